@@ -1,0 +1,107 @@
+package embedded
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+)
+
+// oldest is the earliest major version that factory's SQL and its queue run on.
+const oldest = 14
+
+// Programs is one installation of PostgreSQL.
+type Programs struct {
+	Dir   string
+	Major int
+}
+
+// Path returns the path of one of its programs, such as "pg_dump".
+func (p Programs) Path(name string) string { return filepath.Join(p.Dir, name) }
+
+// Find returns the installed PostgreSQL server of the given major version, or
+// the newest one when major is 0.
+func Find(major int) (Programs, error) {
+	dirs := filepath.SplitList(os.Getenv("PATH"))
+	for _, layout := range []string{
+		"/usr/lib/postgresql/*/bin",         // Debian, Ubuntu
+		"/usr/pgsql-*/bin",                  // Red Hat, from postgresql.org
+		"/usr/lib64/pgsql/postgresql-*/bin", // Fedora's previous version
+		"/usr/lib/postgresql[0-9]*/bin",     // SUSE
+		"/usr/libexec/postgresql[0-9]*",     // Alpine
+		"/opt/homebrew/opt/postgresql*/bin",
+		"/usr/local/opt/postgresql*/bin",
+		"/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
+		"/Applications/Postgres.app/Contents/Versions/*/bin",
+		"/usr/local/pgsql/bin",
+		"/usr/bin",
+	} {
+		matches, _ := filepath.Glob(layout) // the patterns are well formed
+		dirs = append(dirs, matches...)
+	}
+	return choose(dirs, major)
+}
+
+func choose(dirs []string, major int) (Programs, error) {
+	var newest Programs
+	var seen []string
+	for _, dir := range dirs {
+		server, err := filepath.EvalSymlinks(filepath.Join(dir, "postgres"))
+		if err != nil || !filepath.IsAbs(dir) || slices.Contains(seen, server) {
+			continue
+		}
+		seen = append(seen, server)
+		found := inspect(filepath.Dir(server))
+		if major != 0 && found.Major == major {
+			return found, nil
+		}
+		if found.Major > newest.Major {
+			newest = found
+		}
+	}
+	switch {
+	case major != 0:
+		return Programs{}, fmt.Errorf("the data was made by PostgreSQL %d, which is not installed: %s", major, howToInstall(major))
+	case newest.Major == 0:
+		return Programs{}, fmt.Errorf("no PostgreSQL server is installed: %s, or set FACTORY_DATABASE_URL", howToInstall(0))
+	case newest.Major < oldest:
+		return Programs{}, fmt.Errorf("the PostgreSQL in %s is version %d and factory needs %d or later: %s",
+			newest.Dir, newest.Major, oldest, howToInstall(0))
+	}
+	return newest, nil
+}
+
+var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+
+// inspect returns the zero Programs when dir holds no working server.
+func inspect(dir string) Programs {
+	found := Programs{Dir: dir}
+	if _, err := exec.LookPath(found.Path("initdb")); err != nil {
+		return Programs{}
+	}
+	cmd := exec.Command(found.Path("postgres"), "--version")
+	cmd.Env = []string{"LC_ALL=C"}
+	out, _ := cmd.Output()
+	version := versionLine.FindSubmatch(out)
+	if version == nil {
+		return Programs{}
+	}
+	found.Major, _ = strconv.Atoi(string(version[1]))
+	return found
+}
+
+func howToInstall(major int) string {
+	apt, dnf, brew := "postgresql", "postgresql-server", "postgresql@17"
+	if major != 0 {
+		version := strconv.Itoa(major)
+		apt, dnf, brew = "postgresql-"+version, "postgresql"+version+"-server", "postgresql@"+version
+	}
+	if runtime.GOOS == "darwin" {
+		return "run `brew install " + brew + "`"
+	}
+	return "run `sudo apt-get install " + apt + "` or `sudo dnf install " + dnf + "`"
+}
