@@ -1,0 +1,119 @@
+package gitwt
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// survey is how the files on disk differ from the tree's index.
+type survey struct {
+	entries map[string]entry // the index
+	changed []string         // new or modified files and symlinks
+	gone    map[string]entry // paths to drop, as zero entries
+	nested  []string         // untracked repositories
+}
+
+// stage brings the index up to date with the disk. It returns the entries that
+// the index then holds, and the nested repositories, which it leaves out.
+//
+// "git add" will not do: it runs git inside submodules, under their own
+// configuration, and gives up at a repository without commits.
+func (t *Tree) stage(ctx context.Context) (entries map[string]entry, nested []string, err error) {
+	found, err := t.survey(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(found.gone) > 0 {
+		if err := t.setEntries(ctx, diskIndex, found.gone); err != nil {
+			return nil, nil, err
+		}
+		return t.stage(ctx) // a dropped entry may have hidden what is in its place
+	}
+	if len(found.changed) == 0 {
+		return found.entries, found.nested, nil
+	}
+	paths := joinRecords(found.changed)
+	if _, err := t.git(ctx, diskIndex, paths, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+		return nil, nil, err
+	}
+	staged, err := t.survey(ctx)
+	return staged.entries, found.nested, err
+}
+
+func (t *Tree) survey(ctx context.Context) (survey, error) {
+	found := survey{entries: map[string]entry{}, gone: map[string]entry{}}
+	out, err := t.git(ctx, diskIndex, nil, "ls-files", "-z", "-t", "--stage", "--modified", "--others", "--exclude-standard")
+	if err != nil {
+		return found, err
+	}
+	for _, record := range records(out) {
+		tag, rest, _ := strings.Cut(record, " ")
+		if tag == "?" {
+			if dir, isRepository := strings.CutSuffix(rest, "/"); isRepository {
+				found.nested = append(found.nested, dir)
+			} else {
+				found.changed = append(found.changed, rest)
+			}
+			continue
+		}
+		about, name, _ := strings.Cut(rest, "\t")
+		field := strings.Fields(about)
+		indexed := entry{Mode: field[0], ID: field[1]}
+		found.entries[name] = indexed
+		if indexed.isNested() {
+			found.gone[name] = entry{}
+		} else if tag == "C" {
+			switch kind := t.kindOf(name); {
+			case kind.IsRegular(), kind == fs.ModeSymlink:
+				found.changed = append(found.changed, name)
+			case !kind.IsDir() || indexed.Mode != modeGitlink: // a submodule stays at its commit
+				found.gone[name] = entry{}
+			}
+		}
+	}
+	return found, nil
+}
+
+// kindOf returns the type of a path, or ModeIrregular if it is absent or beyond a symlink.
+func (t *Tree) kindOf(name string) fs.FileMode {
+	if parent := path.Dir(name); parent != "." && !t.kindOf(parent).IsDir() {
+		return fs.ModeIrregular
+	}
+	info, err := os.Lstat(filepath.Join(t.Dir(), name))
+	if os.IsPermission(err) {
+		unlock(t.Dir())
+		info, err = os.Lstat(filepath.Join(t.Dir(), name))
+	}
+	if err != nil {
+		return fs.ModeIrregular
+	}
+	return info.Mode().Type()
+}
+
+// setEntries writes entries into an index, where a zero entry removes its path.
+func (t *Tree) setEntries(ctx context.Context, index string, entries map[string]entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	var lines []string
+	for name, e := range entries {
+		if e == (entry{}) {
+			e = entry{Mode: modeAbsent, ID: strings.Repeat("0", len(t.state.Head))}
+		}
+		lines = append(lines, e.Mode+" "+e.ID+"\t"+name)
+	}
+	_, err := t.git(ctx, index, joinRecords(lines), "update-index", "-z", "--index-info")
+	return err
+}
+
+// draft copies the tree's index to the draft index, with some entries replaced.
+func (t *Tree) draft(ctx context.Context, replaced map[string]entry) error {
+	if err := t.copyIndex(diskIndex, draftIndex); err != nil {
+		return fileError("copy the index", err)
+	}
+	return t.setEntries(ctx, draftIndex, replaced)
+}

@@ -1,0 +1,181 @@
+// Package gitwt is all that factory does with git: it mirrors repositories,
+// lays out trees for agents, commits and inspects what they changed, and pushes.
+//
+// A Store's directory belongs to one process and holds only caches:
+//
+//	mirrors/<id>.git    a bare mirror, the only git directory that the daemon uses
+//	trees/<name>/work   the files, which a sandbox may write
+//	trees/<name>/view   a git directory for the sandbox to read, never read here
+//	trees/<name>/index  the daemon's private index of the files
+//
+// Trees are not registered with their mirror, so they share no lock and a lost
+// one leaves nothing behind. Commits are always named by their full SHA.
+package gitwt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Store holds the mirrors and trees of one daemon. It is safe for concurrent use.
+type Store struct {
+	root    string
+	program string
+	env     []string
+	stall   time.Duration // how long a transfer may stand still
+
+	mu      sync.Mutex
+	mirrors map[int64]*Mirror
+}
+
+// NewStore opens the store in dir, creating it if need be.
+func NewStore(dir string) (*Store, error) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return nil, fmt.Errorf("find git (install version 2.39 or later): %w", err)
+	}
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, fmt.Errorf("locate %s: %w", dir, err)
+	}
+	for _, part := range []string{"mirrors", "trees"} {
+		if err := os.MkdirAll(filepath.Join(root, part), 0o700); err != nil {
+			return nil, fileError("create the git store", err)
+		}
+	}
+	// Sandboxes mount real paths, and the trees refer to their mirrors by path.
+	if root, err = filepath.EvalSymlinks(root); err != nil {
+		return nil, fmt.Errorf("locate %s: %w", dir, err)
+	}
+	return &Store{
+		root:    root,
+		program: program,
+		env:     environment(),
+		stall:   time.Minute,
+		mirrors: map[int64]*Mirror{},
+	}, nil
+}
+
+// Mirror returns the mirror of a repository. The first fetch creates it on disk.
+func (s *Store) Mirror(repoID int64) *Mirror {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.mirrors[repoID] == nil {
+		s.mirrors[repoID] = &Mirror{
+			store: s,
+			id:    repoID,
+			dir:   filepath.Join(s.root, "mirrors", strconv.FormatInt(repoID, 10)+".git"),
+			busy:  make(chan struct{}, 1),
+		}
+	}
+	return s.mirrors[repoID]
+}
+
+// Mirrors lists the ids of the repositories that have a mirror on disk.
+func (s *Store) Mirrors() ([]int64, error) {
+	entries, err := os.ReadDir(filepath.Join(s.root, "mirrors"))
+	if err != nil {
+		return nil, fileError("list mirrors", err)
+	}
+	var ids []int64
+	for _, entry := range entries {
+		if id, err := strconv.ParseInt(strings.TrimSuffix(entry.Name(), ".git"), 10, 64); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// TreeInfo describes a tree on disk.
+type TreeInfo struct {
+	Name   string
+	RepoID int64     // zero for a half-made tree
+	Used   time.Time // the last checkout, reset or commit
+}
+
+// Trees lists the trees on disk, half-made ones included.
+func (s *Store) Trees() ([]TreeInfo, error) {
+	entries, err := os.ReadDir(filepath.Join(s.root, "trees"))
+	if err != nil {
+		return nil, fileError("list trees", err)
+	}
+	var trees []TreeInfo
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			continue // removed since the listing
+		}
+		state, _ := readState(filepath.Join(s.root, "trees", entry.Name()))
+		trees = append(trees, TreeInfo{Name: entry.Name(), RepoID: state.RepoID, Used: info.ModTime()})
+	}
+	return trees, nil
+}
+
+// RemoveTree deletes the named tree, if there is one.
+func (s *Store) RemoveTree(name string) error {
+	dir, err := s.treeDir(name)
+	if err != nil {
+		return err
+	}
+	// The state goes first, so that an interrupted removal leaves nothing that opens.
+	_ = os.Remove(filepath.Join(dir, stateFile))
+	return fileError("remove tree "+name, removeAll(dir))
+}
+
+func (s *Store) treeDir(name string) (string, error) {
+	if !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, "/\n") {
+		return "", fmt.Errorf("%q cannot name a tree: use a plain file name", name)
+	}
+	return filepath.Join(s.root, "trees", name), nil
+}
+
+// removeAll also removes read-only directories, such as Go's module cache.
+func removeAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	unlock(path)
+	return os.RemoveAll(path)
+}
+
+// unlock gives the owner back the rights that git needs to everything in dir.
+func unlock(dir string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type()&fs.ModeSymlink != 0 {
+			return nil
+		}
+		needed := fs.FileMode(0o400)
+		if entry.IsDir() {
+			needed = 0o700
+		}
+		if info, err := entry.Info(); err == nil && info.Mode()&needed != needed {
+			_ = os.Chmod(path, info.Mode()|needed)
+		}
+		return nil
+	})
+}
+
+// replaceFile writes a file so that readers see the old content or the new.
+func replaceFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft := path + ".lock" // a name that git never takes for a ref
+	if err := os.WriteFile(draft, content, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
