@@ -1,0 +1,132 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+const botSuffix = "[bot]"
+
+// User is a person or a bot. The zero User is an absent or deleted one.
+type User struct {
+	ID int64
+	// Login ends in "[bot]" for a bot, whichever API it came from.
+	Login string
+	Bot   bool
+}
+
+// IsZero reports whether the user is absent.
+func (u User) IsZero() bool { return u == User{} }
+
+func userFrom(u *gh.User) User {
+	// REST shows every deleted account as this one.
+	if u.GetLogin() == "ghost" {
+		return User{}
+	}
+	return User{ID: u.GetID(), Login: u.GetLogin(), Bot: u.GetType() == "Bot"}
+}
+
+// actor is GraphQL's form of a user.
+type actor struct {
+	Kind  string `graphql:"__typename"`
+	Login string
+	User  struct {
+		DatabaseID int64 `graphql:"databaseId"`
+	} `graphql:"... on User"`
+	Bot struct {
+		DatabaseID int64 `graphql:"databaseId"`
+	} `graphql:"... on Bot"`
+}
+
+func (a actor) user() User {
+	if a.Kind == "Bot" {
+		return botUser(a.Bot.DatabaseID, a.Login)
+	}
+	return User{ID: a.User.DatabaseID, Login: a.Login}
+}
+
+// botUser restores the suffix that GraphQL drops. Without it a bot could pass
+// for the person of the same name.
+func botUser(id int64, login string) User {
+	return User{ID: id, Login: strings.TrimSuffix(login, botSuffix) + botSuffix, Bot: true}
+}
+
+// Account is the user that factory acts as.
+type Account struct {
+	User
+	Name string
+	// Email is the private address by which GitHub attributes commits.
+	Email string
+}
+
+// Self returns the account of the default credential, or else of the first
+// owner's. GitHub is asked once.
+func (h *Hub) Self(ctx context.Context) (Account, error) { return h.self(ctx, h.keys.main()) }
+
+// Self returns the account that acts in this repository, which differs from the
+// Hub's when the owner has a token of its own. GitHub is asked once.
+func (c *Client) Self(ctx context.Context) (Account, error) { return c.hub.self(ctx, c.key()) }
+
+func (h *Hub) self(ctx context.Context, key *credential) (Account, error) {
+	if known := key.self.Load(); known != nil {
+		return *known, nil
+	}
+	account, err := (&route{hub: h, key: key, uncached: true}).whoAmI(ctx)
+	if err != nil {
+		return Account{}, readError("identify factory's GitHub account", err)
+	}
+	account.Name = cmp.Or(account.Name, account.Login)
+	account.Email = fmt.Sprintf("%d+%s@users.noreply.%s", account.ID, account.Login, h.web.Hostname())
+	key.self.Store(&account)
+	return account, nil
+}
+
+func (r *route) whoAmI(ctx context.Context) (Account, error) {
+	if r.key.installation == nil {
+		// A 403 means an installation's token that was given as a plain one.
+		if user, _, err := r.rest().Users.Get(ctx, ""); !is[*ForbiddenError](err) {
+			return Account{User: userFrom(user), Name: user.GetName()}, err
+		}
+	}
+	var query struct {
+		Viewer struct {
+			DatabaseID int64 `graphql:"databaseId"`
+			Login      string
+		}
+	}
+	err := r.graphql().Query(ctx, &query, nil)
+	viewer := User{ID: query.Viewer.DatabaseID, Login: query.Viewer.Login}
+	if r.key.installation != nil || strings.HasSuffix(viewer.Login, botSuffix) {
+		viewer = botUser(viewer.ID, viewer.Login)
+	}
+	return Account{User: viewer}, r.firstFault(err)
+}
+
+// Permission is what a user may do in a repository. Everyone may read a public one.
+type Permission struct {
+	Read, Write bool
+}
+
+// Permission returns a user's permission. An unknown or absent user has none.
+func (c *Client) Permission(ctx context.Context, login string) (Permission, error) {
+	if login == "" {
+		return Permission{}, nil
+	}
+	level, _, err := c.rest().Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
+	if errors.Is(err, ErrNotFound) {
+		// A repository that the token has lost sight of answers the same.
+		_, err = c.info(ctx)
+	}
+	if err != nil {
+		return Permission{}, readError(fmt.Sprintf("read the permission of %s in %s", login, c.FullName()), err)
+	}
+	// GitHub folds maintain into write, and triage into read.
+	write := level.GetPermission() == "admin" || level.GetPermission() == "write"
+	return Permission{Read: write || level.GetPermission() == "read", Write: write}, nil
+}

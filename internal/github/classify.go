@@ -1,0 +1,126 @@
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+const maxMessage = 500
+
+// complaint is the body of a REST error.
+type complaint struct {
+	Message string   `json:"message"`
+	Errors  []detail `json:"errors"`
+}
+
+// detail is an entry of a complaint, which arrives as a string or as an object.
+type detail string
+
+func (d *detail) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(d)) == nil {
+		return nil
+	}
+	var entry struct{ Message, Field, Code string }
+	err := json.Unmarshal(data, &entry)
+	*d = detail(cmp.Or(entry.Message, strings.TrimSpace(entry.Field+" "+entry.Code)))
+	return err
+}
+
+// quote makes a server's text fit for an error.
+func (h *Hub) quote(text string) string {
+	text = h.masker.Mask(text)
+	if len(text) > maxMessage {
+		text = strings.ToValidUTF8(text[:maxMessage], "") + "…"
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// classify turns an answer with an error status into its error.
+func (r *route) classify(resp *http.Response, body []byte, write bool) error {
+	var said complaint
+	_ = json.Unmarshal(body, &said) // a proxy's error page has only its status to offer
+	status := resp.StatusCode
+	message := r.hub.quote(cmp.Or(said.Message, http.StatusText(status)))
+
+	switch {
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+		return &UnavailableError{
+			Status: status,
+			// A GraphQL query that runs out of time is answered with 502.
+			Timeout:        status == http.StatusGatewayTimeout || (r.graph && status == http.StatusBadGateway),
+			OutcomeUnknown: write,
+			Err:            fmt.Errorf("%d %s", status, message),
+		}
+	case status == http.StatusTooManyRequests, status == http.StatusForbidden && throttled(resp.Header, message):
+		return r.key.meter.limited(resp.Header, message, r.hub.now())
+	case status == http.StatusUnauthorized:
+		return fmt.Errorf("%w (%s)", ErrTokenRefused, message)
+	case status == http.StatusNotFound && mentions(message, "label does not exist"):
+		return ErrLabelAbsent
+	case status == http.StatusNotFound:
+		return ErrNotFound
+	case status == http.StatusGone, status == http.StatusUnavailableForLegalReasons:
+		return fmt.Errorf("%w (%s)", ErrGone, message)
+	case mentions(message, "was archived"):
+		return ErrArchived
+	case status == http.StatusForbidden:
+		return &ForbiddenError{Message: message, Permissions: r.hub.acceptedPermissions(resp.Header)}
+	}
+	invalid := &InvalidError{Messages: []string{message}}
+	for _, entry := range said.Errors {
+		invalid.Messages = append(invalid.Messages, r.hub.quote(string(entry)))
+	}
+	// Creating content too fast is a secondary limit that comes as a 422.
+	if rejectedFor(invalid, "submitted too quickly") {
+		return r.key.meter.limited(resp.Header, "secondary", r.hub.now())
+	}
+	return invalid
+}
+
+func throttled(header http.Header, message string) bool {
+	return header.Get("Retry-After") != "" || header.Get("X-Ratelimit-Remaining") == "0" ||
+		mentions(message, "rate limit") || mentions(message, "abuse")
+}
+
+func (h *Hub) acceptedPermissions(header http.Header) string {
+	return h.quote(strings.ReplaceAll(header.Get("X-Accepted-Github-Permissions"), ";", " or "))
+}
+
+// graphFault is an entry of a GraphQL answer's errors, with the type and the
+// path that githubv4 drops.
+type graphFault struct {
+	Type    string            `json:"type"`
+	Message string            `json:"message"`
+	Path    []json.RawMessage `json:"path"`
+}
+
+// field returns the top-level field that the fault belongs to, if any.
+func (f graphFault) field() string {
+	if len(f.Path) == 0 {
+		return ""
+	}
+	return strings.Trim(string(f.Path[0]), `"`)
+}
+
+func (r *route) classifyFault(fault graphFault, header http.Header) error {
+	message := r.hub.quote(fault.Message)
+	switch {
+	case fault.Type == "NOT_FOUND":
+		return ErrNotFound
+	case strings.HasPrefix(fault.Type, "RATE_LIMIT"), mentions(message, "rate limit"):
+		return r.key.meter.limited(header, cmp.Or(message, "rate limit exceeded"), r.hub.now())
+	case mentions(message, "was archived"):
+		return ErrArchived
+	case fault.Type == "FORBIDDEN", fault.Type == "INSUFFICIENT_SCOPES":
+		return &ForbiddenError{Message: message, Permissions: r.hub.acceptedPermissions(header)}
+	case fault.Type == "UNPROCESSABLE":
+		return &InvalidError{Messages: []string{message}}
+	}
+	tooHeavy := fault.Type == "RESOURCE_LIMITS_EXCEEDED" || fault.Type == "MAX_NODE_LIMIT_EXCEEDED" ||
+		mentions(message, "timeout") || mentions(message, "timed out") || mentions(message, "in time")
+	return &UnavailableError{Status: http.StatusOK, Timeout: tooHeavy, OutcomeUnknown: r.mutation, Err: errors.New(message)}
+}

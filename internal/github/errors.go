@@ -1,0 +1,174 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// refusal is an answer of GitHub's that carries nothing but its meaning.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// Errors to test for with errors.Is.
+const (
+	// ErrTokenRefused is a 401.
+	ErrTokenRefused refusal = "GitHub refused the credential; it has expired or was revoked, so replace it"
+	// ErrNoToken means that no credential covers the repository's owner.
+	ErrNoToken refusal = "no GitHub credential; set GITHUB_TOKEN, give the owner a token_env or install the App"
+	// ErrNotFound is a 404, which GitHub also answers for what a token may not see.
+	ErrNotFound refusal = "not found on GitHub; check that it exists and that the token can see it"
+	// ErrGone means that an issue was deleted or transferred, that issues are
+	// turned off, or that a log has expired.
+	ErrGone refusal = "deleted or moved on GitHub"
+	// ErrArchived means that the repository takes no writes.
+	ErrArchived refusal = "the repository is archived; unarchive it or stop watching it"
+	// ErrLabelAbsent means that the label to remove was gone already.
+	ErrLabelAbsent refusal = "the label is not there"
+	// ErrLabelExists means that the label to create is there already.
+	ErrLabelExists refusal = "the label exists already"
+	// ErrPullExists means that the branch has an open pull request already.
+	ErrPullExists refusal = "the branch has a pull request already"
+	// ErrNoCommits means that the branch adds nothing to its base.
+	ErrNoCommits refusal = "the branch has no commits that its base lacks"
+	// ErrNotForApps means that GitHub offers the call to personal tokens only.
+	ErrNotForApps refusal = "GitHub does not offer this to an App"
+	// ErrNotImage means that a URL is not GitHub's, or holds no usable image.
+	ErrNotImage refusal = "not a usable image"
+)
+
+// UnavailableError is a fault of GitHub or of the way there: a 5xx, a network
+// error, a timeout, or an answer that is cut short or makes no sense.
+type UnavailableError struct {
+	// Status is the HTTP status, or zero if none arrived.
+	Status int
+	// Timeout says that the request took too long, so a smaller one may succeed.
+	Timeout bool
+	// OutcomeUnknown says that a write may have been applied all the same.
+	OutcomeUnknown bool
+	Err            error
+}
+
+func (e *UnavailableError) Error() string {
+	if e.OutcomeUnknown {
+		return fmt.Sprintf("GitHub is unavailable, and the write may or may not have happened: %v", e.Err)
+	}
+	return fmt.Sprintf("GitHub is unavailable: %v", e.Err)
+}
+
+func (e *UnavailableError) Unwrap() error { return e.Err }
+
+// Limit names a rate limit.
+type Limit string
+
+// The rate limits.
+const (
+	// LimitPrimary is the hourly quota.
+	LimitPrimary Limit = "primary"
+	// LimitSecondary is GitHub's defence against bursts.
+	LimitSecondary Limit = "secondary"
+	// LimitPacing is factory's own allowance for writes. Reads may go on.
+	LimitPacing Limit = "pacing"
+)
+
+// RateLimitError says that the request was not carried out, and when to try again.
+type RateLimitError struct {
+	Limit Limit
+	Until time.Time
+}
+
+func (e *RateLimitError) Error() string {
+	until := e.Until.UTC().Format(time.RFC3339)
+	if e.Limit == LimitPacing {
+		return "the allowance for writes to GitHub is used up until " + until
+	}
+	return fmt.Sprintf("GitHub's %s rate limit holds until %s", e.Limit, until)
+}
+
+// ForbiddenError says that the credential is valid but may not do this.
+type ForbiddenError struct {
+	Message string
+	// Permissions is what GitHub would accept, such as "issues=write", if it said.
+	Permissions string
+}
+
+func (e *ForbiddenError) Error() string {
+	if e.Permissions == "" {
+		return fmt.Sprintf("GitHub forbids it (%s); check the token's permissions", e.Message)
+	}
+	return fmt.Sprintf("GitHub forbids it (%s); grant the token %s", e.Message, e.Permissions)
+}
+
+// InvalidError says that GitHub rejected the request itself, usually with 422.
+// Sending it again will not help.
+type InvalidError struct {
+	Messages []string
+}
+
+func (e *InvalidError) Error() string {
+	return "GitHub rejected the request: " + strings.Join(e.Messages, "; ")
+}
+
+// classified marks the errors above.
+type classified interface {
+	error
+	classified()
+}
+
+func (refusal) classified()           {}
+func (*UnavailableError) classified() {}
+func (*RateLimitError) classified()   {}
+func (*ForbiddenError) classified()   {}
+func (*InvalidError) classified()     {}
+
+// readError names the action that err ended. It returns nil for nil.
+func readError(action string, err error) error { return actionError(action, err, false) }
+
+// writeError is readError for a request that changes something.
+func writeError(action string, err error) error { return actionError(action, err, true) }
+
+func actionError(action string, err error, write bool) error {
+	if err == nil {
+		return nil
+	}
+	err = withoutURL(err)
+	_, known := errors.AsType[classified](err)
+	// A read that its caller gave up says nothing about GitHub.
+	if !known && (write || !errors.Is(err, context.Canceled)) {
+		err = unavailable(err, write)
+	}
+	return fmt.Errorf("%s: %w", action, err)
+}
+
+// withoutURL drops the address that net/http adds, which may hold a signature.
+func withoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
+}
+
+func unavailable(err error, write bool) *UnavailableError {
+	var slow interface{ Timeout() bool }
+	return &UnavailableError{Timeout: errors.As(err, &slow) && slow.Timeout(), OutcomeUnknown: write, Err: err}
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// rejectedFor reports whether err is an InvalidError that holds the lower-case phrase.
+func rejectedFor(err error, phrase string) bool {
+	invalid, ok := errors.AsType[*InvalidError](err)
+	return ok && mentions(invalid.Error(), phrase)
+}
+
+func mentions(text, phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
+
+// errHollow is for an answer that is well formed but lacks what was asked for.
+func errHollow() error { return errors.New("the answer lacks what was asked for") }

@@ -1,0 +1,105 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/shurcooL/githubv4"
+)
+
+// variables has the type that githubv4 asks for.
+type variables = map[string]any
+
+// fieldError is a classified fault of one top-level field, or of the whole query.
+type fieldError struct {
+	field string
+	err   error
+}
+
+func (r *route) graphql() *githubv4.Client {
+	r.graph = true
+	return githubv4.NewEnterpriseClient(r.hub.graphqlURL, r.client())
+}
+
+// noteFaults keeps an answer's errors, and fails it if it has no data to offer.
+func (r *route) noteFaults(body []byte, header http.Header) error {
+	var answer struct {
+		Data   *struct{}    `json:"data"`
+		Errors []graphFault `json:"errors"`
+	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return unavailable(err, r.mutation)
+	}
+	r.faults = nil
+	for _, fault := range answer.Errors {
+		err := r.classifyFault(fault, header)
+		if is[*RateLimitError](err) {
+			return err
+		}
+		r.faults = append(r.faults, fieldError{field: fault.field(), err: err})
+	}
+	if answer.Data != nil {
+		return nil
+	}
+	err := r.firstFault(unavailable(errors.New("the answer has no data"), r.mutation))
+	r.faults = nil
+	return err
+}
+
+// firstFault prefers the classified fault to githubv4's own account of it.
+func (r *route) firstFault(err error) error {
+	if len(r.faults) > 0 {
+		return r.faults[0].err
+	}
+	return err
+}
+
+// identity is selected with every repository, to see that its name still leads to it.
+type identity struct {
+	DatabaseID int64 `graphql:"databaseId"`
+}
+
+func (i identity) repositoryID() int64 { return i.DatabaseID }
+
+// queryRepository selects T in the client's repository. A partial answer is an error.
+func queryRepository[T interface{ repositoryID() int64 }](ctx context.Context, c *Client, vars variables) (T, error) {
+	ask := func() (T, error) {
+		var query struct {
+			Repository T `graphql:"repository(owner: $owner, name: $name)"`
+		}
+		owner, name := c.lastKnownName()
+		vars["owner"], vars["name"] = githubv4.String(owner), githubv4.String(name)
+		via := c.route()
+		err := via.graphql().Query(ctx, &query, vars)
+		return query.Repository, via.firstFault(err)
+	}
+	found, err := ask()
+	if found.repositoryID() == c.id || (err != nil && !errors.Is(err, ErrNotFound)) {
+		return found, err
+	}
+	// The name leads nowhere, or to another repository. The id knows the new one.
+	if _, err := c.info(ctx); err != nil {
+		return found, err
+	}
+	if found, err = ask(); err == nil && found.repositoryID() != c.id {
+		err = errors.New("the repository is being renamed")
+	}
+	return found, err
+}
+
+type pageInfo struct {
+	HasNextPage bool
+	EndCursor   *githubv4.String
+}
+
+// advance moves a cursor variable past the page, and reports whether more follow.
+func (p pageInfo) advance(vars variables, name string) bool {
+	if p.EndCursor != nil {
+		vars[name] = p.EndCursor
+	}
+	return p.HasNextPage
+}
+
+func firstPage() *githubv4.String { return nil }

@@ -1,0 +1,166 @@
+// Package github reads from and writes to GitHub, in factory's own types.
+//
+// A [Hub] holds the credentials, the connections and the cache. A [Client] is
+// its view of one repository, addressed by numeric id, so that a rename changes
+// nothing and whoever registers the old name receives nothing.
+//
+// Every error is one of those in errors.go, and a read that fails part of the
+// way returns no result. Nothing is retried or paced here: a writer calls
+// [Client.Pace], looks whether the write already happened, and then sends it.
+package github
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+const (
+	publicURL      = "https://github.com"
+	defaultTimeout = 30 * time.Second
+)
+
+// Options configure a Hub. A repository is reached with its owner's token, or
+// else with Token, or else as the App.
+type Options struct {
+	// URL is where people browse GitHub. Empty means https://github.com.
+	URL   string
+	Token secret.Value
+	// Owners holds the tokens of particular owners, by login.
+	Owners map[string]OwnerTokens
+	AppID  int64
+	// AppKey is the App's private key in PEM form.
+	AppKey secret.Value
+	// WritesPerMinute is the average that Client.Pace allows. Zero turns pacing off.
+	WritesPerMinute int
+	// Masker learns every token, given or minted.
+	Masker *secret.Masker
+	// Timeout bounds each request. Zero means 30 seconds.
+	Timeout time.Duration
+	// UserAgent defaults to "factory".
+	UserAgent string
+}
+
+// OwnerTokens are the tokens for one owner's repositories. Either may be absent.
+type OwnerTokens struct {
+	Token secret.Value
+	// ReadToken is used by Hub.Sweep, to spare the quota of the token that writes.
+	ReadToken secret.Value
+}
+
+// Hub is the way to one GitHub host. It is safe for concurrent use.
+type Hub struct {
+	web, api   *url.URL
+	graphqlURL string
+	userAgent  string
+	timeout    time.Duration
+	network    *http.Transport
+	masker     *secret.Masker
+	cache      *cache
+	keys       *keyring
+	now        func() time.Time
+
+	mu      sync.Mutex
+	renamed map[int64]string // the present names of repositories asked for by another
+}
+
+// New builds a Hub without sending a request.
+func New(opts Options) (*Hub, error) {
+	web, err := url.Parse(strings.TrimRight(cmp.Or(opts.URL, publicURL), "/"))
+	if err != nil || web.Host == "" || web.User != nil || (web.Scheme != "https" && web.Scheme != "http") {
+		return nil, errors.New("github.url must be an address such as https://github.com, with no credentials in it")
+	}
+	web.Host = strings.ToLower(web.Host)
+	h := &Hub{
+		web:       web,
+		userAgent: cmp.Or(opts.UserAgent, "factory"),
+		timeout:   cmp.Or(opts.Timeout, defaultTimeout),
+		network:   newNetwork(),
+		masker:    cmp.Or(opts.Masker, new(secret.Masker)),
+		cache:     newCache(cacheBudget),
+		now:       time.Now,
+		renamed:   map[int64]string{},
+	}
+	if h.public() {
+		h.api = &url.URL{Scheme: "https", Host: "api.github.com", Path: "/"}
+		h.graphqlURL = "https://api.github.com/graphql"
+	} else {
+		h.api = &url.URL{Scheme: web.Scheme, Host: web.Host, Path: web.Path + "/api/v3/"}
+		h.graphqlURL = web.String() + "/api/graphql"
+	}
+	if h.keys, err = newKeyring(h, opts); err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+// newNetwork trusts the system's roots, which SSL_CERT_FILE replaces.
+func newNetwork() *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
+		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		// Without pings, a dead connection would swallow every request until TCP gives up.
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: 20 * time.Second, PingTimeout: 10 * time.Second},
+		MaxIdleConns:        32,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     50 * time.Second,
+	}
+}
+
+// Close drops the idle connections.
+func (h *Hub) Close() { h.network.CloseIdleConnections() }
+
+func (h *Hub) public() bool { return h.web.String() == publicURL }
+
+// Client reaches one repository. It is safe for concurrent use.
+type Client struct {
+	hub         *Hub
+	id          int64
+	owner, name string
+}
+
+// Repo returns the client of a repository, without sending a request. The id,
+// from Lookup or a listing, says which repository it is. The name, which may be
+// out of date, chooses the token and appears in errors.
+func (h *Hub) Repo(id int64, fullName string) *Client {
+	owner, name, _ := strings.Cut(fullName, "/")
+	return &Client{hub: h, id: id, owner: owner, name: name}
+}
+
+// ID returns the repository's numeric id.
+func (c *Client) ID() int64 { return c.id }
+
+// FullName returns the name that the client was asked for by.
+func (c *Client) FullName() string { return c.owner + "/" + c.name }
+
+func (c *Client) ref(number int) string { return fmt.Sprintf("%s#%d", c.FullName(), number) }
+
+// lastKnownName is for GraphQL, which finds repositories by name.
+func (c *Client) lastKnownName() (owner, name string) {
+	c.hub.mu.Lock()
+	defer c.hub.mu.Unlock()
+	owner, name, _ = strings.Cut(cmp.Or(c.hub.renamed[c.id], c.FullName()), "/")
+	return owner, name
+}
+
+func (c *Client) noteName(fullName string) {
+	c.hub.mu.Lock()
+	defer c.hub.mu.Unlock()
+	if fullName == c.FullName() {
+		delete(c.hub.renamed, c.id)
+	} else {
+		c.hub.renamed[c.id] = fullName
+	}
+}

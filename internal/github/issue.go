@@ -1,0 +1,105 @@
+package github
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// Issue is an issue, or the side of a pull request that is like one.
+type Issue struct {
+	Number               int
+	Title, Body          string
+	Author               User
+	Pull                 bool
+	Open                 bool
+	Labels               []string
+	URL                  string
+	CreatedAt, UpdatedAt time.Time
+}
+
+// HasLabel ignores case, as GitHub does.
+func (i Issue) HasLabel(name string) bool { return hasLabel(i.Labels, name) }
+
+func issueFrom(issue *gh.Issue) Issue {
+	return Issue{
+		Number:    issue.GetNumber(),
+		Title:     issue.GetTitle(),
+		Body:      issue.GetBody(),
+		Author:    userFrom(issue.GetUser()),
+		Pull:      issue.GetPullRequestLinks() != nil,
+		Open:      issue.GetState() == "open",
+		Labels:    convert(issue.Labels, (*gh.Label).GetName),
+		URL:       issue.GetHTMLURL(),
+		CreatedAt: issue.GetCreatedAt().Time,
+		UpdatedAt: issue.GetUpdatedAt().Time,
+	}
+}
+
+// Issue reads an issue or a pull request afresh.
+func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
+	issue, _, err := c.rest().Issues.Get(ctx, c.owner, c.name, number)
+	if err == nil && issue.GetNumber() != number {
+		err = errHollow()
+	}
+	if err != nil {
+		return Issue{}, readError("read "+c.ref(number), err)
+	}
+	return issueFrom(issue), nil
+}
+
+// NewIssue is an issue to create.
+type NewIssue struct {
+	Title, Body string
+	Labels      []string
+}
+
+// CreateIssue creates an issue. GitHub silently drops the labels of an account
+// without push access; the result shows those that it kept.
+func (c *Client) CreateIssue(ctx context.Context, issue NewIssue) (Issue, error) {
+	request := &gh.IssueRequest{Title: &issue.Title, Body: &issue.Body}
+	if len(issue.Labels) > 0 {
+		request.Labels = &issue.Labels
+	}
+	created, _, err := c.rest().Issues.Create(ctx, c.owner, c.name, request)
+	if err != nil {
+		return Issue{}, writeError("create an issue in "+c.FullName(), err)
+	}
+	return issueFrom(created), nil
+}
+
+// IssuesBy lists the issues, open or closed, that an account created at or after
+// a time, oldest first. Pull requests are left out.
+func (c *Client) IssuesBy(ctx context.Context, login string, since time.Time) ([]Issue, error) {
+	since = since.UTC().Truncate(time.Second)
+	rest := c.rest()
+	all, err := allPages(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
+		return rest.Issues.ListByRepo(ctx, c.owner, c.name, &gh.IssueListByRepoOptions{
+			Creator: login, State: "all", Since: inclusive(since), Sort: "created", Direction: "asc", ListOptions: page,
+		})
+	})
+	// GitHub's own filter goes by the time of the last update.
+	issues := slices.DeleteFunc(convert(all, issueFrom), func(i Issue) bool { return i.Pull || i.CreatedAt.Before(since) })
+	return issues, readError("list the issues of "+login+" in "+c.FullName(), err)
+}
+
+// inclusive makes a since parameter, which GitHub documents as "after".
+func inclusive(since time.Time) time.Time {
+	if since.IsZero() {
+		return since
+	}
+	return since.Add(-time.Second)
+}
+
+// Assign adds an assignee and reports whether GitHub took it. It silently
+// ignores one who cannot be assigned, such as an App.
+func (c *Client) Assign(ctx context.Context, number int, login string) (bool, error) {
+	issue, _, err := c.rest().Issues.AddAssignees(ctx, c.owner, c.name, number, []string{login})
+	if err != nil {
+		return false, writeError("assign "+c.ref(number), err)
+	}
+	return slices.ContainsFunc(issue.Assignees, func(u *gh.User) bool { return strings.EqualFold(u.GetLogin(), login) }), nil
+}

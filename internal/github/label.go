@@ -1,0 +1,54 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// Label is one of a repository's labels.
+type Label struct {
+	Name string
+	// Color is six hexadecimal digits.
+	Color       string
+	Description string
+}
+
+// Labels lists the repository's labels.
+func (c *Client) Labels(ctx context.Context) ([]Label, error) {
+	rest := c.rest()
+	all, err := allPages(func(page gh.ListOptions) ([]*gh.Label, *gh.Response, error) {
+		return rest.Issues.ListLabels(ctx, c.owner, c.name, &page)
+	})
+	labels := convert(all, func(l *gh.Label) Label {
+		return Label{Name: l.GetName(), Color: l.GetColor(), Description: l.GetDescription()}
+	})
+	return labels, readError("list the labels of "+c.FullName(), err)
+}
+
+// CreateLabel adds a label to the repository, or returns ErrLabelExists.
+func (c *Client) CreateLabel(ctx context.Context, label Label) error {
+	request := &gh.Label{Name: &label.Name, Description: &label.Description}
+	if color := strings.TrimPrefix(label.Color, "#"); color != "" {
+		request.Color = &color
+	}
+	_, _, err := c.rest().Issues.CreateLabel(ctx, c.owner, c.name, request)
+	if rejectedFor(err, "already_exists") {
+		err = ErrLabelExists
+	}
+	return writeError(fmt.Sprintf("create the label %q in %s", label.Name, c.FullName()), err)
+}
+
+// RemoveLabel takes a label off an issue or a pull request, or returns ErrLabelAbsent.
+func (c *Client) RemoveLabel(ctx context.Context, number int, name string) error {
+	action := fmt.Sprintf("remove the label %q from %s", name, c.ref(number))
+	// Without a last segment, the request would remove every label.
+	if !segment(name) {
+		return writeError(action, &InvalidError{Messages: []string{"the name cannot be part of a URL; rename the label"}})
+	}
+	_, err := c.rest().Issues.RemoveLabelForIssue(ctx, c.owner, c.name, number, url.PathEscape(name))
+	return writeError(action, err)
+}

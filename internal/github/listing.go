@@ -1,0 +1,203 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// recentPageSize is small because the first page is read on every change.
+const recentPageSize = 30
+
+// Entry is an issue or a pull request as a listing shows it. It only nominates:
+// read the issue afresh before acting on it.
+type Entry struct {
+	RepoID   int64
+	RepoName string
+	Number   int
+	Pull     bool
+	Open     bool
+	// Labels, from Hub.Sweep, holds only those that were asked for.
+	Labels    []string
+	UpdatedAt time.Time
+}
+
+// HasLabel ignores case, as GitHub does.
+func (e Entry) HasLabel(name string) bool { return hasLabel(e.Labels, name) }
+
+func hasLabel(labels []string, name string) bool {
+	return slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, name) })
+}
+
+// Cursor says how far a caller has followed a listing. The caller holds it, so
+// an idle repository costs the Hub no memory, and a listing whose handling
+// failed is delivered again.
+type Cursor struct {
+	ETag string
+	// Since is how far back to read. If it is zero, only the first page is read.
+	Since time.Time
+}
+
+// Listing is what has happened since a Cursor.
+type Listing struct {
+	// Unchanged means that GitHub answered 304, which costs no quota.
+	Unchanged bool
+	// Entries holds whole pages, most recently updated first, so it may include
+	// entries older than the cursor.
+	Entries []Entry
+	// Next is the cursor to use once the entries have been handled.
+	Next Cursor
+}
+
+// Recent lists the issues and pull requests, open or closed, that changed last.
+func (c *Client) Recent(ctx context.Context, seen Cursor) (Listing, error) {
+	listing, err := c.lister().recent(ctx, url.Values{}, seen)
+	return listing, readError("list the recent issues of "+c.FullName(), err)
+}
+
+// Recent is Client.Recent for all of an owner's repositories in one listing. An
+// App gets ErrNotForApps.
+func (h *Hub) Recent(ctx context.Context, owner Owner, seen Cursor) (Listing, error) {
+	action := "list the recent issues of " + owner.Login
+	l := lister{via: h.route(owner.Login), path: "user/issues", ownerID: owner.ID}
+	if l.via.key.installation != nil {
+		return Listing{}, readError(action, ErrNotForApps)
+	}
+	if owner.Organization {
+		l.path = "orgs/" + url.PathEscape(owner.Login) + "/issues"
+	}
+	listing, err := l.recent(ctx, url.Values{"filter": {"all"}}, seen)
+	return listing, readError(action, err)
+}
+
+// Labelled lists all open issues and pull requests that have the label, oldest first.
+func (c *Client) Labelled(ctx context.Context, label string) ([]Entry, error) {
+	query := url.Values{"state": {"open"}, "sort": {"created"}, "direction": {"asc"}}
+	// The filter would take a comma to separate two labels.
+	if !strings.Contains(label, ",") {
+		query.Set("labels", label)
+	}
+	listing, err := c.lister().walk(ctx, query, pageSize, "", func(time.Time) bool { return true })
+	entries := slices.DeleteFunc(listing.Entries, func(e Entry) bool { return !e.HasLabel(label) })
+	return entries, readError(fmt.Sprintf("list the issues of %s labelled %q", c.FullName(), label), err)
+}
+
+// lister reads the issues of one repository, or of one owner.
+type lister struct {
+	via     *route
+	path    string
+	ownerID int64
+}
+
+func (c *Client) lister() lister {
+	return lister{via: c.route(), path: "repos/" + c.FullName() + "/issues"}
+}
+
+// row is the little of a listed issue that is worth decoding.
+type row struct {
+	Number      int                     `json:"number"`
+	State       string                  `json:"state"`
+	Labels      []struct{ Name string } `json:"labels"`
+	UpdatedAt   time.Time               `json:"updated_at"`
+	PullRequest *struct{}               `json:"pull_request"`
+	Repository  struct {
+		ID       int64              `json:"id"`
+		FullName string             `json:"full_name"`
+		Owner    struct{ ID int64 } `json:"owner"`
+	} `json:"repository"`
+}
+
+func (l lister) recent(ctx context.Context, query url.Values, seen Cursor) (Listing, error) {
+	query.Set("state", "all")
+	query.Set("sort", "updated")
+	query.Set("direction", "desc")
+	// Times are in whole seconds, so an entry as old as the cursor may be news.
+	listing, err := l.walk(ctx, query, recentPageSize, seen.ETag, func(last time.Time) bool {
+		return !seen.Since.IsZero() && !last.Before(seen.Since)
+	})
+	if listing.Unchanged {
+		listing.Next = seen
+	}
+	return listing, err
+}
+
+// walk reads pages for as long as more approves of the last entry's update time.
+func (l lister) walk(ctx context.Context, query url.Values, size int, etag string, more func(time.Time) bool) (Listing, error) {
+	l.via.uncached = true
+	rest := l.via.rest()
+	query.Set("per_page", strconv.Itoa(size))
+	var listing Listing
+	for page := 1; page <= maxPages; page++ {
+		rows, resp, err := l.read(ctx, rest, query, etag)
+		if etag != "" && resp != nil && resp.StatusCode == http.StatusNotModified {
+			return Listing{Unchanged: true}, nil
+		}
+		if err != nil {
+			return Listing{}, err
+		}
+		if page == 1 {
+			// Whatever appears in an empty listing is news, however many pages it fills.
+			listing.Next = Cursor{ETag: resp.Header.Get("Etag"), Since: time.Unix(0, 0).UTC()}
+			if len(rows) > 0 {
+				listing.Next.Since = rows[0].UpdatedAt
+			}
+		}
+		listing.Entries = l.add(listing.Entries, rows)
+		if len(rows) == 0 || !hasNext(resp) || !more(rows[len(rows)-1].UpdatedAt) {
+			return listing, nil
+		}
+		etag = ""
+		query.Set("page", strconv.Itoa(page+1))
+		if resp.After != "" {
+			query.Set("after", resp.After)
+		}
+	}
+	return Listing{}, errEndless()
+}
+
+func (l lister) read(ctx context.Context, rest *gh.Client, query url.Values, etag string) ([]row, *gh.Response, error) {
+	req, err := rest.NewRequest(http.MethodGet, l.path+"?"+query.Encode(), nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	if etag != "" {
+		req.Header.Set("If-None-Match", etag)
+	}
+	var rows []row
+	resp, err := rest.Do(ctx, req, &rows)
+	return rows, resp, err
+}
+
+// add appends a page, less what an update during the walk pushed down from the one before.
+func (l lister) add(entries []Entry, rows []row) []Entry {
+	before := entries[max(0, len(entries)-pageSize):]
+	for _, r := range rows {
+		entry := Entry{
+			RepoID:    r.Repository.ID,
+			RepoName:  r.Repository.FullName,
+			Number:    r.Number,
+			Pull:      r.PullRequest != nil,
+			Open:      r.State == "open",
+			Labels:    convert(r.Labels, func(label struct{ Name string }) string { return label.Name }),
+			UpdatedAt: r.UpdatedAt,
+		}
+		if repo := l.via.repo; repo != nil {
+			entry.RepoID, entry.RepoName = repo.id, repo.FullName()
+		} else if r.Repository.Owner.ID != l.ownerID {
+			continue
+		}
+		if !slices.ContainsFunc(before, entry.same) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+func (e Entry) same(other Entry) bool { return e.RepoID == other.RepoID && e.Number == other.Number }

@@ -1,0 +1,43 @@
+package github
+
+import (
+	"fmt"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+const (
+	pageSize = 100
+	// maxPages ends a listing that would not end by itself.
+	maxPages = 500
+)
+
+func errEndless() error { return fmt.Errorf("the list goes on beyond %d pages", maxPages) }
+
+// allPages returns every entry, or none.
+func allPages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	var all []T
+	for number := 1; number <= maxPages; number++ {
+		entries, resp, err := fetch(gh.ListOptions{Page: number, PerPage: pageSize})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, entries...)
+		// A full page keeps its ETag when another starts after it, so its
+		// cached links cannot be trusted to show the end.
+		if !hasNext(resp) && len(entries) < pageSize {
+			return all, nil
+		}
+	}
+	return nil, errEndless()
+}
+
+func hasNext(resp *gh.Response) bool { return resp.NextPage != 0 || resp.After != "" }
+
+func convert[From, To any](from []From, one func(From) To) []To {
+	var to []To
+	for _, entry := range from {
+		to = append(to, one(entry))
+	}
+	return to
+}
