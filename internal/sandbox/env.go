@@ -1,0 +1,112 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func certificateVariables() []string {
+	return []string{
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+		"GIT_SSL_CAINFO", "PIP_CERT", "CARGO_HTTP_CAINFO", "NIX_SSL_CERT_FILE",
+	}
+}
+
+func certificatePaths() []string {
+	var paths []string
+	for _, name := range certificateVariables() {
+		paths = append(paths, filepath.SplitList(os.Getenv(name))...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+// inheritedEnv is all that a run gets of the daemon's environment, beside the
+// roots of its toolchains.
+func inheritedEnv() []string {
+	path := strings.Join(searchPath(), ":")
+	if path == "" {
+		path = "/usr/local/bin:/usr/bin:/bin"
+	}
+	return slices.Concat([]string{"PATH=" + path, "LANG=C.UTF-8"}, inherit(certificateVariables()...), inherit(
+		"LANG", "LC_ALL", "TZ", "USER", "LOGNAME",
+		"GOTOOLCHAIN", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION",
+		"GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE",
+		"NPM_CONFIG_REGISTRY", "npm_config_registry", "YARN_REGISTRY", "COREPACK_NPM_REGISTRY",
+		"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_TRUSTED_HOST", "UV_INDEX_URL", "UV_DEFAULT_INDEX",
+	))
+}
+
+// inheritedProxyEnv serves the modes in which a run shares the daemon's network.
+func inheritedProxyEnv() []string {
+	return inherit("HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
+}
+
+// inherit leaves out a value that may hold a login or a token in a URL.
+func inherit(names ...string) []string {
+	var env []string
+	for _, name := range names {
+		if value := os.Getenv(name); value != "" && !strings.ContainsAny(value, "@?") {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// gatewayEnv sends everything but loopback to the daemon's proxy.
+func gatewayEnv() []string {
+	const proxy, direct = "http://" + proxyAddress, "localhost,127.0.0.1,::1,0.0.0.0,127.0.0.0/8," + sandboxHostname
+	return []string{
+		"HTTP_PROXY=" + proxy, "http_proxy=" + proxy, "HTTPS_PROXY=" + proxy, "https_proxy=" + proxy,
+		"NO_PROXY=" + direct, "no_proxy=" + direct,
+		"YARN_HTTP_PROXY=" + proxy, "YARN_HTTPS_PROXY=" + proxy,
+	}
+}
+
+// runEnv points tools at the places that a run can write.
+func runEnv(base []string, spec Spec, tmp string) []string {
+	env := []string{
+		"HOME=" + spec.Home, "PWD=" + spec.Dir, "SHELL=" + shellPath(),
+		"TMPDIR=" + tmp, "CLAUDE_CODE_TMPDIR=" + tmp,
+		// What setup installs for the user comes last, so that it shadows nothing.
+		"PATH=" + lookupEnv(base, "PATH") + ":" + spec.Home + "/.local/bin:" + spec.Home + "/go/bin",
+		"GOFLAGS=-modcacherw", // so that the cache can be deleted
+	}
+	for name, dir := range map[string]string{
+		"XDG_CACHE_HOME": "xdg", "GOCACHE": "go-build", "GOMODCACHE": "go-mod",
+		"npm_config_cache": "npm", "YARN_CACHE_FOLDER": "yarn", "COREPACK_HOME": "corepack",
+		"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "CARGO_HOME": "cargo",
+		"GRADLE_USER_HOME": "gradle", "NUGET_PACKAGES": "nuget", "COMPOSER_CACHE_DIR": "composer",
+	} {
+		env = append(env, name+"="+filepath.Join(spec.Cache, dir))
+	}
+	return env
+}
+
+// mergeEnv gives each name its last value.
+func mergeEnv(lists ...[]string) ([]string, error) {
+	merged := map[string]string{}
+	for _, pair := range slices.Concat(lists...) {
+		name, _, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return nil, fmt.Errorf("an entry of the environment lacks a name or %q: write NAME=value", "=")
+		}
+		if strings.ContainsRune(pair, 0) {
+			return nil, fmt.Errorf("the variable %q holds a NUL byte: remove it", name)
+		}
+		merged[name] = pair
+	}
+	return slices.Sorted(maps.Values(merged)), nil
+}
+
+func lookupEnv(env []string, name string) string {
+	for _, pair := range env {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

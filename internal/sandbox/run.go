@@ -1,0 +1,246 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Spec is one command and all that it may reach. Its paths must exist.
+type Spec struct {
+	// Path is the program: a path that is visible inside, or a name on PATH.
+	Path string
+	// Args follow the program's name.
+	Args []string
+	// Dir is the worktree. Empty means that the command starts in its home.
+	Dir string
+	// ReadOnly keeps the command from writing to Dir.
+	ReadOnly bool
+	// Home is the private, writable home. Empty means a throw-away one.
+	Home string
+	// Cache holds the package managers' caches. Empty means a throw-away one.
+	Cache string
+	// ReadPaths and WritePaths are visible too, even inside a hidden directory.
+	ReadPaths, WritePaths []string
+	// Env is NAME=value pairs that add to, and win over, the base environment.
+	// They reach the command alone, and never as an argument.
+	Env []string
+	// Hosts are host:port pairs that this run may reach, private ones included.
+	Hosts []string
+	// Services are host:port pairs forwarded for clients that know no proxy.
+	// Under bubblewrap, one given by an address other than loopback appears at
+	// 127.0.0.1, and a port below 1024 is reachable only through the proxy.
+	Services []string
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// ExtraFiles arrive as descriptors 3 and up. The caller closes them.
+	ExtraFiles []*os.File
+	// Grace is how long the command has between SIGINT and SIGKILL.
+	Grace time.Duration
+}
+
+// Result is how a run ended.
+type Result struct {
+	// ExitCode is 128 plus the signal's number if a signal ended the command.
+	ExitCode int
+	// RefusedHosts are the first hosts that the proxy turned down.
+	RefusedHosts []string
+}
+
+// helperPatience bounds the wait for a helper that was stopped or killed, which
+// a command can do only where signals are not guarded.
+const helperPatience = 30 * time.Second
+
+// Run runs a command and returns once every process that it started is gone.
+// A command that exits with a failure is a Result, not an error. When ctx ends,
+// the command gets SIGINT and then Grace to exit, and Run returns the Result
+// together with ctx's error.
+func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{ExitCode: -1}, err
+	}
+	r, err := s.prepare(spec)
+	if err != nil {
+		return Result{ExitCode: -1}, fmt.Errorf("preparing the sandbox: %w", err)
+	}
+	defer r.scratch.remove()
+
+	code, err := r.execute(ctx)
+	result := Result{ExitCode: code, RefusedHosts: r.gateway.close()}
+	if ctx.Err() != nil {
+		return result, ctx.Err()
+	}
+	return result, err
+}
+
+// run is a Spec made ready for one mode.
+type run struct {
+	spec    Spec
+	scratch *scratch
+	gateway *gateway
+	plan    plan
+	helper  []string // the command line that starts the helper
+	entered bool     // the helper answered, so what is on stderr is the command's
+}
+
+func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
+	r := &run{}
+	if r.scratch, err = newScratch(s.tempDir); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			r.scratch.remove()
+		}
+	}()
+	if r.spec, err = r.scratch.complete(spec); err != nil {
+		return nil, err
+	}
+	if r.gateway, err = newGateway(s.network, s.allowed, r.spec); err != nil {
+		return nil, err
+	}
+	files, err := s.view.forRun(r.spec)
+	if err != nil {
+		return nil, err
+	}
+	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: r.spec.Dir, Files: 3 + len(spec.ExtraFiles)}
+	r.helper = []string{s.executable, helperFlag + strconv.Itoa(r.plan.Files)}
+
+	tmp, proxy := r.scratch.tmp(), inheritedProxyEnv()
+	switch s.mode {
+	case Bubblewrap:
+		if err := os.WriteFile(r.scratch.hosts(), r.gateway.hostsFile(), 0o600); err != nil {
+			return nil, err
+		}
+		tmp, proxy = "/tmp", gatewayEnv()
+		r.plan.Listen = r.gateway.addresses()
+		r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(files, r.scratch), r.helper)
+	case Landlock:
+		if r.plan.Landlock, err = landlockRules(files, tmp); err != nil {
+			return nil, err
+		}
+	}
+	r.plan.Env, err = mergeEnv(s.env, runEnv(s.env, r.spec, tmp), proxy, spec.Env)
+	return r, err
+}
+
+func (r *run) execute(ctx context.Context) (int, error) {
+	// Bubblewrap dies with the thread that started it, not with the process.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	complaints := newClip(2 << 10)
+	cmd, control, err := r.start(complaints)
+	if err != nil {
+		return -1, fmt.Errorf("starting the sandbox: %w", err)
+	}
+	defer control.Close()
+
+	_ = json.NewEncoder(control).Encode(r.plan) // a helper that is gone shows below
+	over := make(chan struct{})
+	defer close(over)
+	go r.stopWhenDone(ctx, over, control, cmd.Process)
+
+	end, err := r.follow(control)
+	_ = control.CloseWrite()
+	waitErr := cmd.Wait()
+	var exit *exec.ExitError
+	switch {
+	case err != nil && strings.TrimSpace(complaints.String()) != "" && !r.entered:
+		return -1, fmt.Errorf("starting the sandbox: %s", strings.TrimSpace(complaints.String()))
+	case err != nil:
+		return -1, fmt.Errorf("the sandbox ended before its command did (%s): %w", cmd.ProcessState, err)
+	case end.Error != "":
+		return -1, errors.New(end.Error)
+	case waitErr != nil && !errors.As(waitErr, &exit):
+		return end.ExitCode, fmt.Errorf("passing on the output of %s: %w", r.spec.Path, waitErr)
+	}
+	return end.ExitCode, nil
+}
+
+func (r *run) start(complaints io.Writer) (*exec.Cmd, *net.UnixConn, error) {
+	control, theirs, err := socketPair()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer theirs.Close()
+
+	cmd := exec.Command(r.helper[0], r.helper[1:]...)
+	cmd.Env = []string{} // a repository's LD_PRELOAD must not run before the walls are up
+	cmd.Dir = "/"
+	cmd.ExtraFiles = append(slices.Clone(r.spec.ExtraFiles), theirs)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal and its Ctrl-C
+	cmd.WaitDelay = helperPatience
+	cmd.Stdout, cmd.Stderr = r.spec.Stdout, complaints
+	if r.spec.Stderr != nil {
+		cmd.Stderr = io.MultiWriter(r.spec.Stderr, complaints)
+	}
+	if r.spec.Stderr != nil && r.spec.Stdout == r.spec.Stderr {
+		cmd.Stdout = cmd.Stderr // one pipe keeps the order
+	}
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		control.Close()
+		return nil, nil, err
+	}
+	// Not cmd.Stdin: Wait would wait for a reader that blocks.
+	go func() {
+		defer stdin.Close()
+		if r.spec.Stdin != nil {
+			_, _ = io.Copy(stdin, r.spec.Stdin) // the command need not read it all
+		}
+	}()
+	return cmd, control, nil
+}
+
+// follow serves the helper's listeners and waits for its report.
+func (r *run) follow(control *net.UnixConn) (report, error) {
+	listeners, err := receiveListeners(control, len(r.plan.Listen))
+	if err != nil {
+		return report{}, err
+	}
+	r.entered = true
+	r.gateway.serve(listeners)
+	var end report
+	err = json.NewDecoder(control).Decode(&end)
+	return end, err
+}
+
+func (r *run) stopWhenDone(ctx context.Context, over <-chan struct{}, control *net.UnixConn, helper *os.Process) {
+	outlasts := func(d time.Duration) bool {
+		select {
+		case <-over:
+			return false
+		case <-time.After(d):
+			return true
+		}
+	}
+	select {
+	case <-over:
+		return
+	case <-ctx.Done():
+	}
+	_ = json.NewEncoder(control).Encode(interrupt{})
+	if !outlasts(r.spec.Grace) {
+		return
+	}
+	_ = control.CloseWrite()
+	if outlasts(helperPatience) {
+		_ = helper.Kill()
+	}
+}

@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const scratchPrefix = "factory-run-"
+
+// scratch is a run's own directory. It is locked while in use, which tells it
+// from one that a killed daemon left.
+type scratch struct {
+	dir  string
+	lock *os.File
+}
+
+// openTempDir makes the parent of the scratch directories and clears out the
+// abandoned ones.
+func openTempDir(dir string) (string, error) {
+	dir, err := filepath.Abs(cmp.Or(dir, os.TempDir()))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), scratchPrefix) {
+			continue
+		}
+		// A new one may be about to be locked.
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+			if abandoned, err := lockScratch(filepath.Join(dir, entry.Name())); err == nil {
+				abandoned.remove()
+			}
+		}
+	}
+	return dir, err
+}
+
+func newScratch(parent string) (*scratch, error) {
+	dir, err := os.MkdirTemp(parent, scratchPrefix)
+	if err != nil {
+		return nil, err
+	}
+	s, err := lockScratch(dir)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	return s, nil
+}
+
+func lockScratch(dir string) (*scratch, error) {
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		lock.Close()
+		return nil, err
+	}
+	return &scratch{dir, lock}, nil
+}
+
+func (s *scratch) tmp() string   { return filepath.Join(s.dir, "tmp") }
+func (s *scratch) hosts() string { return filepath.Join(s.dir, "hosts") }
+
+// complete gives spec absolute directories, throw-away ones where it has none.
+func (s *scratch) complete(spec Spec) (Spec, error) {
+	errs := []error{os.Mkdir(s.tmp(), 0o700)}
+	settle := func(dir, name string) string {
+		if dir == "" {
+			dir = filepath.Join(s.dir, name)
+			errs = append(errs, os.Mkdir(dir, 0o700))
+		}
+		dir, err := filepath.Abs(dir)
+		errs = append(errs, err)
+		return dir
+	}
+	spec.Home = settle(spec.Home, "home")
+	spec.Cache = settle(spec.Cache, "cache")
+	spec.Dir = settle(cmp.Or(spec.Dir, spec.Home), "")
+	return spec, errors.Join(errs...)
+}
+
+// remove deletes the directory, also where a command made parts of it
+// read-only. What is left all the same, the next Open tries again.
+func (s *scratch) remove() {
+	defer s.lock.Close()
+	if os.RemoveAll(s.dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(s.dir)
+}

@@ -1,0 +1,230 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+type access int
+
+const (
+	hidden access = iota
+	readable
+	writable
+)
+
+// view is what a run sees of the file system. The nearest entry at or above a
+// path decides, and a path with none is hidden.
+type view struct {
+	paths map[string]access // by real path
+	links map[string]string // symbolic links on the way to those paths, and their targets
+	// secrets are resolved afresh for each run: they may be made after Open.
+	secrets []string
+}
+
+type mount struct {
+	path   string
+	access access
+	isDir  bool
+}
+
+type link struct{ path, target string }
+
+func systemPaths() []string {
+	return []string{
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store",
+		"/etc/resolv.conf", "/etc/hosts", "/etc/localtime", // often links that lead out of /etc
+		"/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage",
+	}
+}
+
+// sharedView is the part of the view that all runs have.
+func sharedView(opts Options, home string, tools toolchains, executable string) (view, error) {
+	v := view{paths: map[string]access{}, links: map[string]string{}}
+	for _, path := range systemPaths() {
+		_ = v.add(path, readable) // each system has only some
+	}
+	// A system account's home can be / or /usr/sbin, which have to stay.
+	realHome, _, err := resolve(home)
+	if home != "" && err == nil && !slices.Contains([]string{"/", "/usr", "/usr/bin", "/usr/sbin"}, realHome) {
+		v.paths[realHome] = hidden
+	}
+	v.secrets = slices.Concat(opts.Hidden, tools.credentials, privateSettings("/etc"), privateSettings("/usr/local/etc"))
+
+	secrets := realPaths(v.secrets)
+	for _, path := range append(tools.paths, certificatePaths()...) {
+		target, _, err := resolve(path)
+		isSecret := slices.ContainsFunc(secrets, func(secret string) bool { return within(target, secret) })
+		holdsHome := home != "" && within(realHome, target)
+		if err == nil && !isSecret && !holdsHome && target != "/tmp" {
+			_ = v.add(path, readable)
+		}
+	}
+	for _, path := range opts.ReadPaths {
+		if err := v.add(path, readable); err != nil {
+			return view{}, fmt.Errorf("sandbox.read_paths: %w; create it or take it off the list", err)
+		}
+	}
+	if err := v.add(executable, readable); err != nil {
+		return view{}, fmt.Errorf("finding factory's own executable: %w", err)
+	}
+	return v, nil
+}
+
+// privateSettings lists what under dir is closed to other users. A run has the
+// daemon's user, who may be root and so the owner of /etc/shadow.
+func privateSettings(dir string) []string {
+	var private []string
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // what the daemon cannot read, a run cannot either
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().Perm()&0o004 == 0 {
+			private = append(private, path)
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		}
+		return nil
+	})
+	return private
+}
+
+// forRun returns a copy of v with a run's own paths.
+func (v view) forRun(spec Spec) (view, error) {
+	v.paths, v.links = maps.Clone(v.paths), maps.Clone(v.links)
+	writes := append([]string{spec.Home, spec.Cache}, spec.WritePaths...)
+	reads := slices.Clone(spec.ReadPaths)
+	if spec.ReadOnly && spec.Dir != spec.Home {
+		reads = append(reads, spec.Dir)
+	} else {
+		writes = append(writes, spec.Dir)
+	}
+	// A mount point cannot be removed or replaced.
+	git := filepath.Join(spec.Dir, ".git")
+	if info, err := os.Lstat(git); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+		reads = append(reads, git)
+	}
+	var errs []error
+	for _, path := range reads {
+		errs = append(errs, v.add(path, readable))
+	}
+	for _, path := range writes {
+		errs = append(errs, v.add(path, writable))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return view{}, err
+	}
+	// An earlier run could have planted such a link to have its target shown.
+	open := realPaths(append(writes, spec.Dir))
+	for path := range v.links {
+		if slices.ContainsFunc(open, func(dir string) bool { return within(path, dir) }) {
+			return view{}, fmt.Errorf("%s is a symbolic link in a place that commands can write: remove it", path)
+		}
+	}
+	for _, path := range realPaths(v.secrets) {
+		v.paths[path] = hidden
+	}
+	return v, nil
+}
+
+func (v view) add(path string, a access) error {
+	target, links, err := resolve(path)
+	if err != nil {
+		return err
+	}
+	v.paths[target] = a
+	for _, l := range links {
+		v.links[l.path] = l.target
+	}
+	return nil
+}
+
+// above returns the access that path would have without an entry of its own.
+func (v view) above(path string) access {
+	for path != "/" {
+		path = filepath.Dir(path)
+		if a, ok := v.paths[path]; ok {
+			return a
+		}
+	}
+	return hidden
+}
+
+// mounts returns the entries that exist and make a difference, parents first.
+func (v view) mounts() []mount {
+	var mounts []mount
+	for _, path := range slices.Sorted(maps.Keys(v.paths)) {
+		if v.paths[path] == v.above(path) {
+			continue
+		}
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+			mounts = append(mounts, mount{path, v.paths[path], info.IsDir()})
+		}
+	}
+	return mounts
+}
+
+// missingLinks returns the links that no mount brings along.
+func (v view) missingLinks() []link {
+	var links []link
+	for _, path := range slices.Sorted(maps.Keys(v.links)) {
+		if v.above(path) == hidden {
+			links = append(links, link{path, v.links[path]})
+		}
+	}
+	return links
+}
+
+// resolve is filepath.EvalSymlinks that also returns the links that it followed.
+func resolve(path string) (string, []link, error) {
+	const maxLinks = 40
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", nil, err
+	}
+	var links []link
+	reached, rest := "/", strings.Split(path, "/")
+	for len(rest) > 0 {
+		next := filepath.Join(reached, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		switch {
+		case errors.Is(err, syscall.EINVAL): // it exists and is no link
+			reached = next
+			continue
+		case err != nil:
+			return "", nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+		case len(links) == maxLinks:
+			return "", nil, fmt.Errorf("%s: %w", path, syscall.ELOOP)
+		case filepath.IsAbs(target):
+			reached = "/"
+		}
+		links = append(links, link{next, target})
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return reached, links, nil
+}
+
+// realPaths resolves those of paths that exist.
+func realPaths(paths []string) []string {
+	var found []string
+	for _, path := range paths {
+		if target, _, err := resolve(path); err == nil && path != "" {
+			found = append(found, target)
+		}
+	}
+	return found
+}
+
+// within reports whether path is dir or lies beneath it.
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
