@@ -11,16 +11,11 @@ func bubblewrapArgs(files view, scratch *scratch) []string {
 	args := []string{
 		"--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
 		"--hostname", sandboxHostname,
+		"--proc", "/proc", "--dev", "/dev", "--bind", scratch.tmp(), "/tmp",
 	}
-	mounts := files.mounts()
-	if len(mounts) > 0 && mounts[0].path == "/" { // beneath the private mounts, not over them
-		args, mounts = append(args, "--ro-bind", "/", "/"), mounts[1:]
-	}
-	args = append(args, "--proc", "/proc", "--dev", "/dev", "--bind", scratch.tmp(), "/tmp")
-
 	// These turn read-only last, once the mount points inside them are made.
 	seal := []string{"--remount-ro", "/"}
-	for _, m := range mounts {
+	for _, m := range files.mounts() {
 		switch {
 		case m.access == writable:
 			args = append(args, "--bind", m.path, m.path)

@@ -42,7 +42,7 @@ func help(descriptor string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(shieldProcess(), adoptOrphans()); err != nil {
+	if err := errors.Join(withholdDescriptors(fd), shieldProcess(), adoptOrphans()); err != nil {
 		return err
 	}
 	// Only the daemon ends the helper. Signals are caught, not ignored, because
@@ -66,6 +66,23 @@ func help(descriptor string) error {
 		end.Error = err.Error()
 	}
 	return json.NewEncoder(control).Encode(end)
+}
+
+// withholdDescriptors keeps the descriptors from first up away from the command.
+// Whatever started the daemon may have left some open, and no mode guards those.
+func withholdDescriptors(first int) error {
+	dir, err := os.Open(descriptorDir)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	for _, name := range names {
+		if fd, err := strconv.Atoi(name); err == nil && fd >= first {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	return err
 }
 
 func listen(addresses []string) ([]*os.File, error) {

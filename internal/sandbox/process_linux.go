@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const descriptorDir = "/proc/self/fd"
+
 // shieldProcess keeps other processes of the same user out of this one's
 // memory, environment and descriptors.
 func shieldProcess() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }

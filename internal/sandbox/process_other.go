@@ -4,6 +4,8 @@ package sandbox
 
 import "errors"
 
+const descriptorDir = "/dev/fd"
+
 // Other systems have no way to adopt orphans, so there a run ends only the
 // command's process group.
 

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -115,6 +116,7 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
+	s.tools.settleIn(r.spec.Home)
 	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: r.spec.Dir, Files: 3 + len(spec.ExtraFiles)}
 	r.helper = []string{s.executable, helperFlag + strconv.Itoa(r.plan.Files)}
 
@@ -186,9 +188,9 @@ func (r *run) start(complaints io.Writer) (*exec.Cmd, *net.UnixConn, error) {
 	cmd.Stdout, cmd.Stderr = r.spec.Stdout, complaints
 	if r.spec.Stderr != nil {
 		cmd.Stderr = io.MultiWriter(r.spec.Stderr, complaints)
-	}
-	if r.spec.Stderr != nil && r.spec.Stdout == r.spec.Stderr {
-		cmd.Stdout = cmd.Stderr // one pipe keeps the order
+		if reflect.ValueOf(r.spec.Stderr).Comparable() && r.spec.Stdout == r.spec.Stderr {
+			cmd.Stdout = cmd.Stderr // one pipe keeps the order
+		}
 	}
 	stdin, err := cmd.StdinPipe()
 	if err == nil {

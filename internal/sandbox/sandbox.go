@@ -60,6 +60,7 @@ type Sandbox struct {
 	bwrap      string
 	tempDir    string
 	env        []string
+	tools      toolchains
 	view       view
 	allowed    []hostRule
 	network    network
@@ -83,9 +84,9 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 		return nil, fmt.Errorf("preparing the sandbox's temporary directory: %w", err)
 	}
 	home, _ := os.UserHomeDir() // without a home there is none to hide
-	tools := findToolchains(home)
-	s.env = append(inheritedEnv(), tools.env...)
-	if s.view, err = sharedView(opts, home, tools, s.executable); err != nil {
+	s.tools = findToolchains(home)
+	s.env = append(inheritedEnv(), s.tools.env...)
+	if s.view, err = sharedView(opts, home, s.tools, s.executable); err != nil {
 		return nil, err
 	}
 	if err := s.choose(ctx, opts.Mode); err != nil {

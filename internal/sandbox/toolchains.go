@@ -7,12 +7,15 @@ import (
 	"slices"
 )
 
+const versionsFile = ".tool-versions"
+
 // toolchains is what the programs on the daemon's PATH need in order to work
 // with another home.
 type toolchains struct {
 	paths       []string
 	credentials []string // files under those paths that must stay hidden
 	env         []string
+	versions    []byte // the operator's default versions for asdf and mise
 }
 
 // manager is a tree of toolchains that is shown whole if PATH leads into it.
@@ -80,7 +83,23 @@ func findToolchains(home string) toolchains {
 			t.addManager(m, root)
 		}
 	}
+	if home != "" {
+		t.versions, _ = os.ReadFile(filepath.Join(home, versionsFile)) // most have none
+	}
 	return t
+}
+
+// settleIn copies the default versions to a run's home, the only place where
+// the shims look for them. O_EXCL follows no link that an earlier run left.
+func (t *toolchains) settleIn(home string) {
+	if len(t.versions) == 0 {
+		return
+	}
+	file, err := os.OpenFile(filepath.Join(home, versionsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		defer file.Close()
+		_, _ = file.Write(t.versions) // a shim that finds no version says so
+	}
 }
 
 // addBin adds a directory on PATH, and the programs that links in it point to.

@@ -45,6 +45,9 @@ func systemPaths() []string {
 	}
 }
 
+// privatePaths cannot be shared whole.
+func privatePaths() []string { return []string{"/", "/tmp", "/proc", "/dev"} }
+
 // sharedView is the part of the view that all runs have.
 func sharedView(opts Options, home string, tools toolchains, executable string) (view, error) {
 	v := view{paths: map[string]access{}, links: map[string]string{}}
@@ -63,13 +66,18 @@ func sharedView(opts Options, home string, tools toolchains, executable string) 
 		target, _, err := resolve(path)
 		isSecret := slices.ContainsFunc(secrets, func(secret string) bool { return within(target, secret) })
 		holdsHome := home != "" && within(realHome, target)
-		if err == nil && !isSecret && !holdsHome && target != "/tmp" {
+		if err == nil && !isSecret && !holdsHome && !slices.Contains(privatePaths(), target) {
 			_ = v.add(path, readable)
 		}
 	}
 	for _, path := range opts.ReadPaths {
 		if err := v.add(path, readable); err != nil {
 			return view{}, fmt.Errorf("sandbox.read_paths: %w; create it or take it off the list", err)
+		}
+	}
+	for _, path := range privatePaths() {
+		if v.paths[path] != hidden {
+			return view{}, fmt.Errorf("sandbox.read_paths: each run has its own %s: list the directories that it needs", path)
 		}
 	}
 	if err := v.add(executable, readable); err != nil {
@@ -84,7 +92,7 @@ func privateSettings(dir string) []string {
 	var private []string
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return nil //nolint:nilerr // what the daemon cannot read, a run cannot either
+			return nil // what the daemon cannot read, a run cannot either
 		}
 		if info, err := entry.Info(); err == nil && info.Mode().Perm()&0o004 == 0 {
 			private = append(private, path)
