@@ -56,6 +56,24 @@ func (r *route) firstFault(err error) error {
 	return err
 }
 
+// partialQuery returns the faults of single fields by their aliases. It fails if
+// a fault may have touched them all, or says that the query was too heavy.
+func (r *route) partialQuery(ctx context.Context, query any, vars variables) (map[string]error, error) {
+	r.faults = nil
+	err := r.graphql().Query(ctx, query, vars)
+	if len(r.faults) == 0 {
+		return nil, err
+	}
+	byField := map[string]error{}
+	for _, fault := range r.faults {
+		if fault.field == "" || timedOut(fault.err) {
+			return nil, fault.err
+		}
+		byField[fault.field] = fault.err
+	}
+	return byField, nil
+}
+
 // identity is selected with every repository, to see that its name still leads to it.
 type identity struct {
 	DatabaseID int64 `graphql:"databaseId"`
@@ -63,8 +81,11 @@ type identity struct {
 
 func (i identity) repositoryID() int64 { return i.DatabaseID }
 
+// selection is a set of a repository's fields that embeds identity.
+type selection interface{ repositoryID() int64 }
+
 // queryRepository selects T in the client's repository. A partial answer is an error.
-func queryRepository[T interface{ repositoryID() int64 }](ctx context.Context, c *Client, vars variables) (T, error) {
+func queryRepository[T selection](ctx context.Context, c *Client, vars variables) (T, error) {
 	ask := func() (T, error) {
 		var query struct {
 			Repository T `graphql:"repository(owner: $owner, name: $name)"`

@@ -19,12 +19,11 @@ const recentPageSize = 30
 // Entry is an issue or a pull request as a listing shows it. It only nominates:
 // read the issue afresh before acting on it.
 type Entry struct {
-	RepoID   int64
-	RepoName string
-	Number   int
-	Pull     bool
-	Open     bool
-	// Labels, from Hub.Sweep, holds only those that were asked for.
+	RepoID    int64
+	RepoName  string
+	Number    int
+	Pull      bool
+	Open      bool
 	Labels    []string
 	UpdatedAt time.Time
 }

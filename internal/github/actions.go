@@ -1,0 +1,179 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// maxLog is the longest log that is read through to reach its end.
+const maxLog = 256 << 20
+
+// workflows is what Actions knows of a commit.
+type workflows struct {
+	checks []Check
+	// byCheckRun finds a job in checks by the id of the check run that mirrors it.
+	byCheckRun map[int64]int
+	// superseded holds the check suites of runs that a newer run has replaced.
+	superseded map[int64]bool
+}
+
+func (c *Client) workflows(ctx context.Context, sha string) (workflows, error) {
+	rest := c.rest()
+	runs, err := allPages(func(page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
+		list, resp, err := rest.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name,
+			&gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: page})
+		if err != nil || list.TotalCount == nil {
+			return nil, nil, cmp.Or(err, errHollow())
+		}
+		return list.WorkflowRuns, resp, nil
+	})
+	if err != nil {
+		return workflows{}, err
+	}
+	slices.SortFunc(runs, func(a, b *gh.WorkflowRun) int { return cmp.Compare(b.GetID(), a.GetID()) })
+
+	type trigger struct {
+		workflow int64
+		event    string
+	}
+	seen := map[trigger]bool{}
+	found := workflows{byCheckRun: map[int64]int{}, superseded: map[int64]bool{}}
+	for _, run := range runs {
+		cause := trigger{run.GetWorkflowID(), run.GetEvent()}
+		if seen[cause] {
+			found.superseded[run.GetCheckSuiteID()] = true
+			continue
+		}
+		seen[cause] = true
+		jobs, err := c.jobs(ctx, run.GetID())
+		if errors.Is(err, ErrNotFound) {
+			err = unavailable(fmt.Errorf("run %d is listed, but its jobs are not", run.GetID()), false)
+		}
+		if err != nil {
+			return workflows{}, err
+		}
+		found.add(run, jobs)
+	}
+	return found, nil
+}
+
+func (c *Client) jobs(ctx context.Context, runID int64) ([]*gh.WorkflowJob, error) {
+	rest := c.rest()
+	return allPages(func(page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
+		list, resp, err := rest.Actions.ListWorkflowJobs(ctx, c.owner, c.name, runID,
+			&gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: page})
+		if err != nil || list.TotalCount == nil {
+			return nil, nil, cmp.Or(err, errHollow())
+		}
+		return list.Jobs, resp, nil
+	})
+}
+
+func (w *workflows) add(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) {
+	waiting := false
+	for _, job := range jobs {
+		if id, err := strconv.ParseInt(path.Base(job.GetCheckRunURL()), 10, 64); err == nil {
+			w.byCheckRun[id] = len(w.checks)
+		}
+		check := Check{
+			Name: job.GetName(), State: checkState(job.GetConclusion()), URL: job.GetHTMLURL(),
+			JobID: job.GetID(), RunID: run.GetID(),
+		}
+		failed := func(step *gh.TaskStep) bool { return step.GetConclusion() == "failure" }
+		if i := slices.IndexFunc(job.Steps, failed); i >= 0 {
+			check.Summary = "Failed step: " + job.Steps[i].GetName()
+		}
+		waiting = waiting || check.State == CheckPending
+		w.checks = append(w.checks, check)
+	}
+	// A job exists only once those that it needs are done, and a broken workflow
+	// has none. Without the run itself, either would look finished and green.
+	if state := checkState(run.GetConclusion()); len(jobs) == 0 || (state == CheckPending && !waiting) {
+		w.checks = append(w.checks, Check{
+			Name: cmp.Or(run.GetName(), "workflow"), State: state, URL: run.GetHTMLURL(), RunID: run.GetID(),
+		})
+	}
+}
+
+// merge adds the check runs that do not mirror a job.
+func (w *workflows) merge(runs []*gh.CheckRun) []Check {
+	checks := w.checks
+	for _, run := range runs {
+		check := checkFromRun(run)
+		suite := run.GetCheckSuite().GetID()
+		if i, mirrors := w.byCheckRun[run.GetID()]; mirrors {
+			checks[i].Summary = cmp.Or(check.Summary, checks[i].Summary)
+		} else if suite == 0 || !w.superseded[suite] {
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
+
+// JobLog returns at most the last limit bytes of a job's log, as valid UTF-8.
+// An expired log gives ErrGone or ErrNotFound.
+func (c *Client) JobLog(ctx context.Context, jobID int64, limit int) (string, error) {
+	action := fmt.Sprintf("read the log of job %d in %s", jobID, c.FullName())
+	address, _, err := c.rest().Actions.GetWorkflowJobLogs(ctx, c.owner, c.name, jobID, 0)
+	if err == nil {
+		err = c.hub.logStore(address)
+	}
+	if err != nil {
+		return "", readError(action, err)
+	}
+	end := tail{limit: max(limit, 0)}
+	err = c.hub.download(ctx, download{address: address, allow: c.hub.logStore}, func(body io.Reader) error {
+		size, err := io.Copy(&end, io.LimitReader(body, maxLog+1))
+		if size > maxLog {
+			return fmt.Errorf("%w (the log exceeds %d MiB)", ErrNotFound, maxLog>>20)
+		}
+		return err
+	})
+	if err != nil {
+		return "", readError(action, err)
+	}
+	return end.String(), nil
+}
+
+// logStore takes any host, since GitHub chose it, but no downgrade to plain HTTP.
+func (h *Hub) logStore(u *url.URL) error {
+	if u.Scheme != "https" && u.Scheme != h.web.Scheme {
+		return errors.New("the log is not served over HTTPS")
+	}
+	return nil
+}
+
+// tail keeps the last limit bytes written to it.
+type tail struct {
+	limit int
+	data  []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.data = append(t.data, p...)
+	if extra := len(t.data) - t.limit; extra > t.limit {
+		t.data = t.data[:copy(t.data, t.data[extra:])]
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	return strings.ToValidUTF8(string(t.data[max(0, len(t.data)-t.limit):]), "")
+}
+
+// RerunFailedJobs starts the failed jobs of a finished run again. GitHub answers
+// with a ForbiddenError while the run is going.
+func (c *Client) RerunFailedJobs(ctx context.Context, runID int64) error {
+	_, err := c.rest().Actions.RerunFailedJobsByID(ctx, c.owner, c.name, runID)
+	return writeError(fmt.Sprintf("rerun the failed jobs of run %d in %s", runID, c.FullName()), err)
+}

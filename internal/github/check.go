@@ -1,0 +1,124 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// CheckState is how a check stands.
+type CheckState string
+
+// A check that waits for a person is pending, and a neutral one is skipped.
+const (
+	CheckPending   CheckState = "pending"
+	CheckPassed    CheckState = "passed"
+	CheckFailed    CheckState = "failed"
+	CheckTimedOut  CheckState = "timed_out"
+	CheckCancelled CheckState = "cancelled"
+	CheckSkipped   CheckState = "skipped"
+)
+
+// Check is a check run, a commit status or a job of GitHub Actions.
+type Check struct {
+	Name    string
+	State   CheckState
+	URL     string
+	Summary string
+	// JobID and RunID are zero outside Actions. JobID is also zero for a run
+	// that stands in for jobs that have not started.
+	JobID, RunID int64
+}
+
+// checkState reads a conclusion, which is empty until there is one, or the
+// state of a commit status.
+func checkState(conclusion string) CheckState {
+	switch conclusion {
+	case "success":
+		return CheckPassed
+	case "failure", "error", "startup_failure":
+		return CheckFailed
+	case "timed_out":
+		return CheckTimedOut
+	case "cancelled", "stale":
+		return CheckCancelled
+	case "skipped", "neutral":
+		return CheckSkipped
+	}
+	return CheckPending
+}
+
+// Checks lists the latest checks of a commit by name, from whichever of check
+// runs, commit statuses and Actions the token may read; a fine-grained token
+// cannot read check runs. It says that there are none only if it could have
+// seen Actions.
+func (c *Client) Checks(ctx context.Context, sha string) ([]Check, error) {
+	action := fmt.Sprintf("read the checks of %.12s in %s", sha, c.FullName())
+	if sha == "" {
+		return nil, readError(action, ErrNotFound)
+	}
+	runs, runsErr := c.checkRuns(ctx, sha)
+	if runsErr != nil && !is[*ForbiddenError](runsErr) {
+		return nil, readError(action, runsErr)
+	}
+	statuses, err := c.statuses(ctx, sha)
+	if err != nil && !is[*ForbiddenError](err) {
+		return nil, readError(action, err)
+	}
+	// A server that has Actions turned off answers 404.
+	workflows, err := c.workflows(ctx, sha)
+	if err != nil && !is[*ForbiddenError](err) && !errors.Is(err, ErrNotFound) {
+		return nil, readError(action, err)
+	}
+
+	checks := append(workflows.merge(runs), statuses...)
+	if len(checks) == 0 && runsErr != nil && err != nil {
+		return nil, readError(action, &ForbiddenError{
+			Message:     "neither check runs nor Actions can be read",
+			Permissions: "actions=read or checks=read",
+		})
+	}
+	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Name, b.Name) })
+	return checks, nil
+}
+
+func (c *Client) checkRuns(ctx context.Context, sha string) ([]*gh.CheckRun, error) {
+	rest := c.rest()
+	return allPages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		list, resp, err := rest.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, sha,
+			&gh.ListCheckRunsOptions{Filter: new("latest"), ListOptions: page})
+		if err != nil || list.Total == nil {
+			return nil, nil, cmp.Or(err, errHollow())
+		}
+		return list.CheckRuns, resp, nil
+	})
+}
+
+func checkFromRun(run *gh.CheckRun) Check {
+	return Check{
+		Name:    run.GetName(),
+		State:   checkState(run.GetConclusion()),
+		URL:     cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
+		Summary: strings.TrimSpace(run.GetOutput().GetTitle() + "\n" + run.GetOutput().GetSummary()),
+	}
+}
+
+// statuses ignores the combined state, which is "pending" when there are none.
+func (c *Client) statuses(ctx context.Context, sha string) ([]Check, error) {
+	rest := c.rest()
+	all, err := allPages(func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
+		combined, resp, err := rest.Repositories.GetCombinedStatus(ctx, c.owner, c.name, sha, &page)
+		if err != nil || combined.TotalCount == nil {
+			return nil, nil, cmp.Or(err, errHollow())
+		}
+		return combined.Statuses, resp, nil
+	})
+	return convert(all, func(s *gh.RepoStatus) Check {
+		return Check{Name: s.GetContext(), State: checkState(s.GetState()), URL: s.GetTargetURL(), Summary: s.GetDescription()}
+	}), err
+}

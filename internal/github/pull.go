@@ -1,0 +1,166 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// Mergeable says whether a pull request merges cleanly.
+type Mergeable string
+
+// GitHub works it out in the background, so ask again after MergeUnknown.
+const (
+	MergeUnknown     Mergeable = "unknown"
+	MergeClean       Mergeable = "clean"
+	MergeConflicting Mergeable = "conflicting"
+)
+
+// Pull is a pull request.
+type Pull struct {
+	Number      int
+	Title, Body string
+	URL         string
+	Author      User
+	Labels      []string
+	Open, Draft bool
+
+	HeadRef, HeadSHA string
+	BaseRef, BaseSHA string
+	// HeadRepoID is zero if the head was in a fork that has been deleted.
+	HeadRepoID int64
+	Fork       bool
+
+	Merged bool
+	// MergeCommit is empty until the pull request is merged.
+	MergeCommit string
+	// Mergeable is only ever known to Client.Pull.
+	Mergeable Mergeable
+
+	RequestedReviewers []User
+	// RequestedTeams holds slugs.
+	RequestedTeams []string
+
+	CreatedAt, UpdatedAt time.Time
+	// ClosedAt is zero while the pull request is open.
+	ClosedAt time.Time
+}
+
+func (c *Client) pullFrom(pr *gh.PullRequest) Pull {
+	pull := Pull{
+		Number:             pr.GetNumber(),
+		Title:              pr.GetTitle(),
+		Body:               pr.GetBody(),
+		URL:                pr.GetHTMLURL(),
+		Author:             userFrom(pr.GetUser()),
+		Labels:             convert(pr.Labels, (*gh.Label).GetName),
+		Open:               pr.GetState() == "open",
+		Draft:              pr.GetDraft(),
+		HeadRef:            pr.GetHead().GetRef(),
+		HeadSHA:            pr.GetHead().GetSHA(),
+		BaseRef:            pr.GetBase().GetRef(),
+		BaseSHA:            pr.GetBase().GetSHA(),
+		HeadRepoID:         pr.GetHead().GetRepo().GetID(),
+		Fork:               pr.GetHead().GetRepo().GetID() != c.id,
+		Merged:             pr.GetMerged() || pr.MergedAt != nil, // listings have only the time
+		Mergeable:          MergeUnknown,
+		RequestedReviewers: convert(pr.RequestedReviewers, userFrom),
+		RequestedTeams:     convert(pr.RequestedTeams, (*gh.Team).GetSlug),
+		CreatedAt:          pr.GetCreatedAt().Time,
+		UpdatedAt:          pr.GetUpdatedAt().Time,
+		ClosedAt:           pr.GetClosedAt().Time,
+	}
+	// Before the merge, this is the SHA of a trial merge.
+	if pull.Merged {
+		pull.MergeCommit = pr.GetMergeCommitSHA()
+	}
+	if pr.GetMergeable() {
+		pull.Mergeable = MergeClean
+	} else if pr.Mergeable != nil {
+		pull.Mergeable = MergeConflicting
+	}
+	return pull
+}
+
+// Pull reads a pull request afresh.
+func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
+	pr, _, err := c.rest().PullRequests.Get(ctx, c.owner, c.name, number)
+	if err == nil && pr.GetNumber() != number {
+		err = errHollow()
+	}
+	if err != nil {
+		return Pull{}, readError("read "+c.ref(number), err)
+	}
+	return c.pullFrom(pr), nil
+}
+
+// PullByHead finds the pull request of one of the repository's own branches:
+// the open one, or else the newest.
+func (c *Client) PullByHead(ctx context.Context, branch string) (pull Pull, found bool, err error) {
+	action := fmt.Sprintf("find the pull request of %s in %s", branch, c.FullName())
+	// The filter names the owner, and would find nothing under a former one.
+	repo, err := c.info(ctx)
+	if err != nil {
+		return Pull{}, false, readError(action, err)
+	}
+	owner, _, _ := strings.Cut(repo.FullName, "/")
+	rest := c.rest()
+	all, err := allPages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return rest.PullRequests.List(ctx, c.owner, c.name, &gh.PullRequestListOptions{
+			State: "all", Head: owner + ":" + branch, Sort: "created", Direction: "desc", ListOptions: page,
+		})
+	})
+	pulls := slices.DeleteFunc(convert(all, c.pullFrom), func(p Pull) bool { return p.Fork || p.HeadRef != branch })
+	if len(pulls) == 0 {
+		return Pull{}, false, readError(action, err)
+	}
+	return pulls[max(0, slices.IndexFunc(pulls, func(p Pull) bool { return p.Open }))], true, nil
+}
+
+// NewPull is a pull request to open between two of the repository's branches.
+type NewPull struct {
+	Title, Body string
+	Head, Base  string
+	// Draft is dropped where the repository's plan has no drafts.
+	Draft bool
+}
+
+// CreatePull opens a pull request. It may return ErrPullExists or ErrNoCommits.
+func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
+	request := &gh.NewPullRequest{Title: &pull.Title, Body: &pull.Body, Head: &pull.Head, Base: &pull.Base, Draft: &pull.Draft}
+	created, _, err := c.rest().PullRequests.Create(ctx, c.owner, c.name, request)
+	switch {
+	case err == nil:
+		return c.pullFrom(created), nil
+	case pull.Draft && rejectedFor(err, "draft pull requests are not supported"):
+		pull.Draft = false
+		return c.CreatePull(ctx, pull)
+	case rejectedFor(err, "pull request already exists"):
+		err = ErrPullExists
+	case rejectedFor(err, "no commits between"):
+		err = ErrNoCommits
+	}
+	return Pull{}, writeError(fmt.Sprintf("open a pull request for %s in %s", pull.Head, c.FullName()), err)
+}
+
+// RequestReviewers asks for reviews. A reviewer is a login, or a team as
+// org/slug. One who cannot be asked, such as the author, fails them all.
+func (c *Client) RequestReviewers(ctx context.Context, number int, reviewers []string) error {
+	if len(reviewers) == 0 {
+		return nil
+	}
+	var request gh.ReviewersRequest
+	for _, reviewer := range reviewers {
+		if _, slug, team := strings.Cut(reviewer, "/"); team {
+			request.TeamReviewers = append(request.TeamReviewers, slug)
+		} else {
+			request.Reviewers = append(request.Reviewers, reviewer)
+		}
+	}
+	_, _, err := c.rest().PullRequests.RequestReviewers(ctx, c.owner, c.name, number, request)
+	return writeError("request reviewers for "+c.ref(number), err)
+}

@@ -1,0 +1,183 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+)
+
+// Sweep is what Hub.Sweep found.
+type Sweep struct {
+	Entries []Entry
+	// Failed holds, by id, the repositories of which nothing is known.
+	Failed map[int64]error
+}
+
+// Sweep finds the open issues and pull requests that have any of the labels, in
+// one GraphQL batch for each credential; 25 to 50 repositories make a good one.
+// It uses an owner's read-only token if there is one.
+//
+// It returns an error if no batch was answered, or if one took too long: that is
+// an UnavailableError with Timeout set, and the cure is a smaller batch.
+func (h *Hub) Sweep(ctx context.Context, repos []*Client, labels []string) (Sweep, error) {
+	result := Sweep{Failed: map[int64]error{}}
+	if len(labels) == 0 {
+		return result, nil
+	}
+	batches := map[*credential][]*Client{}
+	for _, repo := range repos {
+		key := h.keys.forReading(repo.owner)
+		batches[key] = append(batches[key], repo)
+	}
+	unanswered := 0
+	for key, batch := range batches {
+		s := sweeper{via: &route{hub: h, key: key}, labels: labels, failed: map[int64]error{}}
+		err := readError(fmt.Sprintf("sweep %d repositories", len(batch)), s.run(ctx, batch))
+		if err == nil {
+			result.Entries = append(result.Entries, s.entries...)
+			maps.Copy(result.Failed, s.failed)
+			continue
+		}
+		if unanswered++; unanswered == len(batches) || timedOut(err) {
+			return Sweep{}, err
+		}
+		for _, repo := range batch {
+			result.Failed[repo.id] = err
+		}
+	}
+	slices.SortFunc(result.Entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.RepoID, b.RepoID), cmp.Compare(a.Number, b.Number))
+	})
+	result.Entries = slices.CompactFunc(result.Entries, Entry.same)
+	return result, nil
+}
+
+func timedOut(err error) bool {
+	fault, ok := errors.AsType[*UnavailableError](err)
+	return ok && fault.Timeout
+}
+
+// glance costs one point for fifty repositories. Asking for each match's labels
+// costs twenty times that, so only repositories with a match get a closeLook.
+type glance struct {
+	identity
+	Issues struct{ Nodes []struct{ Number int } } `graphql:"issues(first: 1, states: [OPEN], labels: $labels)"`
+	Pulls  struct{ Nodes []struct{ Number int } } `graphql:"pullRequests(first: 1, states: [OPEN], labels: $labels)"`
+}
+
+type closeLook struct {
+	identity
+	Issues matches `graphql:"issues(first: 20, states: [OPEN], labels: $labels)"`
+	Pulls  matches `graphql:"pullRequests(first: 20, states: [OPEN], labels: $labels)"`
+}
+
+type matches struct {
+	Nodes []struct {
+		Number    int
+		UpdatedAt time.Time
+		Labels    struct{ Nodes []struct{ Name string } } `graphql:"labels(first: 100)"`
+	}
+	PageInfo struct{ HasNextPage bool }
+}
+
+// sweeper sweeps the repositories of one credential.
+type sweeper struct {
+	via     *route
+	labels  []string
+	entries []Entry
+	failed  map[int64]error
+}
+
+func (s *sweeper) run(ctx context.Context, repos []*Client) error {
+	var matching []*Client
+	err := askEach(ctx, s, repos, func(repo *Client, found glance) {
+		if len(found.Issues.Nodes)+len(found.Pulls.Nodes) > 0 {
+			matching = append(matching, repo)
+		}
+	})
+	if err != nil || len(matching) == 0 {
+		return err
+	}
+	return askEach(ctx, s, matching, func(repo *Client, found closeLook) {
+		if found.Issues.PageInfo.HasNextPage || found.Pulls.PageInfo.HasNextPage {
+			s.list(ctx, repo)
+			return
+		}
+		s.add(repo, found.Issues, false)
+		s.add(repo, found.Pulls, true)
+	})
+}
+
+// askEach selects T in every repository with one query, and hands use the sound answers.
+func askEach[T selection](ctx context.Context, s *sweeper, repos []*Client, use func(*Client, T)) error {
+	vars := variables{"labels": convert(s.labels, func(name string) githubv4.String { return githubv4.String(name) })}
+	// githubv4 derives a query from a struct, so aliases need one built to size.
+	fields := make([]reflect.StructField, len(repos))
+	for i, repo := range repos {
+		owner, name := repo.lastKnownName()
+		vars[fmt.Sprint("owner", i)], vars[fmt.Sprint("name", i)] = githubv4.String(owner), githubv4.String(name)
+		fields[i] = reflect.StructField{
+			Name: fmt.Sprint("R", i),
+			Type: reflect.TypeFor[T](),
+			Tag:  reflect.StructTag(fmt.Sprintf(`graphql:"r%[1]d: repository(owner: $owner%[1]d, name: $name%[1]d)"`, i)),
+		}
+	}
+	query := reflect.New(reflect.StructOf(fields))
+	faults, err := s.via.partialQuery(ctx, query.Interface(), vars)
+	if err != nil {
+		return err
+	}
+	for i, repo := range repos {
+		found, _ := reflect.TypeAssert[T](query.Elem().Field(i))
+		switch fault := faults[fmt.Sprint("r", i)]; {
+		case fault == nil && found.repositoryID() == repo.id:
+			use(repo, found)
+		case fault == nil || errors.Is(fault, ErrNotFound):
+			s.follow(ctx, repo)
+		default:
+			s.failed[repo.id] = readError("sweep "+repo.FullName(), fault)
+		}
+	}
+	return nil
+}
+
+func (s *sweeper) add(repo *Client, found matches, pull bool) {
+	for _, node := range found.Nodes {
+		s.entries = append(s.entries, Entry{
+			RepoID: repo.id, RepoName: repo.FullName(), Number: node.Number, Pull: pull, Open: true,
+			Labels:    convert(node.Labels.Nodes, func(label struct{ Name string }) string { return label.Name }),
+			UpdatedAt: node.UpdatedAt,
+		})
+	}
+}
+
+// follow reaches by id a repository that its name does not lead to, and learns
+// the new name for the next sweep.
+func (s *sweeper) follow(ctx context.Context, repo *Client) {
+	if _, err := repo.Info(ctx); err != nil {
+		s.failed[repo.id] = err
+		return
+	}
+	s.list(ctx, repo)
+}
+
+// list reads one repository through REST.
+func (s *sweeper) list(ctx context.Context, repo *Client) {
+	var all []Entry
+	for _, label := range s.labels {
+		entries, err := repo.Labelled(ctx, label)
+		if err != nil {
+			s.failed[repo.id] = err
+			return
+		}
+		all = append(all, entries...)
+	}
+	s.entries = append(s.entries, all...)
+}

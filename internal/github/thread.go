@@ -1,0 +1,184 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+	"github.com/shurcooL/githubv4"
+)
+
+// Thread is a conversation on some lines of a pull request.
+type Thread struct {
+	ID                 string
+	Resolved, Outdated bool
+	Path               string
+	// Line is zero if the thread is outdated or is about the whole file.
+	Line int
+	// OriginalLine is the line in the commit that was commented on.
+	OriginalLine int
+	// Comments is oldest first, and never empty.
+	Comments []ReviewComment
+}
+
+// ReviewComment is a comment in a thread.
+type ReviewComment struct {
+	ID                   int64
+	ReviewID             int64
+	Author               User
+	Body                 string
+	URL                  string
+	CreatedAt, UpdatedAt time.Time
+}
+
+// bigInt is an id that GraphQL sends as a string, because it exceeds 32 bits.
+type bigInt int64
+
+func (b *bigInt) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	id, err := strconv.ParseInt(strings.Trim(string(data), `"`), 10, 64)
+	*b = bigInt(id)
+	return err
+}
+
+type commentPage struct {
+	Nodes []struct {
+		ID     bigInt `graphql:"fullDatabaseId"`
+		Review struct {
+			ID bigInt `graphql:"fullDatabaseId"`
+		} `graphql:"pullRequestReview"`
+		Author               actor
+		State, Body, URL     string
+		CreatedAt, UpdatedAt time.Time
+	}
+	PageInfo pageInfo
+}
+
+type threadNode struct {
+	ID                     string
+	IsResolved, IsOutdated bool
+	Path                   string
+	Line, OriginalLine     int
+	Comments               commentPage `graphql:"comments(first: 100)"`
+}
+
+type threadsQuery struct {
+	identity
+	PullRequest struct {
+		Number        int
+		ReviewThreads struct {
+			Nodes    []threadNode
+			PageInfo pageInfo
+		} `graphql:"reviewThreads(first: 50, after: $after)"`
+	} `graphql:"pullRequest(number: $number)"`
+}
+
+// Threads lists all review threads of a pull request with all their comments,
+// less those of a review that has not been submitted.
+func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
+	action := "read the review threads of " + c.ref(number)
+	vars := variables{"number": githubv4.Int(number), "after": firstPage()}
+	var threads []Thread
+	for range maxPages {
+		found, err := queryRepository[threadsQuery](ctx, c, vars)
+		if err == nil && found.PullRequest.Number != number {
+			err = errHollow()
+		}
+		if err != nil {
+			return nil, readError(action, err)
+		}
+		for _, node := range found.PullRequest.ReviewThreads.Nodes {
+			comments, err := c.threadComments(ctx, node)
+			if err != nil {
+				return nil, readError(action, err)
+			}
+			if len(comments) > 0 {
+				threads = append(threads, Thread{
+					ID: node.ID, Resolved: node.IsResolved, Outdated: node.IsOutdated,
+					Path: node.Path, Line: node.Line, OriginalLine: node.OriginalLine, Comments: comments,
+				})
+			}
+		}
+		if !found.PullRequest.ReviewThreads.PageInfo.advance(vars, "after") {
+			return threads, nil
+		}
+	}
+	return nil, readError(action, errEndless())
+}
+
+func (c *Client) threadComments(ctx context.Context, thread threadNode) ([]ReviewComment, error) {
+	vars := variables{"id": githubv4.ID(thread.ID), "after": firstPage()}
+	page := thread.Comments
+	var comments []ReviewComment
+	for range maxPages {
+		for _, node := range page.Nodes {
+			if node.State != "PENDING" {
+				comments = append(comments, ReviewComment{
+					ID: int64(node.ID), ReviewID: int64(node.Review.ID), Author: node.Author.user(),
+					Body: node.Body, URL: node.URL, CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
+				})
+			}
+		}
+		if !page.PageInfo.advance(vars, "after") {
+			return comments, nil
+		}
+		var query struct {
+			Node struct {
+				Thread struct {
+					ID       string
+					Comments commentPage `graphql:"comments(first: 100, after: $after)"`
+				} `graphql:"... on PullRequestReviewThread"`
+			} `graphql:"node(id: $id)"`
+		}
+		via := c.route()
+		if err := via.firstFault(via.graphql().Query(ctx, &query, vars)); err != nil {
+			return nil, err
+		}
+		if query.Node.Thread.ID == "" {
+			return nil, errHollow()
+		}
+		page = query.Node.Thread.Comments
+	}
+	return nil, errEndless()
+}
+
+// Reply answers in a thread. GitHub accepts only the id of its first comment.
+func (c *Client) Reply(ctx context.Context, number int, firstCommentID int64, body string) (ReviewComment, error) {
+	rest := c.rest()
+	path := fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", c.FullName(), number, firstCommentID)
+	var created gh.PullRequestComment
+	req, err := rest.NewRequest(http.MethodPost, path, &gh.PullRequestComment{Body: &body})
+	if err == nil {
+		_, err = rest.Do(ctx, req, &created)
+	}
+	if err != nil {
+		return ReviewComment{}, writeError(fmt.Sprintf("reply to comment %d on %s", firstCommentID, c.ref(number)), err)
+	}
+	return ReviewComment{
+		ID: created.GetID(), ReviewID: created.GetPullRequestReviewID(), Author: userFrom(created.GetUser()),
+		Body: created.GetBody(), URL: created.GetHTMLURL(),
+		CreatedAt: created.GetCreatedAt().Time, UpdatedAt: created.GetUpdatedAt().Time,
+	}, nil
+}
+
+// ResolveThread marks a thread as resolved. Doing so twice is harmless.
+func (c *Client) ResolveThread(ctx context.Context, threadID string) error {
+	var mutation struct {
+		ResolveReviewThread struct {
+			Thread struct{ IsResolved bool }
+		} `graphql:"resolveReviewThread(input: $input)"`
+	}
+	via := c.route()
+	via.mutation = true
+	err := via.firstFault(via.graphql().Mutate(ctx, &mutation, githubv4.ResolveReviewThreadInput{ThreadID: threadID}, nil))
+	if err == nil && !mutation.ResolveReviewThread.Thread.IsResolved {
+		err = errHollow()
+	}
+	return writeError("resolve a review thread in "+c.FullName(), err)
+}
