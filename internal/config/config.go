@@ -12,7 +12,7 @@ import "time"
 // trip through encoding/json unchanged.
 type Config struct {
 	Repos         []string `json:"repos" format:"repo" doc:"Repositories to serve, as owner/name or as a URL."`
-	Owners        []Owner  `json:"owners" doc:"Users or organisations all of whose repositories are served. Each is a name or has the keys below."`
+	Owners        []Owner  `json:"owners" doc:"Users or organisations all of whose repositories are served. Each is a name, or keys that say more."`
 	TriggerLabel  string   `json:"trigger_label" format:"label" doc:"The label that starts work on an issue."`
 	ReviewLabel   string   `json:"review_label" format:"label" doc:"The label that asks for a review of a pull request."`
 	FixLabel      string   `json:"fix_label" format:"label" doc:"The label that asks for a pull request's feedback to be addressed."`
@@ -44,7 +44,7 @@ type Config struct {
 // Owner is a user or organisation all of whose repositories are served.
 type Owner struct {
 	Name         string `json:"name" format:"owner" doc:"The login."`
-	ID           int64  `json:"id" doc:"GitHub's numeric id of the owner, so that a name that changes hands is not trusted."`
+	ID           int64  `json:"id" max:"9007199254740991" doc:"GitHub's numeric id of the owner, so that a name that changes hands is not trusted."`
 	TokenEnv     string `json:"token_env" format:"variable" doc:"The variable that holds the token for this owner."`
 	ReadTokenEnv string `json:"read_token_env" format:"variable" doc:"The variable that holds a read-only token for this owner."`
 }
@@ -52,7 +52,7 @@ type Owner struct {
 // GitHub says which server to use, and how fast.
 type GitHub struct {
 	URL             string `json:"url" format:"server" doc:"Any server but github.com is taken to have REST at /api/v3 and GraphQL at /api/graphql."`
-	AppID           int64  `json:"app_id" doc:"The GitHub App whose key is in FACTORY_GITHUB_APP_KEY."`
+	AppID           int64  `json:"app_id" max:"9007199254740991" doc:"The GitHub App whose key is in FACTORY_GITHUB_APP_KEY."`
 	WritesPerMinute int    `json:"writes_per_minute" doc:"The average pace of writes, with a burst of 10. 0 turns pacing off."`
 }
 

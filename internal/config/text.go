@@ -9,20 +9,29 @@ import (
 	"golang.org/x/text/width"
 )
 
+var dashes = strings.NewReplacer("−", "-", "‐", "-", "‑", "-")
+
 // narrow undoes what input methods and word processors do to a name or a
 // number: full-width forms, typographic dashes, odd and invisible spaces.
 func narrow(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
+	return strings.TrimSpace(narrowSpaces(dashes.Replace(width.Fold.String(text))))
+}
+
+func narrowSpaces(text string) string {
+	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.Is(unicode.Zs, r):
 			return ' '
 		case unicode.Is(unicode.Cf, r):
 			return -1
-		case r == '−' || r == '‐' || r == '‑':
-			return '-'
 		}
 		return r
-	}, width.Fold.String(text)))
+	}, text)
+}
+
+// splitNames reads several names that were typed as one value.
+func splitNames(text string) []string {
+	return strings.FieldsFunc(narrow(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;、", r) })
 }
 
 var credential = regexp.MustCompile(
