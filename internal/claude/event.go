@@ -1,0 +1,60 @@
+package claude
+
+import "time"
+
+// Event is a Start, an Entry, a Usage or an Allowance. Entries arrive in order.
+// The others overtake entries that still wait for a slow callback, and only the
+// newest of each is delivered.
+type Event interface{ event() }
+
+// Start says that Claude Code is up.
+type Start struct {
+	Version   string
+	Model     string
+	SessionID string
+}
+
+// Usage is what a run has used so far. Each one replaces the one before.
+type Usage struct {
+	Tokens
+	// EstimatedUSD is the list price of Tokens.
+	EstimatedUSD float64
+}
+
+// Allowance warns that a subscription's usage limit is near.
+type Allowance struct {
+	// Window names the limit, such as "five_hour".
+	Window string
+	// Utilization is the share used, from 0 to 1.
+	Utilization float64
+	// ResetsAt is zero if the API did not say.
+	ResetsAt time.Time
+}
+
+// EntryKind says what an Entry records.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	EntryText       EntryKind = "text"        // Text is what Claude said
+	EntryToolCall   EntryKind = "tool_call"   // Summary is the call in one line, Text its input as JSON
+	EntryToolResult EntryKind = "tool_result" // Text is what the tool returned
+	EntryRetry      EntryKind = "retry"       // Text says why a request to the API is repeated
+	EntryNote       EntryKind = "note"        // Text says that the transcript is incomplete
+)
+
+// Entry is a piece of the transcript. Its strings are masked, short, valid UTF-8
+// and free of control characters other than newline and tab, but still untrusted.
+type Entry struct {
+	At      time.Time
+	Kind    EntryKind
+	Tool    string
+	Summary string
+	Text    string
+	IsError bool
+}
+
+func (Start) event()     {}
+func (Usage) event()     {}
+func (Allowance) event() {}
+func (Entry) event()     {}

@@ -1,0 +1,85 @@
+package claude
+
+import "strings"
+
+// Tokens counts what the API bills.
+type Tokens struct {
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
+	// CacheWriteHour is the part of CacheWrite that is kept for an hour, which
+	// costs more.
+	CacheWriteHour int64
+	WebSearches    int64
+}
+
+// price is in dollars for a million tokens.
+type price struct{ input, output, cacheRead float64 }
+
+// priceOf follows the list prices of the pinned Claude Code. A model of an
+// unknown family is priced like the dearest, so that a budget errs on the safe side.
+func priceOf(model string) price {
+	switch has := func(part string) bool { return strings.Contains(model, part) }; {
+	case has("haiku-4"):
+		return price{1, 5, 0.1}
+	case has("haiku"):
+		return price{0.1, 0.5, 0.01}
+	case has("sonnet-4"):
+		return price{3, 15, 0.3}
+	case has("sonnet"):
+		return price{2, 10, 0.1}
+	case has("opus-4"):
+		return price{5, 25, 0.5}
+	case has("opus"):
+		return price{4, 20, 0.2}
+	default:
+		return price{8, 40, 0.2}
+	}
+}
+
+// USD estimates what the tokens cost with a model.
+func (t Tokens) USD(model string) float64 {
+	const perSearch = 0.01
+	p := priceOf(model)
+	input := float64(t.Input) + 1.25*float64(t.CacheWrite) + 0.75*float64(t.CacheWriteHour)
+	millionths := input*p.input + float64(t.Output)*p.output + float64(t.CacheRead)*p.cacheRead
+	return millionths/1e6 + float64(t.WebSearches)*perSearch
+}
+
+// merge combines two counts field by field.
+func (t Tokens) merge(u Tokens, combine func(a, b int64) int64) Tokens {
+	return Tokens{
+		Input:          combine(t.Input, u.Input),
+		Output:         combine(t.Output, u.Output),
+		CacheRead:      combine(t.CacheRead, u.CacheRead),
+		CacheWrite:     combine(t.CacheWrite, u.CacheWrite),
+		CacheWriteHour: combine(t.CacheWriteHour, u.CacheWriteHour),
+		WebSearches:    combine(t.WebSearches, u.WebSearches),
+	}
+}
+
+// meter adds up the responses of a run.
+type meter struct {
+	settled Usage // the responses before the current one
+	model   string
+	current Tokens
+}
+
+func (m *meter) beginResponse(model string) {
+	m.settled, m.model, m.current = m.total(), model, Tokens{}
+}
+
+// observe takes a report on the current response. Reports are running totals
+// and may leave fields out, so a count never goes down.
+func (m *meter) observe(report Tokens) {
+	const implausible = 1 << 32 // keeps the sums from overflowing
+	m.current = m.current.merge(report, func(a, b int64) int64 { return max(a, min(b, implausible)) })
+}
+
+func (m *meter) total() Usage {
+	return Usage{
+		Tokens:       m.settled.merge(m.current, func(a, b int64) int64 { return a + b }),
+		EstimatedUSD: m.settled.EstimatedUSD + m.current.USD(m.model),
+	}
+}

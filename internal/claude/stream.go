@@ -1,0 +1,130 @@
+package claude
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+// facts are what the stream said that bears on the result.
+type facts struct {
+	start     Start
+	usage     Usage
+	responses int
+	rateLimit wireRateLimit // the latest
+	failure   string        // the kind of API failure on the latest assistant line
+	result    *wireResult
+}
+
+// stream reads Claude Code's output as it is written. It never blocks and never
+// fails: what it does not understand, it passes over.
+type stream struct {
+	lines
+	transcript transcript
+	meter      meter
+	seen       facts
+	masker     *secret.Masker
+	onEvent    func(Event)
+	onResult   func()
+}
+
+func newStream(masker *secret.Masker, onEvent func(Event), onResult func()) *stream {
+	s := &stream{masker: masker, onEvent: onEvent, onResult: onResult, transcript: transcript{masker: masker}}
+	s.lines = lines{memberLimit: maxMember, lineLimit: maxLine, emit: s.read}
+	return s
+}
+
+// close reads a last line that lacks its newline and returns all that was seen.
+func (s *stream) close() facts {
+	s.flush()
+	return s.seen
+}
+
+func (s *stream) read(data []byte, cut bool) {
+	var line wireLine
+	// A field of an unexpected type is skipped, and the others still count.
+	var mismatch *json.UnmarshalTypeError
+	if err := json.Unmarshal(data, &line); err != nil && !errors.As(err, &mismatch) {
+		return
+	}
+	switch line.Type {
+	case "system":
+		s.readSystem(line)
+	case "assistant":
+		s.seen.failure = line.Error
+		s.readMessage(line, cut)
+	case "user":
+		s.readMessage(line, cut)
+	case "stream_event":
+		s.readUsage(line)
+	case "rate_limit_event":
+		s.readRateLimit(line.RateLimit)
+	case "result":
+		// A second result can follow the first, without the reply.
+		if s.seen.result == nil {
+			result := line.wireResult
+			result.Output = bytes.ToValidUTF8(result.Output, []byte("\uFFFD"))
+			s.seen.result = &result
+			s.onResult()
+		}
+	}
+}
+
+func (s *stream) readSystem(line wireLine) {
+	switch {
+	case line.Subtype == "init" && s.seen.start == Start{}:
+		s.seen.start = Start{
+			Version:   oneLine(s.masker, line.Version),
+			Model:     oneLine(s.masker, line.Model),
+			SessionID: oneLine(s.masker, line.SessionID),
+		}
+		s.onEvent(s.seen.start)
+	case line.Subtype == "api_retry":
+		s.record(s.transcript.retry(line))
+	}
+}
+
+func (s *stream) readMessage(line wireLine, cut bool) {
+	if cut && len(line.Message.Content) == 0 {
+		s.record(Entry{Kind: EntryNote, Text: "A message was too large to show."})
+	}
+	for _, block := range line.Message.Content {
+		if entry, ok := s.transcript.entry(line.Type, block); ok {
+			s.record(entry)
+		}
+	}
+}
+
+func (s *stream) record(entry Entry) {
+	entry.At = time.Now()
+	s.onEvent(entry)
+}
+
+func (s *stream) readUsage(line wireLine) {
+	switch event := line.Event; event.Type {
+	case "message_start":
+		s.seen.responses++
+		s.meter.beginResponse(event.Message.Model)
+		s.meter.observe(event.Message.Usage.tokens())
+	case "message_delta":
+		s.meter.observe(event.Usage.tokens())
+	}
+	if usage := s.meter.total(); usage != s.seen.usage {
+		s.seen.usage = usage
+		s.onEvent(usage)
+	}
+}
+
+func (s *stream) readRateLimit(limit wireRateLimit) {
+	s.seen.rateLimit = limit
+	if limit.Status == "allowed_warning" {
+		s.onEvent(Allowance{
+			Window:      oneLine(s.masker, limit.Window),
+			Utilization: limit.Utilization,
+			ResetsAt:    limit.reset(),
+		})
+	}
+}

@@ -1,0 +1,118 @@
+package claude
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// wireLine is one line of stream-json. Which fields are set depends on Type.
+type wireLine struct {
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+
+	// system/init
+	Version   string `json:"claude_code_version"`
+	Model     string `json:"model"`
+	SessionID string `json:"session_id"`
+
+	// system/api_retry; Error is also on an assistant line that reports a failure
+	Attempt     int    `json:"attempt"`
+	MaxRetries  int    `json:"max_retries"`
+	ErrorStatus int    `json:"error_status"`
+	Error       string `json:"error"`
+
+	// assistant, user
+	Message struct {
+		Content []wireBlock `json:"content"`
+	} `json:"message"`
+
+	// stream_event
+	Event struct {
+		Type    string    `json:"type"`
+		Usage   wireUsage `json:"usage"`
+		Message struct {
+			Model string    `json:"model"`
+			Usage wireUsage `json:"usage"`
+		} `json:"message"`
+	} `json:"event"`
+
+	// rate_limit_event
+	RateLimit wireRateLimit `json:"rate_limit_info"`
+
+	wireResult
+}
+
+type wireResult struct {
+	IsError        bool            `json:"is_error"`
+	TerminalReason string          `json:"terminal_reason"`
+	StopReason     string          `json:"stop_reason"`
+	APIError       string          `json:"api_error"`
+	APIStatus      int             `json:"api_error_status"`
+	Text           string          `json:"result"`
+	Errors         []string        `json:"errors"`
+	Output         json.RawMessage `json:"structured_output"`
+	CostUSD        *float64        `json:"total_cost_usd"`
+}
+
+type wireBlock struct {
+	Type      string          `json:"type"`
+	Text      string          `json:"text"`
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Input     json.RawMessage `json:"input"`
+	ToolUseID string          `json:"tool_use_id"`
+	Content   json.RawMessage `json:"content"`
+	IsError   bool            `json:"is_error"`
+}
+
+// resultText flattens a tool's result, which is a string or a list of blocks.
+func (b wireBlock) resultText() string {
+	var text string
+	if json.Unmarshal(b.Content, &text) == nil {
+		return text
+	}
+	var blocks []wireBlock
+	_ = json.Unmarshal(b.Content, &blocks) // any other shape has no text to show
+	parts := make([]string, len(blocks))
+	for i, block := range blocks {
+		if parts[i] = block.Text; block.Type != "text" {
+			parts[i] = "[" + block.Type + "]"
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+type wireUsage struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	Cache      struct {
+		Hour int64 `json:"ephemeral_1h_input_tokens"`
+	} `json:"cache_creation"`
+	ServerTools struct {
+		WebSearches int64 `json:"web_search_requests"`
+	} `json:"server_tool_use"`
+}
+
+func (u wireUsage) tokens() Tokens {
+	return Tokens{
+		Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite,
+		CacheWriteHour: u.Cache.Hour, WebSearches: u.ServerTools.WebSearches,
+	}
+}
+
+type wireRateLimit struct {
+	Status      string  `json:"status"`
+	Window      string  `json:"rateLimitType"`
+	Utilization float64 `json:"utilization"`
+	ResetsAt    int64   `json:"resetsAt"`
+}
+
+func (l wireRateLimit) reset() time.Time {
+	if l.ResetsAt <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(l.ResetsAt, 0).UTC()
+}
