@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// turn is one response: perhaps some words, and a tool call that really happens.
+type turn struct {
+	say   string
+	tool  string
+	input any
+	call  func(context.Context) (string, error)
+}
+
+func (t turn) saying(words string) turn {
+	t.say = words
+	return t
+}
+
+func list() turn {
+	return turn{tool: "Glob", input: object{"pattern": "*"}, call: func(context.Context) (string, error) {
+		names, err := filepath.Glob("[^.]*")
+		return strings.Join(names, "\n"), err
+	}}
+}
+
+func read(path string) turn {
+	return turn{tool: "Read", input: object{"file_path": path}, call: func(context.Context) (string, error) {
+		data, err := os.ReadFile(path)
+		return string(data), err
+	}}
+}
+
+func shell(command string) turn {
+	return turn{tool: "Bash", input: object{"command": command}, call: func(ctx context.Context) (string, error) {
+		output, err := exec.CommandContext(ctx, "sh", "-c", command).CombinedOutput()
+		return string(output), err
+	}}
+}
+
+func reply(output any) turn {
+	return turn{tool: "StructuredOutput", input: output, call: func(context.Context) (string, error) {
+		return "Structured output provided successfully", nil
+	}}
+}
+
+func (e edit) turn() turn {
+	t := turn{tool: "Write", input: object{"file_path": e.Path, "content": e.After}}
+	if e.Before != "" {
+		t = turn{tool: "Edit", input: object{"file_path": e.Path, "old_string": e.Before, "new_string": e.After}}
+	}
+	t.call = func(context.Context) (string, error) {
+		if err := e.apply(); err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("The file %s has been updated.", e.Path), nil
+	}
+	return t
+}
+
+func (e edit) apply() error {
+	if e.Before == "" {
+		return writeFile(e.Path, e.After)
+	}
+	data, err := os.ReadFile(e.Path)
+	switch text := string(data); {
+	case err != nil:
+		return err
+	case strings.Contains(text, e.After): // an earlier run got this far
+		return nil
+	case !strings.Contains(text, e.Before):
+		return fmt.Errorf("the text to replace is not in %s", e.Path)
+	default:
+		return writeFile(e.Path, strings.Replace(text, e.Before, e.After, 1))
+	}
+}
+
+func writeFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o644)
+}
