@@ -1,0 +1,38 @@
+package github
+
+import (
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+const (
+	attachmentPath = "/user-attachments/assets/"
+	logPath        = "/job-logs/"
+)
+
+type attachment struct {
+	contentType string
+	content     []byte
+}
+
+// Attach stores a file as if it had been dropped into an issue, and returns its
+// address. It is served with the given type, true or not.
+func (s *Server) Attach(contentType string, content []byte) string {
+	defer s.lock()()
+	id := strings.ToLower(rand.Text())
+	s.attachments[attachmentPath+id] = attachment{contentType, slices.Clone(content)}
+	return s.URL + attachmentPath + id
+}
+
+func (s *Server) serveDownload(c *call) {
+	defer s.lock()()
+	file, found := s.attachments[c.http.URL.Path]
+	if !found {
+		http.NotFound(c.out, c.http)
+		return
+	}
+	c.out.header.Set("Content-Type", file.contentType)
+	c.out.body.Write(file.content)
+}

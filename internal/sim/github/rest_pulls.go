@@ -1,0 +1,163 @@
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+func listPulls(c *call) reply {
+	// GitHub ignores a head filter that lacks the owner.
+	owner, branch, byHead := strings.Cut(c.query("head"), ":")
+	base := c.query("base")
+	issues := filtered(c.selectIssues(c.repo.issues), func(i *Issue) bool {
+		p := i.pull
+		return p != nil && (base == "" || base == p.base) &&
+			(!byHead || strings.EqualFold(owner, p.headRepo.owner.Login) && branch == p.head)
+	})
+	return ok(page(c, issues, func(i *Issue) object { return i.pull.summaryJSON() }))
+}
+
+func getPull(c *call) reply {
+	p := c.issue.pull
+	return ok(p.detailJSON(p.askMergeable()))
+}
+
+func createPull(c *call) reply {
+	var in struct {
+		Title, Body, Head, Base string
+		Draft                   bool
+	}
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	if p := cmp.Or(
+		checkText("PullRequest", "title", in.Title, 1, maxTitle),
+		checkText("PullRequest", "base", in.Base, 1, maxTitle),
+		checkText("PullRequest", "body", in.Body, 0, maxBody),
+	); p != nil {
+		return invalid(p)
+	}
+	opts := PullOptions{Title: in.Title, Body: in.Body, Head: in.Head, Base: in.Base, Draft: in.Draft}
+	if owner, branch, qualified := strings.Cut(in.Head, ":"); qualified {
+		from := c.visibleRepos(func(r *Repo) bool {
+			return (r == c.repo || r.parent == c.repo) && strings.EqualFold(r.owner.Login, owner)
+		})
+		if len(from) == 0 {
+			return invalid(&problem{Resource: "PullRequest", Field: "head", Code: "invalid"})
+		}
+		opts.From, opts.Head = from[0], branch
+	}
+	p, refusal := c.repo.addPull(c.token.user, opts)
+	if refusal != nil {
+		return invalid(refusal)
+	}
+	return created(p.detailJSON(nil))
+}
+
+func listReviews(c *call) reply {
+	reviews := filtered(c.issue.pull.reviews, func(r *review) bool { return r.visibleTo(c.token.user) })
+	return ok(page(c, reviews, (*review).json))
+}
+
+func createReview(c *call) reply {
+	var in struct {
+		Body, Event string
+		Commit      string `json:"commit_id"`
+		Comments    []LineComment
+	}
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	p := c.issue.pull
+	states := map[string]string{"": pending, "COMMENT": Commented, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested}
+	state, commit := states[in.Event], cmp.Or(in.Commit, p.headSHA)
+	switch {
+	case state == "":
+		return unprocessable("Variable $event of type PullRequestReviewEvent was provided invalid value")
+	case in.Body == "" && (state == Commented || state == ChangesRequested):
+		return unprocessable("Body is required for this event")
+	case c.repo.resolve(commit) != commit || !c.repo.isAncestor(commit, p.headSHA):
+		return unprocessable("The commitOID is not part of the pull request")
+	}
+	tooLong := checkText("PullRequestReview", "body", in.Body, 0, maxBody)
+	for _, comment := range in.Comments {
+		tooLong = cmp.Or(tooLong, checkText("PullRequestReviewComment", "body", comment.Body, 1, maxBody))
+	}
+	if tooLong != nil {
+		return unprocessable(cmp.Or(tooLong.Message, "Body can't be blank"))
+	}
+	r, refusal := p.addReview(c.token.user, state, in.Body, commit, in.Comments)
+	if refusal != "" {
+		return unprocessable(refusal)
+	}
+	return ok(r.json())
+}
+
+func listReviewComments(c *call) reply {
+	since := c.since()
+	comments := filtered(c.issue.pull.reviewComments(), func(m *reviewComment) bool {
+		return m.review.visibleTo(c.token.user) && !m.text.updated().Before(since)
+	})
+	if c.query("sort") != "" && c.query("direction") == "desc" {
+		slices.Reverse(comments)
+	}
+	return ok(page(c, comments, (*reviewComment).json))
+}
+
+func createReply(c *call) reply {
+	var in struct{ Body string }
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	threads := c.issue.pull.threads
+	at := slices.IndexFunc(threads, func(t *thread) bool { return t.comments[0].id == c.id("comment_id") })
+	if at < 0 {
+		return refuse(http.StatusNotFound, "Parent comment not found")
+	}
+	if p := checkText("PullRequestReviewComment", "body", in.Body, 1, maxBody); p != nil {
+		return invalid(p)
+	}
+	return created(threads[at].reply(c.token.user, in.Body).json())
+}
+
+func deleteReviewComment(c *call) reply {
+	for _, p := range c.repo.pulls() {
+		for _, m := range p.reviewComments() {
+			if m.id != c.id("comment_id") {
+				continue
+			}
+			return c.remove(m.comment, func() {
+				m.thread.comments = filtered(m.thread.comments, func(other *reviewComment) bool { return other != m })
+				p.threads = filtered(p.threads, func(t *thread) bool { return len(t.comments) > 0 })
+			})
+		}
+	}
+	return notFound()
+}
+
+func listRequestedReviewers(c *call) reply {
+	return ok(object{"users": mapped(c.issue.pull.requested, (*User).json), "teams": []object{}})
+}
+
+func requestReviewers(c *call) reply {
+	var in struct{ Reviewers []string }
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	p, reviewers := c.issue.pull, mapped(in.Reviewers, c.s.user)
+	for _, u := range reviewers {
+		if u == p.author {
+			return refuse(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
+		}
+		if u == nil || u.kind != kindUser || c.repo.grantedRole(u) == None {
+			return refuse(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
+		}
+	}
+	for _, u := range reviewers {
+		p.request(c.token.user, u)
+	}
+	return created(p.summaryJSON())
+}

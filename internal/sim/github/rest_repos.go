@@ -1,0 +1,123 @@
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+func getViewer(c *call) reply {
+	if c.token.installation != nil {
+		return c.inaccessible("")
+	}
+	return ok(c.token.user.profileJSON())
+}
+
+func getUser(c *call) reply {
+	u := c.s.user(c.params["username"])
+	if u == nil {
+		return notFound()
+	}
+	return ok(u.profileJSON())
+}
+
+func getRepo(c *call) reply { return ok(c.repoJSON(c.repo)) }
+
+// repoJSON adds what the caller may do, which GitHub does not tell an App.
+func (c *call) repoJSON(r *Repo) object {
+	o, role := r.json(), r.role(c.token.user)
+	if c.token.installation != nil {
+		role = None
+	}
+	o["permissions"] = role.json()
+	return o
+}
+
+func listViewerRepos(c *call) reply {
+	if c.token.installation != nil {
+		return c.inaccessible("")
+	}
+	ownedOnly := c.query("affiliation") == "owner" || c.query("type") == "owner"
+	return c.listRepos(func(r *Repo) bool {
+		return r.owner == c.token.user || !ownedOnly && r.grantedRole(c.token.user) > None
+	})
+}
+
+// listUserRepos leaves out private repositories, even for their owner.
+func listUserRepos(c *call) reply {
+	u := c.s.user(c.params["username"])
+	if u == nil {
+		return notFound()
+	}
+	return c.listRepos(func(r *Repo) bool { return r.owner == u && !r.opts.Private })
+}
+
+func listOrgRepos(c *call) reply {
+	org := c.s.user(c.params["org"])
+	if org == nil || org.kind != kindOrg {
+		return notFound()
+	}
+	return c.listRepos(func(r *Repo) bool { return r.owner == org })
+}
+
+func (c *call) visibleRepos(keep func(*Repo) bool) []*Repo {
+	return filtered(c.s.repos, func(r *Repo) bool { return keep(r) && c.token.sees(r) })
+}
+
+func (c *call) listRepos(keep func(*Repo) bool) reply {
+	repos := c.visibleRepos(keep)
+	slices.SortFunc(repos, func(a, b *Repo) int { return strings.Compare(a.fullName(), b.fullName()) })
+	return ok(page(c, repos, c.repoJSON))
+}
+
+func getPermission(c *call) reply {
+	u := c.s.user(c.params["username"])
+	if u == nil || u.kind == kindOrg {
+		return refuse(http.StatusNotFound, c.params["username"]+" is not a user")
+	}
+	role := c.repo.role(u)
+	if u.kind == kindBot {
+		role = None
+	}
+	// The permission field predates two of the roles and rounds them down.
+	permission := role
+	if role == Triage || role == Maintain {
+		permission--
+	}
+	user := u.json()
+	maps.Copy(user, object{"role_name": role.String(), "permissions": role.json()})
+	return ok(object{"permission": permission.String(), "role_name": role.String(), "user": user})
+}
+
+func listLabels(c *call) reply { return ok(page(c, c.repo.labels, c.repo.labelJSON)) }
+
+func getLabel(c *call) reply {
+	l := findLabel(c.repo.labels, c.params["name"])
+	if l == nil {
+		return notFound()
+	}
+	return ok(c.repo.labelJSON(l))
+}
+
+func createLabel(c *call) reply {
+	var in struct{ Name, Color, Description string }
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	if p := cmp.Or(checkText("Label", "name", in.Name, 1, 50), checkText("Label", "description", in.Description, 0, 100)); p != nil {
+		return invalid(p)
+	}
+	color := cmp.Or(in.Color, "ededed")
+	if len(color) != 6 || strings.Trim(color, "0123456789abcdefABCDEF") != "" {
+		return invalid(&problem{Resource: "Label", Field: "color", Code: "invalid"})
+	}
+	if findLabel(c.repo.labels, in.Name) != nil {
+		return invalid(&problem{Resource: "Label", Field: "name", Code: "already_exists"})
+	}
+	l := c.repo.ensureLabel(in.Name)
+	l.color, l.description = color, in.Description
+	return created(c.repo.labelJSON(l))
+}

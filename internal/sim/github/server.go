@@ -1,0 +1,158 @@
+// Package github simulates GitHub on loopback, laid out like an Enterprise
+// host: REST at /api/v3, GraphQL at /api/graphql and git at /owner/name.git.
+//
+// The Go API acts as the people on GitHub and reads what a client did. It is
+// safe for concurrent use, checks nobody's permissions, and returns copies.
+// Asking it for the impossible is a bug in the caller and goes to
+// [Options.Fail]. Tests start it through package githubtest.
+package github
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+)
+
+// Options configure a Server. The zero value works.
+type Options struct {
+	// Dir is where the server makes its directory for git data. The default is
+	// the system's temporary directory.
+	Dir string
+	// RateLimit is each account's hourly allowance, for REST and for GraphQL
+	// apart. The default is 5,000.
+	RateLimit int
+	// Fail reports misuse of the Go API and must not return. The default panics.
+	Fail func(error)
+	// Observe sees every REST and GraphQL exchange before the client does.
+	Observe func(Exchange)
+}
+
+// Server is one simulated GitHub.
+type Server struct {
+	// URL is the host's root, such as http://127.0.0.1:4711.
+	URL string
+
+	opts     Options
+	dir      string
+	routes   []route
+	http     *http.Server
+	closed   chan struct{}
+	inFlight sync.RWMutex // held for reading by every request
+
+	mu          sync.Mutex // guards the fields below and all that they reach
+	skew        time.Duration
+	lastID      int64
+	users       map[string]*User // by lower-case login
+	tokens      map[string]*token
+	apps        []*App
+	repos       []*Repo
+	reposByID   map[int64]*Repo
+	reposByName map[string]*Repo // by lower-case name, former names included
+	attachments map[string]attachment
+
+	traffic traffic
+}
+
+// Start serves an empty GitHub on a free loopback port.
+func Start(opts Options) (*Server, error) {
+	if opts.RateLimit == 0 {
+		opts.RateLimit = 5000
+	}
+	dir, err := os.MkdirTemp(opts.Dir, "github-")
+	if err != nil {
+		return nil, fmt.Errorf("make the simulator's directory: %w", err)
+	}
+	if err := installHook(dir); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("listen on loopback: %w", err), os.RemoveAll(dir))
+	}
+	s := &Server{
+		URL:         "http://" + listener.Addr().String(),
+		opts:        opts,
+		dir:         dir,
+		routes:      restRoutes(),
+		closed:      make(chan struct{}),
+		lastID:      1 << 32, // beyond 32 bits, as GitHub's ids are
+		users:       map[string]*User{},
+		tokens:      map[string]*token{},
+		reposByID:   map[int64]*Repo{},
+		reposByName: map[string]*Repo{},
+		attachments: map[string]attachment{},
+	}
+	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
+	go func() { _ = s.http.Serve(listener) }()
+	return s, nil
+}
+
+// Close stops the server and removes its files. Call it once.
+func (s *Server) Close() error {
+	close(s.closed)
+	err := s.http.Close()
+	s.inFlight.Lock()
+	defer s.inFlight.Unlock()
+	return errors.Join(err, os.RemoveAll(s.dir))
+}
+
+// APIURL returns the root of the REST API, without a final slash.
+func (s *Server) APIURL() string { return s.URL + restPrefix }
+
+// GraphQLURL returns the GraphQL endpoint.
+func (s *Server) GraphQLURL() string { return s.URL + graphQLPath }
+
+// Advance moves the clock that stamps issues, events and comments. Stamps have
+// a resolution of one second, so this is how a test makes one act visibly later
+// than another.
+func (s *Server) Advance(d time.Duration) {
+	defer s.lock()()
+	s.skew += d
+}
+
+// lock takes the state's lock and returns its release.
+func (s *Server) lock() func() {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
+
+func (s *Server) now() time.Time {
+	return time.Now().Add(s.skew).UTC().Truncate(time.Second)
+}
+
+func (s *Server) nextID() int64 {
+	s.lastID++
+	return s.lastID
+}
+
+func (s *Server) failf(format string, args ...any) {
+	err := fmt.Errorf("GitHub simulator: "+format, args...)
+	if s.opts.Fail != nil {
+		s.opts.Fail(err)
+	}
+	panic(err)
+}
+
+// mapped returns f of each item, and never nil, which JSON would show as null.
+func mapped[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+// filtered returns the items to keep, in a slice of their own.
+func filtered[T any](items []T, keep func(T) bool) []T {
+	var out []T
+	for _, item := range items {
+		if keep(item) {
+			out = append(out, item)
+		}
+	}
+	return out
+}
