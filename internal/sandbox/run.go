@@ -134,7 +134,11 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 			return nil, err
 		}
 	}
-	r.plan.Env, err = mergeEnv(s.env, runEnv(s.env, r.spec, tmp), proxy, spec.Env)
+	hook, err := s.tools.pyenvHook(r.scratch, tmp)
+	if err != nil {
+		return nil, err
+	}
+	r.plan.Env, err = mergeEnv(s.env, hook, runEnv(s.env, r.spec, tmp), proxy, spec.Env)
 	return r, err
 }
 

@@ -140,6 +140,22 @@ func (t *toolchains) addPrefix(bin, home string) {
 	t.hideCredentials(prefix)
 }
 
+// pyenvHook returns the setting that keeps pyenv from rewriting its read-only
+// shims after pip has installed something, which would fail the command. It
+// writes the hook to a run's new temporary directory, known inside as tmp.
+func (t *toolchains) pyenvHook(scratch *scratch, tmp string) ([]string, error) {
+	if lookupEnv(t.env, "PYENV_ROOT") == "" {
+		return nil, nil
+	}
+	const hooks, hook = ".pyenv-hooks", "pyenv-rehash() { :; }\nexport -f pyenv-rehash\n"
+	dir := filepath.Join(scratch.tmp(), hooks, "exec")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	err := os.WriteFile(filepath.Join(dir, "no-rehash.bash"), []byte(hook), 0o600)
+	return []string{"PYENV_HOOK_PATH=" + filepath.Join(tmp, hooks)}, err
+}
+
 func (t *toolchains) addManager(m manager, root string) {
 	t.paths = append(t.paths, root)
 	if m.variable != "" {
