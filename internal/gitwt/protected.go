@@ -1,0 +1,78 @@
+package gitwt
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// protection is a set of paths whose change needs a person's approval.
+type protection struct {
+	what  string
+	globs []string // in lower case; one that matches a directory covers its content
+}
+
+type protections []protection
+
+// newProtections returns the built-in protections and those of the extra globs.
+func newProtections(extra []string) (protections, error) {
+	all := protections{
+		{"CI configuration", []string{
+			".github/workflows", ".github/actions", "**/action.{yml,yaml}", ".circleci", ".buildkite",
+			".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml", "**/jenkinsfile",
+		}},
+		{"agent settings", []string{
+			"**/.claude", "**/claude.md", "**/claude.local.md", "**/agents.md", "**/.mcp.json",
+			"**/.cursor", "**/.cursorrules", ".github/copilot-instructions.md",
+		}},
+		{"code owners", []string{"codeowners", "{.github,docs}/codeowners"}},
+		{"submodule settings", []string{".gitmodules"}},
+		{"factory's settings", []string{".factory.{yaml,yml}"}},
+		{"secret scanning settings", []string{".gitleaks.toml", ".gitleaksignore"}},
+	}
+	for _, written := range extra {
+		glob := strings.TrimSuffix(strings.ToLower(written), "/")
+		if !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+		if !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf("the protected path %q is not a valid glob: close or escape its brackets", written)
+		}
+		all = append(all, protection{"matches " + written, []string{glob}})
+	}
+	return all, nil
+}
+
+// covering says what makes a path protected, or returns "".
+func (all protections) covering(name string) string {
+	name = strings.ToLower(name)
+	if name == ".github" { // as a symlink, it would stand for everything protected beneath it
+		return all[0].what
+	}
+	for _, candidate := range append(parents(name), name) {
+		for _, p := range all {
+			if slices.ContainsFunc(p.globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, candidate) }) {
+				return p.what
+			}
+		}
+	}
+	return ""
+}
+
+// through adds the targets of protected symlinks, since editing one edits the protected file.
+func (all protections) through(l links) protections {
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+	extended := slices.Clone(all)
+	for _, name := range slices.Sorted(maps.Keys(l)) {
+		if what := all.covering(name); what != "" {
+			if target, inside := l.resolve(name); inside {
+				extended = append(extended, protection{what, []string{escape.Replace(strings.ToLower(target))}})
+			}
+		}
+	}
+	return extended
+}
