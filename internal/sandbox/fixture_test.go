@@ -34,30 +34,21 @@ type fixture struct {
 	internet    *internet
 }
 
-func confining(t *testing.T, test func(t *testing.T, mode string)) {
+// confining returns the modes that confine. On a kernel without Landlock it
+// checks instead that asking for Landlock is refused.
+func confining(t *testing.T) []string {
 	t.Helper()
-	inModes(t, test, Bubblewrap, Landlock)
-}
-
-func everyMode(t *testing.T, test func(t *testing.T, mode string)) {
-	t.Helper()
-	inModes(t, test, Bubblewrap, Landlock, None)
-}
-
-// inModes runs test in each mode. On a kernel without Landlock it checks
-// instead that asking for Landlock is refused.
-func inModes(t *testing.T, test func(t *testing.T, mode string), modes ...string) {
-	t.Helper()
-	for _, mode := range modes {
-		t.Run(mode, func(t *testing.T) {
-			if mode == Landlock && landlockVersion() < 2 {
-				_, err := Open(t.Context(), Options{Mode: mode, TempDir: t.TempDir()})
-				wantError(t, err, landlockRemedy)
-				return
-			}
-			test(t, mode)
-		})
+	if landlockVersion() >= 2 {
+		return []string{Bubblewrap, Landlock}
 	}
+	_, err := Open(t.Context(), Options{Mode: Landlock, TempDir: t.TempDir()})
+	wantError(t, err, landlockRemedy)
+	return []string{Bubblewrap}
+}
+
+func everyMode(t *testing.T) []string {
+	t.Helper()
+	return append(confining(t), None)
 }
 
 func newFixture(tb testing.TB, opts Options) *fixture {

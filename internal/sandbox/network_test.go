@@ -145,12 +145,14 @@ func TestServicesKeepTheirNames(t *testing.T) {
 }
 
 func TestLoopbackServicesWork(t *testing.T) {
-	everyMode(t, func(t *testing.T, mode string) {
-		f := newFixture(t, Options{Mode: mode})
-		service := strings.Replace(f.internet.local(serve(t, saying("db"))), "127.0.0.1", "localhost", 1)
-		f.spec.Services = []string{service}
-		f.prints(t, curl+"--ipv4 --noproxy '*' "+service, "db")
-	})
+	for _, mode := range everyMode(t) {
+		t.Run(mode, func(t *testing.T) {
+			f := newFixture(t, Options{Mode: mode})
+			service := strings.Replace(f.internet.local(serve(t, saying("db"))), "127.0.0.1", "localhost", 1)
+			f.spec.Services = []string{service}
+			f.prints(t, curl+"--ipv4 --noproxy '*' "+service, "db")
+		})
+	}
 }
 
 func TestIsPublic(t *testing.T) {

@@ -48,49 +48,53 @@ func awaitProcesses(t *testing.T, marker string, n int) {
 }
 
 func TestStreamsAndExitCodes(t *testing.T) {
-	everyMode(t, func(t *testing.T, mode string) {
-		f := newFixture(t, Options{Mode: mode})
-		r, w, err := os.Pipe()
-		must(t, err)
-		defer r.Close()
-		fmt.Fprint(w, "third")
-		w.Close()
-		var stdout, stderr strings.Builder
-		spec := f.spec
-		spec.Path, spec.Args = "sh", []string{"-c", "cat; cat <&3 >&2; exit 7"}
-		spec.Stdin, spec.Stdout, spec.Stderr, spec.ExtraFiles = strings.NewReader("input"), &stdout, &stderr, []*os.File{r}
-		result, err := f.Run(t.Context(), spec)
-		must(t, err)
-		if result.ExitCode != 7 || stdout.String() != "input" || stderr.String() != "third" {
-			t.Errorf("got %+v, stdout %q, stderr %q", result, &stdout, &stderr)
-		}
-		f.prints(t, "echo a; echo b >&2; echo c > /dev/stdout", "a\nb\nc")
-		if code := f.shell(t, "kill -TERM 0").ExitCode; code != 143 {
-			t.Errorf("a command that ended its own group exited with %d", code)
-		}
-		_, err = f.Run(t.Context(), Spec{Path: "no-such-program"})
-		wantError(t, err, "no-such-program", "sandbox.read_paths")
-	})
+	for _, mode := range everyMode(t) {
+		t.Run(mode, func(t *testing.T) {
+			f := newFixture(t, Options{Mode: mode})
+			r, w, err := os.Pipe()
+			must(t, err)
+			defer r.Close()
+			fmt.Fprint(w, "third")
+			w.Close()
+			var stdout, stderr strings.Builder
+			spec := f.spec
+			spec.Path, spec.Args = "sh", []string{"-c", "cat; cat <&3 >&2; exit 7"}
+			spec.Stdin, spec.Stdout, spec.Stderr, spec.ExtraFiles = strings.NewReader("input"), &stdout, &stderr, []*os.File{r}
+			result, err := f.Run(t.Context(), spec)
+			must(t, err)
+			if result.ExitCode != 7 || stdout.String() != "input" || stderr.String() != "third" {
+				t.Errorf("got %+v, stdout %q, stderr %q", result, &stdout, &stderr)
+			}
+			f.prints(t, "echo a; echo b >&2; echo c > /dev/stdout", "a\nb\nc")
+			if code := f.shell(t, "kill -TERM 0").ExitCode; code != 143 {
+				t.Errorf("a command that ended its own group exited with %d", code)
+			}
+			_, err = f.Run(t.Context(), Spec{Path: "no-such-program"})
+			wantError(t, err, "no-such-program", "sandbox.read_paths")
+		})
+	}
 }
 
 func TestLeftoversEndWithTheRun(t *testing.T) {
-	everyMode(t, func(t *testing.T, mode string) {
-		f, marker := newFixture(t, Options{Mode: mode}), newMarker()
-		stdin, proceed := io.Pipe() // stays open, which must not hold up Run either
-		defer proceed.Close()
-		f.spec.Stdin = stdin
-		done := make(chan error)
-		go func() {
-			_, err := f.Shell(t.Context(), f.spec, leaveBehind(marker)+"; read")
-			done <- err
-		}()
-		awaitProcesses(t, marker, 2)
-		fmt.Fprintln(proceed)
-		must(t, <-done)
-		if left := processesWith(marker); len(left) > 0 {
-			t.Errorf("still running: %v", left)
-		}
-	})
+	for _, mode := range everyMode(t) {
+		t.Run(mode, func(t *testing.T) {
+			f, marker := newFixture(t, Options{Mode: mode}), newMarker()
+			stdin, proceed := io.Pipe() // stays open, which must not hold up Run either
+			defer proceed.Close()
+			f.spec.Stdin = stdin
+			done := make(chan error)
+			go func() {
+				_, err := f.Shell(t.Context(), f.spec, leaveBehind(marker)+"; read")
+				done <- err
+			}()
+			awaitProcesses(t, marker, 2)
+			fmt.Fprintln(proceed)
+			must(t, <-done)
+			if left := processesWith(marker); len(left) > 0 {
+				t.Errorf("still running: %v", left)
+			}
+		})
+	}
 }
 
 const daemonVariable = "SANDBOX_TEST_DAEMON"
@@ -105,56 +109,62 @@ func actAsDaemon(mode string) {
 }
 
 func TestEverythingEndsWithAKilledDaemon(t *testing.T) {
-	everyMode(t, func(t *testing.T, mode string) {
-		marker := newMarker()
-		daemon := exec.CommandContext(t.Context(), os.Args[0], leaveBehind(marker)+"; sleep "+marker)
-		daemon.Env = []string{daemonVariable + "=" + mode, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}
-		daemon.Stderr = os.Stderr
-		must(t, daemon.Start())
-		awaitProcesses(t, marker, 3)
-		must(t, daemon.Process.Kill())
-		_ = daemon.Wait()
-		awaitProcesses(t, marker, 0)
-	})
+	for _, mode := range everyMode(t) {
+		t.Run(mode, func(t *testing.T) {
+			marker := newMarker()
+			daemon := exec.CommandContext(t.Context(), os.Args[0], leaveBehind(marker)+"; sleep "+marker)
+			daemon.Env = []string{daemonVariable + "=" + mode, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}
+			daemon.Stderr = os.Stderr
+			must(t, daemon.Start())
+			awaitProcesses(t, marker, 3)
+			must(t, daemon.Process.Kill())
+			_ = daemon.Wait()
+			awaitProcesses(t, marker, 0)
+		})
+	}
 }
 
 func TestCancelInterruptsAndThenKills(t *testing.T) {
-	everyMode(t, func(t *testing.T, mode string) {
-		f, marker := newFixture(t, Options{Mode: mode}), newMarker()
-		for _, c := range []struct {
-			trap  string
-			grace time.Duration
-			want  int
-		}{
-			{"exit 5", time.Hour, 5},
-			{"", 10 * time.Millisecond, 137},
-		} {
-			ctx, cancel := context.WithCancel(t.Context())
-			spec := f.spec
-			spec.Path, spec.Grace, spec.Stdout = "sh", c.grace, onFirstLine(t, cancel)
-			spec.Args = []string{"-c", "trap '" + c.trap + "' INT; setsid sleep " + marker + " & echo ready; while :; do sleep 0.05; done"}
-			result, err := f.Run(ctx, spec)
-			if !errors.Is(err, context.Canceled) || result.ExitCode != c.want || len(processesWith(marker)) > 0 {
-				t.Errorf("trap %q: got %+v and %v, leaving %v", c.trap, result, err, processesWith(marker))
+	for _, mode := range everyMode(t) {
+		t.Run(mode, func(t *testing.T) {
+			f, marker := newFixture(t, Options{Mode: mode}), newMarker()
+			for _, c := range []struct {
+				trap  string
+				grace time.Duration
+				want  int
+			}{
+				{"exit 5", time.Hour, 5},
+				{"", 10 * time.Millisecond, 137},
+			} {
+				ctx, cancel := context.WithCancel(t.Context())
+				spec := f.spec
+				spec.Path, spec.Grace, spec.Stdout = "sh", c.grace, onFirstLine(t, cancel)
+				spec.Args = []string{"-c", "trap '" + c.trap + "' INT; setsid sleep " + marker + " & echo ready; while :; do sleep 0.05; done"}
+				result, err := f.Run(ctx, spec)
+				if !errors.Is(err, context.Canceled) || result.ExitCode != c.want || len(processesWith(marker)) > 0 {
+					t.Errorf("trap %q: got %+v and %v, leaving %v", c.trap, result, err, processesWith(marker))
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestRunsSideBySide(t *testing.T) {
-	everyMode(t, func(t *testing.T, mode string) {
-		f := newFixture(t, Options{Mode: mode})
-		var runs sync.WaitGroup
-		for i := range 8 {
-			runs.Go(func() {
-				result, err := f.Shell(t.Context(), f.spec, fmt.Sprint("exit ", i))
-				if err != nil || result.ExitCode != i {
-					t.Errorf("run %d: got %+v and %v", i, result, err)
-				}
-			})
-		}
-		runs.Wait()
-	})
+	for _, mode := range everyMode(t) {
+		t.Run(mode, func(t *testing.T) {
+			f := newFixture(t, Options{Mode: mode})
+			var runs sync.WaitGroup
+			for i := range 8 {
+				runs.Go(func() {
+					result, err := f.Shell(t.Context(), f.spec, fmt.Sprint("exit ", i))
+					if err != nil || result.ExitCode != i {
+						t.Errorf("run %d: got %+v and %v", i, result, err)
+					}
+				})
+			}
+			runs.Wait()
+		})
+	}
 }
 
 func TestShellOutputIsBounded(t *testing.T) {

@@ -17,52 +17,54 @@ import (
 )
 
 func TestToolchainsUnderTheHomeWork(t *testing.T) {
-	confining(t, func(t *testing.T, mode string) {
-		home := t.TempDir()
-		for path, script := range map[string]string{
-			".pyenv/shims/snake":                  `exec "$PYENV_ROOT/versions/3/bin/snake"`,
-			".pyenv/versions/3/bin/snake":         "echo pyenv",
-			".cargo/bin/crab":                     `exec "$RUSTUP_HOME/toolchains/stable/crab"`,
-			".rustup/toolchains/stable/crab":      "echo rustup",
-			".nvm/versions/node/v1/lib/knot":      "echo nvm",
-			".nvm/versions/node/v1/bin/other":     "",
-			".asdf/shims/shim":                    `exec "$ASDF_DATA_DIR/installs/$(tr ' ' / < ~/.tool-versions)/shim"`,
-			".asdf/installs/shim/2/shim":          "echo asdf",
-			".local/bin/other":                    "",
-			".local/share/pipx/venvs/a/bin/apart": "cat " + home + "/.local/share/pipx/venvs/a/data",
-			"sdk/go/bin/gopher":                   "exec " + home + "/sdk/go/pkg/tool/compile",
-			"sdk/go/pkg/tool/compile":             "echo go",
-		} {
-			write(t, home+"/"+path, "#!/bin/sh\n"+script+"\n")
-		}
-		write(t, home+"/.tool-versions", "shim 2")
-		write(t, home+"/.local/share/pipx/venvs/a/data", "pipx\n")
-		must(t, os.Symlink("../lib/knot", home+"/.nvm/versions/node/v1/bin/knot"))
-		must(t, os.Symlink("../share/pipx/venvs/a/bin/apart", home+"/.local/bin/apart"))
-		secrets := []string{
-			".cargo/credentials.toml", ".nvm/versions/node/v1/etc/npmrc", ".pyenv/.git/config",
-			".local/share/keyrings/login", ".npmrc", "notes",
-		}
-		for _, path := range secrets {
-			write(t, home+"/"+path, madeUpSecret)
-		}
-		for _, m := range managers() {
-			if m.variable != "" {
-				t.Setenv(m.variable, "")
+	for _, mode := range confining(t) {
+		t.Run(mode, func(t *testing.T) {
+			home := t.TempDir()
+			for path, script := range map[string]string{
+				".pyenv/shims/snake":                  `exec "$PYENV_ROOT/versions/3/bin/snake"`,
+				".pyenv/versions/3/bin/snake":         "echo pyenv",
+				".cargo/bin/crab":                     `exec "$RUSTUP_HOME/toolchains/stable/crab"`,
+				".rustup/toolchains/stable/crab":      "echo rustup",
+				".nvm/versions/node/v1/lib/knot":      "echo nvm",
+				".nvm/versions/node/v1/bin/other":     "",
+				".asdf/shims/shim":                    `exec "$ASDF_DATA_DIR/installs/$(tr ' ' / < ~/.tool-versions)/shim"`,
+				".asdf/installs/shim/2/shim":          "echo asdf",
+				".local/bin/other":                    "",
+				".local/share/pipx/venvs/a/bin/apart": "cat " + home + "/.local/share/pipx/venvs/a/data",
+				"sdk/go/bin/gopher":                   "exec " + home + "/sdk/go/pkg/tool/compile",
+				"sdk/go/pkg/tool/compile":             "echo go",
+			} {
+				write(t, home+"/"+path, "#!/bin/sh\n"+script+"\n")
 			}
-		}
-		t.Setenv("HOME", home)
-		t.Setenv("PATH", strings.ReplaceAll(
-			"~:~/.pyenv/shims:~/.cargo/bin:~/.nvm/versions/node/v1/bin:~/.asdf/shims:~/.local/bin:~/sdk/go/bin:",
-			"~", home)+os.Getenv("PATH"))
+			write(t, home+"/.tool-versions", "shim 2")
+			write(t, home+"/.local/share/pipx/venvs/a/data", "pipx\n")
+			must(t, os.Symlink("../lib/knot", home+"/.nvm/versions/node/v1/bin/knot"))
+			must(t, os.Symlink("../share/pipx/venvs/a/bin/apart", home+"/.local/bin/apart"))
+			secrets := []string{
+				".cargo/credentials.toml", ".nvm/versions/node/v1/etc/npmrc", ".pyenv/.git/config",
+				".local/share/keyrings/login", ".npmrc", "notes",
+			}
+			for _, path := range secrets {
+				write(t, home+"/"+path, madeUpSecret)
+			}
+			for _, m := range managers() {
+				if m.variable != "" {
+					t.Setenv(m.variable, "")
+				}
+			}
+			t.Setenv("HOME", home)
+			t.Setenv("PATH", strings.ReplaceAll(
+				"~:~/.pyenv/shims:~/.cargo/bin:~/.nvm/versions/node/v1/bin:~/.asdf/shims:~/.local/bin:~/sdk/go/bin:",
+				"~", home)+os.Getenv("PATH"))
 
-		f := newFixture(t, Options{Mode: mode})
-		f.prints(t, "snake; crab; knot; shim; apart; gopher", "pyenv\nrustup\nnvm\nasdf\npipx\ngo")
-		for _, path := range secrets {
-			f.fails(t, "grep . "+home+"/"+path)
-		}
-		f.fails(t, "touch "+home+"/.pyenv/shims/planted")
-	})
+			f := newFixture(t, Options{Mode: mode})
+			f.prints(t, "snake; crab; knot; shim; apart; gopher", "pyenv\nrustup\nnvm\nasdf\npipx\ngo")
+			for _, path := range secrets {
+				f.fails(t, "grep . "+home+"/"+path)
+			}
+			f.fails(t, "touch "+home+"/.pyenv/shims/planted")
+		})
+	}
 }
 
 // registry serves files as the only registry, and returns its URL. Under
@@ -134,61 +136,67 @@ func TestGoInstallsAndTests(t *testing.T) {
 	found, err := exec.Command(testkit.Program(t, "go"), "env", "GOCACHE").Output()
 	must(t, err)
 	buildCache := strings.TrimSpace(string(found))
-	confining(t, func(t *testing.T, mode string) {
-		f := newFixture(t, Options{Mode: mode})
-		const module = "module example.com/tiny\n"
-		registry := f.registry(t, "proxy.golang.org", tree(
-			"example.com/tiny/@v/v1.0.0.info", `{"Version":"v1.0.0"}`,
-			"example.com/tiny/@v/v1.0.0.mod", module,
-			"example.com/tiny/@v/v1.0.0.zip", zipped(t, tree(
-				"example.com/tiny@v1.0.0/go.mod", module,
-				"example.com/tiny@v1.0.0/tiny.go", "package tiny\nconst NotFound = 404\n")),
-		))
-		write(t, f.spec.Dir+"/go.mod", "module app\ngo 1.21\nrequire example.com/tiny v1.0.0\n")
-		write(t, f.spec.Dir+"/app_test.go", suiteWithServer)
-		f.spec.WritePaths = []string{buildCache}
-		f.spec.Env = []string{"GOPROXY=" + registry, "GOSUMDB=off", "GOTOOLCHAIN=local", "GOCACHE=" + buildCache}
-		f.succeeds(t, "go test -mod=mod -vet=off -count=1 .")
-		if !exists(f.spec.Cache + "/go-mod/example.com/tiny@v1.0.0") {
-			t.Error("the module is not in the repository's cache")
-		}
-	})
+	for _, mode := range confining(t) {
+		t.Run(mode, func(t *testing.T) {
+			f := newFixture(t, Options{Mode: mode})
+			const module = "module example.com/tiny\n"
+			registry := f.registry(t, "proxy.golang.org", tree(
+				"example.com/tiny/@v/v1.0.0.info", `{"Version":"v1.0.0"}`,
+				"example.com/tiny/@v/v1.0.0.mod", module,
+				"example.com/tiny/@v/v1.0.0.zip", zipped(t, tree(
+					"example.com/tiny@v1.0.0/go.mod", module,
+					"example.com/tiny@v1.0.0/tiny.go", "package tiny\nconst NotFound = 404\n")),
+			))
+			write(t, f.spec.Dir+"/go.mod", "module app\ngo 1.21\nrequire example.com/tiny v1.0.0\n")
+			write(t, f.spec.Dir+"/app_test.go", suiteWithServer)
+			f.spec.WritePaths = []string{buildCache}
+			f.spec.Env = []string{"GOPROXY=" + registry, "GOSUMDB=off", "GOTOOLCHAIN=local", "GOCACHE=" + buildCache}
+			f.succeeds(t, "go test -mod=mod -vet=off -count=1 .")
+			if !exists(f.spec.Cache + "/go-mod/example.com/tiny@v1.0.0") {
+				t.Error("the module is not in the repository's cache")
+			}
+		})
+	}
 }
 
 func TestNpmInstalls(t *testing.T) {
 	testkit.Program(t, "npm")
-	confining(t, func(t *testing.T, mode string) {
-		f := newFixture(t, Options{Mode: mode})
-		files := tree("tiny.tgz", tarred(t, tree(
-			"package/package.json", `{"name":"tiny","version":"1.0.0"}`,
-			"package/index.js", `console.log("installed")`)))
-		registry := f.registry(t, "registry.npmjs.org", files)
-		files["tiny"] = &fstest.MapFile{Data: []byte(`{"name":"tiny","dist-tags":{"latest":"1.0.0"},"versions":
+	for _, mode := range confining(t) {
+		t.Run(mode, func(t *testing.T) {
+			f := newFixture(t, Options{Mode: mode})
+			files := tree("tiny.tgz", tarred(t, tree(
+				"package/package.json", `{"name":"tiny","version":"1.0.0"}`,
+				"package/index.js", `console.log("installed")`)))
+			registry := f.registry(t, "registry.npmjs.org", files)
+			files["tiny"] = &fstest.MapFile{Data: []byte(`{"name":"tiny","dist-tags":{"latest":"1.0.0"},"versions":
 			{"1.0.0":{"name":"tiny","version":"1.0.0","dist":{"tarball":"` + registry + `/tiny.tgz"}}}}`)}
-		write(t, f.spec.Dir+"/package.json", "{}")
-		f.succeeds(t, "npm install --no-audit --no-update-notifier --registry "+registry+" tiny")
-		f.prints(t, `node -e 'require("tiny")'`, "installed")
-	})
+			write(t, f.spec.Dir+"/package.json", "{}")
+			f.succeeds(t, "npm install --no-audit --no-update-notifier --registry "+registry+" tiny")
+			f.prints(t, `node -e 'require("tiny")'`, "installed")
+		})
+	}
 }
 
 func TestPipInstalls(t *testing.T) {
 	testkit.Program(t, "pip3")
-	confining(t, func(t *testing.T, mode string) {
-		f := newFixture(t, Options{Mode: mode})
-		const wheel = "tiny-1.0-py3-none-any.whl"
-		registry := f.registry(t, "pypi.org", tree(
-			"simple/tiny/index.html", `<!DOCTYPE html><a href="/`+wheel+`">`+wheel+`</a>`,
-			wheel, zipped(t, tree(
-				"tiny.py", `print("installed")`,
-				"tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n",
-				"tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-				"tiny-1.0.dist-info/RECORD", "")),
-		))
-		f.spec.Env = []string{
-			"PIP_CONFIG_FILE=" + os.DevNull, "PIP_INDEX_URL=" + registry + "/simple", "PIP_EXTRA_INDEX_URL=",
-			"PIP_TRUSTED_HOST=pypi.org", "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_BREAK_SYSTEM_PACKAGES=1",
-		}
-		f.succeeds(t, "pip3 install --user tiny")
-		f.prints(t, "python3 -c 'import tiny'", "installed")
-	})
+	for _, mode := range confining(t) {
+		t.Run(mode, func(t *testing.T) {
+			f := newFixture(t, Options{Mode: mode})
+			const wheel = "tiny-1.0-py3-none-any.whl"
+			registry := f.registry(t, "pypi.org", tree(
+				"simple/tiny/index.html", `<!DOCTYPE html><a href="/`+wheel+`">`+wheel+`</a>`,
+				wheel, zipped(t, tree(
+					"tiny.py", `print("installed")`,
+					"tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n",
+					"tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+					"tiny-1.0.dist-info/RECORD", "")),
+			))
+			f.spec.Env = []string{
+				"PIP_CONFIG_FILE=" + os.DevNull, "PIP_INDEX_URL=" + registry + "/simple", "PIP_EXTRA_INDEX_URL=",
+				"PIP_TRUSTED_HOST=pypi.org", "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_BREAK_SYSTEM_PACKAGES=1",
+			}
+			f.succeeds(t, "pip3 install --user tiny")
+			f.prints(t, "python3 -c 'import tiny'", "installed")
+		})
+	}
 }
