@@ -1,0 +1,142 @@
+// Package db is factory's PostgreSQL: the pool, the migrations and the queries.
+// Files named *.sql.go are sqlc's output for queries/*.sql; run ./scripts/generate.
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+// Schema holds all of factory's tables, and River's.
+const Schema = "factory"
+
+// DB runs queries, each in a transaction of its own.
+type DB struct {
+	*Queries
+	Pool   *pgxpool.Pool
+	masker *secret.Masker
+}
+
+// Open connects to the database at url. Its sessions carry the instance's id,
+// by which other instances tell a frozen process from a dead one.
+func Open(ctx context.Context, url secret.Value, instanceID string, masker *secret.Masker) (*DB, error) {
+	cfg, err := pgxpool.ParseConfig(url.Reveal())
+	if err != nil {
+		// pgx's own message quotes the URL.
+		return nil, errors.New("FACTORY_DATABASE_URL is not a PostgreSQL URL: write it as postgres://user:password@host/database")
+	}
+	masker.Add(secret.New(cfg.ConnConfig.Password))
+	if !strings.Contains(url.Reveal(), "pool_max_conns") {
+		cfg.MaxConns = 12
+	}
+	cfg.MaxConnIdleTime = time.Minute
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	params := cfg.ConnConfig.RuntimeParams
+	params["search_path"] = Schema
+	params["application_name"] = "factory " + instanceID
+	// A frozen instance must not keep the locks that its successor needs.
+	params["idle_in_transaction_session_timeout"] = "5s"
+	params["jit"] = "off"
+
+	pool, err := pgxpool.NewWithConfig(ctx, cfg)
+	if err != nil {
+		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	}
+	return &DB{Queries: New(storable{pool, masker}), Pool: pool, masker: masker}, nil
+}
+
+// Close ends every connection.
+func (d *DB) Close() { d.Pool.Close() }
+
+// Tx runs queries in one transaction.
+type Tx struct {
+	*Queries
+	Raw       pgx.Tx
+	committed []func()
+}
+
+// OnCommit runs fn once the transaction has committed.
+func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
+
+// Tx commits what fn does, unless fn returns an error. After a deadlock, fn runs again.
+func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
+	for try := 1; ; try++ {
+		tx := &Tx{}
+		err := pgx.BeginFunc(ctx, d.Pool, func(raw pgx.Tx) error {
+			tx.Queries, tx.Raw = New(storable{raw, d.masker}), raw
+			return fn(tx)
+		})
+		if err == nil {
+			for _, fn := range tx.committed {
+				fn()
+			}
+		}
+		if code(err) != deadlock || try == 3 {
+			return err
+		}
+	}
+}
+
+const (
+	deadlock        = "40P01"
+	uniqueViolation = "23505"
+)
+
+func code(err error) string {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Code
+	}
+	return ""
+}
+
+// Missing reports whether a query for one row found none.
+func Missing(err error) bool { return errors.Is(err, pgx.ErrNoRows) }
+
+// Duplicate reports whether a unique index refused a write.
+func Duplicate(err error) bool { return code(err) == uniqueViolation }
+
+// Unavailable reports whether err is a fault of the database or of the way to
+// it, which waiting may mend, rather than of the query.
+func Unavailable(err error) bool {
+	if state := code(err); state != "" {
+		// Connection, transaction state, rollback, resources, operator, system.
+		return strings.Contains("08 25 40 53 57 58", state[:2])
+	}
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	_, network := errors.AsType[*net.OpError](err)
+	return connecting || network || pgconn.SafeToRetry(err) ||
+		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// ID is id as the value of a nullable column, where 0 stands for none.
+func ID(id int64) *int64 {
+	if id == 0 {
+		return nil
+	}
+	return &id
+}
+
+// Or0 reads a nullable id.
+func Or0(id *int64) int64 {
+	if id == nil {
+		return 0
+	}
+	return *id
+}

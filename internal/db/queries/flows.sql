@@ -1,0 +1,151 @@
+-- name: Now :one
+SELECT clock_timestamp()::timestamptz;
+
+-- name: SaveConfigSnapshot :exec
+INSERT INTO config_snapshots (digest, config) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- name: GetConfigSnapshot :one
+SELECT config FROM config_snapshots WHERE digest = $1;
+
+-- name: InsertRun :one
+INSERT INTO flow_runs (flow, key, item_id, input, lane, party) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (key) WHERE state = 'open' DO NOTHING
+RETURNING *;
+
+-- name: GiveRunJob :exec
+-- River takes jobs in the order of scheduled_at, so the run's turn is written there. A party's
+-- run goes one turn after its last queued one, and a party with none joins at the front.
+WITH queued AS (
+    SELECT q.party, q.turn FROM flow_runs q
+    WHERE q.state = 'open' AND q.lane = @lane AND q.job_id IS NOT NULL AND NOT q.started AND q.id <> @id
+), run AS (
+    UPDATE flow_runs r
+    SET job_id = @job_id::bigint, started = false, wake_at = NULL,
+        turn = greatest(0, (SELECT min(turn) FROM queued), (SELECT max(turn) + 1 FROM queued WHERE party = r.party))
+    WHERE r.id = @id
+    RETURNING r.turn
+)
+UPDATE river_job j SET scheduled_at = to_timestamp((SELECT turn FROM run)) WHERE j.id = @job_id::bigint;
+
+-- name: BeginRunJob :one
+UPDATE flow_runs
+SET started = true, woken = false, wait_reason = '', config_digest = coalesce(config_digest, sqlc.narg(config_digest))
+WHERE id = @id AND job_id = @job_id::bigint AND state = 'open'
+RETURNING *;
+
+-- name: FenceRun :one
+SELECT id FROM flow_runs WHERE id = @id AND job_id = @job_id::bigint AND state = 'open' FOR NO KEY UPDATE;
+
+-- name: ParkRun :exec
+UPDATE flow_runs
+SET job_id = NULL, started = false, wait_topic = @topic, wait_reason = @reason, waits = waits + @counted::int,
+    wake_at = CASE WHEN woken AND @topic <> '' THEN now() ELSE now() + @delay::interval END
+WHERE id = @id;
+
+-- name: EndRun :exec
+UPDATE flow_runs SET state = $2, job_id = NULL, started = false, wake_at = NULL, ended_at = now() WHERE id = $1;
+
+-- name: DeleteRun :exec
+DELETE FROM flow_runs WHERE id = $1;
+
+-- name: LockOpenRun :one
+SELECT * FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE;
+
+-- name: LastRunOfItem :one
+SELECT * FROM flow_runs WHERE item_id = @item_id::bigint AND key = @key ORDER BY id DESC LIMIT 1;
+
+-- name: ReopenRun :one
+WITH discarded AS (DELETE FROM flow_steps WHERE run_id = @id AND result IS NULL AND sent_at IS NULL),
+kept AS (
+    UPDATE flow_steps SET failure = NULL, tries = 0, ended_at = NULL
+    WHERE run_id = @id AND result IS NULL AND sent_at IS NOT NULL
+)
+UPDATE flow_runs r
+SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = ''
+WHERE r.id = @id
+RETURNING r.*;
+
+-- name: WakeRuns :exec
+UPDATE flow_runs SET woken = started, wake_at = CASE WHEN job_id IS NULL THEN now() END
+WHERE id IN (
+    SELECT w.id FROM flow_runs w
+    WHERE w.state = 'open' AND (w.started AND NOT w.woken OR w.job_id IS NULL AND w.wait_topic = $1)
+    FOR NO KEY UPDATE SKIP LOCKED
+);
+
+-- name: CountRunsWaitingOn :one
+SELECT count(*) FROM flow_runs WHERE state = 'open' AND wait_topic = $1 AND waits > 0;
+
+-- name: DueRuns :many
+SELECT * FROM flow_runs WHERE state = 'open' AND job_id IS NULL AND wake_at <= now()
+ORDER BY id LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: RunsNeedTending :one
+SELECT
+    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NULL AND wake_at <= now()) AS due,
+    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy;
+
+-- name: AbandonedRuns :many
+-- Runs whose job nobody will finish: it is gone or over, its instance is dead,
+-- or it is this instance's and no worker here has it.
+SELECT sqlc.embed(r) FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
+WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
+    j.id IS NULL OR j.state::text NOT IN ('available', 'running')
+    OR j.state::text = 'running' AND CASE
+        WHEN j.attempted_by[cardinality(j.attempted_by)] = @instance::text
+            THEN j.id <> ALL (@working::bigint[]) AND j.attempted_at < now() - interval '5 seconds'
+        ELSE NOT EXISTS (
+            SELECT FROM instances i
+            WHERE i.id = j.attempted_by[cardinality(j.attempted_by)] AND i.heartbeat_at > now() - @expiry::interval
+        )
+    END
+)
+FOR NO KEY UPDATE OF r SKIP LOCKED;
+
+-- name: RetireJob :exec
+-- River only asks a running job to stop, and a dead worker never answers.
+UPDATE river_job SET state = 'cancelled', finalized_at = now() WHERE id = $1 AND finalized_at IS NULL;
+
+-- name: CountTakeover :exec
+UPDATE flow_runs SET takeovers = takeovers + 1 WHERE id = $1;
+
+-- name: HeldJobs :many
+SELECT job_id::bigint FROM flow_runs WHERE state = 'open' AND job_id = ANY (@job_ids::bigint[]);
+
+-- name: ListSteps :many
+SELECT * FROM flow_steps WHERE run_id = $1 ORDER BY started_at;
+
+-- name: SaveStep :exec
+WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '' WHERE id = @run_id)
+INSERT INTO flow_steps (run_id, name, result, failure, started_at, ended_at)
+VALUES (@run_id, @name, @result, @failure, now() - @took::interval, now())
+ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = excluded.failure, ended_at = now();
+
+-- name: CountStepTry :one
+INSERT INTO flow_steps (run_id, name, tries) VALUES ($1, $2, 1)
+ON CONFLICT (run_id, name) DO UPDATE SET tries = flow_steps.tries + 1
+RETURNING tries;
+
+-- name: MarkStepSent :exec
+INSERT INTO flow_steps (run_id, name, sent_at) VALUES (@run_id, @name, CASE WHEN @sent::boolean THEN now() END)
+ON CONFLICT (run_id, name) DO UPDATE SET sent_at = excluded.sent_at;
+
+-- name: StepSentAgo :one
+SELECT (now() - sent_at)::interval FROM flow_steps WHERE run_id = $1 AND name = $2 AND sent_at IS NOT NULL;
+
+-- name: RecordFailure :exec
+WITH repeated AS (
+    UPDATE job_failures f SET count = f.count + 1, last_at = now(), job_id = @job_id
+    WHERE f.flow = @flow AND f.last_at > now() - interval '1 hour' AND f.message = @message
+        AND f.item_id IS NOT DISTINCT FROM sqlc.narg(item_id)
+    RETURNING f.id
+)
+INSERT INTO job_failures (flow, item_id, step, job_id, name, message, stack)
+SELECT @flow, sqlc.narg(item_id), @step, @job_id, @name, @message, @stack WHERE NOT EXISTS (SELECT FROM repeated);
+
+-- name: Heartbeat :exec
+INSERT INTO instances (id, host, version, slots, sandbox) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (id) DO UPDATE SET heartbeat_at = now(), slots = excluded.slots;
+
+-- name: DeleteInstance :exec
+DELETE FROM instances WHERE id = $1 OR heartbeat_at < now() - interval '1 hour';

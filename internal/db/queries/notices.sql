@@ -1,0 +1,20 @@
+-- name: RaiseNotice :execrows
+INSERT INTO notices (code, subject, repo_id, message) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+
+-- name: ClearNotice :many
+UPDATE notices SET cleared_at = now() WHERE code = $1 AND subject = $2 AND cleared_at IS NULL RETURNING id;
+
+-- name: StandingNoticeSubjects :many
+SELECT subject FROM notices WHERE code = $1 AND cleared_at IS NULL;
+
+-- name: QueueMessage :exec
+INSERT INTO outbox (message) VALUES ($1);
+
+-- name: OldestMessage :one
+SELECT * FROM outbox ORDER BY id LIMIT 1;
+
+-- name: DeleteMessage :exec
+DELETE FROM outbox WHERE id = $1;
+
+-- name: OutboxIsUnattended :one
+SELECT (EXISTS (SELECT FROM outbox) AND NOT EXISTS (SELECT FROM flow_runs WHERE key = $1 AND state = 'open'))::boolean;

@@ -1,0 +1,18 @@
+-- name: SaveSchedule :exec
+-- An unchanged schedule keeps its next time, so that a tick missed while down still fires.
+INSERT INTO schedules (name, cron, timezone, next_run_at) VALUES ($1, $2, $3, $4)
+ON CONFLICT (name) DO UPDATE SET cron = excluded.cron, timezone = excluded.timezone, next_run_at = excluded.next_run_at
+WHERE (schedules.cron, schedules.timezone) <> (excluded.cron, excluded.timezone);
+
+-- name: DueSchedules :many
+SELECT * FROM schedules WHERE next_run_at <= now() AND name = ANY (@names::text[]) FOR UPDATE SKIP LOCKED;
+
+-- name: AdvanceSchedule :exec
+UPDATE schedules SET next_run_at = $2 WHERE name = $1;
+
+-- name: UntilNextSchedule :one
+SELECT least(min(next_run_at) - clock_timestamp(), @longest::interval)::interval FROM schedules
+WHERE name = ANY (@names::text[]);
+
+-- name: FinishSchedule :exec
+UPDATE schedules SET last_run_at = now(), last_error = $2 WHERE name = $1;

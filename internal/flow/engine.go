@@ -1,0 +1,173 @@
+// Package flow runs durable flows on River.
+//
+// A flow is an ordinary function that may be run again from the top at any
+// moment, on any instance. Whatever it does to the world, and whatever it reads
+// that steers it, is a named Step, whose result is stored once and replayed.
+//
+// Three invariants hold for every open run:
+//
+//   - It has either a River job or a time to wake. While it waits, it is only a row.
+//   - Every database write that it makes is fenced by that job's id, so a worker
+//     that has been replaced changes nothing.
+//   - Its end commits together with its Ending.
+//
+// All times that instances share come from the database's clock.
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+)
+
+// Lane is a pool of workers. Busy agents never delay the other two.
+type Lane string
+
+// The lanes.
+const (
+	Agent    Lane = "agent"
+	Control  Lane = "control"
+	Periodic Lane = "periodic"
+)
+
+// Ending is what commits together with the end of a run. It may be nil.
+type Ending func(ctx context.Context, tx *db.Tx) error
+
+// Definition is a flow.
+type Definition struct {
+	Name     string
+	Lane     Lane
+	Priority int // 1, the default, goes first in its lane; 4 goes last
+	// Transient flows are chores: they follow the live config, and leave no row behind.
+	Transient bool
+
+	Run func(r *Run) (Ending, error)
+	// Failed, if set, ends a run whose Run returned a failure.
+	Failed func(r *Run, failure *Failure) Ending
+}
+
+// Instance describes this process to the others.
+type Instance struct {
+	ID      string
+	Host    string
+	Version string
+	Sandbox string
+	Slots   int // agents that run at once
+}
+
+// Classifier turns a step's error into a *Wait or a *work.Stop if it knows the
+// cause, and otherwise returns it unchanged.
+type Classifier func(ctx context.Context, r *Run, err error) error
+
+// Engine starts flows, and works on those of every instance.
+type Engine struct {
+	db       *db.DB
+	log      *slog.Logger
+	instance Instance
+	configs  *snapshots
+	river    *river.Client[pgx.Tx]
+	flows    map[string]Definition
+	classify Classifier
+
+	nudge chan struct{} // asks for due runs to be woken before the next tick
+
+	mu       sync.Mutex
+	working  map[int64]context.CancelCauseFunc // by job id
+	lastBeat time.Time
+	steadyAt time.Time // since when the heartbeats are unbroken, if they ever broke
+}
+
+// New returns an engine that can start flows. It works on them only during Serve.
+func New(database *db.DB, instance Instance, current func() *config.Config, log *slog.Logger) (*Engine, error) {
+	e := &Engine{
+		db: database, log: log, instance: instance,
+		configs:  &snapshots{db: database, current: current},
+		flows:    map[string]Definition{},
+		classify: func(_ context.Context, _ *Run, err error) error { return err },
+		nudge:    make(chan struct{}, 1),
+		working:  map[int64]context.CancelCauseFunc{},
+	}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(e.work))
+	var err error
+	e.river, err = river.NewClient(riverpgxv5.New(database.Pool), &river.Config{
+		ID: instance.ID, Schema: db.Schema, Workers: workers,
+		Logger: slog.New(debugOnly{log.Handler()}),
+		Queues: map[string]river.QueueConfig{
+			// More workers than slots, so that fetching and checks overlap with Claude.
+			string(Agent):    {MaxWorkers: 2 * instance.Slots},
+			string(Control):  {MaxWorkers: 16},
+			string(Periodic): {MaxWorkers: 16},
+		},
+		FetchCooldown: time.Millisecond,
+		// Steps have the timeouts and retries, and heartbeats tell who is dead.
+		JobTimeout: -1, MaxAttempts: 1, RescueStuckJobsAfter: 30 * 24 * time.Hour,
+		CompletedJobRetentionPeriod: time.Minute, CancelledJobRetentionPeriod: time.Minute,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("set up the job queue: %w", err)
+	}
+	return e, nil
+}
+
+// Register adds a flow. Call it before Serve.
+func (e *Engine) Register(def Definition) { e.flows[def.Name] = def }
+
+// Classify sets how errors are read. Call it before Serve.
+func (e *Engine) Classify(classify Classifier) { e.classify = classify }
+
+// InstanceID identifies this process.
+func (e *Engine) InstanceID() string { return e.instance.ID }
+
+// Join announces this instance. The caller knows that predecessor, if there is
+// one, is dead, so its runs need not wait for its heartbeat to expire.
+func (e *Engine) Join(ctx context.Context, predecessor string) error {
+	if err := e.db.DeleteInstance(ctx, predecessor); err != nil {
+		return fmt.Errorf("retire the last instance: %w", err)
+	}
+	if err := e.beat(ctx); err != nil {
+		return fmt.Errorf("announce this instance: %w", err)
+	}
+	return nil
+}
+
+// Serve works on flows until ctx ends. It then interrupts them, and leaves them
+// ready for the next instance.
+func (e *Engine) Serve(ctx context.Context) error {
+	if err := e.river.Start(context.WithoutCancel(ctx)); err != nil {
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	// The heartbeat outlasts ctx, since agents take a while to stop.
+	lease, release := context.WithCancel(context.WithoutCancel(ctx))
+	var loops sync.WaitGroup
+	loops.Go(func() { e.keepLease(lease) })
+	e.tend(ctx)
+
+	stopCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
+	defer cancel()
+	err := e.river.StopAndCancel(stopCtx)
+	release()
+	loops.Wait()
+	if err = errors.Join(err, e.db.DeleteInstance(stopCtx, e.instance.ID)); err != nil {
+		e.log.Warn("The last runs were not handed over; the next start will pick them up", "error", err)
+	}
+	return nil
+}
+
+// debugOnly lowers River's records to the debug level. The engine reports the
+// same faults once, where River repeats them for each queue and try.
+type debugOnly struct{ slog.Handler }
+
+func (h debugOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, slog.LevelDebug)
+}

@@ -1,0 +1,193 @@
+package flow
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Policy is a step's own limits. A zero field means the default.
+type Policy struct {
+	Tries   int           // 3
+	Timeout time.Duration // for one try: 30 minutes, which a first fetch may need
+}
+
+// Unhurried is for a step that keeps its own time, as agents and checks do.
+var Unhurried = Policy{Timeout: 7 * 24 * time.Hour}
+
+// Step runs do until it has succeeded once, and returns that result ever after.
+// do may run more than once, so a write to the outside must first look whether
+// it has happened. The result must survive a round trip through JSON.
+//
+// A *work.Stop, or any other error once the tries are spent, becomes a *Failure.
+func Step[T any](r *Run, name string, do func(context.Context) (T, error), policy ...Policy) (T, error) {
+	return StepAndSave(r, name, do, nil, policy...)
+}
+
+// StepAndSave is Step with database writes that commit together with the result.
+func StepAndSave[T any](
+	r *Run, name string, do func(context.Context) (T, error), save func(context.Context, *db.Tx, T) error, policy ...Policy,
+) (T, error) {
+	return step[T](r, name, policy, func(ctx context.Context, store storeFunc[T]) error {
+		result, err := do(ctx)
+		if err != nil {
+			return err
+		}
+		// What has been done is worth storing even though the daemon is stopping.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		return r.Tx(ctx, func(tx *db.Tx) error {
+			if save != nil {
+				if err := save(ctx, tx, result); err != nil {
+					return err
+				}
+			}
+			return store(ctx, tx, result)
+		})
+	})
+}
+
+// Commit is a step that is one transaction, and so takes effect exactly once.
+func Commit[T any](r *Run, name string, do func(context.Context, *db.Tx) (T, error)) (T, error) {
+	return step[T](r, name, nil, func(ctx context.Context, store storeFunc[T]) error {
+		return r.Tx(ctx, func(tx *db.Tx) error {
+			result, err := do(ctx, tx)
+			if err != nil {
+				return err
+			}
+			return store(ctx, tx, result)
+		})
+	})
+}
+
+// Parallel runs one step for each input, named name-1, name-2 and so on, at most
+// limit at a time. Each is stored by itself, and one that fails or waits does
+// not interrupt the others.
+func Parallel[In, Out any](
+	r *Run, name string, inputs []In, limit int,
+	do func(ctx context.Context, step string, input In) (Out, error), policy ...Policy,
+) ([]Out, error) {
+	results := make([]Out, len(inputs))
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for i, input := range inputs {
+		step := fmt.Sprintf("%s-%d", name, i+1)
+		group.Go(func() (err error) {
+			results[i], err = Step(r, step, func(ctx context.Context) (Out, error) { return do(ctx, step, input) }, policy...)
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+type storeFunc[T any] func(context.Context, *db.Tx, T) error
+
+func step[T any](r *Run, name string, policies []Policy, try func(context.Context, storeFunc[T]) error) (T, error) {
+	var result T
+	stored, err := r.enter(name)
+	if err != nil {
+		return result, err
+	}
+	encoded := stored.Result
+	if encoded == nil {
+		policy := firstPolicy(policies)
+		ctx, cancel := context.WithTimeout(r.ctx, policy.Timeout)
+		defer cancel()
+		began := time.Now()
+		store := func(ctx context.Context, tx *db.Tx, value T) (err error) {
+			if encoded, err = r.encode(value); err != nil {
+				return err
+			}
+			return tx.SaveStep(ctx, db.SaveStepParams{RunID: r.ID, Name: name, Result: encoded, Took: time.Since(began)})
+		}
+		if _, err := guarded(func() (T, error) { return result, try(ctx, store) }); err != nil {
+			return result, r.stumble(name, policy, err)
+		}
+		r.mu.Lock()
+		r.waits = 0
+		r.mu.Unlock()
+	}
+	// The first run reads the stored bytes too, so that it sees what a replay will.
+	if err := json.Unmarshal(encoded, &result); err != nil {
+		return result, fmt.Errorf("decode the result of step %s: %w", name, err)
+	}
+	return result, nil
+}
+
+func firstPolicy(policies []Policy) Policy {
+	policy := Policy{Tries: 3, Timeout: 30 * time.Minute}
+	if len(policies) > 0 && policies[0].Tries > 0 {
+		policy.Tries = policies[0].Tries
+	}
+	if len(policies) > 0 && policies[0].Timeout > 0 {
+		policy.Timeout = policies[0].Timeout
+	}
+	return policy
+}
+
+// enter returns what is stored under a step's name, or its stored failure.
+func (r *Run) enter(name string) (db.FlowStep, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.named[name] {
+		return db.FlowStep{}, fmt.Errorf("flow %s uses the step name %q twice", r.row.Flow, name)
+	}
+	r.named[name] = true
+	stored := r.stored[name]
+	if stored.Failure == nil {
+		return stored, nil
+	}
+	return stored, decodeFailure(stored.Failure)
+}
+
+// stumble records a try that ended in an error, and returns what follows from it.
+func (r *Run) stumble(name string, policy Policy, err error) error {
+	if err = r.read(err); IsWait(err) {
+		return err
+	}
+	var next error
+	txErr := r.Tx(r.ctx, func(tx *db.Tx) error {
+		tries, countErr := tx.CountStepTry(r.ctx, r.ID, name)
+		if countErr != nil {
+			return countErr
+		}
+		if _, hopeless := errors.AsType[*work.Stop](err); !hopeless && tries < policy.Tries {
+			r.Log.Warn("A step will be tried again", "step", name, "error", err)
+			next = &Wait{For: time.Duration(tries*tries) * time.Second, Reason: "another try of " + name}
+			return nil
+		}
+		encoded, encodeErr := r.encode(r.failure(name, err))
+		if encodeErr != nil {
+			return encodeErr
+		}
+		next = decodeFailure(encoded)
+		return tx.SaveStep(r.ctx, db.SaveStepParams{RunID: r.ID, Name: name, Failure: encoded})
+	})
+	if txErr != nil {
+		return r.read(txErr)
+	}
+	return next
+}
+
+func (r *Run) encode(value any) ([]byte, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("encode a step's result: %w", err)
+	}
+	return []byte(r.engine.db.Storable(string(encoded))), nil
+}
+
+func decodeFailure(encoded []byte) error {
+	var failure Failure
+	if err := json.Unmarshal(encoded, &failure); err != nil {
+		return fmt.Errorf("decode a stored failure: %w", err)
+	}
+	return &failure
+}

@@ -1,0 +1,38 @@
+package work
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Draft is the requirements for an issue. Its tags are the schema that Claude answers in.
+type Draft struct {
+	Summary            string    `json:"summary" jsonschema:"One or two plain sentences: what will change, and for whom."`
+	Markdown           string    `json:"markdown" jsonschema:"The requirements: problem, change, assumptions, out of scope. Repeats no other field."`
+	AcceptanceCriteria []string  `json:"acceptance_criteria" jsonschema:"Observable outcomes, each one checkable by a test or a command."`
+	Diagrams           []Diagram `json:"diagrams" jsonschema:"Usually empty. Only where a picture explains what prose cannot."`
+	OpenQuestions      []string  `json:"open_questions" jsonschema:"Decisions that only a person can make, each with the answer that you assumed."`
+}
+
+// Diagram is a draw.io drawing.
+type Diagram struct {
+	Name      string `json:"name" jsonschema:"A short caption."`
+	DrawioXML string `json:"drawio_xml" jsonschema:"An uncompressed mxGraphModel element."`
+}
+
+// Text is the draft as one Markdown document, without the diagrams.
+func (d Draft) Text() string {
+	var text strings.Builder
+	text.WriteString(strings.TrimSpace(strings.TrimSpace(d.Summary)+"\n\n"+strings.TrimSpace(d.Markdown)) + "\n")
+	section := func(heading string, entries []string) {
+		if len(entries) > 0 {
+			fmt.Fprintf(&text, "\n## %s\n\n", heading)
+		}
+		for i, entry := range entries {
+			fmt.Fprintf(&text, "%d. %s\n", i+1, strings.ReplaceAll(strings.TrimSpace(entry), "\n", "\n   "))
+		}
+	}
+	section("Acceptance criteria", d.AcceptanceCriteria)
+	section("Open questions", d.OpenQuestions)
+	return text.String()
+}

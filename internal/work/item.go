@@ -1,0 +1,82 @@
+package work
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Repo is a repository. Its id is its identity; names change.
+type Repo struct {
+	ID   int64
+	Name string // owner/name, as GitHub last gave it
+	// ConfigName is what the config calls it, which a rename does not change.
+	ConfigName string
+}
+
+// Item is one job on one issue or pull request.
+type Item struct {
+	ID      int64
+	Kind    Kind
+	Repo    Repo // zero for an audit
+	Number  int
+	Cycle   int // counts the triggers of this kind on this number
+	Attempt int // counts the drafts within the cycle
+	Status  Status
+	Reason  Reason // why it stopped, if it did
+
+	Snapshot    Snapshot
+	URL         string
+	Actor       string    // who triggered it
+	TriggeredAt time.Time // by GitHub's clock
+	Note        string    // what a person said when retrying it
+
+	// FirstAttempt is the attempt from which max_attempts counts. A retry moves it up.
+	FirstAttempt int
+	// Resume is the status that the item returns to after a retry or a change approval.
+	Resume Status
+
+	ParentID int64 // the item that this one follows up, or 0
+	BudgetID int64 // the item whose budget this one spends: itself, or its first ancestor
+
+	PRNumber int
+	PRURL    string
+}
+
+// Ref names the item's issue or pull request as people write it.
+func (it Item) Ref() string {
+	if it.Number == 0 {
+		return fmt.Sprintf("%s %d", it.Kind, it.ID)
+	}
+	return fmt.Sprintf("%s#%d", it.Repo.Name, it.Number)
+}
+
+// Branch is where the work on an issue is pushed.
+func (it Item) Branch() string { return fmt.Sprintf("factory/issue-%d-wi-%d", it.Number, it.ID) }
+
+// Snapshot is the text of an issue or pull request as it was authorised.
+type Snapshot struct {
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Author string `json:"author"`
+}
+
+// Text is the snapshot without what editors change unasked: line endings and outer space.
+func (s Snapshot) Text() string {
+	lineEndings := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	return strings.TrimSpace(s.Title) + "\n\n" + strings.TrimSpace(lineEndings.Replace(s.Body)) + "\n"
+}
+
+// Shorten cuts text to at most limit characters, ending a cut text with an ellipsis.
+func Shorten(text string, limit int) string {
+	count, cut := 0, 0
+	for offset := range text {
+		if count == limit-1 {
+			cut = offset
+		}
+		if count++; count > limit {
+			return text[:cut] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,117 @@
+package work
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+)
+
+// Reason says why an item ended short.
+type Reason struct {
+	Code    string `json:"code"`    // stable, for scripts
+	Message string `json:"message"` // a sentence for a person
+	Next    string `json:"next"`    // what that person can do; "{id}" stands for the item's id
+}
+
+// Outcome is a move that a stage, a decision or a person asks for.
+type Outcome struct {
+	To      Status
+	Message string // for the item's timeline; Reason.Message if empty
+	Reason  Reason
+	Actor   string // the person behind the move, if any
+
+	NewAttempt bool     // the move starts another draft
+	Resume     Status   // where a retry goes, if not where the item is
+	Ask        *Request // what a person has to decide
+
+	PRNumber int
+	PRURL    string
+}
+
+// Halt ends an item short, in one of the stopped statuses or as cancelled.
+func Halt(to Status, code, message, next string) Outcome {
+	return Outcome{To: to, Reason: Reason{Code: code, Message: message, Next: next}}
+}
+
+// Ask makes an item wait for a decision.
+func Ask(request Request, message string) Outcome {
+	return Outcome{To: AwaitingApproval, Ask: &request, Message: message}
+}
+
+// Redraft sends an issue back for another draft, or to a person once its attempts are spent.
+func Redraft(it Item, maxAttempts int, why string) Outcome {
+	if it.Attempt-it.FirstAttempt+1 < maxAttempts {
+		return Outcome{To: Drafting, NewAttempt: true, Message: why}
+	}
+	out := Halt(NeedsHuman, "max_attempts",
+		fmt.Sprintf("No draft held up in %d attempts. %s", maxAttempts, why),
+		"Make the issue more precise and label it again, or run `factory retry {id} --note TEXT` for more drafts.")
+	out.NewAttempt, out.Resume = true, Drafting
+	return out
+}
+
+// Stop is an error that trying again will not mend, with what a person can do about it.
+type Stop struct {
+	Status Status `json:"status"`
+	Reason Reason `json:"reason"`
+}
+
+// Fail returns a Stop that ends an item in the given status.
+func Fail(status Status, code, message, next string) *Stop {
+	return &Stop{Status: status, Reason: Reason{Code: code, Message: message, Next: next}}
+}
+
+func (s *Stop) Error() string { return s.Reason.Message }
+
+// Outcome is the move that the stop calls for.
+func (s *Stop) Outcome() Outcome { return Outcome{To: s.Status, Reason: s.Reason} }
+
+// RequestKind is what an approval request is about.
+type RequestKind string
+
+// The kinds of approval request.
+const (
+	RequirementsRequest RequestKind = "requirements"
+	ChangeRequest       RequestKind = "change"
+	ProposalRequest     RequestKind = "issue_proposal"
+)
+
+// RequestStatus is the state of an approval request.
+type RequestStatus string
+
+// The statuses of an approval request.
+const (
+	RequestPending   RequestStatus = "pending"
+	RequestApproved  RequestStatus = "approved"
+	RequestRejected  RequestStatus = "rejected"
+	RequestExpired   RequestStatus = "expired"
+	RequestCancelled RequestStatus = "cancelled"
+)
+
+// Request is a question for a person.
+type Request struct {
+	Kind    RequestKind
+	Key     string          // unique within the item
+	Summary string          // enough for a chat message
+	Body    string          // Markdown: all that the person is shown
+	Payload json.RawMessage // the same as data: a Draft, for requirements
+}
+
+// Digest identifies exactly what the person is shown.
+func (r Request) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", r.Kind, r.Summary, r.Body, r.Payload))
+	return hex.EncodeToString(sum[:])
+}
+
+// Refusal is the error for something that a person asked for and that the
+// state of things does not allow.
+type Refusal struct {
+	Code    string
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Refuse returns a Refusal.
+func Refuse(code, message string) error { return &Refusal{Code: code, Message: message} }

@@ -1,0 +1,158 @@
+-- +goose Up
+CREATE TABLE repositories (
+    id          bigint PRIMARY KEY, -- GitHub's
+    name        text NOT NULL,
+    config_name text NOT NULL DEFAULT '', -- the entry of `repos` that first meant this id
+    polled_to   timestamptz -- the newest update seen, by GitHub's clock
+);
+CREATE UNIQUE INDEX repositories_config_name ON repositories (config_name) WHERE config_name <> '';
+
+CREATE TABLE owners (
+    name text PRIMARY KEY,
+    id   bigint NOT NULL -- the account that the name first meant
+);
+
+CREATE TABLE work_items (
+    id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    kind           text NOT NULL,
+    repo_id        bigint REFERENCES repositories,
+    number         integer NOT NULL,
+    cycle          integer NOT NULL,
+    attempt        integer NOT NULL DEFAULT 1,
+    first_attempt  integer NOT NULL DEFAULT 1,
+    status         text NOT NULL,
+    active         boolean NOT NULL GENERATED ALWAYS AS (status IN (
+        'picked', 'requirements_generating', 'awaiting_approval', 'implementing', 'reviewing', 'fixing', 'auditing'
+    )) STORED,
+    resume_status  text NOT NULL DEFAULT '',
+    reason_code    text NOT NULL DEFAULT '',
+    reason_message text NOT NULL DEFAULT '',
+    reason_next    text NOT NULL DEFAULT '',
+
+    title          text NOT NULL,
+    body           text NOT NULL,
+    author         text NOT NULL,
+    url            text NOT NULL,
+    actor          text NOT NULL,
+    triggered_at   timestamptz NOT NULL,
+    note           text NOT NULL DEFAULT '',
+
+    parent_id      bigint REFERENCES work_items ON DELETE SET NULL,
+    budget_id      bigint REFERENCES work_items ON DELETE SET NULL, -- null: its own
+    budget_since   timestamptz NOT NULL DEFAULT now(),
+
+    pr_number      integer NOT NULL DEFAULT 0,
+    pr_url         text NOT NULL DEFAULT '',
+
+    created_at     timestamptz NOT NULL DEFAULT now(),
+    updated_at     timestamptz NOT NULL DEFAULT now()
+);
+CREATE UNIQUE INDEX work_items_active_issue_key ON work_items (repo_id, number) WHERE active AND kind = 'issue';
+CREATE UNIQUE INDEX work_items_active_review_key ON work_items (repo_id, number) WHERE active AND kind = 'pr_review';
+CREATE UNIQUE INDEX work_items_active_fix_key ON work_items (repo_id, number) WHERE active AND kind = 'pr_fix';
+CREATE UNIQUE INDEX work_items_active_audit_key ON work_items (kind) WHERE active AND kind = 'audit';
+CREATE INDEX work_items_active ON work_items (id) WHERE active;
+CREATE INDEX work_items_number ON work_items (repo_id, number, id);
+CREATE INDEX work_items_pr ON work_items (repo_id, pr_number) WHERE pr_number <> 0;
+CREATE INDEX work_items_status ON work_items (status, id);
+CREATE INDEX work_items_parent ON work_items (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX work_items_budget ON work_items (budget_id) WHERE budget_id IS NOT NULL;
+
+ALTER TABLE flow_runs ADD FOREIGN KEY (item_id) REFERENCES work_items ON DELETE CASCADE;
+
+CREATE VIEW items AS
+SELECT w.*, coalesce(r.name, '')::text AS repo_name, coalesce(r.config_name, '')::text AS repo_config_name
+FROM work_items w LEFT JOIN repositories r ON r.id = w.repo_id;
+
+CREATE TABLE work_item_events (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    item_id     bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
+    from_status text NOT NULL, -- both are empty for a remark
+    to_status   text NOT NULL,
+    message     text NOT NULL,
+    actor       text NOT NULL,
+    at          timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX work_item_events_item ON work_item_events (item_id, id);
+
+-- A trigger label that was seen and is not yet claimed.
+CREATE TABLE nominations (
+    repo_id    bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
+    number     integer NOT NULL,
+    kind       text NOT NULL,
+    state      text NOT NULL CHECK (state IN ('new', 'refused', 'deferred', 'behind_pr')),
+    updated_at timestamptz NOT NULL, -- the issue's, by GitHub's clock
+    version    integer NOT NULL DEFAULT 1,
+    PRIMARY KEY (repo_id, number, kind)
+);
+
+CREATE TABLE claims (
+    repo_id        bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
+    label_event_id bigint NOT NULL,
+    run_id         bigint NOT NULL,
+    created_at     timestamptz NOT NULL DEFAULT now(),
+    closed_at      timestamptz,
+    PRIMARY KEY (repo_id, label_event_id)
+);
+
+CREATE TABLE requirement_drafts (
+    item_id    bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
+    attempt    integer NOT NULL,
+    draft      json NOT NULL,
+    sent_back  text NOT NULL DEFAULT '', -- why it was rejected or could not be implemented
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (item_id, attempt)
+);
+
+CREATE TABLE approval_requests (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    item_id     bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
+    kind        text NOT NULL,
+    key         text NOT NULL,
+    status      text NOT NULL DEFAULT 'pending',
+    digest      text NOT NULL,
+    summary     text NOT NULL,
+    body        text NOT NULL,
+    payload     json NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    expires_at  timestamptz NOT NULL,
+    decided_at  timestamptz,
+    decided_by  text NOT NULL DEFAULT '',
+    decided_via text NOT NULL DEFAULT '',
+    note        text NOT NULL DEFAULT '', -- the approver's note, or the reason for rejecting
+    UNIQUE (item_id, key)
+);
+CREATE INDEX approval_requests_status ON approval_requests (status, id);
+
+CREATE TABLE item_images (
+    item_id bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
+    name    text NOT NULL,
+    content bytea NOT NULL,
+    PRIMARY KEY (item_id, name)
+);
+
+-- The newest inspected commit of an item, from which any instance can rebuild its worktree.
+CREATE TABLE item_commits (
+    item_id  bigint PRIMARY KEY REFERENCES work_items ON DELETE CASCADE,
+    attempt  integer NOT NULL,
+    base_sha text NOT NULL,
+    sha      text NOT NULL,
+    bundle   bytea NOT NULL,
+    patch    bytea NOT NULL,
+    progress json NOT NULL, -- how far the change loop got with it
+    saved_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE check_results (
+    id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    item_id       bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
+    purpose       text NOT NULL CHECK (purpose IN ('setup', 'check', 'base')),
+    sha           text NOT NULL,
+    command       text NOT NULL,
+    passed        boolean NOT NULL,
+    output        text NOT NULL,
+    refused_hosts text[] NOT NULL,
+    seconds       double precision NOT NULL,
+    at            timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX check_results_item ON check_results (item_id, id);
