@@ -163,7 +163,7 @@ func appJSON(id int64, slug string, owner *User) object {
 	return object{
 		"id": id, "node_id": nodeID("A", id), "slug": slug, "name": slug, "description": nil,
 		"owner": owner.json(), "permissions": object{}, "events": []string{},
-	}.fill(owner.s.URL+"/apps/"+slug, "html_url external_url").fill(time.Unix(1e9, 0).UTC(), "created_at updated_at")
+	}.fill(owner.s.URL+"/apps/"+slug, "html_url external_url").fill(longAgo, "created_at updated_at")
 }
 
 func (a *App) permissionsJSON() object {
@@ -185,12 +185,14 @@ func (a *App) permissionsJSON() object {
 }
 
 func (in *installation) json() object {
+	// The description wants the account to pass for an enterprise as well.
+	account := in.owner.json().fill(in.owner.Login, "name slug").fill(nil, "created_at updated_at")
 	return object{
-		"id": in.id, "app_id": in.app.ID, "app_slug": in.app.slug, "account": in.owner.json(),
+		"id": in.id, "app_id": in.app.ID, "app_slug": in.app.slug, "account": account,
 		"target_id": in.owner.ID, "target_type": in.owner.kind, "repository_selection": "all",
 		"permissions": in.app.permissionsJSON(), "events": []string{},
 	}.
 		links(fmt.Sprintf("%s/app/installations/%d", in.owner.s.APIURL(), in.id), "access_tokens html repositories").
 		fill(nil, "single_file_name suspended_at suspended_by").
-		fill(time.Unix(1e9, 0).UTC(), "created_at updated_at")
+		fill(longAgo, "created_at updated_at")
 }

@@ -24,6 +24,8 @@ type Check struct {
 	Title, Summary, Text string
 	// Log is what the job printed.
 	Log string
+	// Step names the step at which the job is or ended. The default is Name.
+	Step string
 	// Workflow is the Actions workflow whose job this is. The default is "CI".
 	Workflow string
 	// External makes it another App's check, which has no job and no log.

@@ -35,8 +35,7 @@ const gitConfig = `[core]
 `
 
 func installHook(dir string) error {
-	dir, err := filepath.Abs(dir)
-	return errors.Join(err,
+	return errors.Join(
 		os.WriteFile(filepath.Join(dir, "pre-receive"), []byte(preReceive), 0o700),
 		os.WriteFile(filepath.Join(dir, "gitconfig"), fmt.Appendf(nil, gitConfig, dir), 0o600))
 }

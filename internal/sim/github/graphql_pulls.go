@@ -62,10 +62,13 @@ func (c *call) threadNode(t *thread) node {
 }
 
 func (c *reviewComment) node() node {
-	t := c.thread
+	t, state := c.thread, "SUBMITTED"
+	if c.review.state == pending {
+		state = pending
+	}
 	return c.comment.node().with(t.placeNode()).with(node{
 		"__typename": "PullRequestReviewComment", "id": nodeID("PRRC", c.id), "url": c.htmlURL("discussion_r"),
-		"diffHunk": t.hunk, "outdated": t.outdated, "pullRequestReview": lazy(c.review.node),
+		"state": state, "diffHunk": t.hunk, "outdated": t.outdated, "pullRequestReview": lazy(c.review.node),
 		"commit": commitNode(t.pull.headSHA), "originalCommit": commitNode(t.commit),
 	})
 }

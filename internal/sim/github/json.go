@@ -5,8 +5,10 @@ import (
 	"maps"
 	"net/url"
 	"strings"
-	"time"
 )
+
+// longAgo stands in for dates that the simulator does not keep.
+const longAgo = "2020-01-01T00:00:00Z"
 
 // object is a JSON object on its way out. Replies are only ever written, and
 // GitHub's published descriptions, which githubtest applies, are their types.
@@ -62,9 +64,10 @@ func (u *User) json() object {
 
 func (u *User) profileJSON() object {
 	return u.json().
+		fill("public", "user_view_type").
 		fill(nil, "bio blog company email hireable location name").
 		fill(0, "followers following public_gists public_repos").
-		fill(time.Unix(1e9, 0).UTC(), "created_at updated_at")
+		fill(longAgo, "created_at updated_at")
 }
 
 func (r Role) json() object {

@@ -32,6 +32,8 @@ while read -r old new ref; do
 		violation "Cannot create ref due to creations being restricted."
 	elif exists "$old" && matches "$ref" "$PULL_REQUEST"; then
 		violation "Changes must be made through a pull request."
+	elif exists "$old" && matches "$ref" "$CHECKS"; then
+		violation "Required status checks are expected."
 	elif exists "$new" && matches "$ref" "$SIGNATURES"; then
 		violation "Commits must have verified signatures."
 	elif exists "$old" && matches "$ref" "$NO_FORCE_PUSH" && ! git merge-base --is-ancestor "$old" "$new"; then

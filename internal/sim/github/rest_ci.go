@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"net/http"
@@ -78,14 +79,6 @@ func listJobs(c *call) reply {
 	return ok(object{"total_count": len(run.jobs()), "jobs": page(c, run.jobs(), (*check).jobJSON)})
 }
 
-func getJob(c *call) reply {
-	job := c.findJob()
-	if job == nil {
-		return notFound()
-	}
-	return ok(job.jobJSON())
-}
-
 func getJobLog(c *call) reply {
 	job := c.findJob()
 	if job == nil || job.Conclusion == "" {
@@ -160,6 +153,7 @@ func (c *check) jobJSON() object {
 		"url": fmt.Sprintf("%s/actions/jobs/%d", r.apiURL(), c.id), "check_run_url": r.checkURL(c),
 		"run_id": c.run.id, "run_url": c.run.url(), "run_attempt": c.run.attempt,
 		"workflow_name": c.run.name, "created_at": c.started, "labels": []string{},
+		"steps": []object{progressJSON(c.Conclusion).with(object{"name": cmp.Or(c.Step, c.Name), "number": 1})},
 	}).fill(nil, "head_branch runner_id runner_name runner_group_id runner_group_name")
 }
 

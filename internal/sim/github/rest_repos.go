@@ -94,14 +94,6 @@ func getPermission(c *call) reply {
 
 func listLabels(c *call) reply { return ok(page(c, c.repo.labels, c.repo.labelJSON)) }
 
-func getLabel(c *call) reply {
-	l := findLabel(c.repo.labels, c.params["name"])
-	if l == nil {
-		return notFound()
-	}
-	return ok(c.repo.labelJSON(l))
-}
-
 func createLabel(c *call) reply {
 	var in struct{ Name, Color, Description string }
 	if json.Unmarshal(c.body, &in) != nil {

@@ -42,12 +42,12 @@ func restRoutes() []route {
 		on("GET /orgs/{org}/repos", None, listOrgRepos),
 		on("GET /orgs/{org}/issues", None, listOrgIssues),
 		on("GET /issues", None, listViewerIssues),
+		on("GET /user/issues", None, listViewerIssues),
 
 		on("GET "+repo, Read, getRepo),
 		on("GET "+repo+"/collaborators/{username}/permission", Write, getPermission),
 		on("GET "+repo+"/rules/branches/{branch}", Read, listRules),
 		on("GET "+repo+"/labels", Read, listLabels),
-		on("GET "+repo+"/labels/{name}", Read, getLabel),
 		on("POST "+repo+"/labels", Write, createLabel),
 
 		on(RouteListIssues, Read, listRepoIssues),
@@ -75,7 +75,6 @@ func restRoutes() []route {
 		on("GET "+repo+"/commits/{ref}/status", Read, getCombinedStatus),
 		on("GET "+repo+"/actions/runs", Read, listRuns),
 		on("GET "+repo+"/actions/runs/{run_id}/jobs", Read, listJobs),
-		on("GET "+repo+"/actions/jobs/{job_id}", Read, getJob),
 		on("GET "+repo+"/actions/jobs/{job_id}/logs", Read, getJobLog),
 		on("POST "+repo+"/actions/runs/{run_id}/rerun-failed-jobs", Write, rerunFailedJobs),
 

@@ -19,7 +19,7 @@ type Rule struct {
 	Approvals int
 	// Signatures refuses every commit as unsigned.
 	Signatures bool
-	// Checks names the checks that have to pass.
+	// Checks names the checks that have to pass, which refuses a direct update.
 	Checks []string
 }
 
@@ -43,6 +43,7 @@ func (r *Repo) hookEnv(t *token) []string {
 		"NO_CREATION=" + branches(func(rule Rule) bool { return rule.NoCreation }),
 		"NO_FORCE_PUSH=" + branches(func(rule Rule) bool { return rule.NoForcePush }),
 		"PULL_REQUEST=" + branches(func(rule Rule) bool { return rule.PullRequest }),
+		"CHECKS=" + branches(func(rule Rule) bool { return len(rule.Checks) > 0 }),
 		"SIGNATURES=" + branches(func(rule Rule) bool { return rule.Signatures }),
 	}
 	switch {

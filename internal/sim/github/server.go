@@ -8,11 +8,13 @@
 package github
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 )
@@ -62,7 +64,11 @@ func Start(opts Options) (*Server, error) {
 	if opts.RateLimit == 0 {
 		opts.RateLimit = 5000
 	}
-	dir, err := os.MkdirTemp(opts.Dir, "github-")
+	parent, err := filepath.Abs(cmp.Or(opts.Dir, os.TempDir()))
+	if err != nil {
+		return nil, fmt.Errorf("find the simulator's directory: %w", err)
+	}
+	dir, err := os.MkdirTemp(parent, "github-")
 	if err != nil {
 		return nil, fmt.Errorf("make the simulator's directory: %w", err)
 	}
@@ -91,7 +97,8 @@ func Start(opts Options) (*Server, error) {
 	return s, nil
 }
 
-// Close stops the server and removes its files. Call it once.
+// Close stops the server, waits for the callbacks of faults to return, and
+// removes its files. Call it once.
 func (s *Server) Close() error {
 	close(s.closed)
 	err := s.http.Close()

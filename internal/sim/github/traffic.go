@@ -44,7 +44,8 @@ type Request struct {
 	Write bool
 	// Status is 0 in a hook, and in the log if no answer was sent.
 	Status int
-	Time   time.Time
+	// Time is when the request arrived, by the real clock.
+	Time time.Time
 }
 
 // Exchange is a request with the simulator's own reply, before any fault.

@@ -1,0 +1,163 @@
+// Package discord simulates one Discord webhook on loopback. It enforces
+// Discord's size limits and keeps the messages that it accepts.
+package discord
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"math"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// Server is a webhook. It is safe for concurrent use.
+type Server struct {
+	// URL is the webhook's address, which ends in its token.
+	URL string
+
+	http *http.Server
+
+	mu       sync.Mutex
+	messages []Message
+	faults   []Fault
+	requests int
+	deleted  bool
+}
+
+// Fault is an answer that takes the place of accepting a message.
+type Fault struct {
+	Status int
+	// RetryAfter goes with status 429.
+	RetryAfter time.Duration
+}
+
+// refusal is the body of Discord's errors.
+type refusal struct {
+	Message    string  `json:"message"`
+	Code       int     `json:"code"`
+	RetryAfter float64 `json:"retry_after,omitempty"`
+}
+
+// Start serves a webhook on a free loopback port.
+func Start() (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("listen on loopback: %w", err)
+	}
+	webhook := "/webhooks/100000000000000001/" + rand.Text() + rand.Text()
+	s := &Server{URL: "http://" + listener.Addr().String() + "/api" + webhook}
+	mux := http.NewServeMux()
+	for _, root := range []string{"/api", "/api/v9", "/api/v10"} {
+		mux.HandleFunc("POST "+root+webhook, s.execute)
+		mux.HandleFunc("GET "+root+webhook, s.describe)
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { unknownWebhook(w) })
+	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	go func() { _ = s.http.Serve(listener) }()
+	return s, nil
+}
+
+// Close stops the server.
+func (s *Server) Close() error { return s.http.Close() }
+
+// Messages returns the accepted messages, oldest first. Do not change them.
+func (s *Server) Messages() []Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.messages)
+}
+
+// Requests counts the attempts to send a message, refused ones included.
+func (s *Server) Requests() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests
+}
+
+// FailNext answers the next attempts with the faults, one each.
+func (s *Server) FailNext(faults ...Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = append(s.faults, faults...)
+}
+
+// Delete makes the webhook answer 404 for good.
+func (s *Server) Delete() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.deleted = true
+}
+
+// stored is the part of a webhook or a message that Discord echoes.
+type stored struct {
+	ID string `json:"id"`
+}
+
+func (s *Server) describe(w http.ResponseWriter, _ *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.deleted {
+		unknownWebhook(w)
+		return
+	}
+	answer(w, http.StatusOK, stored{ID: "100000000000000001"})
+}
+
+func (s *Server) execute(w http.ResponseWriter, r *http.Request) {
+	var m Message
+	err := json.NewDecoder(r.Body).Decode(&m)
+	if err == nil {
+		err = m.check()
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests++
+	switch {
+	case s.deleted:
+		unknownWebhook(w)
+	case len(s.faults) > 0:
+		s.faults[0].write(w)
+		s.faults = s.faults[1:]
+	case err != nil:
+		answer(w, http.StatusBadRequest, refusal{Message: "Invalid Form Body: " + err.Error(), Code: 50035})
+	default:
+		s.messages = append(s.messages, m)
+		if r.URL.Query().Get("wait") == "true" {
+			answer(w, http.StatusOK, stored{ID: strconv.Itoa(len(s.messages))})
+		} else {
+			w.WriteHeader(http.StatusNoContent)
+		}
+	}
+}
+
+func (f Fault) write(w http.ResponseWriter) {
+	switch f.Status {
+	case http.StatusNotFound:
+		unknownWebhook(w)
+	case http.StatusTooManyRequests:
+		seconds := f.RetryAfter.Seconds()
+		w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(seconds)))
+		w.Header().Set("X-RateLimit-Remaining", "0")
+		w.Header().Set("X-RateLimit-Reset-After", fmt.Sprint(seconds))
+		w.Header().Set("X-RateLimit-Scope", "user")
+		answer(w, f.Status, refusal{Message: "You are being rate limited.", RetryAfter: seconds})
+	default:
+		answer(w, f.Status, refusal{Message: http.StatusText(f.Status)})
+	}
+}
+
+func unknownWebhook(w http.ResponseWriter) {
+	answer(w, http.StatusNotFound, refusal{Message: "Unknown Webhook", Code: 10015})
+}
+
+func answer[T refusal | stored](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}

@@ -1,0 +1,182 @@
+package github_test
+
+import (
+	"crypto"
+	"crypto/rsa"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/internal/sim/github"
+)
+
+func appJWT(t *testing.T, app *github.App, life time.Duration) string {
+	t.Helper()
+	block, _ := pem.Decode(app.PrivateKey)
+	key, err := x509.ParsePKCS1PrivateKey(block.Bytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	encode, now := base64.RawURLEncoding.EncodeToString, time.Now()
+	claims := fmt.Appendf(nil, `{"iss":"%d","iat":%d,"exp":%d}`, app.ID, now.Unix()-60, now.Add(life).Unix())
+	signed := encode([]byte(`{"alg":"RS256"}`)) + "." + encode(claims)
+	digest := sha256.Sum256([]byte(signed))
+	signature, err := rsa.SignPKCS1v15(nil, key, crypto.SHA256, digest[:])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return signed + "." + encode(signature)
+}
+
+// Each route succeeds once with data in it, so that githubtest sees its reply.
+func TestEveryRouteKeepsToTheDescription(t *testing.T) {
+	f := setup(t)
+	issue := f.repo.OpenIssue(f.maintainer, "Title", "", "c#/a b")
+	issue.Retitle(f.maintainer, "Better")
+	issue.Close(f.maintainer)
+	issue.Reopen(f.maintainer)
+	comment := issue.Comment(f.me, "Hello")
+	pull := f.openPull(f.me)
+	pull.Label(f.me, "review")
+	pull.Review(f.maintainer, github.ChangesRequested, "No", github.LineComment{Path: "lines.txt", Line: 13, Body: "Why?"})
+	first, sha := pull.Threads()[0].Comments[0].ID, pull.State().HeadSHA
+	f.repo.Commit(f.me, "other", "Add", github.Files{"new.txt": "new\n"})
+	f.repo.SetCheck(sha, github.Check{Name: "test", Conclusion: github.Failure, Log: "boom"})
+	f.repo.SetCheck(sha, github.Check{Name: "scan", External: true})
+	f.repo.SetStatus(sha, github.Status{Context: "deploy", State: github.Success})
+	f.repo.SetRules(github.Rule{Branches: "a/*", NoCreation: true, PullRequest: true, Checks: []string{"test"}})
+
+	f.expect("GET /user", "", 200, `"login":"factory"`)
+	f.expect("GET /users/acme", "", 200, `"type":"Organization"`)
+	for _, path := range []string{
+		widgets, "/user/repos", "/users/acme/repos", "/orgs/acme/repos",
+		"/issues?filter=all", "/user/issues?filter=all", "/orgs/acme/issues?filter=all",
+	} {
+		f.expect("GET "+path, "", 200, `"full_name":"acme/widgets"`)
+	}
+	f.expect("GET "+widgets+"/collaborators/maintainer/permission", "", 200, `"permission":"write"`, `"role_name":"maintain"`)
+	f.expect("GET "+widgets+"/rules/branches/a/b", "", 200, `"creation"`, `"pull_request"`)
+	f.expect("POST "+widgets+"/labels", `{"name":"new"}`, 201)
+	f.expect("GET "+widgets+"/labels", "", 200, `"name":"new"`)
+	f.expect("GET "+widgets+"/issues", "", 200, `"pull_request"`, `"body":null`)
+	f.expect("POST "+widgets+"/issues", `{"title":"Another","labels":["NEW"]}`, 201, `"name":"new"`)
+	f.expect("POST "+widgets+"/issues/1/assignees", `{"assignees":["factory"]}`, 201)
+	f.expect("DELETE "+widgets+"/issues/1/labels/C%23%2Fa%20b", "", 200, "[]")
+	f.expect("GET "+widgets+"/issues/1", "", 200, `"title":"Better"`)
+	f.expect("GET "+widgets+"/issues/1/events", "", 200, `"unlabeled"`, `"assigned"`, `"renamed"`, `"closed"`)
+	f.expect("POST "+widgets+"/issues/1/comments", `{"body":"Again"}`, 201)
+	f.expect(fmt.Sprintf("DELETE %s/issues/comments/%d", widgets, comment), "", 204)
+	f.expect("GET "+widgets+"/issues/1/comments", "", 200, "Again")
+
+	f.expect("POST "+widgets+"/pulls", `{"title":"Other","head":"acme:other","base":"trunk"}`, 201)
+	f.expect("GET "+widgets+"/pulls?head=acme:topic", "", 200, sha)
+	f.expect("GET "+widgets+"/pulls/2", "", 200, `"changed_files":2`)
+	f.expect("POST "+widgets+"/pulls/2/reviews", `{"event":"COMMENT","body":"Fine"}`, 200)
+	f.expect("GET "+widgets+"/pulls/2/reviews", "", 200, github.ChangesRequested)
+	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id")
+	f.expect("GET "+widgets+"/pulls/2/comments", "", 200, "+changed 13")
+	f.expect(fmt.Sprintf("DELETE %s/pulls/comments/%d", widgets, first), "", 204)
+	f.expect("POST "+widgets+"/pulls/2/requested_reviewers", `{"reviewers":["maintainer"]}`, 201)
+	f.expect("GET "+widgets+"/pulls/2/requested_reviewers", "", 200, "maintainer")
+
+	f.expect("GET "+widgets+"/commits/"+sha+"/check-runs", "", 200, `"total_count":2`, "in_progress")
+	f.expect("GET "+widgets+"/commits/"+sha+"/status", "", 200, `"state":"success"`)
+	var ci struct {
+		Runs []struct{ ID int64 } `json:"workflow_runs"`
+		Jobs []struct{ ID int64 }
+	}
+	_ = json.Unmarshal([]byte(f.expect("GET "+widgets+"/actions/runs?head_sha="+sha, "", 200).body), &ci)
+	run := fmt.Sprintf("%s/actions/runs/%d", widgets, ci.Runs[0].ID)
+	_ = json.Unmarshal([]byte(f.expect("GET "+run+"/jobs", "", 200).body), &ci)
+	log := f.expect(fmt.Sprintf("GET %s/actions/jobs/%d/logs", widgets, ci.Jobs[0].ID), "", 302)
+	f.expect("GET "+log.header.Get("Location"), "", 200, "boom")
+	f.expect("POST "+run+"/rerun-failed-jobs", "", 201)
+	f.expect("POST "+run+"/rerun-failed-jobs", "", 403, "already running")
+
+	useApp(f)
+	served := map[string]bool{}
+	for _, r := range f.Requests() {
+		served[r.Route] = served[r.Route] || r.Status < 400
+	}
+	for _, route := range github.Routes() {
+		equal(t, route+" succeeded", served[route], true)
+	}
+}
+
+func useApp(f *fixture) {
+	app := f.AddApp("factory-app", github.TokenOptions{})
+	id := app.Install("acme")
+	f.token = appJWT(f.t, app, time.Hour)
+	f.expect("GET /app", "", 401)
+	f.token = appJWT(f.t, app, 9*time.Minute)
+	for _, path := range []string{"/app", "/app/installations", widgets + "/installation", "/orgs/acme/installation", "/users/acme/installation"} {
+		f.expect("GET "+path, "", 200, "factory-app")
+	}
+	f.expect("GET /users/maintainer/installation", "", 404)
+	var minted struct{ Token string }
+	_ = json.Unmarshal([]byte(f.expect(fmt.Sprintf("POST /app/installations/%d/access_tokens", id), "", 201).body), &minted)
+	f.token = minted.Token
+	f.expect("GET /installation/repositories", "", 200, "acme/widgets")
+	f.expect("GET /user", "", 403, "integration")
+	app.ExpireTokens()
+	f.expect("GET "+widgets, "", 401)
+}
+
+func TestRefusals(t *testing.T) {
+	f := setup(t)
+	f.repo.OpenIssue(f.maintainer, "Title", "", "bug")
+	f.repo.OpenIssue(f.maintainer, "Deleted", "").Delete()
+	f.repo.OpenIssue(f.maintainer, "Moved", "").Transfer(f.maintainer, f.AddRepo("acme/other", github.RepoOptions{}))
+	comment := func(length int) string { return `{"body":"` + strings.Repeat("語", length) + `"}` }
+
+	f.expect("POST "+widgets+"/issues/1/comments", comment(65536), 201)
+	f.expect("POST "+widgets+"/issues/1/comments", comment(65537), 422, "maximum is 65536 characters")
+	f.expect("POST "+widgets+"/labels", `{"name":"BUG"}`, 422, "already_exists")
+	f.expect("DELETE "+widgets+"/issues/1/labels/other", "", 404, "Label does not exist")
+	f.expect("GET "+widgets+"/issues/2", "", 410)
+	f.expect("GET "+f.expect("GET "+widgets+"/issues/3", "", 301).header.Get("Location"), "", 200, "acme/other")
+
+	f.token = f.me.NewToken(github.TokenOptions{NoChecks: true})
+	f.expect("GET "+widgets+"/commits/trunk/check-runs", "", 403, "not accessible")
+	f.expect("GET "+widgets+"/commits/trunk/status", "", 200, `"state":"pending"`)
+	f.repo.SetArchived(true)
+	f.expect("POST "+widgets+"/issues/1/comments", comment(1), 403, "archived")
+	f.repo.Revoke(f.me)
+	f.expect("GET "+widgets, "", 404)
+	f.RevokeToken(f.token)
+	f.expect("GET /user", "", 401)
+}
+
+func TestRenamedRepositoryRedirectsToItsID(t *testing.T) {
+	f := setup(t)
+	f.repo.OpenIssue(f.maintainer, "First", "")
+	f.repo.OpenIssue(f.maintainer, "Second", "")
+	f.repo.Rename("elsewhere/gadgets")
+	byID := fmt.Sprintf("%s/repositories/%d/issues", f.APIURL(), f.repo.ID)
+
+	equal(t, "location", f.expect("GET "+widgets+"/issues?per_page=1", "", 301).header.Get("Location"), byID+"?per_page=1")
+	f.expect("POST "+widgets+"/issues", `{"title":"Third"}`, 307)
+	next, _, _ := strings.Cut(f.expect("GET "+byID+"?per_page=1", "", 200, "Second").header.Get("Link"), `>; rel="next"`)
+	f.expect("GET "+next[1:], "", 200, "First")
+
+	f.AddRepo("acme/widgets", github.RepoOptions{})
+	f.expect("GET "+widgets+"/issues", "", 200, "[]")
+}
+
+func TestNotModifiedIsFreeAndBoundToTheToken(t *testing.T) {
+	f := setup(t)
+	f.etag = f.expect("GET "+widgets+"/issues", "", 200).header.Get("ETag")
+	equal(t, "used after a 304", f.expect("GET "+widgets+"/issues", "", 304).header.Get("X-RateLimit-Used"), "1")
+	f.token = f.me.NewToken(github.TokenOptions{})
+	equal(t, "used by both tokens", f.expect("GET "+widgets+"/issues", "", 200).header.Get("X-RateLimit-Used"), "2")
+
+	f.me.SetRateRemaining(1, time.Now().Add(time.Hour))
+	f.expect("GET /user", "", 200)
+	f.expect("GET /user", "", 403, "rate limit")
+}
