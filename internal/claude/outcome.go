@@ -147,7 +147,11 @@ func (e ending) sentence(q Request, outcome Outcome, masker *secret.Masker) stri
 		}
 		return "Claude's usage limit is reached."
 	case CredentialRefused:
-		return "The model credential was refused. Check that it is valid and that its account has credit." + e.quote(masker)
+		if e.failure == "billing_error" {
+			return "The model credential's account cannot pay. Add credit to it." + e.quote(masker)
+		}
+		// Claude Code's own advice, to run /login, does not apply here.
+		return "The model credential was refused. Replace ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN with a valid one."
 	case APIUnavailable:
 		return "The model's API is unavailable." + e.quote(masker)
 	case BadModel:

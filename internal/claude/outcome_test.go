@@ -1,0 +1,79 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestClassify(t *testing.T) {
+	const (
+		done     = `{"type":"result","is_error":false,"total_cost_usd":1,"structured_output":{}}`
+		aborted  = `{"type":"result","is_error":true,"total_cost_usd":1,"terminal_reason":"aborted_tools"}`
+		rejected = `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":1800000000}}` + "\n"
+		billing  = `{"type":"assistant","error":"billing_error"}` + "\n"
+	)
+	failed := func(fields string) string { return `{"type":"result","is_error":true,` + fields + `}` }
+	api := func(fields string) string {
+		return failed(`"subtype":"success","terminal_reason":"api_error",` + fields)
+	}
+	tests := []struct {
+		name, stdout  string
+		stopped, want Outcome
+	}{
+		{"reply", done, "", Done},
+		{"reply just before the timeout", done, Timeout, Done},
+		{"reply after a limit that passed", rejected + done, "", Done},
+		{"null reply", `{"type":"result","structured_output":null}`, "", NoOutput},
+		{"prose about a limit", `{"type":"result","result":"You've hit your limit"}`, "", NoOutput},
+		{"reply beside an error", failed(`"terminal_reason":"budget_exhausted","structured_output":{}`), "", BudgetCap},
+		{"turns", failed(`"terminal_reason":"max_turns"`), Interrupted, MaxTurns},
+		{"context full", failed(`"terminal_reason":"blocking_limit","api_error":"prompt_too_long"`), "", PromptTooLong},
+		{"interrupted", aborted, Interrupted, Interrupted},
+		{"out of time", aborted, Timeout, Timeout},
+		{"aborted by someone else", aborted, "", Crashed},
+		{"killed for silence", "", Silence, Silence},
+		{"half a result", done[:40], "", Crashed},
+		{"limit by name", api(`"api_error":"usage_limit_reached"`), "", UsageLimit},
+		{"limit by header", rejected + api(`"api_error_status":429`), "", UsageLimit},
+		{"outage after a limit", rejected + api(`"api_error_status":500`), "", APIUnavailable},
+		{"throttle", api(`"api_error_status":429`), "", APIUnavailable},
+		{"request timeout", api(`"api_error":"request_timeout","api_error_status":null`), "", APIUnavailable},
+		{"forbidden", api(`"api_error_status":403`), "", CredentialRefused},
+		{"billing", billing + api(`"api_error_status":400`), "", CredentialRefused},
+		{"other bad request", api(`"api_error_status":400`), "", Crashed},
+		{"too large", api(`"api_error_status":413`), "", PromptTooLong},
+		{"no model", api(`"api_error_status":404`), "", BadModel},
+		{"refusal", api(`"stop_reason":"refusal"`), "", Refusal},
+		{"no session", failed(`"total_cost_usd":0,"errors":["No conversation found with session ID"]`), "", SessionNotFound},
+	}
+	for _, test := range tests {
+		seen, _ := readAll([]byte(test.stdout), 64)
+		got := classify(Request{}, ending{facts: seen, stopped: test.stopped}, testMasker())
+		if got.Outcome != test.want || got.Message == "" || (got.Output != nil) != (test.want == Done) {
+			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
+		}
+		if want := strings.Contains(test.stdout, `"total_cost_usd":1,`); got.CostReported != want {
+			t.Errorf("%s: cost reported is %t, want %t", test.name, got.CostReported, want)
+		}
+	}
+}
+
+func TestNoShellWithoutASandbox(t *testing.T) {
+	args := Request{Access: Editing}.args(false)
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "Bash") }) {
+		t.Errorf("arguments %q", args)
+	}
+}
+
+func TestHostAndPort(t *testing.T) {
+	for baseURL, want := range map[string]string{
+		"https://api.anthropic.com":    "api.anthropic.com:443",
+		"http://gateway.example/model": "gateway.example:80",
+		"http://[::1]:8080":            "[::1]:8080",
+	} {
+		if got, err := hostAndPort(baseURL); got != want {
+			t.Errorf("%s: got %q, %v", baseURL, got, err)
+		}
+	}
+}

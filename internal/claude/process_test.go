@@ -1,0 +1,127 @@
+package claude_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/testkit"
+)
+
+// Commands that print lines of the stream.
+const (
+	printResult = `echo '{"type":"result","is_error":false,"total_cost_usd":0.5,"structured_output":{"verdict":"ok"}}'`
+	printUsage  = `echo '{"type":"stream_event","event":{"type":"message_start","message":{"model":"sonnet","usage":{"input_tokens":500000}}}}'`
+	textLine    = `'{"type":"assistant","message":{"content":[{"type":"text","text":"Still here."}]}}'`
+)
+
+func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
+	t.Parallel()
+	for name, script := range map[string]string{
+		"never exits":          "trap '' INT TERM; " + printResult + "; sleep 3600",
+		"child holds the pipe": "sleep 3600 & " + printResult,
+		"second result":        printResult + `; echo '{"type":"result","is_error":false}'; exit 1`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newScriptRig(t, script)
+			r.Timeout, r.SilenceTimeout = time.Hour, time.Hour
+			wantUSD(t, "the cost", r.run(claude.Done).CostUSD, 0.5)
+		})
+	}
+}
+
+func TestKilledRunCanBeCharged(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, "trap '' INT; "+printUsage+"; touch started; sleep 3600")
+	result := r.runUntil(func() bool { return r.has("started") }, claude.Interrupted)
+	if result.CostReported {
+		t.Error("a cost is said to be reported")
+	}
+	wantUSD(t, "the estimate", result.Usage.EstimatedUSD, 1)
+}
+
+func TestOutputPutsOffTheSilenceTimeout(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, "for i in 1 2 3 4 5 6; do echo; sleep 1; done; "+printResult)
+	r.SilenceTimeout = 5 * time.Second
+	r.run(claude.Done)
+}
+
+func TestCrashShowsTheEndOfStderrMasked(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, `seq 100000 >&2; echo "out of memory with $(cat <&3)" >&2; exit 7`)
+	message := r.run(claude.Crashed).Message
+	if !strings.Contains(message, "exit code 7") || !strings.HasSuffix(message, "out of memory with [secret]") || len(message) > 1000 {
+		t.Errorf("message %q", message)
+	}
+}
+
+func TestStuckCallbackDoesNotHoldUpClaude(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+printResult+"; touch finished")
+	delivered := 0
+	r.OnEvent = func(claude.Event) {
+		if delivered++; delivered == 1 {
+			testkit.Eventually(t, "the script to finish", func() bool { return r.has("finished") })
+		}
+	}
+	if r.run(claude.Done); delivered != 5000 {
+		t.Errorf("%d of 5000 entries were delivered", delivered)
+	}
+}
+
+func TestInterruptSkipsTheBacklogButNotTheUsage(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+printUsage+"; touch printed; exec sleep 3600")
+	r.OnEvent = func(e claude.Event) {
+		r.events = append(r.events, e)
+		time.Sleep(50 * time.Millisecond) // a slow database
+	}
+	r.runUntil(func() bool { return r.has("printed") }, claude.Interrupted)
+	if entries, usages := len(eventsOf[claude.Entry](r)), len(eventsOf[claude.Usage](r)); entries == 5000 || usages != 1 {
+		t.Errorf("%d entries and %d usages were delivered", entries, usages)
+	}
+}
+
+func TestLinkedCommandIsVisibleInTheSandbox(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, printResult)
+	link := filepath.Join(t.TempDir(), "claude")
+	if err := os.Symlink(r.Command, link); err != nil {
+		t.Fatal(err)
+	}
+	r.Command = link
+	r.run(claude.Done)
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	t.Parallel()
+	for want, spoil := range map[string]func(*rig){
+		"npm install":        func(r *rig) { r.Command = "no-such-claude" },
+		"setup-token":        func(r *rig) { r.Credential = claude.Credential{} },
+		"ANTHROPIC_BASE_URL": func(r *rig) { r.BaseURL = "localhost:80" },
+		"prompt is empty":    func(r *rig) { r.Prompt = " \n" },
+		"above zero":         func(r *rig) { r.MaxUSD = 0 },
+		"absolute path":      func(r *rig) { r.ConfigDir = "" },
+		"no-such-worktree":   func(r *rig) { r.Sandbox.Dir = r.path("no-such-worktree") },
+	} {
+		r := newScriptRig(t, printResult)
+		spoil(r)
+		box, err := sandbox.Open(t.Context(), sandbox.Options{Mode: sandbox.Bubblewrap})
+		if err != nil {
+			t.Fatal(err)
+		}
+		runner, err := claude.NewRunner(box, r.Options)
+		if err == nil {
+			_, err = runner.Run(t.Context(), r.Request)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
+	}
+}

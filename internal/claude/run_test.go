@@ -1,0 +1,200 @@
+package claude_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/sim/model"
+)
+
+func TestRunEditsAndReports(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Always(
+		model.Write("a.txt", "hello\n").Saying("I will start with a file."),
+		model.Edit("a.txt", "hello", "bye"),
+		model.Bash("cat a.txt\nexit 3"),
+		finish,
+	))
+	result := r.run(claude.Done)
+
+	if reply, err := schemaOf[answer](t).Decode(result.Output); err != nil || reply.Verdict != "ok" {
+		t.Errorf("reply %+v, %v", reply, err)
+	}
+	if text, _ := os.ReadFile(r.path("a.txt")); string(text) != "bye\n" {
+		t.Errorf("a.txt holds %q", text)
+	}
+	start := claude.Start{Version: result.Version, Model: r.seen().Model, SessionID: r.SessionID}
+	if r.events[0] != start || start.Version == "" {
+		t.Errorf("first event %+v, want %+v", r.events[0], start)
+	}
+	usages := eventsOf[claude.Usage](r)
+	if result.Turns != 4 || result.Usage.Tokens != (claude.Tokens{Input: 4000, Output: 800}) || usages[len(usages)-1] != result.Usage {
+		t.Errorf("result %+v after usage events %+v", result, usages)
+	}
+	wantUSD(t, "the reported cost", result.CostUSD, r.model.USD())
+
+	var transcript string
+	for _, e := range eventsOf[claude.Entry](r) {
+		transcript += fmt.Sprintf("%s|%s|%s|%t|%s\n", e.Kind, e.Tool, e.Summary, e.IsError, e.Text)
+	}
+	for _, want := range []string{
+		"text|||false|I will start with a file.",
+		"tool_call|Bash|Bash cat a.txt exit 3|false|{",
+		"tool_result|Bash||true|Exit code 3\nbye",
+	} {
+		if !strings.Contains(transcript, want) {
+			t.Errorf("the transcript lacks %q:\n%s", want, transcript)
+		}
+	}
+}
+
+func TestOutcomesOfTheRealCLI(t *testing.T) {
+	t.Parallel()
+	type steps = []model.Step
+	subscribed := func(r *rig) { r.Credential.Kind = claude.SubscriptionToken }
+	look, invalid := model.Read("missing"), model.Output(struct{}{})
+	tests := map[string]struct {
+		steps steps
+		setup func(*rig)
+		want  claude.Outcome
+	}{
+		"prose only":         {steps{model.Text("All done.")}, nil, claude.NoOutput},
+		"always invalid":     {slices.Repeat(steps{invalid}, 10), nil, claude.NoOutput},
+		"invalid once":       {steps{invalid, finish}, nil, claude.Done},
+		"too many turns":     {steps{look, look, look, finish}, func(r *rig) { r.MaxTurns = 2 }, claude.MaxTurns},
+		"too dear":           {steps{look.Costs(3), look.Costs(3), finish}, nil, claude.BudgetCap},
+		"too slow":           {steps{model.Wait(nil)}, func(r *rig) { r.Timeout = time.Second }, claude.Timeout},
+		"silent":             {steps{model.Wait(nil)}, func(r *rig) { r.SilenceTimeout = time.Second }, claude.Silence},
+		"key refused":        {steps{model.Fail(401)}, nil, claude.CredentialRefused},
+		"token refused":      {steps{model.Fail(401)}, subscribed, claude.CredentialRefused},
+		"no credit":          {steps{model.NoCredit()}, nil, claude.CredentialRefused},
+		"outage":             {steps{model.Fail(500)}, nil, claude.APIUnavailable},
+		"overload":           {steps{model.Fail(529)}, nil, claude.APIUnavailable},
+		"lasting throttle":   {steps{model.Fail(429)}, subscribed, claude.APIUnavailable},
+		"talk about a limit": {steps{model.Output(answer{"You've hit your limit · resets 7am"})}, subscribed, claude.Done},
+		"unknown model":      {steps{model.Fail(404)}, nil, claude.BadModel},
+		"rejected request":   {steps{model.Fail(400)}, nil, claude.Crashed},
+		"too long":           {steps{model.PromptTooLong()}, nil, claude.PromptTooLong},
+		"too long to pipe":   {nil, func(r *rig) { r.Prompt = strings.Repeat("word ", 3<<20) }, claude.PromptTooLong},
+		"declined":           {steps{model.Refuse()}, nil, claude.Refusal},
+		"nothing to resume":  {nil, func(r *rig) { r.Resume = true }, claude.SessionNotFound},
+		"bad session id":     {nil, func(r *rig) { r.SessionID = "one" }, claude.Crashed},
+		"no connection": {nil, func(r *rig) {
+			gone := model.Start(model.Always())
+			gone.Close()
+			r.BaseURL = gone.URL
+		}, claude.APIUnavailable},
+	}
+	var all sync.WaitGroup
+	for name, test := range tests {
+		// Most of these wait out Claude Code's pauses between retries, so more of
+		// them run at once than t.Parallel would allow.
+		all.Go(func() {
+			t.Run(name, func(t *testing.T) {
+				r := newRig(t, model.Always(test.steps...))
+				if test.setup != nil {
+					test.setup(r)
+				}
+				t.Log(r.run(test.want).Message)
+			})
+		})
+	}
+	all.Wait()
+}
+
+func TestRefusedKeyIsNotRetriedForLong(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Always(model.Fail(401)))
+	r.run(claude.CredentialRefused)
+	if n := len(r.model.Requests()); n > 4 {
+		t.Errorf("%d requests, whose pauses add up to more than a few seconds", n)
+	}
+}
+
+func TestUsageLimit(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Always(
+		model.Fail(429).Times(1),
+		model.Read("missing").NearLimit(0.9, reset),
+		model.UsageLimit(reset),
+	))
+	r.Credential.Kind = claude.SubscriptionToken
+	if result := r.run(claude.UsageLimit); !result.ResetsAt.Equal(reset) {
+		t.Errorf("resets at %s, want %s", result.ResetsAt, reset)
+	}
+	want := claude.Allowance{Window: "five_hour", Utilization: 0.9, ResetsAt: reset.UTC()}
+	if got := eventsOf[claude.Allowance](r); len(got) != 1 || got[0] != want {
+		t.Errorf("warnings %+v, want %+v", got, want)
+	}
+	if first := eventsOf[claude.Entry](r)[0]; first.Kind != claude.EntryRetry || !strings.Contains(first.Text, "429") {
+		t.Errorf("the brief throttle shows as %+v", first)
+	}
+}
+
+func TestInterruptAndResume(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, func(c model.Conversation) []model.Step {
+		if c.Resumed {
+			return []model.Step{model.Read("started").Costs(0.25), finish.Costs(0.25)}
+		}
+		return []model.Step{model.Bash("touch started; sleep 600").Costs(1)}
+	})
+	if claude.HasSession(r.ConfigDir, r.SessionID) {
+		t.Error("the session exists before its first run")
+	}
+	first := r.runUntil(func() bool { return r.has("started") }, claude.Interrupted)
+	wantUSD(t, "the interrupted run's estimate", first.Usage.EstimatedUSD, 1)
+	if !claude.HasSession(r.ConfigDir, r.SessionID) {
+		t.Fatal("the session is not kept")
+	}
+
+	r.Resume, r.Prompt = true, "Carry on."
+	second := r.run(claude.Done)
+	wantUSD(t, "the second run's estimate", second.Usage.EstimatedUSD, 0.5)
+	// On a starved machine the first run can be killed before it reports.
+	if first.CostReported {
+		wantUSD(t, "the interrupted run's cost", first.CostUSD, 1)
+		wantUSD(t, "the session's cost", second.CostUSD, 1.5)
+	}
+	if c := r.seen(); c.FirstPrompt != "Do the task." || c.Prompt != "Carry on." || c.Run != 2 || len(c.Results) != 1 {
+		t.Errorf("the model saw run %d, from %q to %q, with results %v", c.Run, c.FirstPrompt, c.Prompt, c.Results)
+	}
+}
+
+func TestInterruptKeepsTheReportedCost(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Always(model.Read("missing").Costs(1), model.Wait(nil)))
+	result := r.runUntil(func() bool { return r.model.Waiting() == 1 }, claude.Interrupted)
+	wantUSD(t, "the reported cost", result.CostUSD, 1)
+}
+
+func TestSlowCommandEndsBeforeTheSilenceTimeout(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Always(model.Bash("sleep 2; echo $BASH_DEFAULT_TIMEOUT_MS"), finish))
+	r.SilenceTimeout = 20 * time.Minute // beyond Claude Code's own limit for a command
+	r.run(claude.Done)
+	c := r.seen()
+	if c.Results[0].Text != "1080000" || !strings.Contains(c.Body, "1080000") {
+		t.Errorf("the command's time limit is %+v, want 18 minutes", c.Results)
+	}
+}
+
+func TestPricesMatchTheRealCLI(t *testing.T) {
+	t.Parallel()
+	tokens := claude.Tokens{Input: 1100, Output: 1300, CacheRead: 17000, CacheWrite: 1900, CacheWriteHour: 700, WebSearches: 2}
+	for _, name := range []string{"haiku", "sonnet", "opus", "fable", "claude-haiku-4-5", "claude-sonnet-4-5", "claude-opus-4-5"} {
+		r := newRig(t, model.Always(finish.Using(tokens)))
+		r.Model = name
+		result := r.run(claude.Done)
+		if result.Usage.Tokens != tokens {
+			t.Errorf("%s used %+v, want %+v", name, result.Usage.Tokens, tokens)
+		}
+		wantUSD(t, "the estimate for "+name, result.Usage.EstimatedUSD, result.CostUSD)
+	}
+}

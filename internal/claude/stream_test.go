@@ -1,0 +1,202 @@
+package claude
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+const (
+	testSecret = "made-up-credential"
+	resultLine = `{"total_cost_usd":2,"structured_output":{"n":1},"type":"result"}`
+)
+
+func testMasker() *secret.Masker {
+	var masker secret.Masker
+	masker.Add(secret.New(testSecret))
+	return &masker
+}
+
+// readAll writes output to a stream in pieces of the given size.
+func readAll(output []byte, size int) (facts, []Event) {
+	var events []Event
+	s := newStream(testMasker(), func(e Event) { events = append(events, e) }, func() {})
+	for piece := range slices.Chunk(output, size) {
+		_, _ = s.Write(piece)
+	}
+	return s.close(), events
+}
+
+// unfit names the first event that could not be stored and shown as it is.
+func unfit(events []Event) error {
+	var before Usage
+	for _, event := range events {
+		switch e := event.(type) {
+		case Entry:
+			all := e.Tool + " " + e.Summary + " " + e.Text
+			if !utf8.ValidString(all) || strings.ContainsAny(all, "\x00\x1b\r") || strings.Contains(all, testSecret) ||
+				len(e.Text) > maxText || len(e.Summary) > maxSummary || strings.Contains(e.Summary, "\n") {
+				return fmt.Errorf("unfit entry %#v", e)
+			}
+		case Usage:
+			if e.EstimatedUSD < before.EstimatedUSD || e.Output < before.Output {
+				return fmt.Errorf("usage fell from %+v to %+v", before, e)
+			}
+			before = e
+		}
+	}
+	return nil
+}
+
+// checkProperty runs the same cases every time, unless -rapid.seed picks others.
+func checkProperty(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rapid.Check(t, property)
+}
+
+func TestStreamAddsUpWhateverSurroundsIt(t *testing.T) {
+	checkProperty(t, func(t *rapid.T) {
+		var output bytes.Buffer
+		var want Tokens
+		var texts int
+		for range rapid.IntRange(0, 8).Draw(t, "responses") {
+			in, out := rapid.Int64Range(0, 1e6).Draw(t, "in"), rapid.Int64Range(1, 1e5).Draw(t, "out")
+			words := rapid.String().Draw(t, "text") + testSecret
+			text, _ := json.Marshal(strings.Repeat(words, rapid.IntRange(1, 500).Draw(t, "repeats")))
+			fmt.Fprintf(&output, `{"type":"stream_event","event":{"type":"message_start","message":{"usage":{"input_tokens":%d,"output_tokens":1}}}}`+"\n", in)
+			fmt.Fprintf(&output, `{"type":"assistant","message":{"usage":{"output_tokens":1},"content":[{"type":"text","text":%s}]}}`+"\n", text)
+			fmt.Fprintf(&output, "%s\n", rapid.SliceOf(rapid.Byte()).Draw(t, "noise"))
+			for _, sofar := range []int64{out / 2, out} {
+				fmt.Fprintf(&output, `{"type":"stream_event","event":{"type":"message_delta","usage":{"input_tokens":null,"output_tokens":%d}}}`+"\n", sofar)
+			}
+			want.Input, want.Output, texts = want.Input+in, want.Output+out, texts+1
+		}
+		output.WriteString(resultLine)
+
+		seen, events := readAll(output.Bytes(), rapid.IntRange(1, 5000).Draw(t, "piece"))
+		if seen.usage.Tokens != want || seen.responses != texts || seen.result == nil {
+			t.Fatalf("saw %+v, want %+v from %d responses and a result", seen, want, texts)
+		}
+		if err := unfit(events); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+func TestLongLineLosesOnlyItsLongMembers(t *testing.T) {
+	const limit = 60
+	checkProperty(t, func(t *rapid.T) {
+		tricky := rapid.StringOf(rapid.RuneFrom([]rune(`a,{}[]"\`)))
+		members := rapid.MapOf(rapid.StringMatching(`[a-z]{1,3}`), rapid.SliceOfN(tricky, 0, 3)).Draw(t, "members")
+		line, _ := json.Marshal(members)
+
+		var kept map[string][]string
+		splitter := lines{memberLimit: limit, lineLimit: 1 << 20, emit: func(line []byte, _ bool) {
+			if err := json.Unmarshal(line, &kept); err != nil {
+				t.Fatalf("%s: %v", line, err)
+			}
+		}}
+		_, _ = splitter.Write(append(line, '\n'))
+		for name, value := range members {
+			encoded, _ := json.Marshal(value)
+			got, ok := kept[name]
+			if size := len(name) + len(`"":`) + len(encoded); size != limit && ok != (size < limit) || ok && !slices.Equal(got, value) {
+				t.Fatalf("member %s of %d bytes: kept %t as %q", name, size, ok, got)
+			}
+		}
+	})
+}
+
+func TestHugeLinesKeepMemoryBoundedAndTheResult(t *testing.T) {
+	s := newStream(testMasker(), func(Event) {}, func() {})
+	write := func(text string, size int) {
+		piece := []byte(strings.Repeat(text, 1<<10))
+		for range size / len(piece) {
+			_, _ = s.Write(piece)
+		}
+		if len(s.line) > maxLine+maxMember {
+			t.Fatalf("%d bytes are held of a line of %q", len(s.line), text)
+		}
+	}
+	fmt.Fprint(s, "{")
+	write(`"a":1,`, maxLine+2*maxMember)
+	fmt.Fprint(s, "\n"+`{"result":"`)
+	write("x", 2*maxMember)
+	fmt.Fprint(s, `",`+resultLine[1:])
+	if result := s.close().result; result == nil || string(result.Output) != `{"n":1}` || *result.CostUSD != 2 {
+		t.Errorf("result %+v", result)
+	}
+}
+
+func TestSecretIsMaskedBeforeTextIsShortened(t *testing.T) {
+	command := strings.Repeat("x", maxSummary-len("Bash ")-len(testSecret)+2) + testSecret
+	_, events := readAll(fmt.Appendf(nil,
+		`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":%q}}]}}`, command), 64)
+	if summary := events[0].(Entry).Summary; !strings.HasSuffix(summary, secret.Mask) {
+		t.Errorf("summary %q", summary)
+	}
+}
+
+func TestFullSpoolSaysSoAndStillCarriesUsage(t *testing.T) {
+	var size int
+	var last Entry
+	var usage Usage
+	s, err := startSpool(t.Context(), t.TempDir(), func(event Event) {
+		switch e := event.(type) {
+		case Entry:
+			size, last = size+len(e.Text), e
+		case Usage:
+			usage = e
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range maxTranscript/maxText + 100 {
+		s.add(Entry{Kind: EntryText, Text: strings.Repeat("x", maxText)})
+	}
+	s.add(Usage{EstimatedUSD: 3})
+	s.finish()
+	if size > maxTranscript || size < maxTranscript*9/10 || last.Kind != EntryNote || usage.EstimatedUSD != 3 {
+		t.Errorf("delivered %d bytes, ending with a %s, and %+v", size, last.Kind, usage)
+	}
+}
+
+func FuzzStream(f *testing.F) {
+	for _, seed := range []string{
+		resultLine,
+		`{"type":"system","subtype":"init","claude_code_version":"1","model":"m"}`,
+		`{"type":"system","subtype":"api_retry","attempt":1,"error_status":500,"error":"server_error"}`,
+		`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"a\u0000\nb"}}]}}`,
+		`{"type":"user","message":{"content":[{"type":"tool_result","content":[{"type":"text","text":"made-up-\u001b[0mcredential"}]}]}}`,
+		`{"type":"stream_event","event":{"type":"message_delta","usage":{"output_tokens":-9223372036854775807}}}`,
+		`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed_warning","utilization":0.9,"resetsAt":1}}`,
+		"{\"unclosed\":\"\xff\\",
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, output []byte) {
+		seen, events := readAll(slices.Concat(output, []byte("\n"+resultLine)), 7)
+		if err := unfit(events); err != nil {
+			t.Fatal(err)
+		}
+		result := classify(Request{}, ending{facts: seen, stderr: string(output)}, testMasker())
+		if seen.result == nil || !utf8.ValidString(result.Message) || result.Outcome == Done && !json.Valid(result.Output) {
+			t.Fatalf("result %+v", result)
+		}
+	})
+}
