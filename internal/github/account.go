@@ -78,7 +78,7 @@ func (h *Hub) self(ctx context.Context, key *credential) (Account, error) {
 		return *known, nil
 	}
 	account, err := (&route{hub: h, key: key, uncached: true}).whoAmI(ctx)
-	if err != nil {
+	if err := answered(account.ID != 0, err); err != nil {
 		return Account{}, readError("identify factory's GitHub account", err)
 	}
 	account.Name = cmp.Or(account.Name, account.Login)
@@ -119,6 +119,7 @@ func (c *Client) Permission(ctx context.Context, login string) (Permission, erro
 		return Permission{}, nil
 	}
 	level, _, err := c.rest().Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
+	err = answered(level.GetPermission() != "", err)
 	if errors.Is(err, ErrNotFound) {
 		// A repository that the token has lost sight of answers the same.
 		_, err = c.info(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -72,7 +71,7 @@ type grant struct {
 func (a *app) mint(ctx context.Context, installationID int64) (grant, error) {
 	// A copy, because ghinstallation writes to the signer as it mints.
 	minter := ghinstallation.NewFromAppsTransport(new(*a.signer), installationID)
-	minter.Client = &http.Client{Transport: a.route}
+	allocate(&minter.InstallationTokenOptions) // or it sends null, which GitHub's description rules out
 	text, err := minter.Token(ctx)
 	if refused, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && refused.RootCause != nil {
 		err = refused.RootCause
@@ -87,6 +86,9 @@ func (a *app) mint(ctx context.Context, installationID int64) (grant, error) {
 	a.hub.masker.Add(minted.token)
 	return minted, nil
 }
+
+// allocate spares an import of the other go-github, the one that ghinstallation uses.
+func allocate[T any](pointer **T) { *pointer = new(T) }
 
 // installation keeps one owner's token fresh.
 type installation struct {

@@ -52,7 +52,7 @@ func (c *Client) Comments(ctx context.Context, number int, since time.Time) ([]C
 // CreateComment comments on an issue or a pull request.
 func (c *Client) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
 	created, _, err := c.rest().Issues.CreateComment(ctx, c.owner, c.name, number, &gh.IssueComment{Body: &body})
-	if err != nil {
+	if err := answered(created.GetID() != 0, err); err != nil {
 		return Comment{}, writeError("comment on "+c.ref(number), err)
 	}
 	return commentFrom(created), nil

@@ -172,3 +172,11 @@ func mentions(text, phrase string) bool { return strings.Contains(strings.ToLowe
 
 // errHollow is for an answer that is well formed but lacks what was asked for.
 func errHollow() error { return errors.New("the answer lacks what was asked for") }
+
+// answered returns err, or else an error unless the answer was complete.
+func answered(complete bool, err error) error {
+	if err == nil && !complete {
+		return errHollow()
+	}
+	return err
+}

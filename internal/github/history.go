@@ -91,10 +91,7 @@ func (c *Client) Edits(ctx context.Context, number int) ([]Edit, error) {
 	var edits []Edit
 	for range maxPages {
 		found, err := queryRepository[editsQuery](ctx, c, vars)
-		if err == nil && found.Item.Kind == "" {
-			err = errHollow()
-		}
-		if err != nil {
+		if err := answered(found.Item.Kind != "", err); err != nil {
 			return nil, readError(action, err)
 		}
 		history := found.Item.Issue

@@ -42,10 +42,7 @@ func issueFrom(issue *gh.Issue) Issue {
 // Issue reads an issue or a pull request afresh.
 func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 	issue, _, err := c.rest().Issues.Get(ctx, c.owner, c.name, number)
-	if err == nil && issue.GetNumber() != number {
-		err = errHollow()
-	}
-	if err != nil {
+	if err := answered(issue.GetNumber() == number, err); err != nil {
 		return Issue{}, readError("read "+c.ref(number), err)
 	}
 	return issueFrom(issue), nil
@@ -65,7 +62,7 @@ func (c *Client) CreateIssue(ctx context.Context, issue NewIssue) (Issue, error)
 		request.Labels = &issue.Labels
 	}
 	created, _, err := c.rest().Issues.Create(ctx, c.owner, c.name, request)
-	if err != nil {
+	if err := answered(created.GetNumber() != 0, err); err != nil {
 		return Issue{}, writeError("create an issue in "+c.FullName(), err)
 	}
 	return issueFrom(created), nil

@@ -89,10 +89,7 @@ func (c *Client) pullFrom(pr *gh.PullRequest) Pull {
 // Pull reads a pull request afresh.
 func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	pr, _, err := c.rest().PullRequests.Get(ctx, c.owner, c.name, number)
-	if err == nil && pr.GetNumber() != number {
-		err = errHollow()
-	}
-	if err != nil {
+	if err := answered(pr.GetNumber() == number, err); err != nil {
 		return Pull{}, readError("read "+c.ref(number), err)
 	}
 	return c.pullFrom(pr), nil
@@ -133,7 +130,7 @@ type NewPull struct {
 func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 	request := &gh.NewPullRequest{Title: &pull.Title, Body: &pull.Body, Head: &pull.Head, Base: &pull.Base, Draft: &pull.Draft}
 	created, _, err := c.rest().PullRequests.Create(ctx, c.owner, c.name, request)
-	switch {
+	switch err = answered(created.GetNumber() != 0, err); {
 	case err == nil:
 		return c.pullFrom(created), nil
 	case pull.Draft && rejectedFor(err, "draft pull requests are not supported"):

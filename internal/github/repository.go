@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -55,7 +56,7 @@ func (h *Hub) Lookup(ctx context.Context, fullName string) (Repository, error) {
 	via := h.route(owner)
 	via.uncached = true
 	repo, _, err := via.rest().Repositories.Get(ctx, url.PathEscape(owner), url.PathEscape(name))
-	if err != nil {
+	if err := answered(repo.GetID() != 0, err); err != nil {
 		return Repository{}, readError("look up "+fullName, err)
 	}
 	return via.repositoryFrom(repo), nil
@@ -118,7 +119,7 @@ func (h *Hub) Owner(ctx context.Context, login string) (Owner, error) {
 		return Owner{}, fmt.Errorf("look up the owner %q: %w", login, ErrNotFound)
 	}
 	user, _, err := h.route(login).rest().Users.Get(ctx, url.PathEscape(login))
-	if err != nil {
+	if err := answered(user.GetID() != 0, err); err != nil {
 		return Owner{}, readError("look up the owner "+login, err)
 	}
 	return Owner{ID: user.GetID(), Login: user.GetLogin(), Organization: user.GetType() == "Organization"}, nil
@@ -146,8 +147,8 @@ func repositoryPage(
 	switch {
 	case asApp:
 		list, resp, err := rest.Apps.ListRepos(ctx, &page)
-		if err != nil {
-			return nil, nil, err
+		if err != nil || list.TotalCount == nil {
+			return nil, nil, cmp.Or(err, errHollow())
 		}
 		return list.Repositories, resp, nil
 	case owner.Organization:

@@ -97,7 +97,7 @@ func (c *Client) CreateReview(ctx context.Context, number int, review NewReview)
 		Event:    new("COMMENT"),
 		Comments: convert(review.Comments, InlineComment.draft),
 	})
-	if err != nil {
+	if err := answered(created.GetID() != 0, err); err != nil {
 		return Review{}, writeError(action, err)
 	}
 	return reviewFrom(created), nil

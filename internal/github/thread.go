@@ -87,10 +87,7 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 	var threads []Thread
 	for range maxPages {
 		found, err := queryRepository[threadsQuery](ctx, c, vars)
-		if err == nil && found.PullRequest.Number != number {
-			err = errHollow()
-		}
-		if err != nil {
+		if err := answered(found.PullRequest.Number == number, err); err != nil {
 			return nil, readError(action, err)
 		}
 		for _, node := range found.PullRequest.ReviewThreads.Nodes {
@@ -157,7 +154,7 @@ func (c *Client) Reply(ctx context.Context, number int, firstCommentID int64, bo
 	if err == nil {
 		_, err = rest.Do(ctx, req, &created)
 	}
-	if err != nil {
+	if err := answered(created.GetID() != 0, err); err != nil {
 		return ReviewComment{}, writeError(fmt.Sprintf("reply to comment %d on %s", firstCommentID, c.ref(number)), err)
 	}
 	return ReviewComment{
@@ -177,8 +174,6 @@ func (c *Client) ResolveThread(ctx context.Context, threadID string) error {
 	via := c.route()
 	via.mutation = true
 	err := via.firstFault(via.graphql().Mutate(ctx, &mutation, githubv4.ResolveReviewThreadInput{ThreadID: threadID}, nil))
-	if err == nil && !mutation.ResolveReviewThread.Thread.IsResolved {
-		err = errHollow()
-	}
+	err = answered(mutation.ResolveReviewThread.Thread.IsResolved, err)
 	return writeError("resolve a review thread in "+c.FullName(), err)
 }
