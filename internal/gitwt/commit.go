@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/secret"
@@ -66,9 +65,7 @@ func (t *Tree) writeTree(ctx context.Context) (string, error) {
 		}
 	}
 	for _, dir := range nested {
-		if !slices.Contains(t.state.Setup.Nested, dir) {
-			replaced[dir] = nestedEntry(len(t.state.Head))
-		}
+		replaced[dir] = nestedEntry(len(t.state.Head))
 	}
 	if err := t.draft(ctx, replaced); err != nil {
 		return "", err

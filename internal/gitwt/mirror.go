@@ -78,7 +78,15 @@ func (s *Store) FetchCommit(ctx context.Context, remote Remote, sha string) (*Mi
 	m := s.Mirror(remote.RepoID)
 	has, err := m.Has(ctx, sha)
 	if errors.Is(err, ErrDamaged) || err == nil && (!has || m.suspect.Load()) {
-		err = m.locked(ctx, func() error { return m.fetch(ctx, remote, sha) })
+		err = m.locked(ctx, func() error {
+			// A mirror learns its object format from a plain fetch, and until then takes such a SHA for a name.
+			if len(sha) == sha256Length {
+				if err := m.fetch(ctx, remote); err != nil {
+					return err
+				}
+			}
+			return m.fetch(ctx, remote, sha)
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("fetch commit %s: %w", sha, err)
@@ -112,6 +120,8 @@ func (m *Mirror) fetch(ctx context.Context, remote Remote, refspecs ...string) e
 			m.suspect.Store(true)
 		}
 		err = m.mend(ctx)
+	default:
+		return err
 	}
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,8 +11,10 @@ import (
 // Reset returns the tree to a commit. Ignored files and setup's products stay;
 // every other edit and new file goes.
 func (t *Tree) Reset(ctx context.Context, sha string) error {
-	if err := checkSHAs(sha); err != nil {
+	if has, err := t.mirror.Has(ctx, sha); err != nil {
 		return err
+	} else if !has {
+		return fmt.Errorf("reset to %s: %w", sha, ErrNoCommit)
 	}
 	if err := t.layOut(ctx, sha, sha); err != nil {
 		return fmt.Errorf("reset to %s: %w", sha, err)
@@ -27,12 +28,7 @@ func (t *Tree) layOut(ctx context.Context, head, content string) error {
 	if err != nil {
 		return err
 	}
-	// Git only warns about a file that it cannot list or delete.
-	unlock(t.Dir())
 	// Files that are half of one commit and half of another must not open.
-	if _, err := t.git(ctx, diskIndex, nil, "rev-parse", "--verify", target+"^{tree}"); err != nil {
-		return fmt.Errorf("%w: %w", ErrNoCommit, err)
-	}
 	if err := removeAll(t.file(stateFile)); err != nil {
 		return fileError("forget the old state", err)
 	}
@@ -48,12 +44,17 @@ func (t *Tree) layOut(ctx context.Context, head, content string) error {
 
 // clean deletes what is neither tracked, ignored nor a product of setup.
 func (t *Tree) clean(ctx context.Context) error {
-	args := []string{"clean", "--quiet", "-ffd"}
-	special := regexp.MustCompile(`[\\*?\[]`)
-	for _, dir := range t.state.Setup.Dirs {
-		args = append(args, "--exclude=/"+special.ReplaceAllString(dir, `\$0`))
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
+	var spared []byte
+	for name := range t.state.Setup.Unstaged {
+		spared = append(spared, "/"+escape.Replace(name)+"\n"...)
 	}
-	if _, err := t.git(ctx, diskIndex, nil, args...); err != nil {
+	if err := replaceFile(t.file("spared"), spared); err != nil {
+		return fileError("list setup's products", err)
+	}
+	c := t.command(diskIndex, nil, "clean", "--quiet", "-ffd")
+	c.excludes = t.file("spared")
+	if _, err := t.run(ctx, c); err != nil {
 		return err
 	}
 	// That spares new files in setup's directories, and those that a .gitignore
@@ -63,9 +64,7 @@ func (t *Tree) clean(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		left := slices.DeleteFunc(records(out), func(name string) bool {
-			return slices.Contains(t.state.Setup.Nested, strings.TrimSuffix(name, "/"))
-		})
+		left := slices.DeleteFunc(records(out), t.leftBySetup)
 		if len(left) == 0 {
 			return nil
 		}

@@ -34,12 +34,13 @@ type Remote struct {
 
 // command is one git process.
 type command struct {
-	args   []string
-	stdin  []byte
-	env    []string
-	dir    string
-	limit  int     // of the output, in bytes; maxOutput if zero
-	remote *Remote // only with one can git use the network
+	args     []string
+	stdin    []byte
+	env      []string
+	dir      string
+	limit    int     // of the output, in bytes; maxOutput if zero
+	excludes string  // a file of further patterns to ignore
+	remote   *Remote // only with one can git use the network
 }
 
 type setting struct{ key, value string }
@@ -70,24 +71,24 @@ func environment() []string {
 
 // settings returns git's configuration as environment variables, the one
 // channel that is neither an argument nor a file.
-func (s *Store) settings(remote *Remote) []string {
+func (s *Store) settings(c command) []string {
 	all := []setting{
 		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"},
-		{"core.attributesFile", os.DevNull}, {"core.excludesFile", os.DevNull},
+		{"core.attributesFile", os.DevNull}, {"core.excludesFile", cmp.Or(c.excludes, os.DevNull)},
 		{"gc.auto", "0"}, {"maintenance.auto", "false"},
 		{"submodule.recurse", "false"}, {"protocol.allow", "never"},
 		// A pack arrives whole or not at all, so a commit that is present is complete.
 		{"transfer.unpackLimit", "1"},
 	}
-	if remote != nil {
+	if c.remote != nil {
 		all = append(all,
 			setting{"protocol.http.allow", "always"}, setting{"protocol.https.allow", "always"},
 			// Git would send the header below to wherever a redirect points.
 			setting{"http.followRedirects", "false"},
 			setting{"http.lowSpeedLimit", "1"},
 			setting{"http.lowSpeedTime", strconv.Itoa(int(s.stall.Seconds()))})
-		if !remote.Token.IsZero() {
-			basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + remote.Token.Reveal()))
+		if !c.remote.Token.IsZero() {
+			basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + c.remote.Token.Reveal()))
 			all = append(all, setting{"http.extraHeader", "Authorization: Basic " + basic})
 		}
 	}
@@ -117,7 +118,7 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 
 	cmd := exec.CommandContext(running, s.program, append([]string{"--git-dir=" + gitDir}, c.args...)...)
 	cmd.Dir = cmp.Or(c.dir, s.root)
-	cmd.Env = slices.Concat(s.env, s.settings(c.remote), c.env)
+	cmd.Env = slices.Concat(s.env, s.settings(c), c.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.stdin), stdout, stderr
 	cmd.SysProcAttr = processAttributes()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -5,17 +5,23 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// setupProducts is what a repository's setup command did to a tree, apart from
-// ignored files.
+// setupProducts is what a repository's setup command did to a tree.
 type setupProducts struct {
 	Tree     string   // the files after setup; keeps their blobs from being pruned
 	Changes  []change // all that setup changed
 	InEffect []change // those that are laid over the present commit
-	Dirs     []string // untracked directories, each with a final slash
-	Nested   []string // repositories
+	// Unstaged holds ignored files and, with a final slash, directories that are
+	// ignored, empty or repositories.
+	Unstaged map[string]bool
+	Ended    time.Time
 }
 
 // IsSetUp reports whether MarkSetUp was called since the tree was built.
@@ -24,8 +30,8 @@ func (t *Tree) IsSetUp() bool { return t.state.Setup.Tree != "" }
 // MarkSetUp takes every uncommitted difference in the tree for a product of
 // setup. Such a file survives Reset, and stays out of commits until it changes.
 func (t *Tree) MarkSetUp(ctx context.Context) error {
-	_, nested, err := t.stage(ctx)
-	if err != nil {
+	ended := time.Now()
+	if _, _, err := t.stage(ctx); err != nil {
 		return fmt.Errorf("record what setup made: %w", err)
 	}
 	tree, err := trimmed(t.git(ctx, diskIndex, nil, "write-tree"))
@@ -36,12 +42,31 @@ func (t *Tree) MarkSetUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dirs, err := t.git(ctx, diskIndex, nil, "ls-files", "-z", "--others", "--directory", "--exclude-standard")
+	rest, err := t.git(ctx, diskIndex, nil, "ls-files", "-z", "--others", "--directory")
 	if err != nil {
 		return err
 	}
-	t.state.Setup = setupProducts{Tree: tree, Changes: changes, InEffect: changes, Dirs: records(dirs), Nested: nested}
+	t.state.Setup = setupProducts{Tree: tree, Changes: changes, InEffect: changes, Unstaged: map[string]bool{}, Ended: ended}
+	for _, name := range records(rest) {
+		t.state.Setup.Unstaged[name] = true
+	}
 	return t.publishWithoutSetup(ctx)
+}
+
+// leftBySetup reports whether an untracked file or repository is setup's and
+// untouched. It keeps them out of a commit that stops ignoring them.
+func (t *Tree) leftBySetup(name string) bool {
+	unstaged := t.state.Setup.Unstaged
+	if !unstaged[name] && !slices.ContainsFunc(parents(name), func(dir string) bool { return unstaged[dir+"/"] }) {
+		return false
+	}
+	if strings.HasSuffix(name, "/") && unstaged[name] {
+		return true // a repository, whose time says nothing of its files
+	}
+	// Unlike the time of modification, the time of change tells of a file moved here.
+	var stat unix.Stat_t
+	err := unix.Lstat(filepath.Join(t.Dir(), name), &stat)
+	return err == nil && !time.Unix(stat.Ctim.Unix()).After(t.state.Setup.Ended)
 }
 
 // publishWithoutSetup publishes a tree whose index holds its content and setup's products.

@@ -53,6 +53,9 @@ func (t *Tree) survey(ctx context.Context) (survey, error) {
 	for _, record := range records(out) {
 		tag, rest, _ := strings.Cut(record, " ")
 		if tag == "?" {
+			if t.leftBySetup(rest) {
+				continue
+			}
 			if dir, isRepository := strings.CutSuffix(rest, "/"); isRepository {
 				found.nested = append(found.nested, dir)
 			} else {

@@ -115,15 +115,23 @@ func (t *Tree) file(name string) string { return filepath.Join(t.dir, name) }
 
 func (t *Tree) objects() string { return filepath.Join(t.mirror.dir, "objects") }
 
-// git runs on the tree's files with the mirror's git directory and a private index.
 func (t *Tree) git(ctx context.Context, index string, stdin []byte, args ...string) ([]byte, error) {
+	return t.run(ctx, t.command(index, stdin, args...))
+}
+
+// command works on the tree's files with the mirror's git directory and a private index.
+func (t *Tree) command(index string, stdin []byte, args ...string) command {
 	_ = os.Remove(t.file(index + ".lock")) // with one user, a lock can only be stale
-	c := command{
+	return command{
 		args:  args,
 		stdin: stdin,
 		dir:   t.Dir(),
 		env:   []string{"GIT_WORK_TREE=" + t.Dir(), "GIT_INDEX_FILE=" + t.file(index)},
 	}
+}
+
+// run tries again if the sandbox left something unreadable or read-only in the way.
+func (t *Tree) run(ctx context.Context, c command) ([]byte, error) {
 	out, err := t.mirror.run(ctx, c)
 	if err != nil && strings.Contains(strings.ToLower(err.Error()), "permission denied") {
 		unlock(t.Dir())

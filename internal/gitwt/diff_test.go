@@ -1,0 +1,164 @@
+package gitwt
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestDiffAndPatches(t *testing.T) {
+	t.Parallel()
+	o, ctx := newOrigin(t), t.Context()
+	moved := strings.Repeat("moved\n", 9)
+	tree, base := o.start(files{"code": "1\n2\n3", "from": moved, "gone": "x\n", "kind": "file\n", "a b/c b/d": "\x00a"})
+	m := tree.mirror
+	sha := o.commit(tree, files{
+		"code": "1\ndiff --git a/x b/x\n3", "from": gone, "to\n\"ü": moved, "gone": gone, "kind": "-> code",
+		"a b/c b/d": "\x00b", "empty": "", "late": strings.Repeat("x", 9000) + "\x00\x00\xff\n",
+	}, base).SHA
+
+	diff, err := m.Diff(ctx, base, sha)
+	o.ok(err)
+	var got []string
+	for _, f := range diff {
+		got = append(got, fmt.Sprintf("%s %s>%s +%d -%d %t", f.Status, f.OldPath, f.Path, f.Added, f.Deleted, f.Binary))
+	}
+	equal(t, "files", got, []string{
+		"modified a b/c b/d>a b/c b/d +0 -0 true", "modified code>code +1 -1 false", "added empty>empty +0 -0 false",
+		"deleted gone>gone +0 -1 false", "modified kind>kind +1 -1 false", "added late>late +1 -0 false",
+		"renamed from>to\n\"ü +0 -0 false",
+	})
+	equal(t, "hunks", diff[1].Hunks, []Hunk{{OldStart: 1, OldLines: 3, NewStart: 1, NewLines: 3, Lines: []Line{
+		{1, 1, "1"}, {2, 0, "2"}, {0, 2, "diff --git a/x b/x"}, {3, 3, "3"},
+	}}})
+	diff, err = m.Diff(ctx, base, base)
+	o.ok(err)
+	equal(t, "files without a change", len(diff), 0)
+
+	text, err := m.Patch(ctx, base, sha, 300)
+	o.ok(err)
+	if len(text) > 400 || !strings.HasPrefix(text, "diff --git") || !strings.HasSuffix(text, "left out.]\n") {
+		t.Errorf("cut patch = %q", text)
+	}
+	_, err = m.FullPatch(ctx, base, sha, 300)
+	o.is(err, ErrTooLarge)
+	full, err := m.FullPatch(ctx, base, sha, 1<<20)
+	o.ok(err)
+	o.write(o.clone, files{"../patch": string(full)})
+	equal(t, "applied", o.sh(o.clone, "git apply --index ../patch; git write-tree"), o.git(m.dir, "rev-parse", sha+"^{tree}"))
+}
+
+func TestWeakenings(t *testing.T) {
+	t.Parallel()
+	edit := func(path string, lines ...string) FileDiff {
+		var hunk Hunk
+		for _, line := range lines {
+			if line[0] == '+' {
+				hunk.Lines = append(hunk.Lines, Line{New: 1, Text: line[1:]})
+			} else {
+				hunk.Lines = append(hunk.Lines, Line{Old: 1, Text: line[1:]})
+			}
+		}
+		return FileDiff{Path: path, OldPath: path, Status: Modified, Hunks: []Hunk{hunk}}
+	}
+	for want, diffs := range map[Kind][][]FileDiff{
+		DeletedTest: {
+			{{Path: "a_test.go", OldPath: "a_test.go", Status: Deleted}},
+			{{Path: "a.js.off", OldPath: "a.test.js", Status: Renamed}},
+			{edit("a_test.go", "-func TestA(t *testing.T) {", "+// func TestA(t *testing.T) {")},
+			{edit("test_a.py", "-    def test_a(self):")},
+			{edit("a.spec.ts", "-  it('adds', () => {")},
+			{edit("lib.rs", "-    #[tokio::test]")},
+			{edit("ATest.java", "-  @Test")},
+		},
+		SkippedTest: {
+			{edit("a_test.go", `+	t.Skip("flaky")`)},
+			{edit("test_a.py", "+@pytest.mark.xfail")},
+			{edit("a.test.js", "+describe.only('a', () => {")},
+			{edit("lib.rs", "+#[ignore]")},
+			{edit("ATest.java", "+@Disabled")},
+		},
+		SilencedLinter: {
+			{edit("a.go", "-f()", "+f() //"+"nolint")},
+			{edit("a.py", "+x = y  # type: ignore")},
+			{edit("a.ts", "+// eslint-disable-next-line")},
+			{edit(".golangci.yml", "-    - errcheck")},
+		},
+		"": {
+			{edit("a_test.go", "-func TestA(t *testing.T) {"), edit("b_test.go", "+func TestA(tt *testing.T) {")},
+			{edit("a.py", "-x  # noqa", "+    x  # noqa")},
+			{edit("a.go", "+reader.Skip(3)", "+fit(model)")},
+			{edit("README.md", "+Use @ts-ignore sparingly.")},
+			{{Path: "latest.go", OldPath: "latest.go", Status: Deleted}},
+		},
+	} {
+		for _, diff := range diffs {
+			var got Kind
+			for _, finding := range Weakenings(diff) {
+				got += finding.Kind
+			}
+			equal(t, fmt.Sprint(diff), got, want)
+		}
+	}
+}
+
+// largeChange changes 50,000 lines in 250 files.
+func largeChange(b *testing.B) (m *Mirror, base, sha string) {
+	b.Helper()
+	version := func(name string) files {
+		all := files{}
+		for file := range 250 {
+			var text strings.Builder
+			for line := range 100 {
+				fmt.Fprintf(&text, "\t%s%d := compute(ctx, key, %d) // an ordinary line\n", name, line, file)
+			}
+			all[fmt.Sprintf("pkg%d/file.go", file)] = text.String()
+		}
+		return all
+	}
+	o := newOrigin(b)
+	base, sha = o.push("main", version("before")), o.push("main", version("after"))
+	b.ReportAllocs()
+	return o.fetch(), base, sha
+}
+
+func BenchmarkDiff(b *testing.B) {
+	m, base, sha := largeChange(b)
+	for b.Loop() {
+		if diff, err := m.Diff(b.Context(), base, sha); err != nil || measure(diff).CountedLines != 50_000 {
+			b.Fatal(measure(diff), err)
+		}
+	}
+}
+
+func BenchmarkInspect(b *testing.B) {
+	m, base, sha := largeChange(b)
+	for b.Loop() {
+		if report, err := m.Inspect(b.Context(), base, sha, Policy{}); err != nil || len(report.Faults) > 0 {
+			b.Fatal(report.Faults, err)
+		}
+	}
+}
+
+func BenchmarkInspectOneLine(b *testing.B) {
+	o := newOrigin(b)
+	tree, base := o.start(files{"a": ""})
+	sha := o.commit(tree, files{"a": "key := token(api)\n"}, base).SHA
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err := tree.mirror.Inspect(b.Context(), base, sha, Policy{})
+		o.ok(err)
+	}
+}
+
+func BenchmarkFetchAndCheckout(b *testing.B) {
+	o := newOrigin(b)
+	tree, _ := o.start(files{"a": ""})
+	for b.Loop() {
+		o.ok(tree.Remove())
+		head, err := o.fetch().Head(b.Context(), "main")
+		o.ok(err)
+		tree, err = tree.mirror.Checkout(b.Context(), "item", "b", head)
+		o.ok(err)
+	}
+}
