@@ -95,8 +95,8 @@ func (r *Repo) Checks(rev string) []Check {
 func (r *Repo) SetStatus(rev string, status Status) {
 	defer r.s.lock()()
 	sha := r.mustResolve(rev)
-	others := filtered(r.statuses, func(o commitStatus) bool { return o.sha != sha || o.Context != status.Context })
-	r.statuses = append(others, commitStatus{Status: status, id: r.s.nextID(), sha: sha, created: r.s.now()})
+	r.statuses = slices.DeleteFunc(r.statuses, func(o commitStatus) bool { return o.sha == sha && o.Context == status.Context })
+	r.statuses = append(r.statuses, commitStatus{Status: status, id: r.s.nextID(), sha: sha, created: r.s.now()})
 }
 
 func (r *Repo) mustResolve(rev string) string {

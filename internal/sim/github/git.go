@@ -16,7 +16,7 @@ import (
 // committed as executable.
 type Files map[string]string
 
-// Deleted, as a file's content, removes the file.
+// Deleted is the content that removes a file.
 const Deleted = "\x00deleted"
 
 // Commit is one commit, as read back from a repository.

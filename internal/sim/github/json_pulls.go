@@ -2,6 +2,7 @@ package github
 
 import (
 	"fmt"
+	"hash/crc32"
 	"time"
 )
 
@@ -24,6 +25,14 @@ func (p *Pull) summaryJSON() object {
 		"requested_reviewers": mapped(p.requested, (*User).json),
 		"_links":              hrefs(p.pullURL(), "self html issue comments commits statuses review_comment review_comments"),
 	}).links(p.pullURL(), "comments commits diff patch review_comment review_comments statuses")
+}
+
+func (r *Repo) teamJSON(slug string) object {
+	self := r.s.APIURL() + "/orgs/" + r.owner.Login + "/teams/" + slug
+	return object{
+		"id": crc32.ChecksumIEEE([]byte(slug)), "node_id": "T_" + slug, "name": slug, "slug": slug, "url": self,
+		"type": "organization", "permission": "push", "description": nil, "parent": nil,
+	}.links(self, "html members repositories")
 }
 
 func hrefs(address, names string) object { return object{}.fill(object{"href": address}, names) }

@@ -23,6 +23,7 @@ type Pull struct {
 	mergeable        *bool
 	measured         pullSize
 	requested        []*User
+	requestedTeams   []string
 	reviews          []*review
 	threads          []*thread
 }
@@ -45,6 +46,8 @@ type PullState struct {
 	Head, HeadSHA, Base string
 	Draft, Merged       bool
 	RequestedReviewers  []string
+	// RequestedTeams holds slugs. Every team is taken to exist.
+	RequestedTeams []string
 }
 
 // OpenPull opens a pull request for a branch that exists.
@@ -68,7 +71,8 @@ func (p *Pull) State() PullState {
 	defer p.s.lock()()
 	return PullState{
 		IssueState: p.state(), Head: p.head, HeadSHA: p.headSHA, Base: p.base,
-		Draft: p.draft, Merged: p.mergedBy != nil, RequestedReviewers: logins(p.requested),
+		Draft: p.draft, Merged: p.mergedBy != nil,
+		RequestedReviewers: logins(p.requested), RequestedTeams: slices.Clone(p.requestedTeams),
 	}
 }
 

@@ -44,6 +44,13 @@ func TestPullRequestRefusals(t *testing.T) {
 	f.expect("POST "+widgets+"/pulls/1/reviews", `{}`, 422, "one pending review")
 }
 
+func TestDraftsDependOnThePlan(t *testing.T) {
+	f := setup(t)
+	repo := f.AddRepo("acme/basic", github.RepoOptions{NoDrafts: true})
+	repo.Commit(f.me, "topic", "Add", github.Files{"new.txt": "new\n"})
+	f.expect("POST /repos/acme/basic/pulls", `{"title":"Title","base":"main","head":"topic","draft":true}`, 422, "not supported")
+}
+
 func TestThreadsFollowTheirLines(t *testing.T) {
 	f := setup(t)
 	pull := f.openPull(f.me)

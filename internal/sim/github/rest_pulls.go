@@ -139,11 +139,15 @@ func deleteReviewComment(c *call) reply {
 }
 
 func listRequestedReviewers(c *call) reply {
-	return ok(object{"users": mapped(c.issue.pull.requested, (*User).json), "teams": []object{}})
+	p := c.issue.pull
+	return ok(object{"users": mapped(p.requested, (*User).json), "teams": mapped(p.requestedTeams, c.repo.teamJSON)})
 }
 
 func requestReviewers(c *call) reply {
-	var in struct{ Reviewers []string }
+	var in struct {
+		Reviewers []string
+		Teams     []string `json:"team_reviewers"`
+	}
 	if json.Unmarshal(c.body, &in) != nil {
 		return badJSON()
 	}
@@ -158,6 +162,11 @@ func requestReviewers(c *call) reply {
 	}
 	for _, u := range reviewers {
 		p.request(c.token.user, u)
+	}
+	for _, slug := range in.Teams {
+		if !slices.Contains(p.requestedTeams, slug) {
+			p.requestedTeams = append(p.requestedTeams, slug)
+		}
 	}
 	return created(p.summaryJSON())
 }

@@ -69,7 +69,13 @@ func (c *call) visibleRepos(keep func(*Repo) bool) []*Repo {
 
 func (c *call) listRepos(keep func(*Repo) bool) reply {
 	repos := c.visibleRepos(keep)
-	slices.SortFunc(repos, func(a, b *Repo) int { return strings.Compare(a.fullName(), b.fullName()) })
+	byName := cmp.Or(c.query("sort"), "full_name") == "full_name"
+	if byName {
+		slices.SortFunc(repos, func(a, b *Repo) int { return strings.Compare(a.fullName(), b.fullName()) })
+	}
+	if direction := c.query("direction"); direction == "desc" || direction == "" && !byName {
+		slices.Reverse(repos)
+	}
 	return ok(page(c, repos, c.repoJSON))
 }
 

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -82,8 +83,8 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id")
 	f.expect("GET "+widgets+"/pulls/2/comments", "", 200, "+changed 13")
 	f.expect(fmt.Sprintf("DELETE %s/pulls/comments/%d", widgets, first), "", 204)
-	f.expect("POST "+widgets+"/pulls/2/requested_reviewers", `{"reviewers":["maintainer"]}`, 201)
-	f.expect("GET "+widgets+"/pulls/2/requested_reviewers", "", 200, "maintainer")
+	f.expect("POST "+widgets+"/pulls/2/requested_reviewers", `{"reviewers":["maintainer"],"team_reviewers":["core"]}`, 201)
+	f.expect("GET "+widgets+"/pulls/2/requested_reviewers", "", 200, "maintainer", `"slug":"core"`)
 
 	f.expect("GET "+widgets+"/commits/"+sha+"/check-runs", "", 200, `"total_count":2`, "in_progress")
 	f.expect("GET "+widgets+"/commits/"+sha+"/status", "", 200, `"state":"success"`)
@@ -115,7 +116,9 @@ func useApp(f *fixture) {
 	f.token = appJWT(f.t, app, time.Hour)
 	f.expect("GET /app", "", 401)
 	f.token = appJWT(f.t, app, 9*time.Minute)
-	for _, path := range []string{"/app", "/app/installations", widgets + "/installation", "/orgs/acme/installation", "/users/acme/installation"} {
+	for _, path := range []string{
+		"/app", "/app/installations", widgets + "/installation", "/orgs/acme/installation", "/users/acme/installation",
+	} {
 		f.expect("GET "+path, "", 200, "factory-app")
 	}
 	f.expect("GET /users/maintainer/installation", "", 404)
@@ -179,4 +182,27 @@ func TestNotModifiedIsFreeAndBoundToTheToken(t *testing.T) {
 	f.me.SetRateRemaining(1, time.Now().Add(time.Hour))
 	f.expect("GET /user", "", 200)
 	f.expect("GET /user", "", 403, "rate limit")
+}
+
+func TestRepositoriesTouchNoDiskUntilGitIsNeeded(t *testing.T) {
+	dir := t.TempDir()
+	s, err := github.Start(github.Options{Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	f := &fixture{Server: s, t: t, token: s.AddUser("factory").Token}
+	var last *github.Repo
+	for i := range 1000 {
+		last = s.AddRepo(fmt.Sprint("acme/repo-", i), github.RepoOptions{})
+	}
+	onDisk := func() int {
+		found, _ := filepath.Glob(filepath.Join(dir, "*", "*", "HEAD"))
+		return len(found)
+	}
+
+	f.expect("GET /orgs/acme/repos?sort=created&per_page=1", "", 200, "acme/repo-999")
+	equal(t, "repositories on disk", onDisk(), 0)
+	equal(t, "commits", len(last.Log("main")), 1)
+	equal(t, "repositories on disk", onDisk(), 1)
 }
