@@ -20,7 +20,7 @@ func TestChecksComeFromWhateverIsReadable(t *testing.T) {
 		return w.client.Checks(t.Context(), sha)
 	}
 	equal(t, "none", must(checks(sim.TokenOptions{NoChecks: true}))(t), nil)
-	wantAs[*ForbiddenError](t, errorOf(checks(sim.TokenOptions{NoChecks: true, NoActions: true})))
+	wantType[*ForbiddenError](t, errorOf(checks(sim.TokenOptions{NoChecks: true, NoActions: true})))
 
 	w.repo.SetCheck(sha, sim.Check{Name: "build", Conclusion: sim.TimedOut})
 	w.repo.SetCheck(sha, sim.Check{Name: "lint"})
@@ -37,16 +37,17 @@ func TestChecksComeFromWhateverIsReadable(t *testing.T) {
 
 	for n := range int64(4) {
 		w.failNth(n+1, sim.Fault{Status: 502})
-		wantAs[*UnavailableError](t, errorOf(checks(sim.TokenOptions{})))
+		wantType[*UnavailableError](t, errorOf(checks(sim.TokenOptions{})))
 	}
 }
 
 func TestRunsWithoutJobsCountAndSupersededOnesDoNot(t *testing.T) {
 	w := newWorld(t)
 	answers := map[string]string{
-		"/check-runs": `{"total_count": 1, "check_runs": [{"id": 7, "name": "old", "conclusion": "cancelled", "check_suite": {"id": 1}}]}`,
-		"/status":     `{"total_count": 0, "state": "pending"}`,
-		"/jobs":       `{"total_count": 0}`,
+		"/check-runs": `{"total_count": 1, "check_runs": [
+			{"id": 7, "name": "old", "conclusion": "cancelled", "check_suite": {"id": 1}}]}`,
+		"/status": `{"total_count": 0, "state": "pending"}`,
+		"/jobs":   `{"total_count": 0}`,
 		"/runs": `{"total_count": 3, "workflow_runs": [
 			{"id": 1, "workflow_id": 1, "check_suite_id": 1, "name": "CI", "conclusion": "cancelled"},
 			{"id": 2, "workflow_id": 1, "check_suite_id": 2, "name": "CI"},

@@ -42,7 +42,7 @@ func TestRemoveLabelRemovesThatLabelAlone(t *testing.T) {
 		wantIs(t, w.client.RemoveLabel(t.Context(), issue.Number, name), ErrLabelAbsent)
 	}
 	for _, name := range []string{"", ".", ".."} {
-		wantAs[*InvalidError](t, w.client.RemoveLabel(t.Context(), issue.Number, name))
+		wantType[*InvalidError](t, w.client.RemoveLabel(t.Context(), issue.Number, name))
 	}
 	equal(t, "labels", issue.State().Labels, []string{"c"})
 	wantIs(t, w.client.RemoveLabel(t.Context(), 99, "c"), ErrNotFound)
@@ -77,7 +77,7 @@ func TestLabelEvents(t *testing.T) {
 func TestEdits(t *testing.T) {
 	w := newWorld(t)
 	bot, leaver := w.AddBot("tidy"), w.AddUser("leaver")
-	issues := []*sim.Issue{w.repo.OpenIssue(w.maintainer, "Title", "Text"), w.openPull("topic").Issue}
+	issues := []*sim.Issue{w.repo.OpenIssue(w.maintainer, "Title", "Text"), w.openPull().Issue}
 	for _, issue := range issues {
 		equal(t, "untouched", must(w.client.Edits(t.Context(), issue.Number))(t), nil)
 		w.Advance(time.Minute)
@@ -107,7 +107,7 @@ func TestPartialGraphQLDataIsAnError(t *testing.T) {
 	w := newWorld(t)
 	data := fmt.Sprintf(`{"repository": {"databaseId": %d, "issueOrPullRequest": {"__typename": "Issue"}}}`, w.repo.ID)
 	w.Once(sim.RouteGraphQL, sim.Fault{Status: 200, Body: `{"data": ` + data + `, "errors": [{"message": "Something broke"}]}`})
-	wantAs[*UnavailableError](t, errorOf(w.client.Edits(t.Context(), 1)))
+	wantType[*UnavailableError](t, errorOf(w.client.Edits(t.Context(), 1)))
 }
 
 func TestComments(t *testing.T) {
@@ -128,7 +128,7 @@ func TestComments(t *testing.T) {
 
 	w.failNth(2, sim.Fault{Status: 502})
 	partial, err := w.client.Comments(t.Context(), issue.Number, time.Time{})
-	wantAs[*UnavailableError](t, err)
+	wantType[*UnavailableError](t, err)
 	equal(t, "partial result", partial, nil)
 
 	noError(t, w.client.DeleteComment(t.Context(), created.ID))

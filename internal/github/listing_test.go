@@ -13,7 +13,7 @@ func TestRecentIsFreeWhileNothingChanges(t *testing.T) {
 	w := newWorld(t)
 	issue := w.repo.OpenIssue(w.maintainer, "Title", "", "Factory")
 	w.Advance(time.Minute)
-	pull := w.openPull("topic")
+	pull := w.openPull()
 	first := must(w.client.Recent(t.Context(), Cursor{}))(t)
 	equal(t, "entries", numbers(first.Entries), []int{pull.Number, issue.Number})
 	equal(t, "kinds", []bool{first.Entries[0].Pull, first.Entries[1].Pull}, []bool{true, false})
@@ -53,7 +53,7 @@ func TestRecentReadsBackToTheCursor(t *testing.T) {
 
 	w.failNth(2, sim.Fault{Status: 502})
 	listing, err := w.client.Recent(t.Context(), start.Next)
-	wantAs[*UnavailableError](t, err)
+	wantType[*UnavailableError](t, err)
 	equal(t, "partial listing", listing, Listing{})
 }
 
@@ -87,7 +87,7 @@ func TestSweep(t *testing.T) {
 	w := newWorld(t)
 	w.repo.OpenIssue(w.maintainer, "Title", "", "factory", "bug")
 	w.repo.OpenIssue(w.maintainer, "Title", "", "bug")
-	w.openPull("topic").Label(w.maintainer, "factory:review")
+	w.openPull().Label(w.maintainer, "factory:review")
 	reader := w.AddUser("reader")
 	w.connect(t, Options{
 		Token:  secret.New(w.account.Token),

@@ -63,7 +63,7 @@ func TestAForksBranchIsNotOurs(t *testing.T) {
 
 func TestMergeable(t *testing.T) {
 	w := newWorld(t)
-	pull := w.openPull("topic")
+	pull := w.openPull()
 	mergeable := func() Mergeable { return must(w.client.Pull(t.Context(), pull.Number))(t).Mergeable }
 	settled := func() Mergeable { mergeable(); return mergeable() }
 	w.Once(sim.RouteGetPull, sim.Fault{Status: 200, Body: `{"number": 1, "mergeable": null}`})
@@ -76,14 +76,14 @@ func TestMergeable(t *testing.T) {
 func TestReviewReplyAndResolve(t *testing.T) {
 	w := newWorld(t)
 	ctx := t.Context()
-	pull := w.openPull("topic")
+	pull := w.openPull()
 	review := NewReview{CommitSHA: w.repo.Head("topic"), Body: "Summary", Comments: []InlineComment{
 		{Path: "list.txt", StartLine: 1, Line: 2, Body: "Range"},
 		{Path: "list.txt", StartLine: 3, Line: 3, Body: "One line"},
 		{Path: "list.txt", Line: 108, Body: "Outside"},
 	}}
-	wantAs[*InvalidError](t, errorOf(w.client.CreateReview(ctx, pull.Number, review)))
-	wantAs[*InvalidError](t, errorOf(w.client.CreateReview(ctx, pull.Number, NewReview{Body: "Unpinned"})))
+	wantType[*InvalidError](t, errorOf(w.client.CreateReview(ctx, pull.Number, review)))
+	wantType[*InvalidError](t, errorOf(w.client.CreateReview(ctx, pull.Number, NewReview{Body: "Unpinned"})))
 	review.Comments = review.Comments[:2]
 	created := must(w.client.CreateReview(ctx, pull.Number, review))(t)
 	equal(t, "verdict and commit", []string{string(created.State), created.CommitSHA}, []string{"COMMENTED", review.CommitSHA})
@@ -107,7 +107,7 @@ func TestReviewReplyAndResolve(t *testing.T) {
 
 func TestThreadsAndTheirCommentsArePaged(t *testing.T) {
 	w := newWorld(t)
-	pull := w.openPull("topic")
+	pull := w.openPull()
 	comments := make([]sim.LineComment, 51)
 	for i := range comments {
 		comments[i] = sim.LineComment{Path: "list.txt", Line: 1, Body: "Why?"}

@@ -66,7 +66,7 @@ func TestRepeatedLimitsBackOff(t *testing.T) {
 	var m meter
 	now := time.Now()
 	for _, want := range []time.Duration{1, 2, 4, 8, 16, 16} {
-		m.limited(nil, "", now)
+		_ = m.limited(nil, "", now)
 		until := m.limited(nil, "", now).Until // of a request that was in flight
 		equal(t, "wait", until.Sub(now), want*time.Minute)
 		now = until

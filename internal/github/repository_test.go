@@ -48,7 +48,7 @@ func TestAReRegisteredNameIsNeverTrusted(t *testing.T) {
 	ctx := t.Context()
 	issue := w.repo.OpenIssue(w.maintainer, "Ours", "", "factory")
 	issue.Retitle(w.maintainer, "Still ours")
-	pull := w.openPull("topic")
+	pull := w.openPull()
 	w.Org("newco").Grant(w.account, sim.Write)
 	w.repo.Rename("newco/store")
 	squatter := w.AddRepo("acme/shop", sim.RepoOptions{})
@@ -69,7 +69,7 @@ func TestAReRegisteredNameIsNeverTrusted(t *testing.T) {
 	squatter.Rename("newco/store")
 	wantIs(t, errorOf(w.client.Edits(ctx, issue.Number)), ErrNotFound)
 	wantIs(t, errorOf(w.client.Remote(ctx)), ErrNotFound)
-	wantAs[*InvalidError](t, errorOf(w.hub.Repo(0, "newco/store").Issue(ctx, decoy.Number)))
+	wantType[*InvalidError](t, errorOf(w.hub.Repo(0, "newco/store").Issue(ctx, decoy.Number)))
 }
 
 func TestRepositoriesOfAnOwner(t *testing.T) {

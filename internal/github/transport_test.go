@@ -85,7 +85,7 @@ func TestAnswersAreCapped(t *testing.T) {
 	}))
 	defer server.Close()
 	hub := must(New(Options{URL: server.URL, Token: secret.New("made-up")}))(t)
-	wantAs[*UnavailableError](t, errorOf(hub.Repo(1, "acme/shop").Labels(t.Context())))
+	wantType[*UnavailableError](t, errorOf(hub.Repo(1, "acme/shop").Labels(t.Context())))
 }
 
 func TestRefusals(t *testing.T) {
@@ -148,7 +148,7 @@ func TestARedirectNeverTakesTheTokenToAnotherHost(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("followed") }))
 	defer other.Close()
 	w.failNth(1, sim.Fault{Status: 301, Header: header("Location", other.URL)})
-	wantAs[*UnavailableError](t, errorOf(w.hub.Lookup(t.Context(), "acme/shop")))
+	wantType[*UnavailableError](t, errorOf(w.hub.Lookup(t.Context(), "acme/shop")))
 }
 
 func TestReadsAreRevalidated(t *testing.T) {

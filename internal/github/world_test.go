@@ -52,7 +52,9 @@ func (w *world) connectAsApp(t *testing.T, masker *secret.Masker) *sim.App {
 
 func (w *world) clientOf(repo *sim.Repo) *Client { return w.hub.Repo(repo.ID, repo.FullName()) }
 
-func (w *world) openPull(branch string) *sim.Pull {
+// openPull opens a pull request from the branch "topic".
+func (w *world) openPull() *sim.Pull {
+	const branch = "topic"
 	w.repo.Commit(w.maintainer, branch, "Add a list", sim.Files{"list.txt": "one\ntwo\nthree\n"})
 	return w.repo.OpenPull(w.maintainer, sim.PullOptions{Title: "Add a list", Head: branch})
 }
@@ -119,6 +121,11 @@ func wantAs[E error](t *testing.T, err error) E {
 		t.Fatalf("got error %v, want a %T", err, found)
 	}
 	return found
+}
+
+func wantType[E error](t *testing.T, err error) {
+	t.Helper()
+	_ = wantAs[E](t, err)
 }
 
 func numbers(entries []Entry) []int { return convert(entries, func(e Entry) int { return e.Number }) }
