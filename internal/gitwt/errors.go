@@ -67,10 +67,10 @@ func (e *gitError) Error() string {
 
 func (e *gitError) Unwrap() error { return e.kind }
 
-// exited reports whether err is git ending with the given code.
-func exited(err error, code int) bool {
+// saidNo reports whether err is exit code 1, git's answer for "no" or "none".
+func saidNo(err error) bool {
 	failure, ok := errors.AsType[*gitError](err)
-	return ok && failure.code == code
+	return ok && failure.code == 1
 }
 
 // classify names the cause behind git's words, or returns nil. The order

@@ -28,7 +28,7 @@ func (m *Mirror) merge(ctx context.Context, head, base string) (tree string, con
 		return "", nil, err
 	}
 	out, err := m.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", head, base)
-	if err != nil && (!exited(err, 1) || len(out) == 0) {
+	if err != nil && (!saidNo(err) || len(out) == 0) {
 		return "", nil, err
 	}
 	all := records(out)

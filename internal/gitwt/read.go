@@ -49,7 +49,7 @@ func (m *Mirror) IsAncestor(ctx context.Context, ancestor, sha string) (bool, er
 
 // answer reads the exit code of a git command that says yes or no.
 func answer(_ []byte, err error) (bool, error) {
-	if exited(err, 1) {
+	if saidNo(err) {
 		return false, nil
 	}
 	return err == nil, err
@@ -61,7 +61,7 @@ func (m *Mirror) MergeBase(ctx context.Context, a, b string) (string, error) {
 		return "", err
 	}
 	sha, err := trimmed(m.git(ctx, "merge-base", a, b))
-	if exited(err, 1) {
+	if saidNo(err) {
 		return "", ErrUnrelated
 	}
 	return sha, err
