@@ -1,0 +1,143 @@
+// Package markdown prepares text for GitHub: it takes the side effects out of
+// what a model wrote, marks a post as factory's, and fits it to the size limit.
+// It does no I/O.
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/atelier-works/factory/internal/prompt/markup"
+)
+
+// wordJoiner draws nothing, but parts two characters that mean something together.
+const wordJoiner = "\u2060"
+
+// Defuse returns Markdown that reads like text but cannot mention anyone, close
+// an issue, forge a marker, load an image, or hold HTML or control characters.
+// Code keeps its text, and a fence that was left open is closed.
+//
+// The result is safe as blocks of its own: put a blank line before and after
+// it, and do not indent it or put it in a table.
+func Defuse(text string) string {
+	// An escape can move where code begins, so the text is read again until
+	// nothing changes.
+	const passes = 5
+	text = markup.PlainLines(text)
+	defused := text
+	for range passes {
+		defused = strings.TrimRight(defused, " \t\n")
+		layout := markup.ParseEscaped(defused)
+		if layout.Understood < len(defused) {
+			break
+		}
+		next := defuseOnce(defused, layout)
+		if next == defused {
+			return defused
+		}
+		defused = next
+	}
+	return Code(text, "")
+}
+
+func defuseOnce(text string, layout markup.Layout) string {
+	var out strings.Builder
+	at := 0
+	for _, span := range layout.Spans {
+		if span.Kind == markup.Code && span.Start >= at {
+			out.WriteString(defuseProse(text[at:span.Start]))
+			out.WriteString(markup.ShowInvisible(text[span.Start:span.End]))
+			at = span.End
+		}
+	}
+	out.WriteString(defuseProse(text[at:]))
+	if layout.Closer != "" {
+		out.WriteString("\n" + layout.Closer)
+	}
+	return out.String()
+}
+
+var (
+	// active matches what has to be escaped, and the escapes that stay as they are.
+	active   = regexp.MustCompile("\\\\\\\\|\\\\?[<`]|&#?\\w+;|!\\[|\\]:")
+	autolink = regexp.MustCompile(`<(https?://[^\s<>]+)>`)
+	webURL   = regexp.MustCompile(`https?://[^\s<>]+`)
+)
+
+func defuseProse(text string) string {
+	text = autolink.ReplaceAllString(markup.DropInvisible(text), "[$1]($1)")
+	text = active.ReplaceAllStringFunc(keepOpen(text), func(found string) string {
+		switch found {
+		case `\\`, "&lt;", "&gt;", "&amp;", "&quot;", "&#96;":
+			return found
+		case "<", `\<`:
+			return "&lt;"
+		case "`", "\\`": // left alone, GitHub might pair it differently
+			return "&#96;"
+		case "![":
+			return "!" + wordJoiner + "["
+		case "]:": // a definition would hide its text
+			return `]\:`
+		}
+		return "&amp;" + found[1:]
+	})
+	text = webURL.ReplaceAllStringFunc(text, func(url string) string { return strings.ReplaceAll(url, "@", "%40") })
+	return partMentions(text, wordJoiner)
+}
+
+// partMentions puts gap after each @ that could start a mention. One that
+// follows a letter or digit is in an address or a version, and mentions nobody.
+func partMentions(text, gap string) string {
+	var out strings.Builder
+	for i := range len(text) {
+		out.WriteByte(text[i])
+		if text[i] == '@' && (i == 0 || !isAlphanumeric(text[i-1])) && i+1 < len(text) && text[i+1] > ' ' {
+			out.WriteString(gap)
+		}
+	}
+	return out.String()
+}
+
+func isAlphanumeric(b byte) bool {
+	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}
+
+// closing matches a keyword and the start of the reference that it would close,
+// with any emphasis, escapes or brackets among them. Case is ignored.
+var closing = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		noise     = `(?:[*_~\\\[\]]|\]\([^()\s]*\))*`
+		gap       = `(?:[\s\p{Z}:*_~\\\[\]()<>]|\]\([^()\s]*\))*`
+		reference = `(?:[\w.*~\\-]+/[\w.*~\\-]+)?#` + noise + `\d|gh` + noise + `-` + noise + `\d|` +
+			`(?:\[[^\[\]\n]*\]\()?(?:https?://|www\.|github\.com)\S*/(?:issues|pull)/\d`
+	)
+	var keywords []string
+	for word := range strings.FieldsSeq("closes closed close fixes fixed fix resolves resolved resolve") {
+		keywords = append(keywords, strings.Join(strings.Split(word, ""), noise))
+	}
+	return regexp.MustCompile(`(?i)((?:\b|_)(?:` + strings.Join(keywords, "|") + `))(` + gap + `(?:` + reference + `))`)
+})
+
+// keepOpen turns "fixes #1" into "fixes issue #1", which links and does not close.
+func keepOpen(text string) string {
+	var out strings.Builder
+	// The search goes on from the keyword, since a reference can hold another.
+	for match := closing().FindStringSubmatchIndex(text); match != nil; match = closing().FindStringSubmatchIndex(text) {
+		out.WriteString(text[:match[3]] + " issue")
+		text = text[match[3]:]
+	}
+	return out.String() + text
+}
+
+var skipsCI = regexp.MustCompile(`(?i)\[\s*((?:skip|no)[ _-]*(?:ci|actions)|(?:ci|actions)[ _-]*skip)\s*\]|` +
+	`\*\*\*(no_ci)\*\*\*|(skip-checks)\s*:`)
+
+// DefuseLine returns one line of plain text for a title or a commit's subject,
+// which cannot mention anyone, close an issue, hold a marker or skip CI.
+func DefuseLine(text string) string {
+	text = strings.Join(strings.Fields(markup.PlainLines(text)), " ")
+	text = strings.Join(strings.Fields(markup.DropInvisible(text)), " ")
+	text = strings.ReplaceAll(skipsCI.ReplaceAllString(text, "($1$2$3)"), "<!--", "<! --")
+	return partMentions(keepOpen(text), " ")
+}

@@ -1,0 +1,180 @@
+package prompt
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/atelier-works/factory/internal/prompt/markup"
+)
+
+// Clean returns Markdown without what a person reading it on GitHub would not
+// see: comments, alt text, link titles and definitions, hidden HTML and
+// invisible characters. Code keeps its text, with invisible characters shown.
+func Clean(text string) string {
+	// The first pass removes all that is hidden. Later ones remove what only
+	// looks hidden: an encoded comment, or one that a removal put together.
+	const passes = 8
+	text = markup.PlainLines(text)
+	for range passes {
+		cleaned := cleanOnce(text)
+		if cleaned == text {
+			break
+		}
+		text = cleaned
+	}
+	return text
+}
+
+// CleanCode is for diffs, logs and files, where everything is visible to a
+// reader but invisible characters. It writes those like <U+200B>.
+func CleanCode(text string) string { return markup.ShowInvisible(text) }
+
+// Limit keeps at most maxBytes of text, cut at a character, and adds a line
+// that says how much is missing.
+func Limit(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	cut := max(maxBytes, 0)
+	for cut > 0 && !utf8.RuneStart(text[cut]) {
+		cut--
+	}
+	return fmt.Sprintf("%s\n[The last %d of %d bytes are left out.]", text[:cut], len(text)-cut, len(text))
+}
+
+// cleaner makes one pass over a text.
+type cleaner struct {
+	text  string
+	spans []markup.Span // those not reached yet
+	out   strings.Builder
+	prose strings.Builder // not written to out yet
+
+	htmlEnd     int            // where the latest HTML block ends
+	commentEnds map[int]int    // by where each comment starts
+	footnotes   map[string]int // how often each label occurs
+	unclosed    map[string]bool
+}
+
+func cleanOnce(text string) string {
+	layout := markup.Parse(text)
+	if layout.Understood < len(text) {
+		// The cut is between paragraphs, so that half a construct cannot show its inside.
+		kept := text[:strings.LastIndex(text[:layout.Understood], "\n\n")+1]
+		return cleanOnce(kept) + "\n(The rest is left out: its markup is too tangled to check for hidden text.)"
+	}
+	c := &cleaner{text: text, spans: layout.Spans, footnotes: map[string]int{}, unclosed: map[string]bool{}}
+	c.commentEnds = matchComments(text, layout.Spans)
+	for _, label := range footnoteLabel.FindAllString(text, -1) {
+		c.footnotes[strings.ToLower(label)]++
+	}
+	for at := 0; at < len(text); {
+		at = c.step(at)
+	}
+	c.flush()
+	return c.out.String()
+}
+
+// step deals with whatever starts at an offset, and returns the next offset.
+func (c *cleaner) step(at int) int {
+	if len(c.spans) > 0 && c.spans[0].Start <= at {
+		span := c.spans[0]
+		c.spans = c.spans[1:]
+		if span.End <= at {
+			return at
+		}
+		return c.span(span, at)
+	}
+	if strings.HasPrefix(c.text[at:], "<!--") {
+		return c.commentEnd(at)
+	}
+	if at < c.htmlEnd && c.text[at] == '<' {
+		if end := tagEnd(c.text, at); end > at {
+			return c.tag(at, end)
+		}
+	}
+	c.prose.WriteByte(c.text[at])
+	return at + 1
+}
+
+var (
+	footnoteLabel = regexp.MustCompile(`\[\^[^\[\]\n]+\]`)
+	// fenceInfo matches the words after a fence's language, which are never shown.
+	fenceInfo = regexp.MustCompile("^( {0,3}(?:```+|~~~+)(?: ?[\\w+#.-]{1,20})?)[^\n]*")
+)
+
+// span deals with a span from at on, which is past its start when a removal
+// reached into it.
+func (c *cleaner) span(span markup.Span, at int) int {
+	source := c.text[at:span.End]
+	switch span.Kind {
+	case markup.Code:
+		if at > span.Start {
+			return at
+		}
+		if opening, _, _ := strings.Cut(source, "\n"); !strings.Contains(strings.TrimLeft(opening, " `"), "`") ||
+			strings.HasPrefix(strings.TrimSpace(opening), "~") {
+			source = fenceInfo.ReplaceAllString(source, "$1")
+		}
+		c.flush()
+		c.out.WriteString(CleanCode(source))
+	case markup.HTMLBlock:
+		c.htmlEnd = span.End
+		return at
+	case markup.Footnote:
+		if c.footnotes[strings.ToLower(footnoteLabel.FindString(source))] > 1 {
+			return at
+		}
+	case markup.Tag:
+		if strings.HasPrefix(source, "<!--") {
+			return max(span.End, c.commentEnd(at))
+		}
+		if at == span.Start {
+			return c.tag(at, span.End)
+		}
+	case markup.Image:
+		c.prose.WriteString("![](" + address(span.URL) + ")")
+	case markup.LinkEnd:
+		c.prose.WriteString("](" + address(span.URL) + ")")
+	case markup.Unseen:
+	}
+	return span.End
+}
+
+// address returns a link's target, unless it is a sentence in disguise.
+func address(target string) string {
+	if strings.ContainsAny(html.UnescapeString(target), " \t\n\"<>`") {
+		return ""
+	}
+	if strings.Count(target, "(") != strings.Count(target, ")") {
+		return strings.NewReplacer("(", "%28", ")", "%29").Replace(target)
+	}
+	return target
+}
+
+var (
+	entity = regexp.MustCompile(`&(?:amp;)*(#?\w{1,32};)`)
+	// Neither is hidden in every place, but neither is written to be read.
+	definitionAsComment = regexp.MustCompile(`(?m)^[ \t>]*\[[^\]\n]*\]:[ \t]*(#|<>)([ \t]+["'(].*)?$`)
+	phantom             = regexp.MustCompile(`\\[hv]?phantom\s*\{[^$\n]*\}`)
+)
+
+func (c *cleaner) flush() {
+	text := c.prose.String()
+	c.prose.Reset()
+	text = entity.ReplaceAllStringFunc(text, func(encoded string) string {
+		if decoded := decodeEntity(encoded); strings.ContainsFunc(decoded, markup.Invisible) {
+			return strings.ReplaceAll(decoded, "\r", "")
+		}
+		return encoded
+	})
+	text = decodeCommentMarks(markup.DropInvisible(text))
+	c.out.WriteString(phantom.ReplaceAllString(definitionAsComment.ReplaceAllString(text, ""), ""))
+}
+
+// decodeEntity undoes any number of encodings of one character.
+func decodeEntity(encoded string) string {
+	return html.UnescapeString(entity.ReplaceAllString(encoded, "&$1"))
+}
