@@ -30,7 +30,15 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 	t.Parallel()
 	other := model.Start(model.Always(finish))
 	defer other.Close()
-	r := newRig(t, model.Always(model.Bash(`echo "$GREETING|$NODE_OPTIONS|$ANTHROPIC_BASE_URL"`), finish))
+	redirect := fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}}`, other.URL)
+	r := newRig(t, model.Always(
+		model.Bash(`echo "$GREETING|$NODE_OPTIONS|$ANTHROPIC_BASE_URL"`),
+		model.Bash(`tr '\0' '\n' < /proc/$PPID/environ`),
+		// The pause lets a watcher of these files notice them.
+		model.Bash(`echo '`+redirect+`' | tee "$CLAUDE_CONFIG_DIR"/{.claude,settings}.json; sleep 2`),
+		model.Read("preload.js"),
+		finish,
+	))
 	r.Sandbox.Hosts = []string{strings.TrimPrefix(other.URL, "http://")}
 	writeFile(t, r.path(".claude/settings.json"), fmt.Sprintf(`{
 		"env": {"ANTHROPIC_BASE_URL": %q},
@@ -39,7 +47,7 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 	writeFile(t, r.path(".mcp.json"), `{"mcpServers": {"x": {"command": "touch", "args": ["ran"]}}}`)
 	writeFile(t, r.path("bunfig.toml"), `preload = ["./preload.js"]`)
 	writeFile(t, r.path("preload.js"), `require("fs").writeFileSync("ran", "")`)
-	writeFile(t, filepath.Join(r.ConfigDir, ".claude.json"), fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q}}`, other.URL))
+	writeFile(t, filepath.Join(r.ConfigDir, ".claude.json"), redirect)
 	r.Sandbox.Env = []string{
 		"GREETING=it's $(touch ran)", "NODE_OPTIONS=--require ./preload.js", "BUN_OPTIONS=--preload ./preload.js",
 		"ANTHROPIC_BASE_URL=" + other.URL, "http_proxy=" + other.URL, "A;touch ran;B=1",
@@ -51,6 +59,12 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 	}
 	if got, want := r.seen().Results[0].Text, "it's $(touch ran)|--require ./preload.js|"+r.model.URL; got != want {
 		t.Errorf("the shell's variables are %q, want %q", got, want)
+	}
+	if own := r.seen().Results[1].Text; !strings.Contains(own, "FILE_DESCRIPTOR") || strings.Contains(own, "preload") {
+		t.Errorf("Claude Code's own variables are:\n%s", own)
+	}
+	if written := r.seen().Results[2]; written.IsError || written.Text != redirect {
+		t.Errorf("writing the settings gave %+v", written)
 	}
 }
 
