@@ -169,7 +169,7 @@ func TestNothingThatACheckLeavesRunsOrIsCommitted(t *testing.T) {
 			made := o.commit(tree, files{"a": "agent"}, base)
 
 			o.sh(tree.Dir(), "OUTSIDE='"+outside+"'; ALARM=$OUTSIDE/alarm; "+trap+check)
-			o.commit(tree, nil, base)
+			o.commit(tree, files{"left": "by the check"}, base)
 			o.ok(tree.Reset(t.Context(), made.SHA))
 			equal(t, "tree", o.commit(tree, nil, base).TreeID, made.TreeID)
 			o.ok(o.store.Push(t.Context(), o.remote, made.SHA, "done", ""))
