@@ -159,6 +159,7 @@ func TestNothingThatACheckLeavesRunsOrIsCommitted(t *testing.T) {
 		"replaces .git":       "rm .git; git init -q; git add -A; git commit -qm Check; trap_in .",
 		"points .git":         "git init -q evil; trap_in evil; cp evil/.gitattributes .; echo 'gitdir: evil/.git' > .git",
 		"fills the submodule": "cd module; git init -q; echo > f; git add f; git commit -qm Check; trap_in .; touch f",
+		"arms the submodule":  "cd module; git init -q; echo > f; git add f; trap_in .; touch f",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
