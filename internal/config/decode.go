@@ -222,7 +222,7 @@ func listItems(node *yaml.Node, isText bool) []*yaml.Node {
 	var all []*yaml.Node
 	for _, item := range items {
 		names := splitNames(item.Value)
-		if isText || item.Kind != yaml.ScalarNode || len(names) < 2 {
+		if isText || item.Kind != yaml.ScalarNode || len(names) == 0 || isNull(item) {
 			all = append(all, item)
 			continue
 		}

@@ -91,9 +91,10 @@ var (
 	// lineParts splits a line into indentation, dash, key and the rest.
 	lineParts = regexp.MustCompile(`^(` + space + `*)([-－]` + space + `+)?` +
 		`(?:([\w./\[\]０-９Ａ-Ｚａ-ｚ＿-]+)` + space + `*(?:[:：](?:` + space + `+|$)|：))?(.*)$`)
-	gluedValue  = regexp.MustCompile(`^([a-z_]+):([^\s:/].*)$`)
-	comment     = regexp.MustCompile(`(^|` + space + `+)#.*$|` + space + `+$`)
-	blockHeader = regexp.MustCompile(`^(&\S+ +)?[|>][-+\d]*$`)
+	markdownFence = regexp.MustCompile("^```\\w*\\s*$") // copied along from a page
+	gluedValue    = regexp.MustCompile(`^([a-z_]+):([^\s:/].*)$`)
+	comment       = regexp.MustCompile(`(^|` + space + `+)#.*$|` + space + `+$`)
+	blockHeader   = regexp.MustCompile(`^(&\S+ +)?[|>][-+\d]*$`)
 	// needsQuotes matches a cron line, glob, @login or negated command that YAML
 	// would take for an alias, a reserved character or a tag.
 	needsQuotes = regexp.MustCompile(`^(\*([^\w]|$)|@|![^!])`)
@@ -110,7 +111,7 @@ func mendTyping(text string) string {
 	for i, line := range lines {
 		part := lineParts.FindStringSubmatch(line)
 		indent, dash, key, value := plainIndent(part[1]), part[2], part[3], part[4]
-		if part[1] == line {
+		if part[1] == line || markdownFence.MatchString(line) {
 			lines[i] = ""
 			continue
 		}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -29,9 +30,11 @@ func narrowSpaces(text string) string {
 	}, text)
 }
 
-// splitNames reads several names that were typed as one value.
+// splitNames reads several names that were typed as one value. A space does not
+// part them, or a person's full name would become two strangers' logins.
 func splitNames(text string) []string {
-	return strings.FieldsFunc(narrow(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;、", r) })
+	names := strings.FieldsFunc(narrow(text), func(r rune) bool { return strings.ContainsRune(",;、\n", r) })
+	return slices.DeleteFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" })
 }
 
 var credential = regexp.MustCompile(

@@ -61,9 +61,7 @@ type cleaner struct {
 func cleanOnce(text string) string {
 	layout := markup.Parse(text)
 	if layout.Understood < len(text) {
-		// The cut is between paragraphs, so that half a construct cannot show its inside.
-		kept := text[:strings.LastIndex(text[:layout.Understood], "\n\n")+1]
-		return cleanOnce(kept) + "\n(The rest is left out: its markup is too tangled to check for hidden text.)"
+		return strings.TrimSuffix(cleanOnce(untangled(text, layout.Understood)), tangledNote) + tangledNote
 	}
 	c := &cleaner{text: text, spans: layout.Spans, footnotes: map[string]int{}, unclosed: map[string]bool{}}
 	c.commentEnds = matchComments(text, layout.Spans)
@@ -75,6 +73,17 @@ func cleanOnce(text string) string {
 	}
 	c.flush()
 	return c.out.String()
+}
+
+const tangledNote = "\n(The rest is left out: its markup is too tangled to check for hidden text.)"
+
+// untangled returns whole paragraphs before an offset, so that half a construct
+// cannot show its inside. A bracket may be the half of a definition further on.
+func untangled(text string, offset int) string {
+	if bracket := strings.IndexByte(text[:offset], '['); bracket >= 0 && strings.Contains(text, "]:") {
+		offset = bracket
+	}
+	return text[:strings.LastIndex(text[:offset], "\n\n")+1]
 }
 
 // step deals with whatever starts at an offset, and returns the next offset.

@@ -114,7 +114,7 @@ func tangles() []string {
 
 func TestCleanHidesNothingInATangle(t *testing.T) {
 	for _, unit := range tangles() {
-		text := "First.\n\n" + strings.Repeat(unit, 16000/len(unit)) + "\n\n![banana](u) <!-- banana -->"
+		text := "First.\n\n![banana]\n\n" + strings.Repeat(unit, 16000/len(unit)) + "\n\n[banana]: u\n\n<!-- banana -->"
 		if got := prompt.Clean(text); !strings.HasPrefix(got, "First.") || strings.Contains(got, "banana") {
 			t.Errorf("%q: Clean = %.40q…", unit, got)
 		}
