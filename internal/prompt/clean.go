@@ -52,9 +52,9 @@ type cleaner struct {
 	out   strings.Builder
 	prose strings.Builder // not written to out yet
 
-	htmlEnd     int            // where the latest HTML block ends
-	commentEnds map[int]int    // by where each comment starts
-	footnotes   map[string]int // how often each label occurs
+	htmlEnd     int             // where the latest HTML block ends
+	commentEnds map[int]int     // by where each comment starts
+	footnotes   map[string]bool // labels that are referred to and not defined yet
 	unclosed    map[string]bool
 }
 
@@ -63,10 +63,9 @@ func cleanOnce(text string) string {
 	if layout.Understood < len(text) {
 		return strings.TrimSuffix(cleanOnce(untangled(text, layout.Understood)), tangledNote) + tangledNote
 	}
-	c := &cleaner{text: text, spans: layout.Spans, footnotes: map[string]int{}, unclosed: map[string]bool{}}
-	c.commentEnds = matchComments(text, layout.Spans)
-	for _, label := range footnoteLabel.FindAllString(text, -1) {
-		c.footnotes[strings.ToLower(label)]++
+	c := &cleaner{
+		text: text, spans: layout.Spans, unclosed: map[string]bool{},
+		commentEnds: matchComments(text, layout.Spans), footnotes: footnoteReferences(text, layout.Spans),
 	}
 	for at := 0; at < len(text); {
 		at = c.step(at)
@@ -111,8 +110,23 @@ func (c *cleaner) step(at int) int {
 var (
 	footnoteLabel = regexp.MustCompile(`\[\^[^\[\]\n]+\]`)
 	// fenceInfo matches the words after a fence's language, which are never shown.
-	fenceInfo = regexp.MustCompile("^( {0,3}(?:```+|~~~+)(?: ?[\\w+#.-]{1,20})?)[^\n]*")
+	fenceInfo = regexp.MustCompile("^(?:( {0,3}```+ ?[\\w+#.-]{0,20})[^`\n]*|( {0,3}~~~+ ?[\\w+#.-]{0,20}).*)(\n|$)")
 )
+
+// footnoteReferences returns the labels in plain prose. GitHub shows the first
+// definition of each of those, and no other.
+func footnoteReferences(text string, spans []markup.Span) map[string]bool {
+	labels := map[string]bool{}
+	for _, found := range footnoteLabel.FindAllStringIndex(text, -1) {
+		for len(spans) > 0 && spans[0].End <= found[0] {
+			spans = spans[1:]
+		}
+		if inSpan := len(spans) > 0 && spans[0].Start < found[1]; !inSpan && !strings.HasSuffix(text[:found[0]], `\`) {
+			labels[strings.ToLower(text[found[0]:found[1]])] = true
+		}
+	}
+	return labels
+}
 
 // span deals with a span from at on, which is past its start when a removal
 // reached into it.
@@ -123,17 +137,14 @@ func (c *cleaner) span(span markup.Span, at int) int {
 		if at > span.Start {
 			return at
 		}
-		if opening, _, _ := strings.Cut(source, "\n"); !strings.Contains(strings.TrimLeft(opening, " `"), "`") ||
-			strings.HasPrefix(strings.TrimSpace(opening), "~") {
-			source = fenceInfo.ReplaceAllString(source, "$1")
-		}
 		c.flush()
-		c.out.WriteString(CleanCode(source))
+		c.out.WriteString(CleanCode(fenceInfo.ReplaceAllString(source, "$1$2$3")))
 	case markup.HTMLBlock:
 		c.htmlEnd = span.End
 		return at
 	case markup.Footnote:
-		if c.footnotes[strings.ToLower(footnoteLabel.FindString(source))] > 1 {
+		if label := strings.ToLower(footnoteLabel.FindString(source)); c.footnotes[label] {
+			delete(c.footnotes, label)
 			return at
 		}
 	case markup.Tag:
@@ -166,7 +177,7 @@ func address(target string) string {
 var (
 	entity = regexp.MustCompile(`&(?:amp;)*(#?\w{1,32};)`)
 	// Neither is hidden in every place, but neither is written to be read.
-	definitionAsComment = regexp.MustCompile(`(?m)^[ \t>]*\[[^\]\n]*\]:[ \t]*(#|<>)([ \t]+["'(].*)?$`)
+	definitionAsComment = regexp.MustCompile(`(?m)^[ \t>]*\[[^\]\n]*\](\(#?\))?:[ \t]*(#|<>)([ \t]+["'(].*)?$`)
 	phantom             = regexp.MustCompile(`\\[hv]?phantom\s*\{[^$\n]*\}`)
 )
 

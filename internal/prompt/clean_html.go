@@ -184,12 +184,13 @@ func elementEnd(text, name string, from int) int {
 	rest := text[from:]
 	for depth := 1; depth > 0 && rest != ""; {
 		_, rest, _ = strings.Cut(rest, "<")
-		if startsWithName(rest, name) {
+		switch {
+		case startsWithName(rest, name):
 			depth++
-		} else if strings.HasPrefix(rest, "/") && startsWithName(rest[1:], name) {
+		case strings.HasPrefix(rest, "/") && startsWithName(rest[1:], name):
 			depth--
 			_, rest, _ = strings.Cut(rest, ">")
-		} else if strings.HasPrefix(rest, "!--") {
+		case strings.HasPrefix(rest, "!--"):
 			_, rest, _ = strings.Cut(rest, "-->")
 		}
 	}

@@ -1,6 +1,7 @@
 package prompt_test
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/atelier-works/factory/internal/prompt"
 )
+
+// The same cases on every run; -rapid.seed tries others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func shifted(word string, first rune) string {
 	return strings.Map(func(r rune) rune { return first + r }, word)
@@ -35,6 +39,7 @@ func hidings() map[string]string {
 		"[//]: # (banana)":                              "",
 		"> [x]: u\n> 'banana'":                          "> ",
 		"a\n[//]: # (banana)":                           "a\n",
+		"<!--[^x]-->\n\n[^x]: a banana":                 "\n\n",
 		"[^note]: a banana":                             "",
 		`<img alt="a > banana" src=u.png>`:              `<img src="u.png">`,
 		"a <b title='`' data-x=banana>b</b> `c`":        "a <b>b</b> `c`",
@@ -45,7 +50,6 @@ func hidings() map[string]string {
 		"```go banana\nx\n```":                          "```go\nx\n```",
 		"|a|\n|-|\n|b|banana|":                          "|a|\n|-|\n|b|",
 		"|a|b|\n|-|-|\n|`|<!-- banana -->`|":            "|a|b|\n|-|-|\n|`|`|",
-		"a[^1]\n\n[^1]: b\n\n    <!-- banana -->":       "a[^1]\n\n[^1]: b\n\n    ",
 		`$\phantom{banana}$`:                            "$$",
 		"a" + shifted("banana", 0xE0000):                "a",
 		"😀" + shifted("banana", 0xE0100):                "😀",
@@ -56,6 +60,7 @@ func hidings() map[string]string {
 func TestCleanRemovesWhatIsHidden(t *testing.T) {
 	cases := hidings()
 	cases["a\n\n<!-- banana\n\nbanana"] = "a\n\n"
+	cases["a[^1]\n\n[^1]: b\n\n    <!-- banana -->\n\n[^1]: banana"] = "a[^1]\n\n[^1]: b\n\n    \n\n"
 	cases["a <!-- banana\n\nb"] = "a \n\nb"
 	cases["<div title=\"banana\n\nbanana"] = ""
 	cases["a\u200B\u200D\u202E\u2066\uFEFF\u00AD\u3164\uFE0F&#8203;&zwj;\x00\x1bb"] = "ab"
@@ -114,7 +119,7 @@ func tangles() []string {
 
 func TestCleanHidesNothingInATangle(t *testing.T) {
 	for _, unit := range tangles() {
-		text := "First.\n\n![banana]\n\n" + strings.Repeat(unit, 16000/len(unit)) + "\n\n[banana]: u\n\n<!-- banana -->"
+		text := "First.\n\n![banana]\n\n" + strings.Repeat(unit, 16000/len(unit)) + "-->\n\n[banana]: u\n\n<!-- banana -->"
 		if got := prompt.Clean(text); !strings.HasPrefix(got, "First.") || strings.Contains(got, "banana") {
 			t.Errorf("%q: Clean = %.40q…", unit, got)
 		}

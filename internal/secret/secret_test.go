@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -14,6 +15,9 @@ import (
 
 	"github.com/atelier-works/factory/internal/secret"
 )
+
+// The same cases on every run; -rapid.seed tries others.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestAValueNeverPrints(t *testing.T) {
 	value := secret.New(" open-sesame\r\n")

@@ -2,6 +2,7 @@ package markdown_test
 
 import (
 	"bytes"
+	"flag"
 	"html"
 	"regexp"
 	"strings"
@@ -16,6 +17,9 @@ import (
 	"github.com/atelier-works/factory/internal/post/markdown"
 )
 
+// The same cases on every run; -rapid.seed tries others.
+func init() { _ = flag.Set("rapid.seed", "1") }
+
 func TestDefuse(t *testing.T) {
 	for text, want := range map[string]string{
 		"@octocat, _@acme/team_ a@example.com":  "@\u2060octocat, _@\u2060acme/team_ a@example.com",
@@ -23,6 +27,7 @@ func TestDefuse(t *testing.T) {
 		"Fixes #1, CLOSED: a/b#2, see #3":       "Fixes issue #1, CLOSED issue: a/b#2, see #3",
 		"fi**x**es \\#1 _resolve_ GH-2":         "fi**x**es issue \\#1 _resolve issue_ GH-2",
 		"close https://github.com/a/b/issues/1": "close issue https://github.com/a/b/issues/1",
+		"`a\n<!--`":                             "&#96;a\n&lt;!--&#96;",
 		"prefixes #1":                           "prefixes #1",
 		"<!-- factory:issue:1 -->":              "&lt;!-- factory:issue:1 -->",
 		"![a](u) <img src=u>":                   "!\u2060[a](u) &lt;img src=u>",

@@ -52,7 +52,12 @@ func (c codeSpans) Parse(parent ast.Node, reader text.Reader, pc parser.Context)
 		return ast.NewTextSegment(position.WithStop(position.Start + run))
 	}
 	node, start, end := c.r.attempt(c.InlineParser, true, parent, reader, pc)
-	if node != nil && node.Kind() == ast.KindCodeSpan {
+	if node == nil || node.Kind() != ast.KindCodeSpan {
+		return node
+	}
+	// Code is not escaped, so a later line of it could still open a block.
+	code := c.r.source[start:end]
+	if c.r.whole || !strings.Contains(code, "\n") || !strings.Contains(code, "<") && !strings.Contains(code, "]:") {
 		c.r.add(Span{Kind: Code, Start: start, End: end})
 	}
 	return node

@@ -53,7 +53,7 @@ func Parse(source string) Layout { return parse(source, true) }
 func ParseEscaped(source string) Layout { return parse(source, false) }
 
 func parse(source string, whole bool) Layout {
-	r := &recorder{source: source, Layout: Layout{Understood: len(source)}, budget: 1<<22 + 16*len(source)}
+	r := &recorder{source: source, whole: whole, Layout: Layout{Understood: len(source)}, budget: 1<<22 + 16*len(source)}
 	// The priorities are goldmark's own. Emphasis is left out: it hides nothing.
 	blocks := []util.PrioritizedValue{
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
@@ -93,7 +93,8 @@ func parse(source string, whole bool) Layout {
 type recorder struct {
 	Layout
 	source string
-	budget int // for the work that can grow faster than the text
+	whole  bool // HTML and definitions count
+	budget int  // for the work that can grow faster than the text
 }
 
 func (r *recorder) add(span Span) { r.Spans = append(r.Spans, span) }
