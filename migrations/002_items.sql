@@ -36,6 +36,7 @@ CREATE TABLE work_items (
     actor          text NOT NULL,
     triggered_at   timestamptz NOT NULL,
     note           text NOT NULL DEFAULT '',
+    retries        integer NOT NULL DEFAULT 0,
 
     parent_id      bigint REFERENCES work_items ON DELETE SET NULL,
     budget_id      bigint REFERENCES work_items ON DELETE SET NULL, -- null: its own

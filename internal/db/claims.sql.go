@@ -42,32 +42,6 @@ func (q *Queries) DropNomination(ctx context.Context, arg DropNominationParams) 
 	return err
 }
 
-const dropSettledNominations = `-- name: DropSettledNominations :many
-DELETE FROM nominations
-WHERE repo_id = $1 AND kind = $2 AND number = ANY ($3::int[]) AND state <> 'new'
-RETURNING number
-`
-
-func (q *Queries) DropSettledNominations(ctx context.Context, repoID int64, kind work.Kind, numbers []int) ([]int, error) {
-	rows, err := q.db.Query(ctx, dropSettledNominations, repoID, kind, numbers)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int
-	for rows.Next() {
-		var number int
-		if err := rows.Scan(&number); err != nil {
-			return nil, err
-		}
-		items = append(items, number)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const forgetConfigNames = `-- name: ForgetConfigNames :exec
 UPDATE repositories SET config_name = '' WHERE config_name <> '' AND config_name <> ALL ($1::text[])
 `
@@ -102,35 +76,6 @@ func (q *Queries) GetRepository(ctx context.Context, id int64) (Repository, erro
 	return i, err
 }
 
-const listRepositories = `-- name: ListRepositories :many
-SELECT id, name, config_name, polled_to FROM repositories ORDER BY id
-`
-
-func (q *Queries) ListRepositories(ctx context.Context) ([]Repository, error) {
-	rows, err := q.db.Query(ctx, listRepositories)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Repository
-	for rows.Next() {
-		var i Repository
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.ConfigName,
-			&i.PolledTo,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const nominate = `-- name: Nominate :exec
 INSERT INTO nominations (repo_id, number, kind, state, updated_at) VALUES ($1, $2, $3, 'new', $4)
 ON CONFLICT (repo_id, number, kind) DO UPDATE
@@ -154,17 +99,6 @@ func (q *Queries) Nominate(ctx context.Context, arg NominateParams) error {
 		arg.UpdatedAt,
 	)
 	return err
-}
-
-const nominationVersion = `-- name: NominationVersion :one
-SELECT version FROM nominations WHERE repo_id = $1 AND number = $2 AND kind = $3
-`
-
-func (q *Queries) NominationVersion(ctx context.Context, repoID int64, number int, kind work.Kind) (int, error) {
-	row := q.db.QueryRow(ctx, nominationVersion, repoID, number, kind)
-	var version int
-	err := row.Scan(&version)
-	return version, err
 }
 
 const nominationsOn = `-- name: NominationsOn :many
@@ -234,6 +168,22 @@ WHERE n.repo_id = $1 AND n.kind = 'issue' AND n.state = 'behind_pr'
 func (q *Queries) RenominateIssuesOfPullRequests(ctx context.Context, repoID int64, pRNumbers []int) error {
 	_, err := q.db.Exec(ctx, renominateIssuesOfPullRequests, repoID, pRNumbers)
 	return err
+}
+
+const repositoryByConfigName = `-- name: RepositoryByConfigName :one
+SELECT id, name, config_name, polled_to FROM repositories WHERE config_name = $1
+`
+
+func (q *Queries) RepositoryByConfigName(ctx context.Context, configName string) (Repository, error) {
+	row := q.db.QueryRow(ctx, repositoryByConfigName, configName)
+	var i Repository
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.ConfigName,
+		&i.PolledTo,
+	)
+	return i, err
 }
 
 const saveRepository = `-- name: SaveRepository :one

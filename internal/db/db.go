@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,7 +118,7 @@ func Duplicate(err error) bool { return code(err) == uniqueViolation }
 func Unavailable(err error) bool {
 	if state := code(err); state != "" {
 		// Connection, transaction state, rollback, resources, operator, system.
-		return strings.Contains("08 25 40 53 57 58", state[:2])
+		return slices.Contains([]string{"08", "25", "40", "53", "57", "58"}, state[:2])
 	}
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[*net.OpError](err)

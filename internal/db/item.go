@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -22,7 +23,7 @@ func (row Item) Work() work.Item {
 		Status: row.Status, Resume: row.ResumeStatus,
 		Reason:   work.Reason{Code: row.ReasonCode, Message: row.ReasonMessage, Next: row.ReasonNext},
 		Snapshot: work.Snapshot{Title: row.Title, Body: row.Body, Author: row.Author},
-		URL:      row.URL, Actor: row.Actor, TriggeredAt: row.TriggeredAt, Note: row.Note,
+		URL:      row.URL, Actor: row.Actor, TriggeredAt: row.TriggeredAt, Note: row.Note, Retries: row.Retries,
 		ParentID: Or0(row.ParentID), BudgetID: cmp.Or(Or0(row.BudgetID), row.ID),
 		PRNumber: row.PRNumber, PRURL: row.PRURL,
 	}
@@ -31,4 +32,14 @@ func (row Item) Work() work.Item {
 // Work is the row as a repository.
 func (row Repository) Work() work.Repo {
 	return work.Repo{ID: row.ID, Name: row.Name, ConfigName: cmp.Or(row.ConfigName, row.Name)}
+}
+
+// Draft reads an attempt's draft, and why it was sent back if it was.
+func (q *Queries) Draft(ctx context.Context, itemID int64, attempt int) (draft work.Draft, sentBack string, err error) {
+	row, err := q.GetDraft(ctx, itemID, attempt)
+	if err != nil {
+		return draft, "", err
+	}
+	err = json.Unmarshal(row.Draft, &draft)
+	return draft, row.SentBack, err
 }

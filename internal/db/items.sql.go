@@ -13,86 +13,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const activeItemIDs = `-- name: ActiveItemIDs :many
-SELECT id FROM work_items WHERE active
-`
-
-func (q *Queries) ActiveItemIDs(ctx context.Context) ([]int64, error) {
-	rows, err := q.db.Query(ctx, activeItemIDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const activeItemsIn = `-- name: ActiveItemsIn :many
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND active ORDER BY id
-`
-
-func (q *Queries) ActiveItemsIn(ctx context.Context, repoID int64) ([]Item, error) {
-	rows, err := q.db.Query(ctx, activeItemsIn, repoID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Item
-	for rows.Next() {
-		var i Item
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.RepoID,
-			&i.Number,
-			&i.Cycle,
-			&i.Attempt,
-			&i.FirstAttempt,
-			&i.Status,
-			&i.Active,
-			&i.ResumeStatus,
-			&i.ReasonCode,
-			&i.ReasonMessage,
-			&i.ReasonNext,
-			&i.Title,
-			&i.Body,
-			&i.Author,
-			&i.URL,
-			&i.Actor,
-			&i.TriggeredAt,
-			&i.Note,
-			&i.ParentID,
-			&i.BudgetID,
-			&i.BudgetSince,
-			&i.PRNumber,
-			&i.PRURL,
-			&i.CreatedAt,
-			&i.UpdatedAt,
-			&i.RepoName,
-			&i.RepoConfigName,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const activeItemsOn = `-- name: ActiveItemsOn :many
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = ANY ($2::int[]) AND active ORDER BY id
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = ANY ($2::int[]) AND active ORDER BY id
 `
 
 func (q *Queries) ActiveItemsOn(ctx context.Context, repoID int64, numbers []int) ([]Item, error) {
@@ -125,6 +47,7 @@ func (q *Queries) ActiveItemsOn(ctx context.Context, repoID int64, numbers []int
 			&i.Actor,
 			&i.TriggeredAt,
 			&i.Note,
+			&i.Retries,
 			&i.ParentID,
 			&i.BudgetID,
 			&i.BudgetSince,
@@ -208,7 +131,7 @@ func (q *Queries) GetImage(ctx context.Context, itemID int64, name string) ([]by
 }
 
 const getItem = `-- name: GetItem :one
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE id = $1
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE id = $1
 `
 
 func (q *Queries) GetItem(ctx context.Context, id int64) (Item, error) {
@@ -235,6 +158,7 @@ func (q *Queries) GetItem(ctx context.Context, id int64) (Item, error) {
 		&i.Actor,
 		&i.TriggeredAt,
 		&i.Note,
+		&i.Retries,
 		&i.ParentID,
 		&i.BudgetID,
 		&i.BudgetSince,
@@ -331,8 +255,37 @@ func (q *Queries) InsertItem(ctx context.Context, arg InsertItemParams) (int64, 
 	return id, err
 }
 
+const itemStatuses = `-- name: ItemStatuses :many
+SELECT id, status FROM work_items WHERE id = ANY ($1::bigint[])
+`
+
+type ItemStatusesRow struct {
+	ID     int64
+	Status work.Status
+}
+
+func (q *Queries) ItemStatuses(ctx context.Context, ids []int64) ([]ItemStatusesRow, error) {
+	rows, err := q.db.Query(ctx, itemStatuses, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ItemStatusesRow
+	for rows.Next() {
+		var i ItemStatusesRow
+		if err := rows.Scan(&i.ID, &i.Status); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const latestItem = `-- name: LatestItem :one
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = $2 AND kind = $3 ORDER BY id DESC LIMIT 1
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = $2 AND kind = $3 ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LatestItem(ctx context.Context, repoID int64, number int, kind work.Kind) (Item, error) {
@@ -359,6 +312,7 @@ func (q *Queries) LatestItem(ctx context.Context, repoID int64, number int, kind
 		&i.Actor,
 		&i.TriggeredAt,
 		&i.Note,
+		&i.Retries,
 		&i.ParentID,
 		&i.BudgetID,
 		&i.BudgetSince,
@@ -427,6 +381,7 @@ const renewItem = `-- name: RenewItem :exec
 UPDATE work_items
 SET budget_since = clock_timestamp(),
     first_attempt = CASE WHEN id = $1 THEN attempt ELSE first_attempt END,
+    retries = CASE WHEN id = $1 THEN retries + 1 ELSE retries END,
     note = CASE WHEN id = $1 THEN $2 ELSE note END
 WHERE id IN ($1, $3::bigint)
 `
@@ -534,7 +489,7 @@ func (q *Queries) SendDraftBack(ctx context.Context, itemID int64, attempt int, 
 }
 
 const strandedItems = `-- name: StrandedItems :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name FROM items i
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name FROM items i
 WHERE i.active
     AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.key = 'item-' || i.id AND r.state = 'open')
     AND NOT EXISTS (
@@ -572,6 +527,7 @@ func (q *Queries) StrandedItems(ctx context.Context) ([]Item, error) {
 			&i.Actor,
 			&i.TriggeredAt,
 			&i.Note,
+			&i.Retries,
 			&i.ParentID,
 			&i.BudgetID,
 			&i.BudgetSince,

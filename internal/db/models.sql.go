@@ -29,6 +29,19 @@ type ApprovalRequest struct {
 	Note       string
 }
 
+type CheckResult struct {
+	ID           int64
+	ItemID       int64
+	Purpose      string
+	SHA          string
+	Command      string
+	Passed       bool
+	Output       string
+	RefusedHosts []string
+	Seconds      float64
+	At           time.Time
+}
+
 type FlowRun struct {
 	ID           int64
 	Flow         string
@@ -84,6 +97,7 @@ type Item struct {
 	Actor          string
 	TriggeredAt    time.Time
 	Note           string
+	Retries        int
 	ParentID       *int64
 	BudgetID       *int64
 	BudgetSince    time.Time
@@ -102,6 +116,18 @@ type Nomination struct {
 	State     string
 	UpdatedAt time.Time
 	Version   int
+}
+
+type Notice struct {
+	ID         int64
+	Code       string
+	Subject    string
+	RepoID     *int64
+	Message    string
+	CreatedAt  time.Time
+	ResolvedAt *time.Time
+	ResolvedBy string
+	ClearedAt  *time.Time
 }
 
 type Outbox struct {
@@ -146,4 +172,14 @@ type Schedule struct {
 	NextRunAt *time.Time
 	LastRunAt *time.Time
 	LastError string
+}
+
+type WorkItemEvent struct {
+	ID         int64
+	ItemID     int64
+	FromStatus work.Status
+	ToStatus   work.Status
+	Message    string
+	Actor      string
+	At         time.Time
 }

@@ -98,6 +98,30 @@ func (q *Queries) RaiseNotice(ctx context.Context, arg RaiseNoticeParams) (int64
 	return result.RowsAffected(), nil
 }
 
+const resolveNotice = `-- name: ResolveNotice :one
+UPDATE notices
+SET resolved_at = coalesce(resolved_at, now()), resolved_by = coalesce(nullif(resolved_by, ''), $1::text)
+WHERE id = $2
+RETURNING id, code, subject, repo_id, message, created_at, resolved_at, resolved_by, cleared_at
+`
+
+func (q *Queries) ResolveNotice(ctx context.Context, resolvedBy string, iD int64) (Notice, error) {
+	row := q.db.QueryRow(ctx, resolveNotice, resolvedBy, iD)
+	var i Notice
+	err := row.Scan(
+		&i.ID,
+		&i.Code,
+		&i.Subject,
+		&i.RepoID,
+		&i.Message,
+		&i.CreatedAt,
+		&i.ResolvedAt,
+		&i.ResolvedBy,
+		&i.ClearedAt,
+	)
+	return i, err
+}
+
 const standingNoticeSubjects = `-- name: StandingNoticeSubjects :many
 SELECT subject FROM notices WHERE code = $1 AND cleared_at IS NULL
 `

@@ -59,6 +59,24 @@ func (q *Queries) FinishSchedule(ctx context.Context, name string, lastError str
 	return err
 }
 
+const getSchedule = `-- name: GetSchedule :one
+SELECT name, cron, timezone, next_run_at, last_run_at, last_error FROM schedules WHERE name = $1
+`
+
+func (q *Queries) GetSchedule(ctx context.Context, name string) (Schedule, error) {
+	row := q.db.QueryRow(ctx, getSchedule, name)
+	var i Schedule
+	err := row.Scan(
+		&i.Name,
+		&i.Cron,
+		&i.Timezone,
+		&i.NextRunAt,
+		&i.LastRunAt,
+		&i.LastError,
+	)
+	return i, err
+}
+
 const saveSchedule = `-- name: SaveSchedule :exec
 INSERT INTO schedules (name, cron, timezone, next_run_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT (name) DO UPDATE SET cron = excluded.cron, timezone = excluded.timezone, next_run_at = excluded.next_run_at

@@ -44,13 +44,12 @@ func (r *Run) failure(step string, err error) *Failure {
 		Step: step, JobID: r.JobID, Name: fmt.Sprintf("%T", cause),
 		Message: work.Shorten(r.engine.db.Storable(err.Error()), 4000), Stack: string(debug.Stack()),
 	}
-	switch cause := cause.(type) { //nolint:errorlint // it is unwrapped above
-	case *work.Stop:
-		failure.Name, failure.Details = cause.Reason.Code, cause
-	case Final:
-		failure.Name, failure.Details = cause.Stop.Reason.Code, cause.Stop
-	case *panicked:
-		failure.Name, failure.Stack = "panic", cause.stack
+	if stop, ok := errors.AsType[*work.Stop](err); ok {
+		failure.Name, failure.Details = stop.Reason.Code, stop
+	} else if final, ok := errors.AsType[Final](err); ok {
+		failure.Name, failure.Details = final.Stop.Reason.Code, final.Stop
+	} else if crash, ok := errors.AsType[*panicked](err); ok {
+		failure.Name, failure.Stack = "panic", crash.stack
 	}
 	return failure
 }

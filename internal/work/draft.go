@@ -1,6 +1,7 @@
 package work
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 )
@@ -35,4 +36,17 @@ func (d Draft) Text() string {
 	section("Acceptance criteria", d.AcceptanceCriteria)
 	section("Open questions", d.OpenQuestions)
 	return text.String()
+}
+
+// DraftKey is the key of the request to approve an attempt's draft.
+func DraftKey(attempt int) string { return fmt.Sprintf("requirements-%d", attempt) }
+
+// Request asks a person to approve the draft.
+func (d Draft) Request(attempt int) (Request, error) {
+	summary := Shorten(strings.TrimSpace(d.Summary), 700)
+	if len(d.OpenQuestions) > 0 {
+		summary += "\n\nOpen questions:\n- " + strings.Join(d.OpenQuestions, "\n- ")
+	}
+	payload, err := json.Marshal(d)
+	return Request{Kind: RequirementsRequest, Key: DraftKey(attempt), Summary: summary, Body: d.Text(), Payload: payload}, err
 }

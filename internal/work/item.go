@@ -8,10 +8,10 @@ import (
 
 // Repo is a repository. Its id is its identity; names change.
 type Repo struct {
-	ID   int64
-	Name string // owner/name, as GitHub last gave it
+	ID   int64  `json:"id"`
+	Name string `json:"name"` // owner/name, as GitHub last gave it
 	// ConfigName is what the config calls it, which a rename does not change.
-	ConfigName string
+	ConfigName string `json:"config_name"`
 }
 
 // Item is one job on one issue or pull request.
@@ -29,11 +29,12 @@ type Item struct {
 	URL         string
 	Actor       string    // who triggered it
 	TriggeredAt time.Time // by GitHub's clock
-	Note        string    // what a person said when retrying it
+	Retries     int       // how often a person has retried it
+	Note        string    // what that person said the last time
 
 	// FirstAttempt is the attempt from which max_attempts counts. A retry moves it up.
 	FirstAttempt int
-	// Resume is the status that the item returns to after a retry or a change approval.
+	// Resume is the status that the item returns to when it is retried.
 	Resume Status
 
 	ParentID int64 // the item that this one follows up, or 0
@@ -65,18 +66,4 @@ type Snapshot struct {
 func (s Snapshot) Text() string {
 	lineEndings := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	return strings.TrimSpace(s.Title) + "\n\n" + strings.TrimSpace(lineEndings.Replace(s.Body)) + "\n"
-}
-
-// Shorten cuts text to at most limit characters, ending a cut text with an ellipsis.
-func Shorten(text string, limit int) string {
-	count, cut := 0, 0
-	for offset := range text {
-		if count == limit-1 {
-			cut = offset
-		}
-		if count++; count > limit {
-			return text[:cut] + "…"
-		}
-	}
-	return text
 }

@@ -115,3 +115,6 @@ func (r *Refusal) Error() string { return r.Message }
 
 // Refuse returns a Refusal.
 func Refuse(code, message string) error { return &Refusal{Code: code, Message: message} }
+
+// Closed is the reason for cancelling an item whose issue or pull request was closed.
+var Closed = Reason{Code: "closed", Message: "It was closed on GitHub.", Next: "Reopen it and label it again to start afresh."}

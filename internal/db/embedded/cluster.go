@@ -64,7 +64,7 @@ func (c *cluster) prepare(ctx context.Context, logger *slog.Logger) (err error) 
 	c.password = secret.New(string(stored))
 	switch {
 	case major == 0:
-		logger.Info("creating the private database", "dir", c.dir, "postgresql", c.programs.Major)
+		logger.Info("Creating the private database", "dir", c.dir, "postgresql", c.programs.Major)
 		err = c.create(ctx, home)
 	case c.password.IsZero():
 		logger.Warn("the private database's password file is gone; setting a new password")

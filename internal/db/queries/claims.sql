@@ -1,8 +1,8 @@
 -- name: GetRepository :one
 SELECT * FROM repositories WHERE id = $1;
 
--- name: ListRepositories :many
-SELECT * FROM repositories ORDER BY id;
+-- name: RepositoryByConfigName :one
+SELECT * FROM repositories WHERE config_name = $1;
 
 -- name: SaveRepository :one
 INSERT INTO repositories (id, name, config_name) VALUES ($1, $2, $3)
@@ -29,11 +29,6 @@ ON CONFLICT (repo_id, number, kind) DO UPDATE
 SET state = 'new', updated_at = greatest(nominations.updated_at, excluded.updated_at), version = nominations.version + 1
 WHERE nominations.state = 'new' OR excluded.updated_at > nominations.updated_at;
 
--- name: DropSettledNominations :many
-DELETE FROM nominations
-WHERE repo_id = @repo_id AND kind = @kind AND number = ANY (@numbers::int[]) AND state <> 'new'
-RETURNING number;
-
 -- name: UnattendedNominations :many
 -- New ones, and deferred ones whose item has ended since.
 SELECT n.* FROM nominations n
@@ -51,9 +46,6 @@ UPDATE nominations n SET state = 'new', version = n.version + 1
 FROM work_items w
 WHERE n.repo_id = @repo_id AND n.kind = 'issue' AND n.state = 'behind_pr'
     AND w.repo_id = n.repo_id AND w.number = n.number AND w.kind = 'issue' AND w.pr_number = ANY (@pr_numbers::int[]);
-
--- name: NominationVersion :one
-SELECT version FROM nominations WHERE repo_id = $1 AND number = $2 AND kind = $3;
 
 -- name: SettleNomination :exec
 -- Unless it was nominated again for a change that the claim has not seen.

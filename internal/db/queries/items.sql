@@ -30,6 +30,7 @@ WHERE id = @id AND status = @from_status AND attempt = @from_attempt;
 UPDATE work_items
 SET budget_since = clock_timestamp(),
     first_attempt = CASE WHEN id = @id THEN attempt ELSE first_attempt END,
+    retries = CASE WHEN id = @id THEN retries + 1 ELSE retries END,
     note = CASE WHEN id = @id THEN @note ELSE note END
 WHERE id IN (@id, @budget_id::bigint);
 
@@ -41,9 +42,6 @@ SELECT * FROM items WHERE repo_id = @repo_id::bigint AND number = @number AND ki
 
 -- name: ActiveItemsOn :many
 SELECT * FROM items WHERE repo_id = @repo_id::bigint AND number = ANY (@numbers::int[]) AND active ORDER BY id;
-
--- name: ActiveItemsIn :many
-SELECT * FROM items WHERE repo_id = @repo_id::bigint AND active ORDER BY id;
 
 -- name: StrandedItems :many
 SELECT i.* FROM items i
@@ -91,5 +89,5 @@ SELECT patch FROM item_commits WHERE item_id = $1;
 INSERT INTO check_results (item_id, purpose, sha, command, passed, output, refused_hosts, seconds)
 VALUES (@item_id, @purpose, @sha, @command, @passed, @output, coalesce(@refused_hosts::text[], '{}'), @seconds);
 
--- name: ActiveItemIDs :many
-SELECT id FROM work_items WHERE active;
+-- name: ItemStatuses :many
+SELECT id, status FROM work_items WHERE id = ANY (@ids::bigint[]);

@@ -18,3 +18,9 @@ DELETE FROM outbox WHERE id = $1;
 
 -- name: OutboxIsUnattended :one
 SELECT (EXISTS (SELECT FROM outbox) AND NOT EXISTS (SELECT FROM flow_runs WHERE key = $1 AND state = 'open'))::boolean;
+
+-- name: ResolveNotice :one
+UPDATE notices
+SET resolved_at = coalesce(resolved_at, now()), resolved_by = coalesce(nullif(resolved_by, ''), @resolved_by::text)
+WHERE id = @id
+RETURNING *;

@@ -14,5 +14,8 @@ UPDATE schedules SET next_run_at = $2 WHERE name = $1;
 SELECT least(min(next_run_at) - clock_timestamp(), @longest::interval)::interval FROM schedules
 WHERE name = ANY (@names::text[]);
 
+-- name: GetSchedule :one
+SELECT * FROM schedules WHERE name = $1;
+
 -- name: FinishSchedule :exec
 UPDATE schedules SET last_run_at = now(), last_error = $2 WHERE name = $1;

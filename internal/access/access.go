@@ -1,0 +1,52 @@
+// Package access says who is trusted.
+package access
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/github"
+)
+
+// Checker answers for one repository at one moment. It asks GitHub once about
+// each person, so it should not outlive the step that made it.
+type Checker struct {
+	config *config.Config
+	repo   *github.Client
+	known  map[string]bool
+}
+
+// In returns a Checker for a repository.
+func In(repo *github.Client, cfg *config.Config) *Checker {
+	return &Checker{config: cfg, repo: repo, known: map[string]bool{}}
+}
+
+// Authorised reports whether a user may start work, decide on it and instruct
+// the agent: a person with write access, who is in allowed_users if that is
+// set, or a bot in allowed_bots.
+func (c *Checker) Authorised(ctx context.Context, user github.User) (bool, error) {
+	switch {
+	case user.IsZero():
+		return false, nil
+	case user.Bot: // GitHub reports no permission for an App
+		return listed(c.config.AllowedBots, user.Login), nil
+	case len(c.config.AllowedUsers) > 0 && !listed(c.config.AllowedUsers, user.Login):
+		return false, nil
+	}
+	if authorised, asked := c.known[user.Login]; asked {
+		return authorised, nil
+	}
+	permission, err := c.repo.Permission(ctx, user.Login)
+	if err != nil {
+		return false, err
+	}
+	c.known[user.Login] = permission.Write
+	return permission.Write, nil
+}
+
+func listed(logins []string, login string) bool {
+	bare := func(login string) string { return strings.TrimSuffix(strings.ToLower(login), "[bot]") }
+	return slices.ContainsFunc(logins, func(entry string) bool { return bare(entry) == bare(login) })
+}

@@ -1,0 +1,145 @@
+package item
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Lock reads an item and keeps it from moving until tx ends.
+func Lock(ctx context.Context, tx *db.Tx, id int64) (work.Item, error) {
+	// The run before the item, which is the order in which workers lock them.
+	if _, err := tx.LockOpenRun(ctx, runKey(id)); err != nil && !db.Missing(err) {
+		return work.Item{}, err
+	}
+	if err := tx.LockItem(ctx, id); err != nil {
+		return work.Item{}, err
+	}
+	return tx.Item(ctx, id)
+}
+
+// Cancel ends an active item and stops its agent. For any other item it returns a *work.Refusal.
+func (s *Items) Cancel(ctx context.Context, tx *db.Tx, id int64, reason work.Reason, actor string) (work.Item, error) {
+	it, err := Lock(ctx, tx, id)
+	if err != nil {
+		return it, err
+	}
+	if !it.Status.Active() {
+		return it, work.Refuse("not_active", fmt.Sprintf("item %d is %s, so there is nothing to cancel", id, it.Status))
+	}
+	if err := s.engine.Cancel(ctx, tx, runKey(id)); err != nil {
+		return it, err
+	}
+	return s.Move(ctx, tx, it, work.Outcome{To: work.Cancelled, Reason: reason, Actor: actor})
+}
+
+// CancelByHand is Cancel at a person's request.
+func (s *Items) CancelByHand(ctx context.Context, id int64, actor string) (it work.Item, err error) {
+	reason := work.Reason{Code: "cancelled", Message: "Cancelled by " + actor + ".", Next: "Label it again to start afresh."}
+	err = s.db.Tx(ctx, func(tx *db.Tx) error {
+		it, err = s.Cancel(ctx, tx, id, reason, actor)
+		return err
+	})
+	return it, err
+}
+
+// Retry takes a stopped item back to where it stopped, with fresh rounds,
+// attempts and budget. Finished work and a standing approval are kept.
+func (s *Items) Retry(ctx context.Context, id int64, note, actor string) (it work.Item, err error) {
+	err = s.db.Tx(ctx, func(tx *db.Tx) error {
+		if it, err = Lock(ctx, tx, id); err != nil {
+			return err
+		}
+		if err := retryable(ctx, tx, it); err != nil {
+			return err
+		}
+		if err := tx.RenewItem(ctx, id, note, it.BudgetID); err != nil {
+			return err
+		}
+		reopened, err := s.engine.Reopen(ctx, tx, id, runKey(id))
+		if err != nil {
+			return err
+		}
+		message := "Retried."
+		if note != "" {
+			message = "Retried: " + note
+		}
+		if it, err = s.Move(ctx, tx, it, work.Outcome{To: it.Resume, Message: message, Actor: actor}); err != nil {
+			return err
+		}
+		if it.Status == work.AwaitingApproval && !reopened {
+			return s.askAgain(ctx, tx, it)
+		}
+		return nil
+	})
+	if db.Duplicate(err) {
+		err = work.Refuse("superseded", fmt.Sprintf("a newer item is at work on %s; follow that one", it.Ref()))
+	}
+	return it, err
+}
+
+func retryable(ctx context.Context, tx *db.Tx, it work.Item) error {
+	if !it.Status.Stopped() {
+		return work.Refuse("not_stopped", fmt.Sprintf(
+			"item %d is %s; only failed, needs_human, blocked and expired items can be retried", it.ID, it.Status))
+	}
+	latest, err := tx.LatestItem(ctx, it.Repo.ID, it.Number, it.Kind)
+	if err != nil && !db.Missing(err) {
+		return err
+	}
+	if latest.ID > it.ID {
+		return work.Refuse("superseded", fmt.Sprintf("item %d has taken the place of item %d; follow that one", latest.ID, it.ID))
+	}
+	return nil
+}
+
+// askAgain reopens an expired request as it was.
+func (s *Items) askAgain(ctx context.Context, tx *db.Tx, it work.Item) error {
+	request, err := tx.BlockingApproval(ctx, it.ID)
+	if err == nil {
+		request, err = tx.ReopenApproval(ctx, s.config().Approval.TTL.Std(), request.ID)
+	}
+	if db.Missing(err) { // it was decided, and only has to be applied
+		return s.Continue(ctx, tx, it)
+	}
+	if err != nil {
+		return err
+	}
+	return s.notifier.Send(ctx, tx, waitingNews(it, request))
+}
+
+// Reconcile restarts the active items that have neither a run nor a pending
+// approval. There should be none, so each is reported.
+func (s *Items) Reconcile(ctx context.Context) error {
+	stranded, err := s.db.StrandedItems(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range stranded {
+		if err := s.db.Tx(ctx, func(tx *db.Tx) error { return s.restart(ctx, tx, row.Work()) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Items) restart(ctx context.Context, tx *db.Tx, seen work.Item) error {
+	it, err := Lock(ctx, tx, seen.ID)
+	if err != nil || it.Status != seen.Status || it.Attempt != seen.Attempt {
+		return err
+	}
+	if started, err := s.start(ctx, tx, it); err != nil || !started {
+		return err
+	}
+	if err := s.Remark(ctx, tx, it.ID, "Found without a job, and restarted."); err != nil {
+		return err
+	}
+	return s.notifier.Raise(ctx, tx, notify.Notice{
+		Code: "item_restarted", Subject: runKey(it.ID), RepoID: it.Repo.ID, URL: it.URL,
+		Title:   it.Ref() + " was restarted",
+		Message: fmt.Sprintf("Item %d was %s with nothing working on it. That should not happen; please report it.", it.ID, it.Status),
+	})
+}

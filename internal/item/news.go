@@ -1,0 +1,60 @@
+package item
+
+import (
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// news is what people are told of a move, if anything.
+func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) (notify.Message, bool) {
+	tell := func(event notify.Event, tone notify.Tone, what, text, next string) (notify.Message, bool) {
+		message := notify.Message{Event: event, Tone: tone, Title: headline(it, what), Text: text, Next: next, URL: it.URL, ItemID: it.ID}
+		if tone == notify.Bad {
+			message.Ping = it.Actor
+		}
+		return message, true
+	}
+	switch status := it.Status; {
+	case from == "" && it.ParentID == 0 && it.Kind != work.Audit:
+		return tell(notify.Claimed, notify.Plain, "claimed", out.Message,
+			fmt.Sprintf("Nothing yet. `factory logs %d -f` follows the work.", it.ID))
+	case status == work.Approved && !cfg.Implement.Enabled:
+		return tell(notify.Approved, notify.Good, "has approved requirements", out.Message,
+			"They are on the issue. `implement.enabled` is off, so the rest is yours.")
+	case status == work.PROpen:
+		message, _ := tell(notify.PROpened, notify.Good, "has a pull request", out.Message, "Read it at "+it.PRURL)
+		message.URL = it.PRURL
+		return message, true
+	case status == work.NeedsHuman || status == work.Blocked:
+		return tell(notify.NeedsHuman, notify.Bad, "needs a person", it.Reason.Message, it.Reason.Next)
+	case status == work.Failed:
+		return tell(notify.Failed, notify.Bad, "failed", it.Reason.Message, it.Reason.Next)
+	case status == work.Expired:
+		return tell(notify.Expired, notify.Bad, "expired", it.Reason.Message, it.Reason.Next)
+	case status == work.Cancelled:
+		return tell(notify.Cancelled, notify.Plain, "was cancelled", it.Reason.Message, it.Reason.Next)
+	}
+	return notify.Message{}, false
+}
+
+func waitingNews(it work.Item, request db.ApprovalRequest) notify.Message {
+	what := map[work.RequestKind]string{
+		work.RequirementsRequest: "has a draft waiting",
+		work.ChangeRequest:       "has a change waiting",
+		work.ProposalRequest:     "proposes an issue",
+	}[request.Kind]
+	return notify.Message{
+		Event: notify.Waiting, Tone: notify.Asks, Title: headline(it, what), Text: request.Summary, URL: it.URL, Ping: it.Actor,
+		ItemID: it.ID, ApprovalID: request.ID,
+		Next: fmt.Sprintf("Read it with `factory show %d`, then `factory approve %d` or `factory reject %[2]d --reason TEXT`.",
+			it.ID, request.ID),
+	}
+}
+
+func headline(it work.Item, what string) string {
+	return fmt.Sprintf("%s %s: %s", it.Ref(), what, work.Shorten(work.Line(it.Snapshot.Title), 80))
+}

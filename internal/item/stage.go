@@ -1,0 +1,79 @@
+package item
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Stage is the flow that works on items in some statuses. Its outcome is their next move.
+type Stage struct {
+	Name     string
+	Statuses []work.Status
+	Lane     flow.Lane
+	Priority int
+	Run      func(r *flow.Run, it work.Item) (work.Outcome, error)
+}
+
+// Register adds a stage.
+func (s *Items) Register(stage Stage) {
+	for _, status := range stage.Statuses {
+		s.flows[status] = stage.Name
+	}
+	s.engine.Register(flow.Definition{
+		Name: stage.Name, Lane: stage.Lane, Priority: stage.Priority,
+		Run: func(r *flow.Run) (flow.Ending, error) {
+			it, err := s.db.Item(r.Context(), r.ItemID)
+			if err != nil {
+				return nil, err
+			}
+			if err := s.pauses.Check(r.Context(), it.Repo.ID, pause.GitHub); err != nil {
+				return nil, err
+			}
+			out, err := stage.Run(r, it)
+			return s.moving(r.ItemID, out), err
+		},
+		Failed: func(r *flow.Run, failure *flow.Failure) flow.Ending { return s.moving(r.ItemID, outcomeOf(failure)) },
+	})
+}
+
+// moving reads the item again, because a step of the run may have moved it.
+func (s *Items) moving(itemID int64, out work.Outcome) flow.Ending {
+	return func(ctx context.Context, tx *db.Tx) error {
+		it, err := tx.Item(ctx, itemID)
+		if err != nil || !it.Status.Active() {
+			return err
+		}
+		_, err = s.Move(ctx, tx, it, out)
+		return err
+	}
+}
+
+func outcomeOf(failure *flow.Failure) work.Outcome {
+	if failure.Details != nil {
+		return failure.Details.Outcome()
+	}
+	message := work.Sentence(failure.Message)
+	if failure.Step != "" {
+		message = fmt.Sprintf("Step %s failed: %s", failure.Step, failure.Message)
+	}
+	return work.Halt(work.Failed, "step_failed", message,
+		"See `factory show {id}`, then `factory retry {id}` to go on from this step.")
+}
+
+// runKey allows an item one open run. The query StrandedItems spells it too.
+func runKey(itemID int64) string { return fmt.Sprintf("item-%d", itemID) }
+
+// Continue starts the stage for the item's status, unless a run is open.
+func (s *Items) Continue(ctx context.Context, tx *db.Tx, it work.Item) error {
+	_, err := s.start(ctx, tx, it)
+	return err
+}
+
+func (s *Items) start(ctx context.Context, tx *db.Tx, it work.Item) (bool, error) {
+	return s.engine.Start(ctx, tx, flow.Order{Flow: s.flows[it.Status], Key: runKey(it.ID), ItemID: it.ID, Party: it.Repo.ID})
+}

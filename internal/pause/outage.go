@@ -1,0 +1,93 @@
+package pause
+
+import (
+	"context"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/notify"
+)
+
+// Cause names an outage, and is the code of its notice.
+type Cause string
+
+// The causes of outages.
+const (
+	GitHubRateLimit  Cause = "github_rate_limit"
+	ClaudeUsageLimit Cause = "claude_usage_limit"
+	ClaudeAllowance  Cause = "claude_allowance"
+	ClaudeCredential Cause = "claude_credential"
+	ClaudeDown       Cause = "claude_down"
+	DailyBudget      Cause = "daily_budget"
+)
+
+var causes = map[Cause]struct {
+	scope        Scope
+	begins, ends string
+	openEnded    bool // only a try that succeeds shows that it is over
+}{
+	GitHubRateLimit:  {GitHub, "GitHub's rate limit is reached", "GitHub's rate limit has passed", false},
+	ClaudeUsageLimit: {Agents, "Claude's usage limit is reached", "Claude's usage limit has passed", false},
+	ClaudeAllowance:  {Agents, "Claude's allowance is nearly used", "Claude's allowance is renewed", false},
+	ClaudeCredential: {Agents, "Claude refuses the credential", "Claude accepts the credential again", true},
+	ClaudeDown:       {Agents, "Claude's API is unavailable", "Claude's API is answering again", true},
+	DailyBudget:      {Agents, "Today's budget is spent", "The daily budget has room again", false},
+}
+
+// Begin pauses what the cause affects, on every instance, and says so once. An
+// outage with no known end is tried again after length.
+func (p *Pauses) Begin(ctx context.Context, cause Cause, length time.Duration, message string) error {
+	about := causes[cause]
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		err := tx.BeginOutage(ctx, db.BeginOutageParams{
+			Scope: string(about.scope), Code: string(cause), Reason: about.begins,
+			Length: max(length, time.Second), OpenEnded: about.openEnded,
+		})
+		if err != nil {
+			return err
+		}
+		return p.notifier.Raise(ctx, tx, notify.Notice{Code: string(cause), Title: about.begins, Message: message})
+	})
+}
+
+// End ends an outage, if there is one.
+func (p *Pauses) End(ctx context.Context, cause Cause) error {
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		ended, err := tx.EndOutage(ctx, string(cause))
+		if err != nil || ended == 0 {
+			return err
+		}
+		return p.lifted(ctx, tx, cause)
+	})
+}
+
+// Succeeded ends the scope's outages that were waiting for a try to succeed.
+func (p *Pauses) Succeeded(ctx context.Context, scope Scope) error {
+	codes, err := p.db.OutagesOnTrial(ctx, string(scope))
+	if err != nil {
+		return err
+	}
+	for _, code := range codes {
+		if err := p.End(ctx, Cause(code)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TryAgain lets waiting agents try at once, for when the operator may have mended the cause.
+func (p *Pauses) TryAgain(ctx context.Context) error {
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.RetryOutageNow(ctx, string(Agents)); err != nil {
+			return err
+		}
+		return p.engine.Wake(ctx, tx, Lifted)
+	})
+}
+
+func (p *Pauses) lifted(ctx context.Context, tx *db.Tx, cause Cause) error {
+	if err := p.notifier.Clear(ctx, tx, string(cause), "", causes[cause].ends); err != nil {
+		return err
+	}
+	return p.engine.Wake(ctx, tx, Lifted)
+}

@@ -1,0 +1,79 @@
+// Package pause says when work has to wait: for a hold or a freeze that a person
+// set, or for an outage that factory noticed. All instances share them.
+package pause
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/notify"
+)
+
+// Scope is what a pause stops. A freeze's scope is its schedule's name.
+type Scope string
+
+// The scopes of holds and outages.
+const (
+	Work   Scope = "work"   // claims and agent starts
+	Agents Scope = "agents" // agent starts
+	GitHub Scope = "github" // every call to GitHub
+)
+
+// Lifted wakes the runs that wait for a pause.
+const Lifted flow.Topic = "pause"
+
+// Pauses reads and sets pauses.
+type Pauses struct {
+	db       *db.DB
+	engine   *flow.Engine
+	notifier *notify.Notifier
+	disk     Disk
+
+	databaseDown atomic.Bool
+}
+
+// New returns the pauses, and has the engine wait out the faults that it knows.
+func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, disk Disk) *Pauses {
+	p := &Pauses{db: database, engine: engine, notifier: notifier, disk: disk}
+	engine.Classify(p.classify)
+	return p
+}
+
+// Check returns a *flow.Wait while any of the scopes is paused for the repository.
+func (p *Pauses) Check(ctx context.Context, repoID int64, scopes ...Scope) error {
+	names := make([]string, len(scopes))
+	for i, scope := range scopes {
+		names[i] = string(scope)
+	}
+	pause, err := p.db.LongestPause(ctx, names, repoID)
+	if db.Missing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return &flow.Wait{For: pause.Remaining, Topic: Lifted, Reason: "the end of a pause: " + pause.Reason}
+}
+
+// Tend ends the pauses whose time is up.
+func (p *Pauses) Tend(ctx context.Context) error {
+	lapsed, err := p.db.LapsedPauses(ctx)
+	if err != nil {
+		return err
+	}
+	for _, pause := range lapsed {
+		err := p.db.Tx(ctx, func(tx *db.Tx) error {
+			deleted, err := tx.DeleteLapsedPause(ctx, pause.ID)
+			if err != nil || deleted == 0 {
+				return err
+			}
+			return p.lifted(ctx, tx, Cause(pause.Code))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+// Package schedule fires the periodic jobs. A schedule's next time is a row,
+// advanced in the transaction that starts the job, so each tick fires once
+// however many instances there are.
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
+)
+
+// Job is one tick's work. It is not retried: the next tick is the retry.
+type Job func(r *flow.Run) error
+
+// Scheduler starts jobs at their times.
+type Scheduler struct {
+	db       *db.DB
+	engine   *flow.Engine
+	notifier *notify.Notifier
+	pauses   *pause.Pauses
+	log      *slog.Logger
+	names    []string
+}
+
+// New returns a Scheduler with no jobs.
+func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, pauses *pause.Pauses, log *slog.Logger) *Scheduler {
+	return &Scheduler{db: database, engine: engine, notifier: notifier, pauses: pauses, log: log}
+}
+
+// Register gives the schedule of that name its job.
+func (s *Scheduler) Register(name string, job Job) {
+	s.names = append(s.names, name)
+	s.engine.Register(flow.Definition{
+		Name: name, Lane: flow.Periodic, Transient: true,
+		Run:    func(r *flow.Run) (flow.Ending, error) { return s.tick(r, name, job) },
+		Failed: func(_ *flow.Run, failure *flow.Failure) flow.Ending { return s.failed(name, failure) },
+	})
+}
+
+// Apply stores the config's schedules.
+func (s *Scheduler) Apply(ctx context.Context, cfg *config.Config) error {
+	now, err := s.db.Now(ctx)
+	if err != nil {
+		return err
+	}
+	for _, schedule := range cfg.Schedules.All() {
+		err := s.db.SaveSchedule(ctx, db.SaveScheduleParams{
+			Name: schedule.Name, Cron: schedule.Cron.String(), Timezone: cfg.Timezone.String(),
+			NextRunAt: next(schedule.Cron, now, cfg.Timezone),
+		})
+		if err != nil {
+			return fmt.Errorf("store schedule %s: %w", schedule.Name, err)
+		}
+	}
+	return nil
+}
+
+func next(cron config.Cron, after time.Time, zone config.Zone) *time.Time {
+	if cron.Off() {
+		return nil
+	}
+	return new(cron.Next(after, zone.Location()))
+}
+
+// Serve fires schedules until ctx ends.
+func (s *Scheduler) Serve(ctx context.Context) {
+	const lookAtLeastEvery = 5 * time.Second // another instance may change a schedule
+	for {
+		err := s.db.Tx(ctx, func(tx *db.Tx) error { return s.fireDue(ctx, tx) })
+		rest := time.Second
+		if err == nil {
+			rest, err = s.db.UntilNextSchedule(ctx, lookAtLeastEvery, s.names)
+		}
+		if err != nil {
+			rest = time.Second
+			if ctx.Err() == nil && !db.Unavailable(err) {
+				s.log.Error("Schedules could not be fired", "error", err)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(max(rest, 10*time.Millisecond)):
+		}
+	}
+}
+
+func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
+	due, err := tx.DueSchedules(ctx, s.names)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	now, err := tx.Now(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range due {
+		cron, cronErr := config.ParseCron(row.Cron)
+		zone, zoneErr := config.ParseZone(row.Timezone)
+		if err := errors.Join(cronErr, zoneErr); err != nil {
+			return fmt.Errorf("read schedule %s: %w", row.Name, err)
+		}
+		// Counting from now makes one tick of all those that were missed.
+		if err := tx.AdvanceSchedule(ctx, row.Name, next(cron, now, zone)); err != nil {
+			return err
+		}
+		if _, err := tx.LongestPause(ctx, []string{row.Name}, 0); !db.Missing(err) {
+			if err != nil {
+				return err
+			}
+			continue // frozen
+		}
+		if _, err := s.start(ctx, tx, row.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// start reports false while the previous run is still going.
+func (s *Scheduler) start(ctx context.Context, tx *db.Tx, name string) (bool, error) {
+	return s.engine.Start(ctx, tx, flow.Order{Flow: name, Key: "schedule-" + name})
+}
+
+// RunNow starts a schedule's job out of turn. It reports false if it is running already.
+func (s *Scheduler) RunNow(ctx context.Context, name string) (started bool, err error) {
+	err = s.db.Tx(ctx, func(tx *db.Tx) error {
+		started, err = s.start(ctx, tx, name)
+		return err
+	})
+	return started, err
+}

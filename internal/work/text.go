@@ -1,0 +1,52 @@
+package work
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Shorten cuts text to at most limit characters, ending a cut text with an ellipsis.
+func Shorten(text string, limit int) string {
+	count, cut := 0, 0
+	for offset := range text {
+		if count == limit-1 {
+			cut = offset
+		}
+		if count++; count > limit {
+			return text[:cut] + "…"
+		}
+	}
+	return text
+}
+
+// Sentence gives an error's text a capital and a full stop.
+func Sentence(text string) string {
+	text = strings.TrimSpace(text)
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?。！？…", last) {
+		text += "."
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Line puts text on one line.
+func Line(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Printable replaces whatever could steer a terminal or reorder what it shows.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return utf8.RuneError
+		}
+		return r
+	}, text)
+}
