@@ -1,0 +1,90 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// record stores an event as it arrives, so that a killed run can still be read and charged.
+func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event claude.Event) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	var err error
+	switch event := event.(type) {
+	case claude.Start:
+		err = a.db.RecordAgentStart(ctx, id, event.Version, event.Model)
+	case claude.Usage:
+		err = a.db.RecordAgentUsage(ctx, usage(id, event, event.EstimatedUSD))
+	case claude.Allowance:
+		err = a.noteAllowance(ctx, r, event)
+	case claude.Entry:
+		kind := string(event.Kind)
+		if event.IsError {
+			kind = "tool_error"
+		}
+		err = a.db.AddTranscriptEntry(ctx, db.AddTranscriptEntryParams{
+			RunID: id, Kind: kind, Summary: work.Line(event.Tool + " " + event.Summary), Text: event.Text,
+		})
+	}
+	if err != nil {
+		r.Log.Debug("An event of the agent was not stored", "error", err)
+	}
+}
+
+func usage(id int64, used claude.Usage, costUSD float64) db.RecordAgentUsageParams {
+	return db.RecordAgentUsageParams{
+		ID: id, CostUSD: costUSD, InputTokens: used.Input, OutputTokens: used.Output,
+		CacheReadTokens: used.CacheRead, CacheWriteTokens: used.CacheWrite,
+	}
+}
+
+// costOf charges a run. Claude's own figure covers the whole conversation, and
+// leaves out a response that was cut off.
+func costOf(result claude.Result, paidBefore float64) float64 {
+	increase := result.CostUSD - paidBefore
+	if result.CostReported && result.Outcome == claude.Done && increase > 0 {
+		return increase
+	}
+	return max(increase, result.Usage.EstimatedUSD)
+}
+
+// settle closes a run's account. It outwaits the database, since nobody else knows the cost and the reply.
+func (a *Agent) settle(ctx context.Context, id int64, result claude.Result, paidBefore float64) error {
+	var reply []byte
+	if result.Outcome == claude.Done {
+		reply = []byte(a.db.Storable(string(result.Output)))
+	}
+	for {
+		err := a.db.Tx(ctx, func(tx *db.Tx) error {
+			if err := tx.RecordAgentUsage(ctx, usage(id, result.Usage, costOf(result, paidBefore))); err != nil {
+				return err
+			}
+			closed, err := tx.SettleAgentRun(ctx, db.SettleAgentRunParams{
+				ID: id, Outcome: string(result.Outcome), Message: result.Message, Reply: reply,
+				RefusedHosts: result.RefusedHosts, SessionUSD: result.CostUSD, Turns: result.Turns,
+			})
+			if err != nil || closed == 0 {
+				return err
+			}
+			return a.engine.Wake(ctx, tx, settled)
+		})
+		if !db.Unavailable(err) {
+			return err
+		}
+		time.Sleep(time.Second / 2)
+	}
+}
+
+// Tend settles the runs of instances that have died.
+func (a *Agent) Tend(ctx context.Context) error {
+	lost, err := a.db.SettleLostAgentRuns(ctx, flow.Expiry)
+	if err != nil || lost == 0 {
+		return err
+	}
+	return a.db.Tx(ctx, func(tx *db.Tx) error { return a.engine.Wake(ctx, tx, settled) })
+}

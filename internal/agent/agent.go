@@ -1,0 +1,158 @@
+// Package agent is the only caller of Claude. A run waits for pauses, takes a
+// slot and reserves its money before it starts, and is accounted for however it ends.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Agent runs Claude for the stages.
+type Agent struct {
+	db           *db.DB
+	engine       *flow.Engine
+	pauses       *pause.Pauses
+	config       func() *config.Config // budgets follow the live config, not a run's snapshot
+	runner       *claude.Runner
+	slots        *slots
+	subscription bool // dollars are estimates, and there is an allowance to spare
+}
+
+// New returns an Agent that runs at most claude.concurrency processes at once.
+func New(
+	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, current func() *config.Config,
+	runner *claude.Runner, credential claude.CredentialKind,
+) *Agent {
+	return &Agent{
+		db: database, engine: engine, pauses: pauses, config: current, runner: runner,
+		slots: &slots{free: current().Claude.Concurrency}, subscription: credential == claude.SubscriptionToken,
+	}
+}
+
+// Task is one question for Claude.
+type Task struct {
+	Item  work.Item
+	Stage string // for the accounts
+	// Name is unique within the item. An interrupted conversation on the same task is resumed.
+	Name     string
+	Model    string
+	Access   claude.Access
+	Priority int // among those that wait for a slot, the lowest goes first
+	Prompt   string
+	// Prepare builds the place to work in. It is not called while the run has to wait anyway.
+	Prepare func(context.Context) (Place, error)
+}
+
+// Place is where Claude works.
+type Place struct {
+	Sandbox   sandbox.Spec
+	ConfigDir string
+	ReadDirs  []string
+	// Intact says that the files are as the last run of this task left them.
+	Intact bool
+}
+
+// Ask has Claude do a task and returns its reply. Call it inside a step with
+// the policy flow.Unhurried: its errors are waits, stops and tries of that step.
+func Ask[Reply any](ctx context.Context, r *flow.Run, a *Agent, task Task) (reply Reply, err error) {
+	schema, err := claude.SchemaFor[Reply]()
+	if err != nil {
+		return reply, err
+	}
+	output, err := a.ask(ctx, r, task, schema.JSON(), func(output json.RawMessage) error {
+		_, err := schema.Decode(output)
+		return err
+	})
+	if err != nil {
+		return reply, err
+	}
+	return schema.Decode(output)
+}
+
+func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.RawMessage, validate func(json.RawMessage) error) (json.RawMessage, error) {
+	last, err := a.db.LastAgentRun(ctx, task.Item.ID, task.Name)
+	if err != nil && !db.Missing(err) {
+		return nil, err
+	}
+	// A crash just after a run must not make anyone pay for it twice.
+	answered := last.FlowRunID == r.ID && claude.Outcome(last.Outcome) == claude.Done
+	if answered && task.Access == claude.ReadOnly {
+		return last.Reply, nil
+	}
+	if !answered {
+		if err := a.admit(ctx, r, task.Item); err != nil {
+			return nil, err
+		}
+	}
+	place, err := task.Prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if answered && place.Intact {
+		return last.Reply, nil
+	}
+
+	request := claude.Request{
+		Prompt: a.db.Storable(task.Prompt), Schema: schema, Model: task.Model, Access: task.Access,
+		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
+		SessionID: uuid.NewString(), ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Sandbox: place.Sandbox,
+	}
+	paidBefore := 0.0
+	if unfinished(last.Outcome) && (place.Intact || task.Access == claude.ReadOnly) && claude.HasSession(place.ConfigDir, last.SessionID) {
+		request.SessionID, request.Resume, paidBefore = last.SessionID, true, last.SessionUSD
+		request.Prompt = prompt.Resumed(request.Prompt)
+	}
+	result, err := a.run(ctx, r, task, request, paidBefore, validate)
+	if err != nil {
+		return nil, err
+	}
+	return result.Output, a.conclude(ctx, r, result)
+}
+
+// run holds a slot and a reservation for exactly as long as Claude runs.
+func (a *Agent) run(
+	ctx context.Context, r *flow.Run, task Task, request claude.Request, paidBefore float64, validate func(json.RawMessage) error,
+) (claude.Result, error) {
+	if err := a.slots.acquire(ctx, task.Priority); err != nil {
+		return claude.Result{}, err
+	}
+	defer a.slots.release()
+	id, capUSD, err := a.reserve(ctx, r, task, request)
+	if err != nil {
+		return claude.Result{}, err
+	}
+	r.Log.Info(fmt.Sprintf("Claude is working on %s", task.Item.Ref()), "stage", task.Stage, "model", task.Model)
+
+	// What was spent is recorded even after the run is cancelled.
+	books := context.WithoutCancel(ctx)
+	request.MaxUSD, request.OnEvent = capUSD, func(event claude.Event) { a.record(books, r, id, event) }
+	result, startErr := a.runner.Run(ctx, request)
+	if startErr != nil {
+		result = claude.Result{Outcome: claude.Crashed, Message: work.Sentence(startErr.Error())}
+	}
+	if result.Outcome == claude.Done {
+		if err := validate(result.Output); err != nil {
+			result.Outcome, result.Output, result.Message = claude.NoOutput, nil, work.Sentence(err.Error())
+		}
+	}
+	if err := a.settle(books, id, result, paidBefore); err != nil {
+		return result, err
+	}
+	// Still within the slot, so that whoever gets it next sees the pause.
+	if err := a.noteOutage(books, r, result); err != nil {
+		return result, err
+	}
+	return result, startErr
+}

@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// settled wakes the runs that wait for other runs' reservations.
+const settled flow.Topic = "budget"
+
+var (
+	errItemSpent = errors.New("the item's budget is spent")
+	errDaySpent  = errors.New("the day's budget is spent")
+	errReserved  = errors.New("other runs have reserved what is left")
+)
+
+// capFor decides how much a run may spend. Only settled spend exhausts a
+// budget; reservations merely make a run wait.
+func capFor(budget config.Budget, spent db.SpendingRow) (float64, error) {
+	const rounding = 1e-9
+	// Less than this would be spent without finishing anything.
+	least := min(budget.RunUSD, budget.ItemUSD, budget.DailyUSD)/10 - rounding
+	item, day := budget.ItemUSD-spent.ItemSettled, budget.DailyUSD-spent.DaySettled
+	limit := min(budget.RunUSD, item, day)
+	switch {
+	case item < least:
+		return 0, errItemSpent
+	case day < least:
+		return 0, errDaySpent
+	case min(item-spent.ItemReserved, day-spent.DayReserved) < limit-rounding:
+		return 0, errReserved
+	}
+	return limit, nil
+}
+
+// admit returns why a run cannot start now, if there is a reason.
+func (a *Agent) admit(ctx context.Context, r *flow.Run, it work.Item) error {
+	if err := a.pauses.Check(ctx, it.Repo.ID, pause.Work, pause.Agents); err != nil {
+		return err
+	}
+	if err := a.pauses.CheckDisk(); err != nil {
+		return err
+	}
+	if err := a.Tend(ctx); err != nil {
+		return err
+	}
+	spent, err := a.db.Spending(ctx, a.config().Timezone.String(), it.BudgetID)
+	if err != nil {
+		return err
+	}
+	budget := a.config().Budget
+	_, err = capFor(budget, spent)
+	switch {
+	case errors.Is(err, errItemSpent):
+		return work.Fail(work.NeedsHuman, "budget_spent",
+			fmt.Sprintf("This work has cost $%.2f of its budget of $%.2f.", spent.ItemSettled, budget.ItemUSD),
+			"The work so far is kept. `factory retry {id}` grants the budget again.")
+	case errors.Is(err, errDaySpent):
+		message := fmt.Sprintf("$%.2f of $%.2f is gone. Agents start again %s, or when `budget.daily_usd` is raised.",
+			spent.DaySettled, budget.DailyUSD, when(r, spent.RestOfDay))
+		if err := a.pauses.Begin(ctx, pause.DailyBudget, spent.RestOfDay, message); err != nil {
+			return err
+		}
+		return &flow.Wait{For: spent.RestOfDay, Topic: pause.Lifted, Reason: "tomorrow's budget"}
+	case errors.Is(err, errReserved):
+		return &flow.Wait{For: time.Minute, Topic: settled, Reason: "other runs to settle their share of the budget"}
+	}
+	return nil
+}
+
+// reserve opens the run's account, under a lock that all instances share.
+func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request claude.Request) (id int64, limit float64, err error) {
+	// Things may have changed during the wait for a slot.
+	if err := a.admit(ctx, r, task.Item); err != nil {
+		return 0, 0, err
+	}
+	it := task.Item
+	// Once committed, the account has to be settled, so the reply must not be cut off.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	err = r.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.LockBudgets(ctx); err != nil {
+			return err
+		}
+		spent, err := tx.Spending(ctx, a.config().Timezone.String(), it.BudgetID)
+		if err != nil {
+			return err
+		}
+		if limit, err = capFor(a.config().Budget, spent); err != nil {
+			return &flow.Wait{Reason: "the budget"} // another run came between; admit will say why
+		}
+		id, err = tx.InsertAgentRun(ctx, db.InsertAgentRunParams{
+			ItemID: db.ID(it.ID), BudgetID: db.ID(it.BudgetID), RepoID: db.ID(it.Repo.ID),
+			FlowRunID: r.ID, JobID: r.JobID, InstanceID: a.engine.InstanceID(),
+			Stage: task.Stage, Task: task.Name, SessionID: request.SessionID, Resumed: request.Resume,
+			Model: task.Model, ReservedUSD: limit, Estimated: a.subscription,
+		})
+		return err
+	})
+	if err != nil && id != 0 { // the commit may have gone through all the same
+		err = errors.Join(err, a.settle(context.WithoutCancel(ctx), id, claude.Result{Outcome: claude.Interrupted}, 0))
+	}
+	return id, limit, err
+}
+
+// ConfigChanged lifts the pause for a spent day if the budget now has room.
+func (a *Agent) ConfigChanged(ctx context.Context) error {
+	spent, err := a.db.Spending(ctx, a.config().Timezone.String(), 0)
+	if err != nil {
+		return err
+	}
+	if _, err := capFor(a.config().Budget, spent); errors.Is(err, errDaySpent) {
+		return nil
+	}
+	return a.pauses.End(ctx, pause.DailyBudget)
+}

@@ -1,0 +1,96 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// unfinished reports whether a run's conversation was cut short and is worth resuming.
+func unfinished(outcome string) bool {
+	return slices.Contains([]claude.Outcome{
+		"running", "lost", // of an instance that died
+		claude.Interrupted, claude.MaxTurns, claude.BudgetCap, claude.Timeout, claude.Silence,
+		claude.UsageLimit, claude.CredentialRefused, claude.APIUnavailable,
+	}, claude.Outcome(outcome))
+}
+
+// noteOutage pauses all agent starts when a result shows that they would fail too.
+func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result claude.Result) error {
+	switch result.Outcome {
+	case claude.UsageLimit:
+		length := lengthUntil(result.ResetsAt)
+		return a.pauses.Begin(ctx, pause.ClaudeUsageLimit, length, "Agents start again by themselves "+when(r, length)+".")
+	case claude.CredentialRefused:
+		return a.pauses.Begin(ctx, pause.ClaudeCredential, 5*time.Minute, result.Message+
+			" The queue is kept. factory tries again every five minutes, and at once after a restart with a new credential.")
+	case claude.APIUnavailable:
+		backOff := min(5*time.Second<<min(r.Waits(), 6), 5*time.Minute)
+		return a.pauses.Begin(ctx, pause.ClaudeDown, backOff, result.Message+" Work goes on by itself.")
+	case claude.Done, claude.MaxTurns, claude.BudgetCap:
+		return a.pauses.Succeeded(ctx, pause.Agents)
+	}
+	return nil
+}
+
+func (a *Agent) noteAllowance(ctx context.Context, r *flow.Run, allowance claude.Allowance) error {
+	if !a.subscription {
+		return nil
+	}
+	length := lengthUntil(allowance.ResetsAt)
+	return a.pauses.Begin(ctx, pause.ClaudeAllowance, length, fmt.Sprintf(
+		"%.0f%% of it is used. To leave you the rest, agents start again %s; `factory holds` shows how to go on sooner.",
+		100*allowance.Utilization, when(r, length)))
+}
+
+func lengthUntil(reset time.Time) time.Duration {
+	if reset.IsZero() {
+		return 30 * time.Minute
+	}
+	return time.Until(reset)
+}
+
+func when(r *flow.Run, length time.Duration) string {
+	return "at " + time.Now().Add(length).In(r.Config.Location()).Format("15:04 MST on 2 January")
+}
+
+// conclude says what a result means for the step that asked: nil for a reply, a
+// wait, another try, or a stop.
+func (a *Agent) conclude(ctx context.Context, r *flow.Run, result claude.Result) error {
+	message := result.Message
+	if len(result.RefusedHosts) > 0 {
+		message += " The sandbox refused these hosts: " + strings.Join(result.RefusedHosts, ", ") + "."
+	}
+	stop := func(status work.Status, next string) *work.Stop {
+		return work.Fail(status, string(result.Outcome), message, next)
+	}
+	switch result.Outcome {
+	case claude.Done:
+		return nil
+	case claude.Interrupted:
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	case claude.UsageLimit, claude.CredentialRefused, claude.APIUnavailable:
+		r.Log.Debug("Claude is unavailable", "outcome", result.Outcome)
+		return &flow.Wait{Reason: "Claude", Topic: pause.Lifted, Fault: true}
+	case claude.BudgetCap:
+		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on with a fresh budget.")
+	case claude.MaxTurns:
+		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on from there.")
+	case claude.BadModel:
+		return stop(work.Failed, "Correct `claude.model` or `claude.heavy_model`, then run `factory retry {id}`.")
+	case claude.PromptTooLong:
+		return stop(work.NeedsHuman, "Split the work into smaller issues.")
+	case claude.Refusal:
+		return stop(work.NeedsHuman, "Read `factory logs {id}`, reword the issue and label it again.")
+	}
+	return flow.Final{Stop: stop(work.Failed, "Read `factory logs {id}`, then run `factory retry {id}`.")}
+}

@@ -1,0 +1,70 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Register makes applying a decision the flow of an item that waited for one.
+func (a *Approvals) Register() {
+	a.Items.Register(item.Stage{Name: "decision", Statuses: []work.Status{work.AwaitingApproval}, Lane: flow.Control, Run: a.apply})
+}
+
+// apply acts on the item's newest request, which does not change while the run is open.
+func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {
+	request, err := a.DB.BlockingApproval(r.Context(), it.ID)
+	if err != nil && !db.Missing(err) {
+		return work.Outcome{}, err
+	}
+	var out work.Outcome
+	switch decided := request.Status == work.RequestApproved || request.Status == work.RequestRejected; {
+	case !decided && request.ID != 0:
+		return expired, nil
+	case request.Kind == work.ChangeRequest:
+		out, err = work.Outcome{To: editingStatus[it.Kind], Message: verdict("The change was", request)}, nil
+	case request.Status == work.RequestApproved:
+		out, err = a.publish(r, it, request)
+	default:
+		out, err = sendBack(r, it, request)
+	}
+	out.Actor = request.DecidedBy
+	return out, err
+}
+
+// editingStatus is where the change loop reads a decision about its commit.
+var editingStatus = map[work.Kind]work.Status{work.Issue: work.Implementing, work.PRFix: work.Fixing}
+
+func (a *Approvals) publish(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
+	var draft work.Draft
+	if err := json.Unmarshal(request.Payload, &draft); err != nil {
+		return work.Outcome{}, fmt.Errorf("decode the approved draft: %w", err)
+	}
+	kind := fmt.Sprintf("issue-approved-%d", it.Attempt)
+	_, err := a.Poster.Comment(r, it, kind, post.Requirements(draft, request.DecidedBy, request.Note))
+	return work.Outcome{To: work.Approved, Message: verdict("The draft was", request)}, err
+}
+
+func sendBack(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
+	return flow.Commit(r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {
+		out := work.Redraft(it, r.Config.MaxAttempts, verdict("The draft was", request))
+		return out, tx.SendDraftBack(ctx, it.ID, it.Attempt, "A maintainer rejected it: "+request.Note)
+	})
+}
+
+func verdict(subject string, request db.ApprovalRequest) string {
+	if request.ID == 0 {
+		return subject + " lost."
+	}
+	text := fmt.Sprintf("%s %s by %s", subject, request.Status, request.DecidedBy)
+	if request.Note != "" {
+		text += ": " + request.Note
+	}
+	return work.Sentence(text)
+}

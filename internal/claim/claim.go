@@ -1,0 +1,135 @@
+// Package claim turns trigger labels into items. A poll only nominates; the
+// claim itself is a flow, so that a crash anywhere resumes it.
+package claim
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const claimFlow = "claim"
+
+// Claims is what claiming works with.
+type Claims struct {
+	DB       *db.DB
+	Hub      *github.Hub
+	Engine   *flow.Engine
+	Items    *item.Items
+	Notifier *notify.Notifier
+	Pauses   *pause.Pauses
+	// Observers are shown what Observe is, in its transaction.
+	Observers []func(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error
+}
+
+// Register adds the claim's flow.
+func (c *Claims) Register() {
+	c.Engine.Register(flow.Definition{
+		// Behind decisions, so that a flood of labels does not hold up a person.
+		Name: claimFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.claim, Failed: c.failed,
+	})
+}
+
+// nominee is a label that a poll has seen.
+type nominee struct {
+	RepoID    int64     `json:"repo_id"`
+	Number    int       `json:"number"`
+	Kind      work.Kind `json:"kind"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Version   int       `json:"version"`
+}
+
+// key names the nominee's run and its notices. The query UnattendedNominations spells it too.
+func (n nominee) key() string { return fmt.Sprintf("claim-%s-%d-%d", n.Kind, n.RepoID, n.Number) }
+
+// Label is the label that triggers a kind of item.
+func Label(cfg *config.Config, kind work.Kind) string {
+	return map[work.Kind]string{work.Issue: cfg.TriggerLabel, work.PRReview: cfg.ReviewLabel, work.PRFix: cfg.FixLabel}[kind]
+}
+
+// attempt is one run of the claim.
+type attempt struct {
+	*Claims
+	nominee
+	r      *flow.Run
+	repo   work.Repo
+	client *github.Client
+}
+
+func (a attempt) ref() string { return fmt.Sprintf("%s#%d", a.repo.Name, a.Number) }
+
+func (c *Claims) claim(r *flow.Run) (flow.Ending, error) {
+	a, err := c.begin(r)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := a.look()
+	switch {
+	case err != nil:
+		return nil, err
+	case !seen.Labelled:
+		return a.drop, nil
+	case seen.Refusal != "":
+		return a.leave(refused, seen, seen.Refusal), nil
+	}
+	obstacle, err := flow.Step(r, "make-way", a.makeWay(seen))
+	if err != nil || obstacle.State != "" {
+		return a.leave(obstacle.State, seen, obstacle.Message), err
+	}
+	if recorded, err := flow.Commit(r, "record", a.record(seen)); err != nil || !recorded {
+		return a.drop, err
+	}
+	if err := a.assign(); err != nil {
+		return nil, err
+	}
+	owned, err := a.removeLabel(seen)
+	return a.finish(seen, owned), err
+}
+
+func (c *Claims) begin(r *flow.Run) (attempt, error) {
+	a := attempt{Claims: c, r: r}
+	var err error
+	if a.nominee, err = flow.Input[nominee](r); err != nil {
+		return a, err
+	}
+	row, err := c.DB.GetRepository(r.Context(), a.RepoID)
+	if err != nil {
+		return a, err
+	}
+	a.repo, a.client = row.Work(), c.Hub.Repo(row.ID, row.Name)
+	return a, c.Pauses.Check(r.Context(), a.RepoID, pause.GitHub)
+}
+
+func (a attempt) record(seen sighting) func(context.Context, *db.Tx) (bool, error) {
+	return func(ctx context.Context, tx *db.Tx) (bool, error) {
+		opened, err := tx.OpenClaim(ctx, a.RepoID, seen.EventID, a.r.ID)
+		return opened == 1, err
+	}
+}
+
+// finish closes the claim and, if it is ours, makes the item.
+func (a attempt) finish(seen sighting, owned bool) flow.Ending {
+	return func(ctx context.Context, tx *db.Tx) error {
+		if err := tx.CloseClaim(ctx, a.RepoID, seen.EventID); err != nil {
+			return err
+		}
+		if err := a.drop(ctx, tx); err != nil || !owned {
+			return err
+		}
+		// An item that is active all the same means a lost claim, which is no error.
+		_, _, err := a.Items.Create(ctx, tx, item.Trigger{
+			Kind: a.Kind, RepoID: a.RepoID, Number: a.Number, Snapshot: seen.Snapshot, URL: seen.URL,
+			Actor: seen.Actor, At: seen.LabelledAt, Message: fmt.Sprintf("Labelled %s by %s.", seen.Label, seen.Actor),
+		})
+		return err
+	}
+}

@@ -1,0 +1,122 @@
+package claim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/access"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// sighting is a fresh reading of a nominee, and the judgement of its label.
+type sighting struct {
+	Label     string        `json:"label"`
+	Labelled  bool          `json:"labelled"` // it is open and carries the label
+	Snapshot  work.Snapshot `json:"snapshot"`
+	URL       string        `json:"url"`
+	UpdatedAt time.Time     `json:"updated_at"`
+
+	EventID    int64     `json:"event_id"`
+	Actor      string    `json:"actor"`
+	LabelledAt time.Time `json:"labelled_at"`
+	Refusal    string    `json:"refusal"` // why the label does not count, if it does not
+}
+
+// patient outlasts the delay with which GitHub's timeline shows an event.
+var patient = flow.Policy{Tries: 6}
+
+var errTimelineLags = errors.New("GitHub's timeline does not show the label's last change")
+
+// look reads and judges the nominee. A refusal stands until the issue's update
+// time moves, and that time is in whole seconds, so it is confirmed a second later.
+func (a attempt) look() (sighting, error) {
+	seen, err := flow.Step(a.r, "read", a.read, patient)
+	if err != nil || seen.Refusal == "" {
+		return seen, err
+	}
+	if err := flow.Sleep(a.r, "settle", time.Second); err != nil {
+		return seen, err
+	}
+	return flow.Step(a.r, "read-again", a.read, patient)
+}
+
+func (a attempt) read(ctx context.Context) (sighting, error) {
+	seen := sighting{Label: Label(a.r.Config, a.Kind)}
+	if err := a.Pauses.Check(ctx, a.RepoID, pause.Work); err != nil {
+		return seen, err
+	}
+	// In this order, every edit between the label and the snapshot is among the edits.
+	events, err := a.client.LabelEvents(ctx, a.Number)
+	var issue github.Issue
+	if err == nil {
+		issue, err = a.client.Issue(ctx, a.Number)
+	}
+	if errors.Is(err, github.ErrGone) || errors.Is(err, github.ErrNotFound) {
+		return seen, nil
+	}
+	if err != nil || !issue.Open || !issue.HasLabel(seen.Label) || issue.Pull != (a.Kind != work.Issue) {
+		return seen, err
+	}
+	events = eventsOf(events, seen.Label)
+	if len(events) == 0 || !events[len(events)-1].Added {
+		return seen, errTimelineLags
+	}
+	event := events[len(events)-1]
+	seen.Labelled, seen.URL, seen.UpdatedAt = true, issue.URL, issue.UpdatedAt
+	seen.Snapshot = work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login}
+	seen.EventID, seen.Actor, seen.LabelledAt = event.ID, event.Actor.Login, event.At
+	seen.Refusal, err = a.judge(ctx, issue, event)
+	return seen, err
+}
+
+func eventsOf(events []github.LabelEvent, label string) []github.LabelEvent {
+	return slices.DeleteFunc(events, func(event github.LabelEvent) bool { return !strings.EqualFold(event.Label, label) })
+}
+
+// judge returns why a label does not count. Issue templates label in the
+// submitter's name, so the label alone proves nothing.
+func (a attempt) judge(ctx context.Context, issue github.Issue, event github.LabelEvent) (string, error) {
+	const remedy = " Someone who may start work can read it, then remove the label and add it again."
+	checker := access.In(a.client, a.r.Config)
+	if authorised, err := checker.Authorised(ctx, event.Actor); err != nil || !authorised {
+		return fmt.Sprintf("It was labelled by %s, who may not start work.", name(event.Actor)) + remedy, err
+	}
+	edits, err := a.client.Edits(ctx, a.Number)
+	if err != nil {
+		return "", err
+	}
+	for _, edit := range withoutFirstVersion(edits, issue) {
+		if edit.At.Before(event.At) { // a tie may have come after
+			continue
+		}
+		if authorised, err := checker.Authorised(ctx, edit.Editor); err != nil || !authorised {
+			return fmt.Sprintf("After it was labelled, it was edited by %s, who may not start work.", name(edit.Editor)) + remedy, err
+		}
+	}
+	return "", nil
+}
+
+// withoutFirstVersion drops the entry that GitHub adds for the original of an edited body.
+func withoutFirstVersion(edits []github.Edit, issue github.Issue) []github.Edit {
+	ofBody := func(edit github.Edit) bool { return !edit.Title }
+	first := slices.IndexFunc(edits, ofBody)
+	if first >= 0 && edits[first].At.Equal(issue.CreatedAt) && edits[first].Editor.Login == issue.Author.Login &&
+		slices.ContainsFunc(edits[first+1:], ofBody) {
+		return slices.Delete(edits, first, first+1)
+	}
+	return edits
+}
+
+func name(user github.User) string {
+	if user.IsZero() {
+		return "a deleted account"
+	}
+	return user.Login
+}

@@ -1,0 +1,71 @@
+package claim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// obstacle is earlier work that a label has to wait for. The zero obstacle is none.
+type obstacle struct {
+	State   state  `json:"state"`
+	Message string `json:"message"`
+}
+
+// makeWay looks for earlier work on the nominee. It clears away only a draft
+// that waits for approval of an issue that has since changed.
+func (a attempt) makeWay(seen sighting) func(context.Context) (obstacle, error) {
+	return func(ctx context.Context) (obstacle, error) {
+		row, err := a.DB.LatestItem(ctx, a.RepoID, a.Number, a.Kind)
+		if db.Missing(err) {
+			return obstacle{}, nil
+		}
+		if err != nil {
+			return obstacle{}, err
+		}
+		earlier := row.Work()
+		if earlier.Status == work.PROpen {
+			return a.openPullRequest(ctx, earlier)
+		}
+		if earlier.Status == work.AwaitingApproval && earlier.Kind == work.Issue && earlier.Snapshot.Text() != seen.Snapshot.Text() {
+			if err := a.r.Tx(ctx, func(tx *db.Tx) (err error) {
+				earlier, err = a.supersede(ctx, tx, earlier.ID, seen.Actor)
+				return err
+			}); err != nil {
+				return obstacle{}, err
+			}
+		}
+		if !earlier.Status.Active() {
+			return obstacle{}, nil
+		}
+		return obstacle{deferred, fmt.Sprintf("Item %d is still %s. The label stays, and counts when that item ends; "+
+			"`factory cancel %[1]d` ends it now.", earlier.ID, earlier.Status)}, nil
+	}
+}
+
+func (a attempt) openPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
+	pull, err := a.client.Pull(ctx, earlier.PRNumber)
+	if errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) || err == nil && !pull.Open {
+		return obstacle{}, nil
+	}
+	return obstacle{behindPR, fmt.Sprintf("Its pull request #%d is still open. The label stays, and counts when that is closed.",
+		earlier.PRNumber)}, err
+}
+
+func (a attempt) supersede(ctx context.Context, tx *db.Tx, id int64, actor string) (work.Item, error) {
+	it, err := item.Lock(ctx, tx, id)
+	if err != nil || it.Status != work.AwaitingApproval {
+		return it, err
+	}
+	if request, err := tx.BlockingApproval(ctx, id); err != nil || request.Status != work.RequestPending {
+		return it, err
+	}
+	return a.Items.Cancel(ctx, tx, id, work.Reason{
+		Code: "superseded", Message: "The issue was edited and labelled again.", Next: "Nothing: a new draft follows.",
+	}, actor)
+}

@@ -1,0 +1,132 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/access"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// brief is all that a stage reads before Claude starts.
+type brief struct {
+	Source   workspace.Source `json:"source"`
+	Comments []comment        `json:"comments"`
+	Omitted  int              `json:"omitted"`
+
+	images []image
+}
+
+type comment struct {
+	Author string `json:"author"`
+	Body   string `json:"body"`
+}
+
+// readBrief is the steps "brief" and "image-N".
+func (s *Stages) readBrief(r *flow.Run, it work.Item) (brief, error) {
+	b, err := flow.Step(r, "brief", func(ctx context.Context) (b brief, err error) {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() (err error) {
+			b.Source, err = s.Spaces.Source(ctx, r.Config, it.Repo)
+			return err
+		})
+		group.Go(func() (err error) {
+			b.Comments, b.Omitted, err = s.trustedComments(ctx, r, it)
+			return err
+		})
+		err = group.Wait()
+		return b, err
+	})
+	if err != nil {
+		return b, err
+	}
+	texts := []string{it.Snapshot.Body}
+	for _, c := range b.Comments {
+		texts = append(texts, c.Body)
+	}
+	b.images, err = s.fetchImages(r, it, texts)
+	return b, err
+}
+
+// trustedComments returns the newest trusted comments that fit, and how many did not.
+func (s *Stages) trustedComments(ctx context.Context, r *flow.Run, it work.Item) (kept []comment, omitted int, err error) {
+	repo := s.repo(it)
+	// The poll cancels only active items, so a retried one finds out here.
+	if issue, err := repo.Issue(ctx, it.Number); err != nil {
+		return nil, 0, err
+	} else if !issue.Open {
+		return nil, 0, &work.Stop{Status: work.Cancelled, Reason: work.Closed}
+	}
+	self, err := repo.Self(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	all, err := repo.Comments(ctx, it.Number, time.Time{})
+	if err != nil {
+		return nil, 0, err
+	}
+	const eachBytes = 10000
+	checker, room := access.In(repo, r.Config), 60000
+	for _, c := range slices.Backward(all) {
+		if post.Ours(self, c.Author, c.Body) {
+			continue
+		}
+		trusted := vouchedFor(it, c)
+		if !trusted {
+			if trusted, err = checker.Authorised(ctx, c.Author); err != nil {
+				return nil, 0, err
+			}
+		}
+		if !trusted {
+			continue
+		}
+		if room -= min(len(c.Body), eachBytes); room < 0 {
+			omitted++
+		} else {
+			kept = append(kept, comment{Author: c.Author.Login, Body: c.Body})
+		}
+	}
+	slices.Reverse(kept)
+	return kept, omitted, nil
+}
+
+// vouchedFor reports whether a comment is the author's, and read the same when
+// the label was added. Times are whole seconds, so a tie is too late.
+func vouchedFor(it work.Item, c github.Comment) bool {
+	return !c.Author.IsZero() && c.Author.Login == it.Snapshot.Author && c.UpdatedAt.Before(it.TriggeredAt)
+}
+
+// plan is the workspace in which a stage works on the base branch.
+func (b brief) plan(it work.Item) workspace.Plan {
+	plan := workspace.Plan{Item: it, Source: b.Source, Branch: it.Branch(), Base: b.Source.BaseSHA}
+	for _, picture := range b.images {
+		if picture.Name != "" {
+			plan.Images = append(plan.Images, picture.Name)
+		}
+	}
+	return plan
+}
+
+// issue is the item's text as a prompt tells it.
+func (b brief) issue(it work.Item, space *workspace.Space) prompt.Issue {
+	issue := prompt.Issue{Title: prompt.Text(it.Snapshot.Title), Body: prompt.Text(it.Snapshot.Body), Omitted: b.Omitted}
+	for _, c := range b.Comments {
+		issue.Comments = append(issue.Comments, prompt.Comment{Author: prompt.Text(c.Author), Body: prompt.Text(c.Body)})
+	}
+	for _, picture := range b.images {
+		if picture.Name == "" {
+			issue.Unread = append(issue.Unread, prompt.Text(picture.URL))
+		} else {
+			issue.Images = append(issue.Images, prompt.Image{URL: prompt.Text(picture.URL), Path: space.ImagePath(picture.Name)})
+		}
+	}
+	return issue
+}

@@ -1,0 +1,134 @@
+// Package change is the one loop by which any stage changes code: Claude edits,
+// the daemon commits and inspects, the checks run, and what fails goes back to Claude.
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Editor is what the loop works with.
+type Editor struct {
+	DB         *db.DB
+	Agent      *agent.Agent
+	Spaces     *workspace.Spaces
+	Masker     *secret.Masker
+	SigningKey secret.Value
+}
+
+// Job is one change to make.
+type Job struct {
+	workspace.Plan // the change is one commit on Plan.Base
+	Stage          string
+	Priority       int
+	Prompt         func(*workspace.Space, prompt.Round) (string, error)
+}
+
+// The outcomes that every stage's reply may have. Any other ends the loop.
+const (
+	Done     = "done"
+	NoChange = "no_change"
+)
+
+// Reply is what Claude answers after editing.
+type Reply interface {
+	Gist() (outcome, commitSubject string)
+}
+
+// Made is how the loop ended.
+type Made[R Reply] struct {
+	// Outcome is set if the item has to stop or to wait for a person.
+	Outcome work.Outcome
+	Reply   R
+	// SHA is the commit to push. It is empty if Claude declined or changed nothing.
+	SHA    string
+	Checks []work.Check
+	// Unchecked says why the configured checks were not run, if they were not.
+	Unchecked string
+}
+
+// Stopped reports whether the stage has to return Outcome.
+func (m Made[R]) Stopped() bool { return m.Outcome.To != "" }
+
+// Make runs the loop, going on from the work that the item has kept.
+func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
+	kept, err := flow.Step(r, "kept-work", func(ctx context.Context) (keptWork[R], error) { return loadKept[R](ctx, e.DB, job.Item) })
+	if err != nil {
+		return Made[R]{}, err
+	}
+	if kept.SHA != "" {
+		job.Base = kept.Base
+	}
+	l := loop[R]{Editor: e, r: r, job: job, redOnBase: map[string]bool{}}
+	if kept.Passed && kept.Decision != work.RequestRejected {
+		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
+	}
+	made, err := l.rounds(kept.progress)
+	// A retry has to read the mended settings, so this run ends instead of failing.
+	if failure, ok := errors.AsType[*flow.Failure](err); ok && failure.Name == workspace.SetupFailed {
+		return Made[R]{Outcome: failure.Details.Outcome()}, nil
+	}
+	return made, err
+}
+
+type loop[R Reply] struct {
+	*Editor
+	r         *flow.Run
+	job       Job
+	redOnBase map[string]bool // by command, for those that were run there
+}
+
+func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
+	for round, counted := 1, 0; ; round++ {
+		now, err := l.edit(round, last)
+		if err != nil || now.SHA == "" {
+			return Made[R]{Reply: now.Reply}, err
+		}
+		if now.Feedback == "" {
+			if now, err = l.check(round, now); err != nil {
+				return Made[R]{}, err
+			}
+		}
+		if now.Passed {
+			return l.conclude(now, false)
+		}
+		if now.Retries == l.job.Item.Retries { // a retry grants fresh rounds
+			counted++
+		}
+		switch {
+		case counted > 1 && now.Tree == last.Tree:
+			return gaveUp(now, "no_progress", "Two rounds in a row gave the same change."), nil
+		case counted >= l.r.Config.Implement.MaxRounds:
+			return gaveUp(now, "rounds_exhausted", fmt.Sprintf("The change was not right after %d rounds.", counted)), nil
+		}
+		last = now
+	}
+}
+
+func gaveUp[R Reply](p progress[R], code, why string) Made[R] {
+	next := "The work is kept: `factory diff {id}` shows it. `factory retry {id} --note TEXT` gives Claude more rounds."
+	if p.Faulty {
+		next = "A change like that is never stored. `factory retry {id} --note TEXT` gives Claude more rounds."
+	}
+	return Made[R]{Outcome: work.Halt(work.NeedsHuman, code, why+" "+work.Shorten(p.Feedback, 1500), next)}
+}
+
+// conclude hands over a commit that has passed, once a person has approved what needs it.
+func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
+	made := Made[R]{Reply: p.Reply, SHA: p.SHA, Checks: p.Checks, Unchecked: p.Unchecked}
+	if len(p.Asks) == 0 || approved {
+		return made, nil
+	}
+	request, err := flow.Step(l.r, "change-request", func(ctx context.Context) (work.Request, error) { return l.request(ctx, p) })
+	made.Outcome = work.Ask(request, request.Summary)
+	return made, err
+}

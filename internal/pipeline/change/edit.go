@@ -1,0 +1,192 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	maxBundleBytes = 32 << 20
+	maxPatchBytes  = 48 << 20
+)
+
+// edit is a step: one run of Claude, then the daemon's commit and inspection.
+// Its result has no SHA if there is nothing to go on with.
+func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
+	step := fmt.Sprintf("edit-%d", round)
+	task := fmt.Sprintf("%s/%d/%s", l.job.Stage, l.r.ID, step)
+	return flow.StepAndSave(l.r, step, func(ctx context.Context) (progress[R], error) {
+		space, err := l.Spaces.Enter(ctx, l.job.Plan)
+		if err != nil {
+			return progress[R]{}, err
+		}
+		defer space.Leave()
+
+		start, err := l.startingPoint(ctx, space, task, last)
+		if err != nil {
+			return progress[R]{}, err
+		}
+		text, err := l.job.Prompt(space, l.round(start, last))
+		if err != nil {
+			return progress[R]{}, err
+		}
+		placed := false
+		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
+			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
+			Model: l.r.Config.Claude.Model, Access: claude.Editing, Prompt: text,
+			Prepare: func(ctx context.Context) (place agent.Place, err error) {
+				place, err = l.place(ctx, space, task, start)
+				placed = err == nil
+				return place, err
+			},
+		})
+		now := progress[R]{Task: task, Retries: l.job.Item.Retries, Reply: reply}
+		if err != nil {
+			if placed {
+				now.Feedback = last.Feedback
+				l.keepUnfinished(ctx, space, now)
+			}
+			return now, err
+		}
+		// After earlier work, "no change" only means no further change.
+		if outcome, _ := reply.Gist(); outcome != Done && (outcome != NoChange || start == l.job.Base) {
+			return now, nil
+		}
+		return l.commit(ctx, space, now)
+	}, l.keep, flow.Unhurried)
+}
+
+// startingPoint is the newest work that this instance can get at.
+func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, task string, last progress[R]) (string, error) {
+	kept, err := loadKept[R](ctx, l.DB, l.job.Item)
+	if err != nil {
+		return "", err
+	}
+	// A faulty commit exists only in the mirror of the instance that made it.
+	if last.Faulty && kept.Task != task {
+		if has, err := space.Mirror().Has(ctx, last.SHA); err == nil && has {
+			return last.SHA, nil
+		}
+	}
+	return cmp.Or(kept.SHA, l.job.Base), nil
+}
+
+func (l *loop[R]) round(start string, last progress[R]) prompt.Round {
+	round := prompt.Round{
+		Base: l.job.Base, Started: start != l.job.Base, Feedback: prompt.Text(last.Feedback),
+		Shell: l.Spaces.Sandbox.CanRunCommands(), Note: prompt.Text(l.job.Item.Note),
+	}
+	for _, command := range l.job.Source.Settings.Checks {
+		round.Checks = append(round.Checks, prompt.Text(command))
+	}
+	return round
+}
+
+func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start string) (agent.Place, error) {
+	intact, err := space.Reopen(ctx, task)
+	if err == nil && !intact {
+		if err = space.Prepare(ctx, l.r, start); err == nil {
+			err = space.Dedicate(task)
+		}
+	}
+	if err != nil {
+		return agent.Place{}, err
+	}
+	place, err := space.Place(ctx)
+	place.Intact = intact
+	return place, err
+}
+
+// keepUnfinished stores what an agent had done when it was stopped, for a retry or another instance.
+func (l *loop[R]) keepUnfinished(ctx context.Context, space *workspace.Space, p progress[R]) {
+	if errors.Is(context.Cause(ctx), flow.ErrFenced) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	p, err := l.commit(ctx, space, p)
+	if err == nil {
+		err = l.r.Tx(ctx, func(tx *db.Tx) error { return l.keep(ctx, tx, p) })
+	}
+	if err != nil && !errors.Is(err, flow.ErrFenced) {
+		l.r.Log.Warn("Unfinished work was not stored; it is still in this instance's worktree", "error", err)
+	}
+}
+
+// commit records the tree as one commit on the base, and inspects it.
+func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress[R]) (progress[R], error) {
+	// Something left in the tree, such as a FIFO, could make git wait for ever.
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
+	defer cancel()
+	it, cfg := l.job.Item, l.r.Config
+	self, err := l.Spaces.Hub.Repo(it.Repo.ID, it.Repo.Name).Self(ctx)
+	if err != nil {
+		return p, err
+	}
+	_, subject := p.Reply.Gist()
+	commit, err := space.Tree.Commit(ctx, gitwt.CommitOptions{
+		Parents: []string{l.job.Base}, Message: l.Masker.Mask(Subject(subject, it)), SigningKey: l.SigningKey,
+		Name: cmp.Or(cfg.Git.Name, self.Name, self.Login), Email: cmp.Or(cfg.Git.Email, self.Email),
+	})
+	if err != nil || commit.Unchanged {
+		return p, err
+	}
+	p.SHA, p.Tree = commit.SHA, commit.TreeID
+	return l.inspect(ctx, space.Mirror(), p)
+}
+
+// Subject is Claude's subject line made safe, or the item's title if there is none.
+func Subject(subject string, it work.Item) string {
+	safe := func(text string) string { return work.Shorten(markdown.DefuseLine(text), 200) }
+	return cmp.Or(safe(subject), safe(it.Snapshot.Title), "Update")
+}
+
+func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[R]) (progress[R], error) {
+	source, limits := l.job.Source, l.r.Config.Implement
+	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {
+		return p, err
+	}
+	report, err := mirror.Inspect(ctx, l.job.Base, p.SHA, gitwt.Policy{
+		Protected: source.Settings.ProtectedPaths, MaxFiles: limits.MaxFiles, MaxLines: limits.MaxDiffLines,
+		Known: l.Masker, Default: source.DefaultSHA,
+	})
+	faults := describe(report.Faults)
+	if err == nil && len(faults) == 0 {
+		p.Asks = describe(report.Asks)
+		if p.patch, err = mirror.FullPatch(ctx, l.job.Base, p.SHA, maxPatchBytes); err == nil {
+			p.bundle, err = mirror.Bundle(ctx, l.job.Base, p.SHA, maxBundleBytes)
+		}
+	}
+	if errors.Is(err, gitwt.ErrTooLarge) {
+		faults, err = []string{fmt.Sprintf("The change is larger than %d MiB. Leave out build products and data files.", maxBundleBytes>>20)}, nil
+	}
+	if len(faults) > 0 {
+		p.Faulty, p.Feedback, p.bundle = true, "The change was refused at inspection:\n"+bullets(faults), nil
+	}
+	return p, err
+}
+
+func describe(findings []gitwt.Finding) []string {
+	const most = 50
+	var lines []string
+	for _, finding := range findings[:min(len(findings), most)] {
+		lines = append(lines, finding.String())
+	}
+	if len(findings) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(findings)-most))
+	}
+	return lines
+}

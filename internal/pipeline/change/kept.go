@@ -1,0 +1,100 @@
+package change
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// progress is how far the loop has got with one commit. It is the result of the
+// loop's steps, and is stored with the commit so that a later run can go on from it.
+type progress[R Reply] struct {
+	Task    string `json:"task"`
+	Retries int    `json:"retries"` // the item's, when the commit was made
+	Reply   R      `json:"reply"`
+	SHA     string `json:"sha"`
+	Tree    string `json:"tree"`
+
+	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored
+	Asks     []string `json:"asks"`     // what a person has to approve
+	Feedback string   `json:"feedback"` // what Claude has to mend
+
+	Passed    bool         `json:"passed"`
+	Checks    []work.Check `json:"checks"`
+	Unchecked string       `json:"unchecked"`
+
+	bundle, patch []byte // on their way to the database
+}
+
+// keptWork is an item's stored commit, with what a person decided about it.
+type keptWork[R Reply] struct {
+	progress[R]
+	Base     string             `json:"base"`
+	Decision work.RequestStatus `json:"decision"`
+}
+
+func requestKey(sha string) string { return "change-" + sha }
+
+func loadKept[R Reply](ctx context.Context, database *db.DB, it work.Item) (kept keptWork[R], err error) {
+	row, err := database.GetCommit(ctx, it.ID)
+	if db.Missing(err) || err == nil && row.Attempt != it.Attempt { // work on other requirements is no use
+		return kept, nil
+	}
+	if err != nil {
+		return kept, err
+	}
+	if err := json.Unmarshal(row.Progress, &kept.progress); err != nil {
+		return kept, fmt.Errorf("decode the kept work: %w", err)
+	}
+	kept.Base = row.BaseSHA
+	request, err := database.GetApprovalByKey(ctx, it.ID, requestKey(row.SHA))
+	if db.Missing(err) {
+		return kept, nil
+	}
+	if kept.Decision = request.Status; request.Status == work.RequestRejected {
+		kept.Feedback = "A maintainer rejected the change: " + request.Note + "\n\nIt needed approval because:\n" + bullets(kept.Asks)
+	}
+	return kept, err
+}
+
+// keep stores a commit that has passed inspection.
+func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
+	if p.bundle == nil {
+		return nil
+	}
+	encoded, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return tx.SaveCommit(ctx, db.SaveCommitParams{
+		ItemID: l.job.Item.ID, Attempt: l.job.Item.Attempt, BaseSHA: l.job.Base, SHA: p.SHA,
+		Bundle: p.bundle, Patch: []byte(l.Masker.Mask(string(p.patch))), Progress: encoded,
+	})
+}
+
+// request asks a person about a commit, showing its diff.
+func (l *loop[R]) request(ctx context.Context, p progress[R]) (work.Request, error) {
+	const shownBytes = 1 << 20
+	it := l.job.Item
+	if err := l.Spaces.Ensure(ctx, it, p.SHA); err != nil {
+		return work.Request{}, err
+	}
+	patch, err := l.Spaces.Git.Mirror(it.Repo.ID).Patch(ctx, l.job.Base, p.SHA, shownBytes)
+	if err != nil {
+		return work.Request{}, err
+	}
+	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.Base, SHA: p.SHA, Reasons: p.Asks})
+	summary := "The change needs a person's approval before it is pushed:\n" + bullets(p.Asks)
+	return work.Request{
+		Kind: work.ChangeRequest, Key: requestKey(p.SHA), Summary: summary, Payload: payload,
+		Body: post.Blocks(summary, markdown.Code(patch, "diff")),
+	}, err
+}
+
+func bullets(lines []string) string { return "- " + strings.Join(lines, "\n- ") }

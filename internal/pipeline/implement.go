@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/change"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// implement turns approved requirements into a pull request.
+func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
+	brief, err := s.readBrief(r, it)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	order, err := flow.Step(r, "order", s.readOrder(it, brief.Source))
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	made, err := change.Make[implementReply](r, s.Editor, order.job(r, it, brief)) // edit-1, check-1, edit-2...
+	if err != nil || made.Stopped() {
+		return made.Outcome, err
+	}
+	if made.SHA == "" {
+		return nothingToPush(r, it, made.Reply)
+	}
+	branch, err := flow.Step(r, "branch", s.chooseBranch(it, made.SHA))
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	if _, err := flow.Step(r, "push", s.push(r, it, made.SHA, branch, "")); err != nil {
+		return work.Outcome{}, err
+	}
+	pull := order.pullRequest(it, brief.Source, branch, made)
+	link, err := s.Poster.PullRequest(r, it, pull)
+	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
+}
+
+const requirementsGap = "requirements_gap"
+
+type implementOutcome string
+
+func (implementOutcome) Values() []string {
+	return []string{change.Done, change.NoChange, requirementsGap}
+}
+
+type implementReply struct {
+	Outcome       implementOutcome `json:"outcome"`
+	Summary       string           `json:"summary" jsonschema:"The pull request's description, or why there is no change."`
+	CommitSubject string           `json:"commit_subject" jsonschema:"One line in the repository's style. Also the pull request's title."`
+	Evidence      []work.Evidence  `json:"evidence" jsonschema:"One entry for each acceptance criterion, in order."`
+}
+
+func (r implementReply) Gist() (outcome, commitSubject string) {
+	return string(r.Outcome), r.CommitSubject
+}
+
+// order is what was approved, and how the repository likes its pull requests.
+type order struct {
+	Draft    work.Draft `json:"draft"`
+	Note     string     `json:"note"`
+	Template string     `json:"template"`
+	Subjects []string   `json:"subjects"`
+}
+
+func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.Context) (order, error) {
+	return func(ctx context.Context) (o order, err error) {
+		if o.Draft, _, err = s.DB.Draft(ctx, it.ID, it.Attempt); err != nil {
+			return o, err
+		}
+		o.Draft.Diagrams = nil // they are for people
+		request, err := s.DB.GetApprovalByKey(ctx, it.ID, work.DraftKey(it.Attempt))
+		if err != nil && !db.Missing(err) {
+			return o, err
+		}
+		o.Note = request.Note
+		if err := s.Spaces.Ensure(ctx, it, source.DefaultSHA); err != nil {
+			return o, err
+		}
+		mirror := s.Spaces.Git.Mirror(it.Repo.ID)
+		if o.Subjects, err = mirror.Subjects(ctx, source.DefaultSHA, 12); err != nil {
+			return o, err
+		}
+		o.Template, err = pullTemplate(ctx, mirror, source.DefaultSHA)
+		return o, err
+	}
+}
+
+// pullTemplate looks where GitHub does, and returns what a reader of the template sees.
+func pullTemplate(ctx context.Context, mirror *gitwt.Mirror, sha string) (string, error) {
+	for _, dir := range []string{".github", "", "docs"} {
+		entries, err := mirror.ReadDir(ctx, sha, dir)
+		if err != nil {
+			return "", err
+		}
+		for _, entry := range entries {
+			name := strings.ToLower(path.Base(entry.Path))
+			if entry.IsDir || strings.TrimSuffix(name, path.Ext(name)) != "pull_request_template" {
+				continue
+			}
+			content, err := mirror.ReadFile(ctx, sha, entry.Path, 20000)
+			if errors.Is(err, gitwt.ErrTooLarge) || errors.Is(err, gitwt.ErrNoFile) {
+				continue
+			}
+			return strings.TrimSpace(prompt.Clean(string(content))), err
+		}
+	}
+	return "", nil
+}
+
+func (o order) job(r *flow.Run, it work.Item, b brief) change.Job {
+	return change.Job{
+		Plan: b.plan(it), Stage: "implement", Priority: implementPriority,
+		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
+			return prompt.Implement{
+				Project: b.Source.Project(r.Config), Issue: b.issue(it, space), Round: round,
+				Requirements: prompt.Text(o.Draft.Text()), ApprovalNote: prompt.Text(o.Note),
+				Template: prompt.Text(o.Template), Subjects: prompt.Text(strings.Join(o.Subjects, "\n")),
+			}.Render()
+		},
+	}
+}
+
+func (o order) pullRequest(it work.Item, source workspace.Source, branch string, made change.Made[implementReply]) github.NewPull {
+	return github.NewPull{
+		Title: change.Subject(made.Reply.CommitSubject, it), Head: branch, Base: source.BaseBranch, Draft: source.Settings.Draft,
+		Body: post.PullRequest(post.Change{
+			Issue: it.Number, Template: o.Template, Summary: made.Reply.Summary,
+			Criteria: o.Draft.AcceptanceCriteria, Evidence: made.Reply.Evidence,
+			Checks: made.Checks, Unchecked: made.Unchecked,
+		}),
+	}
+}
+
+// nothingToPush passes Claude's explanation on: to the next draft, or to a person.
+func nothingToPush(r *flow.Run, it work.Item, reply implementReply) (work.Outcome, error) {
+	if reply.Outcome != requirementsGap {
+		return work.Halt(work.NeedsHuman, change.NoChange, "Claude changed nothing: "+reply.Summary,
+			"Close the issue if that is right. Otherwise run `factory retry {id} --note TEXT` and say what is missing."), nil
+	}
+	why := "The requirements could not be implemented: " + reply.Summary
+	return flow.Commit(r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {
+		return work.Redraft(it, r.Config.MaxAttempts, why), tx.SendDraftBack(ctx, it.ID, it.Attempt, why)
+	})
+}

@@ -1,0 +1,60 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// chooseBranch returns the item's branch, or a variant of it if that name cannot be had.
+func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		mirror, err := s.Spaces.Fetch(ctx, it.Repo)
+		if err != nil {
+			return "", err
+		}
+		if err := s.Spaces.Ensure(ctx, it, sha); err != nil {
+			return "", err
+		}
+		wanted := it.Branch()
+		// Git cannot have both a branch "factory" and branches under "factory/".
+		if _, err := mirror.Head(ctx, "factory"); err == nil {
+			wanted = strings.Replace(wanted, "/", "-", 1)
+		}
+		// Item ids start again in a new database, so an old branch may be in the way.
+		for n, branch := 2, wanted; ; n, branch = n+1, fmt.Sprintf("%s-%d", wanted, n) {
+			head, err := mirror.Head(ctx, branch)
+			if errors.Is(err, gitwt.ErrNoBranch) {
+				return branch, nil
+			}
+			if err != nil {
+				return "", err
+			}
+			if ours, err := mirror.IsAncestor(ctx, sha, head); err != nil || ours {
+				return branch, err
+			}
+		}
+	}
+}
+
+// push moves a branch from start to the stored commit. An empty start creates it.
+func (s *Stages) push(r *flow.Run, it work.Item, sha, branch, start string) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		if err := s.Spaces.Ensure(ctx, it, sha); err != nil {
+			return "", err
+		}
+		remote, err := s.Spaces.Remote(ctx, it.Repo)
+		if err != nil {
+			return "", err
+		}
+		if err := r.CheckLease(ctx); err != nil {
+			return "", err
+		}
+		return sha, s.Spaces.Git.Push(ctx, remote, sha, branch, start)
+	}
+}

@@ -1,0 +1,80 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// requirements drafts what is to be built, and asks a person about it.
+func (s *Stages) requirements(r *flow.Run, it work.Item) (work.Outcome, error) {
+	if it.Status == work.Picked {
+		if _, err := flow.Commit(r, "begin", s.beginDrafting(it)); err != nil {
+			return work.Outcome{}, err
+		}
+	}
+	brief, err := s.readBrief(r, it)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, brief), saveDraft(it), flow.Unhurried)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	request, err := draft.Request(it.Attempt)
+	return work.Ask(request, fmt.Sprintf("Draft %d: %s", it.Attempt, draft.Summary)), err
+}
+
+func (s *Stages) beginDrafting(it work.Item) func(context.Context, *db.Tx) (work.Status, error) {
+	return func(ctx context.Context, tx *db.Tx) (work.Status, error) {
+		it, err := s.Items.Move(ctx, tx, it, work.Outcome{To: work.Drafting})
+		return it.Status, err
+	}
+}
+
+func (s *Stages) draft(r *flow.Run, it work.Item, b brief) func(context.Context) (work.Draft, error) {
+	return func(ctx context.Context) (draft work.Draft, err error) {
+		space, err := s.Spaces.Enter(ctx, b.plan(it))
+		if err != nil {
+			return draft, err
+		}
+		defer space.Leave()
+		input := prompt.Requirements{Project: b.Source.Project(r.Config), Issue: b.issue(it, space), Note: prompt.Text(it.Note)}
+		if last, sentBack, err := s.DB.Draft(ctx, it.ID, it.Attempt-1); err == nil {
+			input.LastDraft, input.SentBack = prompt.Text(last.Text()), prompt.Text(sentBack)
+		} else if !db.Missing(err) {
+			return draft, err
+		}
+		text, err := input.Render()
+		if err != nil {
+			return draft, err
+		}
+		return agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
+			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
+			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
+			Prepare: func(ctx context.Context) (agent.Place, error) {
+				if err := space.Show(ctx, b.Source.BaseSHA); err != nil {
+					return agent.Place{}, err
+				}
+				return space.Place(ctx)
+			},
+		})
+	}
+}
+
+func saveDraft(it work.Item) func(context.Context, *db.Tx, work.Draft) error {
+	return func(ctx context.Context, tx *db.Tx, draft work.Draft) error {
+		encoded, err := json.Marshal(draft)
+		if err != nil {
+			return err
+		}
+		return tx.SaveDraft(ctx, it.ID, it.Attempt, encoded)
+	}
+}

@@ -1,0 +1,119 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Source is what a stage reads from a repository before it starts. Settings and
+// conventions come from the default branch only, which a pull request cannot change.
+type Source struct {
+	DefaultBranch string              `json:"default_branch"`
+	DefaultSHA    string              `json:"default_sha"`
+	BaseBranch    string              `json:"base_branch"`
+	BaseSHA       string              `json:"base_sha"`
+	Settings      config.RepoSettings `json:"settings"`
+	Conventions   string              `json:"conventions"`
+}
+
+// Project is the source as a prompt tells it.
+func (s Source) Project(cfg *config.Config) prompt.Project {
+	return prompt.Project{
+		Conventions: prompt.Text(s.Conventions), Instructions: prompt.Text(s.Settings.Instructions), Language: cfg.Language,
+	}
+}
+
+// Remote returns where a repository is now, with a token that is good now.
+func (s *Spaces) Remote(ctx context.Context, repo work.Repo) (gitwt.Remote, error) {
+	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
+	return gitwt.Remote{RepoID: repo.ID, URL: remote.URL, Token: remote.Token}, err
+}
+
+// Fetch brings a repository's mirror up to date.
+func (s *Spaces) Fetch(ctx context.Context, repo work.Repo) (*gitwt.Mirror, error) {
+	remote, err := s.Remote(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	return s.Git.Fetch(ctx, remote)
+}
+
+// Source fetches a repository and reads its settings.
+func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo) (Source, error) {
+	info, err := s.Hub.Repo(repo.ID, repo.Name).Info(ctx)
+	if err != nil {
+		return Source{}, err
+	}
+	if info.Archived { // found out before anything is spent
+		return Source{}, github.ErrArchived
+	}
+	mirror, err := s.Fetch(ctx, repo)
+	if err != nil {
+		return Source{}, err
+	}
+	source := Source{DefaultBranch: info.DefaultBranch}
+	if source.DefaultSHA, err = mirror.Head(ctx, info.DefaultBranch); err != nil {
+		return source, err
+	}
+	file, err := readSettings(ctx, mirror, source.DefaultSHA)
+	if err != nil {
+		return source, err
+	}
+	source.Settings = cfg.ForRepo(repo.ConfigName, file)
+	source.BaseBranch, source.BaseSHA = cmp.Or(source.Settings.BaseBranch, info.DefaultBranch), source.DefaultSHA
+	if source.BaseBranch != info.DefaultBranch {
+		if source.BaseSHA, err = mirror.Head(ctx, source.BaseBranch); err != nil {
+			return source, err
+		}
+	}
+	source.Conventions, err = readConventions(ctx, mirror, source.DefaultSHA)
+	return source, err
+}
+
+func readSettings(ctx context.Context, mirror *gitwt.Mirror, sha string) (config.RepoSettings, error) {
+	content, err := mirror.ReadFile(ctx, sha, config.RepoFile, config.MaxFileBytes)
+	var settings config.RepoSettings
+	switch {
+	case errors.Is(err, gitwt.ErrNoFile):
+		return settings, nil
+	case errors.Is(err, gitwt.ErrTooLarge):
+		err = fmt.Errorf("%s is larger than %d KiB", config.RepoFile, config.MaxFileBytes>>10)
+	case err != nil:
+		return settings, err
+	default:
+		if settings, err = config.ParseRepoSettings(content); err == nil {
+			return settings, nil
+		}
+	}
+	return settings, work.Fail(work.NeedsHuman, "bad_repo_config", err.Error(),
+		"Correct "+config.RepoFile+" on the default branch, then run `factory retry {id}`.")
+}
+
+// readConventions reads both files, because one often only points to the other.
+func readConventions(ctx context.Context, mirror *gitwt.Mirror, sha string) (string, error) {
+	const readLimit = 1 << 20
+	var texts []string
+	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
+		content, err := mirror.ReadFile(ctx, sha, name, readLimit)
+		switch {
+		case errors.Is(err, gitwt.ErrTooLarge):
+			texts = append(texts, name+" was left out, since it is larger than 1 MiB.")
+		case errors.Is(err, gitwt.ErrNoFile):
+		case err != nil:
+			return "", err
+		case !slices.Contains(texts, string(content)):
+			texts = append(texts, string(content))
+		}
+	}
+	return strings.Join(texts, "\n\n"), nil
+}

@@ -1,0 +1,141 @@
+// Package workspace gives stages a place to work: a worktree, a private home
+// and the sandbox around them. All of it is a cache, which any instance can
+// rebuild from GitHub and the database, so nothing here is a step.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Spaces holds this instance's workspaces.
+type Spaces struct {
+	DB        *db.DB
+	Hub       *github.Hub
+	Git       *gitwt.Store
+	Sandbox   *sandbox.Sandbox
+	Dir       string                    // holds a directory for each workspace
+	CacheDir  string                    // holds a build cache for each repository
+	Secret    func(string) secret.Value // the value of a name in setup_secrets
+	CheckDisk func() error
+
+	mu   sync.Mutex
+	busy map[string]chan struct{} // closed when the workspace is left
+}
+
+// Plan says which workspace is wanted.
+type Plan struct {
+	Item   work.Item
+	Suffix string // tells apart several workspaces of one item
+	Source Source
+	Branch string
+	Base   string // the commit at which setup runs, which no agent has touched
+	Images []string
+	// Foreign marks someone else's pull request. It gets no setup_secrets and
+	// cannot write the repository's build cache.
+	Foreign bool
+}
+
+// Enter takes a workspace, waiting for a worker that is still stopping in it.
+// Nothing is built until it is needed. The caller must Leave.
+func (s *Spaces) Enter(ctx context.Context, plan Plan) (*Space, error) {
+	name := strings.TrimSuffix(fmt.Sprintf("item-%d-%s", plan.Item.ID, plan.Suffix), "-")
+	for {
+		left, taken := s.take(name)
+		if taken {
+			return &Space{spaces: s, plan: plan, name: name, dir: filepath.Join(s.Dir, name)}, nil
+		}
+		select {
+		case <-left:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (s *Spaces) take(name string) (left <-chan struct{}, taken bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if left, inUse := s.busy[name]; inUse {
+		return left, false
+	}
+	if s.busy == nil {
+		s.busy = map[string]chan struct{}{}
+	}
+	s.busy[name] = make(chan struct{})
+	return nil, true
+}
+
+func (s *Spaces) leave(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.busy[name])
+	delete(s.busy, name)
+}
+
+// Tend removes the workspaces of items that are over. A stopped item keeps its
+// own, since a retry can resume the conversation there.
+func (s *Spaces) Tend(ctx context.Context) error {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	ids := make([]int64, len(entries))
+	for i, entry := range entries {
+		digits, _, _ := strings.Cut(strings.TrimPrefix(entry.Name(), "item-"), "-")
+		ids[i], _ = strconv.ParseInt(digits, 10, 64)
+	}
+	rows, err := s.DB.ItemStatuses(ctx, ids)
+	if err != nil {
+		return err
+	}
+	wanted := map[int64]bool{}
+	for _, row := range rows {
+		wanted[row.ID] = row.Status.Active() || row.Status.Stopped()
+	}
+	for i, entry := range entries {
+		if wanted[ids[i]] {
+			continue
+		}
+		if _, taken := s.take(entry.Name()); taken {
+			err = errors.Join(err, s.remove(entry.Name()))
+			s.leave(entry.Name())
+		}
+	}
+	return err
+}
+
+func (s *Spaces) remove(name string) error {
+	if err := s.Git.RemoveTree(name); err != nil {
+		return err
+	}
+	return RemoveAll(filepath.Join(s.Dir, name))
+}
+
+// RemoveAll is os.RemoveAll for what a sandbox wrote, such as Go's read-only module cache.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // the removal below reports what this could not mend
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

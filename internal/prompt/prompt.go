@@ -1,0 +1,126 @@
+// Package prompt writes what Claude is told. The wording is in templates/.
+//
+// Text from a repository, from a person or from a model has the type Text, and
+// can reach a prompt only cleaned, limited and inside a fence.
+package prompt
+
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+//go:embed templates/*.md
+var templates embed.FS
+
+// Text is untrusted text.
+type Text string
+
+// String keeps a template that prints a Text directly from leaking it.
+func (Text) String() string { return "(text left out: it was not cleaned)" }
+
+// Project is what every stage is told about the repository.
+type Project struct {
+	Conventions  Text // CLAUDE.md or AGENTS.md
+	Instructions Text // from the repository's settings
+	Language     string
+}
+
+// Issue is an issue or a pull request, with the comments that are trusted.
+type Issue struct {
+	Title, Body Text
+	Comments    []Comment
+	Omitted     int // older comments that did not fit
+	Images      []Image
+	Unread      []Text // addresses of images that could not be fetched
+}
+
+// Comment is one person's words.
+type Comment struct {
+	Author, Body Text
+}
+
+// Image is a picture that Claude can open.
+type Image struct {
+	URL  Text
+	Path string
+}
+
+// Requirements is the input of the requirements stage.
+type Requirements struct {
+	Project   Project
+	Issue     Issue
+	LastDraft Text
+	SentBack  Text // why the last draft did not stand
+	Note      Text // from the person who retried the item
+}
+
+// Round is where the change loop stands.
+type Round struct {
+	Base     string // the commit that the change builds on
+	Started  bool   // the worktree already holds earlier work
+	Feedback Text   // what was wrong with that work
+	Checks   []Text
+	Shell    bool
+	Note     Text // from the person who retried the item
+}
+
+// Implement is the input of the implementing stage.
+type Implement struct {
+	Project      Project
+	Issue        Issue
+	Round        Round
+	Requirements Text
+	ApprovalNote Text
+	Template     Text // of pull requests
+	Subjects     Text // of recent commits
+}
+
+// Render writes the prompt.
+func (in Requirements) Render() (string, error) { return render("requirements.md", in) }
+
+// Render writes the prompt.
+func (in Implement) Render() (string, error) { return render("implement.md", in) }
+
+// Resumed is the prompt for a conversation that was cut short. It repeats the
+// task, which may have gained a note, and may not have been saved.
+func Resumed(task string) string {
+	return "Your work on this task was interrupted. The files are as you left them, and any command that was running has ended. " +
+		"Go on from where you were, without repeating what is done. Here is the task again.\n\n" + task
+}
+
+var blankLines = regexp.MustCompile(`\n{3,}`)
+
+func render[T any](name string, input T) (string, error) {
+	fence := NewFence()
+	var data []string // kept aside, so that tidying the template's blank lines leaves data as it is
+	const placeholder = "\x00"
+	parsed, err := template.New(name).Funcs(template.FuncMap{
+		"open": fence.Open, "close": fence.Close,
+		"line":  func(text Text) string { return work.Shorten(work.Line(Clean(string(text))), 500) },
+		"prose": func(text Text, limit int) string { return Limit(strings.TrimSpace(Clean(string(text))), limit) },
+		"code":  func(text Text, limit int) string { return Limit(CleanCode(string(text)), limit) },
+		"fence": func(cleaned string) string {
+			data = append(data, fence.Wrap(cleaned))
+			return placeholder
+		},
+	}).ParseFS(templates, "templates/*.md")
+	if err != nil {
+		return "", fmt.Errorf("read the prompt templates: %w", err)
+	}
+	var frame, whole strings.Builder
+	if err := parsed.ExecuteTemplate(&frame, name, input); err != nil {
+		return "", fmt.Errorf("write the prompt %s: %w", name, err)
+	}
+	for i, part := range strings.Split(blankLines.ReplaceAllString(frame.String(), "\n\n"), placeholder) {
+		if i > 0 {
+			whole.WriteString(strings.TrimSuffix(data[i-1], "\n"))
+		}
+		whole.WriteString(part)
+	}
+	return strings.TrimSpace(whole.String()) + "\n", nil
+}
