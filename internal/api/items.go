@@ -1,0 +1,85 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Retry is the body of a retry.
+type Retry struct {
+	Note string `json:"note,omitempty"`
+}
+
+func (a *API) itemRoutes() {
+	route(a, http.MethodGet, "/items", "List items", a.listItems)
+	route(a, http.MethodGet, "/items/{id}", "Read an item with its history", a.getItem)
+	route(a, http.MethodGet, "/items/{id}/transcript", "Read an item's transcript, oldest first", a.getTranscript)
+	route(a, http.MethodGet, "/items/{id}/diff", "Read an item's stored work", a.getDiff)
+	route(a, http.MethodPost, "/items/{id}/cancel", "End an item and stop its agent", a.cancelItem)
+	route(a, http.MethodPost, "/items/{id}/retry", "Go on from where an item stopped", a.retryItem)
+}
+
+func (a *API) listItems(r *request, _ none) (view.Items, error) {
+	filter := view.ItemFilter{
+		Status: oneOf(r, "status", work.Statuses()...), Kind: oneOf(r, "kind", work.Kinds()...), Repo: r.repo(), Number: r.number(),
+	}
+	page := r.page()
+	if r.err != nil {
+		return view.Items{}, r.err
+	}
+	return a.View.Items(r.Context(), filter, page)
+}
+
+// byID runs do with the id in the path, and names the thing if there is none such.
+func byID[Out any](r *request, what string, do func(id int64) (Out, error)) (out Out, err error) {
+	id := r.id()
+	if r.err != nil {
+		return out, r.err
+	}
+	out, err = do(id)
+	return out, found(err, what, id)
+}
+
+func (a *API) getItem(r *request, _ none) (view.ItemDetail, error) {
+	return byID(r, "item", func(id int64) (view.ItemDetail, error) { return a.View.ItemDetail(r.Context(), id) })
+}
+
+func (a *API) getTranscript(r *request, _ none) (view.Transcript, error) {
+	after := r.optional("after", maxID)
+	return byID(r, "item", func(id int64) (view.Transcript, error) { return a.View.Transcript(r.Context(), id, after) })
+}
+
+func (a *API) getDiff(r *request, _ none) (view.Diff, error) {
+	return byID(r, "item", func(id int64) (view.Diff, error) {
+		if _, err := a.View.Item(r.Context(), id); err != nil {
+			return view.Diff{}, err
+		}
+		diff, err := a.View.Diff(r.Context(), id)
+		if db.Missing(err) {
+			err = &problem{http.StatusNotFound, "no_work", fmt.Sprintf("item %d has no stored work", id)}
+		}
+		return diff, err
+	})
+}
+
+func (a *API) cancelItem(r *request, _ none) (view.Item, error) {
+	return byID(r, "item", func(id int64) (view.Item, error) {
+		if _, err := a.Items.CancelByHand(r.Context(), id, r.actor()); err != nil {
+			return view.Item{}, err
+		}
+		return a.View.Item(r.Context(), id)
+	})
+}
+
+func (a *API) retryItem(r *request, in Retry) (view.Item, error) {
+	return byID(r, "item", func(id int64) (view.Item, error) {
+		if _, err := a.Items.Retry(r.Context(), id, in.Note, r.actor()); err != nil {
+			return view.Item{}, err
+		}
+		return a.View.Item(r.Context(), id)
+	})
+}

@@ -1,0 +1,27 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/atelier-works/factory/internal/view"
+)
+
+func (a *API) noticeRoutes() {
+	route(a, http.MethodGet, "/notices", "List open notices", a.listNotices)
+	route(a, http.MethodPost, "/notices/{id}/resolve", "Put a notice away", a.resolveNotice)
+}
+
+func (a *API) listNotices(r *request, _ none) (view.Notices, error) {
+	page := r.page()
+	if r.err != nil {
+		return view.Notices{}, r.err
+	}
+	return a.View.Notices(r.Context(), page)
+}
+
+func (a *API) resolveNotice(r *request, _ none) (view.Notice, error) {
+	return byID(r, "notice", func(id int64) (view.Notice, error) {
+		row, err := a.Notifier.Resolve(r.Context(), id, r.actor())
+		return view.NoticeOf(row), err
+	})
+}

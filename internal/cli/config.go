@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/atelier-works/factory/internal/config"
+)
+
+func (a *app) config() *cobra.Command {
+	check := a.printing(&cobra.Command{
+		Use:   "check",
+		Short: "Validate the config and print it with its defaults",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			cfg, err := config.Load(a.configPath)
+			if err != nil {
+				return usage(err)
+			}
+			if a.json {
+				return printJSON(a.out, cfg)
+			}
+			text, err := cfg.YAML()
+			if err == nil {
+				_, err = a.out.Write(text)
+			}
+			return err
+		},
+	})
+	schema := a.printing(&cobra.Command{
+		Use:   "schema",
+		Short: "Print the config's JSON Schema, for editors",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := a.out.Write(config.Schema())
+			return err
+		},
+	})
+	cmd := &cobra.Command{
+		Use: "config", Short: "Check the config, or print its schema", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(check, schema)
+	return cmd
+}

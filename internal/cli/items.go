@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atelier-works/factory/internal/api"
+	"github.com/atelier-works/factory/internal/api/client"
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+func (a *app) items() *cobra.Command {
+	cmd := &cobra.Command{Use: "items", Short: "List work items, newest first", Args: cobra.NoArgs}
+	query := filters(cmd, "status", "only those with this `STATUS`", "kind", "only those of this `KIND`", "repo", "only those in `OWNER/NAME`")
+	return a.remote(cmd, func(ctx context.Context, c client.Client, _ []string) error {
+		list, err := client.Get[view.Items](ctx, c, "/items", query())
+		if err != nil {
+			return err
+		}
+		return output(a, list, itemsText)
+	})
+}
+
+func itemsText(list view.Items) string {
+	if len(list.Items) == 0 {
+		return "No items. Label an issue to start one.\n"
+	}
+	return table("ID\tKIND\tREF\tSTATUS\tCOST\tUPDATED\tTITLE", list.Items, func(it view.Item) []string {
+		return []string{
+			strconv.FormatInt(it.ID, 10), string(it.Kind), it.Ref(), string(it.Status),
+			money(it.CostUSD, it.CostEstimated), ago(it.UpdatedAt), work.Shorten(it.Title, 60),
+		}
+	}) + more(list.Next)
+}
+
+// onItem makes a command that takes an item's id or ref, and is given its route.
+func (a *app) onItem(use, short string, run func(ctx context.Context, c client.Client, path string) error) *cobra.Command {
+	cmd := &cobra.Command{Use: use + " ID", Short: short, Args: cobra.ExactArgs(1)}
+	return a.remote(cmd, func(ctx context.Context, c client.Client, args []string) error {
+		path, err := itemPath(ctx, c, args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, c, path)
+	})
+}
+
+func (a *app) cancel() *cobra.Command {
+	return a.onItem("cancel", "End an item and stop its agent", func(ctx context.Context, c client.Client, path string) error {
+		it, err := client.Post[view.Item](ctx, c, path+"/cancel", struct{}{})
+		if err != nil {
+			return err
+		}
+		return output(a, it, func(it view.Item) string { return fmt.Sprintf("Cancelled item %d, %s.\n", it.ID, it.Ref()) })
+	})
+}
+
+func (a *app) retry() *cobra.Command {
+	var body api.Retry
+	cmd := a.onItem("retry", "Go on from where an item stopped", func(ctx context.Context, c client.Client, path string) error {
+		it, err := client.Post[view.Item](ctx, c, path+"/retry", body)
+		if err != nil {
+			return err
+		}
+		return output(a, it, func(it view.Item) string {
+			return fmt.Sprintf("Item %d, %s, is %s again.\n", it.ID, it.Ref(), it.Status)
+		})
+	})
+	cmd.Flags().StringVar(&body.Note, "note", "", "`TEXT` for Claude to read")
+	return cmd
+}
+
+func (a *app) diff() *cobra.Command {
+	return a.onItem("diff", "Print an item's stored work as a patch", func(ctx context.Context, c client.Client, path string) error {
+		diff, err := client.Get[view.Diff](ctx, c, path+"/diff", nil)
+		if err != nil {
+			return err
+		}
+		if a.json || isTerminal(os.Stdout) {
+			return output(a, diff, func(diff view.Diff) string { return diff.Patch })
+		}
+		// `git apply` needs every byte as it is.
+		if diff.PatchBytes == nil {
+			diff.PatchBytes = []byte(diff.Patch)
+		}
+		_, err = os.Stdout.Write(diff.PatchBytes)
+		return err
+	})
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/daemon"
+)
+
+func (a *app) serve() *cobra.Command {
+	var repos []string
+	var listen string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the daemon",
+		Long: "Run the daemon. It needs GITHUB_TOKEN, and ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.\n" +
+			"It needs no config file, and without FACTORY_DATABASE_URL it runs a PostgreSQL of its own.",
+		Example: "  factory serve --repo owner/name",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := a.serveConfig(repos, listen)
+			if err != nil {
+				return err
+			}
+			opts, err := a.daemonOptions(cfg)
+			if err != nil {
+				return err
+			}
+			d, err := daemon.Open(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			defer d.Close()
+			return d.Serve(cmd.Context())
+		},
+	}
+	cmd.Flags().StringArrayVar(&repos, "repo", nil, "serve `OWNER/NAME`, beside those in the config; may be repeated")
+	cmd.Flags().StringVar(&listen, "listen", "", "listen on `ADDR` (default console.listen, or 127.0.0.1:8420)")
+	return cmd
+}
+
+// serveConfig is the config file with the flags laid over it.
+func (a *app) serveConfig(repos []string, listen string) (*config.Config, error) {
+	cfg, err := config.Load(a.configPath)
+	if err == nil {
+		err = cfg.AddRepos(repos...)
+	}
+	if err != nil {
+		return nil, usage(err)
+	}
+	cfg.Console.Listen = cmp.Or(listen, cfg.Console.Listen)
+	if _, _, err := net.SplitHostPort(cfg.Console.Listen); err != nil {
+		return nil, usage(fmt.Errorf("--listen %q is not an address; write it like 127.0.0.1:8420", listen))
+	}
+	return cfg, nil
+}
+
+func (a *app) daemonOptions(cfg *config.Config) (daemon.Options, error) {
+	opts := daemon.Options{
+		Config: cfg, ConfigPath: a.configPath, ModelURL: os.Getenv("ANTHROPIC_BASE_URL"),
+		Version: buildVersion().Version, Log: a.logger(), Masker: a.masker,
+	}
+	if opts.ConfigPath == "" {
+		opts.ConfigPath, _ = config.DefaultPath() // without a home there is no such file to hide
+	}
+	var err error
+	if opts.Secrets, err = config.LoadSecrets(cfg, os.Getenv); err != nil {
+		return opts, usage(err)
+	}
+	opts.StateDir, err = a.state()
+	return opts, err
+}
+
+func (a *app) state() (daemon.StateDir, error) {
+	if a.stateDir != "" {
+		return daemon.StateDir(a.stateDir), nil
+	}
+	dir, err := config.DefaultStateDir()
+	return daemon.StateDir(dir), usage(err)
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/atelier-works/factory/internal/api/client"
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+func (a *app) show() *cobra.Command {
+	return a.onItem("show", "Show an item: its history, and what waits for you", func(ctx context.Context, c client.Client, path string) error {
+		detail, err := client.Get[view.ItemDetail](ctx, c, path, nil)
+		if err != nil {
+			return err
+		}
+		return output(a, detail, detailText)
+	})
+}
+
+// detailText ends with what a person has to read or do, which is what stays on the screen.
+func detailText(it view.ItemDetail) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s  %s\n", it.Ref(), work.Line(it.Title))
+	fmt.Fprintf(&text, "Item %d · %s · %s · attempt %d · %s\n", it.ID, it.Kind, it.Status, it.Attempt, money(it.CostUSD, it.CostEstimated))
+	if url := cmp.Or(it.PRURL, it.URL); url != "" {
+		fmt.Fprintln(&text, url)
+	}
+	section := func(heading, body string) {
+		if strings.TrimSpace(body) != "" {
+			fmt.Fprintf(&text, "\n%s\n%s", heading, indent(body))
+		}
+	}
+	section("Timeline", table("", it.Events, func(e view.Event) []string {
+		return []string{e.At.Local().Format("Jan 02 15:04:05"), string(e.To), work.Shorten(e.Message, 100)}
+	}))
+	section("Claude", table("", it.Runs, runRow))
+	section("Commands", checksText(it.Checks))
+	if len(it.RefusedHosts) > 0 {
+		section("Hosts that the sandbox refused", strings.Join(it.RefusedHosts, ", ")+"\nList one under sandbox.allow_hosts to let it through.")
+	}
+	section("Waiting for", it.WaitingFor)
+	for i, approval := range slices.Backward(it.Approvals) {
+		if approval.Status == work.RequestPending || i == 0 {
+			section(approvalHeading(approval), approvalBody(approval))
+		}
+	}
+	section("Why it stopped ("+it.Reason+")", it.ReasonMessage)
+	section("Next", it.NextAction)
+	return text.String()
+}
+
+func runRow(run view.AgentRun) []string {
+	ended := time.Now()
+	if run.EndedAt != nil {
+		ended = *run.EndedAt
+	}
+	return []string{run.Stage, run.Model, run.Outcome, span(ended.Sub(run.StartedAt)), money(run.CostUSD, run.Estimated)}
+}
+
+// checksText lists the commands, with the output of those whose latest run failed.
+func checksText(checks []view.Check) string {
+	parts := []string{table("", checks, func(check view.Check) []string {
+		verdict := map[bool]string{true: "passed", false: "failed"}[check.Passed]
+		return []string{check.Purpose, verdict, fmt.Sprintf("%.7s", check.SHA), work.Shorten(check.Command, 80)}
+	})}
+	for i, check := range checks {
+		again := slices.ContainsFunc(checks[i+1:], func(later view.Check) bool {
+			return later.Command == check.Command && later.Purpose == check.Purpose
+		})
+		if !check.Passed && !again && check.Purpose != "base" {
+			parts = append(parts, fmt.Sprintf("$ %s\n%s\n", check.Command, strings.TrimSpace(check.Output)))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func approvalHeading(approval view.Approval) string {
+	heading := fmt.Sprintf("Approval %d: %s, %s", approval.ID, approval.Kind, approval.Status)
+	if approval.Status == work.RequestPending {
+		return heading + " for another " + span(time.Until(approval.ExpiresAt))
+	}
+	if approval.DecidedBy != "" {
+		return heading + " by " + approval.DecidedBy
+	}
+	return heading
+}
+
+func approvalBody(approval view.Approval) string {
+	parts := []string{strings.TrimSpace(approval.Body)}
+	if approval.Draft != nil {
+		for _, diagram := range approval.Draft.Diagrams {
+			parts = append(parts, fmt.Sprintf("[Diagram: %s. The Console draws it.]", work.Line(diagram.Name)))
+		}
+	}
+	if approval.Status == work.RequestPending {
+		parts = append(parts, fmt.Sprintf("factory approve %d [--note TEXT]\nfactory reject %[1]d --reason TEXT", approval.ID))
+	}
+	return strings.Join(parts, "\n\n")
+}

@@ -1,0 +1,6 @@
+package daemon
+
+import "context"
+
+// buildConsole makes the Console.
+func (d *Daemon) buildConsole(context.Context) error { return nil }

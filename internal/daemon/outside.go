@@ -1,0 +1,157 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/db/embedded"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+// SetupError is something missing from the operator's config or environment.
+type SetupError struct{ Message string }
+
+func (e *SetupError) Error() string { return e.Message }
+
+func (d *Daemon) chooseCredential(context.Context) error {
+	switch {
+	case !d.Secrets.ClaudeOAuthToken.IsZero():
+		d.credential = claude.Credential{Kind: claude.SubscriptionToken, Value: d.Secrets.ClaudeOAuthToken}
+	case !d.Secrets.AnthropicAPIKey.IsZero():
+		d.credential = claude.Credential{Kind: claude.APIKey, Value: d.Secrets.AnthropicAPIKey}
+	default:
+		return &SetupError{"no Claude credential; set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`"}
+	}
+	return nil
+}
+
+func (d *Daemon) takeStateDir(context.Context) error {
+	lock, err := d.StateDir.lock()
+	if err != nil {
+		return err
+	}
+	d.onClose(func() { _ = lock.Close() })
+	// Sandboxes are given real paths.
+	resolved, err := filepath.Abs(string(d.StateDir))
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if err != nil {
+		return err
+	}
+	d.StateDir = StateDir(resolved)
+	if err := workspace.RemoveAll(d.StateDir.path(tempDir)); err != nil {
+		return err
+	}
+	for _, dir := range []string{spacesDir, cacheDir, tempDir} {
+		if err := os.MkdirAll(d.StateDir.path(dir), 0o700); err != nil {
+			return err
+		}
+	}
+	if d.apiToken = d.Secrets.APIToken; d.apiToken.IsZero() {
+		d.apiToken, err = d.StateDir.ensureToken()
+		d.Masker.Add(d.apiToken)
+	}
+	return err
+}
+
+// openOutside reaches GitHub, the sandbox and the database side by side, since each takes a moment.
+func (d *Daemon) openOutside(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var githubErr, claudeErr error
+	group.Go(func() error { githubErr = d.openGitHub(ctx); return githubErr })
+	group.Go(func() error { claudeErr = d.openClaude(context.WithoutCancel(ctx)); return nil })
+	group.Go(func() error { return d.openDatabase(ctx) })
+	databaseErr := group.Wait()
+	return cmp.Or(githubErr, claudeErr, databaseErr)
+}
+
+// startPatience is how long the start waits for GitHub, which may be down.
+const startPatience = 3 * time.Second
+
+func (d *Daemon) openGitHub(ctx context.Context) (err error) {
+	if d.hub, err = NewHub(ctx, d.config(), d.Secrets, d.Masker); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	if _, err := d.hub.Self(ctx); errors.Is(err, github.ErrTokenRefused) {
+		return fmt.Errorf("%s refused the GitHub token; it is mistyped, expired or revoked, so replace it", d.config().GitHub.URL)
+	}
+	return nil
+}
+
+// NewHub returns the way to GitHub that a config and its secrets describe.
+func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, masker *secret.Masker) (*github.Hub, error) {
+	opts := github.Options{
+		URL: cfg.GitHub.URL, Token: secrets.GitHubToken, Owners: map[string]github.OwnerTokens{},
+		AppID: cfg.GitHub.AppID, AppKey: secrets.GitHubAppKey, WritesPerMinute: cfg.GitHub.WritesPerMinute, Masker: masker,
+	}
+	covered := len(cfg.Owners) > 0 && len(cfg.Repos) == 0 // by the owners' own tokens
+	for _, owner := range cfg.Owners {
+		opts.Owners[owner.Name] = github.OwnerTokens{Token: secrets.Named[owner.TokenEnv], ReadToken: secrets.Named[owner.ReadTokenEnv]}
+		covered = covered && owner.TokenEnv != ""
+	}
+	if opts.Token.IsZero() {
+		opts.Token = config.GHToken(ctx, cfg.GitHub.URL)
+	}
+	if opts.Token.IsZero() && opts.AppKey.IsZero() && !covered {
+		return nil, &SetupError{"no GitHub credential; set GITHUB_TOKEN, or sign in with `gh auth login`"}
+	}
+	hub, err := github.New(opts)
+	if err != nil {
+		return nil, &SetupError{err.Error()}
+	}
+	return hub, nil
+}
+
+func (d *Daemon) openClaude(ctx context.Context) (err error) {
+	cfg := d.config()
+	hidden := append([]string{string(d.StateDir), d.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, d.Secrets.Files...)
+	d.sandbox, err = sandbox.Open(ctx, sandbox.Options{
+		Mode: cfg.Sandbox.Mode, ReadPaths: cfg.Sandbox.ReadPaths, AllowHosts: cfg.Sandbox.AllowHosts,
+		Hidden: slices.DeleteFunc(hidden, func(path string) bool { return path == "" }), TempDir: d.StateDir.path(tempDir),
+	})
+	if err != nil {
+		return err
+	}
+	d.runner, err = claude.NewRunner(d.sandbox, claude.Options{
+		Command: cfg.Claude.Command, Credential: d.credential, BaseURL: d.ModelURL, Masker: d.Masker,
+	})
+	return err
+}
+
+func (d *Daemon) openDatabase(ctx context.Context) (err error) {
+	if d.databaseURL = d.Secrets.DatabaseURL; d.databaseURL.IsZero() {
+		server, err := embedded.Start(ctx, d.StateDir.path(postgresDir), d.Log)
+		if err != nil {
+			return err
+		}
+		d.onClose(func() {
+			if err := server.Stop(); err != nil {
+				d.Log.Warn("The private database did not stop cleanly", "error", err)
+			}
+		})
+		d.databaseURL = server.URL()
+		d.Masker.Add(server.Password())
+	}
+	if d.db, err = db.Open(ctx, d.databaseURL, d.id, d.Masker); err != nil {
+		return err
+	}
+	d.onClose(d.db.Close)
+	return d.db.Migrate(ctx)
+}

@@ -1,0 +1,6 @@
+package daemon
+
+import "context"
+
+// buildReviews makes the review stage.
+func (d *Daemon) buildReviews(context.Context) error { return nil }

@@ -1,0 +1,6 @@
+package daemon
+
+import "context"
+
+// buildSystemd reports to the service manager.
+func (d *Daemon) buildSystemd(context.Context) error { return nil }

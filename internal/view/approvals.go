@@ -1,0 +1,91 @@
+package view
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Approval is a request for a decision.
+type Approval struct {
+	ID        int64              `json:"id"`
+	ItemID    int64              `json:"item_id"`
+	Kind      work.RequestKind   `json:"kind"`
+	Status    work.RequestStatus `json:"status"`
+	Digest    string             `json:"digest"`
+	CreatedAt time.Time          `json:"created_at"`
+	ExpiresAt time.Time          `json:"expires_at"`
+
+	Repo    string      `json:"repo"`
+	Number  int         `json:"number"`
+	Title   string      `json:"title"`
+	Summary string      `json:"summary"`
+	Body    string      `json:"body"`            // Markdown
+	Draft   *work.Draft `json:"draft,omitempty"` // for requirements
+
+	DecidedAt  *time.Time `json:"decided_at"`
+	DecidedBy  string     `json:"decided_by"`
+	DecidedVia string     `json:"decided_via"`
+	Note       string     `json:"note"` // or the reason for rejecting
+}
+
+// Ref names the issue or pull request that the request is about.
+func (a Approval) Ref() string {
+	return Item{ID: a.ItemID, Kind: work.Audit, Repo: a.Repo, Number: a.Number}.Ref()
+}
+
+// Approvals is a page of requests.
+type Approvals struct {
+	Approvals []Approval `json:"approvals"`
+	Next      string     `json:"next"`
+}
+
+// ApprovalFilter narrows a list of requests. A zero field matches everything.
+type ApprovalFilter struct {
+	Status work.RequestStatus
+	ItemID int64
+	Repo   string
+	Number int
+}
+
+// Approvals lists requests.
+func (v Reader) Approvals(ctx context.Context, filter ApprovalFilter, page Page) (Approvals, error) {
+	rows, err := v.DB.ListApprovals(ctx, db.ListApprovalsParams{
+		Status: string(filter.Status), ItemID: filter.ItemID, Repo: filter.Repo, Number: filter.Number,
+		Before: page.before(), PageSize: page.size(),
+	})
+	var list Approvals
+	list.Approvals, list.Next = paged(page, rows, approvalOf, func(a Approval) int64 { return a.ID })
+	return list, err
+}
+
+// Approval reads one request.
+func (v Reader) Approval(ctx context.Context, id int64) (Approval, error) {
+	rows, err := v.DB.ListApprovals(ctx, db.ListApprovalsParams{ID: id, Before: id + 1, PageSize: 1})
+	if err == nil && len(rows) == 0 {
+		err = pgx.ErrNoRows
+	}
+	if err != nil {
+		return Approval{}, err
+	}
+	return approvalOf(rows[0]), nil
+}
+
+func approvalOf(row db.ListApprovalsRow) Approval {
+	r := row.ApprovalRequest
+	approval := Approval{
+		ID: r.ID, ItemID: r.ItemID, Kind: r.Kind, Status: r.Status, Digest: r.Digest, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+		Repo: row.RepoName, Number: row.Number, Title: row.Title, Summary: r.Summary, Body: r.Body,
+		DecidedAt: r.DecidedAt, DecidedBy: r.DecidedBy, DecidedVia: r.DecidedVia, Note: r.Note,
+	}
+	var draft work.Draft
+	if r.Kind == work.RequirementsRequest && json.Unmarshal(r.Payload, &draft) == nil {
+		approval.Draft = &draft
+	}
+	return approval
+}

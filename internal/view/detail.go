@@ -1,0 +1,150 @@
+package view
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// ItemDetail is an item with all that has happened to it.
+type ItemDetail struct {
+	Item
+	WaitingFor   string     `json:"waiting_for"`
+	RefusedHosts []string   `json:"refused_hosts"` // by the sandbox
+	Events       []Event    `json:"events"`
+	Approvals    []Approval `json:"approvals"` // newest first
+	Runs         []AgentRun `json:"runs"`
+	Checks       []Check    `json:"checks"`
+}
+
+// Event is a line of an item's timeline. A remark has no statuses.
+type Event struct {
+	ID      int64       `json:"id"`
+	At      time.Time   `json:"at"`
+	From    work.Status `json:"from"`
+	To      work.Status `json:"to"`
+	Message string      `json:"message"`
+	Actor   string      `json:"actor"`
+}
+
+// AgentRun is one run of Claude.
+type AgentRun struct {
+	ID               int64      `json:"id"`
+	Stage            string     `json:"stage"`
+	Model            string     `json:"model"`
+	Version          string     `json:"version"`
+	Outcome          string     `json:"outcome"`
+	Message          string     `json:"message"`
+	Resumed          bool       `json:"resumed"`
+	RefusedHosts     []string   `json:"refused_hosts"`
+	CostUSD          float64    `json:"cost_usd"`
+	Estimated        bool       `json:"cost_estimated"`
+	InputTokens      int64      `json:"input_tokens"`
+	OutputTokens     int64      `json:"output_tokens"`
+	CacheReadTokens  int64      `json:"cache_read_tokens"`
+	CacheWriteTokens int64      `json:"cache_write_tokens"`
+	Turns            int        `json:"turns"`
+	StartedAt        time.Time  `json:"started_at"`
+	EndedAt          *time.Time `json:"ended_at"`
+}
+
+// Check is one run of a setup or check command.
+type Check struct {
+	Purpose string    `json:"purpose"` // setup, check, or base for a check on the base commit
+	SHA     string    `json:"sha"`
+	Command string    `json:"command"`
+	Passed  bool      `json:"passed"`
+	Output  string    `json:"output"`
+	Seconds float64   `json:"seconds"`
+	At      time.Time `json:"at"`
+}
+
+// ItemDetail reads an item and its history.
+func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, err error) {
+	if detail.Item, err = v.Item(ctx, id); err != nil {
+		return detail, err
+	}
+	if detail.WaitingFor, err = v.DB.ItemWaitsFor(ctx, id); err != nil && !db.Missing(err) {
+		return detail, err
+	}
+	events, eventsErr := v.DB.ListEvents(ctx, id)
+	approvals, approvalsErr := v.Approvals(ctx, ApprovalFilter{ItemID: id}, Page{})
+	runs, runsErr := v.DB.ListAgentRuns(ctx, id)
+	checks, checksErr := v.DB.ListCheckResults(ctx, id)
+
+	detail.Approvals, detail.RefusedHosts = approvals.Approvals, []string{}
+	detail.Events = all(events, func(e db.WorkItemEvent) Event {
+		return Event{ID: e.ID, At: e.At, From: e.FromStatus, To: e.ToStatus, Message: e.Message, Actor: e.Actor}
+	})
+	detail.Runs = all(runs, func(run db.ListAgentRunsRow) AgentRun {
+		detail.RefusedHosts = append(detail.RefusedHosts, run.RefusedHosts...)
+		run.CostUSD = dollars(run.CostUSD)
+		return AgentRun(run)
+	})
+	detail.Checks = all(checks, func(c db.CheckResult) Check {
+		detail.RefusedHosts = append(detail.RefusedHosts, c.RefusedHosts...)
+		return Check{Purpose: c.Purpose, SHA: c.SHA, Command: c.Command, Passed: c.Passed, Output: c.Output, Seconds: c.Seconds, At: c.At}
+	})
+	slices.Sort(detail.RefusedHosts)
+	detail.RefusedHosts = slices.Compact(detail.RefusedHosts)
+	return detail, errors.Join(eventsErr, approvalsErr, runsErr, checksErr)
+}
+
+// Transcript is part of what Claude said and did for an item, oldest first.
+type Transcript struct {
+	Entries []Entry `json:"entries"`
+	Active  bool    `json:"active"` // more may come without a person doing anything
+}
+
+// Entry is a piece of a transcript.
+type Entry struct {
+	ID      int64     `json:"id"`
+	RunID   int64     `json:"run_id"`
+	Kind    string    `json:"kind"` // text, tool_call, tool_result, tool_error, retry or note
+	Summary string    `json:"summary"`
+	Text    string    `json:"text"`
+	At      time.Time `json:"at"`
+	Stage   string    `json:"stage"`
+}
+
+// Transcript reads up to MaxLimit entries after the one with the given id.
+func (v Reader) Transcript(ctx context.Context, itemID, after int64) (Transcript, error) {
+	// The status first, so that "not active" means that the entries are complete.
+	it, err := v.Item(ctx, itemID)
+	if err != nil {
+		return Transcript{}, err
+	}
+	rows, err := v.DB.ListTranscript(ctx, itemID, after, MaxLimit)
+	return Transcript{
+		Entries: all(rows, func(row db.ListTranscriptRow) Entry { return Entry(row) }),
+		Active:  it.Status.Active() && it.Status != work.AwaitingApproval,
+	}, err
+}
+
+// Diff is an item's stored work, whether or not it was pushed.
+type Diff struct {
+	Base  string `json:"base"`
+	SHA   string `json:"sha"`
+	Patch string `json:"patch"`
+	// PatchBytes is set as well if the patch is not valid UTF-8, which JSON cannot carry.
+	PatchBytes []byte `json:"patch_base64,omitempty"`
+}
+
+// Diff reads an item's stored work.
+func (v Reader) Diff(ctx context.Context, itemID int64) (Diff, error) {
+	commit, err := v.DB.GetCommit(ctx, itemID)
+	if err != nil {
+		return Diff{}, err
+	}
+	patch, err := v.DB.GetPatch(ctx, itemID)
+	diff := Diff{Base: commit.BaseSHA, SHA: commit.SHA, Patch: string(patch)}
+	if !utf8.Valid(patch) {
+		diff.PatchBytes = patch
+	}
+	return diff, err
+}

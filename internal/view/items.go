@@ -1,0 +1,96 @@
+package view
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Item is a work item.
+type Item struct {
+	ID      int64       `json:"id"`
+	Kind    work.Kind   `json:"kind"`
+	Repo    string      `json:"repo"`
+	Number  int         `json:"number"`
+	Cycle   int         `json:"cycle"`
+	Attempt int         `json:"attempt"`
+	Status  work.Status `json:"status"`
+	Title   string      `json:"title"`
+	URL     string      `json:"url"`
+
+	// Why it ended short: a code, a sentence, and what a person can do.
+	Reason        string `json:"reason"`
+	ReasonMessage string `json:"reason_message"`
+	NextAction    string `json:"next_action"`
+
+	CostUSD       float64 `json:"cost_usd"`
+	CostEstimated bool    `json:"cost_estimated"` // it was paid from a subscription
+
+	PRNumber *int   `json:"pr_number"`
+	PRURL    string `json:"pr_url"`
+	ParentID *int64 `json:"parent_id"`
+
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Ref names the item's issue or pull request as people write it.
+func (it Item) Ref() string {
+	return work.Item{ID: it.ID, Kind: it.Kind, Repo: work.Repo{Name: it.Repo}, Number: it.Number}.Ref()
+}
+
+// Items is a page of items.
+type Items struct {
+	Items []Item `json:"items"`
+	Next  string `json:"next"`
+}
+
+// ItemFilter narrows a list of items. A zero field matches everything.
+type ItemFilter struct {
+	Status work.Status
+	Kind   work.Kind
+	Repo   string
+	Number int // of the issue or of its pull request
+}
+
+// Items lists items.
+func (v Reader) Items(ctx context.Context, filter ItemFilter, page Page) (Items, error) {
+	rows, err := v.DB.ListItems(ctx, db.ListItemsParams{
+		Status: string(filter.Status), Kind: string(filter.Kind), Repo: filter.Repo, Number: filter.Number,
+		Before: page.before(), PageSize: page.size(),
+	})
+	var list Items
+	list.Items, list.Next = paged(page, rows, itemOf, func(it Item) int64 { return it.ID })
+	return list, err
+}
+
+// Item reads one item.
+func (v Reader) Item(ctx context.Context, id int64) (Item, error) {
+	rows, err := v.DB.ListItems(ctx, db.ListItemsParams{ID: id, Before: id + 1, PageSize: 1})
+	if err == nil && len(rows) == 0 {
+		err = pgx.ErrNoRows
+	}
+	if err != nil {
+		return Item{}, err
+	}
+	return itemOf(rows[0]), nil
+}
+
+func itemOf(row db.ListItemsRow) Item {
+	w := row.Item
+	it := Item{
+		ID: w.ID, Kind: w.Kind, Repo: w.RepoName, Number: w.Number, Cycle: w.Cycle, Attempt: w.Attempt,
+		Status: w.Status, Title: w.Title, URL: w.URL,
+		Reason: w.ReasonCode, ReasonMessage: w.ReasonMessage, NextAction: w.ReasonNext,
+		CostUSD: dollars(row.CostUSD), CostEstimated: row.Estimated,
+		PRURL: w.PRURL, ParentID: w.ParentID, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,
+	}
+	if w.PRNumber != 0 {
+		it.PRNumber = &w.PRNumber
+	}
+	return it
+}
