@@ -1,0 +1,137 @@
+package rig
+
+import (
+	"crypto/rand"
+	"strings"
+	"testing"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
+	"github.com/atelier-works/factory/internal/sim/agent"
+	"github.com/atelier-works/factory/internal/sim/discord"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/sim/github/githubtest"
+	"github.com/atelier-works/factory/internal/sim/model"
+	"github.com/atelier-works/factory/internal/testkit"
+)
+
+// RepoName is the repository that a World starts with.
+const RepoName = "acme/app"
+
+// Options shape a World.
+type Options struct {
+	Repo github.RepoOptions
+	// Script drives the real Claude Code. Without one, the stand-in agent runs, as Agent says.
+	Script model.Script
+	Agent  agent.Options
+	// DatabaseURL defaults to a new database; with PrivateDatabase each daemon runs its own server.
+	DatabaseURL     string
+	PrivateDatabase bool
+}
+
+// World is everything around the daemons of one test.
+type World struct {
+	T       testing.TB
+	GitHub  *github.Server
+	Discord *discord.Server
+	Model   *model.Server // nil with the stand-in agent
+	Repo    *github.Repo
+
+	Maintainer *github.User // has write access
+	Outsider   *github.User // has none
+	Account    *github.User // factory's own
+
+	// Config and Env may be changed at any time; a daemon reads them when it starts.
+	// The config polls each second, paces nothing, and leaves pull requests alone.
+	Config *config.Config
+	Env    map[string]string
+}
+
+// New starts the simulators.
+func New(tb testing.TB, opts Options) *World {
+	tb.Helper()
+	w := &World{T: tb, GitHub: githubtest.New(tb), Config: config.Default()}
+	w.Maintainer, w.Outsider, w.Account = w.GitHub.AddUser("maintainer"), w.GitHub.AddUser("outsider"), w.GitHub.AddUser("factory-bot")
+	w.GitHub.Org("acme").Grant(w.Maintainer, github.Admin)
+	w.GitHub.Org("acme").Grant(w.Account, github.Write)
+	w.Repo = w.GitHub.AddRepo(RepoName, opts.Repo)
+	w.Discord = Must(discord.Start())
+	tb.Cleanup(func() { _ = w.Discord.Close() })
+
+	cfg, everySecond := w.Config, Must(config.ParseCron("* * * * * *"))
+	cfg.Repos, cfg.GitHub.URL, cfg.GitHub.WritesPerMinute = []string{RepoName}, w.GitHub.URL, 0
+	cfg.Schedules = config.Schedules{PollIssues: everySecond}
+	cfg.Review.Auto, cfg.Review.AutoFix, cfg.CI.Fix, cfg.CI.FixConflicts = false, false, false, false
+	cfg.Console.Listen = "127.0.0.1:0"
+	w.Env = map[string]string{
+		"GITHUB_TOKEN": w.Account.Token, "ANTHROPIC_API_KEY": "made-up-" + rand.Text(), "DISCORD_WEBHOOK_URL": w.Discord.URL,
+	}
+	if opts.DatabaseURL == "" && !opts.PrivateDatabase {
+		opts.DatabaseURL = pgtest.URL(tb)
+	}
+	w.Env["FACTORY_DATABASE_URL"] = opts.DatabaseURL
+
+	if opts.Script == nil {
+		cfg.Claude.Command = Must(agent.Install(tb.TempDir(), Binary(), opts.Agent))
+		return w
+	}
+	w.Model = model.Start(opts.Script)
+	tb.Cleanup(w.Model.Close)
+	cfg.Claude.Command, w.Env["ANTHROPIC_BASE_URL"] = testkit.Claude(tb), w.Model.URL
+	return w
+}
+
+// Must unwraps a result that only a broken test machine would deny.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Label has the maintainer open an issue with the trigger label.
+func (w *World) Label(title, body string) *github.Issue {
+	return w.Repo.OpenIssue(w.Maintainer, title, body, w.Config.TriggerLabel)
+}
+
+// Messages returns the Discord messages that hold every one of the texts.
+func (w *World) Messages(texts ...string) (found []string) {
+	for _, message := range w.Discord.Messages() {
+		if missing(message.Text(), texts) == "" {
+			found = append(found, message.Text())
+		}
+	}
+	return found
+}
+
+// AwaitMessage waits for a Discord message that holds every one of the texts.
+func (w *World) AwaitMessage(texts ...string) string {
+	w.T.Helper()
+	testkit.Eventually(w.T, "a Discord message with "+strings.Join(texts, " and "), func() bool { return len(w.Messages(texts...)) > 0 })
+	return w.Messages(texts...)[0]
+}
+
+// Contains fails the test unless text holds every one of the parts.
+func Contains(tb testing.TB, what, text string, parts ...string) {
+	tb.Helper()
+	if part := missing(text, parts); part != "" {
+		tb.Errorf("%s lacks %q:\n%s", what, part, text)
+	}
+}
+
+func missing(text string, parts []string) string {
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			return part
+		}
+	}
+	return ""
+}
+
+// Equal fails the test unless got is want.
+func Equal[T comparable](tb testing.TB, what string, got, want T) {
+	tb.Helper()
+	if got != want {
+		tb.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
