@@ -165,6 +165,34 @@ type RequirementDraft struct {
 	CreatedAt time.Time
 }
 
+type Review struct {
+	ID        int64
+	ItemID    int64
+	RepoID    int64
+	PRNumber  int
+	HeadSHA   string
+	GithubID  int64
+	URL       string
+	Summary   string
+	Skipped   []string
+	Unread    []string
+	CreatedAt time.Time
+}
+
+type ReviewFinding struct {
+	ID         int64
+	ReviewID   int64
+	Path       string
+	Line       int
+	Code       string
+	Severity   string
+	Message    string
+	Suggestion string
+	CommentID  int64
+	ThreadID   string
+	State      string
+}
+
 type Schedule struct {
 	Name      string
 	Cron      string
