@@ -12,7 +12,7 @@ import (
 )
 
 // triggered lists the kinds of item that a label starts.
-var triggered = []work.Kind{work.Issue}
+var triggered = []work.Kind{work.Issue, work.PRReview, work.PRFix}
 
 // Observe takes in what a listing shows of one repository: it nominates labels
 // and cancels the work on what was closed. Seeing an entry twice is harmless.
