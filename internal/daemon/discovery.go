@@ -20,6 +20,7 @@ func (d *Daemon) buildDiscovery(ctx context.Context) error {
 		pollErr := d.poller.Poll(r, work.Issue)
 		return cmp.Or(d.items.Reconcile(r.Context()), d.approvals.Sweep(r.Context()), pollErr)
 	})
+	d.mountMetrics()
 
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/atelier-works/factory/internal/metrics"
 )
 
 func (d *Daemon) listen(ctx context.Context) (err error) {
@@ -26,6 +28,12 @@ func (d *Daemon) listen(ctx context.Context) (err error) {
 	d.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	d.mux.HandleFunc("GET /readyz", d.ready)
 	return nil
+}
+
+func (d *Daemon) mountMetrics() {
+	d.mux.Handle("GET /metrics", &metrics.Handler{
+		DB: d.db, Hub: d.hub, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log,
+	})
 }
 
 // URL is where this host reaches the daemon.

@@ -61,7 +61,7 @@ func (q *Queries) ForgetOwners(ctx context.Context, kept []string) error {
 }
 
 const getRepository = `-- name: GetRepository :one
-SELECT id, name, config_name, polled_to FROM repositories WHERE id = $1
+SELECT id, name, config_name, polled_to, listed_by, served FROM repositories WHERE id = $1
 `
 
 func (q *Queries) GetRepository(ctx context.Context, id int64) (Repository, error) {
@@ -72,6 +72,8 @@ func (q *Queries) GetRepository(ctx context.Context, id int64) (Repository, erro
 		&i.Name,
 		&i.ConfigName,
 		&i.PolledTo,
+		&i.ListedBy,
+		&i.Served,
 	)
 	return i, err
 }
@@ -171,7 +173,7 @@ func (q *Queries) RenominateIssuesOfPullRequests(ctx context.Context, repoID int
 }
 
 const repositoryByConfigName = `-- name: RepositoryByConfigName :one
-SELECT id, name, config_name, polled_to FROM repositories WHERE config_name = $1
+SELECT id, name, config_name, polled_to, listed_by, served FROM repositories WHERE config_name = $1
 `
 
 func (q *Queries) RepositoryByConfigName(ctx context.Context, configName string) (Repository, error) {
@@ -182,6 +184,8 @@ func (q *Queries) RepositoryByConfigName(ctx context.Context, configName string)
 		&i.Name,
 		&i.ConfigName,
 		&i.PolledTo,
+		&i.ListedBy,
+		&i.Served,
 	)
 	return i, err
 }
@@ -190,7 +194,7 @@ const saveRepository = `-- name: SaveRepository :one
 INSERT INTO repositories (id, name, config_name) VALUES ($1, $2, $3)
 ON CONFLICT (id) DO UPDATE
 SET name = excluded.name, config_name = coalesce(nullif(repositories.config_name, ''), excluded.config_name)
-RETURNING id, name, config_name, polled_to
+RETURNING id, name, config_name, polled_to, listed_by, served
 `
 
 func (q *Queries) SaveRepository(ctx context.Context, iD int64, name string, configName string) (Repository, error) {
@@ -201,6 +205,8 @@ func (q *Queries) SaveRepository(ctx context.Context, iD int64, name string, con
 		&i.Name,
 		&i.ConfigName,
 		&i.PolledTo,
+		&i.ListedBy,
+		&i.Served,
 	)
 	return i, err
 }

@@ -155,6 +155,8 @@ type Repository struct {
 	Name       string
 	ConfigName string
 	PolledTo   *time.Time
+	ListedBy   string
+	Served     bool
 }
 
 type RequirementDraft struct {

@@ -12,6 +12,9 @@ import (
 	"github.com/atelier-works/factory/internal/secret"
 )
 
+// DefaultCredential names the credential that belongs to no particular owner.
+const DefaultCredential = "default"
+
 // credential is one identity on GitHub, with its own limits.
 type credential struct {
 	name         string
@@ -53,7 +56,7 @@ func newKeyring(h *Hub, opts Options) (*keyring, error) {
 		owners:          map[string]*credential{},
 		writesPerMinute: opts.WritesPerMinute,
 	}
-	k.fallback = k.adopt("default", opts.Token)
+	k.fallback = k.adopt(DefaultCredential, opts.Token)
 	for _, login := range slices.Sorted(maps.Keys(opts.Owners)) {
 		tokens := opts.Owners[login]
 		if !tokens.Token.IsZero() {
@@ -93,7 +96,7 @@ func (k *keyring) forOwner(login string) *credential {
 	key := k.owners[login]
 	if key == nil && k.app != nil {
 		key = &credential{
-			name:         cmp.Or(login, "default"),
+			name:         cmp.Or(login, DefaultCredential),
 			installation: newInstallation(k.app, login),
 			pacer:        newPacer(k.writesPerMinute),
 		}
