@@ -1,6 +1,35 @@
 package api
 
-// Upkeep is what the upkeep routes work with.
-type Upkeep struct{}
+import (
+	"net/http"
 
-func (a *API) upkeepRoutes() {}
+	"github.com/atelier-works/factory/internal/pipeline"
+	"github.com/atelier-works/factory/internal/view"
+)
+
+// Upkeep is what the upkeep routes work with.
+type Upkeep struct {
+	Auditor *pipeline.Auditor
+}
+
+func (a *API) upkeepRoutes() {
+	route(a, http.MethodGet, "/audits", "List the reports of audits", a.listAudits)
+	route(a, http.MethodPost, "/audits", "Start an audit, unless nothing has happened since the last", a.startAudit)
+	route(a, http.MethodGet, "/audits/{id}", "Read the report of an audit, by its item's id", a.getAudit)
+}
+
+func (a *API) listAudits(r *request, _ none) (view.Audits, error) {
+	page := r.page()
+	if r.err != nil {
+		return view.Audits{}, r.err
+	}
+	return a.View.Audits(r.Context(), page)
+}
+
+func (a *API) startAudit(r *request, _ none) (pipeline.AuditStart, error) {
+	return a.Upkeep.Auditor.Start(r.Context(), r.actor())
+}
+
+func (a *API) getAudit(r *request, _ none) (view.Audit, error) {
+	return byID(r, "report of audit", func(id int64) (view.Audit, error) { return a.View.Audit(r.Context(), id) })
+}

@@ -29,6 +29,16 @@ type ApprovalRequest struct {
 	Note       string
 }
 
+type AuditReport struct {
+	ItemID    int64
+	Since     time.Time
+	Until     time.Time
+	Summary   string
+	Markdown  string
+	Proposals json.RawMessage
+	Unfiled   string
+}
+
 type CheckResult struct {
 	ID           int64
 	ItemID       int64
