@@ -121,6 +121,13 @@ CREATE TABLE approval_requests (
     decided_by  text NOT NULL DEFAULT '',
     decided_via text NOT NULL DEFAULT '',
     note        text NOT NULL DEFAULT '', -- the approver's note, or the reason for rejecting
+    reminded_of timestamptz, -- the deadline that people were reminded of
+
+    -- For decisions by a comment on the issue.
+    comments_unread    boolean NOT NULL DEFAULT true,
+    issue_updated_at   timestamptz NOT NULL DEFAULT 'epoch',
+    refused_command_id bigint NOT NULL DEFAULT 0, -- commands up to this comment are dealt with
+
     UNIQUE (item_id, key)
 );
 CREATE INDEX approval_requests_status ON approval_requests (status, id);

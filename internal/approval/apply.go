@@ -7,15 +7,9 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
-
-// Register makes applying a decision the flow of an item that waited for one.
-func (a *Approvals) Register() {
-	a.Items.Register(item.Stage{Name: "decision", Statuses: []work.Status{work.AwaitingApproval}, Lane: flow.Control, Run: a.apply})
-}
 
 // apply acts on the item's newest request, which does not change while the run is open.
 func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {

@@ -4,29 +4,35 @@ package approval
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// ErrUnverified means that GitHub could not be asked whether the issue has changed.
-var ErrUnverified = errors.New("GitHub could not be read, so it is unknown whether the issue has changed; try again")
-
 // Approvals is what deciding works with.
 type Approvals struct {
-	DB     *db.DB
-	Hub    *github.Hub
-	Items  *item.Items
-	Poster *post.Poster
+	DB       *db.DB
+	Hub      *github.Hub
+	Items    *item.Items
+	Poster   *post.Poster
+	Engine   *flow.Engine
+	Notifier *notify.Notifier
+	Config   func() *config.Config
+}
+
+// Register adds the flows that act on decisions.
+func (a *Approvals) Register() {
+	a.Items.Register(item.Stage{Name: "decision", Statuses: []work.Status{work.AwaitingApproval}, Lane: flow.Control, Run: a.apply})
+	a.Engine.Register(flow.Definition{Name: proposalFlow, Lane: flow.Control, Run: a.fileProposal, Failed: a.proposalFailed})
+	a.Engine.Register(flow.Definition{Name: commandsFlow, Lane: flow.Control, Transient: true, Run: a.readCommands})
 }
 
 // Decision is a person's answer to a request.
@@ -37,6 +43,8 @@ type Decision struct {
 	Note      string             // the reason, for a rejection
 	By        string
 	Via       string // such as "cli"
+	// Login is By's verified GitHub login. It is empty for a way that cannot say who decided.
+	Login string
 }
 
 // Decide is the one way to decide. Repeating a decision is harmless; what cannot
@@ -51,7 +59,13 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 			"approval %d is not what you read, since its digest differs; read it again", request.ID))
 	}
 	if request.Status != work.RequestPending {
-		return request, alreadyOver(request, d)
+		if err := alreadyOver(request, d); err != nil {
+			return request, err
+		}
+		return request, a.refileProposal(ctx, request)
+	}
+	if err := a.checkDecider(ctx, request.ItemID, d.Login); err != nil {
+		return request, err
 	}
 	if request.Kind == work.RequirementsRequest && d.Status == work.RequestApproved {
 		if err := a.checkUnchanged(ctx, request.ItemID); err != nil {
@@ -75,6 +89,9 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 		if err != nil {
 			return err
 		}
+		if request.Kind == work.ProposalRequest {
+			return a.proposalDecided(ctx, tx, request)
+		}
 		return a.Items.Continue(ctx, tx, it)
 	})
 	return request, err
@@ -95,31 +112,26 @@ func alreadyOver(request db.ApprovalRequest, d Decision) error {
 	}
 }
 
-func (a *Approvals) checkUnchanged(ctx context.Context, itemID int64) error {
-	it, err := a.DB.Item(ctx, itemID)
-	if err != nil {
-		return err
+// checkDecider enforces approval.self_approval.
+func (a *Approvals) checkDecider(ctx context.Context, itemID int64, login string) error {
+	if a.Config().Approval.SelfApproval {
+		return nil
 	}
-	edit, err := a.Edit(ctx, it)
-	if err != nil || edit == "" {
-		return err
+	if login == "" {
+		return work.Refuse("unidentified", "approval.self_approval is off, and this way cannot say who you are; "+
+			"sign in to the Console with GitHub, or answer on the issue")
 	}
-	return work.Refuse("issue_changed", fmt.Sprintf(
-		"%s was edited after it was claimed; label it again for a new draft, or undo the edit\n%s", it.Ref(), edit))
-}
-
-// Edit reads the issue again and returns how it differs from the item's snapshot, as a diff.
-func (a *Approvals) Edit(ctx context.Context, it work.Item) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
-	issue, err := a.Hub.Repo(it.Repo.ID, it.Repo.Name).Issue(ctx, it.Number)
-	switch {
-	case errors.Is(err, github.ErrGone) || err == nil && !issue.Open:
-		return "", work.Refuse("issue_closed", fmt.Sprintf(
-			"%s was closed, moved or deleted; `factory cancel %d` ends its item", it.Ref(), it.ID))
-	case err != nil:
-		return "", fmt.Errorf("%w (%w)", ErrUnverified, err)
+	// A follow-up is the work of whoever started what it follows.
+	for id := itemID; id != 0; {
+		it, err := a.DB.Item(ctx, id)
+		if err != nil {
+			return err
+		}
+		if strings.EqualFold(login, it.Actor) || strings.EqualFold(login, it.Snapshot.Author) {
+			return work.Refuse("self_approval", fmt.Sprintf(
+				"%s wrote or labelled %s, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
+		}
+		id = it.ParentID
 	}
-	now := work.Snapshot{Title: a.DB.Storable(issue.Title), Body: a.DB.Storable(issue.Body)}
-	return work.Shorten(udiff.Unified("when claimed", "now", it.Snapshot.Text(), now.Text()), 20000), nil
+	return nil
 }

@@ -94,7 +94,7 @@ func Open(ctx context.Context, opts Options) (*Daemon, error) {
 	// What fails quickest, and is most often wrong, comes first.
 	for _, step := range []func(context.Context) error{
 		d.chooseCredential, d.takeStateDir, d.listen, d.openOutside,
-		d.buildCore, d.buildStages, d.buildDiscovery, d.buildReviews, d.buildPulls, d.buildUpkeep,
+		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildReviews, d.buildPulls, d.buildUpkeep,
 		d.buildOperations, d.buildConsole, d.buildRoutes, d.buildSystemd, d.join,
 	} {
 		if err := step(ctx); err != nil {

@@ -12,21 +12,25 @@ import (
 )
 
 type ApprovalRequest struct {
-	ID         int64
-	ItemID     int64
-	Kind       work.RequestKind
-	Key        string
-	Status     work.RequestStatus
-	Digest     string
-	Summary    string
-	Body       string
-	Payload    json.RawMessage
-	CreatedAt  time.Time
-	ExpiresAt  time.Time
-	DecidedAt  *time.Time
-	DecidedBy  string
-	DecidedVia string
-	Note       string
+	ID               int64
+	ItemID           int64
+	Kind             work.RequestKind
+	Key              string
+	Status           work.RequestStatus
+	Digest           string
+	Summary          string
+	Body             string
+	Payload          json.RawMessage
+	CreatedAt        time.Time
+	ExpiresAt        time.Time
+	DecidedAt        *time.Time
+	DecidedBy        string
+	DecidedVia       string
+	Note             string
+	RemindedOf       *time.Time
+	CommentsUnread   bool
+	IssueUpdatedAt   time.Time
+	RefusedCommandID int64
 }
 
 type AuditReport struct {

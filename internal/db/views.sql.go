@@ -86,7 +86,7 @@ func (q *Queries) ListAgentRuns(ctx context.Context, itemID int64) ([]ListAgentR
 }
 
 const listApprovals = `-- name: ListApprovals :many
-SELECT a.id, a.item_id, a.kind, a.key, a.status, a.digest, a.summary, a.body, a.payload, a.created_at, a.expires_at, a.decided_at, a.decided_by, a.decided_via, a.note, i.repo_name, i.number, i.title FROM approval_requests a JOIN items i ON i.id = a.item_id
+SELECT a.id, a.item_id, a.kind, a.key, a.status, a.digest, a.summary, a.body, a.payload, a.created_at, a.expires_at, a.decided_at, a.decided_by, a.decided_via, a.note, a.reminded_of, a.comments_unread, a.issue_updated_at, a.refused_command_id, i.repo_name, i.number, i.title FROM approval_requests a JOIN items i ON i.id = a.item_id
 WHERE a.id < $1::bigint
     AND ($2::bigint = 0 OR a.id = $2)
     AND ($3::bigint = 0 OR a.item_id = $3)
@@ -146,6 +146,10 @@ func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([
 			&i.ApprovalRequest.DecidedBy,
 			&i.ApprovalRequest.DecidedVia,
 			&i.ApprovalRequest.Note,
+			&i.ApprovalRequest.RemindedOf,
+			&i.ApprovalRequest.CommentsUnread,
+			&i.ApprovalRequest.IssueUpdatedAt,
+			&i.ApprovalRequest.RefusedCommandID,
 			&i.RepoName,
 			&i.Number,
 			&i.Title,

@@ -9,6 +9,7 @@ import (
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -27,6 +28,11 @@ func (s *Stages) requirements(r *flow.Run, it work.Item) (work.Outcome, error) {
 	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, brief), saveDraft(it), flow.Unhurried)
 	if err != nil {
 		return work.Outcome{}, err
+	}
+	if r.Config.Approval.OnGitHub {
+		if _, err := s.Poster.Comment(r, it, post.DraftKind(it.Attempt), post.Draft(draft)); err != nil {
+			return work.Outcome{}, err
+		}
 	}
 	request, err := draft.Request(it.Attempt)
 	return work.Ask(request, fmt.Sprintf("Draft %d: %s", it.Attempt, draft.Summary)), err

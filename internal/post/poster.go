@@ -2,7 +2,6 @@ package post
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -62,27 +61,22 @@ func (p *Poster) Comment(r *flow.Run, it work.Item, kind, text string) (Link, er
 	})
 }
 
-func findComment(ctx context.Context, repo *github.Client, it work.Item, kind string) (first Link, found bool, err error) {
+func findComment(ctx context.Context, repo *github.Client, it work.Item, kind string) (Link, bool, error) {
 	self, err := repo.Self(ctx)
 	if err != nil {
-		return first, false, err
+		return Link{}, false, err
 	}
 	comments, err := repo.Comments(ctx, it.Number, it.TriggeredAt)
 	if err != nil {
-		return first, false, err
+		return Link{}, false, err
 	}
+	var copies []Link
 	for _, comment := range comments {
-		switch {
-		case !Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body):
-		case !found:
-			first, found = Link{ID: comment.ID, URL: comment.URL}, true
-		default:
-			if err := repo.DeleteComment(ctx, comment.ID); err != nil && !errors.Is(err, github.ErrNotFound) {
-				return first, false, err
-			}
+		if Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body) {
+			copies = append(copies, Link{ID: comment.ID, URL: comment.URL})
 		}
 	}
-	return first, found, nil
+	return keepFirst(ctx, copies, repo.DeleteComment)
 }
 
 // PullRequest is a step that opens the item's pull request. The body is defused Markdown.

@@ -17,7 +17,22 @@ func Requirements(draft work.Draft, approver, note string) string {
 		blocks = append(blocks, "## Note from the approver", markdown.Defuse(note))
 	}
 	blocks = append(blocks, markdown.Defuse("_Drafted by Claude and approved by "+work.Line(approver)+"._"))
-	// Last, so that they are what is cut from a post that is too long.
+	return Blocks(append(blocks, diagrams(draft))...)
+}
+
+// DraftKind is the kind of the post that shows an attempt's draft.
+func DraftKind(attempt int) string { return fmt.Sprintf("issue-draft-%d", attempt) }
+
+// Draft renders a draft that is to be decided on its issue.
+func Draft(draft work.Draft) string {
+	return Blocks("# Draft requirements",
+		"Claude drafted these. Answer `/factory approve`, with a note after it if you like, or `/factory reject` and the reason.",
+		markdown.Defuse(draft.Text()), diagrams(draft))
+}
+
+// diagrams go last in a post, so that they are what is cut from one that is too long.
+func diagrams(draft work.Draft) string {
+	var blocks []string
 	for _, diagram := range draft.Diagrams {
 		blocks = append(blocks, Details("Diagram: "+diagram.Name+" (open it in draw.io)", markdown.Code(diagram.DrawioXML, "xml")))
 	}

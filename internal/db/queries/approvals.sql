@@ -32,3 +32,28 @@ RETURNING *;
 
 -- name: CancelBlockingApprovals :exec
 UPDATE approval_requests SET status = 'cancelled' WHERE item_id = $1 AND status = 'pending' AND kind <> 'issue_proposal';
+
+-- name: ApprovalsToRemindOf :many
+SELECT id FROM approval_requests
+WHERE status = 'pending' AND expires_at < now() + interval '1 day' AND expires_at - created_at > interval '1 day'
+    AND reminded_of IS DISTINCT FROM expires_at;
+
+-- name: MarkReminded :one
+UPDATE approval_requests SET reminded_of = expires_at
+WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
+RETURNING *;
+
+-- name: NoteIssueUpdates :exec
+UPDATE approval_requests a SET comments_unread = true, issue_updated_at = seen.updated_at
+FROM work_items w, (SELECT unnest(@numbers::int[]) AS number, unnest(@updated_at::timestamptz[]) AS updated_at) seen
+WHERE a.status = 'pending' AND a.kind = 'requirements' AND w.id = a.item_id
+    AND w.repo_id = @repo_id::bigint AND w.number = seen.number AND seen.updated_at > a.issue_updated_at;
+
+-- name: ApprovalsWithUnreadComments :many
+SELECT id, item_id FROM approval_requests WHERE status = 'pending' AND kind = 'requirements' AND comments_unread;
+
+-- name: MarkCommentsRead :exec
+UPDATE approval_requests SET comments_unread = false WHERE id = $1;
+
+-- name: RefuseCommand :exec
+UPDATE approval_requests SET refused_command_id = @comment_id WHERE id = @id;

@@ -1,0 +1,112 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	proposalFlow   = "proposal"
+	proposalNotice = "proposal_not_filed"
+)
+
+const issueFiled notify.Event = "issue_filed"
+
+func proposalKey(requestID int64) string { return fmt.Sprintf("proposal-%d", requestID) }
+
+func (a *Approvals) proposalDecided(ctx context.Context, tx *db.Tx, request db.ApprovalRequest) error {
+	err := a.Items.Remark(ctx, tx, request.ItemID, verdict(fmt.Sprintf("Proposal %d was", request.ID), request))
+	if err != nil || request.Status != work.RequestApproved {
+		return err
+	}
+	_, err = flow.StartWith(ctx, a.Engine, tx, flow.Order{Flow: proposalFlow, Key: proposalKey(request.ID), ItemID: request.ItemID}, request.ID)
+	return err
+}
+
+// refileProposal lets approving again go on with a filing that failed.
+func (a *Approvals) refileProposal(ctx context.Context, request db.ApprovalRequest) error {
+	if request.Kind != work.ProposalRequest {
+		return nil
+	}
+	return a.DB.Tx(ctx, func(tx *db.Tx) error {
+		if _, err := tx.LockOpenRun(ctx, proposalKey(request.ID)); !db.Missing(err) {
+			return err
+		}
+		_, err := a.Engine.Reopen(ctx, tx, request.ItemID, proposalKey(request.ID))
+		return err
+	})
+}
+
+// fileProposal creates an approved issue once, and links it where it was proposed.
+func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
+	request, it, err := a.requestOf(r)
+	if err != nil {
+		return nil, err
+	}
+	var proposal work.Proposal
+	if err := json.Unmarshal(request.Payload, &proposal); err != nil {
+		return nil, fmt.Errorf("decode the proposal: %w", err)
+	}
+	// The digest makes the marker unique, so the clocks of GitHub and the database need not agree.
+	kind := "proposal-" + request.Digest[:12]
+	it.TriggeredAt = request.CreatedAt.Add(-time.Hour)
+
+	issue, err := a.Poster.Proposal(r, it, kind, proposal)
+	if err != nil {
+		return nil, err
+	}
+	filed := fmt.Sprintf("Filed as %s#%d.", proposal.Repo.Name, issue.Number)
+	switch {
+	case proposal.ThreadID != 0:
+		_, err = a.Poster.InThread(r, it, kind+"-link", proposal.ThreadID, filed)
+	case proposal.PullNumber != 0:
+		_, err = a.Poster.Comment(r, it, kind+"-link", filed)
+	}
+	if flow.IsWait(err) { // a thread that is gone does not undo the filing
+		return nil, err
+	}
+	return func(ctx context.Context, tx *db.Tx) error {
+		if err := a.Items.Remark(ctx, tx, it.ID, filed); err != nil {
+			return err
+		}
+		if err := a.Notifier.Clear(ctx, tx, proposalNotice, proposalKey(request.ID), ""); err != nil {
+			return err
+		}
+		return a.Notifier.Send(ctx, tx, notify.Message{
+			Event: issueFiled, Tone: notify.Good, URL: issue.URL, Next: "Label it to start work on it.",
+			Title: fmt.Sprintf("%s#%d is filed: %s", proposal.Repo.Name, issue.Number, proposal.Title),
+		})
+	}, nil
+}
+
+func (a *Approvals) proposalFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
+	return func(ctx context.Context, tx *db.Tx) error {
+		id, err := flow.Input[int64](r)
+		if err != nil {
+			return err
+		}
+		return a.Notifier.Raise(ctx, tx, notify.Notice{
+			Code: proposalNotice, Subject: proposalKey(id), Title: fmt.Sprintf("Proposal %d was not filed", id),
+			Message: fmt.Sprintf("%s Mend that, then run `factory approve %d` again.", work.Sentence(failure.Message), id),
+		})
+	}
+}
+
+// requestOf reads the request that a run was started for, and its item.
+func (a *Approvals) requestOf(r *flow.Run) (request db.ApprovalRequest, it work.Item, err error) {
+	id, err := flow.Input[int64](r)
+	if err == nil {
+		request, err = a.DB.GetApproval(r.Context(), id)
+	}
+	if err == nil {
+		it, err = a.DB.Item(r.Context(), request.ItemID)
+	}
+	return request, it, err
+}

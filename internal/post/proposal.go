@@ -1,0 +1,44 @@
+package post
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Proposal is a step that files an approved issue.
+func (p *Poster) Proposal(r *flow.Run, it work.Item, kind string, proposal work.Proposal) (Link, error) {
+	repo := p.hub.Repo(proposal.Repo.ID, proposal.Repo.Name)
+	origin := "_Proposed by Claude and approved by a person._"
+	if proposal.Origin != "" {
+		origin = "_Proposed by Claude in " + proposal.Origin + " and approved by a person._"
+	}
+	issue := github.NewIssue{
+		Title: cmp.Or(p.masker.Mask(markdown.DefuseLine(proposal.Title)), "Follow-up"),
+		Body:  p.Body(it, kind, Blocks(markdown.Defuse(proposal.Body), origin)),
+	}
+	return Once(r, "file-issue", Write[Link]{
+		Repo: repo,
+		Look: func(ctx context.Context) (Link, bool, error) {
+			self, err := repo.Self(ctx)
+			if err != nil {
+				return Link{}, false, err
+			}
+			filed, err := repo.IssuesBy(ctx, self.Login, it.TriggeredAt)
+			for _, found := range filed {
+				if Is(it, kind, self, found.Author, found.CreatedAt, found.Body) {
+					return Link{Number: found.Number, URL: found.URL}, true, nil
+				}
+			}
+			return Link{}, false, err
+		},
+		Send: func(ctx context.Context) (Link, error) {
+			filed, err := repo.CreateIssue(ctx, issue)
+			return Link{Number: filed.Number, URL: filed.URL}, err
+		},
+	})
+}
