@@ -9,36 +9,41 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/atelier-works/factory/internal/approval"
+	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Prefix is the path under which the routes are served.
 const Prefix = "/api/v1"
-
-const (
-	maxBodyBytes = 1 << 20
-	deadline     = 30 * time.Second
-)
 
 // API is what the routes work with.
 type API struct {
 	Token     secret.Value
 	Masker    *secret.Masker
 	Log       *slog.Logger
+	Config    func() *config.Config
+	FindRepo  func(ctx context.Context, name string) (work.Repo, error)
 	View      view.Reader
 	Items     *item.Items
 	Approvals *approval.Approvals
+	Claims    *claim.Claims
 	Notifier  *notify.Notifier
+	Pauses    *pause.Pauses
+	Scheduler *schedule.Scheduler
 	Upkeep    Upkeep
 	Console   Console
 
-	mux *http.ServeMux
+	mux        *http.ServeMux
+	operations []*operation
 }
 
 // Handler serves everything under Prefix, to those who have the token.
@@ -46,12 +51,15 @@ func (a *API) Handler() http.Handler {
 	a.mux = http.NewServeMux()
 	a.itemRoutes()
 	a.approvalRoutes()
+	a.intakeRoutes()
 	a.noticeRoutes()
+	a.holdRoutes()
+	a.scheduleRoutes()
+	a.costRoutes()
 	a.upkeepRoutes()
 	a.consoleRoutes()
-	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		a.fail(w, &problem{http.StatusNotFound, "not_found", "there is no route " + r.Method + " " + r.URL.Path})
-	})
+	a.documentRoutes()
+	a.mux.HandleFunc("/", a.noRoute)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(a.Token.Reveal())) != 1 {
@@ -64,34 +72,25 @@ func (a *API) Handler() http.Handler {
 	})
 }
 
-// none is the body of a request that has none.
-type none struct{}
-
-// route adds a route whose body is decoded into In and whose reply is Out.
-func route[In, Out any](a *API, method, path, _ string, handle func(*request, In) (Out, error)) {
-	a.mux.HandleFunc(method+" "+Prefix+path, func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), deadline)
-		defer cancel()
-		control := http.NewResponseController(w)
-		_ = control.SetReadDeadline(time.Now().Add(deadline))
-		_ = control.SetWriteDeadline(time.Now().Add(2 * deadline))
-
-		in, err := decode[In](http.MaxBytesReader(w, r.Body, maxBodyBytes))
-		if err != nil {
-			a.fail(w, err)
-			return
+// noRoute tells a wrong method from a wrong path.
+func (a *API) noRoute(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
+		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
 		}
-		out, err := handle(&request{Request: r.WithContext(ctx)}, in)
-		if err != nil {
-			a.fail(w, err)
-			return
-		}
-		reply(w, http.StatusOK, out)
-	})
+	}
+	path := work.Shorten(r.URL.EscapedPath(), 200)
+	if len(allowed) == 0 {
+		a.fail(w, &problem{http.StatusNotFound, "not_found", "there is no route " + path + "; " + Prefix + "/openapi.json lists them"})
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	a.fail(w, &problem{http.StatusMethodNotAllowed, "method_not_allowed", "method: " + path + " takes " + strings.Join(allowed, " or ")})
 }
 
 func reply[T any](w http.ResponseWriter, status int, body T) {
-	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Type", jsonType)
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -51,10 +52,15 @@ func (a *API) problemOf(err error) *problem {
 		return p
 	}
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
+		if refusal.Code == "invalid" {
+			return &problem{http.StatusBadRequest, refusal.Code, refusal.Message}
+		}
 		return &problem{http.StatusConflict, refusal.Code, refusal.Message}
 	}
+	_, githubDown := errors.AsType[*github.UnavailableError](err)
+	_, rateLimited := errors.AsType[*github.RateLimitError](err)
 	switch {
-	case errors.Is(err, approval.ErrUnverified):
+	case githubDown || rateLimited || errors.Is(err, github.ErrTokenRefused) || errors.Is(err, approval.ErrUnverified):
 		return &problem{http.StatusServiceUnavailable, "github_unavailable", err.Error()}
 	case db.Unavailable(err) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
 		return &problem{http.StatusServiceUnavailable, "unavailable", "the database did not answer; try again"}

@@ -15,9 +15,11 @@ type Retry struct {
 }
 
 func (a *API) itemRoutes() {
-	route(a, http.MethodGet, "/items", "List items", a.listItems)
+	route(a, http.MethodGet, "/items", "List items", a.listItems).
+		with(choice("status", work.Statuses()), choice("kind", work.Kinds())).with(onIssue()...).with(paging()...)
 	route(a, http.MethodGet, "/items/{id}", "Read an item with its history", a.getItem)
-	route(a, http.MethodGet, "/items/{id}/transcript", "Read an item's transcript, oldest first", a.getTranscript)
+	route(a, http.MethodGet, "/items/{id}/transcript", "Read an item's transcript, oldest first", a.getTranscript).
+		with(query("after", "integer", "The id of the last entry seen."))
 	route(a, http.MethodGet, "/items/{id}/diff", "Read an item's stored work", a.getDiff)
 	route(a, http.MethodPost, "/items/{id}/cancel", "End an item and stop its agent", a.cancelItem)
 	route(a, http.MethodPost, "/items/{id}/retry", "Go on from where an item stopped", a.retryItem)

@@ -7,7 +7,7 @@ import (
 )
 
 func (a *API) noticeRoutes() {
-	route(a, http.MethodGet, "/notices", "List open notices", a.listNotices)
+	route(a, http.MethodGet, "/notices", "List open notices", a.listNotices).with(paging()...)
 	route(a, http.MethodPost, "/notices/{id}/resolve", "Put a notice away", a.resolveNotice)
 }
 

@@ -95,20 +95,26 @@ func decode[T any](body io.Reader) (in T, err error) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return in, &problem{http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("body: it is over the limit of %d bytes", maxBodyBytes)}
 	}
+	if err != nil {
+		return in, invalid("body", "it did not arrive whole: "+err.Error())
+	}
 	text := strings.TrimSpace(string(content))
-	if err != nil || text == "" {
-		return in, err
+	if text == "" {
+		return in, nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&in)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-		return in, invalid(mistyped.Field, fmt.Sprintf("it is a %s, and has to be a %s", mistyped.Value, mistyped.Type.Kind()))
+		// The path may start with the Go name of an embedded struct.
+		field := mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
+		return in, invalid(field, fmt.Sprintf("it has to be a %s, not a JSON %s", mistyped.Type.Kind(), mistyped.Value))
 	}
 	if err != nil {
-		return in, invalid("body", "it is not the JSON object that this route takes: "+strings.TrimPrefix(err.Error(), "json: "))
+		why := work.Shorten(strings.TrimPrefix(err.Error(), "json: "), 200)
+		return in, invalid("body", "it is not the JSON object that this route takes: "+why)
 	}
-	if decoder.More() {
+	if decoder.InputOffset() < int64(len(text)) {
 		return in, invalid("body", "something follows the JSON object")
 	}
 	return in, nil

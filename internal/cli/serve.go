@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,11 +21,16 @@ func (a *app) serve() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the daemon",
 		Long: "Run the daemon. It needs GITHUB_TOKEN, and ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.\n" +
-			"It needs no config file, and without FACTORY_DATABASE_URL it runs a PostgreSQL of its own.",
+			"It needs no config file, and without FACTORY_DATABASE_URL it runs a PostgreSQL of its own.\n" +
+			"SIGHUP reloads the config.",
 		Example: "  factory serve --repo owner/name",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := a.serveConfig(repos, listen)
+			// From the very start, since SIGHUP would end the process.
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
+			load := func() (*config.Config, error) { return a.serveConfig(repos, listen) }
+			cfg, err := load()
 			if err != nil {
 				return err
 			}
@@ -36,6 +43,7 @@ func (a *app) serve() *cobra.Command {
 				return err
 			}
 			defer d.Close()
+			d.ReloadOn(hangups, load)
 			return d.Serve(cmd.Context())
 		},
 	}

@@ -1,6 +1,47 @@
 package daemon
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	tokenExpiring = "github_token_expiring"
+	// tokenWarning spans a week's holiday.
+	tokenWarning = 10 * 24 * time.Hour
+)
 
 // buildOperations makes what an operator steers the daemon with.
-func (d *Daemon) buildOperations(context.Context) error { return nil }
+func (d *Daemon) buildOperations(context.Context) error {
+	d.claims.RegisterIntake()
+	d.every(time.Minute, "watch the token's expiry", d.watchToken)
+	return nil
+}
+
+// findRepo returns the served repository of that name.
+func (d *Daemon) findRepo(ctx context.Context, name string) (work.Repo, error) {
+	return d.watchlist.Find(ctx, d.config(), name)
+}
+
+// watchToken keeps a notice standing while one of this host's tokens is about to expire.
+func (d *Daemon) watchToken(ctx context.Context) error {
+	// GitHub tells the expiry with its answers, so without one nothing is known. It is asked only once.
+	_, unanswered := d.hub.Self(ctx)
+	if expiry, known := d.hub.TokenExpiry(); known && time.Until(expiry.At) < tokenWarning {
+		return d.notifier.RaiseNow(ctx, notify.Notice{
+			Code: tokenExpiring, Subject: d.host, Title: "A GitHub token is about to expire",
+			Message: fmt.Sprintf("The %s token on %s expires on %s. Replace it and restart factory.",
+				expiry.Credential, d.host, expiry.At.In(d.config().Location()).Format("2 January at 15:04 MST")),
+		})
+	}
+	hosts, err := d.db.StandingNoticeSubjects(ctx, tokenExpiring)
+	if err == nil && unanswered == nil && slices.Contains(hosts, d.host) {
+		err = d.notifier.ClearNow(ctx, tokenExpiring, d.host, "The GitHub token on "+d.host+" was renewed")
+	}
+	return err
+}

@@ -11,7 +11,8 @@ import (
 func (d *Daemon) buildRoutes(context.Context) error {
 	routes := &api.API{
 		Token: d.apiToken, Masker: d.Masker, Log: d.Log, View: view.Reader{DB: d.db},
-		Items: d.items, Approvals: d.approvals, Notifier: d.notifier, Upkeep: d.upkeepAPI, Console: d.consoleAPI,
+		Config: d.config, FindRepo: d.findRepo, Items: d.items, Approvals: d.approvals, Claims: d.claims,
+		Notifier: d.notifier, Pauses: d.pauses, Scheduler: d.scheduler, Upkeep: d.upkeepAPI, Console: d.consoleAPI,
 	}
 	d.mux.Handle(api.Prefix+"/", routes.Handler())
 	return nil

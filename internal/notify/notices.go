@@ -16,14 +16,17 @@ type Notice struct {
 	URL     string
 }
 
-// Raise announces a notice, unless it already stands.
+// Raise announces a notice. One that stands already only takes the new words.
 func (n *Notifier) Raise(ctx context.Context, tx *db.Tx, notice Notice) error {
+	text := notice.Title + ". " + notice.Message
 	raised, err := tx.RaiseNotice(ctx, db.RaiseNoticeParams{
-		Code: notice.Code, Subject: notice.Subject, RepoID: db.ID(notice.RepoID),
-		Message: notice.Title + ". " + notice.Message,
+		Code: notice.Code, Subject: notice.Subject, RepoID: db.ID(notice.RepoID), Message: text,
 	})
-	if err != nil || raised == 0 {
+	if err != nil {
 		return err
+	}
+	if raised == 0 {
+		return tx.RewordNotice(ctx, notice.Code, notice.Subject, text)
 	}
 	return n.Send(ctx, tx, Message{Event: Raised, Tone: Bad, Title: notice.Title, Text: notice.Message, URL: notice.URL})
 }

@@ -32,7 +32,15 @@ const (
 	Cancelled  Event = "cancelled"
 	Raised     Event = "notice"
 	Cleared    Event = "notice_cleared"
+	Held       Event = "hold"
+	Summary    Event = "daily_summary"
+	Audited    Event = "audited"
 )
+
+// Events lists every event.
+func Events() []Event {
+	return []Event{Claimed, Waiting, Approved, PROpened, NeedsHuman, Failed, Expired, Cancelled, Raised, Cleared, Held, Summary, Audited}
+}
 
 // Tone is how much a message asks of its reader.
 type Tone int

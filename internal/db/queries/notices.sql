@@ -24,3 +24,6 @@ UPDATE notices
 SET resolved_at = coalesce(resolved_at, now()), resolved_by = coalesce(nullif(resolved_by, ''), @resolved_by::text)
 WHERE id = @id
 RETURNING *;
+
+-- name: RewordNotice :exec
+UPDATE notices SET message = $3 WHERE code = $1 AND subject = $2 AND cleared_at IS NULL AND message <> $3;

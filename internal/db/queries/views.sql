@@ -42,3 +42,25 @@ ORDER BY a.id DESC LIMIT @page_size::int;
 -- name: ListNotices :many
 SELECT * FROM notices WHERE id < @before::bigint AND cleared_at IS NULL AND resolved_at IS NULL
 ORDER BY id DESC LIMIT @page_size::int;
+
+-- name: ListCosts :many
+-- A run counts for the day on which it started, as it does for the daily budget.
+WITH sums AS MATERIALIZED (
+    SELECT (a.started_at AT TIME ZONE @timezone::text)::date AS day, a.repo_id, a.stage, a.model,
+        sum(a.cost_usd) AS cost_usd, bool_or(a.estimated) AS estimated, count(*) AS runs,
+        sum(a.input_tokens) AS input, sum(a.output_tokens) AS output,
+        sum(a.cache_read_tokens) AS cache_read, sum(a.cache_write_tokens) AS cache_write
+    FROM agent_runs a WHERE a.started_at >= @since::timestamptz
+    GROUP BY 1, 2, 3, 4
+)
+SELECT
+    CASE
+        WHEN s.day IS NOT NULL THEN 'day' WHEN s.stage IS NOT NULL THEN 'stage' WHEN s.model IS NOT NULL THEN 'model' ELSE 'repo'
+    END::text AS dimension,
+    coalesce(to_char(s.day, 'YYYY-MM-DD'), s.stage, s.model, r.name, '')::text AS name,
+    sum(s.cost_usd)::float8 AS cost_usd, bool_or(s.estimated)::boolean AS estimated, sum(s.runs)::bigint AS runs,
+    sum(s.input)::bigint AS input_tokens, sum(s.output)::bigint AS output_tokens,
+    sum(s.cache_read)::bigint AS cache_read_tokens, sum(s.cache_write)::bigint AS cache_write_tokens
+FROM sums s LEFT JOIN repositories r ON r.id = s.repo_id
+GROUP BY GROUPING SETS ((s.day), (r.name), (s.stage), (s.model))
+ORDER BY s.day DESC, 3 DESC, 2;

@@ -1,0 +1,113 @@
+package pause
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	longestOrder  = 365 * 24 * time.Hour
+	longestReason = 500 // characters
+)
+
+// Order is a person's wish to pause something.
+type Order struct {
+	For    time.Duration
+	Reason string
+	By     string
+}
+
+func (o Order) check() error {
+	switch {
+	case o.For < time.Second || o.For > longestOrder:
+		return work.Refuse("invalid", fmt.Sprintf("duration: it has to be from 1s to %s", config.Duration(longestOrder)))
+	case strings.TrimSpace(o.Reason) == "":
+		return work.Refuse("invalid", "reason: say why, for whoever finds that work has stopped")
+	case utf8.RuneCountInString(o.Reason) > longestReason:
+		return work.Refuse("invalid", fmt.Sprintf("reason: it is over the limit of %d characters", longestReason))
+	}
+	return nil
+}
+
+func (o Order) row(kind string, scope Scope, repoID int64) db.InsertPauseParams {
+	return db.InsertPauseParams{
+		Kind: kind, Scope: string(scope), RepoID: db.ID(repoID), Reason: work.Line(o.Reason), Length: o.For, CreatedBy: o.By,
+	}
+}
+
+// Hold pauses claims and agent starts in a repository, or everywhere for the
+// zero Repo. Agents that are running finish. It returns the hold's id.
+func (p *Pauses) Hold(ctx context.Context, repo work.Repo, order Order) (id int64, err error) {
+	if err := order.check(); err != nil {
+		return 0, err
+	}
+	err = p.db.Tx(ctx, func(tx *db.Tx) error {
+		if id, err = tx.InsertPause(ctx, order.row("hold", Work, repo.ID)); err != nil {
+			return err
+		}
+		return p.notifier.Send(ctx, tx, notify.Message{
+			Event: notify.Held, Text: order.Reason, Next: fmt.Sprintf("`factory release %d` ends it early.", id),
+			Title: fmt.Sprintf("%s holds new work in %s for %s", order.By, cmp.Or(repo.Name, "every repository"), config.Duration(order.For)),
+		})
+	})
+	return id, err
+}
+
+// Release ends a hold, or overrules an outage. Repeating it is harmless.
+func (p *Pauses) Release(ctx context.Context, id int64, by string) error {
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		hold, err := tx.ReleaseHold(ctx, id)
+		if err != nil {
+			return err
+		}
+		if Cause(hold.Code) == DailyBudget {
+			return work.Refuse("budget_spent", "a spent budget cannot be released; raise `budget.daily_usd` and send factory SIGHUP")
+		}
+		if err := p.engine.Wake(ctx, tx, Lifted); err != nil {
+			return err
+		}
+		return p.notifier.Send(ctx, tx, notify.Message{Event: notify.Held, Title: fmt.Sprintf("%s released hold %d", by, id), Text: hold.Reason})
+	})
+}
+
+// Freeze makes a schedule skip its ticks, in place of any freeze that it has.
+func (p *Pauses) Freeze(ctx context.Context, schedule string, order Order) error {
+	if err := order.check(); err != nil {
+		return err
+	}
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		if err := tx.LockSchedule(ctx, schedule); err != nil {
+			return err
+		}
+		if _, err := tx.DeleteFreeze(ctx, schedule); err != nil {
+			return err
+		}
+		if _, err := tx.InsertPause(ctx, order.row("freeze", Scope(schedule), 0)); err != nil {
+			return err
+		}
+		return p.notifier.Send(ctx, tx, notify.Message{
+			Event: notify.Held, Text: order.Reason, Next: fmt.Sprintf("`factory schedules thaw %s` ends it early.", schedule),
+			Title: fmt.Sprintf("%s froze the schedule %s for %s", order.By, schedule, config.Duration(order.For)),
+		})
+	})
+}
+
+// Thaw ends a schedule's freeze, if it has one.
+func (p *Pauses) Thaw(ctx context.Context, schedule, by string) error {
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		thawed, err := tx.DeleteFreeze(ctx, schedule)
+		if err != nil || thawed == 0 {
+			return err
+		}
+		return p.notifier.Send(ctx, tx, notify.Message{Event: notify.Held, Title: by + " thawed the schedule " + schedule})
+	})
+}
