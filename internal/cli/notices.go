@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -15,7 +14,11 @@ import (
 func (a *app) notices() *cobra.Command {
 	resolve := &cobra.Command{Use: "resolve ID", Short: "Put a notice away", Args: cobra.ExactArgs(1)}
 	a.remote(resolve, func(ctx context.Context, c client.Client, args []string) error {
-		notice, err := client.Post[view.Notice](ctx, c, "/notices/"+url.PathEscape(args[0])+"/resolve", struct{}{})
+		path, err := listedPath("notices", args[0])
+		if err != nil {
+			return err
+		}
+		notice, err := client.Post[view.Notice](ctx, c, path+"/resolve", struct{}{})
 		if err != nil {
 			return err
 		}

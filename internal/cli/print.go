@@ -97,3 +97,8 @@ func more(next string) string {
 	}
 	return "More: add --cursor " + next + "\n"
 }
+
+func ahead(t time.Time) string { return "in " + span(time.Until(t)) }
+
+// clock is a time in the reader's zone.
+func clock(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04 MST") }

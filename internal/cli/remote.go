@@ -41,7 +41,8 @@ func (a *app) client() (client.Client, error) {
 	case err != nil:
 		return c, fmt.Errorf("%w; run this as the daemon's user, or set FACTORY_URL and FACTORY_API_TOKEN", err)
 	case c.URL == "":
-		return c, fmt.Errorf("no daemon has run in %s; start `factory serve`, or set --state-dir or FACTORY_URL", state)
+		return c, fmt.Errorf("no daemon has run in %s; start `factory serve`, use sudo for the system's service, "+
+			"or set --state-dir or FACTORY_URL", state)
 	case c.Token.IsZero():
 		return c, usage(fmt.Errorf("%s holds no API token; set FACTORY_API_TOKEN to the daemon's", state))
 	}
@@ -157,4 +158,12 @@ func approvalPath(ctx context.Context, c client.Client, text string) (string, er
 	}
 	// Repeating a decision is harmless, and the daemon explains any other.
 	return fmt.Sprintf("/approvals/%d", list.Approvals[0].ID), nil
+}
+
+// listedPath is the route of something that has only an id, which the command of the same name lists.
+func listedPath(list, text string) (string, error) {
+	if _, err := strconv.ParseInt(text, 10, 64); err != nil {
+		return "", usage(fmt.Errorf("id: %q is not an id; `factory %s` lists them", text, list))
+	}
+	return "/" + list + "/" + text, nil
 }

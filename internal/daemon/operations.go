@@ -25,7 +25,7 @@ func (d *Daemon) buildOperations(context.Context) error {
 
 // findRepo returns the served repository of that name.
 func (d *Daemon) findRepo(ctx context.Context, name string) (work.Repo, error) {
-	return d.watchlist.Find(ctx, d.config(), name)
+	return d.watchlist.Named(ctx, d.config(), name)
 }
 
 // watchToken keeps a notice standing while one of this host's tokens is about to expire.

@@ -218,6 +218,20 @@ type Schedule struct {
 	LastError string
 }
 
+type Submission struct {
+	ID        int64
+	Key       string
+	Digest    string
+	RepoID    int64
+	Title     string
+	Body      string
+	Direct    bool
+	Actor     string
+	ItemID    *int64
+	Failure   string
+	CreatedAt time.Time
+}
+
 type WorkItemEvent struct {
 	ID         int64
 	ItemID     int64

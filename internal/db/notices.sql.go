@@ -122,6 +122,15 @@ func (q *Queries) ResolveNotice(ctx context.Context, resolvedBy string, iD int64
 	return i, err
 }
 
+const rewordNotice = `-- name: RewordNotice :exec
+UPDATE notices SET message = $3 WHERE code = $1 AND subject = $2 AND cleared_at IS NULL AND message <> $3
+`
+
+func (q *Queries) RewordNotice(ctx context.Context, code string, subject string, message string) error {
+	_, err := q.db.Exec(ctx, rewordNotice, code, subject, message)
+	return err
+}
+
 const standingNoticeSubjects = `-- name: StandingNoticeSubjects :many
 SELECT subject FROM notices WHERE code = $1 AND cleared_at IS NULL
 `

@@ -199,6 +199,71 @@ func (q *Queries) ListCheckResults(ctx context.Context, itemID int64) ([]CheckRe
 	return items, nil
 }
 
+const listCosts = `-- name: ListCosts :many
+WITH sums AS MATERIALIZED (
+    SELECT (a.started_at AT TIME ZONE $1::text)::date AS day, a.repo_id, a.stage, a.model,
+        sum(a.cost_usd) AS cost_usd, bool_or(a.estimated) AS estimated, count(*) AS runs,
+        sum(a.input_tokens) AS input, sum(a.output_tokens) AS output,
+        sum(a.cache_read_tokens) AS cache_read, sum(a.cache_write_tokens) AS cache_write
+    FROM agent_runs a WHERE a.started_at >= $2::timestamptz
+    GROUP BY 1, 2, 3, 4
+)
+SELECT
+    CASE
+        WHEN s.day IS NOT NULL THEN 'day' WHEN s.stage IS NOT NULL THEN 'stage' WHEN s.model IS NOT NULL THEN 'model' ELSE 'repo'
+    END::text AS dimension,
+    coalesce(to_char(s.day, 'YYYY-MM-DD'), s.stage, s.model, r.name, '')::text AS name,
+    sum(s.cost_usd)::float8 AS cost_usd, bool_or(s.estimated)::boolean AS estimated, sum(s.runs)::bigint AS runs,
+    sum(s.input)::bigint AS input_tokens, sum(s.output)::bigint AS output_tokens,
+    sum(s.cache_read)::bigint AS cache_read_tokens, sum(s.cache_write)::bigint AS cache_write_tokens
+FROM sums s LEFT JOIN repositories r ON r.id = s.repo_id
+GROUP BY GROUPING SETS ((s.day), (r.name), (s.stage), (s.model))
+ORDER BY s.day DESC, 3 DESC, 2
+`
+
+type ListCostsRow struct {
+	Dimension        string
+	Name             string
+	CostUSD          float64
+	Estimated        bool
+	Runs             int64
+	InputTokens      int64
+	OutputTokens     int64
+	CacheReadTokens  int64
+	CacheWriteTokens int64
+}
+
+// A run counts for the day on which it started, as it does for the daily budget.
+func (q *Queries) ListCosts(ctx context.Context, timezone string, since time.Time) ([]ListCostsRow, error) {
+	rows, err := q.db.Query(ctx, listCosts, timezone, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListCostsRow
+	for rows.Next() {
+		var i ListCostsRow
+		if err := rows.Scan(
+			&i.Dimension,
+			&i.Name,
+			&i.CostUSD,
+			&i.Estimated,
+			&i.Runs,
+			&i.InputTokens,
+			&i.OutputTokens,
+			&i.CacheReadTokens,
+			&i.CacheWriteTokens,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listEvents = `-- name: ListEvents :many
 SELECT id, item_id, from_status, to_status, message, actor, at FROM work_item_events WHERE item_id = $1 ORDER BY id
 `

@@ -10,8 +10,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Find returns the served repository that a person means by a name or a URL.
-func (w *Watchlist) Find(ctx context.Context, cfg *config.Config, text string) (work.Repo, error) {
+// Named returns the served repository that a person means by a name or a URL.
+func (w *Watchlist) Named(ctx context.Context, cfg *config.Config, text string) (work.Repo, error) {
 	name, err := config.ParseRepo(text)
 	if err != nil {
 		return work.Repo{}, work.Refuse("invalid", "repo: "+err.Error())
