@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func (a *app) upkeepCommands() []*cobra.Command { return []*cobra.Command{a.audit()} }
+func (a *app) upkeepCommands() []*cobra.Command { return []*cobra.Command{a.audit(), a.backup(), a.restore()} }

@@ -25,7 +25,11 @@ func (q *Queries) ActiveAudit(ctx context.Context) (int64, error) {
 }
 
 const anythingToAudit = `-- name: AnythingToAudit :one
-SELECT EXISTS (SELECT FROM work_items WHERE kind <> 'audit' AND updated_at > $1)
+SELECT EXISTS (
+    SELECT FROM work_items w WHERE w.kind <> 'audit' AND w.updated_at > $1::timestamptz
+    UNION ALL
+    SELECT FROM pull_requests p WHERE p.issue_item_id IS NOT NULL AND p.closed_at > $1::timestamptz
+)
 `
 
 func (q *Queries) AnythingToAudit(ctx context.Context, since time.Time) (bool, error) {
@@ -215,6 +219,56 @@ func (q *Queries) AuditPeriod(ctx context.Context, retention time.Duration) (Aud
 	return i, err
 }
 
+const auditPulls = `-- name: AuditPulls :many
+SELECT r.name AS repo,
+    count(*) FILTER (WHERE p.state = 'merged') AS merged, count(*) FILTER (WHERE p.state = 'closed') AS closed,
+    count(*) FILTER (WHERE p.state = 'open') AS still_open, count(*) FILTER (WHERE p.state = 'open' AND p.stuck <> '') AS stuck,
+    sum(p.fix_rounds)::bigint AS fixes, sum(p.ci_rounds)::bigint AS ci_repairs, sum(p.conflict_rounds)::bigint AS conflicts
+FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
+WHERE p.issue_item_id IS NOT NULL AND (p.state = 'open' OR p.closed_at > $1::timestamptz)
+GROUP BY r.name ORDER BY count(*) DESC LIMIT $2::int
+`
+
+type AuditPullsRow struct {
+	Repo      string
+	Merged    int64
+	Closed    int64
+	StillOpen int64
+	Stuck     int64
+	Fixes     int64
+	CIRepairs int64
+	Conflicts int64
+}
+
+func (q *Queries) AuditPulls(ctx context.Context, since time.Time, most int) ([]AuditPullsRow, error) {
+	rows, err := q.db.Query(ctx, auditPulls, since, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditPullsRow
+	for rows.Next() {
+		var i AuditPullsRow
+		if err := rows.Scan(
+			&i.Repo,
+			&i.Merged,
+			&i.Closed,
+			&i.StillOpen,
+			&i.Stuck,
+			&i.Fixes,
+			&i.CIRepairs,
+			&i.Conflicts,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditRejections = `-- name: AuditRejections :many
 SELECT i.repo_name AS repo, i.number, i.title, a.kind, a.note
 FROM approval_requests a JOIN items i ON i.id = a.item_id
@@ -245,6 +299,54 @@ func (q *Queries) AuditRejections(ctx context.Context, since time.Time, most int
 			&i.Title,
 			&i.Kind,
 			&i.Note,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditSkippedFindings = `-- name: AuditSkippedFindings :many
+SELECT r.name AS repo, v.pr_number, f.path, f.severity, f.state, f.message
+FROM review_findings f JOIN reviews v ON v.id = f.review_id JOIN repositories r ON r.id = v.repo_id
+    LEFT JOIN pull_requests p ON p.repo_id = v.repo_id AND p.number = v.pr_number
+WHERE f.state = 'open' AND p.merged_at > $1::timestamptz
+    OR f.state = 'dismissed' AND EXISTS (
+        SELECT FROM reviews l WHERE l.repo_id = v.repo_id AND l.pr_number = v.pr_number AND l.created_at > $1::timestamptz
+    )
+ORDER BY f.id DESC LIMIT $2::int
+`
+
+type AuditSkippedFindingsRow struct {
+	Repo     string
+	PRNumber int
+	Path     string
+	Severity string
+	State    string
+	Message  string
+}
+
+// Those that a person dismissed, or merged the pull request over.
+func (q *Queries) AuditSkippedFindings(ctx context.Context, since time.Time, most int) ([]AuditSkippedFindingsRow, error) {
+	rows, err := q.db.Query(ctx, auditSkippedFindings, since, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditSkippedFindingsRow
+	for rows.Next() {
+		var i AuditSkippedFindingsRow
+		if err := rows.Scan(
+			&i.Repo,
+			&i.PRNumber,
+			&i.Path,
+			&i.Severity,
+			&i.State,
+			&i.Message,
 		); err != nil {
 			return nil, err
 		}

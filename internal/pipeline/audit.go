@@ -24,8 +24,6 @@ import (
 const (
 	auditPriority = 4
 	maxProposals  = 5
-
-	audited notify.Event = "audited"
 )
 
 // Auditor has Claude study factory's own records.
@@ -161,7 +159,7 @@ func (a *Auditor) publish(it work.Item, period db.AuditPeriodRow, home proposalH
 			return err
 		}
 		err = a.Notifier.Send(ctx, tx, notify.Message{
-			Event: audited, Title: it.Snapshot.Title, Text: report.Summary, ItemID: it.ID,
+			Event: notify.Audited, Title: it.Snapshot.Title, Text: report.Summary, ItemID: it.ID,
 			Next: strings.TrimSpace(fmt.Sprintf("Read it with `factory audit %d`. %s", it.ID, row.Unfiled)),
 		})
 		if err != nil || home.Lacking != "" {

@@ -34,6 +34,8 @@ func (a *Auditor) readRecords(cfg *config.Config) func(context.Context) (auditRe
 		}
 		costs, costsErr := q.AuditCosts(ctx, period.Since, maxRecords)
 		outcomes, outcomesErr := q.AuditOutcomes(ctx, period.Since, maxRecords)
+		pulls, pullsErr := q.AuditPulls(ctx, period.Since, maxRecords)
+		skipped, skippedErr := q.AuditSkippedFindings(ctx, period.Since, maxRecords)
 		rejections, rejectionsErr := q.AuditRejections(ctx, period.Since, maxRecords)
 		stops, stopsErr := q.AuditStops(ctx, period.Since, maxRecords)
 		commands, commandsErr := q.AuditFailedCommands(ctx, period.Since, maxRecords)
@@ -45,6 +47,8 @@ func (a *Auditor) readRecords(cfg *config.Config) func(context.Context) (auditRe
 			Settings:   settingRecords(cfg),
 			Costs:      asRecords(costs, costRecord),
 			Outcomes:   asRecords(outcomes, outcomeRecord),
+			Pulls:      asRecords(pulls, pullsRecord),
+			Skipped:    asRecords(skipped, skippedRecord),
 			Rejections: asRecords(rejections, rejectionRecord),
 			Stops:      asRecords(stops, stopRecord),
 			Commands:   asRecords(commands, commandRecord),
@@ -52,7 +56,7 @@ func (a *Auditor) readRecords(cfg *config.Config) func(context.Context) (auditRe
 			Earlier:    asRecords(earlier, earlierRecord),
 		}
 		return auditRecords{Period: period, Input: input},
-			errors.Join(costsErr, outcomesErr, rejectionsErr, stopsErr, commandsErr, jobsErr, earlierErr)
+			errors.Join(costsErr, outcomesErr, pullsErr, skippedErr, rejectionsErr, stopsErr, commandsErr, jobsErr, earlierErr)
 	}
 }
 
@@ -90,6 +94,19 @@ func outcomeRecord(row db.AuditOutcomesRow) string {
 		status += " (" + row.ReasonCode + ")"
 	}
 	return fmt.Sprintf("%s, %s: %d %s, after %.1f attempts on average", row.Repo, row.Kind, row.Items, status, row.Attempts)
+}
+
+func pullsRecord(row db.AuditPullsRow) string {
+	return fmt.Sprintf("%s: %d merged, %d closed unmerged, %d still open (%d need a person); rounds: %d for feedback, %d for CI, %d for conflicts",
+		row.Repo, row.Merged, row.Closed, row.StillOpen, row.Stuck, row.Fixes, row.CIRepairs, row.Conflicts)
+}
+
+func skippedRecord(row db.AuditSkippedFindingsRow) string {
+	fate := "dismissed by a person"
+	if row.State == "open" {
+		fate = "still open at the merge"
+	}
+	return fmt.Sprintf("%s#%d, %s, %s, %s: %s", row.Repo, row.PRNumber, row.Severity, fate, row.Path, row.Message)
 }
 
 func rejectionRecord(row db.AuditRejectionsRow) string {

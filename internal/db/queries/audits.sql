@@ -3,7 +3,11 @@
 SELECT greatest(max(until), now() - @retention::interval)::timestamptz AS since, now()::timestamptz AS until FROM audit_reports;
 
 -- name: AnythingToAudit :one
-SELECT EXISTS (SELECT FROM work_items WHERE kind <> 'audit' AND updated_at > @since);
+SELECT EXISTS (
+    SELECT FROM work_items w WHERE w.kind <> 'audit' AND w.updated_at > @since::timestamptz
+    UNION ALL
+    SELECT FROM pull_requests p WHERE p.issue_item_id IS NOT NULL AND p.closed_at > @since::timestamptz
+);
 
 -- name: ActiveAudit :one
 SELECT id FROM work_items WHERE active AND kind = 'audit';
@@ -19,6 +23,26 @@ GROUP BY r.name, a.stage, a.model ORDER BY 6 DESC LIMIT @most::int;
 SELECT repo_name AS repo, kind, status, reason_code, count(*) AS items, avg(attempt)::float8 AS attempts
 FROM items WHERE kind <> 'audit' AND updated_at > @since
 GROUP BY repo_name, kind, status, reason_code ORDER BY 5 DESC, 1, 2, 3 LIMIT @most::int;
+
+-- name: AuditPulls :many
+SELECT r.name AS repo,
+    count(*) FILTER (WHERE p.state = 'merged') AS merged, count(*) FILTER (WHERE p.state = 'closed') AS closed,
+    count(*) FILTER (WHERE p.state = 'open') AS still_open, count(*) FILTER (WHERE p.state = 'open' AND p.stuck <> '') AS stuck,
+    sum(p.fix_rounds)::bigint AS fixes, sum(p.ci_rounds)::bigint AS ci_repairs, sum(p.conflict_rounds)::bigint AS conflicts
+FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
+WHERE p.issue_item_id IS NOT NULL AND (p.state = 'open' OR p.closed_at > @since::timestamptz)
+GROUP BY r.name ORDER BY count(*) DESC LIMIT @most::int;
+
+-- name: AuditSkippedFindings :many
+-- Those that a person dismissed, or merged the pull request over.
+SELECT r.name AS repo, v.pr_number, f.path, f.severity, f.state, f.message
+FROM review_findings f JOIN reviews v ON v.id = f.review_id JOIN repositories r ON r.id = v.repo_id
+    LEFT JOIN pull_requests p ON p.repo_id = v.repo_id AND p.number = v.pr_number
+WHERE f.state = 'open' AND p.merged_at > @since::timestamptz
+    OR f.state = 'dismissed' AND EXISTS (
+        SELECT FROM reviews l WHERE l.repo_id = v.repo_id AND l.pr_number = v.pr_number AND l.created_at > @since::timestamptz
+    )
+ORDER BY f.id DESC LIMIT @most::int;
 
 -- name: AuditRejections :many
 SELECT i.repo_name AS repo, i.number, i.title, a.kind, a.note
