@@ -49,3 +49,12 @@ func FindingSeverity(self github.Account, author github.User, body string) (work
 	}
 	return work.Severity(words[1]), true
 }
+
+// FindingMessage returns what a finding's comment says, without its label, its suggestion and its marker.
+func FindingMessage(body string) string {
+	_, message, _ := strings.Cut(body, "\n\n")
+	if marker := strings.LastIndex(message, "<!--"); marker >= 0 {
+		message = message[:marker]
+	}
+	return strings.TrimRight(suggestionFence.Split(message, 2)[0], "`\n")
+}

@@ -1,6 +1,9 @@
 package work
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Severity is how much a finding matters. Only Must keeps a pull request from being ready.
 type Severity string
@@ -28,6 +31,17 @@ type Finding struct {
 	Severity   Severity `json:"severity"`
 	Message    string   `json:"message" jsonschema:"What goes wrong, when, and how to mend it."`
 	Suggestion string   `json:"suggestion,omitempty" jsonschema:"Code that replaces exactly the lines from line to end_line, without a fence."`
+}
+
+// Place names the file and the lines, as path:line or path:line-end.
+func (f Finding) Place() string {
+	switch {
+	case f.Line == 0:
+		return f.Path
+	case f.EndLine <= f.Line:
+		return fmt.Sprintf("%s:%d", f.Path, f.Line)
+	}
+	return fmt.Sprintf("%s:%d-%d", f.Path, f.Line, f.EndLine)
 }
 
 // The states of a recorded finding.

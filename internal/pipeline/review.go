@@ -1,0 +1,150 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/pipeline/review"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	reviewPriority = 2
+	partsAtOnce    = 3
+)
+
+// RegisterReview makes the review the flow of its status.
+func (s *Stages) RegisterReview() {
+	s.Items.Register(item.Stage{
+		Name: "review", Statuses: []work.Status{work.Reviewing}, Lane: flow.Agent, Priority: reviewPriority, Run: s.review,
+	})
+}
+
+// review reads a pull request and posts what it finds.
+func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
+	v := &reviewer{Stages: s, run: r, item: it, followsOn: true}
+	report, err := v.examine()
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	posted := report.post()
+	link, err := s.Poster.Review(r, it, posted)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	if _, err := flow.StepAndSave(r, "record", v.findThreads(report, link), v.record(report, link)); err != nil {
+		return work.Outcome{}, err
+	}
+	if err := v.answerThreads(report.Earlier); err != nil {
+		return work.Outcome{}, err
+	}
+	return work.Outcome{To: work.Reviewed, Message: posted.Tally() + " " + link.URL}, nil
+}
+
+// PreviewReview is the steps that review all of the item's pull request and
+// return the result as Markdown. They post nothing and record no review.
+func (s *Stages) PreviewReview(r *flow.Run, it work.Item) (string, error) {
+	report, err := (&reviewer{Stages: s, run: r, item: it}).examine()
+	if err != nil {
+		return "", err
+	}
+	return report.post().Markdown(), nil
+}
+
+// reviewer is one run's review of one pull request.
+type reviewer struct {
+	*Stages
+	run       *flow.Run
+	item      work.Item
+	followsOn bool // it takes earlier reviews into account
+
+	brief reviewBrief
+	plan  review.Plan
+	// change computes the diff when it is first needed. That is too large for a step's result.
+	change func() (*review.Change, error)
+}
+
+type reviewReply struct {
+	Summary  string           `json:"summary" jsonschema:"One to three sentences for the person who decides whether to merge."`
+	Findings []work.Finding   `json:"findings" jsonschema:"New problems only. Empty for a good change."`
+	Threads  []review.Verdict `json:"threads" jsonschema:"One for each earlier finding that asks for a verdict."`
+}
+
+// examine is the steps "pull", "split", "read-N" and "report".
+func (v *reviewer) examine() (report reviewReport, err error) {
+	if v.brief, err = flow.Step(v.run, "pull", v.readBrief); err != nil {
+		return report, err
+	}
+	v.change = sync.OnceValues(v.loadChange)
+	if v.plan, err = flow.Step(v.run, "split", v.split); err != nil {
+		return report, err
+	}
+	parts := make([]int, len(v.plan.Parts))
+	for i := range parts {
+		parts[i] = i
+	}
+	replies, err := flow.Parallel(v.run, "read", parts, partsAtOnce, v.read, flow.Unhurried)
+	someRead := slices.ContainsFunc(replies, func(reply *reviewReply) bool { return reply != nil })
+	if err != nil && (!someRead || !outOfBudget(err)) {
+		return report, err
+	}
+	return flow.Step(v.run, "report", func(context.Context) (reviewReport, error) { return v.report(replies) })
+}
+
+func outOfBudget(err error) bool {
+	failure, ok := errors.AsType[*flow.Failure](err)
+	return ok && (failure.Name == "budget_spent" || failure.Name == string(claude.BudgetCap))
+}
+
+func (v *reviewer) split(context.Context) (review.Plan, error) {
+	change, err := v.change()
+	if err != nil {
+		return review.Plan{}, err
+	}
+	return change.Split(), nil
+}
+
+// read has Claude review one part, in a conversation and a tree of its own. Nothing of the pull request is run.
+func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewReply, error) {
+	text, err := v.prompt(part)
+	if err != nil {
+		return nil, err
+	}
+	space, err := v.Spaces.Enter(ctx, workspace.Plan{
+		Item: v.item, Suffix: step, Source: v.brief.Source, Foreign: !v.brief.Own,
+		Branch: fmt.Sprintf("factory/review-%d-%s", v.item.ID, step), Base: v.brief.Source.DefaultSHA,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer space.Leave()
+	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
+		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
+		Model: v.run.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
+		Prepare: func(ctx context.Context) (agent.Place, error) {
+			if err := space.Show(ctx, v.brief.Scope.Head); err != nil {
+				return agent.Place{}, err
+			}
+			return space.Place(ctx)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if space.Tree != nil { // Claude's tools speak in absolute paths, and sometimes so does Claude
+		for i, finding := range reply.Findings {
+			reply.Findings[i].Path = strings.TrimPrefix(finding.Path, space.Tree.Dir()+"/")
+		}
+	}
+	_ = space.Discard() // so that many parts do not fill the disk; what stays goes when the item ends
+	return &reply, nil
+}

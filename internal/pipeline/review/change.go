@@ -1,0 +1,84 @@
+// Package review holds the decisions of a review: what is read and in which
+// parts, where a finding can be shown, and whether it was made before.
+package review
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/gitwt"
+)
+
+// Scope says which commits a review compares.
+type Scope struct {
+	Base string `json:"base"` // the merge base
+	Head string `json:"head"`
+	// Since is the head of the last review, if only what came after it is read.
+	Since string `json:"since"`
+	// Owed are the files that the last review left unread. They are read whole.
+	Owed []string `json:"owed"`
+}
+
+// Narrow limits the scope to what the review of the head last did not see. It
+// stays whole if that is nothing, or cannot be told from others' work: after a
+// force-push or a merge of the base.
+func (s Scope) Narrow(ctx context.Context, mirror *gitwt.Mirror, last string, unread []string) (Scope, error) {
+	if last == s.Head && len(unread) == 0 {
+		return s, nil
+	}
+	if has, err := mirror.Has(ctx, last); err != nil || !has {
+		return s, err
+	}
+	for _, pair := range [][2]string{{s.Base, last}, {last, s.Head}} {
+		if inOrder, err := mirror.IsAncestor(ctx, pair[0], pair[1]); err != nil || !inOrder {
+			return s, err
+		}
+	}
+	s.Since, s.Owed = last, unread
+	return s, nil
+}
+
+// Change is the diff of a scope. The same scope always gives the same Change.
+type Change struct {
+	whole []gitwt.FileDiff // as GitHub shows the pull request
+	fresh []gitwt.FileDiff // what this review is to read
+}
+
+// Load computes the diff of a scope.
+func Load(ctx context.Context, mirror *gitwt.Mirror, scope Scope) (*Change, error) {
+	whole, err := mirror.Diff(ctx, scope.Base, scope.Head)
+	if err != nil {
+		return nil, err
+	}
+	change := &Change{whole: whole, fresh: whole}
+	if scope.Since == "" {
+		return change, nil
+	}
+	recent, err := mirror.Diff(ctx, scope.Since, scope.Head)
+	if err != nil {
+		return nil, err
+	}
+	owed := func(file gitwt.FileDiff) bool {
+		return slices.Contains(scope.Owed, strings.ToValidUTF8(file.Path, "\uFFFD"))
+	}
+	change.fresh = slices.DeleteFunc(recent, owed)
+	for i, file := range change.fresh {
+		// Only the base may say that a file is generated, not an earlier commit of the same author.
+		change.fresh[i].Generated = change.file(file.Path).Generated
+	}
+	for _, file := range whole {
+		if owed(file) {
+			change.fresh = append(change.fresh, file)
+		}
+	}
+	return change, nil
+}
+
+// file returns the pull request's change to a path, which is empty if there is none.
+func (c *Change) file(path string) gitwt.FileDiff {
+	if at := slices.IndexFunc(c.whole, func(file gitwt.FileDiff) bool { return file.Path == path }); at >= 0 {
+		return c.whole[at]
+	}
+	return gitwt.FileDiff{}
+}

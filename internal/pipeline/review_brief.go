@@ -1,0 +1,132 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/review"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// reviewBrief is all that a review reads before Claude starts, apart from the diff.
+type reviewBrief struct {
+	Title  string           `json:"title"`
+	Body   string           `json:"body"`
+	Source workspace.Source `json:"source"`
+	Scope  review.Scope     `json:"scope"`
+	Talk   reviewTalk       `json:"talk"`
+
+	Own          bool   `json:"own"` // factory opened it, to meet these requirements
+	Requirements string `json:"requirements"`
+	ApprovalNote string `json:"approval_note"`
+}
+
+func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
+	pull, err := v.repo(v.item).Pull(ctx, v.item.Number)
+	if err != nil {
+		return b, err
+	}
+	if !pull.Open {
+		return b, &work.Stop{Status: work.Cancelled, Reason: work.Closed}
+	}
+	b.Title, b.Body = pull.Title, pull.Body
+	// A fork's author can edit the text after the label, so the one that was authorised counts.
+	if pull.Fork && v.item.Snapshot.Title != "" {
+		b.Title, b.Body = v.item.Snapshot.Title, v.item.Snapshot.Body
+	}
+	if b.Source, err = v.Spaces.Source(ctx, v.run.Config, v.item.Repo); err != nil {
+		return b, err
+	}
+	if b.Scope, err = v.scope(ctx, pull); err != nil {
+		return b, err
+	}
+	if b.Talk, err = v.readTalk(ctx); err != nil {
+		return b, err
+	}
+	err = v.readRequirements(ctx, &b)
+	return b, err
+}
+
+func (v *reviewer) scope(ctx context.Context, pull github.Pull) (scope review.Scope, err error) {
+	if err := v.Spaces.Ensure(ctx, v.item, pull.HeadSHA); err != nil {
+		return scope, err
+	}
+	mirror := v.Spaces.Git.Mirror(v.item.Repo.ID)
+	target, err := mirror.Head(ctx, pull.BaseRef)
+	if err != nil {
+		return scope, err
+	}
+	scope.Head = pull.HeadSHA
+	scope.Base, err = mirror.MergeBase(ctx, target, scope.Head)
+	if errors.Is(err, gitwt.ErrUnrelated) {
+		return scope, work.Fail(work.Blocked, "unrelated_history", "The pull request shares no history with "+pull.BaseRef+".",
+			"Rebase it, then run `factory retry {id}`.")
+	}
+	if err != nil || !v.followsOn {
+		return scope, err
+	}
+	last, err := v.DB.LatestReview(ctx, v.item.Repo.ID, v.item.Number)
+	if db.Missing(err) {
+		return scope, nil
+	} else if err != nil {
+		return scope, err
+	}
+	return scope.Narrow(ctx, mirror, last.HeadSHA, last.Unread)
+}
+
+func (v *reviewer) readRequirements(ctx context.Context, b *reviewBrief) error {
+	issue, err := v.DB.IssueBehindPull(ctx, v.item.Repo.ID, v.item.Number)
+	if db.Missing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	draft, _, err := v.DB.Draft(ctx, issue.ID, issue.Attempt)
+	if err != nil {
+		return err
+	}
+	request, err := v.DB.GetApprovalByKey(ctx, issue.ID, work.DraftKey(issue.Attempt))
+	if err != nil && !db.Missing(err) {
+		return err
+	}
+	b.Own, b.Requirements, b.ApprovalNote = true, draft.Text(), request.Note
+	return nil
+}
+
+func (v *reviewer) loadChange() (*review.Change, error) {
+	ctx := v.run.Context()
+	// The head brings the scope's other commits, which are its ancestors.
+	if err := v.Spaces.Ensure(ctx, v.item, v.brief.Scope.Head); err != nil {
+		return nil, err
+	}
+	change, err := review.Load(ctx, v.Spaces.Git.Mirror(v.item.Repo.ID), v.brief.Scope)
+	if errors.Is(err, gitwt.ErrTooLarge) {
+		return nil, work.Fail(work.Blocked, "diff_too_large", "The pull request's diff is too large to compute.",
+			"Split the pull request, and label the smaller ones.")
+	}
+	return change, err
+}
+
+func (v *reviewer) prompt(part int) (string, error) {
+	change, err := v.change()
+	if err != nil {
+		return "", err
+	}
+	b := v.brief
+	return prompt.Review{
+		Project: b.Source.Project(v.run.Config), Note: prompt.Text(v.item.Note),
+		Pull: prompt.Issue{
+			Title: prompt.Text(b.Title), Body: prompt.Text(b.Body), Comments: spoken(b.Talk.Comments), Omitted: b.Talk.Omitted,
+		},
+		Requirements: prompt.Text(b.Requirements), ApprovalNote: prompt.Text(b.ApprovalNote),
+		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "",
+		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
+		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
+	}.Render()
+}

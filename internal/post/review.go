@@ -1,0 +1,161 @@
+package post
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// maxInline keeps a review small enough for GitHub to take in one request.
+const maxInline = 60
+
+// Review is a step that posts the item's review.
+func (p *Poster) Review(r *flow.Run, it work.Item, review Review) (Link, error) {
+	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	return Once(r, "post-review", Write[Link]{
+		Repo: repo,
+		Look: func(ctx context.Context) (Link, bool, error) { return findReview(ctx, repo, it) },
+		Send: func(ctx context.Context) (Link, error) {
+			request := p.NewReview(it, review, true)
+			posted, err := repo.CreateReview(ctx, it.Number, request)
+			// GitHub's diff can differ from ours, and it does not say which anchor it refuses.
+			if _, refused := errors.AsType[*github.InvalidError](err); refused && len(request.Comments) > 0 {
+				r.Log.Warn("GitHub refused the inline findings, so they go in the review's body", "error", err)
+				posted, err = repo.CreateReview(ctx, it.Number, p.NewReview(it, review, false))
+			}
+			return Link{ID: posted.ID, URL: posted.URL}, err
+		},
+	})
+}
+
+// NewReview lays a review out for GitHub. With inline, anchored findings start
+// threads; all others are in the body.
+func (p *Poster) NewReview(it work.Item, review Review, inline bool) github.NewReview {
+	request := github.NewReview{CommitSHA: review.Head}
+	pointer := fmt.Sprintf("_This was cut to fit. `factory show %d` has all of it._", it.ID)
+	var listed []Finding
+	for i, finding := range review.Findings {
+		if !inline || !finding.Anchored || len(request.Comments) == maxInline {
+			listed = append(listed, finding)
+			continue
+		}
+		text := fitted(func(share int) string {
+			text, cut := finding.text(share, true)
+			if cut {
+				text = Blocks(text, pointer)
+			}
+			return Blocks("**"+finding.label()+"**", text)
+		})
+		request.Comments = append(request.Comments, github.InlineComment{
+			Path: finding.Path, StartLine: finding.Line, Line: finding.EndLine,
+			Body: p.Body(it, findingMark(finding.Severity, i), text),
+		})
+	}
+	kind := reviewKind
+	if len(listed) > 0 {
+		kind += "-" + string(listed[0].Severity)
+	}
+	request.Body = p.Body(it, kind, fitted(func(share int) string { return review.body(listed, share, pointer) }))
+	return request
+}
+
+// findReview returns the item's first review. GitHub cannot delete a later copy, only its threads.
+func findReview(ctx context.Context, repo *github.Client, it work.Item) (Link, bool, error) {
+	self, err := repo.Self(ctx)
+	if err != nil {
+		return Link{}, false, err
+	}
+	reviews, err := repo.Reviews(ctx, it.Number)
+	reviews = slices.DeleteFunc(reviews, func(review github.Review) bool {
+		kind, _, _ := markdown.ParseMarker(review.Body)
+		return !IsReview(self, review.Author, review.Body) || !Is(it, kind, self, review.Author, review.SubmittedAt, review.Body)
+	})
+	if err != nil || len(reviews) == 0 {
+		return Link{}, false, err
+	}
+	if len(reviews) > 1 {
+		err = deleteThreads(ctx, repo, it, reviews[1:])
+	}
+	return Link{ID: reviews[0].ID, URL: reviews[0].URL}, err == nil, err
+}
+
+func deleteThreads(ctx context.Context, repo *github.Client, it work.Item, copies []github.Review) error {
+	threads, err := repo.Threads(ctx, it.Number)
+	if err != nil {
+		return err
+	}
+	for _, thread := range threads {
+		first := thread.Comments[0]
+		if slices.ContainsFunc(copies, func(review github.Review) bool { return review.ID == first.ReviewID }) {
+			if err := repo.DeleteReviewComment(ctx, first.ID); err != nil && !errors.Is(err, github.ErrNotFound) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// FindingThread returns the thread that a posted review started for the finding at an index, if it did.
+func FindingThread(threads []github.Thread, review Link, index int, severity work.Severity) (github.Thread, bool) {
+	for _, thread := range threads {
+		first := thread.Comments[0]
+		if kind, _, _ := markdown.ParseMarker(first.Body); first.ReviewID == review.ID && kind == findingMark(severity, index) {
+			return thread, true
+		}
+	}
+	return github.Thread{}, false
+}
+
+// Verdict is a step that answers in the thread of an earlier finding.
+func (p *Poster) Verdict(r *flow.Run, it work.Item, commentID int64, text string) (Link, error) {
+	repo, kind := p.hub.Repo(it.Repo.ID, it.Repo.Name), fmt.Sprintf("%s-%d", verdictKind, commentID)
+	return Once(r, kind, Write[Link]{
+		Repo: repo,
+		Look: func(ctx context.Context) (Link, bool, error) { return findVerdict(ctx, repo, it, kind) },
+		Send: func(ctx context.Context) (Link, error) {
+			reply, err := repo.Reply(ctx, it.Number, commentID, p.Body(it, kind, prose(text, 4000)))
+			return Link{ID: reply.ID, URL: reply.URL}, err
+		},
+	})
+}
+
+func findVerdict(ctx context.Context, repo *github.Client, it work.Item, kind string) (first Link, found bool, err error) {
+	self, err := repo.Self(ctx)
+	if err != nil {
+		return first, false, err
+	}
+	threads, err := repo.Threads(ctx, it.Number)
+	if err != nil {
+		return first, false, err
+	}
+	for _, thread := range threads {
+		for _, comment := range thread.Comments {
+			switch {
+			case !Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body):
+			case !found:
+				first, found = Link{ID: comment.ID, URL: comment.URL}, true
+			default:
+				if err := repo.DeleteReviewComment(ctx, comment.ID); err != nil && !errors.Is(err, github.ErrNotFound) {
+					return first, false, err
+				}
+			}
+		}
+	}
+	return first, found, nil
+}
+
+// Resolve is a step that resolves the thread of an earlier finding.
+func (p *Poster) Resolve(r *flow.Run, it work.Item, threadID string) error {
+	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	_, err := Once(r, "resolve-"+threadID, Write[bool]{
+		Repo: repo, Idempotent: true,
+		Send: func(ctx context.Context) (bool, error) { return true, repo.ResolveThread(ctx, threadID) },
+	})
+	return err
+}
