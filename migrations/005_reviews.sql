@@ -5,6 +5,7 @@ CREATE TABLE reviews (
     item_id    bigint NOT NULL UNIQUE REFERENCES work_items ON DELETE CASCADE,
     repo_id    bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
     pr_number  integer NOT NULL,
+    base_sha   text NOT NULL, -- the merge base
     head_sha   text NOT NULL,
     github_id  bigint NOT NULL,
     url        text NOT NULL,

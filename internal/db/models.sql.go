@@ -186,6 +186,7 @@ type Review struct {
 	ItemID    int64
 	RepoID    int64
 	PRNumber  int
+	BaseSHA   string
 	HeadSHA   string
 	GithubID  int64
 	URL       string

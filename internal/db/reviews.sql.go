@@ -45,8 +45,8 @@ func (q *Queries) InsertFinding(ctx context.Context, arg InsertFindingParams) er
 }
 
 const insertReview = `-- name: InsertReview :one
-INSERT INTO reviews (item_id, repo_id, pr_number, head_sha, github_id, url, summary, skipped, unread)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO reviews (item_id, repo_id, pr_number, base_sha, head_sha, github_id, url, summary, skipped, unread)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 RETURNING id
 `
 
@@ -54,6 +54,7 @@ type InsertReviewParams struct {
 	ItemID   int64
 	RepoID   int64
 	PRNumber int
+	BaseSHA  string
 	HeadSHA  string
 	GithubID int64
 	URL      string
@@ -67,6 +68,7 @@ func (q *Queries) InsertReview(ctx context.Context, arg InsertReviewParams) (int
 		arg.ItemID,
 		arg.RepoID,
 		arg.PRNumber,
+		arg.BaseSHA,
 		arg.HeadSHA,
 		arg.GithubID,
 		arg.URL,
@@ -123,7 +125,7 @@ func (q *Queries) IssueBehindPull(ctx context.Context, repoID int64, pRNumber in
 }
 
 const itemReview = `-- name: ItemReview :one
-SELECT id, item_id, repo_id, pr_number, head_sha, github_id, url, summary, skipped, unread, created_at FROM reviews WHERE item_id = $1
+SELECT id, item_id, repo_id, pr_number, base_sha, head_sha, github_id, url, summary, skipped, unread, created_at FROM reviews WHERE item_id = $1
 `
 
 func (q *Queries) ItemReview(ctx context.Context, itemID int64) (Review, error) {
@@ -134,6 +136,7 @@ func (q *Queries) ItemReview(ctx context.Context, itemID int64) (Review, error) 
 		&i.ItemID,
 		&i.RepoID,
 		&i.PRNumber,
+		&i.BaseSHA,
 		&i.HeadSHA,
 		&i.GithubID,
 		&i.URL,
@@ -146,7 +149,7 @@ func (q *Queries) ItemReview(ctx context.Context, itemID int64) (Review, error) 
 }
 
 const latestReview = `-- name: LatestReview :one
-SELECT r.id, r.item_id, r.repo_id, r.pr_number, r.head_sha, r.github_id, r.url, r.summary, r.skipped, r.unread, r.created_at, (
+SELECT r.id, r.item_id, r.repo_id, r.pr_number, r.base_sha, r.head_sha, r.github_id, r.url, r.summary, r.skipped, r.unread, r.created_at, (
     SELECT count(*) FROM review_findings f JOIN reviews made ON made.id = f.review_id
     WHERE made.repo_id = r.repo_id AND made.pr_number = r.pr_number AND f.state = 'open' AND f.severity = 'must'
 )::integer AS open_must
@@ -158,6 +161,7 @@ type LatestReviewRow struct {
 	ItemID    int64
 	RepoID    int64
 	PRNumber  int
+	BaseSHA   string
 	HeadSHA   string
 	GithubID  int64
 	URL       string
@@ -177,6 +181,7 @@ func (q *Queries) LatestReview(ctx context.Context, repoID int64, pRNumber int) 
 		&i.ItemID,
 		&i.RepoID,
 		&i.PRNumber,
+		&i.BaseSHA,
 		&i.HeadSHA,
 		&i.GithubID,
 		&i.URL,

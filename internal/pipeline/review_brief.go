@@ -77,7 +77,7 @@ func (v *reviewer) scope(ctx context.Context, pull github.Pull) (scope review.Sc
 	} else if err != nil {
 		return scope, err
 	}
-	return scope.Narrow(ctx, mirror, last.HeadSHA, last.Unread)
+	return scope.Narrow(ctx, mirror, review.Scope{Base: last.BaseSHA, Head: last.HeadSHA}, last.Unread)
 }
 
 func (v *reviewer) readRequirements(ctx context.Context, b *reviewBrief) error {

@@ -94,7 +94,7 @@ func (v *reviewer) findThreads(report reviewReport, link post.Link) func(context
 func (v *reviewer) record(report reviewReport, link post.Link) func(context.Context, *db.Tx, []findingThread) error {
 	return func(ctx context.Context, tx *db.Tx, threads []findingThread) error {
 		id, err := tx.InsertReview(ctx, db.InsertReviewParams{
-			ItemID: v.item.ID, RepoID: v.item.Repo.ID, PRNumber: v.item.Number, HeadSHA: report.Scope.Head,
+			ItemID: v.item.ID, RepoID: v.item.Repo.ID, PRNumber: v.item.Number, BaseSHA: report.Scope.Base, HeadSHA: report.Scope.Head,
 			GithubID: link.ID, URL: link.URL, Summary: report.Summary, Skipped: report.Skipped, Unread: report.Unread,
 		})
 		if err != nil {

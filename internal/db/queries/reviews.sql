@@ -1,6 +1,6 @@
 -- name: InsertReview :one
-INSERT INTO reviews (item_id, repo_id, pr_number, head_sha, github_id, url, summary, skipped, unread)
-VALUES (@item_id, @repo_id, @pr_number, @head_sha, @github_id, @url, @summary, @skipped, @unread)
+INSERT INTO reviews (item_id, repo_id, pr_number, base_sha, head_sha, github_id, url, summary, skipped, unread)
+VALUES (@item_id, @repo_id, @pr_number, @base_sha, @head_sha, @github_id, @url, @summary, @skipped, @unread)
 RETURNING id;
 
 -- name: InsertFinding :exec

@@ -20,23 +20,21 @@ type Scope struct {
 	Owed []string `json:"owed"`
 }
 
-// Narrow limits the scope to what the review of the head last did not see. It
-// stays whole if that is nothing, or cannot be told from others' work: after a
-// force-push or a merge of the base.
-func (s Scope) Narrow(ctx context.Context, mirror *gitwt.Mirror, last string, unread []string) (Scope, error) {
-	if last == s.Head && len(unread) == 0 {
+// Narrow limits the scope to what the last review did not see. It stays whole if
+// that is nothing, or cannot be told from others' work: after a force-push, a
+// merge of the base or a change of it.
+func (s Scope) Narrow(ctx context.Context, mirror *gitwt.Mirror, last Scope, unread []string) (Scope, error) {
+	if last.Base != s.Base || last.Head == s.Head && len(unread) == 0 {
 		return s, nil
 	}
-	if has, err := mirror.Has(ctx, last); err != nil || !has {
+	if has, err := mirror.Has(ctx, last.Head); err != nil || !has {
 		return s, err
 	}
-	for _, pair := range [][2]string{{s.Base, last}, {last, s.Head}} {
-		if inOrder, err := mirror.IsAncestor(ctx, pair[0], pair[1]); err != nil || !inOrder {
-			return s, err
-		}
+	follows, err := mirror.IsAncestor(ctx, last.Head, s.Head)
+	if follows {
+		s.Since, s.Owed = last.Head, unread
 	}
-	s.Since, s.Owed = last, unread
-	return s, nil
+	return s, err
 }
 
 // Change is the diff of a scope. The same scope always gives the same Change.
