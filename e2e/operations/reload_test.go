@@ -13,7 +13,7 @@ import (
 
 func TestReload(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 1}})
+	w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 0.95}})
 	w.Config.Repos, w.Config.Budget = nil, config.Budget{RunUSD: 1, ItemUSD: 30, DailyUSD: 1}
 	d := w.NewDaemon()
 	d.Start("--repo", rig.RepoName)
