@@ -90,6 +90,15 @@ type FlowStep struct {
 	EndedAt   *time.Time
 }
 
+type FollowUp struct {
+	ItemID     int64
+	RepoID     int64
+	Number     int
+	Cause      string
+	HeadSHA    string
+	FeedbackID int64
+}
+
 type Item struct {
 	ID             int64
 	Kind           work.Kind
@@ -162,6 +171,44 @@ type Pause struct {
 	Released  bool
 	CreatedBy string
 	CreatedAt time.Time
+}
+
+type PullRequest struct {
+	RepoID         int64
+	Number         int
+	IssueItemID    *int64
+	Title          string
+	URL            string
+	State          string
+	Standing       string
+	Stuck          string
+	BaseBranch     string
+	HeadSHA        string
+	HeadSeenAt     time.Time
+	OwnPushSHA     string
+	ReviewedSHA    string
+	Conflicting    bool
+	FeedbackID     int64
+	CI             string
+	CISHA          string
+	CIChecks       []string
+	CIRerun        bool
+	CISince        time.Time
+	CIDueAt        *time.Time
+	FixRounds      int
+	CIRounds       int
+	ConflictRounds int
+	CreatedAt      time.Time
+	ReadyAt        *time.Time
+	MergedAt       *time.Time
+	ClosedAt       *time.Time
+	ListedAt       time.Time
+	ReadAt         time.Time
+	BaseHintAt     time.Time
+	Confirmed      bool
+	Nudges         int
+	EventsSeen     int
+	DueAt          *time.Time
 }
 
 type Repository struct {

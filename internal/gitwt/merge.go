@@ -22,6 +22,12 @@ func (t *Tree) Merge(ctx context.Context, base string) ([]string, error) {
 	return conflicts, nil
 }
 
+// Conflicts lists the paths that git cannot merge between two commits.
+func (m *Mirror) Conflicts(ctx context.Context, head, base string) ([]string, error) {
+	_, conflicts, err := m.merge(ctx, head, base)
+	return conflicts, err
+}
+
 // merge returns the tree of the automatic merge, markers and all, and its conflicted paths.
 func (m *Mirror) merge(ctx context.Context, head, base string) (tree string, conflicts []string, err error) {
 	if err := checkSHAs(head, base); err != nil {

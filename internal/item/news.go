@@ -29,6 +29,15 @@ func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) 
 		message, _ := tell(notify.PROpened, notify.Good, "has a pull request", out.Message, "Read it at "+it.PRURL)
 		message.URL = it.PRURL
 		return message, true
+	// What factory starts by itself is quiet until the pull request is ready or needs a person.
+	case it.ParentID != 0 && it.Kind != work.Issue && !status.Stopped():
+		return notify.Message{}, false
+	case status == work.Reviewed && it.Kind == work.PRReview:
+		return tell(notify.Reviewed, notify.Good, "was reviewed", out.Message, "Read the review at "+it.URL)
+	case status == work.Reviewed:
+		return tell(notify.Fixed, notify.Plain, "was left as it is", out.Message, "See "+it.URL)
+	case status == work.RereviewRequested:
+		return tell(notify.Fixed, notify.Good, "has a fix", out.Message, "Read the commit and the replies at "+it.URL)
 	case status == work.NeedsHuman || status == work.Blocked:
 		return tell(notify.NeedsHuman, notify.Bad, "needs a person", it.Reason.Message, it.Reason.Next)
 	case status == work.Failed:

@@ -3,6 +3,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +28,31 @@ type Editor struct {
 
 // Job is one change to make.
 type Job struct {
-	workspace.Plan // the change is one commit on Plan.Base
-	Stage          string
-	Priority       int
-	Prompt         func(*workspace.Space, prompt.Round) (string, error)
+	workspace.Plan
+	Stage    string
+	Priority int
+	Prompt   func(*workspace.Space, prompt.Round) (string, error)
+	// Prefix starts the names of the steps, so that one run can hold several loops.
+	Prefix string
+
+	// Head is the head of the branch that the commit goes on. Work that was kept on
+	// another head is dropped. If it is empty, the commit starts a branch from Plan.Base.
+	Head string
+	// Merge is a commit to merge into Head. Claude may then edit only what is in conflict.
+	Merge string
+	// Baseline is where a check may fail without counting against the change.
+	// It defaults to the commit's parent.
+	Baseline string
+	// GuardTests has a person approve a change that deletes or skips a test, or silences a linter.
+	GuardTests bool
 }
+
+func (j Job) parent() string { return cmp.Or(j.Head, j.Base) }
+
+// shownFrom is what the change is compared with: for a merge, the base that it takes in.
+func (j Job) shownFrom() string { return cmp.Or(j.Merge, j.parent()) }
+
+func (j Job) step(format string, number int) string { return j.Prefix + fmt.Sprintf(format, number) }
 
 // The outcomes that every stage's reply may have. Any other ends the loop.
 const (
@@ -61,11 +82,11 @@ func (m Made[R]) Stopped() bool { return m.Outcome.To != "" }
 
 // Make runs the loop, going on from the work that the item has kept.
 func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
-	kept, err := flow.Step(r, "kept-work", func(ctx context.Context) (keptWork[R], error) { return loadKept[R](ctx, e.DB, job.Item) })
+	kept, err := flow.Step(r, job.Prefix+"kept-work", func(ctx context.Context) (keptWork[R], error) { return loadKept[R](ctx, e.DB, job) })
 	if err != nil {
 		return Made[R]{}, err
 	}
-	if kept.SHA != "" {
+	if kept.SHA != "" && job.Head == "" {
 		job.Base = kept.Base
 	}
 	l := loop[R]{Editor: e, r: r, job: job, redOnBase: map[string]bool{}}
@@ -128,7 +149,7 @@ func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
 	if len(p.Asks) == 0 || approved {
 		return made, nil
 	}
-	request, err := flow.Step(l.r, "change-request", func(ctx context.Context) (work.Request, error) { return l.request(ctx, p) })
+	request, err := flow.Step(l.r, l.job.Prefix+"change-request", func(ctx context.Context) (work.Request, error) { return l.request(ctx, p) })
 	made.Outcome = work.Ask(request, request.Summary)
 	return made, err
 }

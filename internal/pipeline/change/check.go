@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,7 +16,7 @@ import (
 
 // check runs the repository's checks on a commit, and stores the verdict with it.
 func (l *loop[R]) check(round int, p progress[R]) (progress[R], error) {
-	p, err := flow.Step(l.r, fmt.Sprintf("check-%d", round), func(ctx context.Context) (progress[R], error) {
+	p, err := flow.Step(l.r, l.job.step("check-%d", round), func(ctx context.Context) (progress[R], error) {
 		return l.runChecks(ctx, p)
 	}, flow.Unhurried)
 	if err != nil {
@@ -36,7 +37,7 @@ func (l *loop[R]) check(round int, p progress[R]) (progress[R], error) {
 		p.Checks[i].Output = ""
 	}
 	p.Passed, p.Feedback = len(failures) == 0, strings.Join(failures, "\n\n")
-	return flow.Commit(l.r, fmt.Sprintf("verdict-%d", round), func(ctx context.Context, tx *db.Tx) (progress[R], error) {
+	return flow.Commit(l.r, l.job.step("verdict-%d", round), func(ctx context.Context, tx *db.Tx) (progress[R], error) {
 		encoded, err := json.Marshal(p)
 		if err != nil {
 			return p, err
@@ -59,16 +60,16 @@ func (l *loop[R]) runChecks(ctx context.Context, p progress[R]) (progress[R], er
 	return p, err
 }
 
-// failsOnBase runs a check on the base commit, once for each run of the loop.
+// failsOnBase runs a check on the baseline, once for each run of the loop.
 func (l *loop[R]) failsOnBase(index int, command string) (bool, error) {
 	if red, known := l.redOnBase[command]; known {
 		return red, nil
 	}
-	red, err := flow.Step(l.r, fmt.Sprintf("base-check-%d", index+1), func(ctx context.Context) (bool, error) {
+	red, err := flow.Step(l.r, l.job.step("base-check-%d", index+1), func(ctx context.Context) (bool, error) {
 		// A workspace of its own, or the agent could break the base through ignored files.
 		plan := l.job.Plan
 		plan.Suffix = "base"
-		checks, err := l.runAt(ctx, plan, l.job.Base, workspace.BaseCheck, []string{command})
+		checks, err := l.runAt(ctx, plan, cmp.Or(l.job.Baseline, l.job.parent()), workspace.BaseCheck, []string{command})
 		return err == nil && !checks[0].Passed, err
 	}, flow.Unhurried)
 	l.redOnBase[command] = red

@@ -18,15 +18,10 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const (
-	maxBundleBytes = 32 << 20
-	maxPatchBytes  = 48 << 20
-)
-
 // edit is a step: one run of Claude, then the daemon's commit and inspection.
 // Its result has no SHA if there is nothing to go on with.
 func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
-	step := fmt.Sprintf("edit-%d", round)
+	step := l.job.step("edit-%d", round)
 	task := fmt.Sprintf("%s/%d/%s", l.job.Stage, l.r.ID, step)
 	return flow.StepAndSave(l.r, step, func(ctx context.Context) (progress[R], error) {
 		space, err := l.Spaces.Enter(ctx, l.job.Plan)
@@ -62,7 +57,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 			return now, err
 		}
 		// After earlier work, "no change" only means no further change.
-		if outcome, _ := reply.Gist(); outcome != Done && (outcome != NoChange || start == l.job.Base) {
+		if outcome, _ := reply.Gist(); outcome != Done && (outcome != NoChange || start == l.job.parent()) {
 			return now, nil
 		}
 		return l.commit(ctx, space, now)
@@ -71,7 +66,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 
 // startingPoint is the newest work that this instance can get at.
 func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, task string, last progress[R]) (string, error) {
-	kept, err := loadKept[R](ctx, l.DB, l.job.Item)
+	kept, err := loadKept[R](ctx, l.DB, l.job)
 	if err != nil {
 		return "", err
 	}
@@ -81,12 +76,12 @@ func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, tas
 			return last.SHA, nil
 		}
 	}
-	return cmp.Or(kept.SHA, l.job.Base), nil
+	return cmp.Or(kept.SHA, l.job.parent()), nil
 }
 
 func (l *loop[R]) round(start string, last progress[R]) prompt.Round {
 	round := prompt.Round{
-		Base: l.job.Base, Started: start != l.job.Base, Feedback: prompt.Text(last.Feedback),
+		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
 		Shell: l.Spaces.Sandbox.CanRunCommands(), Note: prompt.Text(l.job.Item.Note),
 	}
 	for _, command := range l.job.Source.Settings.Checks {
@@ -98,7 +93,7 @@ func (l *loop[R]) round(start string, last progress[R]) prompt.Round {
 func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start string) (agent.Place, error) {
 	intact, err := space.Reopen(ctx, task)
 	if err == nil && !intact {
-		if err = space.Prepare(ctx, l.r, start); err == nil {
+		if err = l.layOut(ctx, space, start); err == nil {
 			err = space.Dedicate(task)
 		}
 	}
@@ -108,6 +103,18 @@ func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start
 	place, err := space.Place(ctx)
 	place.Intact = intact
 	return place, err
+}
+
+// layOut shows the starting point, with conflict markers if a merge has yet to be concluded.
+func (l *loop[R]) layOut(ctx context.Context, space *workspace.Space, start string) error {
+	if err := space.Prepare(ctx, l.r, start); err != nil || l.job.Merge == "" {
+		return err
+	}
+	if err := l.Spaces.Ensure(ctx, l.job.Item, l.job.Merge); err != nil || start != l.job.parent() {
+		return err
+	}
+	_, err := space.Tree.Merge(ctx, l.job.Merge)
+	return err
 }
 
 // keepUnfinished stores what an agent had done when it was stopped, for a retry or another instance.
@@ -126,7 +133,7 @@ func (l *loop[R]) keepUnfinished(ctx context.Context, space *workspace.Space, p 
 	}
 }
 
-// commit records the tree as one commit on the base, and inspects it.
+// commit records the tree as one commit on the parent, and inspects it.
 func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress[R]) (progress[R], error) {
 	// Something left in the tree, such as a FIFO, could make git wait for ever.
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
@@ -136,15 +143,19 @@ func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress
 	if err != nil {
 		return p, err
 	}
+	parents := []string{l.job.parent()}
+	if l.job.Merge != "" {
+		parents = append(parents, l.job.Merge)
+	}
 	_, subject := p.Reply.Gist()
 	commit, err := space.Tree.Commit(ctx, gitwt.CommitOptions{
-		Parents: []string{l.job.Base}, Message: l.Masker.Mask(Subject(subject, it)), SigningKey: l.SigningKey,
+		Parents: parents, Message: l.Masker.Mask(Subject(subject, it)), SigningKey: l.SigningKey,
 		Name: cmp.Or(cfg.Git.Name, self.Name, self.Login), Email: cmp.Or(cfg.Git.Email, self.Email),
 	})
 	if err != nil || commit.Unchanged {
 		return p, err
 	}
-	p.SHA, p.Tree = commit.SHA, commit.TreeID
+	p.SHA, p.Tree, p.Merge = commit.SHA, commit.TreeID, l.job.Merge
 	return l.inspect(ctx, space.Mirror(), p)
 }
 
@@ -152,41 +163,4 @@ func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress
 func Subject(subject string, it work.Item) string {
 	safe := func(text string) string { return work.Shorten(markdown.DefuseLine(text), 200) }
 	return cmp.Or(safe(subject), safe(it.Snapshot.Title), "Update")
-}
-
-func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[R]) (progress[R], error) {
-	source, limits := l.job.Source, l.r.Config.Implement
-	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {
-		return p, err
-	}
-	report, err := mirror.Inspect(ctx, l.job.Base, p.SHA, gitwt.Policy{
-		Protected: source.Settings.ProtectedPaths, MaxFiles: limits.MaxFiles, MaxLines: limits.MaxDiffLines,
-		Known: l.Masker, Default: source.DefaultSHA,
-	})
-	faults := describe(report.Faults)
-	if err == nil && len(faults) == 0 {
-		p.Asks = describe(report.Asks)
-		if p.patch, err = mirror.FullPatch(ctx, l.job.Base, p.SHA, maxPatchBytes); err == nil {
-			p.bundle, err = mirror.Bundle(ctx, l.job.Base, p.SHA, maxBundleBytes)
-		}
-	}
-	if errors.Is(err, gitwt.ErrTooLarge) {
-		faults, err = []string{fmt.Sprintf("The change is larger than %d MiB. Leave out build products and data files.", maxBundleBytes>>20)}, nil
-	}
-	if len(faults) > 0 {
-		p.Faulty, p.Feedback, p.bundle = true, "The change was refused at inspection:\n"+bullets(faults), nil
-	}
-	return p, err
-}
-
-func describe(findings []gitwt.Finding) []string {
-	const most = 50
-	var lines []string
-	for _, finding := range findings[:min(len(findings), most)] {
-		lines = append(lines, finding.String())
-	}
-	if len(findings) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(findings)-most))
-	}
-	return lines
 }

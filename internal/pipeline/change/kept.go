@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/work"
@@ -20,6 +21,7 @@ type progress[R Reply] struct {
 	Reply   R      `json:"reply"`
 	SHA     string `json:"sha"`
 	Tree    string `json:"tree"`
+	Merge   string `json:"merge"` // the commit's second parent, if it has one
 
 	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored
 	Asks     []string `json:"asks"`     // what a person has to approve
@@ -41,12 +43,14 @@ type keptWork[R Reply] struct {
 
 func requestKey(sha string) string { return "change-" + sha }
 
-func loadKept[R Reply](ctx context.Context, database *db.DB, it work.Item) (kept keptWork[R], err error) {
+func loadKept[R Reply](ctx context.Context, database *db.DB, job Job) (kept keptWork[R], err error) {
+	it := job.Item
 	row, err := database.GetCommit(ctx, it.ID)
-	if db.Missing(err) || err == nil && row.Attempt != it.Attempt { // work on other requirements is no use
+	if db.Missing(err) {
 		return kept, nil
 	}
-	if err != nil {
+	// Work on other requirements, or on a head that a person has moved, is no use.
+	if err != nil || row.Attempt != it.Attempt || job.Head != "" && row.BaseSHA != job.Head {
 		return kept, err
 	}
 	if err := json.Unmarshal(row.Progress, &kept.progress); err != nil {
@@ -63,6 +67,13 @@ func loadKept[R Reply](ctx context.Context, database *db.DB, it work.Item) (kept
 	return kept, err
 }
 
+// KeptMerge returns what the item's kept work merges into a head, if it has any.
+// Going on with that keeps an approval from being lost to a base that moves.
+func KeptMerge[R Reply](ctx context.Context, e *Editor, it work.Item, head string) (string, error) {
+	kept, err := loadKept[R](ctx, e.DB, Job{Plan: workspace.Plan{Item: it}, Head: head})
+	return kept.Merge, err
+}
+
 // keep stores a commit that has passed inspection.
 func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
 	if p.bundle == nil {
@@ -73,7 +84,7 @@ func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
 		return err
 	}
 	return tx.SaveCommit(ctx, db.SaveCommitParams{
-		ItemID: l.job.Item.ID, Attempt: l.job.Item.Attempt, BaseSHA: l.job.Base, SHA: p.SHA,
+		ItemID: l.job.Item.ID, Attempt: l.job.Item.Attempt, BaseSHA: l.job.parent(), SHA: p.SHA,
 		Bundle: p.bundle, Patch: []byte(l.Masker.Mask(string(p.patch))), Progress: encoded,
 	})
 }
@@ -85,11 +96,11 @@ func (l *loop[R]) request(ctx context.Context, p progress[R]) (work.Request, err
 	if err := l.Spaces.Ensure(ctx, it, p.SHA); err != nil {
 		return work.Request{}, err
 	}
-	patch, err := l.Spaces.Git.Mirror(it.Repo.ID).Patch(ctx, l.job.Base, p.SHA, shownBytes)
+	patch, err := l.Spaces.Git.Mirror(it.Repo.ID).Patch(ctx, l.job.shownFrom(), p.SHA, shownBytes)
 	if err != nil {
 		return work.Request{}, err
 	}
-	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.Base, SHA: p.SHA, Reasons: p.Asks})
+	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.shownFrom(), SHA: p.SHA, Reasons: p.Asks})
 	summary := "The change needs a person's approval before it is pushed:\n" + bullets(p.Asks)
 	return work.Request{
 		Kind: work.ChangeRequest, Key: requestKey(p.SHA), Summary: summary, Payload: payload,

@@ -1,0 +1,141 @@
+package pulls_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/sim/model"
+	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// newWorld is a world in which factory carries pull requests, as it does by default.
+func newWorld(t *testing.T, opts rig.Options) *rig.World {
+	t.Helper()
+	w, defaults := rig.New(t, opts), config.Default()
+	everySecond := w.Config.Schedules.PollIssues
+	w.Config.Schedules.PollPRs, w.Config.Schedules.WatchCI = everySecond, everySecond
+	w.Config.Review, w.Config.CI = defaults.Review, defaults.CI
+	return w
+}
+
+// pull is a pull request with the daemon that watches it.
+type pull struct {
+	*github.Pull
+	d *rig.Daemon
+}
+
+// ownPulls takes an issue for each title to its pull request.
+func ownPulls(d *rig.Daemon, titles ...string) (pulls []pull) {
+	d.T.Helper()
+	var issues []*github.Issue
+	for _, title := range titles {
+		issues = append(issues, d.Label(title, "Please."))
+	}
+	for _, issue := range issues {
+		d.Approve(issue.Number)
+	}
+	for _, issue := range issues {
+		number := d.Await(issue.Number, work.PROpen).PRNumber
+		all := d.Repo.Pulls()
+		pulls = append(pulls, pull{all[slices.IndexFunc(all, func(p *github.Pull) bool { return p.Number == number })], d})
+	}
+	return pulls
+}
+
+// personsPull has the maintainer open a pull request that adds the file branch.txt.
+func personsPull(d *rig.Daemon, branch string) pull {
+	d.Repo.Commit(d.Maintainer, branch, "Add "+branch, github.Files{branch + ".txt": "one\ntwo\n"})
+	return pull{d.Repo.OpenPull(d.Maintainer, github.PullOptions{Title: "Add " + branch, Head: branch}), d}
+}
+
+func (p pull) ref() string { return p.d.Ref(p.Number) + " " }
+
+func (p pull) head() string { return p.State().HeadSHA }
+
+func (p pull) push(file string) string {
+	return p.d.Repo.Commit(p.d.Maintainer, p.State().Head, "Add "+file, github.Files{file: "by hand\n"})
+}
+
+// awaitRow waits for the tracked row to meet a condition in SQL.
+func (p pull) awaitRow(condition string) {
+	p.d.T.Helper()
+	query := fmt.Sprintf("SELECT number FROM pull_requests WHERE number = %d AND (%s)", p.Number, condition)
+	testkit.Eventually(p.d.T, p.ref()+"to have "+condition, func() bool { return len(rig.SQL[int](p.d.World, query)) == 1 })
+}
+
+// awaitRest waits until factory has read all that there is, and has nothing running or due.
+func (p pull) awaitRest() {
+	p.d.T.Helper()
+	p.awaitRow(fmt.Sprintf(`head_sha = '%s' AND confirmed AND coalesce(due_at > now() + interval '1 minute', true)
+		AND NOT EXISTS (SELECT FROM work_items w WHERE w.number = %d AND w.active)
+		AND events_seen = (SELECT count(*) FROM work_items w JOIN work_item_events e ON e.item_id = w.id WHERE w.number = %[2]d)`,
+		p.head(), p.Number))
+}
+
+// age lets time pass for the current head.
+func (p pull) age(interval string) {
+	p.d.T.Helper()
+	p.awaitRow(fmt.Sprintf("head_sha = '%s'", p.head()))
+	rig.SQL[int](p.d.World, fmt.Sprintf(`UPDATE pull_requests SET head_seen_at = head_seen_at - interval '%s',
+		ci_since = ci_since - interval '%[1]s', due_at = now(), nudges = nudges + 1 WHERE number = %d`, interval, p.Number))
+}
+
+// await waits for the nth item of a kind to be in a status.
+func (p pull) await(kind work.Kind, cycle int, status work.Status) view.ItemDetail {
+	p.d.T.Helper()
+	return p.d.AwaitItem(kind, p.Number, fmt.Sprintf("%s in cycle %d", status, cycle), func(it view.Item) bool {
+		return it.Cycle == cycle && it.Status == status
+	})
+}
+
+func (p pull) causes() string {
+	p.d.T.Helper()
+	return strings.Join(rig.SQL[string](p.d.World, fmt.Sprintf("SELECT cause FROM follow_ups WHERE number = %d ORDER BY item_id", p.Number)), " ")
+}
+
+// failTwice reports a check on the head, and again once factory has had it rerun.
+func (p pull) failTwice(check github.Check) {
+	p.d.T.Helper()
+	head := p.head()
+	p.d.Repo.SetCheck(head, check)
+	testkit.Eventually(p.d.T, "a rerun of "+check.Name, func() bool {
+		return slices.ContainsFunc(p.d.Repo.Checks(head), func(c github.Check) bool { return c.Name == check.Name && c.Conclusion == "" })
+	})
+	p.d.Repo.SetCheck(head, check)
+}
+
+var commentID = regexp.MustCompile(`(?m)^[ -]*comment_id: (\d+)`)
+
+// forEachComment returns a JSON list with an object of these fields for each comment in a prompt.
+func forEachComment(c model.Conversation, fields string) string {
+	var objects []string
+	for _, match := range commentID.FindAllStringSubmatch(c.Prompt, -1) {
+		objects = append(objects, fmt.Sprintf(`{"comment_id": %s, %s}`, match[1], fields))
+	}
+	return "[" + strings.Join(objects, ",") + "]"
+}
+
+func reply(format string, args ...any) model.Step {
+	return model.Output(json.RawMessage(fmt.Sprintf(format, args...)))
+}
+
+func fixes(c model.Conversation, outcome, fields string) model.Step {
+	return reply(`{"outcome": %q, "summary": "Looked at it.", "commit_subject": "Mend the greeting", "replies": %s}`, outcome, forEachComment(c, fields))
+}
+
+func repairs(subject string) model.Step {
+	return reply(`{"outcome": "done", "summary": "Mended.", "commit_subject": %q}`, subject)
+}
+
+const mustFinding = `{"path": "greeting.txt", "line": 1, "severity": "must", "message": "The word is misspelt."}`

@@ -1,0 +1,86 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/gitwt"
+)
+
+const (
+	maxBundleBytes = 32 << 20
+	maxPatchBytes  = 48 << 20
+)
+
+// inspect judges a commit, and packs it for the database unless it has a fault.
+func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[R]) (progress[R], error) {
+	faults, asks, err := l.judge(ctx, mirror, p.SHA)
+	if err == nil && len(faults) == 0 {
+		p.Asks = asks
+		if p.patch, err = mirror.FullPatch(ctx, l.job.shownFrom(), p.SHA, maxPatchBytes); err == nil {
+			p.bundle, err = mirror.Bundle(ctx, l.job.parent(), p.SHA, maxBundleBytes)
+		}
+	}
+	if errors.Is(err, gitwt.ErrTooLarge) {
+		faults, err = []string{fmt.Sprintf("The change is larger than %d MiB. Leave out build products and data files.", maxBundleBytes>>20)}, nil
+	}
+	if len(faults) > 0 {
+		p.Faulty, p.Feedback, p.bundle = true, "The change was refused at inspection:\n"+bullets(faults), nil
+	}
+	return p, err
+}
+
+// judge returns what Claude has to mend, and what a person has to approve.
+func (l *loop[R]) judge(ctx context.Context, mirror *gitwt.Mirror, sha string) (faults, asks []string, err error) {
+	source, limits := l.job.Source, l.r.Config.Implement
+	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {
+		return nil, nil, err
+	}
+	report, err := mirror.Inspect(ctx, l.job.shownFrom(), sha, gitwt.Policy{
+		Protected: source.Settings.ProtectedPaths, MaxFiles: limits.MaxFiles, MaxLines: limits.MaxDiffLines,
+		Known: l.Masker, Default: source.DefaultSHA,
+	})
+	if err != nil || len(report.Faults) > 0 {
+		return describe(report.Faults), nil, err
+	}
+	if l.job.Merge != "" {
+		return l.judgeMerge(ctx, mirror, sha, report.Asks)
+	}
+	if l.job.GuardTests {
+		files, err := mirror.Diff(ctx, l.job.parent(), sha)
+		if err != nil {
+			return nil, nil, err
+		}
+		report.Asks = append(report.Asks, gitwt.Weakenings(files)...)
+	}
+	return nil, describe(report.Asks), nil
+}
+
+func (l *loop[R]) judgeMerge(ctx context.Context, mirror *gitwt.Mirror, sha string, found []gitwt.Finding) (faults, asks []string, err error) {
+	resolution, err := mirror.Resolution(ctx, l.job.parent(), l.job.Merge, sha)
+	for _, path := range resolution.Stray {
+		faults = append(faults, fmt.Sprintf("%q was not in conflict. Undo your edit of it.", path))
+	}
+	for _, path := range resolution.Marked {
+		faults = append(faults, fmt.Sprintf("%q still holds conflict markers.", path))
+	}
+	// The rest of the branch has been pushed already, with whatever approval that took.
+	found = slices.DeleteFunc(found, func(finding gitwt.Finding) bool {
+		return !slices.Contains(resolution.Conflicts, finding.Path) && !slices.Contains(resolution.Edited, finding.Path)
+	})
+	return faults, describe(found), err
+}
+
+func describe(findings []gitwt.Finding) []string {
+	const most = 50
+	var lines []string
+	for _, finding := range findings[:min(len(findings), most)] {
+		lines = append(lines, finding.String())
+	}
+	if len(findings) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(findings)-most))
+	}
+	return lines
+}

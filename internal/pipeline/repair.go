@@ -1,0 +1,96 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/pipeline/change"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// repairCI mends what made the checks of a head fail.
+func (p pass) repairCI(failedHead string) (work.Outcome, error) {
+	if p.Head != failedHead {
+		return work.Outcome{To: work.Reviewed, Message: "The branch has moved since CI failed, so nothing was pushed."}, nil
+	}
+	failures, err := flow.Step(p.r, p.prefix+"logs", p.readFailures)
+	if err != nil || len(failures) == 0 {
+		return work.Outcome{To: work.Reviewed, Message: "No check fails any more, so nothing was pushed."}, err
+	}
+	job := p.job("repair", func(a prompt.Amendment) (string, error) {
+		return prompt.RepairCI{Amendment: a, Failures: failures}.Render()
+	})
+	// The head is known to fail, so that cannot excuse a check.
+	job.GuardTests, job.Baseline = true, p.MergeBase
+	return p.repair(job)
+}
+
+// conflict is a merge that git cannot finish.
+type conflict struct {
+	Base  string        `json:"base"`
+	Paths []prompt.Text `json:"paths"`
+}
+
+// repairConflict merges the base in, since factory never rewrites history.
+func (p pass) repairConflict() (work.Outcome, error) {
+	found, err := flow.Step(p.r, p.prefix+"conflicts", p.readConflict)
+	if err != nil || len(found.Paths) == 0 {
+		return work.Outcome{To: work.Reviewed, Message: "The branch merges cleanly, so nothing was pushed."}, err
+	}
+	job := p.job("repair", func(a prompt.Amendment) (string, error) {
+		return prompt.RepairConflict{Amendment: a, Branch: prompt.Text(p.BaseBranch), Base: found.Base, Paths: found.Paths}.Render()
+	})
+	job.Merge, job.Baseline = found.Base, found.Base
+	return p.repair(job)
+}
+
+func (p pass) readConflict(ctx context.Context) (found conflict, err error) {
+	if found.Base, err = change.KeptMerge[repairReply](ctx, p.Editor, p.it, p.Head); err != nil {
+		return found, err
+	}
+	if found.Base == "" {
+		found.Base = p.BaseHead
+	}
+	for _, sha := range []string{p.Head, found.Base} {
+		if err := p.Spaces.Ensure(ctx, p.it, sha); err != nil {
+			return found, err
+		}
+	}
+	paths, err := p.Spaces.Git.Mirror(p.it.Repo.ID).Conflicts(ctx, p.Head, found.Base)
+	for _, path := range paths {
+		found.Paths = append(found.Paths, prompt.Text(path))
+	}
+	return found, err
+}
+
+func (p pass) repair(job change.Job) (work.Outcome, error) {
+	made, err := change.Make[repairReply](p.r, p.Editor, job)
+	switch {
+	case err != nil || made.Stopped():
+		return made.Outcome, err
+	case made.Reply.Outcome == agentBlocked:
+		return declined(work.Blocked, "agent_blocked", made.Reply.Summary), nil
+	case made.SHA == "":
+		return declined(work.NeedsHuman, change.NoChange, made.Reply.Summary), nil
+	}
+	if refused, err := p.pushOnHead(made.SHA); err != nil || refused.To != "" {
+		return refused, err
+	}
+	return work.Outcome{To: work.RereviewRequested, Message: fmt.Sprintf("Pushed %.7s. %s", made.SHA, made.Reply.Summary)}, nil
+}
+
+type repairOutcome string
+
+func (repairOutcome) Values() []string { return []string{change.Done, agentBlocked} }
+
+type repairReply struct {
+	Outcome       repairOutcome `json:"outcome"`
+	Summary       string        `json:"summary" jsonschema:"The cause and what you did about it, or what a person has to do."`
+	CommitSubject string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
+}
+
+func (r repairReply) Gist() (outcome, commitSubject string) {
+	return string(r.Outcome), r.CommitSubject
+}

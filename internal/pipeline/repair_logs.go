@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	maxJobLogs      = 5
+	jobLogReadBytes = 1 << 20
+	jobLogBytes     = 16000
+)
+
+// readFailures returns the checks that the pull request broke, with the logs that can be had.
+func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, err error) {
+	tracked, err := p.DB.GetPull(ctx, p.it.Repo.ID, p.it.Number)
+	if err != nil {
+		return nil, err
+	}
+	repo := p.repo(p.it)
+	checks, err := repo.Checks(ctx, p.Head)
+	if err != nil {
+		return nil, err
+	}
+	for _, check := range checks {
+		// The row leaves out those that fail on the base too.
+		if check.State != github.CheckFailed || !slices.Contains(tracked.CIChecks, p.DB.Storable(check.Name)) {
+			continue
+		}
+		var log string
+		if check.JobID != 0 && len(failures) < maxJobLogs {
+			log, err = repo.JobLog(ctx, check.JobID, jobLogReadBytes)
+			_, forbidden := errors.AsType[*github.ForbiddenError](err)
+			if err != nil && !forbidden && !errors.Is(err, github.ErrGone) && !errors.Is(err, github.ErrNotFound) {
+				return nil, err
+			}
+		}
+		failures = append(failures, prompt.FailedCheck{
+			Name: prompt.Text(check.Name), Summary: prompt.Text(check.Summary),
+			Log: prompt.Text(trimJobLog(p.DB.Storable(log))), // masked first, so that no cut splits a secret
+		})
+	}
+	return failures, nil
+}
+
+// jobLogNoise is the time that Actions puts before each line, and colours.
+var jobLogNoise = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]|\r`)
+
+// trimJobLog keeps what leads up to the last error. After it comes only the job's cleaning up.
+func trimJobLog(log string) string {
+	lines := strings.Split(strings.TrimSpace(jobLogNoise.ReplaceAllString(log, "")), "\n")
+	for i, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "##[error]") {
+			lines = lines[:i+1]
+			break
+		}
+	}
+	room := jobLogBytes
+	for i := range slices.Backward(lines) {
+		lines[i] = work.Shorten(lines[i], 500)
+		if room -= len(lines[i]) + 1; room < 0 {
+			lines[i] = "[earlier lines left out]"
+			return strings.Join(lines[i:], "\n")
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,59 @@
+package prompt
+
+import "github.com/atelier-works/factory/internal/work"
+
+// Amendment is what every stage that changes an open pull request is told.
+type Amendment struct {
+	Project      Project
+	Pull         Issue
+	Round        Round
+	Requirements Text // what was approved, for factory's own pull request
+	MergeBase    string
+	Diff         Text // from MergeBase to the head
+	Subjects     Text // of recent commits
+}
+
+// Fix is the input of a fix.
+type Fix struct {
+	Amendment
+	Feedback []Feedback
+}
+
+// Feedback is one thing that a reviewer said, with the thread around it.
+type Feedback struct {
+	ID       int64
+	Path     Text
+	Line     int
+	Outdated bool
+	Severity work.Severity // set for a finding of factory's own review
+	Comments []Comment
+}
+
+// RepairCI is the input of a repair of failed checks.
+type RepairCI struct {
+	Amendment
+	Failures []FailedCheck
+}
+
+// FailedCheck is a check of CI that failed.
+type FailedCheck struct {
+	Name, Summary Text
+	Log           Text // its end; empty if there is none to read
+}
+
+// RepairConflict is the input of a repair of a conflict.
+type RepairConflict struct {
+	Amendment
+	Branch Text   // the base branch
+	Base   string // its commit that is merged in
+	Paths  []Text
+}
+
+// Render writes the prompt.
+func (in Fix) Render() (string, error) { return render("fix.md", in) }
+
+// Render writes the prompt.
+func (in RepairCI) Render() (string, error) { return render("repair_ci.md", in) }
+
+// Render writes the prompt.
+func (in RepairConflict) Render() (string, error) { return render("repair_conflict.md", in) }

@@ -1,0 +1,229 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/post"
+)
+
+// ciState is how the checks of a commit stand, taken together.
+type ciState string
+
+const (
+	ciPending      ciState = "pending"
+	ciPassed       ciState = "passed"
+	ciNone         ciState = "none"
+	ciFailed       ciState = "failed"
+	ciFailedOnBase ciState = "failed_on_base" // every check that fails also fails on the base branch
+	ciTimedOut     ciState = "timed_out"
+	ciCancelled    ciState = "cancelled"
+	ciUnreadable   ciState = "unreadable"
+)
+
+const (
+	// checksAppearIn is how long a commit without checks is given to get some.
+	checksAppearIn = 2 * time.Minute
+	// checksEndIn is GitHub's own limit for a job.
+	checksEndIn = 6 * time.Hour
+)
+
+func awaitCI(row *db.PullRequest, sha string, now time.Time) {
+	row.CI, row.CISHA, row.CIChecks, row.CIRerun, row.CISince, row.CIDueAt = string(ciPending), sha, nil, false, now, &now
+}
+
+// verdict is the outcome of a commit's checks.
+type verdict struct {
+	SHA    string         `json:"sha"`
+	State  ciState        `json:"state"`
+	Checks []github.Check `json:"checks"` // those behind a bad outcome
+	Rerun  bool           `json:"rerun"`  // they get a second chance first
+}
+
+// judge settles nothing while a check runs, so that one repair sees every failure.
+func judge(checks []github.Check, age time.Duration) verdict {
+	in := func(state github.CheckState) []github.Check {
+		return slices.DeleteFunc(slices.Clone(checks), func(check github.Check) bool { return check.State != state })
+	}
+	pending, failed, timedOut, cancelled := in(github.CheckPending), in(github.CheckFailed), in(github.CheckTimedOut), in(github.CheckCancelled)
+	switch {
+	case len(checks) == 0 && age < checksAppearIn, len(pending) > 0 && age < checksEndIn:
+		return verdict{State: ciPending}
+	case len(checks) == 0:
+		return verdict{State: ciNone}
+	case len(failed) > 0:
+		return verdict{State: ciFailed, Checks: failed}
+	case len(timedOut)+len(pending) > 0:
+		return verdict{State: ciTimedOut, Checks: append(timedOut, pending...)}
+	case len(cancelled) > 0:
+		return verdict{State: ciCancelled, Checks: cancelled}
+	}
+	return verdict{State: ciPassed}
+}
+
+// checkCI reads the checks of a pull request's head, or of its merge commit.
+func (w *Watcher) checkCI(r *flow.Run) (flow.Ending, error) {
+	v, err := w.begin(r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := flow.Step(r, "read", v.readCI)
+	if err != nil || found.SHA == "" {
+		return nil, err
+	}
+	if found.Rerun {
+		running, err := v.rerun(found)
+		if err != nil {
+			return nil, err
+		}
+		if running {
+			found.State, found.Checks = ciPending, nil
+		}
+	}
+	return v.recordCI(found), nil
+}
+
+func (v visit) readCI(ctx context.Context) (verdict, error) {
+	row, err := v.DB.GetPull(ctx, v.RepoID, v.Number)
+	if err != nil || row.CIDueAt == nil {
+		return verdict{}, err
+	}
+	now, err := v.DB.Now(ctx)
+	if err != nil {
+		return verdict{}, err
+	}
+	checks, err := v.client.Checks(ctx, row.CISHA)
+	if _, forbidden := errors.AsType[*github.ForbiddenError](err); forbidden {
+		return verdict{SHA: row.CISHA, State: ciUnreadable}, nil
+	} else if err != nil {
+		return verdict{}, err
+	}
+	found := judge(checks, now.Sub(row.CISince))
+	if found.SHA = row.CISHA; row.State != open {
+		return found, nil
+	}
+	if found.State == ciFailed {
+		if found, err = v.withoutFailuresOfBase(ctx, found, row.BaseBranch); err != nil {
+			return found, err
+		}
+	}
+	found.Rerun = v.r.Config.CI.Fix && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut)
+	return found, nil
+}
+
+// withoutFailuresOfBase leaves the failures that the pull request may have caused.
+func (v visit) withoutFailuresOfBase(ctx context.Context, found verdict, branch string) (verdict, error) {
+	base, err := v.BranchHead(ctx, v.repo, branch)
+	if err != nil {
+		return found, err
+	}
+	onBase, err := v.client.Checks(ctx, base)
+	// A token that sees only statuses cannot tell a base without checks from one that it may not read.
+	if _, forbidden := errors.AsType[*github.ForbiddenError](err); err != nil && !forbidden {
+		return found, err
+	}
+	own := slices.DeleteFunc(slices.Clone(found.Checks), func(check github.Check) bool {
+		return slices.ContainsFunc(onBase, func(other github.Check) bool { return other.Name == check.Name && other.State == github.CheckFailed })
+	})
+	if len(own) == 0 {
+		found.State = ciFailedOnBase
+	} else {
+		found.Checks = own
+	}
+	return found, nil
+}
+
+// rerun starts the bad jobs of Actions again where that is permitted, and reports whether any is running.
+func (v visit) rerun(found verdict) (running bool, err error) {
+	asked := map[int64]bool{0: true}
+	for _, bad := range found.Checks {
+		if asked[bad.RunID] {
+			continue
+		}
+		asked[bad.RunID] = true
+		started, err := post.Once(v.r, fmt.Sprintf("rerun-%d", bad.RunID), post.Write[bool]{
+			Repo: v.client, Idempotent: true, // GitHub refuses while the run is going
+			// A job that is run again has a new id.
+			Look: func(ctx context.Context) (bool, bool, error) {
+				checks, err := v.client.Checks(ctx, found.SHA)
+				same := func(c github.Check) bool { return c.RunID == bad.RunID && c.JobID == bad.JobID && c.State == bad.State }
+				return true, !slices.ContainsFunc(checks, same), err
+			},
+			Send: func(ctx context.Context) (bool, error) {
+				err := v.client.RerunFailedJobs(ctx, bad.RunID)
+				_, forbidden := errors.AsType[*github.ForbiddenError](err)
+				_, invalid := errors.AsType[*github.InvalidError](err)
+				if forbidden || invalid || errors.Is(err, github.ErrNotFound) {
+					return false, nil
+				}
+				return true, err
+			},
+		})
+		if err != nil {
+			return false, err
+		}
+		running = running || started
+	}
+	return running, nil
+}
+
+func (v visit) recordCI(found verdict) flow.Ending {
+	return func(ctx context.Context, tx *db.Tx) error {
+		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
+			if row.CISHA != found.SHA || row.CIDueAt == nil { // it is about an old commit
+				return nil
+			}
+			changed := row.CI != string(found.State)
+			row.CI, row.CIChecks, row.CIRerun = string(found.State), nil, row.CIRerun || found.Rerun
+			for _, check := range found.Checks {
+				row.CIChecks = append(row.CIChecks, check.Name)
+			}
+			switch {
+			case found.State == ciPending:
+				row.CIDueAt = &now
+			case found.State == ciPassed || found.State == ciNone || row.State != open:
+				row.CIDueAt = nil
+			default: // a person may run it again
+				row.CIDueAt = sparingly(row.CISince, now)
+			}
+			if found.Rerun && found.State == ciPending {
+				row.CISince = now
+			}
+			if changed && row.State == open {
+				row.DueAt = &now
+			}
+			if row.State != merged || found.State != ciFailed && found.State != ciTimedOut {
+				return nil
+			}
+			return v.tell(ctx, tx, row, "fails CI after its merge", notify.Message{
+				Event: notify.MergeFailed, Tone: notify.Bad,
+				Text: fmt.Sprintf("Commit %.7s on %s did not pass: %s.", row.CISHA, row.BaseBranch, names(row.CIChecks)),
+				Next: "Look at the checks, and mend or revert it.",
+			})
+		})
+	}
+}
+
+// ciFailed leaves checks that cannot be read alone for a while.
+func (w *Watcher) ciFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
+	v, err := w.begin(r)
+	if err != nil && !flow.IsWait(err) {
+		return nil
+	}
+	r.Log.Warn("The checks of a pull request could not be read", "repo", v.repo.Name, "number", v.Number, "error", failure)
+	return func(ctx context.Context, tx *db.Tx) error {
+		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
+			if row.CIDueAt = nil; row.State == open {
+				row.CIDueAt = sparingly(row.CISince, now)
+			}
+			return nil
+		})
+	}
+}

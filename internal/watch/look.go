@@ -1,0 +1,208 @@
+package watch
+
+import (
+	"context"
+	"time"
+
+	"github.com/atelier-works/factory/internal/access"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post/feedback"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// The states of a pull request.
+const (
+	open   = "open"
+	merged = "merged"
+	closed = "closed"
+)
+
+// look reads a pull request and does what comes next.
+func (w *Watcher) look(r *flow.Run) (flow.Ending, error) {
+	v, err := w.begin(r)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := flow.Step(r, "read", v.read)
+	if err != nil {
+		return nil, err
+	}
+	newlyReady, err := flow.Commit(r, "act", func(ctx context.Context, tx *db.Tx) (newlyReady bool, err error) {
+		err = v.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
+			newlyReady, err = v.act(ctx, tx, row, seen, now)
+			return err
+		})
+		return newlyReady, err
+	})
+	if err != nil || !newlyReady {
+		return nil, err
+	}
+	asked, refused, err := feedback.AskForReviews(r, v.client, v.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
+	return v.announceReady(seen.Pull, asked, refused), err
+}
+
+// sighting is a reading of GitHub, with how the row stood just before it.
+type sighting struct {
+	Nudges     int                  `json:"nudges"`
+	Events     int                  `json:"events"`
+	Pull       github.Pull          `json:"pull"`
+	FeedbackID int64                `json:"feedback_id"`
+	Dismissed  []db.PullFindingsRow `json:"dismissed"`
+}
+
+func (v visit) read(ctx context.Context) (seen sighting, err error) {
+	row, err := v.DB.GetPull(ctx, v.RepoID, v.Number)
+	if err != nil {
+		return seen, err
+	}
+	seen.Nudges, seen.FeedbackID = row.Nudges, row.FeedbackID
+	if seen.Events, err = v.DB.CountPullEvents(ctx, v.RepoID, v.Number); err != nil {
+		return seen, err
+	}
+	if seen.Pull, err = v.client.Pull(ctx, v.Number); err != nil || !seen.Pull.Open || row.IssueItemID == nil {
+		return seen, err
+	}
+	// Resolving a thread leaves the update time as it is, and may be what a stuck pull request waits for.
+	if row.Confirmed && seen.Pull.UpdatedAt.Equal(row.ReadAt) && seen.Events == row.EventsSeen && row.Stuck == "" {
+		return seen, nil
+	}
+	said, err := feedback.Collect(ctx, v.DB, v.client, v.Number, access.In(v.client, v.r.Config).Authorised)
+	seen.FeedbackID, seen.Dismissed = said.NewestRequest(), said.Dismissed
+	return seen, err
+}
+
+// act records a sighting and takes the next action. It reports whether people
+// have yet to be told that the pull request is ready.
+func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sighting, now time.Time) (bool, error) {
+	// In this order, an item that moves meanwhile shows in the count.
+	past, err := tx.PullItems(ctx, v.RepoID, v.Number)
+	if err != nil {
+		return false, err
+	}
+	events, err := tx.CountPullEvents(ctx, v.RepoID, v.Number)
+	if err != nil || events != seen.Events { // the sighting may be from before a push; the row stays due
+		return false, err
+	}
+	pull, nudged := seen.Pull, row.Nudges != seen.Nudges
+	// Update times are whole seconds, so only a second reading shows all that one stands for.
+	row.Confirmed, row.ReadAt, row.EventsSeen = !nudged && pull.UpdatedAt.Equal(row.ReadAt), pull.UpdatedAt, events
+	row.Title, row.URL, row.BaseBranch, row.FeedbackID = pull.Title, pull.URL, pull.BaseRef, seen.FeedbackID
+
+	var next action
+	if pull.Open {
+		next, err = v.advance(ctx, tx, row, seen, history(past), now)
+	} else {
+		err = v.recordEnd(ctx, tx, row, pull, now)
+	}
+	switch {
+	case !row.Confirmed || nudged:
+		row.DueAt = new(now.Add(time.Second))
+	case next.Again > 0:
+		row.DueAt = new(now.Add(next.Again))
+	case pull.Open && row.IssueItemID != nil: // a conflict comes unannounced
+		row.DueAt = sparingly(row.HeadSeenAt, now)
+	default:
+		row.DueAt = nil
+	}
+	return next.Verb == ready && row.ReadyAt == nil, err
+}
+
+func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sighting, past history, now time.Time) (action, error) {
+	for _, finding := range seen.Dismissed {
+		if err := tx.UpdateFinding(ctx, work.FindingDismissed, finding.Severity, finding.ID); err != nil {
+			return action{}, err
+		}
+	}
+	if err := recordHead(ctx, tx, row, seen.Pull, past, now); err != nil {
+		return action{}, err
+	}
+	latest, err := tx.LatestReview(ctx, v.RepoID, v.Number)
+	if err != nil && !db.Missing(err) {
+		return action{}, err
+	}
+	row.ReviewedSHA = latest.HeadSHA
+	if past.pushUnseen(row, now) {
+		return action{Verb: wait, Again: 2 * time.Second}, nil
+	}
+	next := decide(past.facts(row, seen.Pull, latest, now), v.r.Config)
+	// GitHub works out mergeability only once it is asked, so the answer is worth coming back for.
+	if seen.Pull.Mergeable == github.MergeUnknown && row.IssueItemID != nil && !row.Conflicting {
+		next.Again = min(max(now.Sub(row.HeadSeenAt)/60, time.Second), time.Minute)
+	}
+	row.Standing = next.Why
+	if err := v.tellIfStuck(ctx, tx, row, next); err != nil || next.Verb != start {
+		return next, err
+	}
+	return next, v.startItem(ctx, tx, row, seen.Pull, past, next)
+}
+
+func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, past history, now time.Time) error {
+	reopened := row.State != open
+	row.State, row.ClosedAt = open, nil
+	if row.HeadSHA != pull.HeadSHA {
+		row.HeadSHA, row.HeadSeenAt, row.Conflicting = pull.HeadSHA, now, false
+	}
+	if pull.Mergeable != github.MergeUnknown {
+		row.Conflicting = pull.Mergeable == github.MergeConflicting
+	}
+	// A commit is stored before it is pushed, so factory knows its own whenever it sees one.
+	if past.made(pull.HeadSHA) {
+		row.OwnPushSHA = pull.HeadSHA
+	}
+	if row.IssueItemID == nil {
+		return nil
+	}
+	if row.CISHA != pull.HeadSHA || reopened {
+		awaitCI(row, pull.HeadSHA, now)
+	}
+	first, err := tx.GetCommit(ctx, *row.IssueItemID)
+	if db.Missing(err) {
+		return nil
+	}
+	if first.SHA == pull.HeadSHA {
+		row.OwnPushSHA = pull.HeadSHA
+	}
+	return err
+}
+
+func (v visit) recordEnd(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, now time.Time) error {
+	state, what := closed, "closed without a merge"
+	if pull.Merged {
+		state, what = merged, "merged"
+	}
+	if row.State == state {
+		return nil
+	}
+	row.State, row.Standing, row.ClosedAt, row.CIDueAt = state, "It was "+what+".", &pull.ClosedAt, nil
+	if pull.Merged {
+		row.MergedAt = &pull.ClosedAt
+	}
+	if err := v.tellIfStuck(ctx, tx, row, action{}); err != nil || row.IssueItemID == nil {
+		return err
+	}
+	if pull.MergeCommit != "" {
+		awaitCI(row, pull.MergeCommit, now)
+	}
+	return v.remark(ctx, tx, row, "was "+what+".")
+}
+
+// lookFailed leaves a pull request that cannot be read alone for a while.
+func (w *Watcher) lookFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
+	v, err := w.begin(r)
+	if err != nil && !flow.IsWait(err) {
+		return nil
+	}
+	return func(ctx context.Context, tx *db.Tx) error {
+		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
+			row.DueAt, row.Standing = sparingly(row.HeadSeenAt, now), "It cannot be read."
+			if row.EventsSeen, err = tx.CountPullEvents(ctx, v.RepoID, v.Number); err != nil {
+				return err
+			}
+			return v.tellIfStuck(ctx, tx, row, action{
+				Verb: stuck, Code: "unreadable", Why: work.Sentence(failure.Message), Next: "factory tries again from time to time.",
+			})
+		})
+	}
+}

@@ -1,0 +1,196 @@
+// Package watch follows a pull request after it is opened or labelled. It keeps
+// the facts in a row, decides from them what comes next, and starts that as an item.
+//
+// A schedule's tick only finds the rows that are due. Each is then read by a
+// flow of its own, so that one pull request never holds up another.
+package watch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	pullFlow = "watch-pull"
+	ciFlow   = "watch-checks"
+)
+
+// Watcher is what watching works with.
+type Watcher struct {
+	DB       *db.DB
+	Hub      *github.Hub
+	Engine   *flow.Engine
+	Items    *item.Items
+	Notifier *notify.Notifier
+	Pauses   *pause.Pauses
+	// Served lists the repositories in the config. Pull requests of others are left alone.
+	Served func(context.Context, *config.Config) ([]db.Repository, error)
+	// BranchHead fetches a repository and returns the commit of a branch.
+	BranchHead func(ctx context.Context, repo work.Repo, branch string) (string, error)
+}
+
+// Register adds the flows.
+func (w *Watcher) Register() {
+	w.Engine.Register(flow.Definition{Name: pullFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.look, Failed: w.lookFailed})
+	w.Engine.Register(flow.Definition{Name: ciFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.checkCI, Failed: w.ciFailed})
+}
+
+// Observe makes due the pull requests that a listing shows to have changed.
+func (w *Watcher) Observe(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error {
+	var numbers []int
+	var times []time.Time
+	var lastClosed time.Time
+	for _, entry := range entries {
+		if !entry.Pull {
+			continue
+		}
+		numbers, times = append(numbers, entry.Number), append(times, entry.UpdatedAt)
+		if !entry.Open && entry.UpdatedAt.After(lastClosed) {
+			lastClosed = entry.UpdatedAt
+		}
+	}
+	if len(numbers) == 0 {
+		return nil
+	}
+	if err := tx.NudgePulls(ctx, repoID, numbers, times); err != nil || lastClosed.IsZero() {
+		return err
+	}
+	// A base that moves does not show in its pull requests' update times, but most move by a merge.
+	return tx.HintAtMovedBase(ctx, lastClosed, repoID)
+}
+
+// Follow tracks the pull requests that items name, and starts a look at each that is due.
+func (w *Watcher) Follow(r *flow.Run) error {
+	ctx, within := r.Context(), time.Duration(r.Config.TrackedPRDays)*24*time.Hour
+	if err := w.DB.TrackOwnPulls(ctx); err != nil {
+		return err
+	}
+	if err := w.DB.TrackLabelledPulls(ctx, within); err != nil {
+		return err
+	}
+	rows, err := w.DB.DuePulls(ctx, within)
+	if err != nil {
+		return err
+	}
+	due := make([]ref, len(rows))
+	for i, row := range rows {
+		due[i] = ref(row)
+	}
+	return w.startAll(r, pullFlow, due)
+}
+
+// FollowCI starts a reading of the checks of each commit whose CI has not settled.
+func (w *Watcher) FollowCI(r *flow.Run) error {
+	rows, err := w.DB.PullsWithCIDue(r.Context())
+	if err != nil {
+		return err
+	}
+	due := make([]ref, len(rows))
+	for i, row := range rows {
+		due[i] = ref(row)
+	}
+	return w.startAll(r, ciFlow, due)
+}
+
+// ref names a tracked pull request.
+type ref struct {
+	RepoID int64 `json:"repo_id"`
+	Number int   `json:"number"`
+}
+
+func (p ref) key(flowName string) string {
+	return fmt.Sprintf("%s-%d-%d", flowName, p.RepoID, p.Number)
+}
+
+func (w *Watcher) startAll(r *flow.Run, flowName string, due []ref) error {
+	if len(due) == 0 {
+		return nil
+	}
+	ctx := r.Context()
+	served, listErr := w.Served(ctx, r.Config) // what it could list is served all the same
+	for _, p := range due {
+		if !slices.ContainsFunc(served, func(repo db.Repository) bool { return repo.ID == p.RepoID }) {
+			continue
+		}
+		err := r.Tx(ctx, func(tx *db.Tx) error {
+			_, err := flow.StartWith(ctx, w.Engine, tx, flow.Order{Flow: flowName, Key: p.key(flowName), Party: p.RepoID}, p)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return listErr
+}
+
+// visit is one run on a pull request.
+type visit struct {
+	*Watcher
+	ref
+	r      *flow.Run
+	repo   work.Repo
+	client *github.Client
+}
+
+func (w *Watcher) begin(r *flow.Run) (visit, error) {
+	v := visit{Watcher: w, r: r}
+	var err error
+	if v.ref, err = flow.Input[ref](r); err != nil {
+		return v, err
+	}
+	row, err := w.DB.GetRepository(r.Context(), v.RepoID)
+	if err != nil {
+		return v, err
+	}
+	v.repo, v.client = row.Work(), w.Hub.Repo(row.ID, row.Name)
+	return v, w.Pauses.Check(r.Context(), v.RepoID, pause.GitHub)
+}
+
+func (v visit) headline(row *db.PullRequest, what string) string {
+	return fmt.Sprintf("%s#%d %s: %s", v.repo.Name, v.Number, what, work.Shorten(work.Line(row.Title), 80))
+}
+
+// update changes the row under its lock. now is the database's time.
+func (v visit) update(ctx context.Context, tx *db.Tx, change func(row *db.PullRequest, now time.Time) error) error {
+	row, err := tx.LockPull(ctx, v.RepoID, v.Number)
+	if db.Missing(err) { // it went with its items
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	now, err := tx.Now(ctx)
+	if err != nil {
+		return err
+	}
+	if err := change(&row, now); err != nil {
+		return err
+	}
+	return tx.SavePull(ctx, db.SavePullParams{
+		RepoID: row.RepoID, Number: row.Number, Title: row.Title, URL: row.URL, State: row.State,
+		Standing: row.Standing, Stuck: row.Stuck, BaseBranch: row.BaseBranch,
+		HeadSHA: row.HeadSHA, HeadSeenAt: row.HeadSeenAt, OwnPushSHA: row.OwnPushSHA, ReviewedSHA: row.ReviewedSHA,
+		Conflicting: row.Conflicting, FeedbackID: row.FeedbackID,
+		CI: row.CI, CISHA: row.CISHA, CIChecks: row.CIChecks, CIRerun: row.CIRerun, CISince: row.CISince, CIDueAt: row.CIDueAt,
+		FixRounds: row.FixRounds, CIRounds: row.CIRounds, ConflictRounds: row.ConflictRounds,
+		ReadyAt: row.ReadyAt, MergedAt: row.MergedAt, ClosedAt: row.ClosedAt,
+		ReadAt: row.ReadAt, Confirmed: row.Confirmed, EventsSeen: row.EventsSeen, DueAt: row.DueAt,
+	})
+}
+
+// sparingly is when to look again at something that has been the same since a
+// time, and that can change without any listing showing it.
+func sparingly(since, now time.Time) *time.Time {
+	return new(now.Add(min(max(now.Sub(since)/4, 10*time.Minute), 6*time.Hour)))
+}
