@@ -46,7 +46,7 @@ func ownPulls(d *rig.Daemon, titles ...string) (pulls []pull) {
 		d.Approve(issue.Number)
 	}
 	for _, issue := range issues {
-		number := d.Await(issue.Number, work.PROpen).PRNumber
+		number := *d.Await(issue.Number, work.PROpen).PRNumber
 		all := d.Repo.Pulls()
 		pulls = append(pulls, pull{all[slices.IndexFunc(all, func(p *github.Pull) bool { return p.Number == number })], d})
 	}
