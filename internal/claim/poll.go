@@ -1,103 +1,159 @@
 package claim
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Poller finds labels and closures, with one conditional listing for each repository.
-type Poller struct {
-	claims *Claims
-	watch  *Watchlist
+// However often the schedules fire, discovery sends 220 requests in a minute at most.
+const (
+	requestsPerSecond = 3
+	requestBurst      = 40
+)
 
-	mu      sync.Mutex
-	cursors map[int64]github.Cursor // of this instance: an ETag belongs to a token
+const credentialLimitNotice = "github_credential_limit"
+
+// Poller finds labels and closures. What it remembers is this instance's, since an ETag belongs to a token.
+type Poller struct {
+	claims    *Claims
+	watch     *Watchlist
+	allowance *rate.Limiter
+	collector collector
+
+	mu        sync.Mutex // held for a whole round
+	config    *config.Config
+	trails    map[sourceKey]*trail
+	lastStart time.Time
+	lastErr   error
 }
 
 // NewPoller returns a Poller of the repositories on a watchlist.
 func NewPoller(claims *Claims, watch *Watchlist) *Poller {
-	return &Poller{claims: claims, watch: watch, cursors: map[int64]github.Cursor{}}
+	return &Poller{claims: claims, watch: watch, allowance: rate.NewLimiter(requestsPerSecond, requestBurst)}
 }
 
-// Poll nominates what is new and starts the claims of the given kinds. One repository
-// that cannot be read does not hold up the others.
+// Poll nominates what is new and starts the claims of the given kinds. Polls that
+// fall due together share one round of reading.
 func (p *Poller) Poll(r *flow.Run, kinds ...work.Kind) error {
 	ctx, c := r.Context(), p.claims
 	if err := c.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
 		return err
 	}
-	repos, listErr := p.watch.Repositories(ctx, r.Config)
-	var group errgroup.Group
-	group.SetLimit(8)
-	group.Go(func() error { return listErr })
-	for _, repo := range repos {
-		group.Go(func() error { return p.watch.Report(ctx, repo, p.pollOne(ctx, r, repo)) })
-	}
-	pollErr := group.Wait()
-	if err := c.StartClaims(ctx, kinds...); err != nil {
+	age, err := c.DB.RunAge(ctx, r.ID)
+	if err != nil {
 		return err
 	}
-	if pollErr != nil {
-		return pollErr
-	}
-	return c.Pauses.GitHubAnswers(ctx)
+	pollErr := p.roundSince(ctx, r.Config, time.Now().Add(-age))
+	return cmp.Or(c.StartClaims(ctx, kinds...), pollErr)
 }
 
-func (p *Poller) pollOne(ctx context.Context, r *flow.Run, repo db.Repository) error {
+// roundSince returns the result of a round that began no earlier than dueAt.
+func (p *Poller) roundSince(ctx context.Context, cfg *config.Config, dueAt time.Time) error {
 	p.mu.Lock()
-	cursor, following := p.cursors[repo.ID]
-	p.mu.Unlock()
-	if !following && repo.PolledTo != nil {
-		cursor.Since = *repo.PolledTo
+	defer p.mu.Unlock()
+	if p.config != cfg { // the labels may be others
+		p.config, p.trails = cfg, map[sourceKey]*trail{}
 	}
-	client := p.claims.Hub.Repo(repo.ID, repo.Name)
-	listing, err := client.Recent(ctx, cursor)
-	if err != nil || listing.Unchanged {
+	if p.lastStart.Before(dueAt) {
+		p.lastStart = time.Now()
+		p.lastErr = p.round(ctx)
+	}
+	return p.lastErr
+}
+
+// round reads the sources that are due. One that cannot be read does not hold up the others.
+func (p *Poller) round(ctx context.Context) error {
+	repos, listErr := p.watch.Repositories(ctx, p.config)
+	sources, err := p.due(ctx, repos)
+	if err != nil {
 		return err
 	}
-	entries := listing.Entries
-	if !following { // a label may be older than anything that the listing reaches
-		older, err := labelled(ctx, client, r.Config)
+	var group errgroup.Group
+	group.Go(func() error { return ofAll(listErr) })
+	for _, s := range sources {
+		t := p.trails[s.key()]
+		if !p.allowance.Allow() {
+			break
+		}
+		t.readAt = time.Now()
+		group.Go(func() error { return ofAll(p.read(ctx, s, t, len(sources))) })
+	}
+	if err := cmp.Or(group.Wait(), p.announceLimits(ctx)); err != nil {
+		return err
+	}
+	return p.claims.Pauses.GitHubAnswers(ctx)
+}
+
+func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []source, err error) {
+	unlistable := map[string]bool{}
+	for _, repo := range repos {
+		owner := ownerOf(repo.Name)
+		if _, judged := unlistable[owner]; !judged {
+			t := p.trails[sourceKey{byOwner, owner}]
+			unlistable[owner] = !p.claims.Hub.ListsOwner(owner) || t != nil && time.Now().Before(t.deniedUntil)
+		}
+	}
+	sources = plan(repos, unlistable, nil)
+	if slices.ContainsFunc(sources, func(s source) bool { return s.method == byBatch }) {
+		busy, err := p.claims.DB.BusyRepositories(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		entries = append(entries, older...)
+		sources = plan(repos, unlistable, busy)
 	}
-	next := listing.Next
-	if next.Since.IsZero() {
-		next.Since = time.Unix(0, 0) // nothing is there yet, so all that comes is new
-	}
-	err = r.Tx(ctx, func(tx *db.Tx) error {
-		if err := p.claims.Observe(ctx, tx, r.Config, repo.ID, entries); err != nil {
-			return err
+	now := time.Now()
+	sources = slices.DeleteFunc(sources, func(s source) bool {
+		if p.trails[s.key()] == nil {
+			p.trails[s.key()] = &trail{}
 		}
-		return tx.SetPolledTo(ctx, next.Since, repo.ID)
+		return now.Before(p.trails[s.key()].restUntil) || s.method == byRepository && p.watch.reach.resting(s.repos[0])
 	})
-	if err == nil {
-		p.mu.Lock()
-		p.cursors[repo.ID] = next
-		p.mu.Unlock()
+	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.trails[s.key()].readAt) }), nil
+}
+
+// spend counts requests that had to be sent against the polls that follow.
+func (p *Poller) spend(requests int) { p.allowance.ReserveN(time.Now(), min(requests, requestBurst)) }
+
+// ofAll drops a rate limit that holds for only one of several credentials.
+func ofAll(err error) error {
+	if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
+		return nil
 	}
 	return err
 }
 
-func labelled(ctx context.Context, client *github.Client, cfg *config.Config) (all []github.Entry, err error) {
-	for _, kind := range triggered {
-		entries, err := client.Labelled(ctx, Label(cfg, kind))
-		if err != nil {
-			return nil, err
+// announceLimits keeps a notice standing for each such limit.
+func (p *Poller) announceLimits(ctx context.Context) error {
+	standing, err := p.claims.DB.StandingNoticeSubjects(ctx, credentialLimitNotice)
+	limits := p.claims.Hub.Limited()
+	for _, limit := range limits {
+		if err == nil && !slices.Contains(standing, limit.Credential) {
+			err = p.claims.Notifier.RaiseNow(ctx, notify.Notice{
+				Code: credentialLimitNotice, Subject: limit.Credential, Title: "GitHub's rate limit is reached for " + limit.Credential,
+				Message: fmt.Sprintf("That token's work goes on by itself in %s. The others are not held up.", time.Until(limit.Until).Round(time.Second)),
+			})
 		}
-		all = append(all, entries...)
 	}
-	return all, nil
+	for _, name := range standing {
+		if err == nil && !slices.ContainsFunc(limits, func(l github.RateLimitError) bool { return l.Credential == name }) {
+			err = p.claims.Notifier.ClearNow(ctx, credentialLimitNotice, name, "GitHub's rate limit has passed for "+name)
+		}
+	}
+	return err
 }

@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
@@ -19,24 +20,26 @@ import (
 
 const (
 	refreshEvery = 5 * time.Minute
-	// retryEvery spaces out the requests for what cannot be reached, which GitHub counts.
-	retryEvery = 30 * time.Second
-
-	unreachableNotice = "repository_unreachable"
+	// lookupsPerPoll spreads the names of many owners over several polls.
+	lookupsPerPoll = 12
 )
+
+// ErrNotServed means that the config does not cover a repository.
+var ErrNotServed = errors.New("factory does not serve it; add it to `repos`, or its owner to `owners`")
 
 // Watchlist knows which repositories the config means. A name is looked up
 // once and stands for that id from then on, so a rename changes nothing and
 // whoever registers the old name is not served.
 type Watchlist struct {
-	db       *db.DB
-	hub      *github.Hub
-	notifier *notify.Notifier
+	db    *db.DB
+	hub   *github.Hub
+	reach *reach
+
+	adopted atomic.Pointer[config.Config]
 
 	mu      sync.Mutex
-	config  *config.Config
 	entries map[string]watchEntry // by the name of a repository or an owner
-	resting map[int64]time.Time   // repositories that a poll could not reach, and until when
+	served  []db.Repository       // the entries' repositories by id, or nil after a change
 }
 
 type watchEntry struct {
@@ -46,18 +49,25 @@ type watchEntry struct {
 
 // NewWatchlist returns an empty watchlist.
 func NewWatchlist(database *db.DB, hub *github.Hub, notifier *notify.Notifier) *Watchlist {
-	return &Watchlist{db: database, hub: hub, notifier: notifier, resting: map[int64]time.Time{}}
+	return &Watchlist{db: database, hub: hub, reach: &reach{db: database, notifier: notifier, lost: map[string]setback{}}}
 }
 
 // Verify refuses a config whose only repository or owner cannot be found. GitHub being down is no reason.
 func (w *Watchlist) Verify(ctx context.Context, cfg *config.Config) error {
-	var err error
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// This comes before any claim resumes, and the deadline is only for GitHub.
+	err := w.adopt(context.WithoutCancel(ctx), cfg)
 	switch {
+	case err != nil:
+		return err
 	case len(cfg.Repos)+len(cfg.Owners) != 1:
 	case len(cfg.Repos) == 1:
 		_, err = w.resolveRepo(ctx, cfg.Repos[0])
 	default:
-		_, err = w.resolveOwner(ctx, cfg.Owners[0])
+		if _, err = w.identify(ctx, cfg.Owners[0]); err != nil {
+			err = fmt.Errorf("owner %s: %w", cfg.Owners[0].Name, err)
+		}
 	}
 	if unreachable(err) {
 		return err
@@ -65,89 +75,141 @@ func (w *Watchlist) Verify(ctx context.Context, cfg *config.Config) error {
 	return nil
 }
 
-// Repositories returns those to poll. With an error, they are the ones that are known all the same.
+// Find returns the served repository that has a name, on GitHub or in the config, or else ErrNotServed.
+func (w *Watchlist) Find(ctx context.Context, cfg *config.Config, name string) (db.Repository, error) {
+	repo, err := w.find(ctx, cfg, func() (db.Repository, error) { return w.db.ServedRepositoryByName(ctx, name) })
+	if err != nil {
+		err = fmt.Errorf("repository %s: %w", name, err)
+	}
+	return repo, err
+}
+
+// find turns to GitHub only for what the database does not know as served.
+func (w *Watchlist) find(ctx context.Context, cfg *config.Config, query func() (db.Repository, error)) (db.Repository, error) {
+	if w.adopted.Load() == cfg {
+		if repo, err := query(); repo.Served || err != nil && !db.Missing(err) {
+			return repo, err
+		}
+	}
+	_, listErr := w.Repositories(ctx, cfg)
+	repo, err := query()
+	if db.Missing(err) || err == nil && !repo.Served {
+		err = cmp.Or(listErr, ErrNotServed)
+	}
+	return repo, err
+}
+
+// Repositories returns those that are served, which the caller must not change.
+// With an error, they are the ones that are known all the same.
 func (w *Watchlist) Repositories(ctx context.Context, cfg *config.Config) ([]db.Repository, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.config != cfg {
+	if w.adopted.Load() != cfg {
 		if err := w.adopt(ctx, cfg); err != nil {
 			return nil, err
 		}
 	}
-	var failure error
-	for _, name := range cfg.Repos {
-		if failure == nil { // one timeout is enough for one poll
-			failure = w.refresh(ctx, name, func() ([]db.Repository, error) { return w.resolveRepo(ctx, name) })
-		}
-	}
-	for _, owner := range cfg.Owners {
-		if failure == nil {
-			failure = w.refresh(ctx, owner.Name, func() ([]db.Repository, error) { return w.resolveOwner(ctx, owner) })
-		}
-	}
-	byID := map[int64]db.Repository{}
-	for _, entry := range w.entries {
-		for _, repo := range entry.repos {
-			if time.Now().After(w.resting[repo.ID]) {
+	err := w.refresh(ctx, cfg)
+	if w.served == nil {
+		byID := map[int64]db.Repository{}
+		for _, entry := range w.entries {
+			for _, repo := range entry.repos {
+				repo.ConfigName = cmp.Or(repo.ConfigName, byID[repo.ID].ConfigName)
 				byID[repo.ID] = repo
 			}
 		}
+		w.served = slices.SortedFunc(maps.Values(byID), func(a, b db.Repository) int { return cmp.Compare(a.ID, b.ID) })
 	}
-	return slices.SortedFunc(maps.Values(byID), func(a, b db.Repository) int { return cmp.Compare(a.ID, b.ID) }), failure
+	return w.served, err
 }
 
 // adopt starts afresh, and lets go of the names that the config has dropped.
 func (w *Watchlist) adopt(ctx context.Context, cfg *config.Config) error {
-	owners := []string{}
+	repos, owners := append([]string{}, cfg.Repos...), []string{} // SQL takes nil for unknown
 	for _, owner := range cfg.Owners {
 		owners = append(owners, owner.Name)
 	}
-	if err := errors.Join(w.db.ForgetConfigNames(ctx, append([]string{}, cfg.Repos...)), w.db.ForgetOwners(ctx, owners)); err != nil {
-		return err
-	}
-	w.config, w.entries = cfg, map[string]watchEntry{}
-	return nil
-}
-
-func (w *Watchlist) refresh(ctx context.Context, name string, resolve func() ([]db.Repository, error)) error {
-	if time.Now().Before(w.entries[name].staleAt) {
-		return nil
-	}
-	repos, err := resolve()
-	switch {
-	case unreachable(err):
-		w.entries[name] = watchEntry{staleAt: time.Now().Add(retryEvery)}
-		return w.raise(ctx, name, err)
-	case err != nil:
-		return err
-	}
-	w.entries[name] = watchEntry{repos: repos, staleAt: time.Now().Add(refreshEvery)}
-	return w.notifier.ClearNow(ctx, unreachableNotice, name, name+" can be reached again")
-}
-
-// Report takes the result of polling a repository, and returns it unless it concerns that repository alone.
-func (w *Watchlist) Report(ctx context.Context, repo db.Repository, err error) error {
-	subject := cmp.Or(repo.ConfigName, strconv.FormatInt(repo.ID, 10))
-	w.mu.Lock()
-	_, wasResting := w.resting[repo.ID]
-	switch {
-	case unreachable(err):
-		w.resting[repo.ID] = time.Now().Add(retryEvery)
-	case err == nil:
-		delete(w.resting, repo.ID)
-	}
-	w.mu.Unlock()
-	switch {
-	case unreachable(err):
-		return w.raise(ctx, subject, fmt.Errorf("%s: %w", repo.Name, err))
-	case err == nil && wasResting:
-		return w.notifier.ClearNow(ctx, unreachableNotice, subject, repo.Name+" can be reached again")
+	err := errors.Join(
+		w.db.ForgetConfigNames(ctx, repos), w.db.ForgetListings(ctx, owners), w.db.ForgetOwners(ctx, owners),
+		w.reach.recall(ctx, append(repos, owners...)),
+	)
+	if err == nil {
+		w.entries, w.served = map[string]watchEntry{}, nil
+		w.adopted.Store(cfg)
 	}
 	return err
 }
 
-func (w *Watchlist) raise(ctx context.Context, subject string, cause error) error {
-	return w.notifier.RaiseNow(ctx, notify.Notice{
-		Code: unreachableNotice, Subject: subject, Title: "A repository is not being served", Message: cause.Error(),
-	})
+// refresh looks up the names that are due. One owner's token does not hold up another's.
+func (w *Watchlist) refresh(ctx context.Context, cfg *config.Config) (failure error) {
+	now := time.Now()
+	due := func(name string) bool { return !now.Before(w.entries[name].staleAt) }
+	left := lookupsPerPoll
+	try := func(name string, resolve func() ([]db.Repository, error)) {
+		if left == 0 || !due(name) || down(failure) { // one timeout is enough for one poll
+			return
+		}
+		left--
+		repos, err := resolve()
+		if err = w.note(ctx, name, repos, err); failure == nil || down(err) {
+			failure = err
+		}
+	}
+	for _, owner := range cfg.Owners {
+		try(owner.Name, func() ([]db.Repository, error) { return w.resolveOwner(ctx, owner) })
+	}
+
+	byOwner := map[string][]string{}
+	for _, name := range cfg.Repos {
+		if due(name) {
+			byOwner[ownerOf(name)] = append(byOwner[ownerOf(name)], name)
+		}
+	}
+	for owner, names := range byOwner {
+		if len(cfg.Repos) > lookupsPerPoll && len(names) > 1 && left > 0 && !down(failure) {
+			left--
+			// Whatever this leaves open is looked up singly, which also tells why.
+			if err := w.resolveRepos(ctx, owner, names); !unreachable(err) {
+				failure = cmp.Or(failure, err)
+				if err != nil {
+					continue
+				}
+			}
+		}
+		for _, name := range names {
+			try(name, func() ([]db.Repository, error) { return w.resolveRepo(ctx, name) })
+		}
+	}
+	return failure
+}
+
+// note keeps the result of a look-up, and returns its error unless that concerns this name alone.
+func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository, err error) error {
+	switch {
+	case unreachable(err):
+		retryAt, err := w.reach.lose(ctx, name, err)
+		w.entries[name], w.served = watchEntry{staleAt: retryAt}, nil
+		return err
+	case err != nil:
+		if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
+			w.entries[name] = watchEntry{repos: w.entries[name].repos, staleAt: limit.Until}
+		}
+		return err
+	}
+	known := len(w.entries[name].repos) > 0
+	w.entries[name], w.served = watchEntry{repos: repos, staleAt: time.Now().Add(refreshEvery)}, nil
+	if known { // then only a poll can have lost it, and only a poll can tell that it is back
+		return nil
+	}
+	return w.reach.regain(ctx, name, name)
+}
+
+func ownerOf(fullName string) string {
+	owner, _, _ := strings.Cut(fullName, "/")
+	return strings.ToLower(owner)
+}
+
+func down(err error) bool {
+	_, unavailable := errors.AsType[*github.UnavailableError](err)
+	return unavailable
 }

@@ -20,7 +20,8 @@ func (d *Daemon) buildDiscovery(ctx context.Context) error {
 		pollErr := d.poller.Poll(r, work.Issue)
 		return cmp.Or(d.items.Reconcile(r.Context()), d.approvals.Sweep(r.Context()), pollErr)
 	})
-	d.mountMetrics()
+	d.scheduler.Register("collect_github", d.poller.Collect)
+	d.mountOpenRoutes()
 
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/atelier-works/factory/internal/api"
 	"github.com/atelier-works/factory/internal/metrics"
 )
 
@@ -30,7 +31,9 @@ func (d *Daemon) listen(ctx context.Context) (err error) {
 	return nil
 }
 
-func (d *Daemon) mountMetrics() {
+// mountOpenRoutes adds the routes that need no API token.
+func (d *Daemon) mountOpenRoutes() {
+	d.mux.Handle("POST /webhooks/github", &api.Webhook{Secret: d.Secrets.WebhookSecret, Config: d.config, Poller: d.poller, Log: d.Log})
 	d.mux.Handle("GET /metrics", &metrics.Handler{
 		DB: d.db, Hub: d.hub, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log,
 	})

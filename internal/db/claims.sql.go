@@ -12,6 +12,69 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+const activeItemsAfter = `-- name: ActiveItemsAfter :many
+SELECT w.id, w.number, r.id AS repo_id, r.name AS repo_name FROM work_items w JOIN repositories r ON r.id = w.repo_id
+WHERE w.active AND w.kind <> 'audit' AND r.served AND w.id > $1 ORDER BY w.id LIMIT $2::int
+`
+
+type ActiveItemsAfterRow struct {
+	ID       int64
+	Number   int
+	RepoID   int64
+	RepoName string
+}
+
+func (q *Queries) ActiveItemsAfter(ctx context.Context, after int64, most int) ([]ActiveItemsAfterRow, error) {
+	rows, err := q.db.Query(ctx, activeItemsAfter, after, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActiveItemsAfterRow
+	for rows.Next() {
+		var i ActiveItemsAfterRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Number,
+			&i.RepoID,
+			&i.RepoName,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const busyRepositories = `-- name: BusyRepositories :many
+SELECT repo_id::bigint FROM work_items WHERE active AND repo_id IS NOT NULL
+UNION SELECT repo_id FROM nominations
+`
+
+// Those in which a closing or a push would change what factory does.
+func (q *Queries) BusyRepositories(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, busyRepositories)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var repo_id int64
+		if err := rows.Scan(&repo_id); err != nil {
+			return nil, err
+		}
+		items = append(items, repo_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const closeClaim = `-- name: CloseClaim :exec
 UPDATE claims SET closed_at = now() WHERE repo_id = $1 AND label_event_id = $2
 `
@@ -51,6 +114,15 @@ func (q *Queries) ForgetConfigNames(ctx context.Context, kept []string) error {
 	return err
 }
 
+const forgetListings = `-- name: ForgetListings :exec
+UPDATE repositories SET listed_by = '' WHERE listed_by <> '' AND listed_by <> ALL ($1::text[])
+`
+
+func (q *Queries) ForgetListings(ctx context.Context, kept []string) error {
+	_, err := q.db.Exec(ctx, forgetListings, kept)
+	return err
+}
+
 const forgetOwners = `-- name: ForgetOwners :exec
 DELETE FROM owners WHERE name <> ALL ($1::text[])
 `
@@ -76,6 +148,37 @@ func (q *Queries) GetRepository(ctx context.Context, id int64) (Repository, erro
 		&i.Served,
 	)
 	return i, err
+}
+
+const namedRepositories = `-- name: NamedRepositories :many
+SELECT id, name, config_name, polled_to, listed_by, served FROM repositories WHERE config_name = ANY ($1::text[])
+`
+
+func (q *Queries) NamedRepositories(ctx context.Context, names []string) ([]Repository, error) {
+	rows, err := q.db.Query(ctx, namedRepositories, names)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Repository
+	for rows.Next() {
+		var i Repository
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.ConfigName,
+			&i.PolledTo,
+			&i.ListedBy,
+			&i.Served,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const nominate = `-- name: Nominate :exec
@@ -149,6 +252,17 @@ func (q *Queries) OpenClaim(ctx context.Context, repoID int64, labelEventID int6
 	return result.RowsAffected(), nil
 }
 
+const ownerPolledTo = `-- name: OwnerPolledTo :one
+SELECT polled_to FROM owner_listings WHERE owner_id = $1
+`
+
+func (q *Queries) OwnerPolledTo(ctx context.Context, ownerID int64) (time.Time, error) {
+	row := q.db.QueryRow(ctx, ownerPolledTo, ownerID)
+	var polled_to time.Time
+	err := row.Scan(&polled_to)
+	return polled_to, err
+}
+
 const pinOwner = `-- name: PinOwner :one
 INSERT INTO owners (name, id) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET id = owners.id RETURNING id
 `
@@ -190,6 +304,67 @@ func (q *Queries) RepositoryByConfigName(ctx context.Context, configName string)
 	return i, err
 }
 
+const repositoryServed = `-- name: RepositoryServed :one
+SELECT EXISTS (SELECT FROM repositories WHERE id = $1 AND served)
+`
+
+func (q *Queries) RepositoryServed(ctx context.Context, id int64) (bool, error) {
+	row := q.db.QueryRow(ctx, repositoryServed, id)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const runAge = `-- name: RunAge :one
+SELECT (clock_timestamp() - created_at)::interval FROM flow_runs WHERE id = $1
+`
+
+func (q *Queries) RunAge(ctx context.Context, id int64) (time.Duration, error) {
+	row := q.db.QueryRow(ctx, runAge, id)
+	var column_1 time.Duration
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const saveListedRepositories = `-- name: SaveListedRepositories :many
+WITH listed AS (SELECT unnest($1::bigint[]) AS id, unnest($2::text[]) AS name),
+dropped AS (UPDATE repositories SET listed_by = '' WHERE listed_by = $3::text AND id <> ALL ($1::bigint[])),
+saved AS (
+    INSERT INTO repositories (id, name, listed_by)
+    SELECT l.id, l.name, $3::text FROM listed l
+    WHERE NOT EXISTS (SELECT FROM repositories r WHERE r.id = l.id AND r.name = l.name AND r.listed_by = $3::text)
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, listed_by = excluded.listed_by
+)
+SELECT l.id::bigint AS id, l.name::text AS name, coalesce(r.config_name, '')::text AS config_name FROM listed l LEFT JOIN repositories r ON r.id = l.id
+`
+
+type SaveListedRepositoriesRow struct {
+	ID         int64
+	Name       string
+	ConfigName string
+}
+
+// Rows that would not change are left alone.
+func (q *Queries) SaveListedRepositories(ctx context.Context, iDs []int64, names []string, owner string) ([]SaveListedRepositoriesRow, error) {
+	rows, err := q.db.Query(ctx, saveListedRepositories, iDs, names, owner)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SaveListedRepositoriesRow
+	for rows.Next() {
+		var i SaveListedRepositoriesRow
+		if err := rows.Scan(&i.ID, &i.Name, &i.ConfigName); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const saveRepository = `-- name: SaveRepository :one
 INSERT INTO repositories (id, name, config_name) VALUES ($1, $2, $3)
 ON CONFLICT (id) DO UPDATE
@@ -209,6 +384,35 @@ func (q *Queries) SaveRepository(ctx context.Context, iD int64, name string, con
 		&i.Served,
 	)
 	return i, err
+}
+
+const servedRepositoryByName = `-- name: ServedRepositoryByName :one
+SELECT id, name, config_name, polled_to, listed_by, served FROM repositories WHERE served AND lower($1::text) IN (lower(name), lower(config_name))
+ORDER BY lower(config_name) = lower($1::text) DESC LIMIT 1
+`
+
+func (q *Queries) ServedRepositoryByName(ctx context.Context, name string) (Repository, error) {
+	row := q.db.QueryRow(ctx, servedRepositoryByName, name)
+	var i Repository
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.ConfigName,
+		&i.PolledTo,
+		&i.ListedBy,
+		&i.Served,
+	)
+	return i, err
+}
+
+const setOwnerPolledTo = `-- name: SetOwnerPolledTo :exec
+INSERT INTO owner_listings (owner_id, polled_to) VALUES ($1, $2)
+ON CONFLICT (owner_id) DO UPDATE SET polled_to = greatest(owner_listings.polled_to, excluded.polled_to)
+`
+
+func (q *Queries) SetOwnerPolledTo(ctx context.Context, ownerID int64, polledTo time.Time) error {
+	_, err := q.db.Exec(ctx, setOwnerPolledTo, ownerID, polledTo)
+	return err
 }
 
 const setPolledTo = `-- name: SetPolledTo :exec
@@ -246,18 +450,23 @@ func (q *Queries) SettleNomination(ctx context.Context, arg SettleNominationPara
 }
 
 const unattendedNominations = `-- name: UnattendedNominations :many
-SELECT n.repo_id, n.number, n.kind, n.state, n.updated_at, n.version FROM nominations n
-WHERE (n.state = 'new' OR n.state = 'deferred' AND NOT EXISTS (
+WITH due AS (
+    SELECT n.repo_id, n.number, n.kind, r.id IS NOT NULL AS attended,
+        row_number() OVER (PARTITION BY n.repo_id, n.kind ORDER BY r.id IS NULL, n.updated_at, n.number) AS turn
+    FROM nominations n
+    JOIN repositories repo ON repo.id = n.repo_id AND repo.served
+    LEFT JOIN flow_runs r ON r.state = 'open' AND r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
+    WHERE n.state = 'new' OR n.state = 'deferred' AND NOT EXISTS (
         SELECT FROM work_items w WHERE w.repo_id = n.repo_id AND w.number = n.number AND w.kind = n.kind AND w.active
-    ))
-    AND NOT EXISTS (
-        SELECT FROM flow_runs r
-        WHERE r.state = 'open' AND r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
     )
-ORDER BY n.updated_at, n.number
+)
+SELECT n.repo_id, n.number, n.kind, n.state, n.updated_at, n.version FROM due JOIN nominations n USING (repo_id, number, kind)
+WHERE NOT due.attended AND due.turn <= 25
+ORDER BY due.turn, n.updated_at
 `
 
-// New ones, and deferred ones whose item has ended since.
+// New ones, and deferred ones whose item has ended since. Repositories take turns, and none
+// has more than 25 claims of a kind open, so that a flood of labels cannot spend the quota at once.
 func (q *Queries) UnattendedNominations(ctx context.Context) ([]Nomination, error) {
 	rows, err := q.db.Query(ctx, unattendedNominations)
 	if err != nil {

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -126,4 +127,23 @@ func (k *keyring) all() []*credential {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	return slices.Clone(k.known)
+}
+
+// attribute names the credential in a rate limit, unless all work depends on that one.
+func (k *keyring) attribute(err error, key *credential) error {
+	if limit, ok := errors.AsType[*RateLimitError](err); ok && k.hasOtherThan(key) {
+		limit.Credential = key.name
+	}
+	return err
+}
+
+func (k *keyring) hasOtherThan(key *credential) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for login, other := range k.owners {
+		if login != "" && other != key {
+			return true
+		}
+	}
+	return key != k.fallback && !k.fallback.fixed.IsZero()
 }

@@ -79,6 +79,8 @@ const (
 type RateLimitError struct {
 	Limit Limit
 	Until time.Time
+	// Credential names the one that is limited, as in Quota, if others can go on. Otherwise it is empty.
+	Credential string
 }
 
 func (e *RateLimitError) Error() string {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
+	"reflect"
 
 	"github.com/shurcooL/githubv4"
 )
@@ -66,7 +68,7 @@ func (r *route) partialQuery(ctx context.Context, query any, vars variables) (ma
 	}
 	byField := map[string]error{}
 	for _, fault := range r.faults {
-		if fault.field == "" || timedOut(fault.err) {
+		if fault.field == "" || TimedOut(fault.err) {
 			return nil, fault.err
 		}
 		byField[fault.field] = fault.err
@@ -108,6 +110,32 @@ func queryRepository[T selection](ctx context.Context, c *Client, vars variables
 		err = errors.New("the repository is being renamed")
 	}
 	return found, err
+}
+
+// selectEach selects T in many repositories with one query. It returns an answer and a fault for each.
+func selectEach[T any](ctx context.Context, via *route, repos []*Client, vars variables) ([]T, []error, error) {
+	// githubv4 derives a query from a struct, so aliases need one built to size.
+	fields := make([]reflect.StructField, len(repos))
+	for i, repo := range repos {
+		owner, name := repo.lastKnownName()
+		vars[fmt.Sprint("owner", i)], vars[fmt.Sprint("name", i)] = githubv4.String(owner), githubv4.String(name)
+		fields[i] = reflect.StructField{
+			Name: fmt.Sprint("R", i),
+			Type: reflect.TypeFor[T](),
+			Tag:  reflect.StructTag(fmt.Sprintf(`graphql:"r%[1]d: repository(owner: $owner%[1]d, name: $name%[1]d)"`, i)),
+		}
+	}
+	query := reflect.New(reflect.StructOf(fields))
+	byAlias, err := via.partialQuery(ctx, query.Interface(), vars)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, faults := make([]T, len(repos)), make([]error, len(repos))
+	for i := range repos {
+		answers[i], _ = reflect.TypeAssert[T](query.Elem().Field(i))
+		faults[i] = byAlias[fmt.Sprint("r", i)]
+	}
+	return answers, faults, nil
 }
 
 type pageInfo struct {

@@ -13,8 +13,12 @@ import (
 	gh "github.com/google/go-github/v62/github"
 )
 
-// recentPageSize is small because the first page is read on every change.
-const recentPageSize = 30
+const (
+	// recentPageSize is small because the first page is read on every change.
+	recentPageSize = 30
+	// recentPages bounds the catching up after a long absence.
+	recentPages = 30
+)
 
 // Entry is an issue or a pull request as a listing shows it. It only nominates:
 // read the issue afresh before acting on it.
@@ -53,39 +57,44 @@ type Listing struct {
 	Entries []Entry
 	// Next is the cursor to use once the entries have been handled.
 	Next Cursor
+	// Whole means that the entries are all that there are.
+	Whole bool
+	// Gap means that so much has changed that the listing stops short of the cursor.
+	Gap bool
 }
 
 // Recent lists the issues and pull requests, open or closed, that changed last.
 func (c *Client) Recent(ctx context.Context, seen Cursor) (Listing, error) {
-	listing, err := c.lister().recent(ctx, url.Values{}, seen)
+	listing, err := c.lister().recent(ctx, seen)
 	return listing, readError("list the recent issues of "+c.FullName(), err)
 }
 
 // Recent is Client.Recent for all of an owner's repositories in one listing. An
 // App gets ErrNotForApps.
-func (h *Hub) Recent(ctx context.Context, owner Owner, seen Cursor) (Listing, error) {
-	action := "list the recent issues of " + owner.Login
-	l := lister{via: h.route(owner.Login), path: "user/issues", ownerID: owner.ID}
-	if l.via.key.installation != nil {
-		return Listing{}, readError(action, ErrNotForApps)
+func (h *Hub) Recent(ctx context.Context, owner Owner, seen Cursor) (listing Listing, err error) {
+	l, err := h.lister(owner)
+	if err == nil {
+		listing, err = l.recent(ctx, seen)
 	}
-	if owner.Organization {
-		l.path = "orgs/" + url.PathEscape(owner.Login) + "/issues"
-	}
-	listing, err := l.recent(ctx, url.Values{"filter": {"all"}}, seen)
-	return listing, readError(action, err)
+	return listing, readError("list the recent issues of "+owner.Login, err)
 }
+
+// ListsOwner reports whether the owner's credential is of a kind that may call Hub.Recent.
+func (h *Hub) ListsOwner(login string) bool { return h.keys.forOwner(login).installation == nil }
 
 // Labelled lists all open issues and pull requests that have the label, oldest first.
 func (c *Client) Labelled(ctx context.Context, label string) ([]Entry, error) {
-	query := url.Values{"state": {"open"}, "sort": {"created"}, "direction": {"asc"}}
-	// The filter would take a comma to separate two labels.
-	if !strings.Contains(label, ",") {
-		query.Set("labels", label)
-	}
-	listing, err := c.lister().walk(ctx, query, pageSize, "", func(time.Time) bool { return true })
-	entries := slices.DeleteFunc(listing.Entries, func(e Entry) bool { return !e.HasLabel(label) })
+	entries, err := c.lister().labelled(ctx, label)
 	return entries, readError(fmt.Sprintf("list the issues of %s labelled %q", c.FullName(), label), err)
+}
+
+// Labelled is Client.Labelled for all of an owner's repositories. An App gets ErrNotForApps.
+func (h *Hub) Labelled(ctx context.Context, owner Owner, label string) (entries []Entry, err error) {
+	l, err := h.lister(owner)
+	if err == nil {
+		entries, err = l.labelled(ctx, label)
+	}
+	return entries, readError(fmt.Sprintf("list the issues of %s labelled %q", owner.Login, label), err)
 }
 
 // lister reads the issues of one repository, or of one owner.
@@ -97,6 +106,17 @@ type lister struct {
 
 func (c *Client) lister() lister {
 	return lister{via: c.route(), path: "repos/" + c.FullName() + "/issues"}
+}
+
+func (h *Hub) lister(owner Owner) (lister, error) {
+	l := lister{via: h.route(owner.Login), path: "user/issues", ownerID: owner.ID}
+	if l.via.key.installation != nil {
+		return l, ErrNotForApps
+	}
+	if owner.Organization {
+		l.path = "orgs/" + url.PathEscape(owner.Login) + "/issues"
+	}
+	return l, nil
 }
 
 // row is the little of a listed issue that is worth decoding.
@@ -113,18 +133,41 @@ type row struct {
 	} `json:"repository"`
 }
 
-func (l lister) recent(ctx context.Context, query url.Values, seen Cursor) (Listing, error) {
-	query.Set("state", "all")
-	query.Set("sort", "updated")
-	query.Set("direction", "desc")
-	// Times are in whole seconds, so an entry as old as the cursor may be news.
+func (r row) entry() Entry {
+	return Entry{
+		RepoID:    r.Repository.ID,
+		RepoName:  r.Repository.FullName,
+		Number:    r.Number,
+		Pull:      r.PullRequest != nil,
+		Open:      r.State == "open",
+		Labels:    convert(r.Labels, func(label struct{ Name string }) string { return label.Name }),
+		UpdatedAt: r.UpdatedAt,
+	}
+}
+
+func (l lister) recent(ctx context.Context, seen Cursor) (Listing, error) {
+	query := url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}
+	pages, behind := 0, false
 	listing, err := l.walk(ctx, query, recentPageSize, seen.ETag, func(last time.Time) bool {
-		return !seen.Since.IsZero() && !last.Before(seen.Since)
+		// Times are in whole seconds, so an entry as old as the cursor may be news.
+		pages, behind = pages+1, !seen.Since.IsZero() && !last.Before(seen.Since)
+		return behind && pages < recentPages
 	})
 	if listing.Unchanged {
 		listing.Next = seen
 	}
+	listing.Gap = err == nil && behind && !listing.Whole
 	return listing, err
+}
+
+func (l lister) labelled(ctx context.Context, label string) ([]Entry, error) {
+	query := url.Values{"state": {"open"}, "sort": {"created"}, "direction": {"asc"}}
+	// The filter would take a comma to separate two labels.
+	if !strings.Contains(label, ",") {
+		query.Set("labels", label)
+	}
+	listing, err := l.walk(ctx, query, pageSize, "", func(time.Time) bool { return true })
+	return slices.DeleteFunc(listing.Entries, func(e Entry) bool { return !e.HasLabel(label) }), err
 }
 
 // walk reads pages for as long as more approves of the last entry's update time.
@@ -132,6 +175,9 @@ func (l lister) walk(ctx context.Context, query url.Values, size int, etag strin
 	l.via.uncached = true
 	rest := l.via.rest()
 	query.Set("per_page", strconv.Itoa(size))
+	if l.via.repo == nil {
+		query.Set("filter", "all")
+	}
 	var listing Listing
 	for page := 1; page <= maxPages; page++ {
 		rows, resp, err := l.read(ctx, rest, query, etag)
@@ -149,7 +195,8 @@ func (l lister) walk(ctx context.Context, query url.Values, size int, etag strin
 			}
 		}
 		listing.Entries = l.add(listing.Entries, rows)
-		if len(rows) == 0 || !hasNext(resp) || !more(rows[len(rows)-1].UpdatedAt) {
+		listing.Whole = len(rows) == 0 || !hasNext(resp)
+		if listing.Whole || !more(rows[len(rows)-1].UpdatedAt) {
 			return listing, nil
 		}
 		etag = ""
@@ -178,15 +225,7 @@ func (l lister) read(ctx context.Context, rest *gh.Client, query url.Values, eta
 func (l lister) add(entries []Entry, rows []row) []Entry {
 	before := entries[max(0, len(entries)-pageSize):]
 	for _, r := range rows {
-		entry := Entry{
-			RepoID:    r.Repository.ID,
-			RepoName:  r.Repository.FullName,
-			Number:    r.Number,
-			Pull:      r.PullRequest != nil,
-			Open:      r.State == "open",
-			Labels:    convert(r.Labels, func(label struct{ Name string }) string { return label.Name }),
-			UpdatedAt: r.UpdatedAt,
-		}
+		entry := r.entry()
 		if repo := l.via.repo; repo != nil {
 			entry.RepoID, entry.RepoName = repo.id, repo.FullName()
 		} else if r.Repository.Owner.ID != l.ownerID {

@@ -2,6 +2,7 @@ package github
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -22,7 +23,7 @@ const (
 type Quota struct {
 	// Credential is "default", an owner's login, or the login and " (read)".
 	Credential string
-	// Resource is "core" for REST, or "graphql".
+	// Resource is REST or GraphQL.
 	Resource         string
 	Limit, Remaining int
 	Reset            time.Time
@@ -44,6 +45,43 @@ func (h *Hub) Quotas() []Quota {
 		return cmp.Or(cmp.Compare(a.Credential, b.Credential), cmp.Compare(a.Resource, b.Resource))
 	})
 	return all
+}
+
+// The resources that have a quota.
+const (
+	REST    = "core"
+	GraphQL = "graphql"
+)
+
+// Thrift is how long background reading should rest for each point that it
+// spends on an owner's repositories. It is zero until four fifths of the quota are gone.
+func (h *Hub) Thrift(owner, resource string) time.Duration {
+	key := h.keys.forOwner(owner)
+	if resource == GraphQL {
+		key = h.keys.forReading(owner)
+	}
+	key.meter.mu.Lock()
+	defer key.meter.mu.Unlock()
+	return key.meter.quotas[resource].thrift(h.now())
+}
+
+// thrift spreads a quarter of what remains until the reset, and leaves the rest to work in progress.
+func (q Quota) thrift(now time.Time) time.Duration {
+	if q.Remaining >= q.Limit/5 {
+		return 0
+	}
+	return min(max(q.Reset.Sub(now), 0), time.Hour) / time.Duration(max(q.Remaining/4, 1))
+}
+
+// Limited returns the rate limits that hold for some credentials while others go on.
+func (h *Hub) Limited() (limits []RateLimitError) {
+	for _, key := range h.keys.all() {
+		limit, ok := errors.AsType[*RateLimitError](h.keys.attribute(key.meter.blocked(h.now()), key))
+		if ok && limit.Credential != "" {
+			limits = append(limits, *limit)
+		}
+	}
+	return limits
 }
 
 // Expiry is the end of a token's life.
@@ -96,7 +134,7 @@ func (m *meter) observe(header http.Header) {
 
 func quotaIn(header http.Header) (Quota, bool) {
 	remaining, err := strconv.Atoi(header.Get("X-Ratelimit-Remaining"))
-	quota := Quota{Resource: cmp.Or(header.Get("X-Ratelimit-Resource"), "core"), Remaining: remaining}
+	quota := Quota{Resource: cmp.Or(header.Get("X-Ratelimit-Resource"), REST), Remaining: remaining}
 	quota.Limit, _ = strconv.Atoi(header.Get("X-Ratelimit-Limit"))
 	if reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64); err == nil {
 		quota.Reset = time.Unix(reset, 0)

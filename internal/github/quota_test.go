@@ -106,10 +106,10 @@ func TestPaceAllowsABurstAndThenTheAverage(t *testing.T) {
 	t.Parallel()
 	p, now := newPacer(60), time.Now()
 	for n := 1; n <= writeBurst+5; n++ {
-		equal(t, "wait", must(p.reserve(now))(t), time.Duration(max(0, n-writeBurst))*time.Second)
+		equal(t, "wait", must(p.reserve(1, now))(t), time.Duration(max(0, n-writeBurst))*time.Second)
 	}
 	for range 2 { // a refusal takes nothing
-		limit := wantAs[*RateLimitError](t, errorOf(p.reserve(now)))
+		limit := wantAs[*RateLimitError](t, errorOf(p.reserve(1, now)))
 		equal(t, "limit", *limit, RateLimitError{Limit: LimitPacing, Until: now.Add(6 * time.Second)})
 	}
 }
@@ -122,7 +122,11 @@ func TestPaceKeepsToTheHourlyLimit(t *testing.T) {
 		clock := start
 		hub.now = func() time.Time { return clock }
 		client := hub.Repo(1, "acme/shop")
-		for range writesPerHour {
+		for n := range writesPerHour {
+			if n == repositoryShare { // the rest of the hour is for the others
+				equal(t, "a full share is refused", client.Pace(t.Context()) != nil, limited)
+				client = hub.Repo(2, "acme/docs")
+			}
 			noError(t, client.Pace(t.Context()))
 			clock = clock.Add(time.Second)
 		}
@@ -131,5 +135,35 @@ func TestPaceKeepsToTheHourlyLimit(t *testing.T) {
 			equal(t, "until", clock, start.Add(time.Hour))
 		}
 		noError(t, client.Pace(t.Context()))
+	}
+}
+
+func TestRepositoriesTakeTurnsAtWriting(t *testing.T) {
+	t.Parallel()
+	const busy, quiet = 1, 2
+	p, now := newPacer(60), time.Now()
+	flood := func() (booked int) {
+		for errorOf(p.reserve(busy, now)) == nil {
+			booked++
+		}
+		return booked
+	}
+	flood()
+	back := wantAs[*RateLimitError](t, errorOf(p.reserve(quiet, now))).Until
+	for ; now.Before(back); now = now.Add(time.Second) {
+		equal(t, "writes ahead of the one that waits", flood(), 0)
+	}
+	flood()
+	noError(t, errorOf(p.reserve(quiet, now)))
+	equal(t, "the busy one goes on", flood() > 0, true)
+}
+
+func TestThriftStartsWhenTheQuotaRunsLow(t *testing.T) {
+	t.Parallel()
+	now := time.Now()
+	for remaining, want := range map[int]time.Duration{5000: 0, 1000: 0, 400: 6 * time.Second, 0: 10 * time.Minute} {
+		quota := Quota{Limit: 5000, Remaining: remaining, Reset: now.Add(10 * time.Minute)}
+		equal(t, "rest", quota.thrift(now), want)
+		equal(t, "rest after the reset", quota.thrift(now.Add(time.Hour)), 0)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -45,7 +44,7 @@ func (h *Hub) Sweep(ctx context.Context, repos []*Client, labels []string) (Swee
 			maps.Copy(result.Failed, s.failed)
 			continue
 		}
-		if unanswered++; unanswered == len(batches) || timedOut(err) {
+		if unanswered++; unanswered == len(batches) || TimedOut(err) {
 			return Sweep{}, err
 		}
 		for _, repo := range batch {
@@ -59,7 +58,8 @@ func (h *Hub) Sweep(ctx context.Context, repos []*Client, labels []string) (Swee
 	return result, nil
 }
 
-func timedOut(err error) bool {
+// TimedOut reports whether a request took too long, so that a smaller one may succeed.
+func TimedOut(err error) bool {
 	fault, ok := errors.AsType[*UnavailableError](err)
 	return ok && fault.Timeout
 }
@@ -118,25 +118,13 @@ func (s *sweeper) run(ctx context.Context, repos []*Client) error {
 // askEach selects T in every repository with one query, and hands use the sound answers.
 func askEach[T selection](ctx context.Context, s *sweeper, repos []*Client, use func(*Client, T)) error {
 	vars := variables{"labels": convert(s.labels, func(name string) githubv4.String { return githubv4.String(name) })}
-	// githubv4 derives a query from a struct, so aliases need one built to size.
-	fields := make([]reflect.StructField, len(repos))
-	for i, repo := range repos {
-		owner, name := repo.lastKnownName()
-		vars[fmt.Sprint("owner", i)], vars[fmt.Sprint("name", i)] = githubv4.String(owner), githubv4.String(name)
-		fields[i] = reflect.StructField{
-			Name: fmt.Sprint("R", i),
-			Type: reflect.TypeFor[T](),
-			Tag:  reflect.StructTag(fmt.Sprintf(`graphql:"r%[1]d: repository(owner: $owner%[1]d, name: $name%[1]d)"`, i)),
-		}
-	}
-	query := reflect.New(reflect.StructOf(fields))
-	faults, err := s.via.partialQuery(ctx, query.Interface(), vars)
+	answers, faults, err := selectEach[T](ctx, s.via, repos, vars)
 	if err != nil {
 		return err
 	}
 	for i, repo := range repos {
-		found, _ := reflect.TypeAssert[T](query.Elem().Field(i))
-		switch fault := faults[fmt.Sprint("r", i)]; {
+		found := answers[i]
+		switch fault := faults[i]; {
 		case fault == nil && found.repositoryID() == repo.id:
 			use(repo, found)
 		case fault == nil || errors.Is(fault, ErrNotFound):

@@ -61,6 +61,11 @@ func (c *Client) rest() *gh.Client { return c.route().rest() }
 
 // RoundTrip implements http.RoundTripper. The body that it returns is in memory.
 func (r *route) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := r.send(req)
+	return resp, r.hub.keys.attribute(err, r.key)
+}
+
+func (r *route) send(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
 		defer req.Body.Close()
 	}

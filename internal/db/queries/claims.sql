@@ -10,8 +10,33 @@ ON CONFLICT (id) DO UPDATE
 SET name = excluded.name, config_name = coalesce(nullif(repositories.config_name, ''), excluded.config_name)
 RETURNING *;
 
+-- name: ServedRepositoryByName :one
+SELECT * FROM repositories WHERE served AND lower(@name::text) IN (lower(name), lower(config_name))
+ORDER BY lower(config_name) = lower(@name::text) DESC LIMIT 1;
+
+-- name: RepositoryServed :one
+SELECT EXISTS (SELECT FROM repositories WHERE id = $1 AND served);
+
+-- name: NamedRepositories :many
+SELECT * FROM repositories WHERE config_name = ANY (@names::text[]);
+
+-- name: SaveListedRepositories :many
+-- Rows that would not change are left alone.
+WITH listed AS (SELECT unnest(@ids::bigint[]) AS id, unnest(@names::text[]) AS name),
+dropped AS (UPDATE repositories SET listed_by = '' WHERE listed_by = @owner::text AND id <> ALL (@ids::bigint[])),
+saved AS (
+    INSERT INTO repositories (id, name, listed_by)
+    SELECT l.id, l.name, @owner::text FROM listed l
+    WHERE NOT EXISTS (SELECT FROM repositories r WHERE r.id = l.id AND r.name = l.name AND r.listed_by = @owner::text)
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, listed_by = excluded.listed_by
+)
+SELECT l.id::bigint AS id, l.name::text AS name, coalesce(r.config_name, '')::text AS config_name FROM listed l LEFT JOIN repositories r ON r.id = l.id;
+
 -- name: ForgetConfigNames :exec
 UPDATE repositories SET config_name = '' WHERE config_name <> '' AND config_name <> ALL (@kept::text[]);
+
+-- name: ForgetListings :exec
+UPDATE repositories SET listed_by = '' WHERE listed_by <> '' AND listed_by <> ALL (@kept::text[]);
 
 -- name: ForgetOwners :exec
 DELETE FROM owners WHERE name <> ALL (@kept::text[]);
@@ -22,6 +47,25 @@ INSERT INTO owners (name, id) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET i
 -- name: SetPolledTo :exec
 UPDATE repositories SET polled_to = greatest(polled_to, @polled_to::timestamptz) WHERE id = @id;
 
+-- name: OwnerPolledTo :one
+SELECT polled_to FROM owner_listings WHERE owner_id = $1;
+
+-- name: SetOwnerPolledTo :exec
+INSERT INTO owner_listings (owner_id, polled_to) VALUES ($1, $2)
+ON CONFLICT (owner_id) DO UPDATE SET polled_to = greatest(owner_listings.polled_to, excluded.polled_to);
+
+-- name: RunAge :one
+SELECT (clock_timestamp() - created_at)::interval FROM flow_runs WHERE id = $1;
+
+-- name: BusyRepositories :many
+-- Those in which a closing or a push would change what factory does.
+SELECT repo_id::bigint FROM work_items WHERE active AND repo_id IS NOT NULL
+UNION SELECT repo_id FROM nominations;
+
+-- name: ActiveItemsAfter :many
+SELECT w.id, w.number, r.id AS repo_id, r.name AS repo_name FROM work_items w JOIN repositories r ON r.id = w.repo_id
+WHERE w.active AND w.kind <> 'audit' AND r.served AND w.id > @after ORDER BY w.id LIMIT @most::int;
+
 -- name: Nominate :exec
 -- A refused or deferred label is looked at again only when its issue has changed.
 INSERT INTO nominations (repo_id, number, kind, state, updated_at) VALUES ($1, $2, $3, 'new', $4)
@@ -30,16 +74,21 @@ SET state = 'new', updated_at = greatest(nominations.updated_at, excluded.update
 WHERE nominations.state = 'new' OR excluded.updated_at > nominations.updated_at;
 
 -- name: UnattendedNominations :many
--- New ones, and deferred ones whose item has ended since.
-SELECT n.* FROM nominations n
-WHERE (n.state = 'new' OR n.state = 'deferred' AND NOT EXISTS (
+-- New ones, and deferred ones whose item has ended since. Repositories take turns, and none
+-- has more than 25 claims of a kind open, so that a flood of labels cannot spend the quota at once.
+WITH due AS (
+    SELECT n.repo_id, n.number, n.kind, r.id IS NOT NULL AS attended,
+        row_number() OVER (PARTITION BY n.repo_id, n.kind ORDER BY r.id IS NULL, n.updated_at, n.number) AS turn
+    FROM nominations n
+    JOIN repositories repo ON repo.id = n.repo_id AND repo.served
+    LEFT JOIN flow_runs r ON r.state = 'open' AND r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
+    WHERE n.state = 'new' OR n.state = 'deferred' AND NOT EXISTS (
         SELECT FROM work_items w WHERE w.repo_id = n.repo_id AND w.number = n.number AND w.kind = n.kind AND w.active
-    ))
-    AND NOT EXISTS (
-        SELECT FROM flow_runs r
-        WHERE r.state = 'open' AND r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
     )
-ORDER BY n.updated_at, n.number;
+)
+SELECT n.* FROM due JOIN nominations n USING (repo_id, number, kind)
+WHERE NOT due.attended AND due.turn <= 25
+ORDER BY due.turn, n.updated_at;
 
 -- name: RenominateIssuesOfPullRequests :exec
 UPDATE nominations n SET state = 'new', version = n.version + 1

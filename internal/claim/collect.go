@@ -1,0 +1,182 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	largestBatch = 50
+	// batchEvery and itemsPerCollection keep a collection within what the polls leave of the allowance.
+	batchEvery         = 500 * time.Millisecond
+	itemsPerCollection = 25
+)
+
+// batcher finds the size of batch that GitHub answers in time.
+type batcher struct {
+	halvings int
+	answered int  // batches in a row
+	outage   bool // even one repository was too many, so size was not the trouble
+}
+
+func (b *batcher) size() int { return max(largestBatch>>b.halvings, 1) }
+
+func (b *batcher) timedOut(size int) {
+	b.outage = size == 1
+	for b.answered = 0; b.size() > max(size/2, 1); {
+		b.halvings++
+	}
+}
+
+// succeeded tries larger batches only after many, since GitHub charges extra for a timeout.
+func (b *batcher) succeeded() {
+	if b.outage {
+		*b = batcher{}
+	}
+	if b.answered++; b.answered == 50 {
+		b.halvings, b.answered = max(b.halvings-1, 0), 0
+	}
+}
+
+// sweep looks for labels in the first batch of repos, and returns how many it is done with.
+// After a timeout that is none, and the next batch is smaller.
+func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher, repos []db.Repository) (int, error) {
+	repos = repos[:min(len(repos), batches.size())]
+	var clients []*github.Client
+	for _, repo := range repos {
+		if !p.watch.reach.resting(repo) {
+			clients = append(clients, p.claims.Hub.Repo(repo.ID, repo.Name))
+		}
+	}
+	found, err := p.claims.Hub.Sweep(ctx, clients, labels(cfg))
+	if github.TimedOut(err) {
+		if batches.timedOut(len(repos)); len(repos) > 1 {
+			return 0, nil
+		}
+	}
+	if err != nil {
+		return len(repos), err
+	}
+	batches.succeeded()
+	p.spend(min(len(found.Entries), 1)) // the closer look
+	err = p.observe(ctx, cfg, repos, found.Entries)
+	for _, repo := range repos {
+		if !p.watch.reach.resting(repo) {
+			err = cmp.Or(err, p.watch.reach.report(ctx, repo, found.Failed[repo.ID]))
+		}
+	}
+	return len(repos), err
+}
+
+// collector is what one collection leaves for the next.
+type collector struct {
+	mu       sync.Mutex
+	batches  batcher
+	lastItem int64
+}
+
+// Collect is the safety net. It asks every repository for its labels, whatever
+// the listings said, and finds the issues that have vanished from under an item.
+func (p *Poller) Collect(r *flow.Run) error {
+	ctx, c := r.Context(), p.claims
+	if err := c.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
+		return err
+	}
+	p.collector.mu.Lock()
+	defer p.collector.mu.Unlock()
+	repos, failure := p.watch.Repositories(ctx, r.Config)
+	failure = ofAll(failure)
+	// Sorted by owner, most batches need only one credential. A quota that is low is left to the work.
+	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b db.Repository) int { return cmp.Compare(ownerOf(a.Name), ownerOf(b.Name)) })
+	repos = slices.DeleteFunc(repos, func(repo db.Repository) bool { return c.Hub.Thrift(ownerOf(repo.Name), github.GraphQL) > 0 })
+
+	for unanswered, rest := 0, time.Duration(0); len(repos) > 0 && unanswered < 2; {
+		if err := p.takeTurn(ctx, rest); err != nil {
+			return err
+		}
+		began := time.Now()
+		swept, err := p.sweep(ctx, r.Config, &p.collector.batches, repos)
+		repos, rest = repos[swept:], max(time.Since(began), batchEvery)
+		if down(err) {
+			unanswered++
+		} else if swept > 0 {
+			unanswered = 0
+		}
+		failure = cmp.Or(failure, ofAll(err), p.startUnfrozen(ctx))
+	}
+	return cmp.Or(failure, p.checkItems(ctx, r.Config))
+}
+
+// takeTurn rests, and then waits until the allowance has more than the next poll needs.
+func (p *Poller) takeTurn(ctx context.Context, rest time.Duration) error {
+	for patience := 10; ; patience, rest = patience-1, batchEvery {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(rest):
+		}
+		if patience == 0 || p.allowance.Tokens() > readsPerPoll {
+			p.spend(1)
+			return nil
+		}
+	}
+}
+
+// checkItems reads the issues of the next few active items. No listing shows a deletion or a transfer.
+func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure error) {
+	rows, err := p.claims.DB.ActiveItemsAfter(ctx, p.collector.lastItem, itemsPerCollection)
+	if err != nil {
+		return err
+	}
+	if p.collector.lastItem = 0; len(rows) == itemsPerCollection {
+		p.collector.lastItem = rows[len(rows)-1].ID
+	}
+	for _, row := range rows {
+		if down(failure) || p.claims.Hub.Thrift(ownerOf(row.RepoName), github.REST) > 0 {
+			continue
+		}
+		if err := p.takeTurn(ctx, 0); err != nil {
+			return err
+		}
+		if err := p.checkIssue(ctx, cfg, p.claims.Hub.Repo(row.RepoID, row.RepoName), row.Number); !unreachable(err) {
+			failure = cmp.Or(failure, ofAll(err))
+		}
+	}
+	return failure
+}
+
+// checkIssue takes a 404 for no news: it may only mean that the token has lost sight of the repository.
+func (p *Poller) checkIssue(ctx context.Context, cfg *config.Config, client *github.Client, number int) error {
+	issue, err := client.Issue(ctx, number)
+	news := github.Delivery{Gone: errors.Is(err, github.ErrGone), Entry: github.Entry{
+		RepoID: client.ID(), RepoName: client.FullName(), Number: number, Pull: issue.Pull, Labels: issue.Labels, UpdatedAt: issue.UpdatedAt,
+	}}
+	if news.Gone || err == nil && !issue.Open {
+		return p.takeIn(ctx, cfg, news)
+	}
+	return err
+}
+
+// startUnfrozen starts the claims of the kinds whose poll a person has not frozen.
+func (p *Poller) startUnfrozen(ctx context.Context) error {
+	var kinds []work.Kind
+	for schedule, polled := range map[pause.Scope][]work.Kind{"poll_issues": {work.Issue}, "poll_prs": {work.PRReview, work.PRFix}} {
+		if err := p.claims.Pauses.Check(ctx, 0, schedule); err == nil {
+			kinds = append(kinds, polled...)
+		} else if !flow.IsWait(err) {
+			return err
+		}
+	}
+	return p.claims.StartClaims(ctx, kinds...)
+}

@@ -1,0 +1,120 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/notify"
+)
+
+const (
+	// firstRetry spaces out the requests for what cannot be reached, which GitHub counts.
+	firstRetry = 30 * time.Second
+
+	unreachableNotice = "repository_unreachable"
+)
+
+// unreachable reports whether an error is about one repository or owner, and will last.
+func unreachable(err error) bool {
+	_, forbidden := errors.AsType[*github.ForbiddenError](err)
+	return forbidden || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) ||
+		errors.Is(err, github.ErrNoToken) || errors.Is(err, github.ErrArchived) || errors.Is(err, errOtherOwner)
+}
+
+// reach remembers what cannot be reached, and keeps a notice standing for each.
+type reach struct {
+	db       *db.DB
+	notifier *notify.Notifier
+
+	mu   sync.Mutex
+	lost map[string]setback // by the notice's subject: a name in the config, or else a repository's id
+}
+
+type setback struct {
+	rest    time.Duration
+	retryAt time.Time
+}
+
+func subjectOf(repo db.Repository) string {
+	return cmp.Or(repo.ConfigName, strconv.FormatInt(repo.ID, 10))
+}
+
+// recall takes over the standing notices, and clears those about what the config has dropped.
+func (r *reach) recall(ctx context.Context, names []string) error {
+	subjects, err := r.db.StandingNoticeSubjects(ctx, unreachableNotice)
+	if err != nil {
+		return err
+	}
+	lost := map[string]setback{}
+	for _, subject := range subjects {
+		kept := slices.Contains(names, subject)
+		if id, notID := strconv.ParseInt(subject, 10, 64); !kept && notID == nil {
+			if kept, err = r.db.RepositoryServed(ctx, id); err != nil {
+				return err
+			}
+		}
+		if kept {
+			lost[subject] = setback{}
+		} else if err := r.notifier.ClearNow(ctx, unreachableNotice, subject, ""); err != nil {
+			return err
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lost = lost
+	return nil
+}
+
+// lose raises the notice, and returns when to try again.
+func (r *reach) lose(ctx context.Context, subject string, cause error) (time.Time, error) {
+	r.mu.Lock()
+	rest := min(max(2*r.lost[subject].rest, firstRetry), refreshEvery)
+	retryAt := time.Now().Add(rest)
+	r.lost[subject] = setback{rest: rest, retryAt: retryAt}
+	r.mu.Unlock()
+	return retryAt, r.notifier.RaiseNow(ctx, notify.Notice{
+		Code: unreachableNotice, Subject: subject, Title: "A repository is not being served", Message: cause.Error(),
+	})
+}
+
+func (r *reach) regain(ctx context.Context, subject, name string) error {
+	r.mu.Lock()
+	_, wasLost := r.lost[subject]
+	r.mu.Unlock()
+	if !wasLost {
+		return nil
+	}
+	if err := r.notifier.ClearNow(ctx, unreachableNotice, subject, name+" can be reached again"); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.lost, subject)
+	return nil
+}
+
+// resting reports whether a repository is to be left alone for now.
+func (r *reach) resting(repo db.Repository) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.lost) > 0 && time.Now().Before(r.lost[subjectOf(repo)].retryAt)
+}
+
+// report takes the result of reading a repository, and returns it unless it concerns that repository alone.
+func (r *reach) report(ctx context.Context, repo db.Repository, err error) error {
+	switch {
+	case unreachable(err):
+		_, err = r.lose(ctx, subjectOf(repo), fmt.Errorf("%s: %w", repo.Name, err))
+	case err == nil:
+		err = r.regain(ctx, subjectOf(repo), repo.Name)
+	}
+	return err
+}

@@ -1,0 +1,170 @@
+package claim
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+)
+
+// trail is how far one source has been followed.
+type trail struct {
+	readAt    time.Time
+	restUntil time.Time
+
+	cursor   github.Cursor
+	searched []int64 // the repositories, in order, whose older labels have been looked for
+
+	owner       github.Owner // byOwner
+	deniedUntil time.Time
+
+	batches batcher // byBatch
+	next    int
+}
+
+// listing is the issues of a repository or of an owner, and the record of how far they were read.
+type listing struct {
+	recent   func(context.Context, github.Cursor) (github.Listing, error)
+	labelled func(ctx context.Context, label string) ([]github.Entry, error)
+	polledTo func() (time.Time, error)
+	advance  func(time.Time) error
+}
+
+// read reads a source, one of so many that share the quota.
+func (p *Poller) read(ctx context.Context, s source, t *trail, sharing int) (err error) {
+	paid, resource := true, github.REST
+	switch s.method {
+	case byRepository:
+		paid, err = p.follow(ctx, s, t, p.ofRepository(ctx, s.repos[0]))
+		err = p.watch.reach.report(ctx, s.repos[0], err)
+	case byOwner:
+		if paid, err = p.readOwner(ctx, s, t); unreachable(err) { // such as by an outside collaborator
+			t.deniedUntil, err = time.Now().Add(time.Hour), nil
+		}
+	case byBatch:
+		resource, err = github.GraphQL, p.readBatch(ctx, s, t)
+	}
+	if rest := p.claims.Hub.Thrift(s.owner, resource); paid && err == nil && rest > 0 {
+		t.restUntil = time.Now().Add(min(rest*time.Duration(sharing), max(rest, refreshEvery)))
+	}
+	return err
+}
+
+func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
+	client, database := p.claims.Hub.Repo(repo.ID, repo.Name), p.claims.DB
+	return listing{
+		recent: client.Recent, labelled: client.Labelled,
+		polledTo: func() (time.Time, error) {
+			row, err := database.GetRepository(ctx, repo.ID)
+			if row.PolledTo == nil {
+				return time.Time{}, err
+			}
+			return *row.PolledTo, err
+		},
+		advance: func(to time.Time) error { return database.SetPolledTo(ctx, to, repo.ID) },
+	}
+}
+
+func (p *Poller) readOwner(ctx context.Context, s source, t *trail) (paid bool, err error) {
+	hub, database := p.claims.Hub, p.claims.DB
+	if t.owner.ID == 0 {
+		p.spend(1)
+		if t.owner, err = hub.Owner(ctx, s.owner); err != nil {
+			return false, err
+		}
+	}
+	return p.follow(ctx, s, t, listing{
+		recent: func(ctx context.Context, seen github.Cursor) (github.Listing, error) {
+			return hub.Recent(ctx, t.owner, seen)
+		},
+		labelled: func(ctx context.Context, label string) ([]github.Entry, error) {
+			return hub.Labelled(ctx, t.owner, label)
+		},
+		polledTo: func() (time.Time, error) {
+			to, err := database.OwnerPolledTo(ctx, t.owner.ID)
+			if db.Missing(err) {
+				err = nil
+			}
+			return to, err
+		},
+		advance: func(to time.Time) error { return database.SetOwnerPolledTo(ctx, t.owner.ID, to) },
+	})
+}
+
+// follow takes in what a listing has shown since it was last read, and reports whether that cost quota.
+func (p *Poller) follow(ctx context.Context, s source, t *trail, from listing) (paid bool, err error) {
+	if t.cursor.Since.IsZero() {
+		if t.cursor.Since, err = from.polledTo(); err != nil {
+			return false, err
+		}
+	}
+	// A label may be older than anything that the listing reaches.
+	search := slices.ContainsFunc(s.repos, func(repo db.Repository) bool {
+		_, searched := slices.BinarySearch(t.searched, repo.ID)
+		return !searched
+	})
+	news, err := from.recent(ctx, t.cursor)
+	if err != nil || news.Unchanged && !search {
+		return false, err
+	}
+	if news.Gap || search && !news.Whole {
+		p.spend(len(triggered))
+		for _, label := range labels(p.config) {
+			older, err := from.labelled(ctx, label)
+			if err != nil {
+				return true, err
+			}
+			news.Entries = append(news.Entries, older...)
+		}
+	}
+	if err := p.observe(ctx, p.config, s.repos, news.Entries); err != nil {
+		return true, err
+	}
+	if err := from.advance(news.Next.Since); err != nil {
+		return true, err
+	}
+	t.cursor, t.searched = news.Next, t.searched[:0]
+	for _, repo := range s.repos {
+		t.searched = append(t.searched, repo.ID)
+	}
+	return true, nil
+}
+
+// readBatch sweeps the next of a source's repositories.
+func (p *Poller) readBatch(ctx context.Context, s source, t *trail) error {
+	if t.next >= len(s.repos) {
+		t.next = 0
+	}
+	began := time.Now()
+	swept, err := p.sweep(ctx, p.config, &t.batches, s.repos[t.next:])
+	t.next += swept
+	// GitHub allows GraphQL a minute of its time in each minute. This takes half at most.
+	t.restUntil = time.Now().Add(time.Since(began))
+	return err
+}
+
+// observe shows Observe the entries that belong to the repositories.
+func (p *Poller) observe(ctx context.Context, cfg *config.Config, repos []db.Repository, entries []github.Entry) error {
+	byRepo := map[int64][]github.Entry{}
+	for _, entry := range entries {
+		byRepo[entry.RepoID] = append(byRepo[entry.RepoID], entry)
+	}
+	for _, repo := range repos {
+		if own := byRepo[repo.ID]; len(own) > 0 {
+			if err := p.claims.DB.Tx(ctx, func(tx *db.Tx) error { return p.claims.Observe(ctx, tx, cfg, repo.ID, own) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func labels(cfg *config.Config) (names []string) {
+	for _, kind := range triggered {
+		names = append(names, Label(cfg, kind))
+	}
+	return names
+}
