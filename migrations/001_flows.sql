@@ -29,7 +29,7 @@ CREATE TABLE flow_runs (
     wake_at       timestamptz,
     wait_topic    text NOT NULL DEFAULT '',
     wait_reason   text NOT NULL DEFAULT '',
-    woken         boolean NOT NULL DEFAULT false, -- a wake-up came while the job was running
+    wakes_seen    jsonb NOT NULL DEFAULT '{}', -- each topic's count when the last job began
 
     -- Both count from the last finished step.
     waits         integer NOT NULL DEFAULT 0,
@@ -44,6 +44,12 @@ CREATE TABLE flow_runs (
 );
 CREATE UNIQUE INDEX flow_runs_open_key ON flow_runs (key) WHERE state = 'open';
 CREATE INDEX flow_runs_item ON flow_runs (item_id) WHERE item_id IS NOT NULL;
+
+-- Wake-ups are counted, so that one which comes just as a run begins to wait is not missed.
+CREATE TABLE flow_topics (
+    topic text PRIMARY KEY,
+    wakes bigint NOT NULL DEFAULT 1
+);
 
 CREATE TABLE flow_steps (
     run_id     bigint NOT NULL REFERENCES flow_runs ON DELETE CASCADE,

@@ -11,7 +11,7 @@ import (
 )
 
 const abandonedRuns = `-- name: AbandonedRuns :many
-SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.woken, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     j.id IS NULL OR j.state::text NOT IN ('available', 'running')
     OR j.state::text = 'running' AND CASE
@@ -54,7 +54,7 @@ func (q *Queries) AbandonedRuns(ctx context.Context, instance string, working []
 			&i.FlowRun.WakeAt,
 			&i.FlowRun.WaitTopic,
 			&i.FlowRun.WaitReason,
-			&i.FlowRun.Woken,
+			&i.FlowRun.WakesSeen,
 			&i.FlowRun.Waits,
 			&i.FlowRun.Takeovers,
 			&i.FlowRun.Lane,
@@ -75,9 +75,10 @@ func (q *Queries) AbandonedRuns(ctx context.Context, instance string, working []
 
 const beginRunJob = `-- name: BeginRunJob :one
 UPDATE flow_runs
-SET started = true, woken = false, wait_reason = '', config_digest = coalesce(config_digest, $1)
+SET started = true, wait_reason = '', config_digest = coalesce(config_digest, $1),
+    wakes_seen = (SELECT coalesce(jsonb_object_agg(topic, wakes), '{}') FROM flow_topics)
 WHERE id = $2 AND job_id = $3::bigint AND state = 'open'
-RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, woken, waits, takeovers, lane, party, turn, created_at, ended_at
+RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at
 `
 
 func (q *Queries) BeginRunJob(ctx context.Context, configDigest *string, iD int64, jobID int64) (FlowRun, error) {
@@ -96,7 +97,7 @@ func (q *Queries) BeginRunJob(ctx context.Context, configDigest *string, iD int6
 		&i.WakeAt,
 		&i.WaitTopic,
 		&i.WaitReason,
-		&i.Woken,
+		&i.WakesSeen,
 		&i.Waits,
 		&i.Takeovers,
 		&i.Lane,
@@ -160,8 +161,9 @@ func (q *Queries) DeleteRun(ctx context.Context, id int64) error {
 }
 
 const dueRuns = `-- name: DueRuns :many
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, woken, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE state = 'open' AND job_id IS NULL AND wake_at <= now()
-ORDER BY id LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
+WHERE r.state = 'open' AND r.job_id IS NULL AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
+ORDER BY r.id LIMIT 100 FOR NO KEY UPDATE OF r SKIP LOCKED
 `
 
 func (q *Queries) DueRuns(ctx context.Context) ([]FlowRun, error) {
@@ -186,7 +188,7 @@ func (q *Queries) DueRuns(ctx context.Context) ([]FlowRun, error) {
 			&i.WakeAt,
 			&i.WaitTopic,
 			&i.WaitReason,
-			&i.Woken,
+			&i.WakesSeen,
 			&i.Waits,
 			&i.Takeovers,
 			&i.Lane,
@@ -308,7 +310,7 @@ func (q *Queries) HeldJobs(ctx context.Context, jobIds []int64) ([]int64, error)
 const insertRun = `-- name: InsertRun :one
 INSERT INTO flow_runs (flow, key, item_id, input, lane, party) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (key) WHERE state = 'open' DO NOTHING
-RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, woken, waits, takeovers, lane, party, turn, created_at, ended_at
+RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at
 `
 
 type InsertRunParams struct {
@@ -343,7 +345,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, 
 		&i.WakeAt,
 		&i.WaitTopic,
 		&i.WaitReason,
-		&i.Woken,
+		&i.WakesSeen,
 		&i.Waits,
 		&i.Takeovers,
 		&i.Lane,
@@ -356,7 +358,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, 
 }
 
 const lastRunOfItem = `-- name: LastRunOfItem :one
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, woken, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE item_id = $1::bigint AND key = $2 ORDER BY id DESC LIMIT 1
+SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE item_id = $1::bigint AND key = $2 ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (FlowRun, error) {
@@ -375,7 +377,7 @@ func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (
 		&i.WakeAt,
 		&i.WaitTopic,
 		&i.WaitReason,
-		&i.Woken,
+		&i.WakesSeen,
 		&i.Waits,
 		&i.Takeovers,
 		&i.Lane,
@@ -421,7 +423,7 @@ func (q *Queries) ListSteps(ctx context.Context, runID int64) ([]FlowStep, error
 }
 
 const lockOpenRun = `-- name: LockOpenRun :one
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, woken, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE
+SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockOpenRun(ctx context.Context, key string) (FlowRun, error) {
@@ -440,7 +442,7 @@ func (q *Queries) LockOpenRun(ctx context.Context, key string) (FlowRun, error) 
 		&i.WakeAt,
 		&i.WaitTopic,
 		&i.WaitReason,
-		&i.Woken,
+		&i.WakesSeen,
 		&i.Waits,
 		&i.Takeovers,
 		&i.Lane,
@@ -476,7 +478,7 @@ func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 const parkRun = `-- name: ParkRun :exec
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = $1, wait_reason = $2, waits = waits + $3::int,
-    wake_at = CASE WHEN woken AND $1 <> '' THEN now() ELSE now() + $4::interval END
+    wake_at = now() + $4::interval
 WHERE id = $5
 `
 
@@ -542,7 +544,7 @@ kept AS (
 UPDATE flow_runs r
 SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = ''
 WHERE r.id = $1
-RETURNING r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.woken, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at
+RETURNING r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at
 `
 
 func (q *Queries) ReopenRun(ctx context.Context, id int64) (FlowRun, error) {
@@ -561,7 +563,7 @@ func (q *Queries) ReopenRun(ctx context.Context, id int64) (FlowRun, error) {
 		&i.WakeAt,
 		&i.WaitTopic,
 		&i.WaitReason,
-		&i.Woken,
+		&i.WakesSeen,
 		&i.Waits,
 		&i.Takeovers,
 		&i.Lane,
@@ -585,7 +587,11 @@ func (q *Queries) RetireJob(ctx context.Context, id int64) error {
 
 const runsNeedTending = `-- name: RunsNeedTending :one
 SELECT
-    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NULL AND wake_at <= now()) AS due,
+    EXISTS (
+        SELECT FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
+        WHERE r.state = 'open' AND r.job_id IS NULL
+            AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
+    ) AS due,
     EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy
 `
 
@@ -648,15 +654,10 @@ func (q *Queries) StepSentAgo(ctx context.Context, runID int64, name string) (ti
 }
 
 const wakeRuns = `-- name: WakeRuns :exec
-UPDATE flow_runs SET woken = started, wake_at = CASE WHEN job_id IS NULL THEN now() END
-WHERE id IN (
-    SELECT w.id FROM flow_runs w
-    WHERE w.state = 'open' AND (w.started AND NOT w.woken OR w.job_id IS NULL AND w.wait_topic = $1)
-    FOR NO KEY UPDATE SKIP LOCKED
-)
+INSERT INTO flow_topics (topic) VALUES ($1) ON CONFLICT (topic) DO UPDATE SET wakes = flow_topics.wakes + 1
 `
 
-func (q *Queries) WakeRuns(ctx context.Context, waitTopic string) error {
-	_, err := q.db.Exec(ctx, wakeRuns, waitTopic)
+func (q *Queries) WakeRuns(ctx context.Context, topic string) error {
+	_, err := q.db.Exec(ctx, wakeRuns, topic)
 	return err
 }

@@ -69,7 +69,7 @@ type FlowRun struct {
 	WakeAt       *time.Time
 	WaitTopic    string
 	WaitReason   string
-	Woken        bool
+	WakesSeen    []byte
 	Waits        int
 	Takeovers    int
 	Lane         string

@@ -15,7 +15,7 @@ const beginOutage = `-- name: BeginOutage :exec
 INSERT INTO pauses (kind, scope, code, reason, until, open_ended)
 VALUES ('outage', $1, $2, $3, now() + $4::interval, $5)
 ON CONFLICT (code) WHERE kind = 'outage' DO UPDATE
-SET until = excluded.until, reason = excluded.reason,
+SET until = greatest(pauses.until, excluded.until), reason = excluded.reason,
     released = pauses.released AND NOT excluded.open_ended AND excluded.until < pauses.until + interval '1 minute'
 `
 
@@ -27,7 +27,7 @@ type BeginOutageParams struct {
 	OpenEnded bool
 }
 
-// A released outage stays released, unless it has come to last longer.
+// A second report never shortens an outage. A released one stays released, unless it has come to last longer.
 func (q *Queries) BeginOutage(ctx context.Context, arg BeginOutageParams) error {
 	_, err := q.db.Exec(ctx, beginOutage,
 		arg.Scope,

@@ -80,7 +80,7 @@ func (e *Engine) Reopen(ctx context.Context, tx *db.Tx, itemID int64, key string
 	return true, e.enqueue(ctx, tx, run)
 }
 
-// Wake ends the waits on a topic when tx commits.
+// Wake ends the waits on a topic when tx commits, including those that runs are about to begin.
 func (e *Engine) Wake(ctx context.Context, tx *db.Tx, topic Topic) error {
 	tx.OnCommit(e.lookForDueRuns)
 	return tx.WakeRuns(ctx, string(topic))

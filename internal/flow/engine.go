@@ -150,7 +150,8 @@ func (e *Engine) Serve(ctx context.Context) error {
 	// The heartbeat outlasts ctx, since agents take a while to stop.
 	lease, release := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
-	loops.Go(func() { e.keepLease(lease) })
+	loops.Go(func() { everyTick(lease, e.keepLease) })
+	loops.Go(func() { everyTick(lease, e.stopIfLapsed) })
 	e.tend(ctx)
 
 	stopCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)

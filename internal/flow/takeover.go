@@ -52,14 +52,21 @@ func (e *Engine) interrupt(jobs []int64, cause error) {
 	}
 }
 
-// Silence is how long this instance has been unable to heartbeat; 0 when it is in touch.
+// Silence is how long this instance has been unable to heartbeat; 0 when it is
+// in touch, or was only frozen and has yet to try.
 func (e *Engine) Silence() time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if silence := time.Since(e.lastBeat); silence > lapse {
+	if silence := time.Since(e.lastBeat); silence > lapse && e.steadyAt.After(e.lastBeat) {
 		return silence
 	}
 	return 0
+}
+
+func (e *Engine) sinceBeat() time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return time.Since(e.lastBeat)
 }
 
 func (e *Engine) beat(ctx context.Context) error {
@@ -76,33 +83,47 @@ func (e *Engine) beat(ctx context.Context) error {
 		e.steadyAt = time.Now()
 		return err
 	}
-	e.lastBeat = sent
+	if sent.After(e.lastBeat) {
+		e.lastBeat = sent
+	}
 	return nil
 }
 
-// keepLease heartbeats, and stops the runs that this instance does not hold any more.
-func (e *Engine) keepLease(ctx context.Context) {
+// everyTick calls do until ctx ends.
+func everyTick(ctx context.Context, do func(context.Context)) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(tick):
+		case <-ticker.C:
+			do(ctx)
 		}
-		if e.Silence() > 0 {
-			e.interrupt(e.workingJobs(), errLapsed)
-		}
-		e.mu.Lock()
-		due := time.Since(e.lastBeat) >= beatEvery
-		e.mu.Unlock()
-		if !due || e.beat(ctx) != nil {
-			continue
-		}
-		// River's own cancel signal is quicker, but is lost when its connection is down.
-		if jobs := e.workingJobs(); len(jobs) > 0 {
-			if held, err := e.db.HeldJobs(ctx, jobs); err == nil {
-				e.interrupt(slices.DeleteFunc(jobs, func(job int64) bool { return slices.Contains(held, job) }), ErrFenced)
-			}
-		}
+	}
+}
+
+// stopIfLapsed has a loop of its own, so that a call that hangs cannot delay it.
+func (e *Engine) stopIfLapsed(context.Context) {
+	if e.sinceBeat() > lapse {
+		e.interrupt(e.workingJobs(), errLapsed)
+	}
+}
+
+// keepLease heartbeats, and stops the runs that this instance does not hold any more.
+func (e *Engine) keepLease(ctx context.Context) {
+	if e.sinceBeat() < beatEvery-tick/2 || e.beat(ctx) != nil {
+		return
+	}
+	// River's own cancel signal is quicker, but is lost when its connection is down.
+	jobs := e.workingJobs()
+	if len(jobs) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, beatEvery)
+	defer cancel()
+	if held, err := e.db.HeldJobs(ctx, jobs); err == nil {
+		e.interrupt(slices.DeleteFunc(jobs, func(job int64) bool { return slices.Contains(held, job) }), ErrFenced)
 	}
 }
 

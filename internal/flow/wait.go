@@ -20,8 +20,7 @@ type Wait struct {
 
 func (w *Wait) Error() string { return "waiting for " + w.Reason }
 
-// longestBlindWait bounds the waits whose end is not known. It also mends a
-// wake-up that crossed with the start of the wait.
+// longestBlindWait bounds the waits whose end is not known.
 const longestBlindWait = time.Minute
 
 func (w *Wait) delay(faults int) time.Duration {

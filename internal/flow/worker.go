@@ -32,6 +32,12 @@ func (e *Engine) work(ctx context.Context, job *river.Job[jobArgs]) error {
 }
 
 func (e *Engine) begin(ctx context.Context, job *river.Job[jobArgs]) (*Run, error) {
+	// After an outage a job can come before the heartbeat, and would be stopped as soon as it began.
+	if e.sinceBeat() > 2*beatEvery {
+		if err := e.beat(ctx); err != nil {
+			return nil, err
+		}
+	}
 	digest, err := e.configs.save(ctx)
 	if err != nil {
 		return nil, err

@@ -29,7 +29,8 @@ UPDATE river_job j SET scheduled_at = to_timestamp((SELECT turn FROM run)) WHERE
 
 -- name: BeginRunJob :one
 UPDATE flow_runs
-SET started = true, woken = false, wait_reason = '', config_digest = coalesce(config_digest, sqlc.narg(config_digest))
+SET started = true, wait_reason = '', config_digest = coalesce(config_digest, sqlc.narg(config_digest)),
+    wakes_seen = (SELECT coalesce(jsonb_object_agg(topic, wakes), '{}') FROM flow_topics)
 WHERE id = @id AND job_id = @job_id::bigint AND state = 'open'
 RETURNING *;
 
@@ -39,7 +40,7 @@ SELECT id FROM flow_runs WHERE id = @id AND job_id = @job_id::bigint AND state =
 -- name: ParkRun :exec
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = @topic, wait_reason = @reason, waits = waits + @counted::int,
-    wake_at = CASE WHEN woken AND @topic <> '' THEN now() ELSE now() + @delay::interval END
+    wake_at = now() + @delay::interval
 WHERE id = @id;
 
 -- name: EndRun :exec
@@ -66,23 +67,23 @@ WHERE r.id = @id
 RETURNING r.*;
 
 -- name: WakeRuns :exec
-UPDATE flow_runs SET woken = started, wake_at = CASE WHEN job_id IS NULL THEN now() END
-WHERE id IN (
-    SELECT w.id FROM flow_runs w
-    WHERE w.state = 'open' AND (w.started AND NOT w.woken OR w.job_id IS NULL AND w.wait_topic = $1)
-    FOR NO KEY UPDATE SKIP LOCKED
-);
+INSERT INTO flow_topics (topic) VALUES ($1) ON CONFLICT (topic) DO UPDATE SET wakes = flow_topics.wakes + 1;
 
 -- name: CountRunsWaitingOn :one
 SELECT count(*) FROM flow_runs WHERE state = 'open' AND wait_topic = $1 AND waits > 0;
 
 -- name: DueRuns :many
-SELECT * FROM flow_runs WHERE state = 'open' AND job_id IS NULL AND wake_at <= now()
-ORDER BY id LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED;
+SELECT r.* FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
+WHERE r.state = 'open' AND r.job_id IS NULL AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
+ORDER BY r.id LIMIT 100 FOR NO KEY UPDATE OF r SKIP LOCKED;
 
 -- name: RunsNeedTending :one
 SELECT
-    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NULL AND wake_at <= now()) AS due,
+    EXISTS (
+        SELECT FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
+        WHERE r.state = 'open' AND r.job_id IS NULL
+            AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
+    ) AS due,
     EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy;
 
 -- name: AbandonedRuns :many

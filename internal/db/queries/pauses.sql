@@ -4,11 +4,11 @@ WHERE scope = ANY (@scopes::text[]) AND (repo_id IS NULL OR repo_id = @repo_id::
 ORDER BY until DESC LIMIT 1;
 
 -- name: BeginOutage :exec
--- A released outage stays released, unless it has come to last longer.
+-- A second report never shortens an outage. A released one stays released, unless it has come to last longer.
 INSERT INTO pauses (kind, scope, code, reason, until, open_ended)
 VALUES ('outage', @scope, @code, @reason, now() + @length::interval, @open_ended)
 ON CONFLICT (code) WHERE kind = 'outage' DO UPDATE
-SET until = excluded.until, reason = excluded.reason,
+SET until = greatest(pauses.until, excluded.until), reason = excluded.reason,
     released = pauses.released AND NOT excluded.open_ended AND excluded.until < pauses.until + interval '1 minute';
 
 -- name: EndOutage :execrows

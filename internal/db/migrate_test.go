@@ -1,0 +1,75 @@
+package db_test
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+func open(t *testing.T, url string) *db.DB {
+	t.Helper()
+	database, err := db.Open(t.Context(), secret.New(url), "test", new(secret.Masker))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(database.Close)
+	return database
+}
+
+func TestInstancesMayMigrateAtOnce(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	var group errgroup.Group
+	for range 4 {
+		database := open(t, url)
+		group.Go(func() error {
+			if err := database.Migrate(t.Context()); err != nil {
+				return err
+			}
+			_, err := database.RunsNeedTending(t.Context())
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestANewerSchemaIsRefused(t *testing.T) {
+	t.Parallel()
+	database := open(t, pgtest.URL(t))
+	if err := database.Migrate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := database.Pool.Exec(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)"); err != nil {
+		t.Fatal(err)
+	}
+	err := database.Migrate(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "version 9999") || !strings.Contains(err.Error(), "upgrade factory") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOutageIsToldFromAMistake(t *testing.T) {
+	t.Parallel()
+	server := pgtest.NewServer(t)
+	database := open(t, server.URL())
+	if _, err := database.Pool.Exec(t.Context(), "SELECT nonsense"); err == nil || db.Unavailable(err) {
+		t.Errorf("a bad query gave %v, which counts as an outage", err)
+	}
+	server.Stop()
+	for _, when := range []string{"on the old connection", "on a new one"} {
+		if _, err := database.Now(t.Context()); !db.Unavailable(err) {
+			t.Errorf("%s, a stopped server gave %v", when, err)
+		}
+	}
+	server.Start()
+	if _, err := database.Now(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
