@@ -129,7 +129,7 @@ func (a *Agent) run(
 		return claude.Result{}, err
 	}
 	defer a.slots.release()
-	id, capUSD, err := a.reserve(ctx, r, task, request)
+	opened, err := a.reserve(ctx, r, task, request)
 	if err != nil {
 		return claude.Result{}, err
 	}
@@ -137,7 +137,7 @@ func (a *Agent) run(
 
 	// What was spent is recorded even after the run is cancelled.
 	books := context.WithoutCancel(ctx)
-	request.MaxUSD, request.OnEvent = capUSD, func(event claude.Event) { a.record(books, r, id, event) }
+	request.MaxUSD, request.OnEvent = opened.capUSD, func(event claude.Event) { a.record(books, r, opened.id, event) }
 	result, startErr := a.runner.Run(ctx, request)
 	if startErr != nil {
 		result = claude.Result{Outcome: claude.Crashed, Message: work.Sentence(startErr.Error())}
@@ -147,12 +147,15 @@ func (a *Agent) run(
 			result.Outcome, result.Output, result.Message = claude.NoOutput, nil, work.Sentence(err.Error())
 		}
 	}
-	if err := a.settle(books, id, result, paidBefore); err != nil {
+	if err := a.settle(books, opened.id, result, paidBefore); err != nil {
 		return result, err
 	}
 	// Still within the slot, so that whoever gets it next sees the pause.
 	if err := a.noteOutage(books, r, result); err != nil {
 		return result, err
+	}
+	if result.Outcome == claude.BudgetCap && opened.restOfDay {
+		return result, &flow.Wait{Reason: "the budget"} // a spent day needs no person: admit waits for the next
 	}
 	return result, startErr
 }

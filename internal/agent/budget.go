@@ -77,11 +77,19 @@ func (a *Agent) admit(ctx context.Context, r *flow.Run, it work.Item) error {
 	return nil
 }
 
+// account is a run's row in the books, and what it may spend.
+type account struct {
+	id     int64
+	capUSD float64
+	// restOfDay says that the cap is all that is left of the day's budget, and less than the run would have had.
+	restOfDay bool
+}
+
 // reserve opens the run's account, under a lock that all instances share.
-func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request claude.Request) (id int64, limit float64, err error) {
+func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request claude.Request) (opened account, err error) {
 	// Things may have changed during the wait for a slot.
 	if err := a.admit(ctx, r, task.Item); err != nil {
-		return 0, 0, err
+		return opened, err
 	}
 	it := task.Item
 	// Once committed, the account has to be settled, so the reply must not be cut off.
@@ -95,21 +103,23 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request cla
 		if err != nil {
 			return err
 		}
-		if limit, err = capFor(a.config().Budget, spent); err != nil {
+		budget := a.config().Budget
+		if opened.capUSD, err = capFor(budget, spent); err != nil {
 			return &flow.Wait{Reason: "the budget"} // another run came between; admit will say why
 		}
-		id, err = tx.InsertAgentRun(ctx, db.InsertAgentRunParams{
+		opened.restOfDay = opened.capUSD < min(budget.RunUSD, budget.ItemUSD-spent.ItemSettled)
+		opened.id, err = tx.InsertAgentRun(ctx, db.InsertAgentRunParams{
 			ItemID: db.ID(it.ID), BudgetID: db.ID(it.BudgetID), RepoID: db.ID(it.Repo.ID),
 			FlowRunID: r.ID, JobID: r.JobID, InstanceID: a.engine.InstanceID(),
 			Stage: task.Stage, Task: task.Name, SessionID: request.SessionID, Resumed: request.Resume,
-			Model: task.Model, ReservedUSD: limit, Estimated: a.subscription,
+			Model: task.Model, ReservedUSD: opened.capUSD, Estimated: a.subscription,
 		})
 		return err
 	})
-	if err != nil && id != 0 { // the commit may have gone through all the same
-		err = errors.Join(err, a.settle(context.WithoutCancel(ctx), id, claude.Result{Outcome: claude.Interrupted}, 0))
+	if err != nil && opened.id != 0 { // the commit may have gone through all the same
+		err = errors.Join(err, a.settle(context.WithoutCancel(ctx), opened.id, claude.Result{Outcome: claude.Interrupted}, 0))
 	}
-	return id, limit, err
+	return opened, err
 }
 
 // ConfigChanged lifts the pause for a spent day if the budget now has room.

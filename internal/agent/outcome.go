@@ -54,7 +54,8 @@ func lengthUntil(reset time.Time) time.Duration {
 	if reset.IsZero() {
 		return 30 * time.Minute
 	}
-	return time.Until(reset)
+	// By a clock that runs ahead, the reset may seem to have passed already.
+	return max(time.Until(reset), time.Minute)
 }
 
 func when(r *flow.Run, length time.Duration) string {
