@@ -10,6 +10,8 @@ import (
 	"strconv"
 
 	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
@@ -61,9 +63,18 @@ func (s *Space) Show(ctx context.Context, sha string) (err error) {
 // Dedicate notes that what changes in the tree from now on is the work of a task.
 func (s *Space) Dedicate(task string) error { return s.note(taskFile, task) }
 
-// Reopen takes the tree as it is, if it was last dedicated to this task.
+// Reopen takes the tree as it is, if it was last dedicated to this task and no
+// other instance has worked on the task since.
 func (s *Space) Reopen(ctx context.Context, task string) (bool, error) {
 	if s.noted(taskFile) != task {
+		return false, nil
+	}
+	last, err := s.spaces.DB.LastAgentRun(ctx, s.plan.Item.ID, task)
+	if err != nil && !db.Missing(err) {
+		return false, err
+	}
+	// A conversation never leaves the host on which it began.
+	if err == nil && !claude.HasSession(filepath.Join(s.dir, conversationDir), last.SessionID) {
 		return false, nil
 	}
 	tree, err := s.Mirror().Open(ctx, s.name)
