@@ -1,0 +1,105 @@
+package crash_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/sim/agent"
+)
+
+// scenario is a journey that has to end the same way wherever it is interrupted.
+type scenario struct {
+	name   string
+	sample int // of its kill points, when not all are asked for
+	// begin sets the scene. advance does whatever the people in it would do by
+	// now, and reports whether the journey is over.
+	begin func(t *testing.T) (w *rig.World, advance func(*rig.Daemon) bool)
+	want  footprint
+}
+
+func scenarios() []scenario { return []scenario{issueJourney()} }
+
+func issueJourney() scenario {
+	return scenario{
+		name: "issue", sample: 4,
+		begin: func(t *testing.T) (*rig.World, func(*rig.Daemon) bool) {
+			w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 0.1}})
+			w.Label("Greet the reader", "We should say hello.")
+			return w, func(d *rig.Daemon) bool {
+				approveDrafts(d)
+				return count(w, "work_items WHERE status = 'pr_open'") > 0 && atRest(w)
+			}
+		},
+		want: footprint{
+			Items: "issue:pr_open", FinishedRuns: "requirements implement",
+			IssueComments: 1, Branches: 1, Pulls: 1, Commits: 1,
+		},
+	}
+}
+
+func count(w *rig.World, rows string) int {
+	w.T.Helper()
+	return rig.SQL[int](w, "SELECT count(*) FROM "+rows)[0]
+}
+
+// atRest reports whether nothing but chores is under way. It fails the test if an item has stopped.
+func atRest(w *rig.World) bool {
+	w.T.Helper()
+	failOnStop(w)
+	return count(w, "flow_runs WHERE state = 'open' AND lane <> 'periodic'") == 0
+}
+
+func failOnStop(w *rig.World) {
+	w.T.Helper()
+	stops := rig.SQL[string](w, `SELECT format('item %s is %s (%s): %s', id, status, reason_code, reason_message)
+		FROM work_items WHERE resume_status <> ''`)
+	if len(stops) > 0 {
+		w.T.Fatal(strings.Join(stops, "\n"))
+	}
+}
+
+// approveDrafts tries to approve what waits. A try that fails is made again at the next call.
+func approveDrafts(d *rig.Daemon) {
+	d.T.Helper()
+	failOnStop(d.World)
+	for _, id := range rig.SQL[int64](d.World, "SELECT id FROM approval_requests WHERE status = 'pending' ORDER BY id LIMIT 10") {
+		d.Try("approve", fmt.Sprint(id))
+	}
+}
+
+// footprint is what a journey leaves behind, in the database and on GitHub.
+type footprint struct {
+	Items        string // kind:status, oldest first
+	FinishedRuns string // the stage of each agent run that gave its reply
+	OpenAccounts int    // agent runs that were never settled
+
+	Labels, IssueComments, Branches, Pulls, Commits int
+	PullComments, Threads, ThreadComments           int
+}
+
+func footprintOf(w *rig.World) footprint {
+	w.T.Helper()
+	f := footprint{
+		Items:        strings.Join(rig.SQL[string](w, "SELECT kind || ':' || status FROM work_items ORDER BY id"), " "),
+		FinishedRuns: strings.Join(rig.SQL[string](w, "SELECT stage FROM agent_runs WHERE outcome = 'done' ORDER BY id"), " "),
+		OpenAccounts: count(w, "agent_runs WHERE ended_at IS NULL"),
+		Branches:     len(w.Repo.Branches()) - 1, // beside the default one
+	}
+	for _, issue := range w.Repo.Issues() {
+		f.Labels += len(issue.State().Labels)
+		f.IssueComments += len(issue.Comments())
+	}
+	for _, pull := range w.Repo.Pulls() {
+		state := pull.State()
+		f.Pulls++
+		f.Commits += len(w.Repo.Log(state.Base + ".." + state.Head))
+		f.PullComments += len(pull.Comments())
+		for _, thread := range pull.Threads() {
+			f.Threads++
+			f.ThreadComments += len(thread.Comments)
+		}
+	}
+	return f
+}

@@ -1,0 +1,135 @@
+package limits_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/sim/agent"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/sim/model"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// awayFromMidnight picks a time zone in which the day cannot end during the test.
+func awayFromMidnight(w *rig.World) {
+	w.Config.Timezone = rig.Must(config.ParseZone(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)))
+}
+
+func TestAnAgentThatAlwaysFailsStopsAtTheItemsBudget(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{
+		Repo: github.RepoOptions{Files: github.Files{".factory.yaml": "checks: [test ! -e tries.txt]\n"}},
+		Script: rig.Implementing(model.Always(
+			model.Bash("echo again >> tries.txt").Costs(0), rig.Implements("done", "Another try.").Costs(1),
+		)),
+	})
+	w.Config.Budget.ItemUSD, w.Config.Implement.MaxRounds = 3.05, 20
+	d, issue := w.Serve(), w.Label("Do the impossible", "It cannot pass.")
+	d.Approve(issue.Number)
+	d.AwaitItem(work.Issue, issue.Number, "a dollar in", costs(1))
+	d.Stop()
+	d.Start()
+
+	it := d.Await(issue.Number, work.NeedsHuman)
+	rig.Contains(t, "the reason", it.Reason, "budget")
+	if served := w.Model.USD(); served < 2.7 || served > 3.05+1 {
+		t.Errorf("the model served $%.2f, which is not within one response of the budget", served)
+	}
+	d.Stop()
+	d.Start()
+	rig.Equal(t, "the status after a restart", d.Item(it.ID).Status, work.NeedsHuman)
+	rig.Equal(t, "runs after a restart", len(d.Item(it.ID).Runs), len(it.Runs))
+
+	retry(d, it.ID)
+	d.AwaitItem(work.Issue, issue.Number, "spending again", costs(it.CostUSD+0.9))
+}
+
+func TestARunThatHitsALimitKeepsItsWork(t *testing.T) {
+	t.Parallel()
+	for reason, limit := range map[string]func(*config.Config){
+		"budget_cap": func(c *config.Config) { c.Budget.RunUSD = 1.5 },
+		"max_turns":  func(c *config.Config) { c.Claude.MaxTurns = 2 },
+	} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
+				if c.Resumed {
+					return []model.Step{rig.Implements("done", "Adds the greeting.")}
+				}
+				look := model.Read("README.md").Costs(1)
+				return []model.Step{model.Write("greeting.txt", "hello\n").Costs(1), look, look, look}
+			})})
+			limit(w.Config)
+			d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+			d.Approve(issue.Number)
+			it := awaitStop(d, issue.Number, work.NeedsHuman, reason)
+			rig.Contains(t, "the kept work", d.Run("diff", w.Ref(issue.Number)), "+hello")
+
+			retry(d, it.ID)
+			it = d.Await(issue.Number, work.PROpen)
+			rig.Equal(t, "runs", outcomes(it), "done "+reason+" done")
+			rig.Equal(t, "greeting.txt", pushedFile(w, "greeting.txt"), "hello\n")
+			rig.Equal(t, "the charge", fmt.Sprintf("%.4f", it.CostUSD), fmt.Sprintf("%.4f", w.Model.USD()))
+		})
+	}
+}
+
+// $2.50 pays for two drafts and half of a third, which the day's end then cuts short.
+func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 1, Delay: 300 * time.Millisecond}})
+	w.Config.Budget, w.Config.Claude.Concurrency = config.Budget{RunUSD: 1.2, ItemUSD: 10, DailyUSD: 2.5}, 1
+	awayFromMidnight(w)
+	d := w.Serve()
+	w.Serve()
+	labelMany(w, 4)
+
+	d.AwaitNotice("daily_budget")
+	awaitCount(w, "agent_runs WHERE ended_at IS NULL", 0)
+	const response = 1.0 / 3
+	if spent := rig.SQL[float64](w, "SELECT sum(cost_usd) FROM agent_runs")[0]; spent < 2.4 || spent > 2.5+response {
+		t.Errorf("$%.2f was spent, which is not within one response of the budget", spent)
+	}
+	rig.Equal(t, "runs that reserved more than was left", count(w, `agent_runs a WHERE 2.5001 < (
+		SELECT sum(CASE WHEN b.ended_at < a.started_at THEN b.cost_usd ELSE b.reserved_usd END) FROM agent_runs b WHERE b.id <= a.id)`), 0)
+
+	rig.SQL[int](w, "UPDATE agent_runs SET started_at = started_at - interval '1 day'")
+	letPausesLapse(w)
+	for number := 1; number <= 4; number++ {
+		d.AwaitDraft(number, 1)
+	}
+	saidOnce(w, "Today's budget is spent", "The daily budget has room again")
+	nothingWasSpoiled(w)
+}
+
+func subscribe(w *rig.World) {
+	w.Env["CLAUDE_CODE_OAUTH_TOKEN"] = w.Env["ANTHROPIC_API_KEY"]
+	delete(w.Env, "ANTHROPIC_API_KEY")
+}
+
+func TestStartsPauseWhenTheAllowanceIsNearlyUsed(t *testing.T) {
+	t.Parallel()
+	reset := time.Now().Add(time.Hour)
+	w := rig.New(t, rig.Options{Script: func(c model.Conversation) []model.Step {
+		if strings.Contains(c.Prompt, "The first") {
+			return []model.Step{rig.Drafts("Greet the reader.").NearLimit(0.9, reset)}
+		}
+		return []model.Step{rig.Drafts("Greet the reader.")}
+	}})
+	subscribe(w)
+	d := w.Serve()
+	first := d.AwaitDraft(w.Label("The first", "Its run is finished.").Number, 1)
+	rig.Equal(t, "the cost is an estimate", first.CostEstimated, true)
+	rig.Contains(t, "the notice", d.AwaitNotice("claude_allowance").Message, "90%")
+
+	second := w.Label("The second", "It has to wait.")
+	awaitCount(w, "flow_runs WHERE wait_reason LIKE '%allowance%'", 1)
+	rig.Equal(t, "agent runs", count(w, "agent_runs"), 1)
+	letPausesLapse(w)
+	d.AwaitDraft(second.Number, 1)
+	saidOnce(w, "allowance is nearly used", "allowance is renewed")
+}
