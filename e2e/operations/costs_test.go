@@ -50,3 +50,19 @@ func TestCostsOutliveTheirItems(t *testing.T) {
 	rig.Equal(t, "the total of one day", oneDay.TotalUSD, 0.25)
 	rig.Equal(t, "it is an estimate", oneDay.Estimated, false)
 }
+
+// BenchmarkCosts sums a month in which 100,000 items had three runs each.
+func BenchmarkCosts(b *testing.B) {
+	w := rig.New(b, rig.Options{})
+	d := w.Serve()
+	rig.SQL[int](w, "INSERT INTO repositories (id, name) SELECT -n, 'acme/repo-' || n FROM generate_series(1, 50) n")
+	rig.SQL[int](w, `INSERT INTO agent_runs (
+		repo_id, flow_run_id, job_id, instance_id, stage, task, session_id, resumed, model, reserved_usd, cost_usd, estimated, started_at, ended_at
+	) SELECT -1 - n % 50, n, n, '', (ARRAY['requirements', 'implement', 'review'])[1 + n % 3], '', '', false, 'sonnet', 1, 0.5, false,
+		now() - n * interval '8 seconds', now()
+	FROM generate_series(1, 300000) n`)
+	rig.SQL[int](w, "ANALYZE agent_runs")
+	for b.Loop() {
+		rig.Equal(b, "the total", rig.Get[view.Costs](d, "/costs").TotalUSD, 150000)
+	}
+}

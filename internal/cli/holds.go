@@ -37,7 +37,7 @@ func holdsText(list view.Holds) string {
 			ends = "when a try succeeds"
 		}
 		return []string{strconv.FormatInt(hold.ID, 10), cmp.Or(hold.Repo, "all"), ends, cmp.Or(hold.CreatedBy, "factory"), hold.Reason}
-	}) + more(list.Next)
+	}) + more(list.Next) + "`factory release ID` ends one early.\n"
 }
 
 // pauseFlags adds the flags that say for how long and why.

@@ -161,7 +161,7 @@ func (q *Queries) LockSchedule(ctx context.Context, name string) error {
 }
 
 const releaseHold = `-- name: ReleaseHold :one
-UPDATE pauses SET released = true WHERE id = $1 AND kind <> 'freeze' RETURNING id, kind, scope, repo_id, code, reason, until, open_ended, released, created_by, created_at
+UPDATE pauses SET released = true WHERE id = $1 AND kind <> 'freeze' AND NOT released RETURNING id, kind, scope, repo_id, code, reason, until, open_ended, released, created_by, created_at
 `
 
 // The row stays until its time is up, so that an outage that was overruled does not begin again.

@@ -11,6 +11,14 @@ import (
 
 const muteUnknown = "discord_mute_unknown"
 
+// Events lists every event, those that other packages declare included.
+func Events() []Event {
+	return []Event{
+		Claimed, Waiting, "reminder", "command_refused", Approved, PROpened, "reviewed", "fixed", "ready", "failed_after_merge",
+		"issue_filed", NeedsHuman, Failed, Expired, Cancelled, Raised, Cleared, Held, "daily_summary", "audited",
+	}
+}
+
 // CheckMute reports the names in discord.mute that mute nothing, or nil if there are none.
 func CheckMute(names []string) error {
 	unknown := slices.DeleteFunc(slices.Clone(names), func(name string) bool {

@@ -37,11 +37,6 @@ const (
 	Audited    Event = "audited"
 )
 
-// Events lists every event.
-func Events() []Event {
-	return []Event{Claimed, Waiting, Approved, PROpened, NeedsHuman, Failed, Expired, Cancelled, Raised, Cleared, Held, Summary, Audited}
-}
-
 // Tone is how much a message asks of its reader.
 type Tone int
 

@@ -62,10 +62,13 @@ func (p *Pauses) Hold(ctx context.Context, repo work.Repo, order Order) (id int6
 	return id, err
 }
 
-// Release ends a hold, or overrules an outage. Repeating it is harmless.
+// Release ends a hold, or overrules an outage. It does nothing to one that is over.
 func (p *Pauses) Release(ctx context.Context, id int64, by string) error {
 	return p.db.Tx(ctx, func(tx *db.Tx) error {
 		hold, err := tx.ReleaseHold(ctx, id)
+		if db.Missing(err) {
+			return nil
+		}
 		if err != nil {
 			return err
 		}

@@ -5,7 +5,7 @@ RETURNING id;
 
 -- name: ReleaseHold :one
 -- The row stays until its time is up, so that an outage that was overruled does not begin again.
-UPDATE pauses SET released = true WHERE id = $1 AND kind <> 'freeze' RETURNING *;
+UPDATE pauses SET released = true WHERE id = $1 AND kind <> 'freeze' AND NOT released RETURNING *;
 
 -- name: LockSchedule :exec
 SELECT FROM schedules WHERE name = $1 FOR UPDATE;
