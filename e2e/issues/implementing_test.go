@@ -1,0 +1,146 @@
+package issues_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/sim/model"
+	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+var greet = []model.Step{model.Write("greeting.txt", "hello\n"), rig.Implements("done", "Adds the greeting.")}
+
+func withSettings(yaml string) github.RepoOptions {
+	return github.RepoOptions{Files: github.Files{".factory.yaml": yaml}}
+}
+
+func editingRuns(it view.ItemDetail) int {
+	return len(slices.DeleteFunc(it.Runs, func(run view.AgentRun) bool { return run.Stage != "implement" }))
+}
+
+func TestNothingToPush(t *testing.T) {
+	t.Parallel()
+	const gap = "Two of the criteria contradict each other."
+	w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
+		switch {
+		case strings.Contains(c.Prompt, "Title: Gap"):
+			return []model.Step{model.Write("half.txt", "half\n"), rig.Implements("requirements_gap", gap)}
+		case strings.Contains(c.Prompt, "Title: Says done"):
+			return []model.Step{rig.Implements("done", "It was there all along.")}
+		}
+		return []model.Step{rig.Implements("no_change", "It was there all along.")}
+	})})
+	d := w.Serve()
+	clean, unclear := []*github.Issue{w.Label("Says no change", ""), w.Label("Says done", "")}, w.Label("Gap", "")
+	for _, issue := range append(clean, unclear) {
+		d.Approve(issue.Number)
+	}
+	for _, issue := range clean {
+		it := d.Await(issue.Number, work.NeedsHuman)
+		rig.Equal(t, "reason", it.Reason, "no_change")
+		rig.Equal(t, "editing runs", editingRuns(it), 1)
+		w.AwaitMessage(w.Ref(issue.Number), "It was there all along.")
+	}
+	d.AwaitDraft(unclear.Number, 2)
+	rig.Contains(t, "the next draft's prompt", w.Model.Conversations(model.Requirements)[3].Prompt, gap, "Greet the reader.")
+	rig.Equal(t, "branches", fmt.Sprint(w.Repo.Branches()), "[main]")
+}
+
+func TestRoundsRunOutAndTheWorkIsKept(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{
+		Repo: withSettings("checks: ['test ! -e wrong.txt']"),
+		Script: rig.Implementing(func(c model.Conversation) []model.Step {
+			done := rig.Implements("done", "Tries.")
+			switch {
+			case strings.Contains(c.Prompt, "Rename the file"):
+				return []model.Step{model.Bash("mv wrong.txt right.txt"), done}
+			case strings.Contains(c.Prompt, "Title: Stuck"):
+				return []model.Step{model.Bash("echo same > wrong.txt"), done}
+			}
+			return []model.Step{model.Bash("echo more >> wrong.txt"), done}
+		}),
+	})
+	w.Config.Implement.MaxRounds = 3
+	d := w.Serve()
+	stuck, busy := w.Label("Stuck", ""), w.Label("Busy", "")
+	d.Approve(stuck.Number)
+	d.Approve(busy.Number)
+
+	it := d.Await(stuck.Number, work.NeedsHuman)
+	rig.Equal(t, "with the same diff twice", fmt.Sprint(it.Reason, " ", editingRuns(it)), "no_progress 2")
+	it = d.Await(busy.Number, work.NeedsHuman)
+	rig.Equal(t, "with a new diff each time", fmt.Sprint(it.Reason, " ", editingRuns(it)), "rounds_exhausted 3")
+	ref := w.Ref(busy.Number)
+	w.AwaitMessage(ref, "needs a person", "test ! -e wrong.txt", "factory diff")
+	rig.Contains(t, "the kept work", d.Run("diff", ref), "+more\n+more\n+more\n")
+	rig.Equal(t, "branches", fmt.Sprint(w.Repo.Branches()), "[main]")
+
+	d.Run("retry", ref, "--note", "Rename the file")
+	d.Await(busy.Number, work.PROpen)
+	right, _ := w.Repo.File(w.Repo.Pulls()[0].State().Head, "right.txt")
+	rig.Equal(t, "the pushed work", right, "more\nmore\nmore\n")
+}
+
+func TestBrokenRepositoriesSpendNothingNeedlessly(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Repo: withSettings("chekcs: []"), Script: rig.Implementing(model.Always(greet...))})
+	d := w.Serve()
+	issue := w.Label("Greet", "")
+	mend := func(yaml string) {
+		w.Repo.Commit(w.Maintainer, "main", "Mend the settings", github.Files{".factory.yaml": yaml})
+		d.Run("retry", w.Ref(issue.Number))
+	}
+	it := d.Await(issue.Number, work.NeedsHuman)
+	rig.Contains(t, "the cause", it.ReasonMessage, ".factory.yaml", "chekcs", "checks")
+	rig.Equal(t, "runs with bad settings", len(it.Runs), 0)
+
+	mend("setup: ['echo no such tool; exit 3']")
+	d.Approve(issue.Number)
+	it = d.Await(issue.Number, work.NeedsHuman)
+	rig.Contains(t, "the cause", it.ReasonMessage, "no such tool", "exit status 3")
+	rig.Equal(t, "editing runs after a failed setup", editingRuns(it), 0)
+
+	mend("checks: ['false', 'test -f greeting.txt']\ndraft: true")
+	it = d.Await(issue.Number, work.PROpen)
+	rig.Equal(t, "editing runs with a check that was already red", editingRuns(it), 1)
+	pull := w.Repo.Pulls()[0].State()
+	rig.Contains(t, "the description", pull.Body, "`false` **fails**, as it does on the base commit", "`test -f greeting.txt` passed")
+	rig.Equal(t, "draft", pull.Draft, true)
+	rig.Equal(t, "comments", len(issue.Comments()), 1)
+}
+
+func TestOneSlot(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Script: func(c model.Conversation) []model.Step {
+		if strings.Contains(c.Prompt, "Title: Slow") {
+			return []model.Step{model.Wait(nil)}
+		}
+		return rig.Implementing(model.Always(greet...))(c)
+	}})
+	w.Config.Claude.Concurrency = 1
+	d := w.Serve()
+	waiting := w.Label("Waits for approval", "")
+	d.Await(waiting.Number, work.AwaitingApproval)
+	slow := w.Label("Slow", "")
+	testkit.Eventually(t, "the slot to be taken", func() bool { return w.Model.Waiting() == 1 })
+
+	late := w.Label("Labelled meanwhile", "")
+	d.Await(late.Number, work.Drafting)
+	d.Approve(waiting.Number)
+	d.Await(waiting.Number, work.Implementing)
+	rig.Equal(t, "conversations while the slot is taken", len(w.Model.Conversations()), 2)
+
+	slow.Close(w.Maintainer)
+	rig.Equal(t, "reason", d.Await(slow.Number, work.Cancelled).Reason, "closed")
+	testkit.Eventually(t, "the agent to stop", func() bool { return w.Model.Waiting() == 0 })
+	d.Await(waiting.Number, work.PROpen)
+	d.Await(late.Number, work.AwaitingApproval)
+	rig.Contains(t, "the description", w.Repo.Pulls()[0].State().Body, "None is configured")
+}
