@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -168,7 +169,15 @@ func startCommand(p plan) (int, error) {
 			defer syscall.Close(fd) // so that the other end sees the command close it
 		}
 	}
-	start := func() (int, error) { return syscall.ForkExec(path, append([]string{p.Path}, p.Args...), attr) }
+	start := func() (int, error) {
+		args := append([]string{p.Path}, p.Args...)
+		if p.Files <= syscall.Stderr+1 {
+			return syscall.ForkExec(path, args, attr)
+		}
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		return startShielded(path, args, attr)
+	}
 	if len(p.Landlock) > 0 {
 		return startUnderLandlock(p.Landlock, start)
 	}

@@ -46,7 +46,8 @@ type Spec struct {
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// ExtraFiles arrive as descriptors 3 and up. The caller closes them.
+	// ExtraFiles arrive as descriptors 3 and up. The caller closes them. They are
+	// taken to carry secrets, so the command's memory is closed to its children.
 	ExtraFiles []*os.File
 	// Grace is how long the command has between SIGINT and SIGKILL.
 	Grace time.Duration
