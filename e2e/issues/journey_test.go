@@ -82,7 +82,7 @@ func TestFromLabelToPullRequest(t *testing.T) {
 	rig.Equal(t, "base", pull.Base, "trunk")
 	rig.Equal(t, "title", pull.Title, "Add a greeting")
 	rig.Contains(t, "the description", pull.Body,
-		"Closes #1", "## What\n\nAdds the greeting.", "## Risk", "[x] "+rig.Criterion, "The check reads the file.", "`sh check.sh` passed")
+		"Closes #1", "## What\n\nAdds the greeting.", "## Risk", "- "+rig.Criterion, "The check reads the file.", "`sh check.sh` passed")
 	greeting, _ := w.Repo.File(pull.Head, "greeting.txt")
 	rig.Equal(t, "greeting.txt", greeting, "hello\n")
 	_, committed := w.Repo.File(pull.Head, "built.tmp")

@@ -35,6 +35,9 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	if made.SHA == "" {
 		return nothingToPush(r, it, made.Reply)
 	}
+	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it)); err != nil || opened.To != "" {
+		return opened, err
+	}
 	branch, err := flow.Step(r, "branch", s.chooseBranch(it, made.SHA))
 	if err != nil {
 		return work.Outcome{}, err

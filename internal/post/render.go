@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -92,15 +93,12 @@ func withinTemplate(template, summary string) string {
 }
 
 // criteria lists every approved criterion, so that one without evidence stands out.
+// None is ticked, since the evidence may say that it could not be verified.
 func criteria(approved []string, evidence []work.Evidence) string {
 	how := matchEvidence(approved, evidence)
 	var list strings.Builder
 	for i, criterion := range approved {
-		if how[i] == "" {
-			fmt.Fprintf(&list, "- [ ] %s\n  - No evidence was given.\n", work.Line(criterion))
-		} else {
-			fmt.Fprintf(&list, "- [x] %s\n  - %s\n", work.Line(criterion), work.Line(how[i]))
-		}
+		fmt.Fprintf(&list, "- %s\n  - %s\n", work.Line(criterion), cmp.Or(work.Line(how[i]), "**No evidence was given.**"))
 	}
 	if list.Len() == 0 {
 		return ""

@@ -1,0 +1,59 @@
+package post_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+func TestRequirementsPost(t *testing.T) {
+	draft := work.Draft{
+		Summary: "Add `--shout`.", Markdown: "## Change\n\nAsk @maintainer whether this fixes #3.",
+		AcceptanceCriteria: []string{"It shouts.", "Without the option\nnothing changes."},
+		OpenQuestions:      []string{"Only ASCII?"},
+		Diagrams:           []work.Diagram{{Name: "</summary><img src=x>", DrawioXML: "<mxGraphModel>```</mxGraphModel>"}},
+	}
+	testkit.Golden(t, "requirements.md", post.Requirements(draft, "maintainer", "Mind the README."))
+}
+
+func TestPullRequestPost(t *testing.T) {
+	change := post.Change{
+		Issue: 12, Template: "## What\n\n## Checklist\n\n- [ ] Docs", Summary: "Adds `--shout`.",
+		Criteria: []string{"It shouts.", "It is documented.", "It is quick."},
+		Evidence: []work.Evidence{{Criterion: "2. it is documented", How: "See the README."}, {Criterion: "It shouts.", How: "TestShout."}},
+		Checks:   []work.Check{{Command: "go test `go list ./...`", Passed: true}, {Command: "make lint"}},
+	}
+	testkit.Golden(t, "pull-request.md", post.PullRequest(change))
+
+	change.Summary, change.Unchecked = "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs", "There is no sandbox."
+	change.Evidence = append(change.Evidence, work.Evidence{Criterion: "Speed", How: "BenchmarkShout."})
+	testkit.Golden(t, "pull-request-unchecked.md", post.PullRequest(change))
+}
+
+func TestAMarkerCountsOnlyFromOurAccountAfterTheTrigger(t *testing.T) {
+	trigger := time.Unix(1000, 0)
+	it, self, other := work.Item{ID: 7, TriggeredAt: trigger}, github.Account{User: github.User{ID: 1}}, github.User{ID: 2}
+	marked := "Text.\n\n" + markdown.Marker("kind", 7)
+	for name, c := range map[string]struct {
+		author github.User
+		at     time.Time
+		body   string
+		want   bool
+	}{
+		"ours":               {self.User, trigger, marked, true},
+		"another account's":  {other, trigger, marked, false},
+		"before the trigger": {self.User, trigger.Add(-time.Second), marked, false},
+		"another item's":     {self.User, trigger, markdown.Marker("kind", 8), false},
+		"another kind":       {self.User, trigger, markdown.Marker("other", 7), false},
+		"quoted":             {self.User, trigger, "> " + markdown.Marker("kind", 7), false},
+	} {
+		if got := post.Is(it, "kind", self, c.author, c.at, c.body); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
