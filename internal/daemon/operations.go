@@ -2,10 +2,13 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -23,9 +26,17 @@ func (d *Daemon) buildOperations(context.Context) error {
 	return nil
 }
 
-// findRepo returns the served repository of that name.
-func (d *Daemon) findRepo(ctx context.Context, name string) (work.Repo, error) {
-	return d.watchlist.Named(ctx, d.config(), name)
+// findRepo returns the served repository that a person means by a name or a URL.
+func (d *Daemon) findRepo(ctx context.Context, text string) (work.Repo, error) {
+	name, err := config.ParseRepo(text)
+	if err != nil {
+		return work.Repo{}, work.Refuse("invalid", "repo: "+err.Error())
+	}
+	repo, err := d.watchlist.Find(ctx, d.config(), name)
+	if errors.Is(err, claim.ErrNotServed) {
+		err = work.Refuse("invalid", fmt.Sprintf("repo: %s is not served; add it to `repos`, or see `factory notices` if it is there", name))
+	}
+	return repo.Work(), err
 }
 
 // watchToken keeps a notice standing while one of this host's tokens is about to expire.

@@ -84,34 +84,3 @@ func (q *Queries) OpenSubmission(ctx context.Context, arg OpenSubmissionParams) 
 	)
 	return i, err
 }
-
-const repositoriesNamed = `-- name: RepositoriesNamed :many
-SELECT id, name, config_name, polled_to, listed_by, served FROM repositories WHERE config_name = lower($1::text) OR lower(name) = lower($1::text)
-`
-
-func (q *Queries) RepositoriesNamed(ctx context.Context, name string) ([]Repository, error) {
-	rows, err := q.db.Query(ctx, repositoriesNamed, name)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Repository
-	for rows.Next() {
-		var i Repository
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.ConfigName,
-			&i.PolledTo,
-			&i.ListedBy,
-			&i.Served,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}

@@ -9,6 +9,3 @@ SELECT * FROM submissions WHERE id = $1;
 
 -- name: FinishSubmission :exec
 UPDATE submissions SET item_id = $2, failure = $3 WHERE id = $1;
-
--- name: RepositoriesNamed :many
-SELECT * FROM repositories WHERE config_name = lower(@name::text) OR lower(name) = lower(@name::text);
