@@ -64,7 +64,11 @@ func (a *app) printEntry(entry view.Entry, opensRun bool) error {
 		}
 		return err
 	}
-	var text string
+	_, err := fmt.Fprint(a.out, entryText(entry, opensRun))
+	return err
+}
+
+func entryText(entry view.Entry, opensRun bool) (text string) {
 	if opensRun {
 		text = fmt.Sprintf("── %s, %s ──\n", entry.Stage, entry.At.Local().Format("Jan 02 15:04:05"))
 	}
@@ -76,8 +80,7 @@ func (a *app) printEntry(entry view.Entry, opensRun bool) error {
 	default:
 		text += strings.TrimSpace(entry.Text) + "\n"
 	}
-	_, err := fmt.Fprint(a.out, text)
-	return err
+	return text
 }
 
 func firstLines(text string, most int) string {

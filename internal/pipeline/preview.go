@@ -1,0 +1,62 @@
+package pipeline
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Previewed is the reason code of an item whose preview is done.
+const Previewed = "previewed"
+
+// RegisterPreview replaces the first stage of issues and of reviews with one
+// that hands its result to keep, and ends the item before anything is posted.
+// It is for a daemon that serves nothing else.
+func (s *Stages) RegisterPreview(keep func(markdown string)) {
+	s.Items.Register(item.Stage{
+		Name: "preview", Statuses: []work.Status{work.Issue.First(), work.PRReview.First()}, Lane: flow.Agent,
+		Run: func(r *flow.Run, it work.Item) (work.Outcome, error) {
+			preview := s.previewDraft
+			if it.Kind == work.PRReview {
+				preview = s.PreviewReview
+			}
+			markdown, err := preview(r, it)
+			if err != nil {
+				return s.unlessLasting(r, err)
+			}
+			keep(markdown)
+			return work.Halt(work.Cancelled, Previewed, "", ""), nil
+		},
+	})
+}
+
+func (s *Stages) previewDraft(r *flow.Run, it work.Item) (string, error) {
+	brief, err := s.readBrief(r, it)
+	if err != nil {
+		return "", err
+	}
+	draft, err := flow.Step(r, "draft", s.draft(r, it, brief), flow.Unhurried)
+	text := draft.Text()
+	for _, diagram := range draft.Diagrams {
+		text += fmt.Sprintf("\n_The diagram %q is not shown._\n", diagram.Name)
+	}
+	return text, err
+}
+
+// unlessLasting returns err, unless it is a wait for an outage that has raised
+// a notice. A daemon sits those out, but here a person is waiting.
+func (s *Stages) unlessLasting(r *flow.Run, err error) (work.Outcome, error) {
+	if !flow.IsWait(err) {
+		return work.Outcome{}, err
+	}
+	notices, listErr := s.DB.ListNotices(r.Context(), math.MaxInt64, 1)
+	if listErr != nil || len(notices) == 0 {
+		return work.Outcome{}, err
+	}
+	cause, _, _ := strings.Cut(notices[0].Message, ". ")
+	return work.Halt(work.Failed, notices[0].Code, cause+".", ""), nil
+}
