@@ -10,8 +10,9 @@ CREATE TABLE instances (
 );
 
 CREATE TABLE config_snapshots (
-    digest text PRIMARY KEY,
-    config bytea NOT NULL
+    digest   text PRIMARY KEY,
+    config   bytea NOT NULL,
+    saved_at timestamptz NOT NULL DEFAULT now() -- renewed hourly while an instance starts runs with it
 );
 
 CREATE TABLE flow_runs (

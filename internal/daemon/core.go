@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
-	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/item"
@@ -60,7 +59,5 @@ func (d *Daemon) buildStages(context.Context) error {
 		Editor: &change.Editor{DB: d.db, Agent: d.agent, Spaces: spaces, Masker: d.Masker, SigningKey: d.Secrets.SigningKey},
 	}
 	d.stages.Register()
-	d.approvals = &approval.Approvals{DB: d.db, Hub: d.hub, Items: d.items, Poster: poster}
-	d.approvals.Register()
 	return nil
 }

@@ -608,7 +608,7 @@ func (q *Queries) RunsNeedTending(ctx context.Context) (RunsNeedTendingRow, erro
 }
 
 const saveConfigSnapshot = `-- name: SaveConfigSnapshot :exec
-INSERT INTO config_snapshots (digest, config) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO config_snapshots (digest, config) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET saved_at = now()
 `
 
 func (q *Queries) SaveConfigSnapshot(ctx context.Context, digest string, config []byte) error {

@@ -211,7 +211,10 @@ INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, autho
 VALUES (
     $1, $2, $3,
     (
-        SELECT coalesce(max(w.cycle), 0) + 1 FROM work_items w
+        SELECT greatest(max(w.cycle), 0, (
+            SELECT p.cycle FROM past_cycles p
+            WHERE p.repo_id = coalesce($2, 0) AND p.number = $3 AND p.kind = $1
+        )) + 1 FROM work_items w
         WHERE (w.repo_id = $2 OR w.repo_id IS NULL AND $2 IS NULL)
             AND w.number = $3 AND w.kind = $1
     ),

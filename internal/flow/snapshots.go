@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -18,17 +19,19 @@ type snapshots struct {
 	db      *db.DB
 	current func() *config.Config
 
-	mu     sync.Mutex
-	saved  *config.Config
-	digest string
+	mu      sync.Mutex
+	saved   *config.Config
+	digest  string
+	savedAt time.Time
 }
 
-// save stores the live config, once, and returns its digest.
+// save stores the live config and returns its digest. It does so again each hour,
+// since cleanup deletes old snapshots that no run uses.
 func (s *snapshots) save(ctx context.Context) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cfg := s.current()
-	if cfg == s.saved {
+	if cfg == s.saved && time.Since(s.savedAt) < time.Hour {
 		return s.digest, nil
 	}
 	encoded, err := json.Marshal(cfg)
@@ -40,7 +43,7 @@ func (s *snapshots) save(ctx context.Context) (string, error) {
 	if err := s.db.SaveConfigSnapshot(ctx, digest, encoded); err != nil {
 		return "", err
 	}
-	s.saved, s.digest = cfg, digest
+	s.saved, s.digest, s.savedAt = cfg, digest, time.Now().Round(0) // the wall clock also counts a suspension
 	return digest, nil
 }
 

@@ -1,10 +1,12 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -69,22 +71,27 @@ func Commit[T any](r *Run, name string, do func(context.Context, *db.Tx) (T, err
 
 // Parallel runs one step for each input, named name-1, name-2 and so on, at most
 // limit at a time. Each is stored by itself, and one that fails or waits does
-// not interrupt the others.
+// not interrupt the others. The results of those that finished come back even with
+// an error, which is a wait while any still waits, and otherwise the first failure.
 func Parallel[In, Out any](
 	r *Run, name string, inputs []In, limit int,
 	do func(ctx context.Context, step string, input In) (Out, error), policy ...Policy,
 ) ([]Out, error) {
-	results := make([]Out, len(inputs))
+	results, errs := make([]Out, len(inputs)), make([]error, len(inputs))
 	var group errgroup.Group
 	group.SetLimit(limit)
 	for i, input := range inputs {
 		step := fmt.Sprintf("%s-%d", name, i+1)
-		group.Go(func() (err error) {
-			results[i], err = Step(r, step, func(ctx context.Context) (Out, error) { return do(ctx, step, input) }, policy...)
-			return err
+		group.Go(func() error {
+			results[i], errs[i] = Step(r, step, func(ctx context.Context) (Out, error) { return do(ctx, step, input) }, policy...)
+			return nil
 		})
 	}
-	return results, group.Wait()
+	_ = group.Wait() // the errors are in errs
+	if i := slices.IndexFunc(errs, IsWait); i >= 0 {
+		return results, errs[i]
+	}
+	return results, cmp.Or(errs...)
 }
 
 type storeFunc[T any] func(context.Context, *db.Tx, T) error

@@ -229,6 +229,22 @@ func TestParallelKeepsItsLimitAndStoresEachResult(t *testing.T) {
 	d.expect(t, "square-1 square-2 square-3 square-3 square-4 square-5")
 }
 
+func TestParallelFailsOnlyOnceNothingWaits(t *testing.T) {
+	t.Parallel()
+	var d diary
+	i := running(t, func(r *flow.Run) error {
+		_, err := flow.Parallel(r, "part", []int{1, 2, 3}, 1, func(_ context.Context, step string, n int) (int, error) {
+			if d.note(step) == 1 && n == 3 {
+				return 0, &flow.Wait{Reason: "a replay"}
+			}
+			return 0, errors.New("broken")
+		}, flow.Policy{Tries: 1})
+		return err
+	})
+	i.Await(1, "job_failures WHERE step = 'part-1'")
+	d.expect(t, "part-1 part-2 part-3 part-3")
+}
+
 func TestSleepHoldsNoWorker(t *testing.T) {
 	t.Parallel()
 	i := flowtest.New(t)

@@ -45,7 +45,9 @@ func (p *Pauses) Fault(ctx context.Context, err error, persists bool) *flow.Wait
 		if limit.Limit == github.LimitPacing {
 			return &flow.Wait{For: length, Reason: "its turn to write to GitHub"}
 		}
-		_ = p.Begin(ctx, GitHubRateLimit, length, fmt.Sprintf("Work goes on by itself in %s.", length.Round(time.Second)))
+		if limit.Credential == "" { // with several credentials, the others go on
+			_ = p.Begin(ctx, GitHubRateLimit, length, fmt.Sprintf("Work goes on by itself in %s.", length.Round(time.Second)))
+		}
 		return &flow.Wait{For: length, Reason: "GitHub's rate limit"}
 	}
 	_, unavailable := errors.AsType[*github.UnavailableError](err)

@@ -2,7 +2,7 @@
 SELECT clock_timestamp()::timestamptz;
 
 -- name: SaveConfigSnapshot :exec
-INSERT INTO config_snapshots (digest, config) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+INSERT INTO config_snapshots (digest, config) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET saved_at = now();
 
 -- name: GetConfigSnapshot :one
 SELECT config FROM config_snapshots WHERE digest = $1;

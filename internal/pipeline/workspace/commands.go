@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -54,7 +56,7 @@ func (s *Space) Prepare(ctx context.Context, r *flow.Run, sha string) error {
 		}
 		if !result.Passed {
 			return work.Fail(work.NeedsHuman, SetupFailed,
-				fmt.Sprintf("The setup command `%s` failed, so Claude was not started:\n%s", command, tail(result.Output, 15)),
+				fmt.Sprintf("The setup command `%s` failed, so Claude was not started:\n%s", command, Tail(result.Output, 15)),
 				"`factory show {id}` has its output. Mend `setup`, then run `factory retry {id}`.")
 		}
 	}
@@ -64,39 +66,47 @@ func (s *Space) Prepare(ctx context.Context, r *flow.Run, sha string) error {
 	return s.Show(ctx, sha)
 }
 
-// Run runs one of the repository's commands in the tree, and records how it ended.
-func (s *Space) Run(ctx context.Context, r *flow.Run, purpose Purpose, command string) (work.Check, error) {
+// Execute runs one of the repository's commands in the tree. The output ends with why it failed, if it did.
+func (s *Space) Execute(ctx context.Context, purpose Purpose, command string, timeout config.Duration) (result sandbox.ShellResult, passed bool, err error) {
 	spec, err := s.spec()
 	if err != nil {
-		return work.Check{}, err
+		return result, false, err
 	}
 	if purpose == Setup && !s.plan.Foreign {
 		for _, name := range s.plan.Source.Settings.SetupSecrets {
 			spec.Env = append(spec.Env, name+"="+s.spaces.Secret(name).Reveal())
 		}
 	}
-	timeout := r.Config.Implement.CheckTimeout
 	limited, cancel := context.WithTimeout(ctx, timeout.Std())
 	defer cancel()
-	began := time.Now()
-	result, err := s.spaces.Sandbox.Shell(limited, spec, command)
+	result, err = s.spaces.Sandbox.Shell(limited, spec, command)
 	timedOut := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
 	if err != nil && !timedOut {
-		return work.Check{}, err
+		return result, false, err
 	}
 
-	check := work.Check{Command: command, Passed: result.ExitCode == 0 && !timedOut}
-	output := strings.TrimRight(s.spaces.DB.Storable(result.Output), "\n")
+	result.Output = strings.TrimRight(result.Output, "\n")
 	switch {
 	case timedOut:
-		output += fmt.Sprintf("\n[stopped after %s, which is implement.check_timeout]", timeout)
-	case !check.Passed:
-		output += fmt.Sprintf("\n[exit status %d]", result.ExitCode)
+		result.Output += fmt.Sprintf("\n[stopped after %s, which is implement.check_timeout]", timeout)
+	case result.ExitCode != 0:
+		result.Output += fmt.Sprintf("\n[exit status %d]", result.ExitCode)
 	}
 	if len(result.RefusedHosts) > 0 {
-		output += fmt.Sprintf("\n[the sandbox refused %s; sandbox.allow_hosts lets a host through]", strings.Join(result.RefusedHosts, ", "))
+		result.Output += fmt.Sprintf("\n[the sandbox refused %s; sandbox.allow_hosts lets a host through]", strings.Join(result.RefusedHosts, ", "))
 	}
-	if !check.Passed {
+	return result, result.ExitCode == 0 && !timedOut, nil
+}
+
+// Run is Execute for an item: it records how the command ended.
+func (s *Space) Run(ctx context.Context, r *flow.Run, purpose Purpose, command string) (work.Check, error) {
+	began := time.Now()
+	result, passed, err := s.Execute(ctx, purpose, command, r.Config.Implement.CheckTimeout)
+	if err != nil {
+		return work.Check{}, err
+	}
+	check, output := work.Check{Command: command, Passed: passed}, s.spaces.DB.Storable(result.Output)
+	if !passed {
 		check.Output = output
 		// Failing for want of room says nothing about the change.
 		if err := s.spaces.CheckDisk(); err != nil {
@@ -105,13 +115,14 @@ func (s *Space) Run(ctx context.Context, r *flow.Run, purpose Purpose, command s
 	}
 	return check, r.Tx(ctx, func(tx *db.Tx) error {
 		return tx.SaveCheckResult(ctx, db.SaveCheckResultParams{
-			ItemID: s.plan.Item.ID, Purpose: string(purpose), SHA: s.Tree.Head(), Command: command, Passed: check.Passed,
+			ItemID: s.plan.Item.ID, Purpose: string(purpose), SHA: s.Tree.Head(), Command: command, Passed: passed,
 			Output: output, RefusedHosts: result.RefusedHosts, Seconds: time.Since(began).Seconds(),
 		})
 	})
 }
 
-func tail(text string, lines int) string {
+// Tail returns the last lines of a command's output, shortened.
+func Tail(text string, lines int) string {
 	all := strings.Split(strings.TrimSpace(text), "\n")
 	all = all[max(0, len(all)-lines):]
 	for i, line := range all {
