@@ -21,29 +21,34 @@ const MaxFileBytes = 256 << 10
 var errTooLarge = fmt.Errorf("the file is over %d KiB", MaxFileBytes>>10)
 
 // DefaultPath returns the config file to use without --config: FACTORY_CONFIG,
-// else factory/factory.yaml under XDG_CONFIG_HOME or ~/.config.
+// else factory/factory.yaml under XDG_CONFIG_HOME or ~/.config, else the service's.
 func DefaultPath() (string, error) {
-	return locate("FACTORY_CONFIG", "XDG_CONFIG_HOME", ".config", "factory/factory.yaml")
+	return locate("FACTORY_CONFIG", "XDG_CONFIG_HOME", ".config", "factory/factory.yaml", serviceConfig)
 }
 
 // DefaultStateDir returns the directory to use without --state-dir:
-// FACTORY_STATE_DIR, else factory under XDG_STATE_HOME or ~/.local/state.
+// FACTORY_STATE_DIR, else factory under XDG_STATE_HOME or ~/.local/state, else the service's.
 func DefaultStateDir() (string, error) {
-	return locate("FACTORY_STATE_DIR", "XDG_STATE_HOME", ".local/state", "factory")
+	return locate("FACTORY_STATE_DIR", "XDG_STATE_HOME", ".local/state", "factory", serviceStateDir)
 }
 
-func locate(variable, xdgVariable, underHome, name string) (string, error) {
+func locate(variable, xdgVariable, underHome, name, ofService string) (string, error) {
 	if path := os.Getenv(variable); path != "" {
 		return filepath.Abs(path)
 	}
-	if base := os.Getenv(xdgVariable); filepath.IsAbs(base) { // the XDG rules ignore a relative one
-		return filepath.Join(base, name), nil
+	base := os.Getenv(xdgVariable)
+	if !filepath.IsAbs(base) { // the XDG rules ignore a relative one
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("find the home directory: %w: set HOME or %s", err, variable)
+		}
+		base = filepath.Join(home, underHome)
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("find the home directory: %w: set HOME or %s", err, variable)
+	own := filepath.Join(base, name)
+	if _, err := os.Stat(own); err != nil && administers(serviceStateDir, os.Geteuid()) {
+		return ofService, nil
 	}
-	return filepath.Join(home, underHome, name), nil
+	return own, nil
 }
 
 // readFile reads at most MaxFileBytes. Its errors leave the path to the caller.

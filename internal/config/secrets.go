@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,7 +109,7 @@ func (s *Secrets) read(name string, getenv func(string) string) (secret.Value, e
 		}
 		return value, nil
 	}
-	dir := getenv("CREDENTIALS_DIRECTORY")
+	dir := cmp.Or(getenv("CREDENTIALS_DIRECTORY"), serviceCredentials())
 	if dir == "" {
 		return secret.Value{}, nil
 	}

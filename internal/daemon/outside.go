@@ -27,19 +27,28 @@ type SetupError struct{ Message string }
 
 func (e *SetupError) Error() string { return e.Message }
 
-func (d *Daemon) chooseCredential(context.Context) error {
+func (d *Daemon) chooseCredential(context.Context) (err error) {
+	d.credential, err = d.modelCredential()
+	return err
+}
+
+func (o Options) modelCredential() (claude.Credential, error) {
 	switch {
-	case !d.Secrets.ClaudeOAuthToken.IsZero():
-		d.credential = claude.Credential{Kind: claude.SubscriptionToken, Value: d.Secrets.ClaudeOAuthToken}
-	case !d.Secrets.AnthropicAPIKey.IsZero():
-		d.credential = claude.Credential{Kind: claude.APIKey, Value: d.Secrets.AnthropicAPIKey}
-	default:
-		return &SetupError{"no Claude credential; set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`"}
+	case !o.Secrets.ClaudeOAuthToken.IsZero():
+		return claude.Credential{Kind: claude.SubscriptionToken, Value: o.Secrets.ClaudeOAuthToken}, nil
+	case !o.Secrets.AnthropicAPIKey.IsZero():
+		return claude.Credential{Kind: claude.APIKey, Value: o.Secrets.AnthropicAPIKey}, nil
 	}
-	return nil
+	return claude.Credential{}, &SetupError{
+		"no Claude credential; set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`",
+	}
 }
 
 func (d *Daemon) takeStateDir(context.Context) error {
+	if config.BelongsToService(string(d.StateDir)) {
+		return &SetupError{fmt.Sprintf("%s is the system service's, which could not read what root wrote there; "+
+			"run `systemctl start factory`, or choose another --state-dir", d.StateDir)}
+	}
 	lock, err := d.StateDir.lock()
 	if err != nil {
 		return err
@@ -119,18 +128,21 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 	return hub, nil
 }
 
-func (d *Daemon) openClaude(ctx context.Context) (err error) {
-	cfg := d.config()
-	hidden := append([]string{string(d.StateDir), d.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, d.Secrets.Files...)
-	d.sandbox, err = sandbox.Open(ctx, sandbox.Options{
-		Mode: cfg.Sandbox.Mode, ReadPaths: cfg.Sandbox.ReadPaths, AllowHosts: cfg.Sandbox.AllowHosts,
-		Hidden: slices.DeleteFunc(hidden, func(path string) bool { return path == "" }), TempDir: d.StateDir.path(tempDir),
+func (o Options) openSandbox(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
+	settings := o.Config.Sandbox
+	hidden := append([]string{string(o.StateDir), o.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, o.Secrets.Files...)
+	return sandbox.Open(ctx, sandbox.Options{
+		Mode: settings.Mode, ReadPaths: settings.ReadPaths, AllowHosts: settings.AllowHosts,
+		Hidden: slices.DeleteFunc(hidden, func(path string) bool { return path == "" }), TempDir: temp,
 	})
-	if err != nil {
+}
+
+func (d *Daemon) openClaude(ctx context.Context) (err error) {
+	if d.sandbox, err = d.openSandbox(ctx, d.StateDir.path(tempDir)); err != nil {
 		return err
 	}
 	d.runner, err = claude.NewRunner(d.sandbox, claude.Options{
-		Command: cfg.Claude.Command, Credential: d.credential, BaseURL: d.ModelURL, Masker: d.Masker,
+		Command: d.Config.Claude.Command, Credential: d.credential, BaseURL: d.ModelURL, Masker: d.Masker,
 	})
 	return err
 }

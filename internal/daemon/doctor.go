@@ -1,0 +1,25 @@
+package daemon
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/atelier-works/factory/internal/doctor"
+	"github.com/atelier-works/factory/internal/github"
+)
+
+// NewDoctor returns a doctor that reaches the outside just as a daemon with
+// these options would, without taking the state directory.
+func NewDoctor(opts Options) (*doctor.Doctor, error) {
+	opts.Masker.Add(opts.Secrets.All()...)
+	stateDir, err := filepath.Abs(string(opts.StateDir))
+	opts.StateDir = StateDir(stateDir)
+	return &doctor.Doctor{
+		Config: opts.Config, Secrets: opts.Secrets, Masker: opts.Masker, ModelURL: opts.ModelURL,
+		StateDir: stateDir, PostgresDir: opts.StateDir.path(postgresDir),
+		Credential: opts.modelCredential, OpenSandbox: opts.openSandbox,
+		OpenHub: func(ctx context.Context) (*github.Hub, error) {
+			return NewHub(ctx, opts.Config, opts.Secrets, opts.Masker)
+		},
+	}, err
+}

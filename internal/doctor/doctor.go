@@ -1,0 +1,102 @@
+// Package doctor examines an installation and says how to mend it, and readies
+// repositories for `factory init`.
+//
+// An examination spends nothing, posts nothing and writes only to a temporary
+// directory, so it can run beside a daemon.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+// Doctor holds what a daemon would start with. The functions are the daemon's own.
+type Doctor struct {
+	Config      *config.Config
+	Secrets     *config.Secrets
+	Masker      *secret.Masker
+	ModelURL    string
+	StateDir    string
+	PostgresDir string
+
+	Credential  func() (claude.Credential, error)
+	OpenSandbox func(ctx context.Context, tempDir string) (*sandbox.Sandbox, error)
+	OpenHub     func(context.Context) (*github.Hub, error)
+}
+
+// Scope says how far an examination goes.
+type Scope struct {
+	SkipOwners bool // examine only the repositories that are named
+	RunChecks  bool // run their setup and checks
+}
+
+// exam is one examination.
+type exam struct {
+	*Doctor
+	Scope
+	report func(Finding)
+	// spaces lacks Git, Sandbox or Hub when its check failed.
+	spaces *workspace.Spaces
+}
+
+// Examine reports each finding as it is made.
+func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding)) error {
+	scratch, err := makeScratch()
+	if err != nil {
+		return err
+	}
+	defer removeScratch(scratch)
+	e := &exam{Doctor: d, Scope: scope, spaces: d.spacesIn(scratch)}
+	e.report = func(f Finding) {
+		if ctx.Err() == nil { // what an interruption broke is no finding
+			report(f)
+		}
+	}
+	e.note("git", "", e.git(ctx, scratch))
+	e.note("postgresql", "", e.postgres(ctx))
+	e.note("disk", "", e.disk())
+	e.note("sandbox", "", e.sandbox(ctx, scratch))
+	e.note("claude", "", e.claudeCode(ctx))
+	e.note("credential", "", e.credential(ctx))
+	e.note("discord", "", e.discord(ctx))
+	if e.note("github", "", e.gitHub(ctx)) {
+		e.repositories(ctx)
+	}
+	return ctx.Err()
+}
+
+// note reports a verdict, and whether the checks that build on it can go on.
+func (e *exam) note(check, repo string, v Verdict) bool {
+	e.report(Finding{Check: check, Repo: repo, Verdict: v})
+	return v.Status != Failed
+}
+
+func makeScratch() (string, error) {
+	dir, err := os.MkdirTemp("", "factory-")
+	if err != nil {
+		return "", fmt.Errorf("make a temporary directory: %w; set TMPDIR to a writable one", err)
+	}
+	return filepath.EvalSymlinks(dir) // sandboxes are given real paths
+}
+
+func removeScratch(dir string) { _ = workspace.RemoveAll(dir) } // the system clears what is left
+
+func (d *Doctor) spacesIn(scratch string) *workspace.Spaces {
+	return &workspace.Spaces{
+		Dir: filepath.Join(scratch, "workspaces"), CacheDir: filepath.Join(scratch, "cache"),
+		Secret:    func(name string) secret.Value { return d.Secrets.Named[name] },
+		CheckDisk: func() error { return nil }, // a full disk shows in the output, to a person who is watching
+	}
+}
+
+func openStore(scratch string) (*gitwt.Store, error) { return gitwt.NewStore(filepath.Join(scratch, "git")) }

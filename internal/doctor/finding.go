@@ -1,0 +1,55 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Status is how a check came out.
+type Status string
+
+// The statuses. factory works despite a warning.
+const (
+	OK      Status = "ok"
+	Warning Status = "warning"
+	Failed  Status = "failed"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Check string `json:"check"`
+	Repo  string `json:"repo,omitempty"`
+	Verdict
+}
+
+// Verdict is what was found and, unless all is well, what to do about it.
+type Verdict struct {
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy,omitempty"`
+	Output string `json:"output,omitempty"` // the end of what a failed command printed
+}
+
+func ok(detail string) Verdict { return Verdict{Status: OK, Detail: detail} }
+
+func warning(detail, remedy string) Verdict {
+	return Verdict{Status: Warning, Detail: detail, Remedy: remedy}
+}
+
+func failed(detail, remedy string) Verdict {
+	return Verdict{Status: Failed, Detail: detail, Remedy: remedy}
+}
+
+// failedWith splits an error of the form "cause; remedy". One that names no remedy gets the given one.
+func failedWith(err error, remedy string) Verdict {
+	cause, own, _ := strings.Cut(err.Error(), "; ")
+	return failed(cause, cmp.Or(own, remedy))
+}
+
+func count(n int, singular, plural string) string {
+	if n == 1 {
+		return "1 " + singular
+	}
+	return fmt.Sprintf("%d %s", n, plural)
+}

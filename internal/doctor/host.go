@@ -1,0 +1,131 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/mod/semver"
+	"golang.org/x/sys/unix"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/db/embedded"
+	"github.com/atelier-works/factory/internal/sandbox"
+)
+
+const oldestGit = "2.39.0"
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
+
+func older(version, than string) bool { return semver.Compare("v"+version, "v"+than) < 0 }
+
+func (e *exam) git(ctx context.Context, scratch string) Verdict {
+	const remedy = "install git " + oldestGit + " or later"
+	out, err := exec.CommandContext(ctx, "git", "version").Output()
+	if err == nil {
+		e.spaces.Git, err = openStore(scratch)
+	}
+	version := versionNumber.FindString(string(out))
+	switch {
+	case err != nil:
+		return failed(err.Error(), remedy)
+	case older(version, oldestGit):
+		return failed(strings.TrimSpace(string(out))+" is too old", remedy)
+	}
+	return ok("version " + version)
+}
+
+func (e *exam) postgres(ctx context.Context) Verdict {
+	if !e.Secrets.DatabaseURL.IsZero() {
+		return e.externalPostgres(ctx)
+	}
+	programs, err := embedded.Installed(e.PostgresDir)
+	if err != nil {
+		cause, remedy, _ := strings.CutLast(err.Error(), ": ")
+		return failed(cause, remedy)
+	}
+	return ok(fmt.Sprintf("version %d in %s, for a private database", programs.Major, programs.Dir))
+}
+
+func (e *exam) externalPostgres(ctx context.Context) Verdict {
+	const remedy = "correct FACTORY_DATABASE_URL, or unset it to use a private database"
+	database, err := db.Open(ctx, e.Secrets.DatabaseURL, "doctor", e.Masker)
+	if err != nil {
+		return failed(err.Error(), remedy)
+	}
+	defer database.Close()
+	var major int
+	var standby, mayCreate bool
+	err = database.Pool.QueryRow(ctx, `
+		SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+		       coalesce(has_schema_privilege(to_regnamespace($1), 'CREATE'), has_database_privilege(current_database(), 'CREATE'))`,
+		db.Schema).Scan(&major, &standby, &mayCreate)
+	switch {
+	case err != nil:
+		return failed(err.Error(), remedy)
+	case !embedded.Supports(major):
+		return failed(fmt.Sprintf("version %d is too old", major), "upgrade the server")
+	case standby:
+		return failed("the server is a read-only standby", "point FACTORY_DATABASE_URL at the primary")
+	case !mayCreate:
+		return failed("the role may not create factory's tables", "grant it CREATE on the database, or on the schema "+db.Schema)
+	}
+	return ok(fmt.Sprintf("version %d, at FACTORY_DATABASE_URL", major))
+}
+
+// The free space below which work waits, and below which one large build would take it there.
+const (
+	leastFree = 200 << 20
+	ampleFree = 5 << 30
+)
+
+func (e *exam) disk() Verdict {
+	// Before the first start, what counts is where the state directory will be made.
+	dir := e.StateDir
+	info, err := os.Stat(dir)
+	for errors.Is(err, fs.ErrNotExist) {
+		dir = filepath.Dir(dir)
+		info, err = os.Stat(dir)
+	}
+	if err == nil && !info.IsDir() {
+		err = unix.ENOTDIR
+	}
+	var stat unix.Statfs_t
+	if err == nil {
+		err = errors.Join(unix.Access(dir, unix.W_OK|unix.X_OK), unix.Statfs(dir, &stat))
+	}
+	if err != nil {
+		return failed(fmt.Sprintf("%s cannot be written: %v", e.StateDir, err), "run this as the daemon's user, or choose another --state-dir")
+	}
+	free := stat.Bavail * uint64(stat.Bsize)
+	detail := fmt.Sprintf("%.1f GB free for %s", float64(free)/(1<<30), e.StateDir)
+	const remedy = "free some space, or choose a --state-dir on a larger disk"
+	switch {
+	case free < leastFree:
+		return failed(detail, remedy)
+	case free < ampleFree:
+		return warning(detail, remedy)
+	}
+	return ok(detail)
+}
+
+func (e *exam) sandbox(ctx context.Context, scratch string) Verdict {
+	box, err := e.OpenSandbox(ctx, filepath.Join(scratch, "tmp"))
+	if err != nil {
+		return failedWith(err, "correct `sandbox` in the config")
+	}
+	e.spaces.Sandbox = box
+	if box.Mode() == sandbox.Bubblewrap {
+		return ok(box.Describe())
+	}
+	detail, remedy, _ := strings.Cut(box.Describe(), "; ")
+	verdict := warning(detail, remedy)
+	verdict.Output = strings.Join(box.Rejected(), "\n")
+	return verdict
+}

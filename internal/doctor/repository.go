@@ -1,0 +1,101 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const outputLines = 15
+
+func (e *exam) repository(ctx context.Context, info github.Repository, name string) {
+	if info.Archived {
+		e.note("permissions", name, failedWith(github.ErrArchived, ""))
+		return
+	}
+	repo, client := repoOf(info, name), e.spaces.Hub.Repo(info.ID, info.FullName)
+	source, settings := e.settings(ctx, repo)
+	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
+	e.note("labels", name, e.labels(ctx, client))
+	e.note("rules", name, e.rules(ctx, client))
+	if e.note("settings", name, settings) && e.RunChecks {
+		e.rehearse(ctx, repo, source)
+	}
+}
+
+// permissions tries all that can be tried without writing. sha is empty if the repository could not be fetched.
+func (e *exam) permissions(ctx context.Context, client *github.Client, info github.Repository, sha string) Verdict {
+	switch {
+	case !info.CanPush:
+		return failed("factory's account may not write to it", "give the account the Write role, or the App Contents: read and write")
+	case !info.HasIssues:
+		return failed("issues are turned off", "turn them on under Settings, General, Features")
+	}
+	if _, err := client.Labelled(ctx, e.Config.TriggerLabel); err != nil {
+		return failedWith(err, retryGitHub)
+	}
+	if _, _, err := client.PullByHead(ctx, sampleBranch()); err != nil {
+		return failedWith(err, retryGitHub)
+	}
+	if sha == "" {
+		return warning("pushing and CI were not tried", "mend the settings first")
+	}
+	remote, err := e.spaces.Remote(ctx, repoOf(info, ""))
+	if err == nil {
+		err = e.spaces.Git.CheckPush(ctx, remote, sha)
+	}
+	if errors.Is(err, gitwt.ErrAccess) {
+		return failed("the token may not push", "grant it Contents: read and write, or the repo scope")
+	} else if err != nil {
+		return failedWith(err, retryGitHub)
+	}
+	if _, err := client.Checks(ctx, sha); err != nil {
+		return failedWith(err, retryGitHub)
+	}
+	return ok("can push, and read issues, pull requests and CI")
+}
+
+func sampleBranch() string { return work.Item{ID: 1, Number: 1}.Branch() }
+
+func (e *exam) rules(ctx context.Context, client *github.Client) Verdict {
+	rules, err := client.BranchRules(ctx, sampleBranch())
+	switch {
+	case err != nil:
+		return failedWith(err, retryGitHub)
+	case rules.Signatures && e.Secrets.SigningKey.IsZero():
+		return failed("commits must be signed", "set FACTORY_SIGNING_KEY to an SSH key that factory's account has as a signing key")
+	case len(rules.Blocking) > 0: // not a failure, since GitHub does not show who may bypass them
+		return warning("rulesets refuse pushes to factory/* ("+strings.Join(rules.Blocking, ", ")+"), unless factory may bypass them",
+			"exclude factory/* from those rulesets")
+	}
+	return ok("no ruleset refuses a push to factory/*")
+}
+
+// settings fetches the repository and reads it as a stage would.
+func (e *exam) settings(ctx context.Context, repo work.Repo) (workspace.Source, Verdict) {
+	if e.spaces.Git == nil {
+		return workspace.Source{}, failed("the repository was not fetched", "install git")
+	}
+	source, err := e.spaces.Source(ctx, e.Config, repo)
+	stop, badFile := errors.AsType[*work.Stop](err)
+	switch {
+	case badFile:
+		return source, failed(stop.Error(), "correct "+config.RepoFile+" on the default branch")
+	case errors.Is(err, gitwt.ErrNoBranch):
+		return source, failed(err.Error(), "correct base_branch, or create the branch")
+	case err != nil:
+		return source, failedWith(err, retryGitHub)
+	case len(source.Settings.Checks) == 0:
+		return source, warning("there are no checks, so changes are pushed untested",
+			"list `checks` in "+config.RepoFile+", or under per_repo")
+	}
+	return source, ok(fmt.Sprintf("%s and %s, on %s", count(len(source.Settings.Setup), "setup command", "setup commands"),
+		count(len(source.Settings.Checks), "check", "checks"), source.BaseBranch))
+}
