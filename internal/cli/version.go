@@ -3,14 +3,15 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
 
-// commit is set by the linker where Go cannot read it from the checkout.
-var commit string
+// The linker sets these, for builds in which Go does not read the checkout.
+var release, commit string
 
 type version struct {
 	Version string `json:"version"`
@@ -29,6 +30,11 @@ func buildVersion() version {
 				v.Commit = cmp.Or(v.Commit, setting.Value)
 			}
 		}
+	}
+	v.Version = cmp.Or(release, v.Version)
+	// `go install MODULE@latest` has no checkout, but an untagged version ends in its commit.
+	if match := regexp.MustCompile(`\d{14}-([0-9a-f]{12})$`).FindStringSubmatch(v.Version); match != nil {
+		v.Commit = cmp.Or(v.Commit, match[1])
 	}
 	return v
 }

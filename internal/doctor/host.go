@@ -9,9 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
 	"golang.org/x/sys/unix"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -23,7 +23,14 @@ const oldestGit = "2.39.0"
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
-func older(version, than string) bool { return semver.Compare("v"+version, "v"+than) < 0 }
+func older(version, than string) bool {
+	parts := func(text string) []int {
+		n := make([]int, 3)
+		_, _ = fmt.Sscanf(text, "%d.%d.%d", &n[0], &n[1], &n[2]) // what is no version counts as the oldest
+		return n
+	}
+	return slices.Compare(parts(version), parts(than)) < 0
+}
 
 func (e *exam) git(ctx context.Context, scratch string) Verdict {
 	const remedy = "install git " + oldestGit + " or later"
