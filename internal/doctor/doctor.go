@@ -99,4 +99,6 @@ func (d *Doctor) spacesIn(scratch string) *workspace.Spaces {
 	}
 }
 
-func openStore(scratch string) (*gitwt.Store, error) { return gitwt.NewStore(filepath.Join(scratch, "git")) }
+func openStore(scratch string) (*gitwt.Store, error) {
+	return gitwt.NewStore(filepath.Join(scratch, "git"))
+}

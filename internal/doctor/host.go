@@ -54,8 +54,11 @@ func (e *exam) postgres(ctx context.Context) Verdict {
 	}
 	programs, err := embedded.Installed(e.PostgresDir)
 	if err != nil {
-		cause, remedy, _ := strings.CutLast(err.Error(), ": ")
-		return failed(cause, remedy)
+		text := err.Error() // "cause: remedy"
+		if at := strings.LastIndex(text, ": "); at >= 0 {
+			return failed(text[:at], text[at+2:])
+		}
+		return failed(text, "install PostgreSQL, or set FACTORY_DATABASE_URL")
 	}
 	return ok(fmt.Sprintf("version %d in %s, for a private database", programs.Major, programs.Dir))
 }
