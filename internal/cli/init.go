@@ -166,7 +166,7 @@ func (a *app) newSetup(ctx context.Context, cfg *config.Config) (*setup, error) 
 
 func (s *setup) lookUp(ctx context.Context) error {
 	if len(s.cfg.Repos) == 0 {
-		return usage(errors.New("no repository is named; give one as owner/name, with --repo"))
+		return usage(errors.New("no repository is named; write owner/name, or pass it with --repo"))
 	}
 	s.repos = nil
 	for _, name := range s.cfg.Repos {
