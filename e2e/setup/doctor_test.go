@@ -73,6 +73,10 @@ func TestDoctorNamesWhatIsWrongWithTheHost(t *testing.T) {
 		t.Error("doctor made the state directory")
 	}
 
+	w.Config.Discord.Mute = []string{"piked"}
+	rig.Contains(t, "the report", report(t, host, 0), "discord warning there is no event piked")
+	rig.Contains(t, "config check", host.Try("config", "check").Stderr, "discord.mute: there is no event piked")
+
 	w.GitHub.RevokeToken(w.Account.Token)
 	w.Discord.Delete()
 	w.Config.Claude.Command = filepath.Join(host.Home, "absent")

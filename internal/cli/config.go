@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/notify"
 )
 
 func (a *app) config() *cobra.Command {
@@ -15,6 +18,9 @@ func (a *app) config() *cobra.Command {
 			cfg, err := config.Load(a.configPath)
 			if err != nil {
 				return usage(err)
+			}
+			if err := notify.CheckMute(cfg.Discord.Mute); err != nil {
+				return usage(fmt.Errorf("discord.mute: %w", err))
 			}
 			if a.json {
 				return printJSON(a.out, cfg)

@@ -3,6 +3,8 @@ package doctor
 import (
 	"context"
 	"net/http"
+
+	"github.com/atelier-works/factory/internal/notify"
 )
 
 // discord reads the webhook, which posts nothing.
@@ -22,6 +24,9 @@ func (e *exam) discord(ctx context.Context) Verdict {
 		return failed("the webhook does not exist", remedy)
 	case status != http.StatusOK:
 		return warning("the webhook answered "+statusText(status), "try again later")
+	}
+	if err := notify.CheckMute(e.Config.Discord.Mute); err != nil {
+		return warning(err.Error(), "correct discord.mute")
 	}
 	return ok("the webhook exists")
 }
