@@ -19,7 +19,7 @@ type scenario struct {
 	want  footprint
 }
 
-func scenarios() []scenario { return []scenario{issueJourney()} }
+func scenarios() []scenario { return []scenario{issueJourney(), pullJourney()} }
 
 func issueJourney() scenario {
 	return scenario{
@@ -76,7 +76,8 @@ type footprint struct {
 	OpenAccounts int    // agent runs that were never settled
 
 	Labels, IssueComments, Branches, Pulls, Commits int
-	PullComments, Threads, ThreadComments           int
+	PullComments, Reviews, RequestedReviewers       int
+	Threads, ResolvedThreads, ThreadComments        int
 }
 
 func footprintOf(w *rig.World) footprint {
@@ -96,8 +97,17 @@ func footprintOf(w *rig.World) footprint {
 		f.Pulls++
 		f.Commits += len(w.Repo.Log(state.Base + ".." + state.Head))
 		f.PullComments += len(pull.Comments())
+		f.RequestedReviewers += len(state.RequestedReviewers)
+		for _, review := range pull.Reviews() {
+			if review.Body != "" { // a reply in a thread is also a review, without a body
+				f.Reviews++
+			}
+		}
 		for _, thread := range pull.Threads() {
 			f.Threads++
+			if thread.Resolved {
+				f.ResolvedThreads++
+			}
 			f.ThreadComments += len(thread.Comments)
 		}
 	}
