@@ -213,7 +213,7 @@ VALUES (
     (
         SELECT greatest(max(w.cycle), 0, (
             SELECT p.cycle FROM past_cycles p
-            WHERE p.repo_id = coalesce($2, 0) AND p.number = $3 AND p.kind = $1
+            WHERE p.repo_id = coalesce($2, 0::bigint) AND p.number = $3 AND p.kind = $1
         )) + 1 FROM work_items w
         WHERE (w.repo_id = $2 OR w.repo_id IS NULL AND $2 IS NULL)
             AND w.number = $3 AND w.kind = $1

@@ -5,7 +5,7 @@ VALUES (
     (
         SELECT greatest(max(w.cycle), 0, (
             SELECT p.cycle FROM past_cycles p
-            WHERE p.repo_id = coalesce(sqlc.narg(repo_id), 0) AND p.number = @number AND p.kind = @kind
+            WHERE p.repo_id = coalesce(sqlc.narg(repo_id), 0::bigint) AND p.number = @number AND p.kind = @kind
         )) + 1 FROM work_items w
         WHERE (w.repo_id = sqlc.narg(repo_id) OR w.repo_id IS NULL AND sqlc.narg(repo_id) IS NULL)
             AND w.number = @number AND w.kind = @kind
