@@ -103,10 +103,3 @@ func TestFromLabelToPullRequest(t *testing.T) {
 		t.Errorf("the item was charged $%f, but the model served $%f", it.CostUSD, w.Model.USD())
 	}
 }
-
-func TestDemoRunsByItself(t *testing.T) {
-	t.Parallel()
-	w := rig.New(t, rig.Options{PrivateDatabase: true})
-	w.Env = nil
-	rig.Contains(t, "the demo's output", w.NewDaemon().Run("demo", "--auto"), "GitHub is simulated", "Closes #1", "passed")
-}

@@ -30,9 +30,6 @@ type Approvals struct {
 
 // Register adds the flows that act on decisions.
 func (a *Approvals) Register() {
-	if a.Engine == nil {
-		return
-	}
 	a.Items.Register(item.Stage{Name: "decision", Statuses: []work.Status{work.AwaitingApproval}, Lane: flow.Control, Run: a.apply})
 	a.Engine.Register(flow.Definition{Name: proposalFlow, Lane: flow.Control, Run: a.fileProposal, Failed: a.proposalFailed})
 	a.Engine.Register(flow.Definition{Name: commandsFlow, Lane: flow.Control, Transient: true, Run: a.readCommands})
