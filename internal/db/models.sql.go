@@ -56,6 +56,14 @@ type CheckResult struct {
 	At           time.Time
 }
 
+type ConsoleKey struct {
+	Hash      []byte
+	Kind      string
+	Name      string
+	Login     string
+	ExpiresAt time.Time
+}
+
 type FlowRun struct {
 	ID           int64
 	Flow         string

@@ -60,6 +60,9 @@ type stage struct {
 // Run runs the demo until ctx ends, or with Auto until there is a pull request.
 func Run(ctx context.Context, opts Options) (err error) {
 	s := &stage{Options: opts}
+	if !s.Auto {
+		s.Log = slog.New(errorsOnly{s.Log.Handler()})
+	}
 	if s.dir, err = os.MkdirTemp("", "factory-demo-"); err != nil {
 		return err
 	}
@@ -91,7 +94,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	group.Go(func() error { return d.Serve(ctx) })
 	group.Go(func() error {
 		if !s.Auto {
-			return s.invite(ctx)
+			return s.tour(ctx)
 		}
 		defer stop()
 		return s.play(ctx)
@@ -104,7 +107,7 @@ func (s *stage) openDaemon(ctx context.Context) (*daemon.Daemon, error) {
 	if err != nil {
 		return nil, err
 	}
-	pace := 6 * time.Second // slow enough to watch
+	pace := 5 * time.Second // slow enough to watch
 	if s.Auto {
 		pace = time.Second
 	}
@@ -112,9 +115,13 @@ func (s *stage) openDaemon(ctx context.Context) (*daemon.Daemon, error) {
 	if cfg.Claude.Command, err = agent.Install(s.dir, executable, agent.Options{Delay: pace, CostUSD: 0.42}); err != nil {
 		return nil, err
 	}
-	if cfg.Schedules.PollIssues, err = config.ParseCron("* * * * * *"); err != nil {
+	everySecond, err := config.ParseCron("* * * * * *")
+	if err != nil {
 		return nil, err
 	}
+	cfg.Schedules = config.Schedules{PollIssues: everySecond, PollPRs: everySecond, WatchCI: everySecond}
+	cfg.GitHub.WritesPerMinute = 0
+	cfg.Audit.Repo = repoName
 	cfg.Repos, cfg.GitHub.URL, cfg.Console.Listen = []string{repoName}, s.github.URL, s.Listen
 
 	// None of the real environment's credentials is read.

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/atelier-works/factory/internal/api"
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/agent"
@@ -16,27 +15,18 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// invite labels the sample issues, and leaves the decisions to the person.
-func (s *stage) invite(context.Context) error {
-	for _, issue := range agent.Issues() {
-		s.label(issue)
-	}
-	fmt.Fprintf(s.Out, "\nThe sample issues are labelled. In another terminal:\n\n"+
-		"  export FACTORY_STATE_DIR=%s\n  factory items\n  factory show %s#1\n  factory approve %[2]s#1\n\nCtrl-C ends the demo.\n\n",
-		s.StateDir, repoName)
-	return nil
-}
+// glance is how often the demo looks at its world.
+const glance = 100 * time.Millisecond
 
 // play takes one issue to its pull request.
 func (s *stage) play(ctx context.Context) error {
 	number := s.label(agent.Issues()[0])
-	it, err := s.await(ctx, number, work.AwaitingApproval)
+	draft, err := s.awaitDraft(ctx, number)
 	if err != nil {
 		return err
 	}
-	draft := it.Approvals[0]
 	fmt.Fprintf(s.Out, "\nThe draft, which the demo approves by itself:\n\n%s\n", draft.Body)
-	if _, err := client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/approve", draft.ID), api.Approve{Digest: draft.Digest}); err != nil {
+	if err := s.approve(ctx, number); err != nil {
 		return err
 	}
 	if _, err := s.await(ctx, number, work.PROpen); err != nil {
@@ -54,7 +44,7 @@ func (s *stage) label(issue agent.Issue) (number int) {
 // await waits for an issue's item to reach a status.
 func (s *stage) await(ctx context.Context, number int, status work.Status) (view.ItemDetail, error) {
 	query := url.Values{"kind": {string(work.Issue)}, "number": {strconv.Itoa(number)}}
-	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+	for ; ctx.Err() == nil; time.Sleep(glance) {
 		list, err := client.Get[view.Items](ctx, s.api, "/items", query)
 		if err != nil {
 			return view.ItemDetail{}, err

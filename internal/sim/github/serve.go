@@ -123,6 +123,10 @@ func (c *call) classify() func(*call) {
 		c.Write = c.Route == RouteGitPush
 		return c.s.serveGit
 	}
+	if serve := c.s.webRoute(r); serve != nil {
+		c.Route = RouteWeb
+		return serve
+	}
 	c.Route = RouteDownload
 	return c.s.serveDownload
 }

@@ -51,6 +51,7 @@ type Server struct {
 	users       map[string]*User // by lower-case login
 	tokens      map[string]*token
 	apps        []*App
+	oauthApps   []*OAuthApp
 	repos       []*Repo
 	reposByID   map[int64]*Repo
 	reposByName map[string]*Repo // by lower-case name, former names included

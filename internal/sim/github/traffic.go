@@ -27,6 +27,7 @@ const (
 	RouteGitFetch      = "git fetch"
 	RouteGitPush       = "git push"
 	RouteDownload      = "download" // an attachment or a job's log
+	RouteWeb           = "web"      // a page, or a step of signing in
 )
 
 // Request is one request, as logged and as shown to hooks.

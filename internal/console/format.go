@@ -1,0 +1,102 @@
+package console
+
+import (
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+func shortHash(text string) string { return hex.EncodeToString(hash(text)[:8]) }
+
+func usd(amount float64) string { return fmt.Sprintf("$%.2f", amount) }
+
+func percent(share float64) string { return fmt.Sprintf("%.2f%%", share) }
+
+// span is a length of time at the precision that a reader cares for.
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1fs", max(d, 0).Seconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%dh", d.Round(time.Hour)/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", d.Round(day)/day)
+	}
+}
+
+func seconds(count float64) string { return span(time.Duration(count * float64(time.Second))) }
+
+func took(start time.Time, end *time.Time) string {
+	if end == nil {
+		return ""
+	}
+	return span(end.Sub(start))
+}
+
+func relative(t time.Time) string {
+	switch past := time.Since(t); {
+	case past < -10*time.Second:
+		return "in " + span(-past)
+	case past < 0:
+		return "in a moment"
+	case past < time.Minute:
+		return "just now"
+	default:
+		return span(past) + " ago"
+	}
+}
+
+// words makes a code such as max_attempts readable.
+func words(code string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(code) }
+
+// language picks Japanese glyphs and line breaks where the text is Japanese.
+func language(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) }) {
+		return "ja"
+	}
+	return "en"
+}
+
+func statusName(status work.Status) string {
+	switch status {
+	case work.Picked:
+		return "Queued"
+	case work.Drafting:
+		return "Drafting"
+	case work.AwaitingApproval:
+		return "Awaiting approval"
+	case work.PROpen:
+		return "Pull request"
+	case work.RereviewRequested:
+		return "Fixed"
+	case work.NeedsHuman:
+		return "Needs a person"
+	default:
+		return strings.TrimSuffix(work.Sentence(words(string(status))), ".")
+	}
+}
+
+// tone is the class that colours a status.
+func tone(status work.Status) string {
+	switch {
+	case status == work.AwaitingApproval:
+		return "asks"
+	case status.Active():
+		return "busy"
+	case status.Stopped():
+		return "bad"
+	case status == work.Cancelled:
+		return "quiet"
+	default:
+		return "good"
+	}
+}

@@ -1,0 +1,60 @@
+package console
+
+import (
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+type inboxPage struct {
+	view.Inbox
+	// Active is what is being worked on, so that an empty inbox still shows life.
+	Active []view.Journey
+	MayAct map[int64]bool // by repository
+	Label  string
+	Repos  []work.Repo
+}
+
+func (c *Console) inbox(v *visit) error {
+	if err := c.follow(v, 0); err != nil {
+		return err
+	}
+	repos, scope, err := c.scope(v)
+	if err != nil {
+		return err
+	}
+	page := inboxPage{Label: c.Config().TriggerLabel, Repos: repos, MayAct: map[int64]bool{}}
+	if page.Inbox, err = c.View.Inbox(v.Context(), scope); err != nil {
+		return err
+	}
+	for _, need := range page.Needs {
+		page.MayAct[need.RepoID] = v.viewer.Operator
+	}
+	for _, repo := range repos {
+		if page.MayAct[repo.ID], err = c.maySee(v, repo); err != nil {
+			return err
+		}
+	}
+	active, err := c.View.Journeys(v.Context(), view.JourneyFilter{Scope: scope, Statuses: statusesOf("working")}, view.Page{Limit: 10})
+	if err != nil {
+		return err
+	}
+	page.Active = active.Journeys
+	title := "Inbox"
+	if len(page.Needs) > 0 {
+		title = fmt.Sprintf("Inbox (%d)", len(page.Needs))
+	}
+	return show(c, v, "inbox", title, page)
+}
+
+func (c *Console) resolveNotice(v *visit) (string, error) {
+	repo, err := c.View.NoticeRepo(v.Context(), v.id())
+	if err == nil {
+		err = c.mayAct(v, repo)
+	}
+	if err == nil {
+		_, err = c.Notifier.Resolve(v.Context(), v.id(), v.viewer.Name)
+	}
+	return "/", err
+}

@@ -1,0 +1,52 @@
+package console
+
+import (
+	"crypto/rand"
+	"net/http"
+
+	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+type newPage struct {
+	Repos []work.Repo
+	// Key makes one issue of a form that is sent twice.
+	Key       string
+	MayDirect bool
+}
+
+func (c *Console) newPage(v *visit) error {
+	repos, _, err := c.scope(v)
+	if err != nil {
+		return err
+	}
+	page := newPage{Key: rand.Text(), MayDirect: c.Config().Approval.SelfApproval}
+	for _, repo := range repos {
+		mayAct, err := c.maySee(v, repo)
+		if err != nil {
+			return err
+		}
+		if mayAct {
+			page.Repos = append(page.Repos, repo)
+		}
+	}
+	return show(c, v, "new", "New issue", page)
+}
+
+func (c *Console) submit(v *visit) (string, error) {
+	repo, err := c.FindRepo(v.Context(), v.field("repo"))
+	if err == nil {
+		err = c.mayAct(v, repo)
+	}
+	if err != nil {
+		return "", err
+	}
+	receipt, err := c.Claims.Submit(v.Context(), c.Config(), claim.Submission{
+		Key: v.field("key"), Repo: repo, Title: v.field("title"), Body: v.field("body"), Direct: v.field("direct") != "", By: v.viewer.Name,
+	})
+	if err == nil && receipt.ItemID == 0 {
+		clear(v.PostForm) // so that the form does not invite a second issue
+		err = &problem{http.StatusAccepted, "GitHub has not taken the issue yet. factory keeps trying, and it will appear under Items."}
+	}
+	return itemPath(receipt.ItemID), err
+}

@@ -1,0 +1,67 @@
+package console
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/prompt/markup"
+)
+
+//go:embed templates static
+var files embed.FS
+
+// frame is what every template is given.
+type frame[Page any] struct {
+	Title   string
+	Section string // the first part of the path, for the navigation
+	Viewer  viewer
+	Problem string
+	Failed  bool       // else Problem is only a remark
+	Typed   url.Values // what a form that was turned down held
+	Live    string
+	Version string
+	Page    Page
+}
+
+// show answers with a page. It is rendered whole first, so that a fault never leaves half of one.
+func show[Page any](c *Console, v *visit, name, title string, page Page) error {
+	f := frame[Page]{Title: title, Viewer: v.viewer, Typed: v.PostForm, Live: v.live, Version: v.version, Page: page}
+	f.Section, _, _ = strings.Cut(strings.TrimPrefix(v.URL.Path, "/"), "/")
+	if v.problem != nil {
+		f.Problem, f.Failed = v.problem.Message, v.status() >= http.StatusBadRequest
+	}
+	var html bytes.Buffer
+	if err := c.templates().ExecuteTemplate(&html, name+".html", f); err != nil {
+		return err
+	}
+	v.out.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.out.WriteHeader(v.status())
+	_, _ = html.WriteTo(v.out) // only a client that has left makes this fail
+	return nil
+}
+
+func (c *Console) parseTemplates() *template.Template {
+	md := newMarkdown()
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": language,
+		"usd": usd, "percent": percent, "span": span, "seconds": seconds, "took": took, "relative": relative, "words": words,
+		"statusName": statusName, "tone": tone, "entry": readable,
+		"local": func(t time.Time) time.Time { return t.In(c.Config().Location()) },
+	}).ParseFS(files, "templates/*.html"))
+}
+
+func serveStatic(w http.ResponseWriter, r *http.Request) {
+	content, err := files.ReadFile("static/" + r.PathValue("name"))
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Cache-Control", "no-cache")
+	w.Header().Set("ETag", `"`+shortHash(string(content))+`"`)
+	http.ServeContent(w, r, r.PathValue("name"), time.Time{}, bytes.NewReader(content))
+}

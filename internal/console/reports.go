@@ -1,0 +1,65 @@
+package console
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/view"
+)
+
+type reportsPage struct {
+	view.Costs
+	view.Results
+	Periods    []int
+	Chart      chart
+	Breakdowns []breakdown
+	Audits     []view.Audit
+}
+
+// ApprovalRate is the share of decided drafts that were approved, in percent.
+func (p reportsPage) ApprovalRate() float64 { return 100 * float64(p.Approved) / float64(p.Decided) }
+
+// PerMerge spreads all spending over the merges, since work that led nowhere is part of their price.
+func (p reportsPage) PerMerge() float64 { return p.TotalUSD / float64(p.Merged) }
+
+func (c *Console) reports(v *visit) (err error) {
+	ctx, page := v.Context(), reportsPage{Periods: []int{7, 30, 90}}
+	days := int(number(v.Form.Get("days")))
+	if !slices.Contains(page.Periods, days) {
+		days = view.DefaultCostDays
+	}
+	if page.Costs, err = c.View.Costs(ctx, c.Config(), days); err != nil {
+		return err
+	}
+	if page.Results, err = c.View.Results(ctx, page.Since); err != nil {
+		return err
+	}
+	audits, err := c.View.Audits(ctx, view.Page{Limit: 12})
+	if err != nil {
+		return err
+	}
+	page.Audits, page.Chart = audits.Audits, chartOf(page.Costs)
+	page.Breakdowns = []breakdown{
+		breakdownOf("By repository", page.ByRepo), breakdownOf("By stage", page.ByStage), breakdownOf("By model", page.ByModel),
+	}
+	return show(c, v, "reports", "Reports", page)
+}
+
+func (c *Console) auditPage(v *visit) error {
+	audit, err := c.View.Audit(v.Context(), v.id())
+	if err != nil {
+		return err
+	}
+	return show(c, v, "audit", "Audit", audit)
+}
+
+func (c *Console) startAudit(v *visit) (string, error) {
+	start, err := c.Auditor.Start(v.Context(), v.viewer.Name)
+	if err != nil {
+		return "", err
+	}
+	if start.ItemID == nil {
+		return "", &problem{http.StatusOK, start.Message}
+	}
+	return itemPath(*start.ItemID), nil
+}

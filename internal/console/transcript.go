@@ -1,0 +1,38 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// entry is a piece of a transcript as a line to scan and a text to unfold.
+type entry struct {
+	view.Entry
+	Tool, Line       string
+	Before, Unfolded string // Before is what an edit replaced
+}
+
+func readable(e view.Entry) entry {
+	shown := entry{Entry: e, Unfolded: e.Text}
+	if e.Kind != "tool_call" {
+		first, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
+		shown.Line = cmp.Or(work.Shorten(work.Line(first), 160), "No output")
+		return shown
+	}
+	shown.Tool, shown.Line, _ = strings.Cut(e.Summary, " ")
+	shown.Line = strings.TrimSpace(strings.TrimPrefix(shown.Line, shown.Tool))
+	var input struct {
+		Command string `json:"command"`
+		Content string `json:"content"`
+		Old     string `json:"old_string"`
+		New     string `json:"new_string"`
+	}
+	if json.Unmarshal([]byte(e.Text), &input) == nil {
+		shown.Before, shown.Unfolded = input.Old, cmp.Or(input.Command, input.Content, input.New, e.Text)
+	}
+	return shown
+}

@@ -1,0 +1,107 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/api"
+	"github.com/atelier-works/factory/internal/api/client"
+	"github.com/atelier-works/factory/internal/sim/agent"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/view"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// tour fills the Console with work in several states, and leaves two drafts to the visitor.
+func (s *stage) tour(ctx context.Context) error {
+	var numbers []int
+	for _, issue := range agent.Issues() {
+		numbers = append(numbers, s.label(issue))
+	}
+	vague := s.label(agent.Issue{Title: "Make the greeting nicer", Body: "It feels a bit plain."})
+
+	link, err := client.Post[api.SignInLink](ctx, s.api, "/sign-in-links", struct{}{})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(s.Out, "\nOpen the Console:\n\n  %s\n\n"+
+		"Approve a draft in the Inbox, and follow it to a pull request that is ready to merge.\n"+
+		"The commands work too, in another terminal:\n\n"+
+		"  export FACTORY_STATE_DIR=%s\n  factory items\n  factory open    # another sign-in link\n\nCtrl-C ends the demo.\n\n",
+		link.URL, s.StateDir)
+
+	// The visitor may get to an item first, so the demo's own decisions are allowed to fail.
+	var group errgroup.Group
+	group.Go(func() error { return s.approve(ctx, numbers[1]) })
+	group.Go(func() error {
+		return s.reject(ctx, vague, "Nicer how? Say what is printed.", "That is still a note, and no change.", "The issue is too vague.")
+	})
+	s.runCI(ctx)
+	if err := group.Wait(); err != nil {
+		s.Log.Debug("The demo left its script", "error", err)
+	}
+	return nil
+}
+
+func (s *stage) approve(ctx context.Context, number int) error {
+	draft, err := s.awaitDraft(ctx, number)
+	if err == nil {
+		_, err = client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/approve", draft.ID), api.Approve{Digest: draft.Digest})
+	}
+	return err
+}
+
+// reject turns down one draft for each reason.
+func (s *stage) reject(ctx context.Context, number int, reasons ...string) error {
+	for _, reason := range reasons {
+		draft, err := s.awaitDraft(ctx, number)
+		if err != nil {
+			return err
+		}
+		if _, err := client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/reject", draft.ID), api.Reject{Reason: reason}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stage) awaitDraft(ctx context.Context, number int) (view.Approval, error) {
+	for {
+		it, err := s.await(ctx, number, work.AwaitingApproval)
+		if err != nil {
+			return view.Approval{}, err
+		}
+		if it.Approvals[0].Status == work.RequestPending {
+			return it.Approvals[0], nil
+		}
+		time.Sleep(glance) // the last decision is still being applied
+	}
+}
+
+// runCI plays the repository's CI, which passes every head, until ctx ends.
+func (s *stage) runCI(ctx context.Context) {
+	passed := map[string]bool{}
+	for ; ctx.Err() == nil; time.Sleep(glance) {
+		for _, pull := range s.repo.Pulls() {
+			if head := pull.State().HeadSHA; !passed[head] {
+				passed[head] = true
+				s.repo.SetCheck(head, github.Check{Name: "test", Conclusion: "success"})
+			}
+		}
+	}
+}
+
+// errorsOnly keeps the news, which the Console shows, from scrolling the sign-in link away.
+type errorsOnly struct{ slog.Handler }
+
+func (h errorsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelError || h.Handler.Enabled(ctx, slog.LevelDebug)
+}
+
+func (h errorsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return errorsOnly{h.Handler.WithAttrs(attrs)}
+}

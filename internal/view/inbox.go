@@ -1,0 +1,124 @@
+package view
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Scope is the repositories that a reader may see. The zero Scope holds none.
+type Scope struct {
+	All     bool // and also what belongs to no repository
+	RepoIDs []int64
+}
+
+// ReposAtWork lists the repositories that the config names or that have an item.
+func (v Reader) ReposAtWork(ctx context.Context) ([]work.Repo, error) {
+	rows, err := v.DB.ReposAtWork(ctx)
+	return all(rows, func(row db.ReposAtWorkRow) work.Repo { return work.Repo(row) }), err
+}
+
+// NoticeRepo is the repository that a notice is about, or the zero Repo.
+func (v Reader) NoticeRepo(ctx context.Context, id int64) (work.Repo, error) {
+	row, err := v.DB.GetNoticeRepo(ctx, id)
+	return work.Repo(row), err
+}
+
+// Need is something that waits for a person.
+type Need struct {
+	Sort  NeedSort
+	ID    int64 // of the request, the notice or the item
+	Since time.Time
+	Title string
+	Ref   string
+	Text  string
+
+	RepoID    int64            // of a stopped item or a notice
+	Status    work.Status      // of a stopped item
+	Request   work.RequestKind // of an approval
+	ExpiresAt time.Time        // of an approval
+	URL       string           // of a pull request
+}
+
+// NeedSort says what a person is needed for.
+type NeedSort string
+
+// The sorts of need.
+const (
+	NeedsDecision NeedSort = "decision"
+	NeedsRetry    NeedSort = "retry"
+	NeedsNotice   NeedSort = "notice"
+	NeedsMerge    NeedSort = "merge"
+	NeedsHelp     NeedSort = "help" // a pull request that factory cannot take further
+)
+
+// Inbox is what waits for a person, oldest first.
+type Inbox struct {
+	Needs []Need
+	More  bool // some sort has more than is listed
+}
+
+const (
+	needsPerSort = 50
+	// stoppedFor is how long a stopped item stays in the inbox if nobody retries it.
+	stoppedFor = 14 * 24 * time.Hour
+)
+
+// Inbox reads what waits for a person.
+func (v Reader) Inbox(ctx context.Context, scope Scope) (Inbox, error) {
+	approvals, approvalsErr := v.DB.InboxApprovals(ctx, scope.All, scope.RepoIDs, needsPerSort)
+	stopped, stoppedErr := v.DB.InboxStopped(ctx, db.InboxStoppedParams{
+		Within: stoppedFor, Everything: scope.All, Repos: scope.RepoIDs, PageSize: needsPerSort,
+	})
+	notices, noticesErr := v.DB.InboxNotices(ctx, scope.All, scope.RepoIDs, needsPerSort)
+	pulls, pullsErr := v.DB.InboxPulls(ctx, scope.All, scope.RepoIDs, needsPerSort)
+
+	needs := slices.Concat(all(approvals, decisionNeed), all(stopped, retryNeed), all(notices, noticeNeed), all(pulls, pullNeed))
+	slices.SortStableFunc(needs, func(a, b Need) int { return a.Since.Compare(b.Since) })
+	inbox := Inbox{Needs: needs, More: max(len(approvals), len(stopped), len(notices), len(pulls)) == needsPerSort}
+	return inbox, errors.Join(approvalsErr, stoppedErr, noticesErr, pullsErr)
+}
+
+func decisionNeed(row db.InboxApprovalsRow) Need {
+	summary, _, _ := strings.Cut(row.Summary, "\n\n")
+	return Need{
+		Sort: NeedsDecision, ID: row.ID, Since: row.CreatedAt, Title: row.Title, Text: work.Line(summary),
+		Ref: Approval{ItemID: row.ItemID, Repo: row.RepoName, Number: row.Number}.Ref(), Request: row.Kind, ExpiresAt: row.ExpiresAt,
+	}
+}
+
+func retryNeed(row db.InboxStoppedRow) Need {
+	return Need{
+		Sort: NeedsRetry, ID: row.ID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.ReasonMessage), 300),
+		Ref: Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(), RepoID: db.Or0(row.RepoID), Status: row.Status,
+	}
+}
+
+func noticeNeed(row db.InboxNoticesRow) Need {
+	title, text, _ := strings.Cut(row.Message, ". ")
+	return Need{Sort: NeedsNotice, ID: row.ID, Since: row.CreatedAt, Title: title, Text: text, RepoID: db.Or0(row.RepoID)}
+}
+
+func pullNeed(row db.InboxPullsRow) Need {
+	need := Need{
+		Sort: NeedsMerge, ID: db.Or0(row.IssueItemID), Since: row.Since, Title: row.Title, Text: row.Standing,
+		Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), URL: row.URL,
+	}
+	if row.Stuck != "" {
+		need.Sort = NeedsHelp
+	}
+	return need
+}
+
+// Pulse is a text that changes whenever an item does, or with 0 whenever any list does.
+func (v Reader) Pulse(ctx context.Context, itemID int64) (string, error) {
+	if itemID == 0 {
+		return v.DB.OverallPulse(ctx)
+	}
+	return v.DB.ItemPulse(ctx, itemID)
+}

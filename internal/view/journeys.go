@@ -1,0 +1,115 @@
+package view
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Journey is an item together with what followed from it: its pull request, reviews and fixes.
+type Journey struct {
+	ID        int64
+	Kind      work.Kind
+	Ref       string
+	Title     string
+	Status    work.Status
+	UpdatedAt time.Time
+	CostUSD   float64     // of the follow-ups too
+	FollowUp  work.Status // of the newest one, if there is any
+
+	PRNumber     int
+	PRURL        string
+	PRState      string // open, merged or closed; empty if it is not tracked
+	Standing     string // what the pull request waits for
+	Ready, Stuck bool
+}
+
+// Journeys is a page of journeys.
+type Journeys struct {
+	Journeys []Journey
+	Next     string
+}
+
+// JourneyFilter narrows a list of journeys. A zero field other than Scope matches everything.
+type JourneyFilter struct {
+	Scope  Scope
+	RepoID int64
+	// Statuses, if set, finds follow-ups too, which otherwise have no row of their own.
+	Statuses []work.Status
+	Search   string // part of a title, or a number
+}
+
+// Journeys lists journeys, newest first.
+func (v Reader) Journeys(ctx context.Context, filter JourneyFilter, page Page) (list Journeys, err error) {
+	params := db.FindJourneysParams{
+		Everything: filter.Scope.All, Repos: filter.Scope.RepoIDs, RepoID: filter.RepoID, Search: filter.Search,
+		Statuses: all(filter.Statuses, func(s work.Status) string { return string(s) }), AnyStatus: len(filter.Statuses) == 0,
+		Before: page.before(), PageSize: page.size(),
+	}
+	if number, err := strconv.ParseInt(strings.TrimPrefix(filter.Search, "#"), 10, 32); err == nil {
+		params.Number = int(number)
+	}
+	ids, err := v.DB.FindJourneys(ctx, params)
+	if err != nil {
+		return list, err
+	}
+	rows, err := v.DB.ListJourneys(ctx, ids)
+	list.Journeys, list.Next = paged(page, rows, journeyOf, func(j Journey) int64 { return j.ID })
+	return list, err
+}
+
+func journeyOf(row db.ListJourneysRow) Journey {
+	return Journey{
+		ID: row.ID, Kind: row.Kind, Title: row.Title, Status: row.Status, UpdatedAt: row.UpdatedAt,
+		Ref:     Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(),
+		CostUSD: row.CostUSD, FollowUp: work.Status(row.FollowUp),
+		PRNumber: row.PRNumber, PRURL: row.PRURL, PRState: row.PRState, Standing: row.Standing, Ready: row.Ready, Stuck: row.Stuck,
+	}
+}
+
+// Family lists an item and all that shares its budget, newest first.
+func (v Reader) Family(ctx context.Context, it work.Item) ([]Journey, error) {
+	ids, err := v.DB.RelatedItemIDs(ctx, it.BudgetID)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := v.DB.ListJourneys(ctx, ids)
+	return all(rows, journeyOf), err
+}
+
+// PullReview is a review that factory posted.
+type PullReview struct {
+	SHA, URL, Summary string
+	At                time.Time
+	Findings          []PullFinding
+}
+
+// PullFinding is a point that a review made first.
+type PullFinding struct {
+	Path                     string
+	Line                     int
+	Severity, Message, State string
+}
+
+// PullReviews lists the newest reviews of a pull request.
+func (v Reader) PullReviews(ctx context.Context, repoID int64, number int) ([]PullReview, error) {
+	rows, err := v.DB.ListPullReviews(ctx, repoID, number)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := v.DB.ListFindingsOfReviews(ctx, all(rows, func(row db.ListPullReviewsRow) int64 { return row.ID }))
+	return all(rows, func(row db.ListPullReviewsRow) PullReview {
+		review := PullReview{SHA: row.HeadSHA, URL: row.URL, Summary: row.Summary, At: row.CreatedAt}
+		for _, f := range findings {
+			if f.ReviewID == row.ID {
+				review.Findings = append(review.Findings,
+					PullFinding{Path: f.Path, Line: f.Line, Severity: f.Severity, Message: f.Message, State: f.State})
+			}
+		}
+		return review
+	}), err
+}
