@@ -3,34 +3,40 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
-
-// shortest is the least length worth masking: anything shorter is likely to be
-// an ordinary word, and masking it would only reveal that it is the secret.
-const shortest = 8
 
 // Masker replaces known secrets, plain or encoded, with Mask. The zero Masker
 // knows none. It is safe for concurrent use.
 type Masker struct {
 	mu    sync.RWMutex
-	forms []string
+	forms map[string]time.Time // and when to forget each; zero for never
 }
 
 // Add makes the values known.
 func (m *Masker) Add(values ...Value) {
+	for _, value := range values {
+		m.AddUntil(value, time.Time{})
+	}
+}
+
+// AddUntil makes a value known that is worthless after a time, so that tokens
+// minted every hour do not pile up.
+func (m *Masker) AddUntil(value Value, expiry time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, value := range values {
-		for _, form := range forms(value.Reveal()) {
-			if !slices.Contains(m.forms, form) {
-				m.forms = append(m.forms, form)
-			}
-		}
+	if m.forms == nil {
+		m.forms = map[string]time.Time{}
+	}
+	maps.DeleteFunc(m.forms, func(_ string, until time.Time) bool { return !until.IsZero() && time.Now().After(until) })
+	for _, form := range forms(value.Reveal()) {
+		m.forms[form] = expiry
 	}
 }
 
@@ -40,7 +46,7 @@ func (m *Masker) Mask(text string) string {
 	defer m.mu.RUnlock()
 	// All are found before any is replaced, so that two that overlap leave no rest.
 	var found []span
-	for _, form := range m.forms {
+	for form := range m.forms {
 		for from := 0; ; from++ {
 			next := strings.Index(text[from:], form)
 			if next < 0 {
@@ -71,11 +77,22 @@ type span struct{ start, end int }
 func (m *Masker) Contains(text string) bool {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return slices.ContainsFunc(m.forms, func(form string) bool { return strings.Contains(text, form) })
+	for form := range m.forms {
+		if strings.Contains(text, form) {
+			return true
+		}
+	}
+	return false
+}
+
+// ordinary reports whether a value may be a common word, like the password
+// "postgres". Masking that would garble issues, refuse commits, and give it away.
+func ordinary(text string) bool {
+	return len(text) < 8 || len(text) <= 12 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 func forms(text string) []string {
-	if len(text) < shortest {
+	if ordinary(text) {
 		return nil
 	}
 	inJSON, _ := json.Marshal(text) // a string always encodes
