@@ -1,0 +1,92 @@
+package pulls_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// awaitReadings waits until the checks of the head have been read twice more, so that one reading began after the call.
+func (p pull) awaitReadings() {
+	p.d.T.Helper()
+	head := p.head()
+	count := func() (readings int) {
+		for _, request := range p.d.GitHub.Requests() {
+			if strings.Contains(request.Path, head+"/check-runs") {
+				readings++
+			}
+		}
+		return readings
+	}
+	before := count()
+	testkit.Eventually(p.d.T, "the checks to be read", func() bool { return count() >= before+2 })
+}
+
+func TestOneRepairForEachSettledHead(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.Config.Review.Auto, w.Config.CI.MaxFixRounds = false, 1
+	d := w.Serve()
+	p := ownPulls(d, "Red")[0]
+	red, first := github.Check{Name: "test", Conclusion: github.Failure, Log: "boom"}, p.head()
+
+	w.Repo.SetCheck(first, github.Check{Name: "lint"})
+	w.Repo.SetCheck(first, red)
+	p.awaitReadings()
+	p.awaitRow("ci = 'pending' AND NOT ci_rerun")
+	w.Repo.SetCheck(first, github.Check{Name: "lint", Conclusion: github.Success})
+	p.awaitRow("ci_rerun")
+	w.Repo.SetCheck(first, red)
+	p.await(work.PRFix, 1, work.RereviewRequested)
+
+	p.awaitReadings()
+	rig.Equal(t, "follow-ups while only an old commit is red", p.causes(), "ci")
+	p.failTwice(red)
+	w.AwaitMessage(p.ref(), "needs a person", "CI fails: test", "ci.max_fix_rounds")
+	rig.Equal(t, "follow-ups", p.causes(), "ci")
+	rig.Equal(t, "messages of readiness", len(w.Messages("ready to merge")), 0)
+
+	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
+	rig.SQL[int](w, "UPDATE pull_requests SET ci_due_at = now()")
+	w.AwaitMessage(p.ref(), "is ready to merge")
+	rig.Equal(t, "notices once a person's rerun is green", len(d.Notices("pull_request_stuck")), 0)
+}
+
+func TestOutcomesThatCallForNoRepair(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.Config.Review.Auto = false
+	d := w.Serve()
+	pulls := ownPulls(d, "Unchecked", "Slow", "Inherited", "Flaky")
+	unchecked, slow, inherited, flaky := pulls[0], pulls[1], pulls[2], pulls[3]
+
+	w.Repo.SetStatus("main", github.Status{Context: "audit", State: github.Failure})
+	w.Repo.SetStatus(inherited.head(), github.Status{Context: "audit", State: github.Failure})
+	w.Repo.SetCheck(flaky.head(), github.Check{Name: "test", Conclusion: github.Failure})
+	unchecked.age("2 minutes")
+	slow.failTwice(github.Check{Name: "test", Conclusion: github.TimedOut})
+	flaky.awaitRow("ci_rerun")
+	w.Repo.SetCheck(flaky.head(), github.Check{Name: "test", Conclusion: github.Success})
+
+	w.AwaitMessage(unchecked.ref(), "is ready to merge", "no CI checks")
+	w.AwaitMessage(slow.ref(), "needs a person", "CI timed out: test")
+	w.AwaitMessage(inherited.ref(), "needs a person", "base branch fails the same", "audit")
+	w.AwaitMessage(flaky.ref(), "is ready to merge", "CI is green")
+	for _, p := range pulls {
+		p.awaitRest()
+		rig.Equal(t, p.ref()+"follow-ups", p.causes(), "")
+		rig.Equal(t, p.ref()+"messages", len(w.Messages(p.ref())), 1)
+	}
+
+	w.GitHub.ClearRequests()
+	testkit.Eventually(t, "three polls", func() bool { return len(w.GitHub.Requests(github.RouteListIssues)) >= 3 })
+	for _, request := range w.GitHub.Requests() {
+		if strings.Contains(request.Path, "/pulls/") || strings.Contains(request.Path, "/commits/") {
+			t.Errorf("an idle pull request costs a request: %s", request.Path)
+		}
+	}
+}
