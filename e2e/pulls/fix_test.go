@@ -2,6 +2,7 @@ package pulls_test
 
 import (
 	"crypto/ed25519"
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/work"
@@ -36,7 +38,9 @@ func TestFixAnswersEachPieceOfFeedbackOnce(t *testing.T) {
 	w.Repo.Grant(reviewer, github.Write)
 	d := w.Serve()
 	p := personsPull(d, "topic")
-	line := func(body string) github.LineComment { return github.LineComment{Path: "topic.txt", Line: 1, Body: body} }
+	line := func(body string) github.LineComment {
+		return github.LineComment{Path: "topic.txt", Line: 1, Body: body}
+	}
 	p.Review(reviewer, github.ChangesRequested, "Needs a note.", line("Why one?"), line("Never mind."))
 	p.Resolve(reviewer, p.Threads()[1].ID)
 	p.Review(w.Maintainer, github.Commented, "", line("A remark by the author."))
@@ -78,12 +82,17 @@ func verifySignature(t *testing.T, w *rig.World, branch string, key ssh.PublicKe
 	if err := os.WriteFile(filepath.Join(dir, "signers"), append([]byte("factory@example.com "), ssh.MarshalAuthorizedKey(key)...), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + w.Maintainer.Token))
+	env := []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dir,
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Basic " + credentials,
+	}
 	for _, args := range [][]string{
 		{"clone", "--bare", w.Repo.CloneURL(), "clone"},
 		{"--git-dir=clone", "-c", "gpg.ssh.allowedSignersFile=signers", "verify-commit", branch},
 	} {
 		git := exec.CommandContext(t.Context(), "git", args...)
-		git.Dir, git.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}
+		git.Dir, git.Env = dir, env
 		if output, err := git.CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v: %s", args, err, output)
 		}
@@ -125,6 +134,23 @@ func TestFixIsBlockedWhereFactoryCannotPush(t *testing.T) {
 	d.Run("retry", id)
 	rig.Equal(t, "runs", len(guarded.await(work.PRFix, 1, work.RereviewRequested).Runs), 1)
 	rig.Equal(t, "comments", len(guarded.Comments()), 2)
+}
+
+// Neither an agent's code nor another person's is ever run with the secrets of setup.
+func TestSetupSecretsStayAwayFromAPullRequestsCode(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.Env["REGISTRY_KEY"], w.Config.Review.Auto = "made-up-registry-key", false
+	w.Config.PerRepo = map[string]config.RepoSettings{rig.RepoName: {
+		Setup: []string{`echo "key=${REGISTRY_KEY:+yes} files=$(ls)"`}, SetupSecrets: []string{"REGISTRY_KEY"},
+	}}
+	d := w.Serve()
+	for want, p := range map[string]pull{"key=yes files=README.md": ownPulls(d, "Greet")[0], "key= files=README.md\ntopic.txt": personsPull(d, "topic")} {
+		p.askForFix()
+		id := p.await(work.PRFix, 1, work.RereviewRequested).ID
+		outputs := rig.SQL[string](w, fmt.Sprintf("SELECT output FROM check_results WHERE item_id = %d AND purpose = 'setup'", id))
+		rig.Equal(t, "what setup saw", strings.Join(outputs, "|"), want)
+	}
 }
 
 func TestAPersonsBranchStateSurvivesAFix(t *testing.T) {

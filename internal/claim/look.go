@@ -49,6 +49,10 @@ func (a attempt) look() (sighting, error) {
 
 func (a attempt) read(ctx context.Context) (sighting, error) {
 	seen := sighting{Label: Label(a.r.Config, a.Kind)}
+	// The repository may have left the config while the claim waited.
+	if served, err := a.DB.RepositoryServed(ctx, a.RepoID); err != nil || !served {
+		return seen, err
+	}
 	if err := a.Pauses.Check(ctx, a.RepoID, pause.Work); err != nil {
 		return seen, err
 	}

@@ -14,7 +14,7 @@ func (d *Daemon) buildPulls(context.Context) error {
 	d.stages.RegisterFixing()
 	watcher := &watch.Watcher{
 		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses,
-		Served: d.watchlist.Repositories, BranchHead: d.branchHead,
+		BranchHead: d.branchHead,
 	}
 	watcher.Register()
 	d.claims.Observers = append(d.claims.Observers, watcher.Observe)

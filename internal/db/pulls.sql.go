@@ -25,7 +25,7 @@ func (q *Queries) CountPullEvents(ctx context.Context, repoID int64, number int)
 }
 
 const duePulls = `-- name: DuePulls :many
-SELECT p.repo_id, p.number FROM pull_requests p
+SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
 WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
         SELECT count(*) FROM work_items w JOIN work_item_events e ON e.item_id = w.id
         WHERE w.repo_id = p.repo_id AND w.number = p.number
@@ -274,7 +274,8 @@ func (q *Queries) PullItems(ctx context.Context, repoID int64, number int) ([]Pu
 }
 
 const pullsWithCIDue = `-- name: PullsWithCIDue :many
-SELECT repo_id, number FROM pull_requests WHERE ci_due_at <= now()
+SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
+WHERE p.ci_due_at <= now()
 `
 
 type PullsWithCIDueRow struct {

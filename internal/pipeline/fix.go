@@ -134,7 +134,7 @@ func (p pass) answer(pieces []feedback.Piece, reply fixReply, sha string) ([]fee
 		}
 		answers = append(answers, feedback.Answer{To: piece, Text: disposal.text(sha)})
 	}
-	return answers, feedback.Reply(p.r, p.Poster, p.repo(p.it), p.it, answers)
+	return answers, feedback.Reply(p.r, p.Poster, p.it, answers)
 }
 
 func (d fixDisposal) proposes() bool {

@@ -8,10 +8,8 @@ package watch
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -34,8 +32,6 @@ type Watcher struct {
 	Items    *item.Items
 	Notifier *notify.Notifier
 	Pauses   *pause.Pauses
-	// Served lists the repositories in the config. Pull requests of others are left alone.
-	Served func(context.Context, *config.Config) ([]db.Repository, error)
 	// BranchHead fetches a repository and returns the commit of a branch.
 	BranchHead func(ctx context.Context, repo work.Repo, branch string) (string, error)
 }
@@ -114,15 +110,8 @@ func (p ref) key(flowName string) string {
 }
 
 func (w *Watcher) startAll(r *flow.Run, flowName string, due []ref) error {
-	if len(due) == 0 {
-		return nil
-	}
 	ctx := r.Context()
-	served, listErr := w.Served(ctx, r.Config) // what it could list is served all the same
 	for _, p := range due {
-		if !slices.ContainsFunc(served, func(repo db.Repository) bool { return repo.ID == p.RepoID }) {
-			continue
-		}
 		err := r.Tx(ctx, func(tx *db.Tx) error {
 			_, err := flow.StartWith(ctx, w.Engine, tx, flow.Order{Flow: flowName, Key: p.key(flowName), Party: p.RepoID}, p)
 			return err
@@ -131,7 +120,7 @@ func (w *Watcher) startAll(r *flow.Run, flowName string, due []ref) error {
 			return err
 		}
 	}
-	return listErr
+	return nil
 }
 
 // visit is one run on a pull request.

@@ -29,7 +29,7 @@ WHERE repo_id = @repo_id AND state = 'open' AND issue_item_id IS NOT NULL AND ba
 
 -- name: DuePulls :many
 -- Those whose time has come, and those whose items have moved.
-SELECT p.repo_id, p.number FROM pull_requests p
+SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
 WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
         SELECT count(*) FROM work_items w JOIN work_item_events e ON e.item_id = w.id
         WHERE w.repo_id = p.repo_id AND w.number = p.number
@@ -41,7 +41,8 @@ WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
     ));
 
 -- name: PullsWithCIDue :many
-SELECT repo_id, number FROM pull_requests WHERE ci_due_at <= now();
+SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
+WHERE p.ci_due_at <= now();
 
 -- name: GetPull :one
 SELECT * FROM pull_requests WHERE repo_id = $1 AND number = $2;

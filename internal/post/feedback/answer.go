@@ -20,11 +20,11 @@ type Answer struct {
 }
 
 // Reply is the steps that post answers: one in each thread, and one comment for all the rest.
-func Reply(r *flow.Run, poster *post.Poster, repo *github.Client, it work.Item, answers []Answer) error {
+func Reply(r *flow.Run, poster *post.Poster, it work.Item, answers []Answer) error {
 	kind, sections := answerKind, []string{}
 	for _, answer := range answers {
 		if answer.To.ThreadID != 0 {
-			if err := replyInThread(r, poster, repo, it, answer); err != nil {
+			if err := replyInThread(r, poster, it, answer); err != nil {
 				return err
 			}
 			continue
@@ -49,44 +49,15 @@ func (p Piece) name() string {
 	return "the comment by `" + p.Author.Login + "`"
 }
 
-func replyInThread(r *flow.Run, poster *post.Poster, repo *github.Client, it work.Item, answer Answer) error {
-	kind := fmt.Sprintf("%s-%d", answerKind, answer.To.ID)
-	_, err := post.Once(r, "post-"+kind, post.Write[post.Link]{
-		Repo: repo,
-		Look: func(ctx context.Context) (post.Link, bool, error) {
-			return findReply(ctx, repo, it, answer.To.ThreadID, kind)
-		},
-		Send: func(ctx context.Context) (post.Link, error) {
-			reply, err := repo.Reply(ctx, it.Number, answer.To.ThreadID, poster.Body(it, kind, answer.Text))
-			return post.Link{ID: reply.ID, URL: reply.URL}, err
-		},
-	})
+// replyInThread lets pass a thread that was deleted meanwhile. Whatever else
+// answers 404 leaves the piece unanswered, and so loses nothing.
+func replyInThread(r *flow.Run, poster *post.Poster, it work.Item, answer Answer) error {
+	_, err := poster.InThread(r, it, fmt.Sprintf("%s-%d", answerKind, answer.To.ID), answer.To.ThreadID, answer.Text)
+	if failure, failed := errors.AsType[*flow.Failure](err); failed && strings.Contains(failure.Message, github.ErrNotFound.Error()) {
+		r.Log.Warn("A thread is gone, and got no reply", "thread", answer.To.URL)
+		return nil
+	}
 	return err
-}
-
-// findReply also reports as done a reply whose thread has been deleted.
-func findReply(ctx context.Context, repo *github.Client, it work.Item, threadID int64, kind string) (first post.Link, done bool, err error) {
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return first, false, err
-	}
-	threads, err := repo.Threads(ctx, it.Number)
-	at := slices.IndexFunc(threads, func(thread github.Thread) bool { return thread.Comments[0].ID == threadID })
-	if err != nil || at < 0 {
-		return first, err == nil, err
-	}
-	for _, c := range threads[at].Comments {
-		switch {
-		case !post.Is(it, kind, self, c.Author, c.CreatedAt, c.Body):
-		case !done:
-			first, done = post.Link{ID: c.ID, URL: c.URL}, true
-		default:
-			if err := repo.DeleteReviewComment(ctx, c.ID); err != nil && !errors.Is(err, github.ErrNotFound) {
-				return first, false, err
-			}
-		}
-	}
-	return first, done, nil
 }
 
 // AskForReviews is a step for each reviewer, since one whom GitHub refuses would
