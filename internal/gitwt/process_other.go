@@ -2,10 +2,13 @@
 
 package gitwt
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
 
-// processAttributes gives git a process group of its own. Only Linux can tie it
-// to the daemon's life; here it ends when it finishes or finds its pipes closed.
-func processAttributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true}
+// tether gives git a process group of its own. Only Linux can tie it to the
+// daemon's life; here it ends when it finishes or finds its pipes closed.
+func tether(cmd *exec.Cmd, _ bool) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 }

@@ -120,7 +120,7 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 	cmd.Dir = cmp.Or(c.dir, s.root)
 	cmd.Env = slices.Concat(s.env, s.settings(c), c.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.stdin), stdout, stderr
-	cmd.SysProcAttr = processAttributes()
+	tether(cmd, c.remote != nil)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Minute
 
