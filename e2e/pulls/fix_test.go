@@ -141,7 +141,7 @@ func TestSetupSecretsStayAwayFromAPullRequestsCode(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, rig.Options{})
 	w.Env["REGISTRY_KEY"], w.Config.Review.Auto = "made-up-registry-key", false
-	w.Config.PerRepo = map[string]config.RepoSettings{rig.RepoName: {
+	w.Config.PerRepo = map[string]config.RepoOverrides{rig.RepoName: {
 		Setup: []string{`echo "key=${REGISTRY_KEY:+yes} files=$(ls)"`}, SetupSecrets: []string{"REGISTRY_KEY"},
 	}}
 	d := w.Serve()
