@@ -1,0 +1,86 @@
+package scale_test
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+func deliver(t *testing.T, d *rig.Daemon, key, event, body string) (status int, answer string) {
+	t.Helper()
+	request := rig.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, d.API.URL+"/webhooks/github", strings.NewReader(body)))
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(body))
+	request.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+	request.Header.Set("X-Github-Event", event)
+	if strings.HasPrefix(body, "payload=") {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	return send(t, request)
+}
+
+// payload describes an open issue with the trigger label.
+func payload(action string, repo *github.Repo, issue *github.Issue) string {
+	return fmt.Sprintf(`{"action":%q,"issue":{"number":%d,"state":"open","labels":[{"name":"factory"}],"updated_at":%q},"repository":{"id":%d}}`,
+		action, issue.Number, time.Now().Format(time.RFC3339), repo.ID)
+}
+
+func TestWebhooks(t *testing.T) {
+	t.Parallel()
+	w, key := rig.New(t, rig.Options{}), rand.Text()
+	w.Config.Schedules = config.Schedules{PollIssues: never}
+	issue, unserved := label(w, w.Repo), addRepos(w, "acme", 1)[0]
+	labelled := payload("labeled", w.Repo, issue)
+	expect := func(what string, want int, part string) func(int, string) {
+		return func(status int, answer string) {
+			t.Helper()
+			rig.Equal(t, what, status, want)
+			rig.Contains(t, what, answer, part)
+		}
+	}
+	nominations := func() int { return len(rig.SQL[int](w, "SELECT number FROM nominations")) }
+
+	d := serveHeld(w)
+	expect("without a secret", http.StatusNotFound, "FACTORY_WEBHOOK_SECRET")(deliver(t, d, "", "issues", labelled))
+	d.Kill()
+	w.Env["FACTORY_WEBHOOK_SECRET"] = key
+	d.Start()
+	d.Run("schedules", "freeze", "poll_issues", "--for", "1h", "--reason", "A release")
+	expect("another secret", http.StatusUnauthorized, "does not match")(deliver(t, d, "other", "issues", labelled))
+	expect("a large body", http.StatusRequestEntityTooLarge, "2 MiB")(deliver(t, d, key, "issues", labelled+strings.Repeat(" ", 2<<20)))
+	expect("no JSON", http.StatusBadRequest, "payload")(deliver(t, d, key, "issues", "{"))
+	expect("no issue", http.StatusBadRequest, "describes no issue")(deliver(t, d, key, "issues", "{}"))
+	expect("a ping", http.StatusOK, "ignored")(deliver(t, d, key, "ping", "{}"))
+	expect("another repository", http.StatusOK, "does not serve")(deliver(t, d, key, "issues", payload("labeled", unserved, label(w, unserved))))
+	rig.Equal(t, "nominations from all those", nominations(), 0)
+
+	expect("while frozen", http.StatusAccepted, "stored")(deliver(t, d, key, "issues", "payload="+url.QueryEscape(labelled)))
+	rig.Equal(t, "nominations when the answer came", nominations(), 1)
+	rig.Equal(t, "runs while frozen", len(rig.SQL[string](w, "SELECT key FROM flow_runs")), 0)
+
+	d.Run("schedules", "thaw", "poll_issues")
+	for _, event := range []string{"issues", "issues", "issue_comment"} {
+		expect("a delivery", http.StatusAccepted, "stored")(deliver(t, d, key, event, labelled))
+		awaitClaim(d, w.Repo, issue)
+	}
+	rig.Equal(t, "listings", len(w.GitHub.Requests(github.RouteListIssues)), 0)
+
+	lost := label(w, w.Repo)
+	d.Run("schedules", "run", "poll_issues")
+	awaitClaim(d, w.Repo, lost)
+	rig.Equal(t, "items", len(itemsOf(d, w.Repo)), 2)
+
+	expect("a deletion", http.StatusAccepted, "stored")(deliver(t, d, key, "issues", payload("deleted", w.Repo, lost)))
+	rig.Equal(t, "the reason", awaitStatus(d, w.Repo, lost, work.Cancelled).Reason, "issue_gone")
+}
