@@ -1,0 +1,129 @@
+// Command bench measures the built binary against the GitHub simulator and the
+// stand-in agent, and prints the figures beside their targets. Run ./scripts/bench.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// row is one measurement, which gives one or more lines of the table.
+type row struct {
+	name    string
+	measure func(*lab) []line
+	// aside marks a row that does next to nothing, and so runs beside the others.
+	aside bool
+}
+
+type line struct {
+	measure, result string
+	target          string // empty if the figure is only reported
+	met             bool
+}
+
+const slowGitHub = 100 * time.Millisecond
+
+func rows() []row {
+	return []row{
+		{name: "poll", measure: byPoll(10, 0)},
+		{name: "poll-slow", measure: byPoll(10, slowGitHub)},
+		{name: "webhook", measure: byWebhook(0)},
+		{name: "webhook-slow", measure: byWebhook(slowGitHub)},
+		{name: "owner", measure: byPoll(1000, 0)},
+		{name: "owner-slow", measure: byPoll(1000, slowGitHub)},
+		{name: "approval", measure: approval},
+		{name: "burst", measure: burst},
+		{name: "instances", measure: instances},
+		{name: "idle", measure: idle(1), aside: true},
+		{name: "idle-owner", measure: idle(1000), aside: true},
+		{name: "start", measure: warmStart},
+		{name: "growth", measure: growth},
+		{name: "large", measure: largeRepository},
+	}
+}
+
+func main() {
+	var names []string
+	for _, r := range rows() {
+		names = append(names, r.name)
+	}
+	binary := flag.String("binary", "", "the built factory")
+	only := flag.String("rows", strings.Join(names, ","), "the rows to measure")
+	idleFor := flag.Duration("idle", 5*time.Minute, "how long to watch an idle daemon; its requests repeat every five minutes")
+	flag.Parse()
+	chosen := strings.Split(*only, ",")
+	if *binary == "" || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {
+		flag.Usage()
+		os.Exit(2)
+	}
+	selected := slices.DeleteFunc(rows(), func(r row) bool { return !slices.Contains(chosen, r.name) })
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	results := measureAll(selected, func() *lab { return &lab{ctx: ctx, binary: *binary, idleFor: *idleFor} })
+	stop()
+	if !printTable(slices.Concat(results...)) {
+		os.Exit(1)
+	}
+}
+
+func measureAll(selected []row, newLab func() *lab) [][]line {
+	results := make([][]line, len(selected))
+	var aside sync.WaitGroup
+	for i, r := range selected {
+		if r.aside {
+			aside.Go(func() { results[i] = newLab().run(r) })
+		}
+	}
+	for i, r := range selected {
+		if !r.aside {
+			results[i] = newLab().run(r)
+		}
+	}
+	aside.Wait()
+	return results
+}
+
+// printTable writes Markdown, and reports whether every target was met.
+func printTable(lines []line) (allMet bool) {
+	fmt.Printf("%s/%s, %d cores\n\n| Measure | Result | Target | Met |\n|---|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	allMet = true
+	for _, l := range lines {
+		verdict := ""
+		if l.target != "" {
+			verdict, allMet = map[bool]string{true: "yes", false: "**no**"}[l.met], allMet && l.met
+		}
+		fmt.Printf("| %s | %s | %s | %s |\n", l.measure, l.result, l.target, verdict)
+	}
+	return allMet
+}
+
+// samples are the times that one thing took.
+type samples []time.Duration
+
+func (s samples) mean() (sum time.Duration) {
+	for _, took := range s {
+		sum += took
+	}
+	return sum / time.Duration(len(s))
+}
+
+// percentile goes by the nearest rank.
+func (s samples) percentile(p int) time.Duration {
+	return slices.Sorted(slices.Values(s))[(p*len(s)+99)/100-1]
+}
+
+func show(d time.Duration) string {
+	if d < time.Second {
+		return fmt.Sprintf("%.0f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
+}

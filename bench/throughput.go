@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// drafting labels issues all at once, and returns the time from the first agent's start to the last draft.
+func drafting(l *lab, daemons, slots, issues int, agentTakes time.Duration) time.Duration {
+	defer l.clear()
+	w := l.newWorld(1, agentTakes).quick()
+	w.config.Claude.Concurrency = slots
+	w.serve()
+	for range daemons - 1 {
+		w.newHost().start()
+	}
+	for range issues {
+		w.label(w.repos[0])
+	}
+	last := awaitValue[time.Time](w, "the drafts", "SELECT max(created_at) FROM requirement_drafts HAVING count(*) = $1", issues)
+	return last.Sub(awaitValue[time.Time](w, "the first start", "SELECT min(at) FROM agent_starts"))
+}
+
+func burst(l *lab) []line {
+	took := drafting(l, 1, 8, 50, 2*time.Second)
+	return []line{{"50 issues, 8 slots, a 2 s agent", show(took), "≤ 16 s", took <= 16*time.Second}}
+}
+
+func instances(l *lab) []line {
+	one, two := drafting(l, 1, 2, 20, 2*time.Second), drafting(l, 2, 2, 20, 2*time.Second)
+	gain := one.Seconds() / two.Seconds()
+	return []line{{"Two instances against one", fmt.Sprintf("%.2f × (%s against %s)", gain, show(two), show(one)), "≥ 1.9 ×", gain >= 1.9}}
+}
+
+// history gives the first repository so many more finished items, each with a pull request that was merged.
+const history = `
+	WITH items AS (
+		INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at, pr_number, updated_at)
+		SELECT 'issue', $1, 2 * n, 1, 'pr_open', 'Done', '', '', '', '', now() - interval '2 days', 2 * n + 1, now() - interval '2 days'
+		FROM generate_series($2::int, $3::int) n
+		RETURNING id, repo_id, pr_number
+	), pulls AS (
+		INSERT INTO pull_requests (repo_id, number, issue_item_id, title, url, state, due_at)
+		SELECT repo_id, pr_number, id, 'Done', '', 'merged', NULL FROM items
+	)
+	INSERT INTO work_item_events (item_id, from_status, to_status, message, actor) SELECT id, '', 'pr_open', '', '' FROM items`
+
+func growth(l *lab) []line {
+	serve := func(repos int) *host {
+		l.clear()
+		w := l.newWorld(repos, 0)
+		w.config.Schedules.PollIssues, w.config.Schedules.PollPRs = w.config.Schedules.Audit, w.config.Schedules.Audit
+		return w.serve()
+	}
+	pollTime := func(h *host) time.Duration {
+		var took samples
+		for range 7 {
+			took = append(took, h.poll())
+		}
+		return took.percentile(50)
+	}
+	hundred := pollTime(serve(100))
+	thousand := pollTime(serve(1000))
+
+	h := serve(1)
+	store := func(from, to int) time.Duration {
+		must(h.db.Exec(l.ctx, history, h.repos[0].ID, from, to))
+		must(h.db.Exec(l.ctx, "VACUUM ANALYZE"))
+		return pollTime(h)
+	}
+	some, many := store(1, 10_000), store(10_001, 100_000)
+	began := time.Now()
+	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(l.ctx, http.MethodGet, h.api.URL+"/metrics", nil))))
+	defer response.Body.Close()
+	const noise = 10 * time.Millisecond
+	return []line{
+		{"Poll time, 100 and 1,000 repositories", show(hundred) + " and " + show(thousand), "≤ 10 ×", thousand <= 10*hundred},
+		{"Poll time, 10,000 and 100,000 stored items", show(some) + " and " + show(many), "the same, within " + show(noise), many <= some+noise},
+		{measure: "A scrape of /metrics, 100,000 stored items", result: show(time.Since(began))},
+	}
+}
