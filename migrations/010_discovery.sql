@@ -11,3 +11,8 @@ CREATE TABLE owner_listings (
 -- These keep a scrape of /metrics from reading old rows.
 CREATE INDEX flow_runs_ended ON flow_runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX work_items_ended ON work_items (updated_at) WHERE NOT active;
+
+-- And these keep a poll from doing so.
+CREATE INDEX pull_requests_open_repo ON pull_requests (repo_id) WHERE state = 'open';
+CREATE INDEX pull_requests_due ON pull_requests (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX work_items_on_pulls ON work_items (updated_at) WHERE kind IN ('pr_review', 'pr_fix');

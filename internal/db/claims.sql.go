@@ -52,6 +52,7 @@ func (q *Queries) ActiveItemsAfter(ctx context.Context, after int64, most int) (
 const busyRepositories = `-- name: BusyRepositories :many
 SELECT repo_id::bigint FROM work_items WHERE active AND repo_id IS NOT NULL
 UNION SELECT repo_id FROM nominations
+UNION SELECT repo_id FROM pull_requests WHERE state = 'open'
 `
 
 // Those in which a closing or a push would change what factory does.

@@ -88,6 +88,8 @@ func (c *Client) info(ctx context.Context) (Repository, error) {
 type Remote struct {
 	// URL holds no credential.
 	URL string
+	// Repository is the reading from which the address was made.
+	Repository Repository
 	// Token is the password of the user x-access-token.
 	Token secret.Value
 }
@@ -103,7 +105,7 @@ func (c *Client) Remote(ctx context.Context) (Remote, error) {
 	if err != nil {
 		return Remote{}, readError("get a token for "+c.FullName(), err)
 	}
-	return Remote{URL: c.hub.web.String() + "/" + repo.FullName + ".git", Token: token}, nil
+	return Remote{URL: c.hub.web.String() + "/" + repo.FullName + ".git", Repository: repo, Token: token}, nil
 }
 
 // Owner is an organisation or a user.

@@ -60,7 +60,8 @@ SELECT (clock_timestamp() - created_at)::interval FROM flow_runs WHERE id = $1;
 -- name: BusyRepositories :many
 -- Those in which a closing or a push would change what factory does.
 SELECT repo_id::bigint FROM work_items WHERE active AND repo_id IS NOT NULL
-UNION SELECT repo_id FROM nominations;
+UNION SELECT repo_id FROM nominations
+UNION SELECT repo_id FROM pull_requests WHERE state = 'open';
 
 -- name: ActiveItemsAfter :many
 SELECT w.id, w.number, r.id AS repo_id, r.name AS repo_name FROM work_items w JOIN repositories r ON r.id = w.repo_id

@@ -50,14 +50,15 @@ func (s *Spaces) Fetch(ctx context.Context, repo work.Repo) (*gitwt.Mirror, erro
 
 // Source fetches a repository and reads its settings.
 func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo) (Source, error) {
-	info, err := s.Hub.Repo(repo.ID, repo.Name).Info(ctx)
+	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
 	if err != nil {
 		return Source{}, err
 	}
+	info := remote.Repository
 	if info.Archived { // found out before anything is spent
 		return Source{}, github.ErrArchived
 	}
-	mirror, err := s.Fetch(ctx, repo)
+	mirror, err := s.Git.Fetch(ctx, gitwt.Remote{RepoID: repo.ID, URL: remote.URL, Token: remote.Token})
 	if err != nil {
 		return Source{}, err
 	}
