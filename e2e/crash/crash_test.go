@@ -12,7 +12,6 @@ import (
 
 	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/sim/github"
-	"github.com/atelier-works/factory/internal/testkit"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -82,16 +81,17 @@ func TestKilledAroundEveryWrite(t *testing.T) {
 			t.Parallel()
 			w, advance := s.begin(t)
 			d := w.Serve()
-			testkit.Eventually(t, "the undisturbed run to end", func() bool { return advance(d) })
+			follow(w, "the undisturbed run to end", func() bool { return advance(d) })
 			d.Stop()
 			if got := footprintOf(w); got != s.want {
 				t.Fatalf("the undisturbed run left\n%+v\nwant\n%+v", got, s.want)
 			}
 
 			points := killPoints(w.GitHub.Writes())
-			if len(points) == 0 {
-				t.Fatal("the undisturbed run wrote nothing to GitHub")
+			if len(points) <= 2*s.shared {
+				t.Fatal("the undisturbed run wrote nothing of its own to GitHub")
 			}
+			points = points[2*s.shared:]
 			seeded(t).Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
 			chosen := points[:min(len(points), setting(t, "FACTORY_TEST_KILL_POINTS", s.sample))]
 			t.Logf("figure: %s: killed at %d of %d points", s.name, len(chosen), len(points))
@@ -115,7 +115,7 @@ func killAt(t *testing.T, s scenario, point killPoint) {
 	}()
 	reached := point.arm(w.GitHub, resume)
 	d := w.Serve()
-	testkit.Eventually(t, "the kill point", func() bool { return reached.Load() || advance(d) })
+	follow(w, "the kill point", func() bool { return reached.Load() || advance(d) })
 	if !reached.Load() {
 		t.Fatal("the run ended and no fault fired")
 	}
@@ -124,7 +124,7 @@ func killAt(t *testing.T, s scenario, point killPoint) {
 	close(resume)
 
 	d.Start()
-	testkit.Eventually(t, "the run to end after the restart", func() bool {
+	follow(w, "the run to end after the restart", func() bool {
 		w.SkipSettling()
 		return advance(d)
 	})

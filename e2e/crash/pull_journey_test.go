@@ -27,7 +27,7 @@ const (
 // check is rerun and repaired, a conflict is resolved, and a person is asked to review.
 func pullJourney() scenario {
 	return scenario{
-		name: "pull request", sample: 2,
+		name: "pull request", sample: 2, shared: 5,
 		begin: func(t *testing.T) (w *rig.World, advance func(*rig.Daemon) bool) {
 			w = rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step { return carry(w, c) })})
 			defaults, everySecond := config.Default(), w.Config.Schedules.PollIssues
@@ -45,7 +45,7 @@ func pullJourney() scenario {
 			Items:         "issue:pr_open" + strings.Repeat(" pr_review:reviewed pr_fix:rereview_requested", 3) + " pr_review:reviewed",
 			FinishedRuns:  "requirements implement review fix review repair review repair review",
 			IssueComments: 1, Branches: 1, Pulls: 1, Commits: 4,
-			Reviews: 1, Threads: 1, ResolvedThreads: 1, ThreadComments: 2, RequestedReviewers: 1,
+			Reviews: 4, Threads: 1, ResolvedThreads: 1, ThreadComments: 2, RequestedReviewers: 1,
 		},
 	}
 }

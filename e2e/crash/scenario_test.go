@@ -4,15 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/sim/agent"
+	"github.com/atelier-works/factory/internal/testkit"
 )
 
 // scenario is a journey that has to end the same way wherever it is interrupted.
 type scenario struct {
 	name   string
 	sample int // of its kill points, when not all are asked for
+	shared int // its first writes, which another scenario covers
 	// begin sets the scene. advance does whatever the people in it would do by
 	// now, and reports whether the journey is over.
 	begin func(t *testing.T) (w *rig.World, advance func(*rig.Daemon) bool)
@@ -36,6 +39,20 @@ func issueJourney() scenario {
 			Items: "issue:pr_open", FinishedRuns: "requirements implement",
 			IssueComments: 1, Branches: 1, Pulls: 1, Commits: 1,
 		},
+	}
+}
+
+// follow waits for a journey, however long, as long as its items keep moving.
+func follow(w *rig.World, what string, over func() bool) {
+	w.T.Helper()
+	pace := time.Tick(200 * time.Millisecond) // looking is dear
+	for done := false; !done; {
+		events := count(w, "work_item_events")
+		testkit.Eventually(w.T, what, func() bool {
+			<-pace
+			done = over()
+			return done || count(w, "work_item_events") > events
+		})
 	}
 }
 

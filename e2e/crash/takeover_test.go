@@ -134,7 +134,21 @@ func TestARestartResumesTheConversation(t *testing.T) {
 	}
 }
 
-// A tree is no longer the task's once another instance has worked on that task.
+func TestARestartRecoversThePrivateDatabase(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{PrivateDatabase: true, Agent: agent.Options{Delay: time.Hour}})
+	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+	id := d.Await(issue.Number, work.Drafting).ID
+	testkit.Eventually(t, "the agent to be at work", func() bool { return outcomes(d.Item(id)) == "running" })
+	killAndBury(d)
+
+	restarted := time.Now()
+	d.Start()
+	testkit.Eventually(t, "the agent to be at work again", func() bool { return outcomes(d.Item(id)) == "lost running" })
+	t.Logf("figure: from a start after SIGKILL to the agent, with the private database: %.1f s", time.Since(restarted).Seconds())
+}
+
+// A tree stops being the task's once another instance has worked on that task.
 func TestWorkThatComesBackDoesNotUseTheOldTree(t *testing.T) {
 	t.Parallel()
 	var turn atomic.Int64

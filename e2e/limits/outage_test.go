@@ -17,9 +17,14 @@ import (
 
 func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 	t.Parallel()
-	for name, fails := range map[string]func(github.Request) bool{
-		"everything":  func(github.Request) bool { return true },
-		"only pushes": func(r github.Request) bool { return r.Route == github.RouteGitPush },
+	for name, c := range map[string]struct {
+		route        string // empty for all
+		status       int
+		begins, ends string
+	}{
+		"everything":    {"", http.StatusServiceUnavailable, "GitHub is unavailable", "GitHub is answering again"},
+		"only pushes":   {github.RouteGitPush, http.StatusBadGateway, "GitHub is unavailable", "GitHub is answering again"},
+		"refused token": {"", http.StatusUnauthorized, "GitHub refuses the token", "GitHub accepts the token again"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -27,8 +32,8 @@ func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 			d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 			var down atomic.Bool
 			w.GitHub.Intercept(func(r github.Request) *github.Fault {
-				if down.Load() && fails(r) {
-					return &github.Fault{Status: http.StatusServiceUnavailable}
+				if down.Load() && (c.route == "" || c.route == r.Route) {
+					return &github.Fault{Status: c.status}
 				}
 				return nil
 			})
@@ -36,13 +41,13 @@ func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 			d.Approve(issue.Number)
 			testkit.Eventually(t, "the outage to be noticed and outlasted", func() bool {
 				skipBackoff(w)
-				return count(w, "flow_runs WHERE waits > 5") == 1 && len(d.Notices("github_down")) == 1
+				return count(w, "flow_runs WHERE waits > 5") == 1 && len(w.Messages(c.begins)) > 0
 			})
 
 			down.Store(false)
 			skipBackoff(w)
 			rig.Equal(t, "runs", outcomes(d.Await(issue.Number, work.PROpen)), "done done")
-			saidOnce(w, "GitHub is unavailable", "GitHub is answering again")
+			saidOnce(w, c.begins, c.ends)
 			nothingWasSpoiled(w)
 		})
 	}
