@@ -49,6 +49,9 @@ func (c *Console) approvalPage(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if err := c.follow(v, it.ID); err != nil {
+		return err
+	}
 	page := approvalPage{
 		Approval: request, Item: it, Path: approvalPath(v),
 		Implements: c.Config().Implement.Enabled, MayRedraft: mayAct && v.viewer.SignedIn(),
@@ -72,9 +75,6 @@ func (c *Console) approvalPage(v *visit) error {
 		}
 	case request.Kind == work.ChangeRequest:
 		page.Change = parseDiff(fenced(strings.TrimPrefix(request.Body, request.Summary)))
-	}
-	if !v.viewer.ByLink && page.Open {
-		v.live = fmt.Sprintf("/live?item=%d", it.ID) // with no version, the first event checks the page
 	}
 	return show(c, v, "approval", request.Title, page)
 }

@@ -21,7 +21,7 @@ type itemPage struct {
 
 	// Only what the tab shows is read.
 	Tab     string
-	Entries []view.Entry
+	Entries []view.RunEntry
 	Earlier int64 // the cursor of the entries before these, if there may be any
 	AtEnd   bool
 	Diff    diff

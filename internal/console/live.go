@@ -20,7 +20,8 @@ const (
 // follow makes a page live, for one item or with 0 for all. It has to come
 // before the page's own reads, so that no change falls between the two.
 func (c *Console) follow(v *visit, itemID int64) (err error) {
-	if v.Method != http.MethodGet { // a form's address cannot be fetched again
+	// A form's address cannot be fetched again, and a signed link opens no stream.
+	if v.Method != http.MethodGet || v.viewer.ByLink {
 		return nil
 	}
 	v.live = fmt.Sprintf("/live?item=%d", itemID)

@@ -2,6 +2,7 @@ package console
 
 import (
 	"crypto/rand"
+	"errors"
 	"net/http"
 
 	"github.com/atelier-works/factory/internal/claim"
@@ -37,6 +38,10 @@ func (c *Console) submit(v *visit) (string, error) {
 	repo, err := c.FindRepo(v.Context(), v.field("repo"))
 	if err == nil {
 		err = c.mayAct(v, repo)
+	}
+	// One answer for both, so that it does not tell which repositories are served.
+	if _, unserved := errors.AsType[*work.Refusal](err); !v.viewer.Operator && (unserved || errors.Is(err, errNotFound)) {
+		err = invalid("That is no repository of yours that factory serves.")
 	}
 	if err != nil {
 		return "", err

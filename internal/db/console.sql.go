@@ -56,9 +56,9 @@ WHERE id < $1::bigint
     AND ($2::boolean OR repo_id = ANY ($3::bigint[]))
     AND ($4::bigint = 0 OR repo_id = $4)
     AND (status = ANY ($5::text[]) OR $6::boolean AND parent_id IS NULL)
-    AND ($7::text = '' OR strpos(lower(title COLLATE "C"), lower($8COLLATE "C")) > 0
-        OR $9::int <> 0 AND $9 IN (number, pr_number))
-ORDER BY id DESC LIMIT $10::int
+    AND ($7::text = '' OR strpos(lower(title COLLATE "C"), lower(($7::text) COLLATE "C")) > 0
+        OR $8::int <> 0 AND $8 IN (number, pr_number))
+ORDER BY id DESC LIMIT $9::int
 `
 
 type FindJourneysParams struct {
@@ -69,7 +69,6 @@ type FindJourneysParams struct {
 	Statuses   []string
 	AnyStatus  bool
 	Search     string
-	SearchC    string
 	Number     int
 	PageSize   int
 }
@@ -84,7 +83,6 @@ func (q *Queries) FindJourneys(ctx context.Context, arg FindJourneysParams) ([]i
 		arg.Statuses,
 		arg.AnyStatus,
 		arg.Search,
-		arg.SearchC,
 		arg.Number,
 		arg.PageSize,
 	)
@@ -397,7 +395,8 @@ func (q *Queries) ItemPulse(ctx context.Context, itemID int64) (string, error) {
 }
 
 const listEntriesBetween = `-- name: ListEntriesBetween :many
-SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, a.stage FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
+SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
 WHERE a.item_id = $1::bigint AND t.id > $2::bigint AND t.id < $3::bigint
 ORDER BY CASE WHEN $4::boolean THEN -t.id ELSE t.id END LIMIT $5::int
 `
@@ -411,13 +410,15 @@ type ListEntriesBetweenParams struct {
 }
 
 type ListEntriesBetweenRow struct {
-	ID      int64
-	RunID   int64
-	Kind    string
-	Summary string
-	Text    string
-	At      time.Time
-	Stage   string
+	ID       int64
+	RunID    int64
+	Kind     string
+	Summary  string
+	Text     string
+	At       time.Time
+	Stage    string
+	Model    string
+	OpensRun bool
 }
 
 func (q *Queries) ListEntriesBetween(ctx context.Context, arg ListEntriesBetweenParams) ([]ListEntriesBetweenRow, error) {
@@ -443,6 +444,8 @@ func (q *Queries) ListEntriesBetween(ctx context.Context, arg ListEntriesBetween
 			&i.Text,
 			&i.At,
 			&i.Stage,
+			&i.Model,
+			&i.OpensRun,
 		); err != nil {
 			return nil, err
 		}

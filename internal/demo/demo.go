@@ -119,9 +119,8 @@ func (s *stage) openDaemon(ctx context.Context) (*daemon.Daemon, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg.Schedules = config.Schedules{PollIssues: everySecond, PollPRs: everySecond, WatchCI: everySecond}
-	cfg.GitHub.WritesPerMinute = 0
-	cfg.Audit.Repo = repoName
+	cfg.Schedules.PollIssues, cfg.Schedules.PollPRs, cfg.Schedules.WatchCI = everySecond, everySecond, everySecond
+	cfg.GitHub.WritesPerMinute, cfg.Audit.Repo = 0, repoName
 	cfg.Repos, cfg.GitHub.URL, cfg.Console.Listen = []string{repoName}, s.github.URL, s.Listen
 
 	// None of the real environment's credentials is read.

@@ -78,15 +78,28 @@ func After(id int64) Window { return Window{after: id, before: math.MaxInt64} }
 // Before is the entries that lead up to a cursor, or with 0 to the end.
 func Before(id int64) Window { return Window{before: Page{Cursor: id}.before(), newest: true} }
 
+// RunEntry is an entry, with what heads the run if it is the first.
+type RunEntry struct {
+	ID       int64
+	RunID    int64
+	Kind     string
+	Summary  string
+	Text     string
+	At       time.Time
+	Stage    string
+	Model    string
+	OpensRun bool
+}
+
 // EntriesBetween reads part of an item's transcript, oldest first.
-func (v Reader) EntriesBetween(ctx context.Context, itemID int64, window Window) ([]Entry, error) {
+func (v Reader) EntriesBetween(ctx context.Context, itemID int64, window Window) ([]RunEntry, error) {
 	rows, err := v.DB.ListEntriesBetween(ctx, db.ListEntriesBetweenParams{
 		ItemID: itemID, After: window.after, Before: window.before, Newest: window.newest, PageSize: EntriesPerPage,
 	})
 	if window.newest {
 		slices.Reverse(rows)
 	}
-	return all(rows, func(row db.ListEntriesBetweenRow) Entry { return Entry(row) }), err
+	return all(rows, func(row db.ListEntriesBetweenRow) RunEntry { return RunEntry(row) }), err
 }
 
 // Background is what a person weighs a request against.

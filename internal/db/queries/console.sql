@@ -54,7 +54,7 @@ WHERE id < @before::bigint
     AND (@everything::boolean OR repo_id = ANY (@repos::bigint[]))
     AND (@repo_id::bigint = 0 OR repo_id = @repo_id)
     AND (status = ANY (@statuses::text[]) OR @any_status::boolean AND parent_id IS NULL)
-    AND (@search::text = '' OR strpos(lower(title COLLATE "C"), lower(@search COLLATE "C")) > 0
+    AND (@search::text = '' OR strpos(lower(title COLLATE "C"), lower((@search::text) COLLATE "C")) > 0
         OR @number::int <> 0 AND @number IN (number, pr_number))
 ORDER BY id DESC LIMIT @page_size::int;
 
@@ -75,7 +75,8 @@ SELECT s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boole
 FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = @item_id::bigint ORDER BY s.started_at;
 
 -- name: ListEntriesBetween :many
-SELECT t.*, a.stage FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
+SELECT t.*, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
 WHERE a.item_id = @item_id::bigint AND t.id > @after::bigint AND t.id < @before::bigint
 ORDER BY CASE WHEN @newest::boolean THEN -t.id ELSE t.id END LIMIT @page_size::int;
 
