@@ -17,7 +17,7 @@ type Upkeep struct {
 }
 
 func (a *API) upkeepRoutes() {
-	route(a, http.MethodGet, "/audits", "List the reports of audits", a.listAudits)
+	route(a, http.MethodGet, "/audits", "List the reports of audits", a.listAudits).with(paging()...)
 	route(a, http.MethodPost, "/audits", "Start an audit, unless nothing has happened since the last", a.startAudit)
 	route(a, http.MethodGet, "/audits/{id}", "Read the report of an audit, by its item's id", a.getAudit)
 	stream(a, http.MethodGet, "/backup", "Download a backup of the database", backupType, a.getBackup)
