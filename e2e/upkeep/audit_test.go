@@ -51,8 +51,8 @@ func TestAuditReadsTheRecordsAndItsProposalIsFiledOnce(t *testing.T) {
 			INSERT INTO pull_requests (repo_id, number, issue_item_id, title, url, state, merged_at, closed_at, due_at)
 			SELECT repo_id, 70, id, '', '', 'merged', now(), now(), NULL FROM work_items WHERE id = %[1]d RETURNING repo_id
 		), review AS (
-			INSERT INTO reviews (item_id, repo_id, pr_number, head_sha, github_id, url, summary, skipped, unread)
-			SELECT %[1]d, repo_id, 70, '', 0, '', '', '{}', '{}' FROM pull RETURNING id
+			INSERT INTO reviews (item_id, repo_id, pr_number, base_sha, head_sha, github_id, url, summary, skipped, unread)
+			SELECT %[1]d, repo_id, 70, '', '', 0, '', '', '{}', '{}' FROM pull RETURNING id
 		) INSERT INTO review_findings (review_id, path, line, code, severity, message, suggestion, comment_id, thread_id, state)
 		SELECT id, 'a.go', 1, '', 'nit', 'Prefer a longer name', '', 0, '', 'dismissed' FROM review`, it.ID))
 
