@@ -50,6 +50,7 @@ func TestCleanupKeepsActiveWorkCyclesAndCosts(t *testing.T) {
 	d.Await(active.Number, work.PROpen)
 	old.Label(w.Maintainer, w.Config.TriggerLabel)
 	rig.Equal(t, "the next cycle", d.AwaitDraft(old.Number, 1).Cycle, 2)
+	rig.Contains(t, "an audit of the only repository", d.Run("audit"), "File it with `factory approve")
 }
 
 // BenchmarkPickupDuringCleanup compares the time from a label to its item, with

@@ -479,6 +479,24 @@ func (q *Queries) ListAuditReports(ctx context.Context, before int64, pageSize i
 	return items, nil
 }
 
+const onlyServedRepository = `-- name: OnlyServedRepository :one
+SELECT id, name, config_name, polled_to, listed_by, served FROM repositories WHERE served AND (SELECT count(*) FROM repositories WHERE served) = 1
+`
+
+func (q *Queries) OnlyServedRepository(ctx context.Context) (Repository, error) {
+	row := q.db.QueryRow(ctx, onlyServedRepository)
+	var i Repository
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.ConfigName,
+		&i.PolledTo,
+		&i.ListedBy,
+		&i.Served,
+	)
+	return i, err
+}
+
 const saveAuditReport = `-- name: SaveAuditReport :exec
 INSERT INTO audit_reports (item_id, since, until, summary, markdown, proposals, unfiled) VALUES ($1, $2, $3, $4, $5, $6, $7)
 `

@@ -10,6 +10,20 @@ import (
 	"time"
 )
 
+const deleteAbandonedSubmissions = `-- name: DeleteAbandonedSubmissions :execrows
+DELETE FROM submissions WHERE id IN (
+    SELECT s.id FROM submissions s WHERE s.item_id IS NULL AND s.failure <> '' AND s.created_at < $1::timestamptz LIMIT $2::int
+)
+`
+
+func (q *Queries) DeleteAbandonedSubmissions(ctx context.Context, cutoff time.Time, batch int) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteAbandonedSubmissions, cutoff, batch)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const deleteItemsUnlessNeeded = `-- name: DeleteItemsUnlessNeeded :one
 WITH unneeded AS (
     SELECT w.id FROM work_items w
@@ -122,6 +136,22 @@ DELETE FROM pull_requests WHERE (repo_id, number) IN (
 
 func (q *Queries) DeleteUntrackedPulls(ctx context.Context, cutoff time.Time, batch int) (int64, error) {
 	result, err := q.db.Exec(ctx, deleteUntrackedPulls, cutoff, batch)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const deleteUnusedSnapshots = `-- name: DeleteUnusedSnapshots :execrows
+DELETE FROM config_snapshots WHERE saved_at < $1::timestamptz AND digest IN (
+    SELECT s.digest FROM config_snapshots s
+    WHERE s.saved_at < $1::timestamptz AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.config_digest = s.digest)
+    LIMIT $2::int
+)
+`
+
+func (q *Queries) DeleteUnusedSnapshots(ctx context.Context, cutoff time.Time, batch int) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteUnusedSnapshots, cutoff, batch)
 	if err != nil {
 		return 0, err
 	}

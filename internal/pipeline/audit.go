@@ -97,13 +97,14 @@ type proposalHome struct {
 func (a *Auditor) chooseHome(cfg *config.Config) func(context.Context) (proposalHome, error) {
 	return func(ctx context.Context) (proposalHome, error) {
 		name := cfg.Audit.Repo
-		if name == "" && len(cfg.Repos) == 1 && len(cfg.Owners) == 0 {
-			name = cfg.Repos[0]
-		}
 		if name == "" {
-			return proposalHome{Lacking: "Set `audit.repo` to have proposals filed as issues once they are approved."}, nil
+			only, err := a.Stages.DB.OnlyServedRepository(ctx)
+			if db.Missing(err) {
+				return proposalHome{Lacking: "Set `audit.repo` to have proposals filed as issues once they are approved."}, nil
+			}
+			return proposalHome{Repo: only.Work()}, err
 		}
-		served, err := a.Stages.DB.RepositoryByConfigName(ctx, name)
+		served, err := a.Stages.DB.ServedRepositoryByName(ctx, name)
 		if !db.Missing(err) {
 			return proposalHome{Repo: served.Work()}, err
 		}

@@ -34,7 +34,10 @@ func Clean(ctx context.Context, database *db.DB, cfg *config.Config, log *slog.L
 		{"items", inOrder(database.OldItems, items, deleteItems)},
 		{"transcript_entries", inOrder(database.RunsWithOldWords, transcripts, database.DeleteWords)},
 		{"flow_runs", untilNone(database.DeleteOldFlowRuns, transcripts)},
+		// An instance counts on a snapshot for an hour after saving it.
+		{"config_snapshots", untilNone(database.DeleteUnusedSnapshots, now.Add(-24*time.Hour))},
 		{"pull_requests", untilNone(database.DeleteUntrackedPulls, items)},
+		{"submissions", untilNone(database.DeleteAbandonedSubmissions, items)},
 		{"claims", untilNone(database.DeleteOldClaims, items)},
 		{"notices", untilNone(database.DeleteOldNotices, items)},
 		{"failures", untilNone(database.DeleteOldFailures, items)},

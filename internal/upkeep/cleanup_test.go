@@ -71,6 +71,11 @@ INSERT INTO job_failures (flow, step, job_id, name, stack, item_id, last_at, mes
 	('', '', 0, '', '', 3, '2000-01-01', 'kept: of an item that stays'),
 	('', '', 0, '', '', NULL, now(), 'kept: recent'),
 	('', '', 0, '', '', 1, '2000-01-01', 'gone: with its item');
+INSERT INTO submissions (repo_id, digest, title, body, direct, actor, created_at, failure, key) VALUES
+	(1, '', '', '', false, '', '2000-01-01', '', 'kept: still being tried'), (1, '', '', '', false, '', '2000-01-01', 'no', 'gone: given up');
+INSERT INTO config_snapshots (config, saved_at, digest) VALUES
+	('', '2000-01-01', 'kept: a run has it'), ('', now(), 'kept: an instance may use it'), ('', '2000-01-01', 'gone: unused');
+UPDATE flow_runs SET config_digest = 'kept: a run has it' WHERE state = 'open';
 INSERT INTO claims (repo_id, label_event_id, run_id, created_at) VALUES (1, 1, 1, '2000-01-01'), (1, 2, 0, now()), (1, 3, 0, '2000-01-01');
 `
 
@@ -83,6 +88,8 @@ UNION ALL SELECT 'reply ' || convert_from(reply, 'UTF8') FROM agent_runs WHERE r
 UNION ALL SELECT 'transcript ' || text FROM transcript_entries
 UNION ALL SELECT 'notice ' || message FROM notices
 UNION ALL SELECT 'failure ' || message FROM job_failures
+UNION ALL SELECT 'submission ' || key FROM submissions
+UNION ALL SELECT 'snapshot ' || digest FROM config_snapshots
 UNION ALL SELECT 'claim ' || (ARRAY['kept: its flow is open', 'kept: recent', 'gone: old'])[label_event_id] FROM claims
 ORDER BY 1`
 

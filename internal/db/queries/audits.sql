@@ -12,6 +12,9 @@ SELECT EXISTS (
 -- name: ActiveAudit :one
 SELECT id FROM work_items WHERE active AND kind = 'audit';
 
+-- name: OnlyServedRepository :one
+SELECT * FROM repositories WHERE served AND (SELECT count(*) FROM repositories WHERE served) = 1;
+
 -- name: AuditCosts :many
 SELECT r.name AS repo, a.stage, a.model, count(*) AS runs, count(*) FILTER (WHERE a.outcome <> 'done') AS unfinished,
     sum(a.cost_usd)::float8 AS cost_usd, max(a.cost_usd)::float8 AS most_usd, avg(a.turns)::float8 AS turns

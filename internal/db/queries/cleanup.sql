@@ -83,6 +83,18 @@ DELETE FROM pull_requests WHERE (repo_id, number) IN (
     LIMIT @batch::int
 );
 
+-- name: DeleteAbandonedSubmissions :execrows
+DELETE FROM submissions WHERE id IN (
+    SELECT s.id FROM submissions s WHERE s.item_id IS NULL AND s.failure <> '' AND s.created_at < @cutoff::timestamptz LIMIT @batch::int
+);
+
+-- name: DeleteUnusedSnapshots :execrows
+DELETE FROM config_snapshots WHERE saved_at < @cutoff::timestamptz AND digest IN (
+    SELECT s.digest FROM config_snapshots s
+    WHERE s.saved_at < @cutoff::timestamptz AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.config_digest = s.digest)
+    LIMIT @batch::int
+);
+
 -- name: ItemInUse :one
 SELECT EXISTS (SELECT FROM work_items WHERE id = @id AND (active OR updated_at > now() - @age::interval));
 
