@@ -162,3 +162,26 @@ func TestOwnPullRequestIsHeldToItsCriteriaAndPostedOnceAcrossACrash(t *testing.T
 		fmt.Sprint(len(pull.Reviews()), len(pull.Threads()), len(w.Model.Conversations(model.Review))), "1 1 1")
 	rig.Equal(t, "the recorded thread", rig.SQL[string](w, `SELECT thread_id FROM review_findings`)[0], pull.Threads()[0].ID)
 }
+
+func TestAPreviewAndAnUnfinishedReviewPostNothing(t *testing.T) {
+	t.Parallel()
+	const message = "The name is wrong."
+	w := newWorld(t, nil, func(c model.Conversation) []model.Step {
+		if strings.Contains(c.Prompt, "Title: Costly") {
+			return []model.Step{model.Read("a.go").Costs(2), model.Read("README.md"), reviews("Too late.", nil)}
+		}
+		return []model.Step{reviews("One problem.", []work.Finding{{Path: "a.go", Line: 1, Severity: work.Nit, Message: message}})}
+	})
+	w.Config.Budget.RunUSD = 1
+	w.Repo.Commit(w.Maintainer, "topic", "Add a file", github.Files{"a.go": "real()\n"})
+	pull := w.Repo.OpenPull(w.Maintainer, github.PullOptions{Title: "Cheap", Head: "topic"})
+	d := w.Serve()
+	rig.Contains(t, "the preview", d.Run("preview", w.Ref(pull.Number)), "One problem.", "Nit: `a.go:1`", message)
+
+	pull.Retitle(w.Maintainer, "Costly")
+	rig.Equal(t, "the reason", ask(d, pull, 1, work.NeedsHuman).Reason, "budget_cap")
+	pull.Close(w.Maintainer)
+	d.Run("retry", w.Ref(pull.Number))
+	await(d, pull, 1, work.Cancelled)
+	rig.Equal(t, "reviews posted and recorded", len(pull.Reviews())+len(rig.SQL[int](w, `SELECT id FROM reviews`)), 0)
+}

@@ -18,6 +18,7 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func newWorld(t *testing.T, files github.Files, script model.Script) *rig.World {
+	t.Helper()
 	w := rig.New(t, rig.Options{Repo: github.RepoOptions{Files: files}, Script: script})
 	w.Config.Schedules.PollPRs = w.Config.Schedules.PollIssues
 	return w

@@ -33,6 +33,7 @@ type world struct {
 }
 
 func newWorld(tb testing.TB, files sim.Files) *world {
+	tb.Helper()
 	server := githubtest.New(tb)
 	w := &world{tb: tb, user: server.AddUser("maintainer"), store: must(gitwt.NewStore(tb.TempDir()))}
 	server.Org("acme").Grant(w.user, sim.Write)
