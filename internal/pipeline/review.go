@@ -32,6 +32,12 @@ func (s *Stages) RegisterReview() {
 // review reads a pull request and posts what it finds.
 func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
 	v := &reviewer{Stages: s, run: r, item: it, followsOn: true}
+	// A retry replays what was read, and the poll does not cancel a stopped item.
+	if it.Retries > 0 {
+		if _, err := flow.Step(r, fmt.Sprintf("still-open-%d", it.Retries), v.openPull); err != nil {
+			return work.Outcome{}, err
+		}
+	}
 	report, err := v.examine()
 	if err != nil {
 		return work.Outcome{}, err

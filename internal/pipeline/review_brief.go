@@ -27,13 +27,19 @@ type reviewBrief struct {
 	ApprovalNote string `json:"approval_note"`
 }
 
-func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
+// openPull reads the pull request afresh, and cancels the item if it is closed.
+func (v *reviewer) openPull(ctx context.Context) (github.Pull, error) {
 	pull, err := v.repo(v.item).Pull(ctx, v.item.Number)
+	if err == nil && !pull.Open {
+		err = &work.Stop{Status: work.Cancelled, Reason: work.Closed}
+	}
+	return pull, err
+}
+
+func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
+	pull, err := v.openPull(ctx)
 	if err != nil {
 		return b, err
-	}
-	if !pull.Open {
-		return b, &work.Stop{Status: work.Cancelled, Reason: work.Closed}
 	}
 	b.Title, b.Body = pull.Title, pull.Body
 	// A fork's author can edit the text after the label, so the one that was authorised counts.
