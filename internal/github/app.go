@@ -83,7 +83,7 @@ func (a *app) mint(ctx context.Context, installationID int64) (grant, error) {
 	expires, _, _ := minter.Expiry()
 	permissions, _ := minter.Permissions()
 	minted := grant{token: secret.New(text), expires: expires, canPush: permissions.GetContents() == "write"}
-	a.hub.masker.Add(minted.token)
+	a.hub.masker.AddUntil(minted.token, expires.Add(time.Hour))
 	return minted, nil
 }
 
