@@ -25,10 +25,11 @@ func idle(repos int) func(*lab) []line {
 		self := process(h.cmd.Process.Pid)
 		spent := func() int { rest, graph := w.account.RateUsed(); return rest + graph }
 		began, spentBefore, ownCPU, allCPU := time.Now(), spent(), self.cpu(), self.cpuOfDescendants()
-		var memory, databaseMemory, looks, peak float64
+		var memory, private, databaseMemory, looks, peak float64
 		for ; time.Since(began) < l.idleFor; l.sleep(5 * time.Second) {
 			resident := self.megabytes("Rss:")
 			memory, peak, looks = memory+resident, max(peak, resident), looks+1
+			private += self.megabytes("Anonymous:") // the rest is pages of the binary
 			for _, child := range self.descendants() {
 				databaseMemory += child.megabytes("Pss:") // its processes share most of their pages
 			}
@@ -47,7 +48,8 @@ func idle(repos int) func(*lab) []line {
 			fmt.Sprintf("≤ %.0f%%; under 300", mostQuota), quota <= mostQuota && busiest < 300,
 		}, {
 			"Idle daemon, " + of,
-			fmt.Sprintf("%.0f MB (peak %.0f), %.2f%% of a core; PostgreSQL %.0f MB, %.2f%%", memory/looks, peak, own, databaseMemory/looks, database),
+			fmt.Sprintf("%.0f MB (peak %.0f, private %.0f), %.2f%% of a core; PostgreSQL %.0f MB, %.2f%%",
+				memory/looks, peak, private/looks, own, databaseMemory/looks, database),
 			fmt.Sprintf("≤ %.0f MB, ≤ 1%%", mostMemory), memory/looks <= mostMemory && own <= 1,
 		}}
 	}

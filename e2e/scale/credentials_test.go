@@ -45,7 +45,9 @@ func TestAnAppSweepsInBatchesAndOutlivesItsToken(t *testing.T) {
 	d.Run("hold", "--for", "1h", "--reason", "No more agents")
 	closed, second := label(w, repos[5]), label(w, other)
 	nominated := func(want int) func() bool {
-		return func() bool { return len(rig.SQL[int](w, "SELECT number FROM nominations WHERE kind = 'issue'")) == want }
+		return func() bool {
+			return len(rig.SQL[int](w, "SELECT number FROM nominations WHERE kind = 'issue'")) == want
+		}
 	}
 	testkit.Eventually(t, "both installations to nominate", nominated(2))
 	closed.Close(w.Maintainer)

@@ -2,6 +2,7 @@ package scale_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,6 +32,9 @@ func TestAFloodOfLabelsLeavesOthersTheirClaims(t *testing.T) {
 	for _, request := range w.GitHub.Requests() {
 		if arrived = arrived || request.Path == "/api/v3"+readsIt; arrived && request.Write {
 			overtaken++
+		}
+		if request.Route == github.RouteRemoveLabel && strings.Contains(request.Path, readsIt) {
+			break
 		}
 	}
 	rig.Equal(t, "its issue was read", arrived, true)
