@@ -403,7 +403,10 @@ const trackOwnPulls = `-- name: TrackOwnPulls :exec
 INSERT INTO pull_requests (repo_id, number, issue_item_id, title, url)
 SELECT DISTINCT ON (w.repo_id, w.pr_number) w.repo_id, w.pr_number, w.id, w.title, w.pr_url
 FROM work_items w
-WHERE w.kind = 'issue' AND w.pr_number <> 0 AND NOT EXISTS (
+WHERE w.kind = 'issue' AND w.pr_number <> 0 AND NOT w.active AND w.updated_at BETWEEN coalesce(
+    -- What is older has been taken in by an earlier poll.
+    (SELECT last_run_at - interval '1 hour' FROM schedules WHERE name = 'poll_prs' AND last_error = ''), '-infinity'
+) AND now() AND NOT EXISTS (
     SELECT FROM pull_requests p WHERE p.repo_id = w.repo_id AND p.number = w.pr_number AND p.issue_item_id IS NOT NULL
 )
 ORDER BY w.repo_id, w.pr_number, w.id DESC
