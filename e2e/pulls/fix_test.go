@@ -174,6 +174,9 @@ func TestAPersonsBranchStateSurvivesAFix(t *testing.T) {
 		return nil
 	})
 	p.askForFix()
+	for try := range int32(4) {
+		testkit.Eventually(t, "another push", func() bool { return pushes.Load() > try })
+	}
 	it := p.await(work.PRFix, 1, work.NeedsHuman)
 	rig.Equal(t, "reason", it.Reason, "branch_moving")
 	rig.Equal(t, "runs", len(it.Runs), 4)
