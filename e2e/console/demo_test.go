@@ -50,9 +50,10 @@ func TestANewcomerClicksThroughTheDemo(t *testing.T) {
 
 	draft := await("/", `href="(/approvals/\d+)">Add a --shout option`)
 	item := me.post(draft, map[string][]string{"decision": {"approved"}, "digest": {await(draft, `name="digest" value="(\w+)"`)}}).path
+	pull := await(item, `id="pull" href="([^"]+)"`)
 	await(item, `(Ready to merge)`)
 	me.get(item+"?tab=reviews").is(http.StatusOK, "The option does what the issue asks", "greet.sh:")
-	stranger(t, await(item, `id="pull" href="([^"]+)"`)).get("").is(http.StatusOK, "simulated GitHub", "+shout=false")
+	stranger(t, pull).get("").is(http.StatusOK, "simulated GitHub", "+shout=false")
 	await("/", `(Needs a person)`)
 	me.get("/").is(http.StatusOK, "Ready to merge", "日本語であいさつできるようにする")
 }

@@ -64,6 +64,8 @@ func (c *Console) serve(admit, handle handler) http.Handler {
 			err = v.readForm()
 		}
 		if err == nil {
+			// If it ran out under a stream, it would cancel every later request on the connection.
+			_ = control.SetReadDeadline(time.Time{})
 			err = handle(v)
 		}
 		if errors.Is(err, errSignedOut) {

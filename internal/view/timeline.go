@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -53,8 +54,9 @@ func timeline(events []Event, steps []TimedStep, runs []AgentRun) []Phase {
 	slices.SortStableFunc(steps, func(a, b TimedStep) int { return a.StartedAt.Compare(b.StartedAt) })
 	phases := all(events, func(e Event) Phase { return Phase{Event: e} })
 	for _, step := range steps {
+		at := *cmp.Or(step.EndedAt, &step.StartedAt) // a start is reckoned back from the end, and can fall too early
 		for i := len(phases) - 1; i >= 0; i-- {
-			if i == 0 || !phases[i].At.After(step.StartedAt) {
+			if i == 0 || !phases[i].At.After(at) {
 				phases[i].Steps = append(phases[i].Steps, step)
 				break
 			}
