@@ -19,9 +19,9 @@ const target = 50 * time.Millisecond
 
 // history is 100,000 items in 50 repositories over the 90 days for which items are kept.
 var history = []string{
-	`INSERT INTO repositories (id, name) SELECT n, 'acme/service-' || n FROM generate_series(1, 50) n`,
+	`INSERT INTO repositories (id, name) SELECT 1000 + n, 'acme/service-' || n FROM generate_series(1, 50) n`,
 	`INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at, pr_number, created_at, updated_at)
-	SELECT CASE WHEN n % 2 = 1 THEN 'issue' ELSE 'pr_review' END, (n - 1) / 2 % 50 + 1, n, 1,
+	SELECT CASE WHEN n % 2 = 1 THEN 'issue' ELSE 'pr_review' END, (n - 1) / 2 % 50 + 1001, n, 1,
 		CASE WHEN n % 40 = 1 THEN 'failed' WHEN n % 2 = 1 THEN 'pr_open' ELSE 'reviewed' END,
 		CASE WHEN n % 3 = 0 THEN '請求書の合計が税込みで表示されない ' ELSE 'Retry the export when the upload times out ' END || n,
 		repeat('A description of the problem. ', 30), 'maintainer', '', 'maintainer', at, (n + 1) / 2 * 2, at, at
@@ -62,7 +62,7 @@ func BenchmarkPages(b *testing.B) {
 	})
 
 	paths := []string{
-		"/", "/items", "/items?cursor=5000", "/items?state=stopped", "/items?state=waiting", "/items?repo=7", "/items?q=export",
+		"/", "/items", "/items?cursor=5000", "/items?state=stopped", "/items?state=waiting", "/items?repo=1007", "/items?q=export",
 		"/items?q=absent", "/items/99999", "/items/99999?tab=reviews", "/approvals/49999", "/reports", "/reports?days=90", "/new", "/system",
 	}
 	for _, list := range []string{
