@@ -28,7 +28,7 @@ func (a *app) backup() *cobra.Command {
 				return err
 			}
 			return output(a, info, func(info backup.Info) string {
-				return fmt.Sprintf("Wrote %s: %s, %.1f MB.\n", info.File, itemCount(info), float64(info.Bytes)/1e6)
+				return fmt.Sprintf("Wrote %s: %s, %d kB.\n", info.File, itemCount(info), info.Bytes/1000)
 			})
 		},
 	})

@@ -42,12 +42,16 @@ func wantError(t *testing.T, err error, text string) {
 }
 
 func connect(t *testing.T, url, id string) *db.DB {
+	t.Helper()
 	database := must(db.Open(t.Context(), secret.New(url), id, &secret.Masker{}))
 	t.Cleanup(database.Close)
 	return database
 }
 
-func empty(t *testing.T) *db.DB { return connect(t, pgtest.URL(t), "test") }
+func empty(t *testing.T) *db.DB {
+	t.Helper()
+	return connect(t, pgtest.URL(t), "test")
+}
 
 func query(t *testing.T, database *db.DB, statement string) (text string) {
 	t.Helper()
@@ -67,6 +71,7 @@ const someRows = `
 const dump = `SELECT (SELECT json_agg(w ORDER BY id)::text FROM work_items w) || (SELECT json_agg(i)::text FROM item_images i)`
 
 func filled(t *testing.T) *db.DB {
+	t.Helper()
 	database := empty(t)
 	check(t, database.Migrate(t.Context()))
 	must(database.Pool.Exec(t.Context(), someRows))
@@ -74,12 +79,14 @@ func filled(t *testing.T) *db.DB {
 }
 
 func save(t *testing.T, database *db.DB) string {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "test.backup")
 	must(Save(path, func(to io.Writer) error { return Write(t.Context(), database, "v1", to) }))
 	return path
 }
 
 func restore(t *testing.T, path string, database *db.DB) error {
+	t.Helper()
 	file, err := Open(path)
 	if err != nil {
 		return err
@@ -90,6 +97,7 @@ func restore(t *testing.T, path string, database *db.DB) error {
 
 // altered copies a backup with text replaced in one entry, and a checksum that fits.
 func altered(t *testing.T, path, name, before, after string) string {
+	t.Helper()
 	original := must(Open(path))
 	defer original.Close()
 	var content bytes.Buffer

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -34,12 +35,10 @@ const (
 // transact runs fn on a connection of its own, which has time, and whose text does not depend on the server's settings.
 func transact(ctx context.Context, database *db.DB, opts pgx.TxOptions, fn func(pgx.Tx) error) error {
 	cfg := database.Pool.Config().ConnConfig
-	for name, value := range map[string]string{
+	maps.Copy(cfg.RuntimeParams, map[string]string{
 		"idle_in_transaction_session_timeout": "10min", "statement_timeout": "0",
 		"client_encoding": "UTF8", "datestyle": "ISO", "intervalstyle": "postgres", "extra_float_digits": "3",
-	} {
-		cfg.RuntimeParams[name] = value
-	}
+	})
 	conn, err := pgx.ConnectConfig(ctx, cfg)
 	if err != nil {
 		return fmt.Errorf("connect to PostgreSQL: %w", err)
