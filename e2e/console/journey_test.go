@@ -73,7 +73,7 @@ func readDecideFollowAndCancel(t *testing.T, b *browser) {
 	rig.Equal(t, "the draft put markup into the page", b.holds(injected), false)
 
 	b.press("#reject")
-	b.await(one("#note") + ".validity.valueMissing")
+	b.await(one("#note") + `.validationMessage.includes("Say why")`)
 	b.write("#note", reason)
 	b.press("#reject")
 	b.see("#summary", "attempt 2", "Draft to decide")

@@ -76,7 +76,9 @@ document.addEventListener("keydown", (event) => {
 // A rejection needs a reason, and an approval does not.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button[name=decision]");
-  if (button) button.form.elements.note.required = button.value === "rejected";
+  if (!button) return;
+  const note = button.form.elements.note;
+  note.setCustomValidity(button.value === "rejected" && !note.value.trim() ? "Say why you reject it." : "");
 });
 
 document.addEventListener("change", (event) => {
