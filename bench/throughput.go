@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// drafting labels issues all at once, and returns the time from the first agent's start to the last draft.
-func drafting(l *lab, daemons, slots, issues int, agentTakes time.Duration) time.Duration {
+// drafting labels issues all at once, and returns the time from the first agent's start to the last draft that counts.
+func drafting(l *lab, daemons, slots, issues, counted int) time.Duration {
 	defer l.clear()
-	w := l.newWorld(1, agentTakes).quick()
+	w := l.newWorld(1, 2*time.Second).quick()
 	w.config.Claude.Concurrency = slots
 	w.serve()
 	for range daemons - 1 {
@@ -18,17 +18,18 @@ func drafting(l *lab, daemons, slots, issues int, agentTakes time.Duration) time
 	for range issues {
 		w.label(w.repos[0])
 	}
-	last := awaitValue[time.Time](w, "the drafts", "SELECT max(created_at) FROM requirement_drafts HAVING count(*) = $1", issues)
+	last := awaitValue[time.Time](w, "the drafts", "SELECT created_at FROM requirement_drafts ORDER BY 1 OFFSET $1 LIMIT 1", counted-1)
 	return last.Sub(awaitValue[time.Time](w, "the first start", "SELECT min(at) FROM agent_starts"))
 }
 
 func burst(l *lab) []line {
-	took := drafting(l, 1, 8, 50, 2*time.Second)
+	took := drafting(l, 1, 8, 50, 50)
 	return []line{{"50 issues, 8 slots, a 2 s agent", show(took), "≤ 16 s", took <= 16*time.Second}}
 }
 
+// instances keeps a backlog to the end, so that no slot is idle for want of work.
 func instances(l *lab) []line {
-	one, two := drafting(l, 1, 2, 20, 2*time.Second), drafting(l, 2, 2, 20, 2*time.Second)
+	one, two := drafting(l, 1, 2, 30, 20), drafting(l, 2, 2, 30, 20)
 	gain := one.Seconds() / two.Seconds()
 	return []line{{"Two instances against one", fmt.Sprintf("%.2f × (%s against %s)", gain, show(two), show(one)), "≥ 1.9 ×", gain >= 1.9}}
 }
