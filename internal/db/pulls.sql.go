@@ -275,7 +275,7 @@ func (q *Queries) PullItems(ctx context.Context, repoID int64, number int) ([]Pu
 
 const pullsWithCIDue = `-- name: PullsWithCIDue :many
 SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
-WHERE p.ci_due_at <= now()
+WHERE p.ci_due_at <= now() ORDER BY p.ci_due_at LIMIT 12
 `
 
 type PullsWithCIDueRow struct {
@@ -283,6 +283,7 @@ type PullsWithCIDueRow struct {
 	Number int
 }
 
+// They take turns, so that many pull requests cannot use up the allowance of requests.
 func (q *Queries) PullsWithCIDue(ctx context.Context) ([]PullsWithCIDueRow, error) {
 	rows, err := q.db.Query(ctx, pullsWithCIDue)
 	if err != nil {

@@ -44,8 +44,9 @@ WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
     ));
 
 -- name: PullsWithCIDue :many
+-- They take turns, so that many pull requests cannot use up the allowance of requests.
 SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
-WHERE p.ci_due_at <= now();
+WHERE p.ci_due_at <= now() ORDER BY p.ci_due_at LIMIT 12;
 
 -- name: GetPull :one
 SELECT * FROM pull_requests WHERE repo_id = $1 AND number = $2;

@@ -60,7 +60,8 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		if outcome, _ := reply.Gist(); outcome != Done && (outcome != NoChange || start == l.job.parent()) {
 			return now, nil
 		}
-		return l.commit(ctx, space, now)
+		// A reply that is paid for is stored even while the daemon stops.
+		return l.commit(context.WithoutCancel(ctx), space, now)
 	}, l.keep, flow.Unhurried)
 }
 
@@ -91,6 +92,14 @@ func (l *loop[R]) round(start string, last progress[R]) prompt.Round {
 }
 
 func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start string) (agent.Place, error) {
+	// The commit needs these, and a fault of GitHub must not come between it and a reply that is paid for.
+	it := l.job.Item
+	if _, err := l.Spaces.Hub.Repo(it.Repo.ID, it.Repo.Name).Self(ctx); err != nil {
+		return agent.Place{}, err
+	}
+	if err := l.Spaces.Ensure(ctx, it, l.job.Source.DefaultSHA); err != nil {
+		return agent.Place{}, err
+	}
 	intact, err := space.Reopen(ctx, task)
 	if err == nil && !intact {
 		if err = l.layOut(ctx, space, start); err == nil {
