@@ -89,7 +89,8 @@ func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
 	labelMany(w, 4)
 
 	d.AwaitNotice("daily_budget")
-	awaitCount(w, "agent_runs WHERE ended_at IS NULL", 0)
+	awaitCount(w, "work_items", 4)
+	awaitCount(w, "flow_runs WHERE state = 'open' AND lane = 'agent' AND (job_id IS NOT NULL OR wait_topic <> 'pause')", 0)
 	const response = 1.0 / 3
 	if spent := rig.SQL[float64](w, "SELECT sum(cost_usd) FROM agent_runs")[0]; spent < 2.4 || spent > 2.5+response {
 		t.Errorf("$%.2f was spent, which is not within one response of the budget", spent)
