@@ -1,8 +1,10 @@
 package db_test
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -61,6 +63,14 @@ func TestAnOutageIsToldFromAMistake(t *testing.T) {
 	database := open(t, server.URL())
 	if _, err := database.Pool.Exec(t.Context(), "SELECT nonsense"); err == nil || db.Unavailable(err) {
 		t.Errorf("a bad query gave %v, which counts as an outage", err)
+	}
+	brief, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+	if _, err := database.Pool.Exec(brief, "SELECT pg_sleep(60)"); !db.Unavailable(err) {
+		t.Errorf("a server that is too slow gave %v", err)
+	}
+	if _, err := database.Now(t.Context()); err != nil {
+		t.Fatal(err)
 	}
 	server.Stop()
 	for _, when := range []string{"on the old connection", "on a new one"} {
