@@ -46,6 +46,9 @@ func detailText(it view.ItemDetail) string {
 	if len(it.RefusedHosts) > 0 {
 		section("Hosts that the sandbox refused", strings.Join(it.RefusedHosts, ", ")+"\nList one under sandbox.allow_hosts to let it through.")
 	}
+	if it.Review != nil {
+		section(fmt.Sprintf("Review of %.7s", it.Review.SHA), reviewText(*it.Review))
+	}
 	section("Waiting for", it.WaitingFor)
 	for i, approval := range slices.Backward(it.Approvals) {
 		if approval.Status == work.RequestPending || i == 0 {
@@ -80,6 +83,18 @@ func checksText(checks []view.Check) string {
 		}
 	}
 	return strings.Join(parts, "\n")
+}
+
+func reviewText(review view.Review) string {
+	parts := []string{strings.TrimSpace(review.Summary)}
+	for _, f := range review.Findings {
+		text := strings.TrimSpace(f.Message + "\n" + f.Suggestion)
+		parts = append(parts, fmt.Sprintf("%s:%d  %s, %s\n%s", f.Path, f.Line, f.Severity, f.State, strings.TrimRight(indent(text), "\n")))
+	}
+	if len(review.Unread) > 0 {
+		parts = append(parts, "Not read: "+strings.Join(review.Unread, ", "))
+	}
+	return strings.Join(parts, "\n\n")
 }
 
 func approvalHeading(approval view.Approval) string {

@@ -20,6 +20,7 @@ type ItemDetail struct {
 	Approvals    []Approval `json:"approvals"` // newest first
 	Runs         []AgentRun `json:"runs"`
 	Checks       []Check    `json:"checks"`
+	Review       *Review    `json:"review,omitempty"`
 }
 
 // Event is a line of an item's timeline. A remark has no statuses.
@@ -70,6 +71,9 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 		return detail, err
 	}
 	if detail.WaitingFor, err = v.DB.ItemWaitsFor(ctx, id); err != nil && !db.Missing(err) {
+		return detail, err
+	}
+	if detail.Review, err = v.review(ctx, id); err != nil {
 		return detail, err
 	}
 	events, eventsErr := v.DB.ListEvents(ctx, id)
