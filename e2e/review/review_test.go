@@ -66,7 +66,7 @@ func TestThreeReviewsOfAFork(t *testing.T) {
 	rig.Contains(t, "the body", review.Body, "a.go:108", outside, removed, across, fmt.Sprintf(":%d -->", first.ID))
 	lacks(t, "the body", review.Body, lasting, mended, "@maintainer")
 	rig.Contains(t, "the thread", threads[1].Comments[0].Body, mended, "```suggestion\nreturn err\n```")
-	rig.Contains(t, "show", d.Run("show", fmt.Sprint(first.ID)), "Found 3 must, 1 should, 1 nit.")
+	rig.Contains(t, "show", d.Run("show", fmt.Sprint(first.ID)), "Found 3 must, 1 should, 1 nit.", "a.go:108  must, open", outside)
 	rig.Contains(t, "the prompt", c.Prompt, "Title: Edit it", "Plain words.", "Mind the limit.", "Wrap every error.", "   13 + result")
 	rig.Contains(t, "the model", c.Model, "opus")
 	rig.Equal(t, "tools that change things", slices.Contains(c.Tools, "Bash") || slices.Contains(c.Tools, "Edit"), false)

@@ -45,7 +45,7 @@ func Redraft(it Item, maxAttempts int, why string) Outcome {
 		return Outcome{To: Drafting, NewAttempt: true, Message: why}
 	}
 	out := Halt(NeedsHuman, "max_attempts",
-		fmt.Sprintf("No draft held up in %d attempts. %s", maxAttempts, why),
+		fmt.Sprintf("No draft held up, and `max_attempts` is %d. %s", maxAttempts, why),
 		"Make the issue more precise and label it again, or run `factory retry {id} --note TEXT` for more drafts.")
 	out.NewAttempt, out.Resume = true, Drafting
 	return out
