@@ -15,7 +15,7 @@ var rows = [][]string{
 	{"cli"},
 	{"demo"},
 	{"daemon"},
-	{"api", "console", "doctor"},
+	{"api", "console", "doctor", "metrics"},
 	{"claim", "pipeline", "approval", "watch", "upkeep", "view"},
 	{"item", "agent", "post", "access", "schedule"},
 	{"pause"},
