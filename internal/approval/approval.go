@@ -114,24 +114,18 @@ func alreadyOver(request db.ApprovalRequest, d Decision) error {
 
 // checkDecider enforces approval.self_approval.
 func (a *Approvals) checkDecider(ctx context.Context, itemID int64, login string) error {
-	if a.Config().Approval.SelfApproval {
-		return nil
+	it, err := a.DB.Item(ctx, itemID)
+	if err != nil || a.Config().Approval.SelfApproval || it.Kind == work.Audit { // an audit is nobody's own work
+		return err
 	}
 	if login == "" {
 		return work.Refuse("unidentified", "approval.self_approval is off, and this way cannot say who you are; "+
 			"sign in to the Console with GitHub, or answer on the issue")
 	}
-	// A follow-up is the work of whoever started what it follows.
-	for id := itemID; id != 0; {
-		it, err := a.DB.Item(ctx, id)
-		if err != nil {
-			return err
-		}
-		if strings.EqualFold(login, it.Actor) || strings.EqualFold(login, it.Snapshot.Author) {
-			return work.Refuse("self_approval", fmt.Sprintf(
-				"%s wrote or labelled %s, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
-		}
-		id = it.ParentID
+	started, err := a.DB.StartedBy(ctx, itemID, login)
+	if err != nil || !started {
+		return err
 	}
-	return nil
+	return work.Refuse("self_approval", fmt.Sprintf(
+		"%s wrote or labelled %s, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
 }

@@ -78,10 +78,11 @@ func (a *Approvals) Redraft(ctx context.Context, itemID int64, by string) (fresh
 		if _, err := a.Items.Cancel(ctx, tx, itemID, reason, by); err != nil {
 			return err
 		}
-		// The label's time stays, since the person vouches for the edit and not for later comments.
+		// It is as if the person had labelled it. But the label's time stays,
+		// since the person vouches for the edit and not for later comments.
 		fresh, _, err = a.Items.Create(ctx, tx, item.Trigger{
 			Kind: it.Kind, RepoID: it.Repo.ID, Number: it.Number, Snapshot: snapshot, URL: it.URL,
-			Actor: it.Actor, At: it.TriggeredAt, Message: reason.Message,
+			Actor: by, At: it.TriggeredAt, Message: reason.Message,
 		})
 		return err
 	})

@@ -19,7 +19,7 @@ func (a *app) backup() *cobra.Command {
 		Use:   "backup FILE",
 		Short: "Write the whole database to a file",
 		Long: "Write the whole database to a file, whether or not the daemon is running.\n" +
-			"The file holds issues, transcripts and unpushed work, but neither the config nor any credential.",
+			"The file holds issues, transcripts and unpushed work, and a copy of the settings, but no credential.",
 		Example: "  factory backup factory.backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -29,6 +29,12 @@ func (a *app) serve() *cobra.Command {
 			// From the very start, since SIGHUP would end the process.
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
+			// Once the default file has been read, a reload must not take its absence for the defaults.
+			if path, err := config.DefaultPath(); a.configPath == "" && err == nil {
+				if _, err := os.Stat(path); err == nil {
+					a.configPath = path
+				}
+			}
 			load := func() (*config.Config, error) { return a.serveConfig(repos, listen) }
 			cfg, err := load()
 			if err != nil {

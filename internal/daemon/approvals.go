@@ -16,9 +16,9 @@ func (d *Daemon) buildApprovals(context.Context) error {
 	d.claims.Observers = append(d.claims.Observers, d.approvals.Observe)
 	d.every(time.Second, "read commands on issues", d.approvals.StartReadingCommands)
 
-	if cfg := d.config(); !cfg.Approval.SelfApproval && !cfg.Approval.OnGitHub && cfg.Console.OAuthClientID == "" {
-		d.Log.Warn("Nobody can decide: approval.self_approval is off, and no way of deciding says who decided",
-			"next", "Set approval.on_github or console.oauth_client_id.")
+	if cfg := d.config(); !cfg.Approval.SelfApproval && cfg.Console.OAuthClientID == "" {
+		d.Log.Warn("With approval.self_approval off, some requests cannot be decided",
+			"next", "Set console.oauth_client_id. approval.on_github covers drafts, but not changes or proposals.")
 	}
 	return nil
 }

@@ -123,10 +123,14 @@ func (v Reader) Transcript(ctx context.Context, itemID, after int64) (Transcript
 	if err != nil {
 		return Transcript{}, err
 	}
+	request, err := v.DB.BlockingApproval(ctx, itemID)
+	if err != nil && !db.Missing(err) {
+		return Transcript{}, err
+	}
 	rows, err := v.DB.ListTranscript(ctx, itemID, after, MaxLimit)
 	return Transcript{
 		Entries: all(rows, func(row db.ListTranscriptRow) Entry { return Entry(row) }),
-		Active:  it.Status.Active() && it.Status != work.AwaitingApproval,
+		Active:  it.Status.Active() && request.Status != work.RequestPending,
 	}, err
 }
 

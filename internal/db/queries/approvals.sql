@@ -57,3 +57,12 @@ UPDATE approval_requests SET comments_unread = false WHERE id = $1;
 
 -- name: RefuseCommand :exec
 UPDATE approval_requests SET refused_command_id = @comment_id WHERE id = @id;
+
+-- name: StartedBy :one
+-- Whether a person wrote or labelled an item's issue, in any cycle, or the issue that it follows up.
+SELECT EXISTS (
+    SELECT FROM work_items it
+    JOIN work_items origin ON origin.id IN (it.id, it.budget_id)
+    JOIN work_items w ON w.repo_id = origin.repo_id AND w.number = origin.number
+    WHERE it.id = @item_id AND lower(@login::text) IN (lower(w.actor), lower(w.author))
+);

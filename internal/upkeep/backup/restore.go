@@ -88,7 +88,7 @@ func refuseIfUsed(ctx context.Context, tx pgx.Tx, tables []table) error {
 	var used, running bool
 	err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM work_items) OR EXISTS (SELECT FROM agent_runs) OR EXISTS (SELECT FROM claims)
-				OR EXISTS (SELECT FROM pauses WHERE kind <> 'outage'),
+				OR EXISTS (SELECT FROM submissions) OR EXISTS (SELECT FROM pauses WHERE kind <> 'outage'),
 			EXISTS (
 				SELECT FROM pg_stat_activity WHERE datname = current_database()
 					AND application_name LIKE 'factory %' AND application_name <> current_setting('application_name')

@@ -19,12 +19,13 @@ import (
 // ErrEmpty means that factory has never run on the database.
 var ErrEmpty = errors.New("there is nothing to back up, since factory has never run on this database; check --state-dir and FACTORY_DATABASE_URL")
 
-// The job queue and the instances belong to running processes, and are left out.
+// The job queue and the instances belong to running processes, and are left out. So are
+// sign-ins, which a restore must not revive.
 const (
 	listTables = `
 		SELECT c.relname::text, array_agg(a.attname::text ORDER BY a.attnum), 0::bigint
 		FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-		WHERE c.relnamespace = to_regnamespace($1) AND c.relkind = 'r' AND c.relname !~ '^river_|^instances$'
+		WHERE c.relnamespace = to_regnamespace($1) AND c.relkind = 'r' AND c.relname !~ '^river_|^instances$|^console_keys$'
 			AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
 		GROUP BY c.relname ORDER BY c.relname`
 	listSequences = `
