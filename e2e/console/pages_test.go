@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -26,9 +27,13 @@ func TestFromAnEditedIssueToAPullRequest(t *testing.T) {
 	stale := d.AwaitDraft(issue.Number, 1).Approvals[0]
 
 	issue.Edit(w.Maintainer, "Say goodbye.")
-	me.get(approvalPath(stale)).is(http.StatusOK, "was edited", "Say goodbye.", "Redraft")
+	shown := me.get(approvalPath(stale)).is(http.StatusOK, "was edited", "Say goodbye.", "Redraft")
+	seen := url.Values{"edit": regexp.MustCompile(`name="edit" value="(\w+)"`).FindStringSubmatch(shown.html)[1:]}
 	me.post(approvalPath(stale), approve(stale)).is(http.StatusConflict, "edited")
-	me.post(approvalPath(stale)+"/redraft", nil).is(http.StatusOK, "cycle 2")
+	issue.Edit(w.Maintainer, "Say something unseen.")
+	me.post(approvalPath(stale)+"/redraft", seen).is(http.StatusConflict, "edited again")
+	issue.Edit(w.Maintainer, "Say goodbye.")
+	me.post(approvalPath(stale)+"/redraft", seen).is(http.StatusOK, "cycle 2")
 	draft := d.AwaitDraft(issue.Number, 1).Approvals[0]
 
 	rig.SQL[int](w, `UPDATE approval_requests SET payload = jsonb_set(payload::jsonb, '{diagrams,0,drawio_xml}', '"<mxGraph"')::json`)

@@ -47,6 +47,10 @@ func TestNothingToPush(t *testing.T) {
 		rig.Equal(t, "editing runs", editingRuns(it), 1)
 		w.AwaitMessage(w.Ref(issue.Number), "It was there all along.")
 	}
+	clean[0].Close(w.Maintainer)
+	d.Run("retry", w.Ref(clean[0].Number))
+	rig.Equal(t, "editing runs after retrying a closed issue", editingRuns(d.Await(clean[0].Number, work.Cancelled)), 1)
+
 	d.AwaitDraft(unclear.Number, 2)
 	rig.Contains(t, "the next draft's prompt", w.Model.Conversations(model.Requirements)[3].Prompt, gap, "Greet the reader.")
 	rig.Equal(t, "branches", fmt.Sprint(w.Repo.Branches()), "[main]")
@@ -143,4 +147,28 @@ func TestOneSlot(t *testing.T) {
 	d.Await(waiting.Number, work.PROpen)
 	d.Await(late.Number, work.AwaitingApproval)
 	rig.Contains(t, "the description", w.Repo.Pulls()[0].State().Body, "None is configured")
+}
+
+func TestRefusalsOfGitHubAreNoDeadEnd(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Repo: withSettings("base_branch: release")})
+	w.Repo.Commit(w.Maintainer, "release", "Branch off", github.Files{"release.txt": "1\n"})
+	w.Repo.SetRules(github.Rule{Branches: "factory/*", Signatures: true})
+	d := w.Serve()
+	issue := w.Label("Add a note", "")
+	d.Approve(issue.Number)
+	it := d.Await(issue.Number, work.NeedsHuman)
+	rig.Equal(t, "with signatures required", fmt.Sprint(it.Reason, " ", editingRuns(it)), "signature_required 0")
+
+	w.Repo.SetRules()
+	w.GitHub.Once(github.RouteCreatePull, github.Fault{Before: func() { w.Repo.DeleteBranch(w.Maintainer, "release") }})
+	d.Run("retry", w.Ref(issue.Number))
+	testkit.Eventually(t, "the refusal", func() bool {
+		rig.SQL[int](w, "UPDATE flow_runs SET wake_at = now() WHERE state = 'open' AND job_id IS NULL") // between tries
+		return d.Item(it.ID).Reason == "pull_request_refused"
+	})
+	w.Repo.Commit(w.Maintainer, "main", "Use main", github.Files{".factory.yaml": ""})
+	d.Run("retry", w.Ref(issue.Number))
+	rig.Equal(t, "editing runs", editingRuns(d.Await(issue.Number, work.PROpen)), 1)
+	rig.Equal(t, "base", w.Repo.Pulls()[0].State().Base, "main")
 }

@@ -1,6 +1,7 @@
 package pulls_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -85,6 +86,14 @@ func TestWhatClaudeCannotSettleGoesToAPerson(t *testing.T) {
 	rig.Contains(t, "the reply", p.Threads()[1].Comments[1].Body, "proposed as a new issue")
 	w.AwaitMessage(p.ref(), "proposes an issue", "Translate")
 	p.awaitRow("stuck = ''")
+
+	lost := w.GitHub.Once(github.RouteCreateIssue, github.Fault{Status: 502, Apply: true})
+	d.Run("approve", fmt.Sprint(proposal.ID))
+	w.AwaitMessage("is filed", "Translate")
+	<-lost
+	d.Run("approve", fmt.Sprint(proposal.ID))
+	rig.Equal(t, "requests to file it", len(w.GitHub.Requests(github.RouteCreateIssue)), 1)
+	rig.Contains(t, "the link in the thread", p.Threads()[1].Comments[2].Body, "Filed as "+w.Ref(3))
 
 	head := p.head()
 	w.Repo.SetStatus(head, github.Status{Context: "test", State: github.Failure, Description: "TestGreeting fails"})

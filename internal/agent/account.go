@@ -1,13 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 // record stores an event as it arrives, so that a killed run can still be read and charged.
@@ -28,7 +28,7 @@ func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event claude.
 			kind = "tool_error"
 		}
 		err = a.db.AddTranscriptEntry(ctx, db.AddTranscriptEntryParams{
-			RunID: id, Kind: kind, Summary: work.Line(event.Tool + " " + event.Summary), Text: event.Text,
+			RunID: id, Kind: kind, Summary: cmp.Or(event.Summary, event.Tool), Text: event.Text,
 		})
 	}
 	if err != nil {

@@ -47,6 +47,7 @@ func route[In, Out any](a *API, method, path, summary string, handle func(*reque
 		if err != nil {
 			return err
 		}
+		_ = control.SetReadDeadline(time.Time{}) // once it passes, it would end the connection's later requests
 		out, err := handle(&request{Request: r.WithContext(ctx)}, in)
 		if err != nil {
 			return err

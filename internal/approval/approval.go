@@ -102,6 +102,9 @@ func alreadyOver(request db.ApprovalRequest, d Decision) error {
 	case d.Status:
 		return nil
 	case work.RequestPending, work.RequestExpired:
+		if request.Kind == work.ProposalRequest {
+			return work.Refuse("expired", fmt.Sprintf("proposal %d has expired; file the issue by hand", request.ID))
+		}
 		return work.Refuse("expired", fmt.Sprintf(
 			"approval %d has expired; `factory retry %d` opens it again", request.ID, request.ItemID))
 	case work.RequestCancelled:

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -27,7 +28,7 @@ func (a *Approvals) checkUnchanged(ctx context.Context, itemID int64) error {
 		return err
 	}
 	return work.Refuse("issue_changed", fmt.Sprintf(
-		"%s was edited after it was claimed; label it again for a new draft, or undo the edit\n%s", it.Ref(), edit))
+		"%s was edited after it was claimed; label it again for a new draft, or undo the edit\n%s", it.Ref(), work.Shorten(edit, 20000)))
 }
 
 // Edit reads the issue again and returns how it differs from the item's snapshot, as a diff.
@@ -36,8 +37,15 @@ func (a *Approvals) Edit(ctx context.Context, it work.Item) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return work.Shorten(udiff.Unified("when claimed", "now", it.Snapshot.Text(), now.Text()), 20000), nil
+	return editBetween(it.Snapshot, now), nil
 }
+
+func editBetween(claimed, now work.Snapshot) string {
+	return udiff.Unified("when claimed", "now", claimed.Text(), now.Text())
+}
+
+// EditDigest identifies an edit that a person was shown.
+func EditDigest(edit string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(edit))) }
 
 func (a *Approvals) snapshot(ctx context.Context, it work.Item) (work.Snapshot, error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
@@ -53,8 +61,9 @@ func (a *Approvals) snapshot(ctx context.Context, it work.Item) (work.Snapshot, 
 	return work.Snapshot{Title: a.DB.Storable(issue.Title), Body: a.DB.Storable(issue.Body), Author: it.Snapshot.Author}, nil
 }
 
-// Redraft replaces an item whose draft waits with a new cycle on the issue as it reads now.
-func (a *Approvals) Redraft(ctx context.Context, itemID int64, by string) (fresh work.Item, err error) {
+// Redraft replaces an item whose draft waits with a new cycle on the issue as it
+// reads now, provided that this is the edit that the person has seen.
+func (a *Approvals) Redraft(ctx context.Context, itemID int64, editDigest, by string) (fresh work.Item, err error) {
 	it, err := a.DB.Item(ctx, itemID)
 	if err != nil {
 		return fresh, err
@@ -62,6 +71,9 @@ func (a *Approvals) Redraft(ctx context.Context, itemID int64, by string) (fresh
 	snapshot, err := a.snapshot(ctx, it)
 	if err != nil {
 		return fresh, err
+	}
+	if EditDigest(editBetween(it.Snapshot, snapshot)) != editDigest {
+		return fresh, work.Refuse("issue_changed", "the issue was edited again; read the new edit first")
 	}
 	err = a.DB.Tx(ctx, func(tx *db.Tx) error {
 		if _, err := item.Lock(ctx, tx, itemID); err != nil {

@@ -33,6 +33,7 @@ type approvalPage struct {
 	Barred     string
 	GitHub     bool // signing in with it would lift the bar
 	MayRedraft bool
+	EditDigest string
 }
 
 type diagram struct {
@@ -64,14 +65,16 @@ func (c *Console) approvalPage(v *visit) error {
 	switch {
 	case !mayAct:
 		page.Barred = "Deciding takes write access to " + it.Repo.Name + ", and a place in `allowed_users` if that is set."
-	case !c.Config().Approval.SelfApproval && v.viewer.Login == "":
+	case !c.Config().Approval.SelfApproval && v.viewer.Login == "" && it.Kind != work.Audit:
 		page.Barred, page.GitHub = "`approval.self_approval` is off, so a decision has to come from a GitHub account.", c.gitHubSignIn()
 	}
 	switch {
 	case request.Draft != nil:
 		page.Diagrams = draw(request.Draft.Diagrams)
 		if page.Open {
-			page.Edit, page.Caution = c.editOf(v.Context(), it)
+			var edit string
+			edit, page.Caution = c.editOf(v.Context(), it)
+			page.Edit, page.EditDigest = parseDiff(edit), approval.EditDigest(edit)
 		}
 	case request.Kind == work.ChangeRequest:
 		page.Change = parseDiff(fenced(strings.TrimPrefix(request.Body, request.Summary)))
@@ -104,17 +107,17 @@ func draw(sources []work.Diagram) []diagram {
 	return diagrams
 }
 
-func (c *Console) editOf(ctx context.Context, it work.Item) (edit diff, caution string) {
+func (c *Console) editOf(ctx context.Context, it work.Item) (patch, caution string) {
 	ctx, cancel := context.WithTimeout(ctx, editPatience)
 	defer cancel()
 	patch, err := c.Approvals.Edit(ctx, it)
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
-		return diff{}, refusal.Message + "."
+		return "", refusal.Message + "."
 	}
 	if err != nil {
-		return diff{}, "GitHub did not answer, so it is unknown whether the issue was edited. Approving asks again."
+		return "", "GitHub did not answer, so it is unknown whether the issue was edited. Approving asks again."
 	}
-	return parseDiff(patch), ""
+	return patch, ""
 }
 
 func (c *Console) decide(v *visit) (string, error) {
@@ -163,7 +166,7 @@ func (c *Console) redraft(v *visit) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	it, err := c.Approvals.Redraft(v.Context(), request.ItemID, v.viewer.Name)
+	it, err := c.Approvals.Redraft(v.Context(), request.ItemID, v.field("edit"), v.viewer.Name)
 	return itemPath(it.ID), err
 }
 

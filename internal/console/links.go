@@ -72,12 +72,19 @@ func (c *Console) Direct(ctx context.Context, message notify.Message) (notify.Me
 		return message, err
 	}
 	cfg, issueURL := c.Config(), message.URL
+	it, err := c.DB.Item(ctx, request.ItemID)
+	if err != nil {
+		return message, err
+	}
+	// An audit belongs to no repository, so only an operator sees it, and anyone who does may decide.
+	audit := it.Kind == work.Audit
+	operatorMay := cfg.Approval.SelfApproval || audit
 	var ways []string
 	switch {
 	case c.linksOn():
 		message.URL = fmt.Sprintf("%s/decide/%d/%s", c.baseURL(), request.ID, c.signature(request))
 		ways = append(ways, "Read and decide"+onlyOnHost(public)+": "+message.URL)
-	case public != "" && (cfg.Approval.SelfApproval || c.gitHubSignIn()):
+	case public != "" && (operatorMay || c.gitHubSignIn()):
 		message.URL = fmt.Sprintf("%s/approvals/%d", public, request.ID)
 		ways = append(ways, "Read and decide in the Console: "+message.URL)
 	}
@@ -85,9 +92,11 @@ func (c *Console) Direct(ctx context.Context, message notify.Message) (notify.Me
 		ways = append(ways, "Answer `/factory approve` or `/factory reject REASON` on "+issueURL)
 	}
 	switch {
-	case !cfg.Approval.SelfApproval && len(ways) == 0:
+	case !operatorMay && len(ways) == 0 && !c.gitHubSignIn():
+		ways = append(ways, "With `approval.self_approval` off, deciding this takes signing in with GitHub. Set `console.oauth_client_id`.")
+	case !operatorMay && len(ways) == 0:
 		ways = append(ways, fmt.Sprintf("Sign in with GitHub and decide%s: %s/approvals/%d", onlyOnHost(public), c.baseURL(), request.ID))
-	case cfg.Approval.SelfApproval && (len(ways) == 0 || public != "" && !c.linksOn() && !c.gitHubSignIn()):
+	case operatorMay && (len(ways) == 0 || !c.linksOn() && (audit || !c.gitHubSignIn())):
 		ways = append(ways, fmt.Sprintf("On factory's host, `factory open` signs you in to the Console. Or run `factory show %d`, "+
 			"then `factory approve %d` or `factory reject %[2]d --reason TEXT`.", request.ItemID, request.ID))
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"net/http"
@@ -21,7 +22,8 @@ func (c *Console) newPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := newPage{Key: rand.Text(), MayDirect: c.Config().Approval.SelfApproval}
+	// A form that comes back with an error keeps its key, so that sending it again cannot make a second issue.
+	page := newPage{Key: cmp.Or(v.field("key"), rand.Text()), MayDirect: c.Config().Approval.SelfApproval}
 	for _, repo := range repos {
 		mayAct, err := c.maySee(v, repo)
 		if err != nil {
@@ -49,6 +51,9 @@ func (c *Console) submit(v *visit) (string, error) {
 	receipt, err := c.Claims.Submit(v.Context(), c.Config(), claim.Submission{
 		Key: v.field("key"), Repo: repo, Title: v.field("title"), Body: v.field("body"), Direct: v.field("direct") != "", By: v.viewer.Name,
 	})
+	if refusal, ok := errors.AsType[*work.Refusal](err); ok && refusal.Code == "key_reused" {
+		v.PostForm.Del("key") // the text was changed, so it is another issue
+	}
 	if err == nil && receipt.ItemID == 0 {
 		clear(v.PostForm) // so that the form does not invite a second issue
 		err = &problem{http.StatusAccepted, "GitHub has not taken the issue yet. factory keeps trying, and it will appear under Items."}

@@ -24,7 +24,6 @@ func readable(e view.RunEntry) entry {
 		return shown
 	}
 	shown.Tool, shown.Line, _ = strings.Cut(e.Summary, " ")
-	shown.Line = strings.TrimSpace(strings.TrimPrefix(shown.Line, shown.Tool))
 	var input struct {
 		Command string `json:"command"`
 		Content string `json:"content"`

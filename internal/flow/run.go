@@ -40,6 +40,9 @@ func (r *Run) Waits() int {
 	return r.waits
 }
 
+// Done reports whether an earlier job of the run has finished a step.
+func (r *Run) Done(step string) bool { return r.stored[step].Result != nil }
+
 // Input returns what StartWith gave the run.
 func Input[T any](r *Run) (T, error) {
 	var input T

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -32,6 +33,9 @@ type comment struct {
 
 // readBrief is the steps "brief" and "image-N".
 func (s *Stages) readBrief(r *flow.Run, it work.Item) (brief, error) {
+	if err := s.stillOpen(r, it); err != nil {
+		return brief{}, err
+	}
 	b, err := flow.Step(r, "brief", func(ctx context.Context) (b brief, err error) {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() (err error) {
@@ -56,15 +60,24 @@ func (s *Stages) readBrief(r *flow.Run, it work.Item) (brief, error) {
 	return b, err
 }
 
+// stillOpen is a step of each retry, since the poll cancels only the items that are active.
+func (s *Stages) stillOpen(r *flow.Run, it work.Item) error {
+	if it.Retries == 0 {
+		return nil
+	}
+	_, err := flow.Step(r, fmt.Sprintf("still-open-%d", it.Retries), func(ctx context.Context) (bool, error) {
+		issue, err := s.repo(it).Issue(ctx, it.Number)
+		if err == nil && !issue.Open {
+			err = &work.Stop{Status: work.Cancelled, Reason: work.Closed}
+		}
+		return issue.Open, err
+	})
+	return err
+}
+
 // trustedComments returns the newest trusted comments that fit, and how many did not.
 func (s *Stages) trustedComments(ctx context.Context, r *flow.Run, it work.Item) (kept []comment, omitted int, err error) {
 	repo := s.repo(it)
-	// The poll cancels only active items, so a retried one finds out here.
-	if issue, err := repo.Issue(ctx, it.Number); err != nil {
-		return nil, 0, err
-	} else if !issue.Open {
-		return nil, 0, &work.Stop{Status: work.Cancelled, Reason: work.Closed}
-	}
 	self, err := repo.Self(ctx)
 	if err != nil {
 		return nil, 0, err

@@ -127,6 +127,9 @@ func (p pass) answer(pieces []feedback.Piece, reply fixReply, sha string) ([]fee
 			continue
 		}
 		disposal := reply.Replies[at]
+		if piece.Answered && disposal.proposes() { // an earlier round may have proposed it
+			disposal.Decision = decidedSkipped
+		}
 		if disposal.proposes() {
 			if err := p.propose(piece, disposal); err != nil {
 				return nil, err

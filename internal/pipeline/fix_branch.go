@@ -36,6 +36,9 @@ func (s *Stages) RegisterFixing() {
 
 // amend puts one commit on a pull request's branch: a fix or a repair, as the item's cause says.
 func (s *Stages) amend(r *flow.Run, it work.Item) (work.Outcome, error) {
+	if err := s.stillOpen(r, it); err != nil {
+		return work.Outcome{}, err
+	}
 	followUp, err := s.DB.GetFollowUp(r.Context(), it.ID) // an item that a label started has none
 	if err != nil && !db.Missing(err) {
 		return work.Outcome{}, err

@@ -47,6 +47,10 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	}
 	pull := order.pullRequest(it, brief.Source, branch, made)
 	link, err := s.Poster.PullRequest(r, it, pull)
+	// A retry has to read the base branch afresh, so a refusal ends this run instead of failing it.
+	if failure, refused := errors.AsType[*flow.Failure](err); refused && failure.Details == nil {
+		return work.Halt(work.Failed, "pull_request_refused", work.Sentence(failure.Message), "Mend that, then run `factory retry {id}`."), nil
+	}
 	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
 }
 
@@ -79,6 +83,9 @@ type order struct {
 
 func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.Context) (order, error) {
 	return func(ctx context.Context) (o order, err error) {
+		if err := s.checkSigning(ctx, it); err != nil {
+			return o, err
+		}
 		if o.Draft, _, err = s.DB.Draft(ctx, it.ID, it.Attempt); err != nil {
 			return o, err
 		}

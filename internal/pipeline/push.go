@@ -11,6 +11,19 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+// checkSigning stops an item before it pays for a commit that its branch would refuse as unsigned.
+// The rules do not show who may bypass them, so a retry goes ahead.
+func (s *Stages) checkSigning(ctx context.Context, it work.Item) error {
+	if !s.Editor.SigningKey.IsZero() || it.Retries > 0 {
+		return nil
+	}
+	if rules, err := s.repo(it).BranchRules(ctx, it.Branch()); err != nil || !rules.Signatures {
+		return nil // rules that cannot be read are met at the push
+	}
+	return work.Fail(work.NeedsHuman, "signature_required", "The repository's rules require signed commits.",
+		"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
+}
+
 // chooseBranch returns the item's branch, or a variant of it if that name cannot be had.
 func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {

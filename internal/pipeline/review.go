@@ -32,11 +32,8 @@ func (s *Stages) RegisterReview() {
 // review reads a pull request and posts what it finds.
 func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
 	v := &reviewer{Stages: s, run: r, item: it, followsOn: true}
-	// A retry replays what was read, and the poll does not cancel a stopped item.
-	if it.Retries > 0 {
-		if _, err := flow.Step(r, fmt.Sprintf("still-open-%d", it.Retries), v.openPull); err != nil {
-			return work.Outcome{}, err
-		}
+	if err := s.stillOpen(r, it); err != nil {
+		return work.Outcome{}, err
 	}
 	report, err := v.examine()
 	if err != nil {
@@ -121,6 +118,9 @@ func (v *reviewer) split(context.Context) (review.Plan, error) {
 
 // read has Claude review one part, in a conversation and a tree of its own. Nothing of the pull request is run.
 func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewReply, error) {
+	if v.run.Done("report") { // a retry of the post must not pay for a part that the report has done without
+		return nil, nil
+	}
 	text, err := v.prompt(part)
 	if err != nil {
 		return nil, err

@@ -188,6 +188,8 @@ func (v visit) recordCI(found verdict) flow.Ending {
 			switch {
 			case found.State == ciPending:
 				row.CIDueAt = &now
+			case found.State == ciPassed && now.Sub(row.CISince) < checksAppearIn: // a slower service may yet report
+				row.CIDueAt = &now
 			case found.State == ciPassed || found.State == ciNone || row.State != open:
 				row.CIDueAt = nil
 			default: // a person may run it again

@@ -65,7 +65,7 @@ func (h history) facts(row *db.PullRequest, pull github.Pull, latest db.LatestRe
 		if cause == work.NewCommits && it.ID > label {
 			f.Rereviews++
 		}
-		if it.HeadSHA == row.HeadSHA && (cause != work.Feedback || row.FeedbackID == 0 || it.FeedbackID == row.FeedbackID) {
+		if it.HeadSHA == row.HeadSHA && (cause != work.Feedback || it.FeedbackID == row.FeedbackID) {
 			f.Tried[cause] = true
 		}
 	}

@@ -36,6 +36,8 @@ type Piece struct {
 	// Review says that it is part of someone's review, and Asks that this review calls for a fix.
 	Review bool `json:"review"`
 	Asks   bool `json:"asks"`
+	// Answered is set for a finding that must be fixed, and so stays open after its reply.
+	Answered bool `json:"answered"`
 }
 
 // Remark is one trusted comment.
@@ -111,7 +113,8 @@ func (p posts) open() (open Open) {
 	add := func(piece Piece) {
 		// A finding that must be fixed stands until a review or a person says otherwise.
 		if piece.ID != 0 && (!answered[piece.ID] || piece.Finding == work.Must) {
-			piece.Asks = piece.Asks && !answered[piece.ID]
+			piece.Answered = answered[piece.ID]
+			piece.Asks = piece.Asks && !piece.Answered
 			open.Pieces = append(open.Pieces, piece)
 		}
 	}
