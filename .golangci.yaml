@@ -25,6 +25,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # It loses track of a response that passes through a generic helper.
+      - linters: [bodyclose]
+        source: '[Mm]ust\(http\.'
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -106,6 +106,7 @@ func TestKilledAroundEveryWrite(t *testing.T) {
 }
 
 func killAt(t *testing.T, s scenario, point killPoint) {
+	t.Helper()
 	w, advance := s.begin(t)
 	resume, killed := make(chan struct{}), false
 	defer func() {

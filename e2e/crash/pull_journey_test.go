@@ -29,6 +29,7 @@ func pullJourney() scenario {
 	return scenario{
 		name: "pull request", sample: 2, shared: 5,
 		begin: func(t *testing.T) (w *rig.World, advance func(*rig.Daemon) bool) {
+			t.Helper()
 			w = rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step { return carry(w, c) })})
 			defaults, everySecond := config.Default(), w.Config.Schedules.PollIssues
 			w.Config.Schedules.PollPRs, w.Config.Schedules.WatchCI = everySecond, everySecond

@@ -28,6 +28,7 @@ func issueJourney() scenario {
 	return scenario{
 		name: "issue", sample: 4,
 		begin: func(t *testing.T) (*rig.World, func(*rig.Daemon) bool) {
+			t.Helper()
 			w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 0.1}})
 			w.Label("Greet the reader", "We should say hello.")
 			return w, func(d *rig.Daemon) bool {

@@ -83,7 +83,7 @@ func TestSoak(t *testing.T) {
 func (s *soak) disturbGitHub(random *rand.Rand) (calm func() (failed int)) {
 	var mu sync.Mutex
 	failed := 0
-	stop := s.GitHub.Intercept(func(r github.Request) *github.Fault {
+	stop := s.GitHub.Intercept(func(github.Request) *github.Fault {
 		mu.Lock()
 		defer mu.Unlock()
 		if random.IntN(10) > 0 {

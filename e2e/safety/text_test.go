@@ -99,7 +99,7 @@ func TestImagesOnGitHubReachTheAgent(t *testing.T) {
 		w.GitHub.URL + "/user-attachments/assets/00000000-0000-0000-0000-000000000000",
 		w.GitHub.Attach("image/png", []byte("<!doctype html><p>A page</p>")),
 		w.GitHub.Attach("image/png", append(drawing.Bytes(), make([]byte, 6<<20)...)),
-		w.Discord.URL[:strings.Index(w.Discord.URL, "/api")] + "/elsewhere.png",
+		strings.Split(w.Discord.URL, "/api")[0] + "/elsewhere.png",
 	}
 	body := fmt.Sprintf("![](%s)\n\n<img width=8 src=%q>\n", w.GitHub.Attach("application/octet-stream", photo.Bytes()), w.GitHub.Attach("image/gif", drawing.Bytes()))
 	body += "\n![](" + strings.Join(unread, ")\n\n![](") + ")\n"

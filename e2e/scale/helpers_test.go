@@ -73,9 +73,9 @@ func awaitItem(d *rig.Daemon, repo *github.Repo, issue *github.Issue, what strin
 	return found
 }
 
-func awaitClaim(d *rig.Daemon, repo *github.Repo, issue *github.Issue) view.Item {
+func awaitClaim(d *rig.Daemon, repo *github.Repo, issue *github.Issue) {
 	d.T.Helper()
-	return awaitItem(d, repo, issue, "claimed", func(view.Item) bool { return true })
+	awaitItem(d, repo, issue, "claimed", func(view.Item) bool { return true })
 }
 
 func awaitStatus(d *rig.Daemon, repo *github.Repo, issue *github.Issue, status work.Status) view.Item {

@@ -53,7 +53,7 @@ func (d dialogue) ask(ctx context.Context, question, given, byDefault string, ta
 func (d dialogue) confirm(ctx context.Context, question, byDefault string) (yes bool, err error) {
 	err = d.ask(ctx, question, "", byDefault, func(answer string) error {
 		answer = strings.ToLower(answer)
-		if yes = strings.HasPrefix("yes", answer); !yes && !strings.HasPrefix("no", answer) {
+		if yes = answer == "y" || answer == "yes"; !yes && answer != "n" && answer != "no" {
 			return errors.New("answer yes or no")
 		}
 		return nil

@@ -40,11 +40,11 @@ func (s *Stages) previewDraft(r *flow.Run, it work.Item) (string, error) {
 		return "", err
 	}
 	draft, err := flow.Step(r, "draft", s.draft(r, it, brief), flow.Unhurried)
-	text := draft.Text()
+	parts := []string{draft.Text()}
 	for _, diagram := range draft.Diagrams {
-		text += fmt.Sprintf("\n_The diagram %q is not shown._\n", diagram.Name)
+		parts = append(parts, fmt.Sprintf("_The diagram %q is not shown._\n", diagram.Name))
 	}
-	return text, err
+	return strings.Join(parts, "\n"), err
 }
 
 // unlessLasting returns err, unless it is a wait for an outage that has raised

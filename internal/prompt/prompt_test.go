@@ -43,8 +43,8 @@ func TestIssuePrompts(t *testing.T) {
 func fill(value reflect.Value, text prompt.Text) {
 	switch value.Kind() {
 	case reflect.Struct:
-		for i := range value.NumField() {
-			fill(value.Field(i), text)
+		for _, field := range value.Fields() {
+			fill(field, text)
 		}
 	case reflect.Slice:
 		value.Set(reflect.MakeSlice(value.Type(), 1, 1))

@@ -71,7 +71,7 @@ func decide(f facts, cfg *config.Config) action {
 		return action{Verb: wait, Why: "Its budget is spent."}
 	case !f.OwnPush && f.HeadAge < quietTime && !f.Reviewed:
 		return action{Verb: wait, Why: "It has new commits, and more may follow.", Again: quietTime - f.HeadAge}
-	case f.Halted && !(f.Own && f.Asked && f.may(work.Feedback, cfg)):
+	case f.Halted && (!f.Own || !f.Asked || !f.may(work.Feedback, cfg)):
 		return action{Verb: wait, Why: "Its last item stopped, and waits for a person."}
 	case !f.Own:
 		return decideForOthers(f, cfg)
