@@ -19,7 +19,7 @@ func (d *Daemon) buildConsole(context.Context) error {
 	}
 	pages := console.New(console.Options{
 		Config: d.config, LocalURL: d.URL(), APIToken: d.apiToken, OAuthSecret: d.Secrets.OAuthClientSecret, Masker: d.Masker, Log: d.Log,
-		DB: d.db, Hub: d.hub, View: view.Reader{DB: d.db}, Items: d.items, Approvals: d.approvals, Notifier: d.notifier,
+		DB: d.db, Hub: d.hub, View: view.Reader{DB: d.db, Memo: &view.Memo{}}, Items: d.items, Approvals: d.approvals, Notifier: d.notifier,
 		Claims: d.claims, Pauses: d.pauses, Scheduler: d.scheduler, Auditor: d.upkeepAPI.Auditor, FindRepo: d.findRepo,
 	})
 	d.mux.Handle("/", pages.Handler())

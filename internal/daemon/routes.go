@@ -10,7 +10,7 @@ import (
 // buildRoutes makes the JSON API.
 func (d *Daemon) buildRoutes(context.Context) error {
 	routes := &api.API{
-		Token: d.apiToken, Masker: d.Masker, Log: d.Log, View: view.Reader{DB: d.db},
+		Token: d.apiToken, Masker: d.Masker, Log: d.Log, View: view.Reader{DB: d.db, Memo: &view.Memo{}},
 		Config: d.config, FindRepo: d.findRepo, Items: d.items, Approvals: d.approvals, Claims: d.claims,
 		Notifier: d.notifier, Pauses: d.pauses, Scheduler: d.scheduler, Upkeep: d.upkeepAPI, Console: d.consoleAPI,
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
 )
 
 // The lengths of the period that costs are summed over, in days.
@@ -54,7 +55,15 @@ func (v Reader) Costs(ctx context.Context, cfg *config.Config, days int) (Costs,
 		Timezone: cfg.Timezone.String(), Budget: cfg.Budget,
 		ByDay: []Cost{}, ByRepo: []Cost{}, ByStage: []Cost{}, ByModel: []Cost{},
 	}
-	rows, err := v.DB.ListCosts(ctx, costs.Timezone, costs.Since)
+	rows, err := v.Memo.costs.get(costs.Since.String(), func() (rows []db.ListCostsRow, runs int, err error) {
+		rows, err = v.DB.ListCosts(ctx, costs.Timezone, costs.Since)
+		for _, row := range rows {
+			if row.Dimension == "day" {
+				runs += int(row.Runs)
+			}
+		}
+		return rows, runs, err
+	})
 	lists := map[string]*[]Cost{"day": &costs.ByDay, "repo": &costs.ByRepo, "stage": &costs.ByStage, "model": &costs.ByModel}
 	for _, row := range rows {
 		list := lists[row.Dimension]

@@ -14,10 +14,13 @@ type Results struct {
 
 // Results reads what was decided and merged since a time.
 func (v Reader) Results(ctx context.Context, since time.Time) (Results, error) {
-	drafts, err := v.DB.DraftVerdicts(ctx, since)
-	if err != nil {
-		return Results{}, err
-	}
-	pulls, err := v.DB.PullFigures(ctx, since)
-	return Results{Approved: drafts.Approved, Decided: drafts.Decided, Merged: pulls.Merged, LeadTime: pulls.LeadTime}, err
+	return v.Memo.results.get(since.String(), func() (Results, int, error) {
+		drafts, err := v.DB.DraftVerdicts(ctx, since)
+		if err != nil {
+			return Results{}, 0, err
+		}
+		pulls, err := v.DB.PullFigures(ctx, since)
+		results := Results{Approved: drafts.Approved, Decided: drafts.Decided, Merged: pulls.Merged, LeadTime: pulls.LeadTime}
+		return results, drafts.Decided + pulls.Merged, err
+	})
 }

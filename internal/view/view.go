@@ -12,7 +12,8 @@ import (
 
 // Reader reads views.
 type Reader struct {
-	DB *db.DB
+	DB   *db.DB
+	Memo *Memo // needed for Costs and Results
 }
 
 // The sizes of a page.
