@@ -76,6 +76,8 @@ func TestOutcomesThatCallForNoRepair(t *testing.T) {
 	w.AwaitMessage(slow.ref(), "needs a person", "CI timed out: test")
 	w.AwaitMessage(inherited.ref(), "needs a person", "base branch fails the same", "audit")
 	w.AwaitMessage(flaky.ref(), "is ready to merge", "CI is green")
+	flaky.age("2 minutes")
+	flaky.awaitRow("ci_due_at IS NULL")
 	for _, p := range pulls {
 		p.awaitRest()
 		rig.Equal(t, p.ref()+"follow-ups", p.causes(), "")

@@ -95,7 +95,10 @@ func (v *reviewer) examine() (report reviewReport, err error) {
 	for i := range parts {
 		parts[i] = i
 	}
-	replies, err := flow.Parallel(v.run, "read", parts, partsAtOnce, v.read, flow.Unhurried)
+	// More at once than the budget can reserve for would race, and source has to go first.
+	budget := v.run.Config.Budget
+	atOnce := min(max(int(budget.ItemUSD/budget.RunUSD), 1), partsAtOnce)
+	replies, err := flow.Parallel(v.run, "read", parts, atOnce, v.read, flow.Unhurried)
 	someRead := slices.ContainsFunc(replies, func(reply *reviewReply) bool { return reply != nil })
 	if err != nil && (!someRead || !outOfBudget(err)) {
 		return report, err
