@@ -20,7 +20,7 @@ import (
 
 // Each file in testdata is the backup of a release's database, with an item in
 // every status and some in mid-flow. A file is never changed. To add one for a
-// new release, run this test with NEW_FIXTURE=name and a binary built with -trimpath.
+// new release, run this test with NEW_FIXTURE=name.
 func TestStoredDatabasesAreOpenedAndFinished(t *testing.T) {
 	t.Parallel()
 	if name := os.Getenv("NEW_FIXTURE"); name != "" {
@@ -152,6 +152,10 @@ func recordFixture(t *testing.T, path string) {
 			rig.SQL[int](w.World, "SELECT count(*) FROM nominations")[0] == 0
 	})
 	d.Kill()
-	rig.SQL[int](w.World, "UPDATE instances SET host = 'host'")
+	// Stacks name the paths of the machine that made them.
+	rig.SQL[int](w.World, "UPDATE job_failures SET stack = ''")
+	rig.SQL[int](w.World, `UPDATE flow_steps SET failure = convert_to((convert_from(failure, 'UTF8')::jsonb - 'stack')::text, 'UTF8')`)
+	rig.SQL[int](w.World, `UPDATE config_snapshots
+		SET config = convert_to(jsonb_set(convert_from(config, 'UTF8')::jsonb, '{claude,command}', '"claude"')::text, 'UTF8')`)
 	d.Run("backup", path)
 }

@@ -60,7 +60,9 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 	if got, want := r.seen().Results[0].Text, "it's $(touch ran)|--require ./preload.js|"+r.model.URL; got != want {
 		t.Errorf("the shell's variables are %q, want %q", got, want)
 	}
-	if own := r.seen().Results[1].Text; !strings.Contains(own, "FILE_DESCRIPTOR") || strings.Contains(own, "preload") {
+	own := r.seen().Results[1].Text
+	closed := strings.Contains(own, "Permission denied") // where the sandbox can shield the process
+	if !closed && (!strings.Contains(own, "FILE_DESCRIPTOR") || strings.Contains(own, "preload")) {
 		t.Errorf("Claude Code's own variables are:\n%s", own)
 	}
 	if written := r.seen().Results[2]; written.IsError || written.Text != redirect {
