@@ -619,7 +619,7 @@ func (q *Queries) SaveConfigSnapshot(ctx context.Context, digest string, config 
 const saveStep = `-- name: SaveStep :exec
 WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '' WHERE id = $1)
 INSERT INTO flow_steps (run_id, name, result, failure, started_at, ended_at)
-VALUES ($1, $2, $3, $4, now() - $5::interval, now())
+VALUES ($1, $2, $3, $4, clock_timestamp() - $5::interval, clock_timestamp())
 ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = excluded.failure, ended_at = now()
 `
 

@@ -119,7 +119,7 @@ SELECT * FROM flow_steps WHERE run_id = $1 ORDER BY started_at;
 -- name: SaveStep :exec
 WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '' WHERE id = @run_id)
 INSERT INTO flow_steps (run_id, name, result, failure, started_at, ended_at)
-VALUES (@run_id, @name, @result, @failure, now() - @took::interval, now())
+VALUES (@run_id, @name, @result, @failure, clock_timestamp() - @took::interval, clock_timestamp())
 ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = excluded.failure, ended_at = now();
 
 -- name: CountStepTry :one
