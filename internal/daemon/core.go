@@ -32,10 +32,10 @@ func (d *Daemon) buildCore(context.Context) (err error) {
 	d.items = item.New(d.db, d.engine, d.notifier, d.pauses, d.config)
 	d.agent = agent.New(d.db, d.engine, d.pauses, d.config, d.runner, d.credential.Kind)
 
-	d.every(time.Second, "end pauses", d.pauses.Tend)
+	d.every(2*time.Second, "end pauses", d.pauses.Tend)
 	d.every(time.Second, "watch the database", d.pauses.TendDatabase)
-	d.every(3*time.Second, "deliver messages", d.notifier.Tend)
-	d.every(3*time.Second, "settle lost agent runs", d.agent.Tend)
+	d.every(4*time.Second, "deliver messages", d.notifier.Tend)
+	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
 	d.every(5*time.Second, "watch the disk", d.pauses.TendDisk)
 	return nil
 }

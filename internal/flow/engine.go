@@ -109,7 +109,8 @@ func New(database *db.DB, instance Instance, current func() *config.Config, log 
 			string(Control):  {MaxWorkers: 16},
 			string(Periodic): {MaxWorkers: 16},
 		},
-		FetchCooldown: time.Millisecond,
+		// Jobs are announced at once; polling is only for an announcement that was lost.
+		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,
 		// Steps have the timeouts and retries, and heartbeats tell who is dead.
 		JobTimeout: -1, MaxAttempts: 1, RescueStuckJobsAfter: 30 * 24 * time.Hour,
 		CompletedJobRetentionPeriod: time.Minute, CancelledJobRetentionPeriod: time.Minute,
