@@ -182,6 +182,23 @@ func TestARefusedCredentialKeepsTheQueue(t *testing.T) {
 	nothingWasSpoiled(w)
 }
 
+func TestClaudesOutageIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	var back atomic.Bool
+	w := rig.New(t, rig.Options{Script: func(model.Conversation) []model.Step {
+		if back.Load() {
+			return []model.Step{rig.Drafts("Greet the reader.")}
+		}
+		return []model.Step{model.Fail(http.StatusInternalServerError)}
+	}})
+	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+	d.AwaitNotice("claude_down")
+	back.Store(true)
+	d.AwaitDraft(issue.Number, 1)
+	saidOnce(w, "Claude's API is unavailable", "Claude's API is answering again")
+	nothingWasSpoiled(w)
+}
+
 func TestDiscordsOutageHoldsUpNoItem(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Script: rig.Implementing(model.Always(

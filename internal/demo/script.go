@@ -2,7 +2,6 @@ package demo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -20,6 +19,8 @@ const glance = 100 * time.Millisecond
 
 // play takes one issue to its pull request.
 func (s *stage) play(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute) // a script must not wait for ever
+	defer cancel()
 	number := s.label(agent.Issues()[0])
 	draft, err := s.awaitDraft(ctx, number)
 	if err != nil {
@@ -59,5 +60,5 @@ func (s *stage) await(ctx context.Context, number int, status work.Status) (view
 			return view.ItemDetail{}, fmt.Errorf("the demo's item ended as %s: %s", it.Status, it.ReasonMessage)
 		}
 	}
-	return view.ItemDetail{}, errors.New("the demo was interrupted")
+	return view.ItemDetail{}, fmt.Errorf("wait for the demo's item: %w", ctx.Err())
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
+	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
@@ -89,11 +90,8 @@ func (e *exam) externalPostgres(ctx context.Context) Verdict {
 	return ok(fmt.Sprintf("version %d, at FACTORY_DATABASE_URL", major))
 }
 
-// The free space below which work waits, and below which one large build would take it there.
-const (
-	leastFree = 200 << 20
-	ampleFree = 5 << 30
-)
+// ampleFree is the free space below which one large build could make work wait.
+const ampleFree = 5 << 30
 
 func (e *exam) disk() Verdict {
 	// Before the first start, what counts is where the state directory will be made.
@@ -117,7 +115,7 @@ func (e *exam) disk() Verdict {
 	detail := fmt.Sprintf("%.1f GB free for %s", float64(free)/(1<<30), e.StateDir)
 	const remedy = "free some space, or choose a --state-dir on a larger disk"
 	switch {
-	case free < leastFree:
+	case free < pause.LeastFree:
 		return failed(detail, remedy)
 	case free < ampleFree:
 		return warning(detail, remedy)

@@ -51,27 +51,6 @@ func (s *Store) Fetch(ctx context.Context, remote Remote) (*Mirror, error) {
 	return m, nil
 }
 
-// FetchPull fetches all branches and the head of a pull request, a fork's
-// included, and returns that head.
-func (s *Store) FetchPull(ctx context.Context, remote Remote, number int) (string, error) {
-	m := s.Mirror(remote.RepoID)
-	ref := fmt.Sprintf("refs/pull/%d/head", number)
-	var sha string
-	err := m.locked(ctx, func() (err error) {
-		if err := m.fetch(ctx, remote, "+"+ref+":"+ref); err != nil {
-			return err
-		}
-		if sha, err = trimmed(m.git(ctx, "rev-parse", "--verify", ref)); err != nil {
-			return err
-		}
-		return m.keep(sha)
-	})
-	if err != nil {
-		return "", fmt.Errorf("fetch pull request %d: %w", number, err)
-	}
-	return sha, nil
-}
-
 // FetchCommit makes sure that the mirror holds a commit, and uses the network
 // only if it does not. The error is ErrNoCommit if the remote lacks it too.
 func (s *Store) FetchCommit(ctx context.Context, remote Remote, sha string) (*Mirror, error) {

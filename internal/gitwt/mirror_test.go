@@ -80,18 +80,12 @@ func TestBadNamesAreRefused(t *testing.T) {
 	}
 }
 
-func TestFetchPullAndCommit(t *testing.T) {
+func TestFetchCommitOfAFork(t *testing.T) {
 	t.Parallel()
 	o, ctx := newOrigin(t), t.Context()
 	o.push("main", files{"a": ""})
 	fork := o.push("fork", files{"b": ""})
 	o.sh(o.bare, "git update-ref refs/pull/3/head fork; git branch -D fork; git config uploadpack.allowAnySHA1InWant true")
-
-	head, err := o.store.FetchPull(ctx, o.remote, 3)
-	o.ok(err)
-	equal(t, "head", head, fork)
-	_, err = o.store.FetchPull(ctx, o.remote, 4)
-	o.is(err, ErrNoCommit)
 
 	other := o.newStore()
 	m, err := other.FetchCommit(ctx, o.remote, fork)

@@ -17,9 +17,9 @@ const diskFreed flow.Topic = "disk"
 
 const (
 	diskFull = "disk_full"
-	// leastFree keeps agents from being paid for edits that cannot be saved,
+	// LeastFree keeps agents from being paid for edits that cannot be saved,
 	// and leaves the private database room to go on.
-	leastFree = 200 << 20
+	LeastFree = 200 << 20
 )
 
 // Disk is where this instance keeps its state.
@@ -31,7 +31,7 @@ type Disk struct {
 func (d Disk) notice() notify.Notice {
 	return notify.Notice{
 		Code: diskFull, Subject: d.Host, Title: "The disk of " + d.Host + " is full",
-		Message: fmt.Sprintf("Work waits until the state directory has %d MB free.", leastFree>>20),
+		Message: fmt.Sprintf("Work waits until the state directory has %d MB free.", LeastFree>>20),
 	}
 }
 
@@ -41,7 +41,7 @@ func (p *Pauses) CheckDisk() error {
 	if err := unix.Statfs(p.disk.Dir, &stat); err != nil {
 		return fmt.Errorf("measure the free space: %w", err)
 	}
-	if stat.Bavail*uint64(stat.Bsize) < leastFree {
+	if stat.Bavail*uint64(stat.Bsize) < LeastFree {
 		return gitwt.ErrDiskFull
 	}
 	return nil

@@ -60,13 +60,6 @@ func (r *Repo) Empty() {
 	r.followBranches(r.owner)
 }
 
-// SetDefaultBranch makes another branch the default.
-func (r *Repo) SetDefaultBranch(branch string) {
-	defer r.s.lock()()
-	r.git("symbolic-ref", "HEAD", branchRef(branch))
-	r.opts.DefaultBranch = branch
-}
-
 // Fork copies the repository's branches into one of by's own.
 func (r *Repo) Fork(by *User) *Repo {
 	defer r.s.lock()()

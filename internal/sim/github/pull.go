@@ -83,12 +83,6 @@ func (p *Pull) SetDraft(draft bool) {
 	p.touch()
 }
 
-// RequestReview asks an account for a review.
-func (p *Pull) RequestReview(by, reviewer *User) {
-	defer p.s.lock()()
-	p.request(by, reviewer)
-}
-
 // Merge makes a merge commit and returns its SHA. On the default branch it
 // closes the issues that the body or a commit names with a closing keyword.
 func (p *Pull) Merge(by *User) string {
