@@ -179,6 +179,7 @@ func (s *soak) doMischief(nth int) {
 
 // passTime ends the pauses that are over, and the day once its budget is spent.
 func (s *soak) passTime() {
+	s.Account.SetRateRemaining(4000, time.Now().Add(time.Hour)) // the soak does several hours' work in minutes
 	for d, at := range s.thawAt {
 		if time.Now().After(at) {
 			d.Signal(syscall.SIGCONT)
