@@ -104,6 +104,9 @@ func refusal(report string, failure *gitError) error {
 	case !rejected || errors.Is(failure, ErrArchived):
 	case containsAny(strings.ToLower(reason), "internal server error", "(failure)", "(failed)", "unpacker error", "timeout"):
 		failure.kind = ErrUnavailable
+	// Another push came between, perhaps a late one of our own. The next try sees whose it was.
+	case strings.Contains(failure.stderr, "cannot lock ref") && containsAny(failure.stderr, "reference already exists", "but expected", "File exists"):
+		failure.kind = ErrUnavailable
 	case strings.Contains(reason, "permission denied"):
 		failure.kind = ErrAccess
 	default:

@@ -86,6 +86,9 @@ func TestPushRefusals(t *testing.T) {
 	if !errors.Is(err, ErrRules) || !strings.Contains(err.Error(), "verified signatures") {
 		t.Errorf("error = %v, want ErrRules with the rule", err)
 	}
+	for _, race := range []string{"reference already exists", "is at 1111 but expected 2222", "Unable to create work.lock: File exists."} {
+		o.is(declining("error: cannot lock ref refs/heads/work: "+race), ErrUnavailable)
+	}
 
 	for _, c := range []struct {
 		status int
