@@ -1,14 +1,10 @@
 package crash_test
 
 import (
-	"encoding/json"
-	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
@@ -31,15 +27,13 @@ func pullJourney() scenario {
 		begin: func(t *testing.T) (w *rig.World, advance func(*rig.Daemon) bool) {
 			t.Helper()
 			w = rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step { return carry(w, c) })})
-			defaults, everySecond := config.Default(), w.Config.Schedules.PollIssues
-			w.Config.Schedules.PollPRs, w.Config.Schedules.WatchCI = everySecond, everySecond
-			w.Config.Review, w.Config.CI = defaults.Review, defaults.CI
+			w.CarryPulls()
 			w.Config.Review.Reviewers = []string{"maintainer"}
 			w.Label("Greet the reader", "We should say hello.")
 			return w, func(d *rig.Daemon) bool {
 				approveDrafts(d)
 				playCIAndColleagues(w)
-				return count(w, "pull_requests WHERE ready_at IS NOT NULL") > 0 && atRest(w)
+				return w.Count("pull_requests WHERE ready_at IS NOT NULL") > 0 && atRest(w)
 			}
 		},
 		want: footprint{
@@ -51,36 +45,24 @@ func pullJourney() scenario {
 	}
 }
 
-var commentID = regexp.MustCompile(`(?m)^[ -]*comment_id: (\d+)`)
-
 // carry is the model. It keeps no state, so a run that is repeated does the same.
 func carry(w *rig.World, c model.Conversation) []model.Step {
-	reply := func(format string, args ...any) model.Step {
-		return model.Output(json.RawMessage(fmt.Sprintf(format, args...)))
-	}
-	toEachComment := func(fields string) string {
-		var objects []string
-		for _, match := range commentID.FindAllStringSubmatch(c.FirstPrompt, -1) {
-			objects = append(objects, fmt.Sprintf(`{"comment_id": %s, %s}`, match[1], fields))
-		}
-		return strings.Join(objects, ",")
-	}
 	write := func(text string) model.Step { return model.Bash("printf '" + text + "' > greeting.txt") }
 	const mended = `"outcome": "done", "summary": "Mended.", "commit_subject": "Mend the greeting"`
 	switch {
 	case c.Stage == model.Implement:
 		return []model.Step{write(misspelt), rig.Implements("done", "Adds the greeting.")}
-	case c.Stage == model.Review && pushedFile(w, "greeting.txt") == misspelt:
-		return []model.Step{reply(`{"summary": "One typo.", "threads": [],
+	case c.Stage == model.Review && w.PushedFile("greeting.txt") == misspelt:
+		return []model.Step{rig.Reply(`{"summary": "One typo.", "threads": [],
 			"findings": [{"path": "greeting.txt", "line": 1, "severity": "must", "message": "The word is misspelt."}]}`)}
 	case c.Stage == model.Review:
-		return []model.Step{reply(`{"summary": "Fine.", "findings": [], "threads": [%s]}`, toEachComment(`"resolved": true, "reply": ""`))}
+		return []model.Step{rig.Reply(`{"summary": "Fine.", "findings": [], "threads": %s}`, rig.ForEachComment(c, `"resolved": true, "reply": ""`))}
 	case c.Stage == model.Fix:
-		return []model.Step{write(lowerCase), reply(`{%s, "replies": [%s]}`, mended, toEachComment(`"decision": "fixed", "body": "Done."`))}
+		return []model.Step{write(lowerCase), rig.Reply(`{%s, "replies": %s}`, mended, rig.ForEachComment(c, `"decision": "fixed", "body": "Done."`))}
 	case strings.Contains(c.FirstPrompt, complaint):
-		return []model.Step{write(capital), reply("{%s}", mended)}
+		return []model.Step{write(capital), rig.Reply("{%s}", mended)}
 	}
-	return []model.Step{write(withFrench), reply("{%s}", mended)}
+	return []model.Step{write(withFrench), rig.Reply("{%s}", mended)}
 }
 
 // playCIAndColleagues keeps each head's check pending until that head has been reviewed.
@@ -91,7 +73,7 @@ func playCIAndColleagues(w *rig.World) {
 	head, check := w.Repo.Pulls()[0].State().HeadSHA, github.Check{Name: "test"}
 	greeting, _ := w.Repo.File(head, "greeting.txt")
 	_, conflicts := w.Repo.File("main", "greeting.txt")
-	switch reviews := count(w, "work_items WHERE kind = 'pr_review' AND NOT active"); {
+	switch reviews := w.Count("work_items WHERE kind = 'pr_review' AND NOT active"); {
 	case greeting == lowerCase && reviews >= 2:
 		check.Conclusion, check.Log = github.Failure, complaint
 	case greeting == capital && reviews >= 3 && !conflicts:

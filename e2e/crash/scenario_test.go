@@ -33,7 +33,7 @@ func issueJourney() scenario {
 			w.Label("Greet the reader", "We should say hello.")
 			return w, func(d *rig.Daemon) bool {
 				approveDrafts(d)
-				return count(w, "work_items WHERE status = 'pr_open'") > 0 && atRest(w)
+				return w.Count("work_items WHERE status = 'pr_open'") > 0 && atRest(w)
 			}
 		},
 		want: footprint{
@@ -48,25 +48,20 @@ func follow(w *rig.World, what string, over func() bool) {
 	w.T.Helper()
 	pace := time.Tick(200 * time.Millisecond) // looking is dear
 	for done := false; !done; {
-		events := count(w, "work_item_events")
+		events := w.Count("work_item_events")
 		testkit.Eventually(w.T, what, func() bool {
 			<-pace
 			done = over()
-			return done || count(w, "work_item_events") > events
+			return done || w.Count("work_item_events") > events
 		})
 	}
-}
-
-func count(w *rig.World, rows string) int {
-	w.T.Helper()
-	return rig.SQL[int](w, "SELECT count(*) FROM "+rows)[0]
 }
 
 // atRest reports whether nothing but chores is under way. It fails the test if an item has stopped.
 func atRest(w *rig.World) bool {
 	w.T.Helper()
 	failOnStop(w)
-	return count(w, "flow_runs WHERE state = 'open' AND lane <> 'periodic'") == 0
+	return w.Count("flow_runs WHERE state = 'open' AND lane <> 'periodic'") == 0
 }
 
 func failOnStop(w *rig.World) {
@@ -103,7 +98,7 @@ func footprintOf(w *rig.World) footprint {
 	f := footprint{
 		Items:        strings.Join(rig.SQL[string](w, "SELECT kind || ':' || status FROM work_items ORDER BY id"), " "),
 		FinishedRuns: strings.Join(rig.SQL[string](w, "SELECT stage FROM agent_runs WHERE outcome = 'done' ORDER BY id"), " "),
-		OpenAccounts: count(w, "agent_runs WHERE ended_at IS NULL"),
+		OpenAccounts: w.Count("agent_runs WHERE ended_at IS NULL"),
 		Branches:     len(w.Repo.Branches()) - 1, // beside the default one
 	}
 	for _, issue := range w.Repo.Issues() {

@@ -116,14 +116,14 @@ func (s *soak) work() {
 	stepsPerMischief := min(s.issues, 25)
 	labelled, deeds, steps, progressed := 0, 0, 0, time.Now()
 	for tick := time.Tick(200 * time.Millisecond); ; <-tick {
-		opened := count(s.World, "work_items WHERE status = 'pr_open'")
+		opened := s.Count("work_items WHERE status = 'pr_open'")
 		if opened == s.issues {
 			return
 		}
 		for ; labelled < min(s.issues, opened+inFlight); labelled++ {
 			s.Label(fmt.Sprintf("Task %d", labelled+1), "Please do it.")
 		}
-		if now := count(s.World, "flow_steps WHERE result IS NOT NULL"); now > steps {
+		if now := s.Count("flow_steps WHERE result IS NOT NULL"); now > steps {
 			steps, progressed = now, time.Now()
 		}
 		if time.Since(progressed) > stall {
@@ -189,7 +189,7 @@ func (s *soak) passTime() {
 	if !s.patient {
 		s.SkipSettling()
 	}
-	if count(s.World, "pauses WHERE code = 'daily_budget' AND until > now()") == 0 || count(s.World, "agent_runs WHERE ended_at IS NULL") > 0 {
+	if s.Count("pauses WHERE code = 'daily_budget' AND until > now()") == 0 || s.Count("agent_runs WHERE ended_at IS NULL") > 0 {
 		return
 	}
 	spent := rig.SQL[float64](s.World, "SELECT coalesce(sum(cost_usd), 0) FROM agent_runs WHERE started_at > now() - interval '1 day'")[0]
@@ -211,18 +211,18 @@ func (s *soak) checkNothingIsLostOrDoubled() {
 	// A reply is paid for again if its tree is out of reach before it is committed.
 	repaid := strings.Count(got.FinishedRuns, "implement") - n
 	s.t.Logf("figure: %d agent runs, of which %d were cut short and %d were repeated after their reply; $%.2f in all",
-		count(s.World, "agent_runs"), count(s.World, "agent_runs WHERE outcome <> 'done'"), repaid,
+		s.Count("agent_runs"), s.Count("agent_runs WHERE outcome <> 'done'"), repaid,
 		rig.SQL[float64](s.World, "SELECT sum(cost_usd) FROM agent_runs")[0])
 	rig.Equal(s.t, "drafts paid for", strings.Count(got.FinishedRuns, "requirements"), n)
-	rig.Equal(s.t, "replies paid for twice by one instance", count(s.World,
+	rig.Equal(s.t, "replies paid for twice by one instance", s.Count(
 		"(SELECT FROM agent_runs WHERE outcome = 'done' GROUP BY item_id, task, instance_id HAVING count(*) > 1) twice"), 0)
 
-	rig.Equal(s.t, "items", count(s.World, "work_items"), n)
+	rig.Equal(s.t, "items", s.Count("work_items"), n)
 	got.Items, got.FinishedRuns = "", ""
 	rig.Equal(s.t, "what the soak left", got, footprint{IssueComments: n, Branches: n, Pulls: n, Commits: n})
-	rig.Equal(s.t, "issues with a pull request", count(s.World, "(SELECT DISTINCT number FROM work_items WHERE pr_number > 0) issues"), n)
+	rig.Equal(s.t, "issues with a pull request", s.Count("(SELECT DISTINCT number FROM work_items WHERE pr_number > 0) issues"), n)
 	for _, issue := range s.Repo.Issues() {
 		rig.Equal(s.t, fmt.Sprintf("comments on #%d", issue.Number), len(issue.Comments()), 1)
 	}
-	rig.Equal(s.t, "items that reconciling had to restart", count(s.World, "notices WHERE code = 'item_restarted'"), 0)
+	rig.Equal(s.t, "items that reconciling had to restart", s.Count("notices WHERE code = 'item_restarted'"), 0)
 }

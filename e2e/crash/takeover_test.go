@@ -21,22 +21,9 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-func outcomes(it view.ItemDetail) string {
-	var all []string
-	for _, run := range it.Runs {
-		all = append(all, run.Outcome)
-	}
-	return strings.Join(all, " ")
-}
-
 func awaitHeldAgent(w *rig.World) {
 	w.T.Helper()
 	testkit.Eventually(w.T, "the agent to be at work", func() bool { return w.Model.Waiting() == 1 })
-}
-
-func pushedFile(w *rig.World, name string) string {
-	content, _ := w.Repo.File(w.Repo.Pulls()[0].State().Head, name)
-	return content
 }
 
 // expireHeartbeats spares a test the wait for a silent instance to count as dead.
@@ -114,21 +101,21 @@ func TestARestartResumesTheConversation(t *testing.T) {
 			d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 			d.Approve(issue.Number)
 			awaitHeldAgent(w)
-			testkit.Eventually(t, "the usage to be stored", func() bool { return count(w, "agent_runs WHERE cost_usd >= 0.25") == 1 })
+			w.AwaitCount("agent_runs WHERE cost_usd >= 0.25", 1)
 			c.stop(d)
-			rig.Equal(t, "commits kept for another instance", count(w, "item_commits"), c.keptCommits)
+			rig.Equal(t, "commits kept for another instance", w.Count("item_commits"), c.keptCommits)
 
 			restarted := time.Now()
 			d.Start()
-			testkit.Eventually(t, "the agent to be resumed", func() bool { return count(w, "agent_runs WHERE resumed") == 1 })
+			w.AwaitCount("agent_runs WHERE resumed", 1)
 			t.Logf("figure: from a start after %s to the resumed agent: %.1f s", c.signal, time.Since(restarted).Seconds())
 
 			it := d.Await(issue.Number, work.PROpen)
-			rig.Equal(t, "runs", outcomes(it), "done "+c.outcome+" done")
+			rig.Equal(t, "runs", rig.Outcomes(it), "done "+c.outcome+" done")
 			rig.Equal(t, "editing conversations", len(w.Model.Conversations(model.Implement)), 1)
-			rig.Equal(t, "greeting.txt", pushedFile(w, "greeting.txt"), "hello\n")
+			rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
 			rig.Equal(t, "attempt", it.Attempt, 1)
-			rig.Equal(t, "steps that spent a try", count(w, "flow_steps WHERE tries > 0"), 0)
+			rig.Equal(t, "steps that spent a try", w.Count("flow_steps WHERE tries > 0"), 0)
 			chargedAsServed(w, it)
 		})
 	}
@@ -139,12 +126,12 @@ func TestARestartRecoversThePrivateDatabase(t *testing.T) {
 	w := rig.New(t, rig.Options{PrivateDatabase: true, Agent: agent.Options{Delay: time.Hour}})
 	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 	id := d.Await(issue.Number, work.Drafting).ID
-	testkit.Eventually(t, "the agent to be at work", func() bool { return outcomes(d.Item(id)) == "running" })
+	testkit.Eventually(t, "the agent to be at work", func() bool { return rig.Outcomes(d.Item(id)) == "running" })
 	killAndBury(d)
 
 	restarted := time.Now()
 	d.Start()
-	testkit.Eventually(t, "the agent to be at work again", func() bool { return outcomes(d.Item(id)) == "lost running" })
+	testkit.Eventually(t, "the agent to be at work again", func() bool { return rig.Outcomes(d.Item(id)) == "lost running" })
 	t.Logf("figure: from a start after SIGKILL to the agent, with the private database: %.1f s", time.Since(restarted).Seconds())
 }
 
@@ -171,8 +158,8 @@ func TestWorkThatComesBackDoesNotUseTheOldTree(t *testing.T) {
 	handOver(second, first)
 
 	first.Await(issue.Number, work.PROpen)
-	rig.Equal(t, "the first instance's work", pushedFile(w, "part-0.txt"), "done\n")
-	rig.Equal(t, "the second instance's work", pushedFile(w, "part-1.txt"), "done\n")
+	rig.Equal(t, "the first instance's work", w.PushedFile("part-0.txt"), "done\n")
+	rig.Equal(t, "the second instance's work", w.PushedFile("part-1.txt"), "done\n")
 }
 
 // The frozen instance's agent finishes meanwhile, so it wakes with a reply and a change in hand.
@@ -195,7 +182,7 @@ func TestAFrozenInstanceWakesAndChangesNothing(t *testing.T) {
 	second := w.Serve()
 	it := second.Await(issue.Number, work.PROpen)
 	testkit.Eventually(t, "the last message to go out", func() bool { return atRest(w) })
-	rig.Equal(t, "runs", outcomes(it), "done lost done")
+	rig.Equal(t, "runs", rig.Outcomes(it), "done lost done")
 	rig.Equal(t, "the charge for a run that may still be spending", it.Runs[1].CostUSD, w.Config.Budget.RunUSD)
 
 	record := func() (rows []string) {
@@ -215,7 +202,7 @@ func TestAFrozenInstanceWakesAndChangesNothing(t *testing.T) {
 	})
 	first.Stop()
 	rig.Equal(t, "the record", strings.Join(record(), "\n"), strings.Join(before, "\n"))
-	rig.Equal(t, "greeting.txt", pushedFile(w, "greeting.txt"), "hello\n")
+	rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
 }
 
 func TestALostDatabaseIsWaitedFor(t *testing.T) {
@@ -233,9 +220,9 @@ func TestALostDatabaseIsWaitedFor(t *testing.T) {
 	w.AwaitMessage("reaches the database again")
 
 	it := d.Await(issue.Number, work.PROpen)
-	rig.Equal(t, "runs", outcomes(it), "done interrupted done")
-	rig.Equal(t, "greeting.txt", pushedFile(w, "greeting.txt"), "hello\n")
-	rig.Equal(t, "steps that spent a try", count(w, "flow_steps WHERE tries > 0"), 0)
+	rig.Equal(t, "runs", rig.Outcomes(it), "done interrupted done")
+	rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
+	rig.Equal(t, "steps that spent a try", w.Count("flow_steps WHERE tries > 0"), 0)
 	rig.Equal(t, "messages about the database", len(w.Messages("the database")), 2)
 	chargedAsServed(w, it)
 }
@@ -249,6 +236,6 @@ func TestSchedulesFireOnceAcrossInstances(t *testing.T) {
 	w.Serve()
 	w.Serve()
 	rig.SQL[int](w, "CREATE TRIGGER note AFTER INSERT ON flow_runs FOR EACH ROW WHEN (NEW.flow = 'poll_issues') EXECUTE FUNCTION note_firing()")
-	testkit.Eventually(t, "four ticks", func() bool { return count(w, "fired") >= 4 })
-	rig.Equal(t, "seconds in which it fired twice", count(w, "(SELECT FROM fired GROUP BY date_trunc('second', at) HAVING count(*) > 1) twice"), 0)
+	testkit.Eventually(t, "four ticks", func() bool { return w.Count("fired") >= 4 })
+	rig.Equal(t, "seconds in which it fired twice", w.Count("(SELECT FROM fired GROUP BY date_trunc('second', at) HAVING count(*) > 1) twice"), 0)
 }

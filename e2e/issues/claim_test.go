@@ -14,14 +14,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// awaitPolls waits until the daemon has listed the issues n more times.
-func awaitPolls(w *rig.World, n int) {
-	w.T.Helper()
-	polls := func() int { return len(w.GitHub.Requests(github.RouteListIssues)) }
-	goal := polls() + n
-	testkit.Eventually(w.T, "more polls", func() bool { return polls() >= goal })
-}
-
 func requestsAbout(w *rig.World, issue *github.Issue) (count int) {
 	for _, request := range w.GitHub.Requests() {
 		if strings.Contains(request.Path, fmt.Sprintf("/issues/%d", issue.Number)) {
@@ -67,7 +59,7 @@ func TestLabelsThatDoNotCount(t *testing.T) {
 	d.Stop()
 	d.Start()
 	w.Repo.OpenIssue(w.Outsider, "Unrelated", "")
-	awaitPolls(w, 4)
+	w.AwaitRequests(github.RouteListIssues, 4)
 	rig.Equal(t, "requests about a refused issue", requestsAbout(w, edited), before)
 	for _, issue := range refused {
 		title := issue.State().Title
@@ -106,9 +98,7 @@ func TestLabelRemovalWithoutAnAnswerGivesOneItem(t *testing.T) {
 	fired := w.GitHub.Once(github.RouteRemoveLabel, github.Fault{Before: func() { withdrawn.Unlabel(w.Maintainer, w.Config.TriggerLabel) }})
 	withdrawn.Label(w.Maintainer, w.Config.TriggerLabel)
 	<-fired
-	testkit.Eventually(t, "the claims to close", func() bool {
-		return rig.SQL[int](w, "SELECT count(*) FROM claims WHERE closed_at IS NOT NULL")[0] == 4
-	})
+	w.AwaitCount("claims WHERE closed_at IS NOT NULL", 4)
 	rig.Equal(t, "items of a withdrawn label", len(d.Items(work.Issue, withdrawn.Number)), 0)
 }
 

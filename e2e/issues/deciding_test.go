@@ -119,7 +119,7 @@ func TestAttemptsAndDeadlinesRunOut(t *testing.T) {
 
 	rig.SQL[int](w, "UPDATE approval_requests SET created_at = created_at - interval '150 hours', expires_at = expires_at - interval '150 hours'")
 	w.AwaitMessage("A day is left", ref)
-	awaitPolls(w, 2)
+	w.AwaitRequests(github.RouteListIssues, 2)
 
 	// The sweep does not depend on GitHub.
 	w.GitHub.Intercept(func(github.Request) *github.Fault { return &github.Fault{Status: http.StatusBadGateway} })

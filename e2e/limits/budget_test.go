@@ -71,8 +71,8 @@ func TestARunThatHitsALimitKeepsItsWork(t *testing.T) {
 
 			retry(d, it.ID)
 			it = d.Await(issue.Number, work.PROpen)
-			rig.Equal(t, "runs", outcomes(it), "done "+reason+" done")
-			rig.Equal(t, "greeting.txt", pushedFile(w, "greeting.txt"), "hello\n")
+			rig.Equal(t, "runs", rig.Outcomes(it), "done "+reason+" done")
+			rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
 			rig.Equal(t, "the charge", fmt.Sprintf("%.4f", it.CostUSD), fmt.Sprintf("%.4f", w.Model.USD()))
 		})
 	}
@@ -89,13 +89,13 @@ func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
 	labelMany(w, 4)
 
 	d.AwaitNotice("daily_budget")
-	awaitCount(w, "work_items", 4)
-	awaitCount(w, "flow_runs WHERE state = 'open' AND lane = 'agent' AND (job_id IS NOT NULL OR wait_topic <> 'pause')", 0)
+	w.AwaitCount("work_items", 4)
+	w.AwaitCount("flow_runs WHERE state = 'open' AND lane = 'agent' AND (job_id IS NOT NULL OR wait_topic <> 'pause')", 0)
 	const response = 1.0 / 3
 	if spent := rig.SQL[float64](w, "SELECT sum(cost_usd) FROM agent_runs")[0]; spent < 2.4 || spent > 2.5+response {
 		t.Errorf("$%.2f was spent, which is not within one response of the budget", spent)
 	}
-	rig.Equal(t, "runs that reserved more than was left", count(w, `agent_runs a WHERE 2.5001 < (
+	rig.Equal(t, "runs that reserved more than was left", w.Count(`agent_runs a WHERE 2.5001 < (
 		SELECT sum(CASE WHEN b.ended_at < a.started_at THEN b.cost_usd ELSE b.reserved_usd END) FROM agent_runs b WHERE b.id <= a.id)`), 0)
 
 	rig.SQL[int](w, "UPDATE agent_runs SET started_at = started_at - interval '1 day'")
@@ -128,8 +128,8 @@ func TestStartsPauseWhenTheAllowanceIsNearlyUsed(t *testing.T) {
 	rig.Contains(t, "the notice", d.AwaitNotice("claude_allowance").Message, "90%")
 
 	second := w.Label("The second", "It has to wait.")
-	awaitCount(w, "flow_runs WHERE wait_reason LIKE '%allowance%'", 1)
-	rig.Equal(t, "agent runs", count(w, "agent_runs"), 1)
+	w.AwaitCount("flow_runs WHERE wait_reason LIKE '%allowance%'", 1)
+	rig.Equal(t, "agent runs", w.Count("agent_runs"), 1)
 	letPausesLapse(w)
 	d.AwaitDraft(second.Number, 1)
 	saidOnce(w, "allowance is nearly used", "allowance is renewed")

@@ -31,13 +31,13 @@ func TestCancelStopsAnAgentOnAnotherInstance(t *testing.T) {
 	if err := act(other, other.Await(issue.Number, work.Drafting).ID, "cancel"); err != nil {
 		t.Fatal(err)
 	}
-	awaitCount(w, "agent_runs WHERE ended_at IS NULL", 0)
+	w.AwaitCount("agent_runs WHERE ended_at IS NULL", 0)
 	t.Logf("figure: from cancel to the agent's settled account: %.1f s", time.Since(began).Seconds())
 	testkit.Eventually(t, "the agent to hang up", func() bool { return w.Model.Waiting() == 0 })
 	it := awaitStop(other, issue.Number, work.Cancelled, "cancelled")
-	rig.Equal(t, "runs", outcomes(it), "interrupted")
+	rig.Equal(t, "runs", rig.Outcomes(it), "interrupted")
 	rig.Equal(t, "the charge", fmt.Sprintf("%.2f", it.CostUSD), "0.40")
-	rig.Equal(t, "open runs", count(w, "flow_runs WHERE state = 'open' AND item_id IS NOT NULL"), 0)
+	rig.Equal(t, "open runs", w.Count("flow_runs WHERE state = 'open' AND item_id IS NOT NULL"), 0)
 }
 
 func TestASilentAgentIsTriedThriceAndFreesItsSlot(t *testing.T) {
@@ -47,10 +47,10 @@ func TestASilentAgentIsTriedThriceAndFreesItsSlot(t *testing.T) {
 	d, issues := w.Serve(), labelMany(w, 2)
 	testkit.Eventually(t, "both items to stop", func() bool {
 		skipBackoff(w)
-		return count(w, "work_items WHERE NOT active") == 2
+		return w.Count("work_items WHERE NOT active") == 2
 	})
 	for _, issue := range issues {
-		rig.Equal(t, "runs", outcomes(awaitStop(d, issue.Number, work.Failed, "silence")), "silence silence silence")
+		rig.Equal(t, "runs", rig.Outcomes(awaitStop(d, issue.Number, work.Failed, "silence")), "silence silence silence")
 	}
 }
 
@@ -107,9 +107,9 @@ func TestRetryLeadsOutOfEveryStop(t *testing.T) {
 	pass(work.NeedsHuman, "permission_missing", func() {})
 
 	it := d.Await(number, work.PROpen)
-	rig.Equal(t, "runs", outcomes(it), "bad_model done done done done")
+	rig.Equal(t, "runs", rig.Outcomes(it), "bad_model done done done done")
 	rig.Equal(t, "comments", len(issue.Comments()), 1)
-	rig.Equal(t, "greeting.txt", pushedFile(w, "greeting.txt"), "hello\n")
+	rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
 	rig.Contains(t, "the answer to one retry more", fmt.Sprint(act(d, it.ID, "retry")), "is pr_open")
 }
 

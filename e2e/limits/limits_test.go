@@ -4,42 +4,22 @@ package limits_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/sim/github"
-	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-func count(w *rig.World, rows string) int {
-	w.T.Helper()
-	return rig.SQL[int](w, "SELECT count(*) FROM "+rows)[0]
-}
-
-func awaitCount(w *rig.World, rows string, want int) {
-	w.T.Helper()
-	testkit.Eventually(w.T, fmt.Sprintf("%d of %s", want, rows), func() bool { return count(w, rows) == want })
-}
-
 func labelMany(w *rig.World, n int) (issues []*github.Issue) {
 	for i := range n {
 		issues = append(issues, w.Label(fmt.Sprintf("Task %d", i+1), "Please do it."))
 	}
 	return issues
-}
-
-func outcomes(it view.ItemDetail) string {
-	var all []string
-	for _, run := range it.Runs {
-		all = append(all, run.Outcome)
-	}
-	return strings.Join(all, " ")
 }
 
 // awaitStop waits for an issue's item to stop, and checks why.
@@ -80,20 +60,15 @@ func skipBackoff(w *rig.World) {
 func saidOnce(w *rig.World, begins, ends string) {
 	w.T.Helper()
 	w.AwaitMessage(ends)
-	awaitCount(w, "outbox", 0)
+	w.AwaitCount("outbox", 0)
 	rig.Equal(w.T, "messages saying "+begins, len(w.Messages(begins)), 1)
 	rig.Equal(w.T, "messages saying "+ends, len(w.Messages(ends)), 1)
 }
 
 func nothingWasSpoiled(w *rig.World) {
 	w.T.Helper()
-	rig.Equal(w.T, "items that stopped or spent an attempt", count(w, "work_items WHERE resume_status <> '' OR attempt > 1"), 0)
-	rig.Equal(w.T, "steps that spent a try", count(w, "flow_steps WHERE tries > 0"), 0)
-}
-
-func pushedFile(w *rig.World, name string) string {
-	content, _ := w.Repo.File(w.Repo.Pulls()[0].State().Head, name)
-	return content
+	rig.Equal(w.T, "items that stopped or spent an attempt", w.Count("work_items WHERE resume_status <> '' OR attempt > 1"), 0)
+	rig.Equal(w.T, "steps that spent a try", w.Count("flow_steps WHERE tries > 0"), 0)
 }
 
 func costs(usd float64) func(view.Item) bool {

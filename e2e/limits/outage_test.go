@@ -41,12 +41,12 @@ func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 			d.Approve(issue.Number)
 			testkit.Eventually(t, "the outage to be noticed and outlasted", func() bool {
 				skipBackoff(w)
-				return count(w, "flow_runs WHERE waits > 5") == 1 && len(w.Messages(c.begins)) > 0
+				return w.Count("flow_runs WHERE waits > 5") == 1 && len(w.Messages(c.begins)) > 0
 			})
 
 			down.Store(false)
 			skipBackoff(w)
-			rig.Equal(t, "runs", outcomes(d.Await(issue.Number, work.PROpen)), "done done")
+			rig.Equal(t, "runs", rig.Outcomes(d.Await(issue.Number, work.PROpen)), "done done")
 			saidOnce(w, c.begins, c.ends)
 			nothingWasSpoiled(w)
 		})
@@ -95,7 +95,7 @@ func TestAnotherInstanceKeepsToTheRateLimit(t *testing.T) {
 	second, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 	w.GitHub.ClearRequests()
 	later := rig.SQL[string](w, "SELECT (now() + interval '2 seconds')::text")[0]
-	awaitCount(w, "schedules WHERE name = 'poll_issues' AND next_run_at > '"+later+"'", 1)
+	w.AwaitCount("schedules WHERE name = 'poll_issues' AND next_run_at > '"+later+"'", 1)
 	rig.Equal(t, "requests during the pause", len(w.GitHub.Requests()), 0)
 	letPausesLapse(w)
 	second.AwaitDraft(issue.Number, 1)
@@ -109,7 +109,7 @@ func TestWritesArePaced(t *testing.T) {
 	labelMany(w, issues)
 	began := time.Now()
 	w.Serve()
-	awaitCount(w, "work_items", issues)
+	w.AwaitCount("work_items", issues)
 	writes := w.GitHub.Writes()
 	if len(writes) < 2*issues {
 		t.Fatalf("%d writes are too few to outrun the burst", len(writes))
@@ -135,18 +135,18 @@ func TestTheUsageLimitPausesAllStartsAcrossRestarts(t *testing.T) {
 	w.Config.Claude.Concurrency = 1
 	d := w.Serve()
 	control := d.AwaitDraft(w.Label("Control", "A brief throttle, and a good answer about limits.").Number, 1)
-	rig.Equal(t, "the control's runs", outcomes(control), "done")
-	rig.Equal(t, "pauses after the control", count(w, "pauses"), 0)
+	rig.Equal(t, "the control's runs", rig.Outcomes(control), "done")
+	rig.Equal(t, "pauses after the control", w.Count("pauses"), 0)
 
 	limited.Store(true)
 	issues := labelMany(w, 2)
 	const waiting = "flow_runs WHERE job_id IS NULL AND wake_at > now() AND wait_reason LIKE '%usage limit%'"
-	awaitCount(w, waiting, 2)
+	w.AwaitCount(waiting, 2)
 	d.Kill()
 	skipBackoff(w)
 	d.Start()
-	awaitCount(w, waiting, 2)
-	rig.Equal(t, "runs that met the limit", count(w, "agent_runs WHERE outcome <> 'done'"), 1)
+	w.AwaitCount(waiting, 2)
+	rig.Equal(t, "runs that met the limit", w.Count("agent_runs WHERE outcome <> 'done'"), 1)
 
 	limited.Store(false)
 	letPausesLapse(w)
@@ -167,8 +167,8 @@ func TestARefusedCredentialKeepsTheQueue(t *testing.T) {
 	}})
 	w.Config.Claude.Concurrency = 2
 	d, issues := w.Serve(), labelMany(w, 10)
-	awaitCount(w, "flow_runs WHERE wait_reason LIKE '%credential%'", len(issues))
-	if tried := count(w, "agent_runs"); tried > 2 {
+	w.AwaitCount("flow_runs WHERE wait_reason LIKE '%credential%'", len(issues))
+	if tried := w.Count("agent_runs"); tried > 2 {
 		t.Errorf("%d agents were started, though only two can have begun before the refusal", tried)
 	}
 

@@ -16,7 +16,7 @@ func TestEightItemsStartAtOnceAfterACrash(t *testing.T) {
 	w := rig.New(t, rig.Options{})
 	w.Config.Claude.Concurrency, w.Config.Budget.RunUSD = 8, 1
 	d, issues := w.Serve(), labelMany(w, 8)
-	awaitCount(w, "work_items WHERE status = 'awaiting_approval'", 8)
+	w.AwaitCount("work_items WHERE status = 'awaiting_approval'", 8)
 	d.Kill()
 
 	// What a crash can leave: a lock in every index, and a worktree that git knows but that is gone.
@@ -38,7 +38,7 @@ func TestEightItemsStartAtOnceAfterACrash(t *testing.T) {
 
 	d.Start()
 	for _, issue := range issues {
-		rig.Equal(t, "runs", outcomes(d.Await(issue.Number, work.PROpen)), "done done")
+		rig.Equal(t, "runs", rig.Outcomes(d.Await(issue.Number, work.PROpen)), "done done")
 	}
 	rig.Equal(t, "pull requests", len(w.Repo.Pulls()), 8)
 	nothingWasSpoiled(w)
@@ -104,7 +104,7 @@ func TestEveryRepositoryState(t *testing.T) {
 		})
 		if c.reason != "" {
 			it := awaitStop(d, c.number, work.NeedsHuman, c.reason)
-			rig.Equal(t, "runs in the "+c.name+" repository", outcomes(it), "done")
+			rig.Equal(t, "runs in the "+c.name+" repository", rig.Outcomes(it), "done")
 			if c.mend == nil {
 				continue
 			}
@@ -119,6 +119,6 @@ func TestEveryRepositoryState(t *testing.T) {
 	// Whoever takes the old name is not served, and the renamed repository still is.
 	impostor := w.GitHub.AddRepo("acme/renamed", github.RepoOptions{}).OpenIssue(w.Maintainer, "Not ours", "", w.Config.TriggerLabel)
 	cases[0].repo.OpenIssue(w.Maintainer, "After the rename", "Still served.", w.Config.TriggerLabel)
-	awaitCount(w, "work_items WHERE title = 'After the rename'", 1)
+	w.AwaitCount("work_items WHERE title = 'After the rename'", 1)
 	rig.Equal(t, "labels left under the old name", len(impostor.State().Labels), 1)
 }

@@ -34,9 +34,7 @@ func TestHoldsPauseClaimsAndAgents(t *testing.T) {
 	free := other.OpenIssue(w.Maintainer, "Free", "This goes on.", w.Config.TriggerLabel)
 	d.Start()
 	drafted := d.AwaitDraft(free.Number, 1)
-	testkit.Eventually(t, "the claim to wait", func() bool {
-		return len(rig.SQL[int64](w, "SELECT id FROM flow_runs WHERE flow = 'claim' AND wait_reason LIKE '%Release day'")) == 1
-	})
+	w.AwaitCount("flow_runs WHERE flow = 'claim' AND wait_reason LIKE '%Release day'", 1)
 	rig.Equal(t, "labels on the held issue", len(held.State().Labels), 1)
 	rig.Contains(t, "holds", d.Run("holds"), "acme/app", "in 2h", "Release day")
 	d.Run("release", fmt.Sprint(hold.ID))

@@ -70,7 +70,7 @@ func TestIntakeSurvivesFaults(t *testing.T) {
 	d.AwaitNotice("intake_failed")
 	d.Run(submit("GitHub refuses")...)
 	d.AwaitDraft(3, 1)
-	awaitNoNotice(d, "intake_failed")
+	d.AwaitNoNotice("intake_failed")
 
 	// GitHub never got this one, which is known only once it has had time to show it.
 	w.GitHub.Once(github.RouteCreateIssue, github.Fault{Status: http.StatusBadGateway})

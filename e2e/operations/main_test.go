@@ -55,8 +55,3 @@ func reload(d *rig.Daemon) {
 	d.WriteConfig()
 	hangUp(d, "The config is reloaded")
 }
-
-func awaitNoNotice(d *rig.Daemon, code string) {
-	d.T.Helper()
-	testkit.Eventually(d.T, "the notice "+code+" to clear", func() bool { return len(d.Notices(code)) == 0 })
-}

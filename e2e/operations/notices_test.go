@@ -45,5 +45,5 @@ func TestNoticesStandOnceAndClearThemselves(t *testing.T) {
 	w.Env["GITHUB_TOKEN"], w.Config.Discord.Mute = token(90*24*time.Hour), []string{"pr_open"}
 	d.Start()
 	w.AwaitMessage("token", "was renewed")
-	awaitNoNotice(d, mistyped)
+	d.AwaitNoNotice(mistyped)
 }

@@ -85,7 +85,7 @@ func TestOutcomesThatCallForNoRepair(t *testing.T) {
 	}
 
 	w.GitHub.ClearRequests()
-	testkit.Eventually(t, "three polls", func() bool { return len(w.GitHub.Requests(github.RouteListIssues)) >= 3 })
+	w.AwaitRequests(github.RouteListIssues, 3)
 	for _, request := range w.GitHub.Requests() {
 		if strings.Contains(request.Path, "/pulls/") || strings.Contains(request.Path, "/commits/") {
 			t.Errorf("an idle pull request costs a request: %s", request.Path)

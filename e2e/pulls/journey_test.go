@@ -22,9 +22,9 @@ func TestFromLabelToReady(t *testing.T) {
 		case c.Stage == model.Implement:
 			return []model.Step{model.Write("greeting.txt", "helo\n"), rig.Implements("done", "Adds the greeting.")}
 		case c.Stage == model.Review && !fixed.Load():
-			return []model.Step{reply(`{"summary": "One typo.", "findings": [%s], "threads": []}`, mustFinding)}
+			return []model.Step{rig.Reply(`{"summary": "One typo.", "findings": [%s], "threads": []}`, mustFinding)}
 		case c.Stage == model.Review:
-			return []model.Step{reply(`{"summary": "Fine.", "findings": [], "threads": %s}`, forEachComment(c, `"resolved": true, "reply": ""`))}
+			return []model.Step{rig.Reply(`{"summary": "Fine.", "findings": [], "threads": %s}`, rig.ForEachComment(c, `"resolved": true, "reply": ""`))}
 		case c.Stage == model.Fix:
 			fixed.Store(true)
 			return []model.Step{model.Bash("echo hello > greeting.txt"), fixes(c, "done", `"decision": "fixed", "body": "It has both letters."`)}
@@ -71,7 +71,7 @@ func TestFromLabelToReady(t *testing.T) {
 	rig.Equal(t, "commits of main that the branch lacks", len(w.Repo.Log(p.head()+"..main")), 0)
 	rig.Equal(t, "requested reviewers", fmt.Sprint(p.State().RequestedReviewers), "[maintainer]")
 	rig.Equal(t, "follow-ups", p.causes(), "own_push feedback own_push ci own_push conflict own_push")
-	rig.Equal(t, "decisions", len(rig.SQL[int](w, "SELECT id FROM approval_requests")), 1)
+	rig.Equal(t, "decisions", w.Count("approval_requests"), 1)
 	rig.Equal(t, "budgets", len(rig.SQL[int](w, "SELECT DISTINCT budget_id FROM agent_runs")), 1)
 
 	w.Repo.SetCheck(p.Merge(w.Maintainer), github.Check{Name: "deploy", Conclusion: github.Failure})

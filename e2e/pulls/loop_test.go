@@ -60,7 +60,7 @@ func TestWhatClaudeCannotSettleGoesToAPerson(t *testing.T) {
 			case c.Stage == model.Implement:
 				return []model.Step{model.Write("greeting.txt", "helo\n"), rig.Implements("done", "Adds the greeting.")}
 			case c.Stage == model.Review:
-				return []model.Step{reply(`{"summary": "One typo.", "findings": [%s], "threads": []}`, mustFinding)}
+				return []model.Step{rig.Reply(`{"summary": "One typo.", "findings": [%s], "threads": []}`, mustFinding)}
 			case c.Stage == model.Repair:
 				return []model.Step{model.Bash("rm greeting_test.go"), repairs("Tidy up")}
 			case strings.Contains(c.Prompt, "Translate it"):

@@ -1,15 +1,12 @@
 package pulls_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/model"
 	"github.com/atelier-works/factory/internal/testkit"
@@ -19,13 +16,10 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// newWorld is a world in which factory carries pull requests, as it does by default.
 func newWorld(t *testing.T, opts rig.Options) *rig.World {
 	t.Helper()
-	w, defaults := rig.New(t, opts), config.Default()
-	everySecond := w.Config.Schedules.PollIssues
-	w.Config.Schedules.PollPRs, w.Config.Schedules.WatchCI = everySecond, everySecond
-	w.Config.Review, w.Config.CI = defaults.Review, defaults.CI
+	w := rig.New(t, opts)
+	w.CarryPulls()
 	return w
 }
 
@@ -70,8 +64,7 @@ func (p pull) push(file string) string {
 // awaitRow waits for the tracked row to meet a condition in SQL.
 func (p pull) awaitRow(condition string) {
 	p.d.T.Helper()
-	query := fmt.Sprintf("SELECT number FROM pull_requests WHERE number = %d AND (%s)", p.Number, condition)
-	testkit.Eventually(p.d.T, p.ref()+"to have "+condition, func() bool { return len(rig.SQL[int](p.d.World, query)) == 1 })
+	p.d.AwaitCount(fmt.Sprintf("pull_requests WHERE number = %d AND (%s)", p.Number, condition), 1)
 }
 
 // awaitRest waits until factory has read all that there is, and has nothing running or due.
@@ -94,9 +87,7 @@ func (p pull) age(interval string) {
 // await waits for the nth item of a kind to be in a status.
 func (p pull) await(kind work.Kind, cycle int, status work.Status) view.ItemDetail {
 	p.d.T.Helper()
-	return p.d.AwaitItem(kind, p.Number, fmt.Sprintf("%s in cycle %d", status, cycle), func(it view.Item) bool {
-		return it.Cycle == cycle && it.Status == status
-	})
+	return p.d.AwaitCycle(kind, p.Number, cycle, status)
 }
 
 func (p pull) causes() string {
@@ -115,27 +106,12 @@ func (p pull) failTwice(check github.Check) {
 	p.d.Repo.SetCheck(head, check)
 }
 
-var commentID = regexp.MustCompile(`(?m)^[ -]*comment_id: (\d+)`)
-
-// forEachComment returns a JSON list with an object of these fields for each comment in a prompt.
-func forEachComment(c model.Conversation, fields string) string {
-	var objects []string
-	for _, match := range commentID.FindAllStringSubmatch(c.Prompt, -1) {
-		objects = append(objects, fmt.Sprintf(`{"comment_id": %s, %s}`, match[1], fields))
-	}
-	return "[" + strings.Join(objects, ",") + "]"
-}
-
-func reply(format string, args ...any) model.Step {
-	return model.Output(json.RawMessage(fmt.Sprintf(format, args...)))
-}
-
 func fixes(c model.Conversation, outcome, fields string) model.Step {
-	return reply(`{"outcome": %q, "summary": "Looked at it.", "commit_subject": "Mend the greeting", "replies": %s}`, outcome, forEachComment(c, fields))
+	return rig.Reply(`{"outcome": %q, "summary": "Looked at it.", "commit_subject": "Mend the greeting", "replies": %s}`, outcome, rig.ForEachComment(c, fields))
 }
 
 func repairs(subject string) model.Step {
-	return reply(`{"outcome": "done", "summary": "Mended.", "commit_subject": %q}`, subject)
+	return rig.Reply(`{"outcome": "done", "summary": "Mended.", "commit_subject": %q}`, subject)
 }
 
 const mustFinding = `{"path": "greeting.txt", "line": 1, "severity": "must", "message": "The word is misspelt."}`

@@ -64,7 +64,7 @@ func TestThreeReviewsOfAFork(t *testing.T) {
 	review, c := posted(w, pull)[0], lastConversation(w)
 	rig.Equal(t, "review", review.State+" "+review.Commit, "COMMENTED "+head)
 	rig.Contains(t, "the body", review.Body, "a.go:108", outside, removed, across, fmt.Sprintf(":%d -->", first.ID))
-	lacks(t, "the body", review.Body, lasting, mended, "@maintainer")
+	rig.Lacks(t, "the body", review.Body, lasting, mended, "@maintainer")
 	rig.Contains(t, "the thread", threads[1].Comments[0].Body, mended, "```suggestion\nreturn err\n```")
 	rig.Contains(t, "show", d.Run("show", fmt.Sprint(first.ID)), "Found 3 must, 1 should, 1 nit.", "a.go:108  must, open", outside)
 	rig.Contains(t, "the prompt", c.Prompt, "Title: Edit it", "Plain words.", "Mind the limit.", "Wrap every error.", "   13 + result")
@@ -81,7 +81,7 @@ func TestThreeReviewsOfAFork(t *testing.T) {
 	ask(d, pull, 2, work.Reviewed)
 	threads, c = pull.Threads(), lastConversation(w)
 	rig.Contains(t, "the second prompt", c.Prompt, "Is it not checked above?", "One remark.", "Rename this.", outside)
-	lacks(t, "the second prompt", c.Prompt, "compute(input, z)")
+	rig.Lacks(t, "the second prompt", c.Prompt, "compute(input, z)")
 	rig.Equal(t, "resolved threads", fmt.Sprint(threads[0].Resolved, threads[1].Resolved, threads[2].Resolved), "false true false")
 	rig.Contains(t, "the answer", fmt.Sprint(threads[0].Comments), "does not check it either")
 	rig.Equal(t, "comments in a person's thread", len(threads[2].Comments), 1)
@@ -93,7 +93,7 @@ func TestThreeReviewsOfAFork(t *testing.T) {
 	rig.Equal(t, "open musts", openMusts(w), 1)
 	rig.Equal(t, "the fork's conventions, outside the diff", strings.Count(lastConversation(w).Body, "FROM THE FORK"), 1)
 	for _, request := range w.Model.Requests() {
-		lacks(t, "a request to the model", request.Body, "HIDDEN", "UNTRUSTED")
+		rig.Lacks(t, "a request to the model", request.Body, "HIDDEN", "UNTRUSTED")
 	}
 }
 
@@ -128,7 +128,7 @@ func TestALargePullRequestIsReadAsFarAsTheBudgetGoes(t *testing.T) {
 
 	ask(d, pull, 2, work.Reviewed)
 	rig.Contains(t, "the second prompt", lastConversation(w).Prompt, "compute(input, 2000)", message)
-	lacks(t, "the second review", posted(w, pull)[1].Body, "incomplete")
+	rig.Lacks(t, "the second review", posted(w, pull)[1].Body, "incomplete")
 	rig.Equal(t, "conversations", len(w.Model.Conversations(model.Review)), 2)
 	rig.Equal(t, "open musts", openMusts(w), 1)
 }
@@ -153,7 +153,7 @@ func TestOwnPullRequestIsHeldToItsCriteriaAndPostedOnceAcrossACrash(t *testing.T
 	testkit.Eventually(t, "the review to arrive", func() bool { return len(pull.Reviews()) == 1 })
 	d.Kill()
 	d.Start()
-	await(d, pull, 1, work.Reviewed)
+	d.AwaitCycle(work.PRReview, pull.Number, 1, work.Reviewed)
 
 	c := lastConversation(w)
 	rig.Contains(t, "the prompt", c.Prompt, "1. "+rig.Criterion, "Check each acceptance criterion")
@@ -182,6 +182,6 @@ func TestAPreviewAndAnUnfinishedReviewPostNothing(t *testing.T) {
 	rig.Equal(t, "the reason", ask(d, pull, 1, work.NeedsHuman).Reason, "budget_cap")
 	pull.Close(w.Maintainer)
 	d.Run("retry", w.Ref(pull.Number))
-	await(d, pull, 1, work.Cancelled)
-	rig.Equal(t, "reviews posted and recorded", len(pull.Reviews())+len(rig.SQL[int](w, `SELECT id FROM reviews`)), 0)
+	d.AwaitCycle(work.PRReview, pull.Number, 1, work.Cancelled)
+	rig.Equal(t, "reviews posted and recorded", len(pull.Reviews())+w.Count(`reviews`), 0)
 }

@@ -48,14 +48,7 @@ func verdict(c model.Conversation, text string, resolved bool, reply string) rev
 func ask(d *rig.Daemon, pull *github.Pull, nth int, status work.Status) view.ItemDetail {
 	d.T.Helper()
 	pull.Label(d.Maintainer, d.Config.ReviewLabel)
-	return await(d, pull, nth, status)
-}
-
-func await(d *rig.Daemon, pull *github.Pull, nth int, status work.Status) view.ItemDetail {
-	d.T.Helper()
-	return d.AwaitItem(work.PRReview, pull.Number, fmt.Sprintf("%s in cycle %d", status, nth), func(it view.Item) bool {
-		return it.Cycle == nth && it.Status == status
-	})
+	return d.AwaitCycle(work.PRReview, pull.Number, nth, status)
 }
 
 // posted returns factory's reviews, without the empty ones that carry replies.
@@ -69,21 +62,12 @@ func posted(w *rig.World, pull *github.Pull) (found []github.Review) {
 }
 
 func openMusts(w *rig.World) int {
-	return rig.SQL[int](w, `SELECT count(*) FROM review_findings WHERE state = 'open' AND severity = 'must'`)[0]
+	return w.Count(`review_findings WHERE state = 'open' AND severity = 'must'`)
 }
 
 func lastConversation(w *rig.World) model.Conversation {
 	all := w.Model.Conversations(model.Review)
 	return all[len(all)-1]
-}
-
-func lacks(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%s holds %q", what, part)
-		}
-	}
 }
 
 func numbered(count int) string {

@@ -5,11 +5,9 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-
-	"github.com/jackc/pgx/v5"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/api/client"
-	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -55,6 +53,14 @@ func (d *Daemon) AwaitDraft(number, attempt int) view.ItemDetail {
 	})
 }
 
+// AwaitCycle waits for the nth item of a kind on a pull request to be in a status.
+func (d *Daemon) AwaitCycle(kind work.Kind, number, cycle int, status work.Status) view.ItemDetail {
+	d.T.Helper()
+	return d.AwaitItem(kind, number, fmt.Sprintf("%s in cycle %d", status, cycle), func(it view.Item) bool {
+		return it.Cycle == cycle && it.Status == status
+	})
+}
+
 // AwaitItem waits for the newest item of a kind to meet a condition. It fails at once if the item stops otherwise.
 func (d *Daemon) AwaitItem(kind work.Kind, number int, what string, met func(view.Item) bool) view.ItemDetail {
 	d.T.Helper()
@@ -69,6 +75,15 @@ func (d *Daemon) AwaitItem(kind work.Kind, number int, what string, met func(vie
 		return met(items[0])
 	})
 	return d.Item(items[0].ID)
+}
+
+// Outcomes says how each of an item's agent runs ended, such as "done lost done".
+func Outcomes(it view.ItemDetail) string {
+	var all []string
+	for _, run := range it.Runs {
+		all = append(all, run.Outcome)
+	}
+	return strings.Join(all, " ")
 }
 
 // Approve waits for an issue's draft and approves it.
@@ -94,26 +109,8 @@ func (d *Daemon) AwaitNotice(code string) view.Notice {
 	return notices[0]
 }
 
-// SQL runs a statement in the world's database, to age a row or to look behind
-// the API, and returns the first column of its rows.
-func SQL[T any](w *World, statement string) []T {
-	w.T.Helper()
-	cfg := Must(pgx.ParseConfig(w.Env["FACTORY_DATABASE_URL"]))
-	cfg.RuntimeParams["search_path"] = db.Schema
-	conn := Must(pgx.ConnectConfig(w.T.Context(), cfg))
-	defer conn.Close(w.T.Context())
-	rows, _ := conn.Query(w.T.Context(), statement) // CollectRows reports its error
-	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
-	if err != nil {
-		w.T.Fatalf("%s: %v", statement, err)
-	}
-	return values
-}
-
-// SkipSettling lets the half minute pass that follows a write with an unknown outcome.
-func (w *World) SkipSettling() {
-	w.T.Helper()
-	SQL[int](w, `WITH aged AS (
-		UPDATE flow_steps SET sent_at = sent_at - interval '30 seconds' WHERE sent_at IS NOT NULL AND result IS NULL RETURNING run_id
-	) UPDATE flow_runs SET wake_at = now() WHERE id IN (SELECT run_id FROM aged) AND state = 'open' AND job_id IS NULL`)
+// AwaitNoNotice waits until no notice with a code is open.
+func (d *Daemon) AwaitNoNotice(code string) {
+	d.T.Helper()
+	testkit.Eventually(d.T, "the notice "+code+" to clear", func() bool { return len(d.Notices(code)) == 0 })
 }

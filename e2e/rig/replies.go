@@ -1,6 +1,11 @@
 package rig
 
 import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
 	"github.com/atelier-works/factory/internal/sim/model"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -34,4 +39,20 @@ func Implementing(edit model.Script) model.Script {
 		}
 		return edit(c)
 	}
+}
+
+// Reply is the model's reply, written as JSON.
+func Reply(format string, args ...any) model.Step {
+	return model.Output(json.RawMessage(fmt.Sprintf(format, args...)))
+}
+
+var commentID = regexp.MustCompile(`(?m)^[ -]*comment_id: (\d+)`)
+
+// ForEachComment returns a JSON list with an object of these fields for each comment that the model was shown.
+func ForEachComment(c model.Conversation, fields string) string {
+	var objects []string
+	for _, match := range commentID.FindAllStringSubmatch(c.FirstPrompt, -1) {
+		objects = append(objects, fmt.Sprintf(`{"comment_id": %s, %s}`, match[1], fields))
+	}
+	return "[" + strings.Join(objects, ",") + "]"
 }

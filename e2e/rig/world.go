@@ -81,6 +81,13 @@ func New(tb testing.TB, opts Options) *World {
 	return w
 }
 
+// CarryPulls has factory carry pull requests, as it does by default.
+func (w *World) CarryPulls() {
+	defaults, schedules := config.Default(), &w.Config.Schedules
+	schedules.PollPRs, schedules.WatchCI = schedules.PollIssues, schedules.PollIssues
+	w.Config.Review, w.Config.CI = defaults.Review, defaults.CI
+}
+
 // Must unwraps a result that only a broken test machine would deny.
 func Must[T any](value T, err error) T {
 	if err != nil {
@@ -92,6 +99,19 @@ func Must[T any](value T, err error) T {
 // Label has the maintainer open an issue with the trigger label.
 func (w *World) Label(title, body string) *github.Issue {
 	return w.Repo.OpenIssue(w.Maintainer, title, body, w.Config.TriggerLabel)
+}
+
+// PushedFile reads a file on the branch of the first pull request.
+func (w *World) PushedFile(name string) string {
+	content, _ := w.Repo.File(w.Repo.Pulls()[0].State().Head, name)
+	return content
+}
+
+// AwaitRequests waits until GitHub has had so many more requests to a route.
+func (w *World) AwaitRequests(route string, more int) {
+	w.T.Helper()
+	want := len(w.GitHub.Requests(route)) + more
+	testkit.Eventually(w.T, "requests to "+route, func() bool { return len(w.GitHub.Requests(route)) >= want })
 }
 
 // Messages returns the Discord messages that hold every one of the texts.
@@ -109,29 +129,4 @@ func (w *World) AwaitMessage(texts ...string) string {
 	w.T.Helper()
 	testkit.Eventually(w.T, "a Discord message with "+strings.Join(texts, " and "), func() bool { return len(w.Messages(texts...)) > 0 })
 	return w.Messages(texts...)[0]
-}
-
-// Contains fails the test unless text holds every one of the parts.
-func Contains(tb testing.TB, what, text string, parts ...string) {
-	tb.Helper()
-	if part := missing(text, parts); part != "" {
-		tb.Errorf("%s lacks %q:\n%s", what, part, text)
-	}
-}
-
-func missing(text string, parts []string) string {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return part
-		}
-	}
-	return ""
-}
-
-// Equal fails the test unless got is want.
-func Equal[T comparable](tb testing.TB, what string, got, want T) {
-	tb.Helper()
-	if got != want {
-		tb.Errorf("%s: got %v, want %v", what, got, want)
-	}
 }

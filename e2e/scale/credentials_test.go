@@ -46,7 +46,7 @@ func TestAnAppSweepsInBatchesAndOutlivesItsToken(t *testing.T) {
 	closed, second := label(w, repos[5]), label(w, other)
 	nominated := func(want int) func() bool {
 		return func() bool {
-			return len(rig.SQL[int](w, "SELECT number FROM nominations WHERE kind = 'issue'")) == want
+			return w.Count("nominations WHERE kind = 'issue'") == want
 		}
 	}
 	testkit.Eventually(t, "both installations to nominate", nominated(2))

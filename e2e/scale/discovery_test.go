@@ -34,7 +34,7 @@ func TestAFewRepositoriesAreListedOneByOne(t *testing.T) {
 
 	issue := label(w, repos[1])
 	fire(w, "poll_prs")
-	rig.Equal(t, "what poll_prs alone nominates", len(rig.SQL[int](w, "SELECT number FROM nominations")), 1)
+	rig.Equal(t, "what poll_prs alone nominates", w.Count("nominations"), 1)
 	rig.Equal(t, "the issues that it claims", len(itemsOf(d, repos[1])), 0)
 
 	// The nomination of a repository that has left the config is not claimed.
@@ -45,7 +45,7 @@ func TestAFewRepositoriesAreListedOneByOne(t *testing.T) {
 	d.Run("schedules", "run", "poll_issues")
 	awaitClaim(d, repos[2], other)
 	rig.Equal(t, "labels left in the dropped repository", len(issue.State().Labels), 1)
-	rig.Equal(t, "claims at work", len(rig.SQL[string](w, "SELECT key FROM flow_runs WHERE flow = 'claim'")), 0)
+	rig.Equal(t, "claims at work", w.Count("flow_runs WHERE flow = 'claim'"), 0)
 }
 
 func TestManyRepositoriesAreListedByOwner(t *testing.T) {
@@ -84,7 +84,7 @@ func TestManyRepositoriesAreListedByOwner(t *testing.T) {
 		}
 		return nil
 	})
-	awaitRequests(w, routeOwnerIssues, 1)
+	w.AwaitRequests(routeOwnerIssues, 1)
 	awaitClaim(d, owned[3], label(w, owned[3]))
 }
 
@@ -96,7 +96,7 @@ func TestPollingSlowsDownWhenTheQuotaRunsLow(t *testing.T) {
 	d := w.Serve()
 	poll := func() {
 		d.Run("schedules", "run", "poll_issues")
-		testkit.Eventually(t, "the poll to end", func() bool { return len(rig.SQL[string](w, "SELECT key FROM flow_runs")) == 0 })
+		w.AwaitCount("flow_runs", 0)
 	}
 	for range 3 {
 		w.Repo.OpenIssue(w.Outsider, "Noise", "")
@@ -123,9 +123,7 @@ func TestTheCollectionIsTheSafetyNet(t *testing.T) {
 	})
 	d := serveHeld(w)
 	collect := func() {
-		testkit.Eventually(t, "the last collection to end", func() bool {
-			return len(rig.SQL[string](w, "SELECT key FROM flow_runs WHERE flow = 'collect_github'")) == 0
-		})
+		w.AwaitCount("flow_runs WHERE flow = 'collect_github'", 0)
 		d.Run("schedules", "run", "collect_github")
 	}
 	collect()

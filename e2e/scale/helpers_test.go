@@ -83,20 +83,12 @@ func awaitStatus(d *rig.Daemon, repo *github.Repo, issue *github.Issue, status w
 	return awaitItem(d, repo, issue, string(status), func(it view.Item) bool { return it.Status == status })
 }
 
-func awaitRequests(w *rig.World, route string, more int) {
-	w.T.Helper()
-	want := len(w.GitHub.Requests(route)) + more
-	testkit.Eventually(w.T, "requests to "+route, func() bool { return len(w.GitHub.Requests(route)) >= want })
-}
-
 // fire makes schedules fall due together, and waits for their runs to end.
 func fire(w *rig.World, schedules ...string) {
 	w.T.Helper()
 	named := "name IN ('" + strings.Join(schedules, "', '") + "')"
 	rig.SQL[int](w, "UPDATE schedules SET next_run_at = now(), last_run_at = NULL WHERE "+named)
-	testkit.Eventually(w.T, "the schedules to run", func() bool {
-		return len(rig.SQL[string](w, "SELECT name FROM schedules WHERE last_run_at IS NULL AND "+named)) == 0
-	})
+	w.AwaitCount("schedules WHERE last_run_at IS NULL AND "+named, 0)
 }
 
 func send(t *testing.T, request *http.Request) (status int, body string) {

@@ -49,7 +49,7 @@ func TestWebhooks(t *testing.T) {
 			rig.Contains(t, what, answer, part)
 		}
 	}
-	nominations := func() int { return len(rig.SQL[int](w, "SELECT number FROM nominations")) }
+	nominations := func() int { return w.Count("nominations") }
 
 	d := serveHeld(w)
 	expect("without a secret", http.StatusNotFound, "FACTORY_WEBHOOK_SECRET")(deliver(t, d, "", "issues", labelled))
@@ -67,7 +67,7 @@ func TestWebhooks(t *testing.T) {
 
 	expect("while frozen", http.StatusAccepted, "stored")(deliver(t, d, key, "issues", "payload="+url.QueryEscape(labelled)))
 	rig.Equal(t, "nominations when the answer came", nominations(), 1)
-	rig.Equal(t, "runs while frozen", len(rig.SQL[string](w, "SELECT key FROM flow_runs")), 0)
+	rig.Equal(t, "runs while frozen", w.Count("flow_runs"), 0)
 
 	d.Run("schedules", "thaw", "poll_issues")
 	for _, event := range []string{"issues", "issues", "issue_comment"} {

@@ -19,9 +19,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func runSchedule(d *rig.Daemon, name string) {
 	d.T.Helper()
 	d.Run("schedules", "run", name)
-	testkit.Eventually(d.T, name+" to end", func() bool {
-		return len(rig.SQL[int64](d.World, "SELECT id FROM flow_runs WHERE state = 'open' AND flow = '"+name+"'")) == 0
-	})
+	d.AwaitCount("flow_runs WHERE state = 'open' AND flow = '"+name+"'", 0)
 	rig.Equal(d.T, "the error of "+name, rig.SQL[string](d.World, "SELECT last_error FROM schedules WHERE name = '"+name+"'")[0], "")
 }
 
@@ -76,7 +74,7 @@ func TestAuditReadsTheRecordsAndItsProposalIsFiledOnce(t *testing.T) {
 	d.Run("approve", second)
 	d.Run("approve", second)
 	testkit.Eventually(t, "the proposal to be filed", func() bool {
-		return len(meta.Issues()) > 0 && len(rig.SQL[int64](w, "SELECT id FROM flow_runs WHERE state = 'open' AND item_id IS NOT NULL")) == 0
+		return len(meta.Issues()) > 0 && w.Count("flow_runs WHERE state = 'open' AND item_id IS NOT NULL") == 0
 	})
 	rig.Equal(t, "issues filed", len(meta.Issues()), 1)
 	rig.Equal(t, "its title", meta.Issues()[0].State().Title, "Idea 2")

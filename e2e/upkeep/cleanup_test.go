@@ -75,7 +75,7 @@ func BenchmarkPickupDuringCleanup(b *testing.B) {
 		}
 		began := time.Now()
 		d.Run("schedules", "run", "cleanup")
-		for len(during) == 0 || len(rig.SQL[int64](w, "SELECT id FROM flow_runs WHERE flow = 'cleanup'")) > 0 {
+		for len(during) == 0 || w.Count("flow_runs WHERE flow = 'cleanup'") > 0 {
 			during = append(during, pickup())
 		}
 		b.ReportMetric(time.Since(began).Seconds(), "s/cleanup")
@@ -84,7 +84,7 @@ func BenchmarkPickupDuringCleanup(b *testing.B) {
 			b.ReportMetric(float64(times[len(times)/2].Milliseconds()), "median-ms/pickup-"+name)
 			b.ReportMetric(float64(slices.Max(times).Milliseconds()), "max-ms/pickup-"+name)
 		}
-		rig.Equal(b, "old items left", rig.SQL[int64](w, "SELECT count(*) FROM work_items WHERE NOT active")[0], 0)
+		rig.Equal(b, "old items left", w.Count("work_items WHERE NOT active"), 0)
 	}
 }
 
