@@ -160,7 +160,7 @@ func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure er
 func (p *Poller) checkIssue(ctx context.Context, cfg *config.Config, client *github.Client, number int) error {
 	issue, err := client.Issue(ctx, number)
 	news := github.Delivery{Gone: errors.Is(err, github.ErrGone), Entry: github.Entry{
-		RepoID: client.ID(), RepoName: client.FullName(), Number: number, Pull: issue.Pull, Labels: issue.Labels, UpdatedAt: issue.UpdatedAt,
+		RepoID: client.ID(), Number: number, Pull: issue.Pull, Labels: issue.Labels, UpdatedAt: issue.UpdatedAt,
 	}}
 	if news.Gone || err == nil && !issue.Open {
 		return p.takeIn(ctx, cfg, news)

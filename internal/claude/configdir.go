@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/sandbox"
 )
 
 // Names in a config directory.
@@ -47,7 +49,7 @@ func prepareConfigDir(dir string, env []string) error {
 		if entry.Name() == conversationsDir && entry.IsDir() {
 			continue
 		}
-		if err := os.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
+		if err := sandbox.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
 			return err
 		}
 	}

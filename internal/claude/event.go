@@ -9,9 +9,8 @@ type Event interface{ event() }
 
 // Start says that Claude Code is up.
 type Start struct {
-	Version   string
-	Model     string
-	SessionID string
+	Version string
+	Model   string
 }
 
 // Usage is what a run has used so far. Each one replaces the one before.
@@ -23,8 +22,6 @@ type Usage struct {
 
 // Allowance warns that a subscription's usage limit is near.
 type Allowance struct {
-	// Window names the limit, such as "five_hour".
-	Window string
 	// Utilization is the share used, from 0 to 1.
 	Utilization float64
 	// ResetsAt is zero if the API did not say.

@@ -41,14 +41,7 @@ type ending struct {
 
 // classify is the one place that decides what a run came to.
 func classify(q Request, e ending, masker *secret.Masker) Result {
-	result := Result{
-		Outcome:   e.outcome(),
-		Usage:     e.usage,
-		Turns:     e.responses,
-		Model:     e.start.Model,
-		Version:   e.start.Version,
-		SessionID: e.start.SessionID,
-	}
+	result := Result{Outcome: e.outcome(), Usage: e.usage, Turns: e.responses}
 	switch result.Outcome {
 	case Done:
 		result.Output = e.result.Output

@@ -37,10 +37,7 @@ type Result struct {
 	Usage Usage
 
 	// Turns counts the model's responses in this run.
-	Turns     int
-	Model     string
-	Version   string
-	SessionID string
+	Turns int
 	// RefusedHosts are those that the sandbox kept the run from reaching.
 	RefusedHosts []string
 }

@@ -29,9 +29,8 @@ func TestRunEditsAndReports(t *testing.T) {
 	if text, _ := os.ReadFile(r.path("a.txt")); string(text) != "bye\n" {
 		t.Errorf("a.txt holds %q", text)
 	}
-	start := claude.Start{Version: result.Version, Model: r.seen().Model, SessionID: r.SessionID}
-	if r.events[0] != start || start.Version == "" {
-		t.Errorf("first event %+v, want %+v", r.events[0], start)
+	if start, _ := r.events[0].(claude.Start); start.Model != r.seen().Model || start.Version == "" {
+		t.Errorf("first event %+v, want a start with a version and the model %s", r.events[0], r.seen().Model)
 	}
 	usages := eventsOf[claude.Usage](r)
 	if result.Turns != 4 || result.Usage.Tokens != (claude.Tokens{Input: 4000, Output: 800}) || usages[len(usages)-1] != result.Usage {
@@ -128,7 +127,7 @@ func TestUsageLimit(t *testing.T) {
 	if result := r.run(claude.UsageLimit); !result.ResetsAt.Equal(reset) {
 		t.Errorf("resets at %s, want %s", result.ResetsAt, reset)
 	}
-	want := claude.Allowance{Window: "five_hour", Utilization: 0.9, ResetsAt: reset.UTC()}
+	want := claude.Allowance{Utilization: 0.9, ResetsAt: reset.UTC()}
 	if got := eventsOf[claude.Allowance](r); len(got) != 1 || got[0] != want {
 		t.Errorf("warnings %+v, want %+v", got, want)
 	}

@@ -89,7 +89,8 @@ func (s *spool) queue(entry Entry) {
 
 func (s *spool) drain() {
 	defer close(s.done)
-	entries := json.NewDecoder(&growingFile{io.NewSectionReader(s.file, 0, math.MaxInt64)})
+	// Only entries that are written whole are decoded, so the decoder never runs into the file's end.
+	entries := json.NewDecoder(io.NewSectionReader(s.file, 0, math.MaxInt64))
 	for event := s.next(entries); event != nil; event = s.next(entries) {
 		s.deliver(event)
 	}
@@ -113,8 +114,9 @@ func (s *spool) next(entries *json.Decoder) Event {
 				return entry
 			}
 		case s.last != nil:
-			defer func() { s.last = nil }()
-			return s.last
+			note := s.last
+			s.last = nil
+			return note
 		case s.finished:
 			return nil
 		default:
@@ -144,16 +146,4 @@ func (s *spool) finish() {
 	})
 	defer hurry.Stop()
 	<-s.done
-}
-
-// growingFile hides the end of a file that is still being written, since a
-// decoder stops for good at the first io.EOF.
-type growingFile struct{ io.Reader }
-
-func (f *growingFile) Read(p []byte) (int, error) {
-	n, err := f.Reader.Read(p)
-	if n > 0 {
-		return n, nil
-	}
-	return 0, err
 }

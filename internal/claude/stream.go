@@ -76,11 +76,7 @@ func (s *stream) read(data []byte, cut bool) {
 func (s *stream) readSystem(line wireLine) {
 	switch {
 	case line.Subtype == "init" && s.seen.start == Start{}:
-		s.seen.start = Start{
-			Version:   oneLine(s.masker, line.Version),
-			Model:     oneLine(s.masker, line.Model),
-			SessionID: oneLine(s.masker, line.SessionID),
-		}
+		s.seen.start = Start{Version: oneLine(s.masker, line.Version), Model: oneLine(s.masker, line.Model)}
 		s.onEvent(s.seen.start)
 	case line.Subtype == "api_retry":
 		s.record(s.transcript.retry(line))
@@ -121,10 +117,6 @@ func (s *stream) readUsage(line wireLine) {
 func (s *stream) readRateLimit(limit wireRateLimit) {
 	s.seen.rateLimit = limit
 	if limit.Status == "allowed_warning" {
-		s.onEvent(Allowance{
-			Window:      oneLine(s.masker, limit.Window),
-			Utilization: limit.Utilization,
-			ResetsAt:    limit.reset(),
-		})
+		s.onEvent(Allowance{Utilization: limit.Utilization, ResetsAt: limit.reset()})
 	}
 }

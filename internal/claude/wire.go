@@ -12,9 +12,8 @@ type wireLine struct {
 	Subtype string `json:"subtype"`
 
 	// system/init
-	Version   string `json:"claude_code_version"`
-	Model     string `json:"model"`
-	SessionID string `json:"session_id"`
+	Version string `json:"claude_code_version"`
+	Model   string `json:"model"`
 
 	// system/api_retry; Error is also on an assistant line that reports a failure
 	Attempt     int    `json:"attempt"`
@@ -105,7 +104,6 @@ func (u wireUsage) tokens() Tokens {
 
 type wireRateLimit struct {
 	Status      string  `json:"status"`
-	Window      string  `json:"rateLimitType"`
 	Utilization float64 `json:"utilization"`
 	ResetsAt    int64   `json:"resetsAt"`
 }

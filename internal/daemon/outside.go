@@ -17,7 +17,6 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/github"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 )
@@ -63,7 +62,7 @@ func (d *Daemon) takeStateDir(context.Context) error {
 		return err
 	}
 	d.StateDir = StateDir(resolved)
-	if err := workspace.RemoveAll(d.StateDir.path(tempDir)); err != nil {
+	if err := sandbox.RemoveAll(d.StateDir.path(tempDir)); err != nil {
 		return err
 	}
 	for _, dir := range []string{spacesDir, cacheDir, tempDir} {

@@ -16,7 +16,7 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/pipeline"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -48,7 +48,7 @@ func Preview(ctx context.Context, opts Options, order PreviewOrder) (Previewed, 
 		return Previewed{}, fmt.Errorf("make a directory for the preview: %w; set TMPDIR", err)
 	}
 	d := &Daemon{Options: opts, id: strings.ToLower(rand.Text()[:12])}
-	d.onClose(func() { _ = workspace.RemoveAll(dir) })
+	d.onClose(func() { _ = sandbox.RemoveAll(dir) })
 	defer d.Close()
 	d.live.Store(opts.Config)
 	d.Masker.Add(opts.Secrets.All()...)

@@ -18,7 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/daemon"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/sim/agent"
 	"github.com/atelier-works/factory/internal/sim/github"
@@ -66,12 +66,12 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if s.dir, err = os.MkdirTemp("", "factory-demo-"); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, workspace.RemoveAll(s.dir)) }()
+	defer func() { err = errors.Join(err, sandbox.RemoveAll(s.dir)) }()
 	if entries, _ := os.ReadDir(s.StateDir); len(entries) > 0 {
 		return &daemon.SetupError{Message: s.StateDir + " is not empty; give the demo a --state-dir of its own, or none"}
 	}
 	s.StateDir = cmp.Or(s.StateDir, filepath.Join(s.dir, "state"))
-	defer func() { err = errors.Join(err, workspace.RemoveAll(s.StateDir)) }()
+	defer func() { err = errors.Join(err, sandbox.RemoveAll(s.StateDir)) }()
 
 	if s.github, err = github.Start(github.Options{Dir: s.dir, RateLimit: 1_000_000}); err != nil {
 		return err

@@ -89,7 +89,7 @@ func makeScratch() (string, error) {
 	return filepath.EvalSymlinks(dir) // sandboxes are given real paths
 }
 
-func removeScratch(dir string) { _ = workspace.RemoveAll(dir) } // the system clears what is left
+func removeScratch(dir string) { _ = sandbox.RemoveAll(dir) } // the system clears what is left
 
 func (d *Doctor) spacesIn(scratch string) *workspace.Spaces {
 	return &workspace.Spaces{

@@ -33,25 +33,19 @@ type page struct {
 	Compressed string `xml:",chardata"`
 }
 
-// Check reports why source, an mxfile or an mxGraphModel, cannot be drawn.
-func Check(source string) error {
-	_, err := read(source)
-	return err
-}
-
-// File returns source as a complete .drawio file.
+// File returns source, an mxfile or an mxGraphModel, as a complete .drawio file.
 func File(source string) ([]byte, error) {
-	if err := Check(source); err != nil {
+	if _, err := read(source); err != nil {
 		return nil, err
 	}
-	name, element, _ := rootElement(source) // Check has read it
+	name, element, _ := rootElement(source) // read has checked it
 	if name == "mxGraphModel" {
 		element = `<mxfile host="factory"><diagram id="page-1" name="Page 1">` + element + `</diagram></mxfile>`
 	}
 	return []byte(xml.Header + element + "\n"), nil
 }
 
-// read returns the pages that have something to draw.
+// read returns the pages that have something to draw, or why source cannot be drawn.
 func read(source string) ([]*diagram, error) {
 	if len(source) > maxBytes {
 		return nil, errTooLarge

@@ -88,8 +88,8 @@ func TestCheckNamesTheFault(t *testing.T) {
 		"out of range":    model(`<mxCell id="a" vertex="1"><mxGeometry x="NaN"/></mxCell>`),
 		"bad value":       model(`<mxCell id="a" vertex="1"><mxGeometry x="left"/></mxCell>`),
 	} {
-		if err := drawio.Check(source); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("Check = %v, want %q", err, want)
+		if _, err := drawio.File(source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("File: %v, want %q", err, want)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (c *Client) workflows(ctx context.Context, sha string) (workflows, error) {
 		list, resp, err := rest.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name,
 			&gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: page})
 		if err != nil || list.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow())
+			return nil, nil, cmp.Or(err, errHollow)
 		}
 		return list.WorkflowRuns, resp, nil
 	})
@@ -73,7 +73,7 @@ func (c *Client) jobs(ctx context.Context, runID int64) ([]*gh.WorkflowJob, erro
 		list, resp, err := rest.Actions.ListWorkflowJobs(ctx, c.owner, c.name, runID,
 			&gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: page})
 		if err != nil || list.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow())
+			return nil, nil, cmp.Or(err, errHollow)
 		}
 		return list.Jobs, resp, nil
 	})
@@ -85,10 +85,7 @@ func (w *workflows) add(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) {
 		if id, err := strconv.ParseInt(path.Base(job.GetCheckRunURL()), 10, 64); err == nil {
 			w.byCheckRun[id] = len(w.checks)
 		}
-		check := Check{
-			Name: job.GetName(), State: checkState(job.GetConclusion()), URL: job.GetHTMLURL(),
-			JobID: job.GetID(), RunID: run.GetID(),
-		}
+		check := Check{Name: job.GetName(), State: checkState(job.GetConclusion()), JobID: job.GetID(), RunID: run.GetID()}
 		failed := func(step *gh.TaskStep) bool { return step.GetConclusion() == "failure" }
 		if i := slices.IndexFunc(job.Steps, failed); i >= 0 {
 			check.Summary = "Failed step: " + job.Steps[i].GetName()
@@ -99,9 +96,7 @@ func (w *workflows) add(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) {
 	// A job exists only once those that it needs are done, and a broken workflow
 	// has none. Without the run itself, either would look finished and green.
 	if state := checkState(run.GetConclusion()); len(jobs) == 0 || (state == CheckPending && !waiting) {
-		w.checks = append(w.checks, Check{
-			Name: cmp.Or(run.GetName(), "workflow"), State: state, URL: run.GetHTMLURL(), RunID: run.GetID(),
-		})
+		w.checks = append(w.checks, Check{Name: cmp.Or(run.GetName(), "workflow"), State: state, RunID: run.GetID()})
 	}
 }
 

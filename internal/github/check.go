@@ -28,7 +28,6 @@ const (
 type Check struct {
 	Name    string
 	State   CheckState
-	URL     string
 	Summary string
 	// JobID and RunID are zero outside Actions. JobID is also zero for a run
 	// that stands in for jobs that have not started.
@@ -93,7 +92,7 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]*gh.CheckRun, err
 		list, resp, err := rest.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, sha,
 			&gh.ListCheckRunsOptions{Filter: new("latest"), ListOptions: page})
 		if err != nil || list.Total == nil {
-			return nil, nil, cmp.Or(err, errHollow())
+			return nil, nil, cmp.Or(err, errHollow)
 		}
 		return list.CheckRuns, resp, nil
 	})
@@ -103,7 +102,6 @@ func checkFromRun(run *gh.CheckRun) Check {
 	return Check{
 		Name:    run.GetName(),
 		State:   checkState(run.GetConclusion()),
-		URL:     cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
 		Summary: strings.TrimSpace(run.GetOutput().GetTitle() + "\n" + run.GetOutput().GetSummary()),
 	}
 }
@@ -114,11 +112,11 @@ func (c *Client) statuses(ctx context.Context, sha string) ([]Check, error) {
 	all, err := allPages(func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
 		combined, resp, err := rest.Repositories.GetCombinedStatus(ctx, c.owner, c.name, sha, &page)
 		if err != nil || combined.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow())
+			return nil, nil, cmp.Or(err, errHollow)
 		}
 		return combined.Statuses, resp, nil
 	})
 	return convert(all, func(s *gh.RepoStatus) Check {
-		return Check{Name: s.GetContext(), State: checkState(s.GetState()), URL: s.GetTargetURL(), Summary: s.GetDescription()}
+		return Check{Name: s.GetContext(), State: checkState(s.GetState()), Summary: s.GetDescription()}
 	}), err
 }

@@ -49,7 +49,6 @@ func (r *route) classify(resp *http.Response, body []byte, write bool) error {
 	switch {
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
 		return &UnavailableError{
-			Status: status,
 			// A GraphQL query that runs out of time is answered with 502.
 			Timeout:        status == http.StatusGatewayTimeout || (r.graph && status == http.StatusBadGateway),
 			OutcomeUnknown: write,
@@ -122,5 +121,5 @@ func (r *route) classifyFault(fault graphFault, header http.Header) error {
 	}
 	tooHeavy := fault.Type == "RESOURCE_LIMITS_EXCEEDED" || fault.Type == "MAX_NODE_LIMIT_EXCEEDED" ||
 		mentions(message, "timeout") || mentions(message, "timed out") || mentions(message, "in time")
-	return &UnavailableError{Status: http.StatusOK, Timeout: tooHeavy, OutcomeUnknown: r.mutation, Err: errors.New(message)}
+	return &UnavailableError{Timeout: tooHeavy, OutcomeUnknown: r.mutation, Err: errors.New(message)}
 }

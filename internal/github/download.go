@@ -31,7 +31,7 @@ func (h *Hub) download(ctx context.Context, d download, read func(io.Reader) err
 	if err != nil {
 		return withoutURL(err)
 	}
-	req.Header.Set("User-Agent", h.userAgent)
+	req.Header.Set("User-Agent", userAgent)
 	if !d.token.IsZero() {
 		req.Header.Set("Authorization", "Bearer "+d.token.Reveal())
 	}
@@ -52,7 +52,7 @@ func (h *Hub) download(ctx context.Context, d download, read func(io.Reader) err
 	case status == http.StatusOK:
 		return read(resp.Body)
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
-		return &UnavailableError{Status: status, Err: errors.New(http.StatusText(status))}
+		return &UnavailableError{Err: errors.New(http.StatusText(status))}
 	default:
 		// Even a 401 is about this file, and says nothing of the token.
 		return fmt.Errorf("%w (status %d)", ErrNotFound, status)

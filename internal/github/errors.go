@@ -44,8 +44,6 @@ const (
 // UnavailableError is a fault of GitHub or of the way there: a 5xx, a network
 // error, a timeout, or an answer that is cut short or makes no sense.
 type UnavailableError struct {
-	// Status is the HTTP status, or zero if none arrived.
-	Status int
 	// Timeout says that the request took too long, so a smaller one may succeed.
 	Timeout bool
 	// OutcomeUnknown says that a write may have been applied all the same.
@@ -172,13 +170,13 @@ func rejectedFor(err error, phrase string) bool {
 
 func mentions(text, phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
 
-// errHollow is for an answer that is well formed but lacks what was asked for.
-func errHollow() error { return errors.New("the answer lacks what was asked for") }
+// errHollow is for an answer that is well formed but incomplete.
+var errHollow = errors.New("the answer lacks what was asked for")
 
 // answered returns err, or else an error unless the answer was complete.
 func answered(complete bool, err error) error {
 	if err == nil && !complete {
-		return errHollow()
+		return errHollow
 	}
 	return err
 }

@@ -116,5 +116,5 @@ func (c *Client) Edits(ctx context.Context, number int) ([]Edit, error) {
 		slices.SortStableFunc(edits, func(a, b Edit) int { return a.At.Compare(b.At) })
 		return edits, nil
 	}
-	return nil, readError(action, errEndless())
+	return nil, readError(action, errEndless)
 }

@@ -26,7 +26,8 @@ import (
 
 const (
 	publicURL      = "https://github.com"
-	defaultTimeout = 30 * time.Second
+	userAgent      = "factory"
+	requestTimeout = 30 * time.Second
 )
 
 // Options configure a Hub. A repository is reached with its owner's token, or
@@ -44,10 +45,6 @@ type Options struct {
 	WritesPerMinute int
 	// Masker learns every token, given or minted.
 	Masker *secret.Masker
-	// Timeout bounds each request. Zero means 30 seconds.
-	Timeout time.Duration
-	// UserAgent defaults to "factory".
-	UserAgent string
 }
 
 // OwnerTokens are the tokens for one owner's repositories. Either may be absent.
@@ -61,7 +58,6 @@ type OwnerTokens struct {
 type Hub struct {
 	web, api   *url.URL
 	graphqlURL string
-	userAgent  string
 	timeout    time.Duration
 	network    *http.Transport
 	masker     *secret.Masker
@@ -81,14 +77,13 @@ func New(opts Options) (*Hub, error) {
 	}
 	web.Host = strings.ToLower(web.Host)
 	h := &Hub{
-		web:       web,
-		userAgent: cmp.Or(opts.UserAgent, "factory"),
-		timeout:   cmp.Or(opts.Timeout, defaultTimeout),
-		network:   newNetwork(),
-		masker:    cmp.Or(opts.Masker, new(secret.Masker)),
-		cache:     newCache(cacheBudget),
-		now:       time.Now,
-		renamed:   map[int64]string{},
+		web:     web,
+		timeout: requestTimeout,
+		network: newNetwork(),
+		masker:  cmp.Or(opts.Masker, new(secret.Masker)),
+		cache:   newCache(cacheBudget),
+		now:     time.Now,
+		renamed: map[int64]string{},
 	}
 	if h.public() {
 		h.api = &url.URL{Scheme: "https", Host: "api.github.com", Path: "/"}
@@ -118,9 +113,6 @@ func newNetwork() *http.Transport {
 		IdleConnTimeout:     50 * time.Second,
 	}
 }
-
-// Close drops the idle connections.
-func (h *Hub) Close() { h.network.CloseIdleConnections() }
 
 func (h *Hub) public() bool { return h.web.String() == publicURL }
 

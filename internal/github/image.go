@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// MaxImageSize is the size in bytes above which an image is refused.
-const MaxImageSize = 5 << 20
+// maxImageSize is the size in bytes above which an image is refused.
+const maxImageSize = 5 << 20
 
 // Image is a picture attached to an issue or a comment.
 type Image struct {
@@ -26,9 +26,6 @@ func (h *Hub) IsAttachment(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && h.attachment(u)
 }
-
-// IsAttachment reports whether Image would fetch the URL.
-func (c *Client) IsAttachment(address string) bool { return c.hub.IsAttachment(address) }
 
 func (h *Hub) attachment(u *url.URL) bool {
 	if u.User != nil {
@@ -64,8 +61,7 @@ func (h *Hub) imageStore(u *url.URL) bool {
 	case u.Scheme != "https":
 		return false
 	case h.public():
-		bucket, ok := strings.CutSuffix(host, ".s3.amazonaws.com")
-		return ok && bucket == "github-production-user-asset-6210df"
+		return host == "github-production-user-asset-6210df.s3.amazonaws.com"
 	default:
 		return host == "media."+h.web.Host
 	}
@@ -99,14 +95,14 @@ func (c *Client) image(ctx context.Context, address string) (Image, error) {
 	}
 	var data []byte
 	err = c.hub.download(ctx, get, func(body io.Reader) (err error) {
-		data, err = io.ReadAll(io.LimitReader(body, MaxImageSize+1))
+		data, err = io.ReadAll(io.LimitReader(body, maxImageSize+1))
 		return err
 	})
 	if err != nil {
 		return Image{}, err
 	}
-	if len(data) > MaxImageSize {
-		return Image{}, fmt.Errorf("%w: it exceeds %d MiB", ErrNotImage, MaxImageSize>>20)
+	if len(data) > maxImageSize {
+		return Image{}, fmt.Errorf("%w: it exceeds %d MiB", ErrNotImage, maxImageSize>>20)
 	}
 	format := strings.TrimPrefix(http.DetectContentType(data), "image/")
 	if !slices.Contains([]string{"png", "jpeg", "gif", "webp"}, format) {

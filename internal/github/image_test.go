@@ -53,7 +53,7 @@ func TestImagesAreTypedByTheirBytes(t *testing.T) {
 		got := must(w.client.Image(t.Context(), w.Attach("text/plain", []byte(content))))(t)
 		equal(t, format, got, Image{Format: format, Data: []byte(content)})
 	}
-	for _, content := range []string{"<html>", "<svg/>", "png", "", png + strings.Repeat("x", MaxImageSize)} {
+	for _, content := range []string{"<html>", "<svg/>", "png", "", png + strings.Repeat("x", maxImageSize)} {
 		wantIs(t, errorOf(w.client.Image(t.Context(), w.Attach("image/png", []byte(content)))), ErrNotImage)
 	}
 	wantIs(t, errorOf(w.client.Image(t.Context(), w.URL+"/user-attachments/assets/dead")), ErrNotFound)

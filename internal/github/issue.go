@@ -51,16 +51,11 @@ func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 // NewIssue is an issue to create.
 type NewIssue struct {
 	Title, Body string
-	Labels      []string
 }
 
-// CreateIssue creates an issue. GitHub silently drops the labels of an account
-// without push access; the result shows those that it kept.
+// CreateIssue creates an issue.
 func (c *Client) CreateIssue(ctx context.Context, issue NewIssue) (Issue, error) {
 	request := &gh.IssueRequest{Title: &issue.Title, Body: &issue.Body}
-	if len(issue.Labels) > 0 {
-		request.Labels = &issue.Labels
-	}
 	created, _, err := c.rest().Issues.Create(ctx, c.owner, c.name, request)
 	if err := answered(created.GetNumber() != 0, err); err != nil {
 		return Issue{}, writeError("create an issue in "+c.FullName(), err)

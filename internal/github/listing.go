@@ -24,7 +24,6 @@ const (
 // read the issue afresh before acting on it.
 type Entry struct {
 	RepoID    int64
-	RepoName  string
 	Number    int
 	Pull      bool
 	Open      bool
@@ -127,16 +126,14 @@ type row struct {
 	UpdatedAt   time.Time               `json:"updated_at"`
 	PullRequest *struct{}               `json:"pull_request"`
 	Repository  struct {
-		ID       int64              `json:"id"`
-		FullName string             `json:"full_name"`
-		Owner    struct{ ID int64 } `json:"owner"`
+		ID    int64              `json:"id"`
+		Owner struct{ ID int64 } `json:"owner"`
 	} `json:"repository"`
 }
 
 func (r row) entry() Entry {
 	return Entry{
 		RepoID:    r.Repository.ID,
-		RepoName:  r.Repository.FullName,
 		Number:    r.Number,
 		Pull:      r.PullRequest != nil,
 		Open:      r.State == "open",
@@ -205,7 +202,7 @@ func (l lister) walk(ctx context.Context, query url.Values, size int, etag strin
 			query.Set("after", resp.After)
 		}
 	}
-	return Listing{}, errEndless()
+	return Listing{}, errEndless
 }
 
 func (l lister) read(ctx context.Context, rest *gh.Client, query url.Values, etag string) ([]row, *gh.Response, error) {
@@ -227,7 +224,7 @@ func (l lister) add(entries []Entry, rows []row) []Entry {
 	for _, r := range rows {
 		entry := r.entry()
 		if repo := l.via.repo; repo != nil {
-			entry.RepoID, entry.RepoName = repo.id, repo.FullName()
+			entry.RepoID = repo.id
 		} else if r.Repository.Owner.ID != l.ownerID {
 			continue
 		}

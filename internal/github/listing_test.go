@@ -1,7 +1,6 @@
 package github
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
@@ -29,7 +28,7 @@ func TestRecentIsFreeWhileNothingChanges(t *testing.T) {
 	for range 2 { // a cursor that was not advanced gets the news again
 		newest := must(w.client.Recent(t.Context(), first.Next))(t).Entries[0]
 		equal(t, "newest", newest, Entry{
-			RepoID: w.repo.ID, RepoName: "acme/shop", Number: issue.Number, Labels: []string{"Factory"}, UpdatedAt: newest.UpdatedAt,
+			RepoID: w.repo.ID, Number: issue.Number, Labels: []string{"Factory"}, UpdatedAt: newest.UpdatedAt,
 		})
 	}
 }
@@ -66,8 +65,8 @@ func TestRecentOfAnOwner(t *testing.T) {
 	for login, repo := range map[string]*sim.Repo{"acme": w.repo, "machine": notes} {
 		owner := must(w.hub.Owner(t.Context(), login))(t)
 		listing := must(w.hub.Recent(t.Context(), owner, Cursor{}))(t)
-		where := convert(listing.Entries, func(e Entry) string { return fmt.Sprint(e.RepoName, e.RepoID) })
-		equal(t, login, where, []string{fmt.Sprint(repo.FullName(), repo.ID)})
+		where := convert(listing.Entries, func(e Entry) int64 { return e.RepoID })
+		equal(t, login, where, []int64{repo.ID})
 		equal(t, "unchanged", must(w.hub.Recent(t.Context(), owner, listing.Next))(t).Unchanged, true)
 	}
 }

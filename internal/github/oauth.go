@@ -66,7 +66,7 @@ func askOAuth(ctx context.Context, h *Hub, method, address string, form url.Valu
 		return reply, err
 	}
 	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", h.userAgent)
+	request.Header.Set("User-Agent", userAgent)
 	if token == "" {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	} else {

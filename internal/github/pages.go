@@ -12,7 +12,7 @@ const (
 	maxPages = 500
 )
 
-func errEndless() error { return fmt.Errorf("the list goes on beyond %d pages", maxPages) }
+var errEndless = fmt.Errorf("the list goes on beyond %d pages", maxPages)
 
 // allPages returns every entry, or none.
 func allPages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
@@ -29,7 +29,7 @@ func allPages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T
 			return all, nil
 		}
 	}
-	return nil, errEndless()
+	return nil, errEndless
 }
 
 func hasNext(resp *gh.Response) bool { return resp.NextPage != 0 || resp.After != "" }

@@ -26,14 +26,11 @@ type Pull struct {
 	Title, Body string
 	URL         string
 	Author      User
-	Labels      []string
 	Open, Draft bool
 
 	HeadRef, HeadSHA string
-	BaseRef, BaseSHA string
-	// HeadRepoID is zero if the head was in a fork that has been deleted.
-	HeadRepoID int64
-	Fork       bool
+	BaseRef          string
+	Fork             bool
 
 	Merged bool
 	// MergeCommit is empty until the pull request is merged.
@@ -57,14 +54,11 @@ func (c *Client) pullFrom(pr *gh.PullRequest) Pull {
 		Body:               pr.GetBody(),
 		URL:                pr.GetHTMLURL(),
 		Author:             userFrom(pr.GetUser()),
-		Labels:             convert(pr.Labels, (*gh.Label).GetName),
 		Open:               pr.GetState() == "open",
 		Draft:              pr.GetDraft(),
 		HeadRef:            pr.GetHead().GetRef(),
 		HeadSHA:            pr.GetHead().GetSHA(),
 		BaseRef:            pr.GetBase().GetRef(),
-		BaseSHA:            pr.GetBase().GetSHA(),
-		HeadRepoID:         pr.GetHead().GetRepo().GetID(),
 		Fork:               pr.GetHead().GetRepo().GetID() != c.id,
 		Merged:             pr.GetMerged() || pr.MergedAt != nil, // listings have only the time
 		Mergeable:          MergeUnknown,

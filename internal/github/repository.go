@@ -18,7 +18,6 @@ type Repository struct {
 	ID            int64
 	FullName      string
 	OwnerID       int64
-	URL           string
 	DefaultBranch string
 	Archived      bool
 	HasIssues     bool
@@ -37,7 +36,6 @@ func (r *route) repositoryFrom(repo *gh.Repository) Repository {
 		ID:            repo.GetID(),
 		FullName:      repo.GetFullName(),
 		OwnerID:       repo.GetOwner().GetID(),
-		URL:           repo.GetHTMLURL(),
 		DefaultBranch: repo.GetDefaultBranch(),
 		Archived:      repo.GetArchived(),
 		HasIssues:     repo.GetHasIssues(),
@@ -150,7 +148,7 @@ func repositoryPage(
 	case asApp:
 		list, resp, err := rest.Apps.ListRepos(ctx, &page)
 		if err != nil || list.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow())
+			return nil, nil, cmp.Or(err, errHollow)
 		}
 		return list.Repositories, resp, nil
 	case owner.Organization:

@@ -35,7 +35,7 @@ func TestLookup(t *testing.T) {
 	repo := w.AddRepo("acme/vault", sim.RepoOptions{DefaultBranch: "trunk", Private: true})
 	repo.Rename("acme/safe")
 	equal(t, "repository", must(w.hub.Lookup(t.Context(), "acme/vault"))(t), Repository{
-		ID: repo.ID, FullName: "acme/safe", OwnerID: w.Org("acme").ID, URL: w.URL + "/acme/safe",
+		ID: repo.ID, FullName: "acme/safe", OwnerID: w.Org("acme").ID,
 		DefaultBranch: "trunk", HasIssues: true, Private: true, CanPush: true,
 	})
 	for _, name := range []string{"acme/none", "acme", "acme/..", ""} {

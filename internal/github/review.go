@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,12 +12,10 @@ import (
 // ReviewState is the verdict of a review.
 type ReviewState string
 
-// The verdicts, as GitHub spells them.
+// The verdicts that factory tells from the others, as GitHub spells them.
 const (
-	ReviewCommented        ReviewState = "COMMENTED"
-	ReviewApproved         ReviewState = "APPROVED"
-	ReviewChangesRequested ReviewState = "CHANGES_REQUESTED"
-	ReviewDismissed        ReviewState = "DISMISSED"
+	ReviewApproved  ReviewState = "APPROVED"
+	ReviewDismissed ReviewState = "DISMISSED"
 )
 
 // Review is a submitted review. A reply in a thread shows as one with no body.
@@ -27,7 +24,6 @@ type Review struct {
 	Author      User
 	State       ReviewState
 	Body        string
-	CommitSHA   string
 	URL         string
 	SubmittedAt time.Time
 }
@@ -38,7 +34,6 @@ func reviewFrom(review *gh.PullRequestReview) Review {
 		Author:      userFrom(review.GetUser()),
 		State:       ReviewState(review.GetState()),
 		Body:        review.GetBody(),
-		CommitSHA:   review.GetCommitID(),
 		URL:         review.GetHTMLURL(),
 		SubmittedAt: review.GetSubmittedAt().Time,
 	}
@@ -55,25 +50,14 @@ func (c *Client) Reviews(ctx context.Context, number int) ([]Review, error) {
 	return reviews, readError("read the reviews of "+c.ref(number), err)
 }
 
-// Side is a side of a diff.
-type Side string
-
-// Deleted lines are on the left; added and unchanged ones on the right.
-const (
-	SideLeft  Side = "LEFT"
-	SideRight Side = "RIGHT"
-)
-
-// InlineComment is a comment of a new review on some lines of a file.
+// InlineComment is a comment of a new review on some lines of a file as the change leaves it.
 type InlineComment struct {
 	Path string
 	// Line is a line of the file, and the last one of a range.
 	Line int
 	// StartLine, if above zero and below Line, starts a range in the same hunk.
 	StartLine int
-	// Side defaults to SideRight.
-	Side Side
-	Body string
+	Body      string
 }
 
 // NewReview is a review that neither approves nor requests changes.
@@ -104,7 +88,7 @@ func (c *Client) CreateReview(ctx context.Context, number int, review NewReview)
 }
 
 func (c InlineComment) draft() *gh.DraftReviewComment {
-	side := string(cmp.Or(c.Side, SideRight))
+	side := "RIGHT"
 	draft := &gh.DraftReviewComment{Path: &c.Path, Body: &c.Body, Line: &c.Line, Side: &side}
 	if 0 < c.StartLine && c.StartLine < c.Line {
 		draft.StartLine, draft.StartSide = &c.StartLine, &side

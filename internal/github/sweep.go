@@ -139,7 +139,7 @@ func askEach[T selection](ctx context.Context, s *sweeper, repos []*Client, use 
 func (s *sweeper) add(repo *Client, found matches, pull bool) {
 	for _, node := range found.Nodes {
 		s.entries = append(s.entries, Entry{
-			RepoID: repo.id, RepoName: repo.FullName(), Number: node.Number, Pull: pull, Open: true,
+			RepoID: repo.id, Number: node.Number, Pull: pull, Open: true,
 			Labels:    convert(node.Labels.Nodes, func(label struct{ Name string }) string { return label.Name }),
 			UpdatedAt: node.UpdatedAt,
 		})

@@ -27,12 +27,12 @@ type Thread struct {
 
 // ReviewComment is a comment in a thread.
 type ReviewComment struct {
-	ID                   int64
-	ReviewID             int64
-	Author               User
-	Body                 string
-	URL                  string
-	CreatedAt, UpdatedAt time.Time
+	ID        int64
+	ReviewID  int64
+	Author    User
+	Body      string
+	URL       string
+	CreatedAt time.Time
 }
 
 // bigInt is an id that GraphQL sends as a string, because it exceeds 32 bits.
@@ -53,9 +53,9 @@ type commentPage struct {
 		Review struct {
 			ID bigInt `graphql:"fullDatabaseId"`
 		} `graphql:"pullRequestReview"`
-		Author               actor
-		State, Body, URL     string
-		CreatedAt, UpdatedAt time.Time
+		Author           actor
+		State, Body, URL string
+		CreatedAt        time.Time
 	}
 	PageInfo pageInfo
 }
@@ -106,7 +106,7 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 			return threads, nil
 		}
 	}
-	return nil, readError(action, errEndless())
+	return nil, readError(action, errEndless)
 }
 
 func (c *Client) threadComments(ctx context.Context, thread threadNode) ([]ReviewComment, error) {
@@ -118,7 +118,7 @@ func (c *Client) threadComments(ctx context.Context, thread threadNode) ([]Revie
 			if node.State != "PENDING" {
 				comments = append(comments, ReviewComment{
 					ID: int64(node.ID), ReviewID: int64(node.Review.ID), Author: node.Author.user(),
-					Body: node.Body, URL: node.URL, CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
+					Body: node.Body, URL: node.URL, CreatedAt: node.CreatedAt,
 				})
 			}
 		}
@@ -138,11 +138,11 @@ func (c *Client) threadComments(ctx context.Context, thread threadNode) ([]Revie
 			return nil, err
 		}
 		if query.Node.Thread.ID == "" {
-			return nil, errHollow()
+			return nil, errHollow
 		}
 		page = query.Node.Thread.Comments
 	}
-	return nil, errEndless()
+	return nil, errEndless
 }
 
 // Reply answers in a thread. GitHub accepts only the id of its first comment.
@@ -159,8 +159,7 @@ func (c *Client) Reply(ctx context.Context, number int, firstCommentID int64, bo
 	}
 	return ReviewComment{
 		ID: created.GetID(), ReviewID: created.GetPullRequestReviewID(), Author: userFrom(created.GetUser()),
-		Body: created.GetBody(), URL: created.GetHTMLURL(),
-		CreatedAt: created.GetCreatedAt().Time, UpdatedAt: created.GetUpdatedAt().Time,
+		Body: created.GetBody(), URL: created.GetHTMLURL(), CreatedAt: created.GetCreatedAt().Time,
 	}, nil
 }
 

@@ -89,7 +89,7 @@ func (r *route) send(req *http.Request) (*http.Response, error) {
 	if r.repo != nil && !r.graph && strings.Contains(address.Path, "/issues/") {
 		return nil, fmt.Errorf("%w (transferred to another repository)", ErrGone)
 	}
-	return nil, &UnavailableError{Status: resp.StatusCode, Err: errors.New("redirected elsewhere; check github.url")}
+	return nil, &UnavailableError{Err: errors.New("redirected elsewhere; check github.url")}
 }
 
 func moved(status int) bool {
@@ -129,7 +129,7 @@ func (r *route) attempt(original *http.Request, address *url.URL) (*http.Respons
 			return nil, err
 		}
 	}
-	req.Header.Set("User-Agent", r.hub.userAgent)
+	req.Header.Set("User-Agent", userAgent)
 	if !token.IsZero() {
 		req.Header.Set("Authorization", "Bearer "+token.Reveal())
 	}

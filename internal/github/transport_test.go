@@ -58,7 +58,7 @@ func TestBrokenAnswersAreUnavailable(t *testing.T) {
 
 func TestRequestsHaveADeadline(t *testing.T) {
 	w := newWorld(t)
-	w.connect(t, Options{Token: secret.New(w.account.Token), Timeout: 20 * time.Millisecond})
+	w.hub.timeout = 20 * time.Millisecond
 	w.Intercept(func(sim.Request) *sim.Fault { return &sim.Fault{Hang: true} })
 	equal(t, "timeout", wantAs[*UnavailableError](t, errorOf(w.client.Info(t.Context()))).Timeout, true)
 }

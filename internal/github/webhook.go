@@ -47,13 +47,10 @@ func ReadDelivery(header http.Header, body []byte, key secret.Value) (Delivery, 
 		body = []byte(form.Get("payload"))
 	}
 	var payload struct {
-		Action     string `json:"action"`
-		Issue      *row   `json:"issue"`
-		Pull       *row   `json:"pull_request"`
-		Repository struct {
-			ID       int64  `json:"id"`
-			FullName string `json:"full_name"`
-		} `json:"repository"`
+		Action     string             `json:"action"`
+		Issue      *row               `json:"issue"`
+		Pull       *row               `json:"pull_request"`
+		Repository struct{ ID int64 } `json:"repository"`
 	}
 	if err := json.Unmarshal(body, &payload); err != nil {
 		return Delivery{}, fmt.Errorf("read the %s payload: %w", event, err)
@@ -63,6 +60,6 @@ func ReadDelivery(header http.Header, body []byte, key secret.Value) (Delivery, 
 		return Delivery{}, fmt.Errorf("the %s payload describes no issue or pull request", event)
 	}
 	entry := subject.entry()
-	entry.RepoID, entry.RepoName, entry.Pull = payload.Repository.ID, payload.Repository.FullName, entry.Pull || payload.Issue == nil
+	entry.RepoID, entry.Pull = payload.Repository.ID, entry.Pull || payload.Issue == nil
 	return Delivery{Entry: entry, Gone: event == "issues" && (payload.Action == "deleted" || payload.Action == "transferred")}, nil
 }

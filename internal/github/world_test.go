@@ -38,7 +38,7 @@ func (w *world) connect(t *testing.T, opts Options) {
 	t.Helper()
 	opts.URL = w.URL
 	w.hub = must(New(opts))(t)
-	t.Cleanup(w.hub.Close)
+	t.Cleanup(w.hub.network.CloseIdleConnections)
 	w.client = w.clientOf(w.repo)
 }
 

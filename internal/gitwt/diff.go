@@ -41,7 +41,6 @@ type FileDiff struct {
 // Hunk is a run of changed lines with three lines of context around them.
 type Hunk struct {
 	Section            string // the enclosing function, as git guesses it
-	OldStart, OldLines int
 	NewStart, NewLines int
 	Lines              []Line
 }
@@ -188,11 +187,10 @@ func (f *FileDiff) parseSection(section []byte) error {
 func newHunk(fragment *gitdiff.TextFragment) Hunk {
 	hunk := Hunk{
 		Section:  fragment.Comment,
-		OldStart: int(fragment.OldPosition), OldLines: int(fragment.OldLines),
 		NewStart: int(fragment.NewPosition), NewLines: int(fragment.NewLines),
 		Lines: make([]Line, len(fragment.Lines)),
 	}
-	oldNumber, newNumber := hunk.OldStart, hunk.NewStart
+	oldNumber, newNumber := int(fragment.OldPosition), hunk.NewStart
 	for i, line := range fragment.Lines {
 		hunk.Lines[i].Text = strings.TrimSuffix(line.Line, "\n")
 		if line.Old() {

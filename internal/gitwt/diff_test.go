@@ -28,7 +28,7 @@ func TestDiffAndPatches(t *testing.T) {
 		"deleted gone>gone +0 -1 false", "modified kind>kind +1 -1 false", "added late>late +1 -0 false",
 		"renamed from>to\n\"ü +0 -0 false",
 	})
-	equal(t, "hunks", diff[1].Hunks, []Hunk{{OldStart: 1, OldLines: 3, NewStart: 1, NewLines: 3, Lines: []Line{
+	equal(t, "hunks", diff[1].Hunks, []Hunk{{NewStart: 1, NewLines: 3, Lines: []Line{
 		{1, 1, "1"}, {2, 0, "2"}, {0, 2, "diff --git a/x b/x"}, {3, 3, "3"},
 	}}})
 	diff, err = m.Diff(ctx, base, base)
@@ -61,8 +61,8 @@ func TestWeakenings(t *testing.T) {
 		}
 		return FileDiff{Path: path, OldPath: path, Status: Modified, Hunks: []Hunk{hunk}}
 	}
-	for want, diffs := range map[Kind][][]FileDiff{
-		DeletedTest: {
+	for want, diffs := range map[string][][]FileDiff{
+		"deleted_test": {
 			{{Path: "a_test.go", OldPath: "a_test.go", Status: Deleted}},
 			{{Path: "a.js.off", OldPath: "a.test.js", Status: Renamed}},
 			{edit("a_test.go", "-func TestA(t *testing.T) {", "+// func TestA(t *testing.T) {")},
@@ -71,14 +71,14 @@ func TestWeakenings(t *testing.T) {
 			{edit("lib.rs", "-    #[tokio::test]")},
 			{edit("ATest.java", "-  @Test")},
 		},
-		SkippedTest: {
+		"skipped_test": {
 			{edit("a_test.go", `+	t.Skip("flaky")`)},
 			{edit("test_a.py", "+@pytest.mark.xfail")},
 			{edit("a.test.js", "+describe.only('a', () => {")},
 			{edit("lib.rs", "+#[ignore]")},
 			{edit("ATest.java", "+@Disabled")},
 		},
-		SilencedLinter: {
+		"silenced_linter": {
 			{edit("a.go", "-f()", "+f() //"+"nolint")},
 			{edit("a.py", "+x = y  # type: ignore")},
 			{edit("a.ts", "+// eslint-disable-next-line")},
@@ -93,9 +93,9 @@ func TestWeakenings(t *testing.T) {
 		},
 	} {
 		for _, diff := range diffs {
-			var got Kind
+			var got string
 			for _, finding := range Weakenings(diff) {
-				got += finding.Kind
+				got += kindOf(finding)
 			}
 			equal(t, fmt.Sprint(diff), got, want)
 		}
@@ -125,8 +125,8 @@ func largeChange(b *testing.B) (m *Mirror, base, sha string) {
 func BenchmarkDiff(b *testing.B) {
 	m, base, sha := largeChange(b)
 	for b.Loop() {
-		if diff, err := m.Diff(b.Context(), base, sha); err != nil || measure(diff).CountedLines != 50_000 {
-			b.Fatal(measure(diff), err)
+		if diff, err := m.Diff(b.Context(), base, sha); err != nil || len(diff) != 250 {
+			b.Fatal(len(diff), err)
 		}
 	}
 }
@@ -155,7 +155,7 @@ func BenchmarkFetchAndCheckout(b *testing.B) {
 	o := newOrigin(b)
 	tree, _ := o.start(files{"a": ""})
 	for b.Loop() {
-		o.ok(tree.Remove())
+		o.ok(o.store.RemoveTree(tree.name))
 		head, err := o.fetch().Head(b.Context(), "main")
 		o.ok(err)
 		tree, err = tree.mirror.Checkout(b.Context(), "item", "b", head)

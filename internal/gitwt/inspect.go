@@ -30,26 +30,8 @@ type Policy struct {
 	Default string
 }
 
-// Kind is the sort of a Finding.
-type Kind string
-
-// The kinds in Report.Faults.
-const (
-	EscapingSymlink  Kind = "escaping_symlink"
-	NestedRepository Kind = "nested_repository"
-	Secret           Kind = "secret"
-	HugeFile         Kind = "huge_file"
-)
-
-// The kinds in Report.Asks.
-const (
-	ProtectedPath Kind = "protected_path"
-	Oversized     Kind = "oversized"
-)
-
 // Finding is one thing wrong with a change. It never quotes a secret.
 type Finding struct {
-	Kind   Kind
 	Path   string // empty if it is about the whole change
 	Line   int    // zero if it is about the whole file
 	Detail string
@@ -70,17 +52,10 @@ func (f Finding) String() string {
 	return place + ": " + f.Detail
 }
 
-// Stats is the size of a change.
-type Stats struct {
-	Files, Added, Deleted      int
-	CountedFiles, CountedLines int // without lockfiles and generated files
-}
-
-// Report is the result of an inspection. With a HugeFile, it holds nothing else.
+// Report is the result of an inspection. For a change that is too large, it says only that.
 type Report struct {
 	Faults []Finding // go back to the agent; the commit must be neither stored nor pushed
 	Asks   []Finding // need a person's approval
-	Stats  Stats
 }
 
 // Inspect judges the change from base to sha by the objects alone, so nothing
@@ -94,7 +69,7 @@ func (m *Mirror) Inspect(ctx context.Context, base, sha string, policy Policy) (
 	report, err := m.inspect(ctx, base, sha, policy)
 	if errors.Is(err, ErrTooLarge) {
 		detail := "the change is too large to inspect; leave out build output, dependencies and data"
-		return Report{Faults: []Finding{{Kind: HugeFile, Detail: detail}}}, nil
+		return Report{Faults: []Finding{{Detail: detail}}}, nil
 	} else if err != nil {
 		return Report{}, fmt.Errorf("inspect %s: %w", sha, err)
 	}
@@ -129,11 +104,9 @@ func (m *Mirror) inspect(ctx context.Context, base, sha string, policy Policy) (
 	if err != nil {
 		return Report{}, err
 	}
-	stats := measure(files)
 	return Report{
 		Faults: scanner.conceal(slices.Concat(escapes, nestedRepositories(files), secrets)),
-		Asks:   scanner.conceal(slices.Concat(protectedPaths(files, protected.through(symlinks)), oversized(stats, policy))),
-		Stats:  stats,
+		Asks:   scanner.conceal(slices.Concat(protectedPaths(files, protected.through(symlinks)), oversized(files, policy))),
 	}, nil
 }
 
@@ -153,7 +126,7 @@ func (m *Mirror) hugeFiles(ctx context.Context, base, sha string) ([]Finding, er
 	for _, c := range changes {
 		if size := sizes[c.New.ID]; size > maxBlob {
 			detail := fmt.Sprintf("a file of %d MiB, and the limit is %d MiB; leave it out", size>>20, maxBlob>>20)
-			huge = append(huge, Finding{Kind: HugeFile, Path: c.Path, Detail: detail})
+			huge = append(huge, Finding{Path: c.Path, Detail: detail})
 		}
 	}
 	return huge, err
@@ -170,7 +143,7 @@ func (m *Mirror) escapes(ctx context.Context, base string, after links) ([]Findi
 	var found []Finding
 	for _, name := range slices.Sorted(slices.Values(after.newEscapes(before))) {
 		detail := "a symlink that leads out of the repository, into .git or in a circle; point it at a file inside, or remove it"
-		found = append(found, Finding{Kind: EscapingSymlink, Path: name, Detail: detail})
+		found = append(found, Finding{Path: name, Detail: detail})
 	}
 	return found, nil
 }
@@ -180,7 +153,7 @@ func nestedRepositories(files []FileDiff) []Finding {
 	for _, file := range files {
 		if file.after.isNested() {
 			detail := "a git repository inside the repository; remove the directory, or only its .git to keep the files"
-			found = append(found, Finding{Kind: NestedRepository, Path: file.Path, Detail: detail})
+			found = append(found, Finding{Path: file.Path, Detail: detail})
 		}
 	}
 	return found
@@ -195,36 +168,31 @@ func protectedPaths(files []FileDiff, protected protections) []Finding {
 				what = "a submodule"
 			}
 			if what != "" {
-				found = append(found, Finding{Kind: ProtectedPath, Path: name, Detail: "a protected path (" + what + ")"})
+				found = append(found, Finding{Path: name, Detail: "a protected path (" + what + ")"})
 			}
 		}
 	}
 	return found
 }
 
-func measure(files []FileDiff) Stats {
-	stats := Stats{Files: len(files)}
+// oversized does not count lockfiles and generated files.
+func oversized(files []FileDiff, policy Policy) []Finding {
+	var count, lines int
 	for _, file := range files {
-		stats.Added += file.Added
-		stats.Deleted += file.Deleted
 		if !file.Lockfile && !file.Generated {
-			stats.CountedFiles++
-			stats.CountedLines += file.Added + file.Deleted
+			count++
+			lines += file.Added + file.Deleted
 		}
 	}
-	return stats
-}
-
-func oversized(stats Stats, policy Policy) []Finding {
 	var excess []string
-	if policy.MaxFiles > 0 && stats.CountedFiles > policy.MaxFiles {
-		excess = append(excess, fmt.Sprintf("%d files (the limit is %d)", stats.CountedFiles, policy.MaxFiles))
+	if policy.MaxFiles > 0 && count > policy.MaxFiles {
+		excess = append(excess, fmt.Sprintf("%d files (the limit is %d)", count, policy.MaxFiles))
 	}
-	if policy.MaxLines > 0 && stats.CountedLines > policy.MaxLines {
-		excess = append(excess, fmt.Sprintf("%d lines (the limit is %d)", stats.CountedLines, policy.MaxLines))
+	if policy.MaxLines > 0 && lines > policy.MaxLines {
+		excess = append(excess, fmt.Sprintf("%d lines (the limit is %d)", lines, policy.MaxLines))
 	}
 	if excess == nil {
 		return nil
 	}
-	return []Finding{{Kind: Oversized, Detail: "the change touches " + strings.Join(excess, " and ")}}
+	return []Finding{{Detail: "the change touches " + strings.Join(excess, " and ")}}
 }

@@ -17,10 +17,24 @@ func madeUpToken(seed string) string {
 	return fmt.Sprintf("ghp"+"_%.18x", sha256.Sum256([]byte(seed)))
 }
 
+// kindOf names a finding by its wording.
+func kindOf(f Finding) string {
+	for phrase, kind := range map[string]string{
+		"a symlink that": "escaping_symlink", "repository inside": "nested_repository", "own secrets": "secret",
+		"like a secret": "secret", "a file of": "huge_file", "protected path": "protected_path", "the change touches": "oversized",
+		"a test file is": "deleted_test", "a test is deleted": "deleted_test", "is skipped": "skipped_test", "a linter": "silenced_linter",
+	} {
+		if strings.Contains(f.Detail, phrase) {
+			return kind
+		}
+	}
+	return f.Detail
+}
+
 func places(findings []Finding) string {
 	var all []string
 	for _, f := range findings {
-		all = append(all, strings.TrimSuffix(fmt.Sprintf("%s %s:%d", f.Kind, f.Path, f.Line), ":0"))
+		all = append(all, strings.TrimSuffix(fmt.Sprintf("%s %s:%d", kindOf(f), f.Path, f.Line), ":0"))
 	}
 	return strings.Join(all, ", ")
 }
@@ -72,16 +86,13 @@ func TestInspect(t *testing.T) {
 		{"declared generated", files{".gitattributes": "a linguist-generated\n", "a": header + long}, "", "oversized "},
 		{"a generator", files{"generator.go": long + header + long}, "", "oversized "},
 	} {
-		o.ok(tree.Reset(ctx, base))
+		o.ok(tree.reset(ctx, base))
 		report, err := tree.mirror.Inspect(ctx, base, o.commit(tree, c.edits, base).SHA, policy)
 		o.ok(err)
 		equal(t, c.name+": faults", places(report.Faults), c.faults)
 		equal(t, c.name+": asks", places(report.Asks), c.asks)
 		if text := fmt.Sprint(report); strings.Contains(text, token) || strings.Contains(text, known) {
 			t.Errorf("%s: the report quotes a secret: %s", c.name, text)
-		}
-		if c.name == "exempt" {
-			equal(t, "stats", report.Stats, Stats{Files: 3, Added: 90})
 		}
 	}
 	if _, err := tree.mirror.Inspect(ctx, base, base, Policy{Protected: []string{"a["}}); err == nil {
@@ -102,7 +113,7 @@ func TestInspectNestedRepositoriesAndHugeFiles(t *testing.T) {
 	o.sh(tree.Dir(), "git init -q fresh; git init -q new/cloned; cd new/cloned; echo > f; git add f; git commit -qm One")
 	equal(t, "faults", places(inspect(nil).Faults), "nested_repository fresh, nested_repository new/cloned")
 
-	o.ok(tree.Reset(ctx, tree.Head()))
+	o.ok(tree.reset(ctx, tree.Head()))
 	report := inspect(files{"fresh": gone, "new/cloned/.git": gone, "module": gone})
 	equal(t, "faults", places(report.Faults), "")
 	equal(t, "asks", places(report.Asks), "protected_path module")

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Merge merges base into the tree's head, dropping uncommitted edits as Reset
-// does. It leaves conflict markers in the files and returns the conflicted
-// paths. Commit with the head and base as parents concludes it.
+// Merge merges base into the tree's head, dropping uncommitted edits. It leaves
+// conflict markers in the files and returns the conflicted paths. Commit with
+// the head and base as parents concludes it.
 func (t *Tree) Merge(ctx context.Context, base string) ([]string, error) {
 	merged, conflicts, err := t.mirror.merge(ctx, t.state.Head, base)
 	if err == nil {

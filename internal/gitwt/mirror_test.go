@@ -246,20 +246,18 @@ func TestPruneAndRemove(t *testing.T) {
 		equal(t, "has "+sha, has, want)
 	}
 	o.write(tree.Dir(), files{"made": gone})
-	o.ok(tree.Reset(ctx, stored))
+	o.ok(tree.reset(ctx, stored))
 	o.holds(tree.Dir(), files{"a": "2", "made": "by setup"})
 	o.fetch()
 
 	trees, err := o.store.Trees()
 	o.ok(err)
-	if len(trees) != 1 || trees[0].Name != "item" || trees[0].RepoID != 7 {
-		t.Errorf("trees = %v", trees)
-	}
+	equal(t, "trees", trees, []string{"item"})
 	ids, err := o.store.Mirrors()
 	o.ok(err)
 	equal(t, "mirrors", ids, []int64{7})
 	o.sh(tree.Dir(), "mkdir -p cache/mod; touch cache/mod/f; chmod 555 cache/mod; chmod 0 cache")
-	o.ok(tree.Remove())
+	o.ok(o.store.RemoveTree("item"))
 	o.ok(m.Remove(ctx))
 	for _, part := range []string{"trees", "mirrors"} {
 		left, err := os.ReadDir(filepath.Join(o.store.root, part))

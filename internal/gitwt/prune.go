@@ -61,8 +61,8 @@ func (m *Mirror) usedSince(since time.Time) ([]string, error) {
 		}
 	}
 	trees, err := m.store.Trees()
-	for _, tree := range trees {
-		if state, err := readState(filepath.Join(m.store.root, "trees", tree.Name)); err == nil && state.RepoID == m.id {
+	for _, name := range trees {
+		if state, err := readState(filepath.Join(m.store.root, "trees", name)); err == nil && state.RepoID == m.id {
 			used = append(used, state.Head, state.Content, state.Setup.Tree)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Reset returns the tree to a commit. Ignored files and setup's products stay;
+// reset returns the tree to a commit. Ignored files and setup's products stay;
 // every other edit and new file goes.
-func (t *Tree) Reset(ctx context.Context, sha string) error {
+func (t *Tree) reset(ctx context.Context, sha string) error {
 	if has, err := t.mirror.Has(ctx, sha); err != nil {
 		return err
 	} else if !has {

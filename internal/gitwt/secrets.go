@@ -188,7 +188,7 @@ func (p passage) ruled() string {
 
 // finding reports what was found offset lines into the passage.
 func (p passage) finding(offset int, what string) Finding {
-	found := Finding{Kind: Secret, Path: p.path, Detail: "holds " + what + "; remove it, and read it from the environment instead"}
+	found := Finding{Path: p.path, Detail: "holds " + what + "; remove it, and read it from the environment instead"}
 	switch p.kind {
 	case addedLines:
 		found.Line = p.line + offset

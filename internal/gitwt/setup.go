@@ -28,7 +28,7 @@ type setupProducts struct {
 func (t *Tree) IsSetUp() bool { return t.state.Setup.Tree != "" }
 
 // MarkSetUp takes every uncommitted difference in the tree for a product of
-// setup. Such a file survives Reset, and stays out of commits until it changes.
+// setup. Such a file survives Checkout, and stays out of commits until it changes.
 func (t *Tree) MarkSetUp(ctx context.Context) error {
 	ended := time.Now()
 	if _, _, err := t.stage(ctx); err != nil {

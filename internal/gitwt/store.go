@@ -94,29 +94,17 @@ func (s *Store) Mirrors() ([]int64, error) {
 	return ids, nil
 }
 
-// TreeInfo describes a tree on disk.
-type TreeInfo struct {
-	Name   string
-	RepoID int64     // zero for a half-made tree
-	Used   time.Time // the last checkout, reset or commit
-}
-
-// Trees lists the trees on disk, half-made ones included.
-func (s *Store) Trees() ([]TreeInfo, error) {
+// Trees lists the names of the trees on disk, half-made ones included.
+func (s *Store) Trees() ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(s.root, "trees"))
 	if err != nil {
 		return nil, fileError("list trees", err)
 	}
-	var trees []TreeInfo
+	var names []string
 	for _, entry := range entries {
-		info, err := entry.Info()
-		if err != nil {
-			continue // removed since the listing
-		}
-		state, _ := readState(filepath.Join(s.root, "trees", entry.Name()))
-		trees = append(trees, TreeInfo{Name: entry.Name(), RepoID: state.RepoID, Used: info.ModTime()})
+		names = append(names, entry.Name())
 	}
-	return trees, nil
+	return names, nil
 }
 
 // RemoveTree deletes the named tree, if there is one.

@@ -37,14 +37,15 @@ type treeState struct {
 }
 
 // Checkout makes the named tree show a commit on a branch. An existing tree of
-// that name is reused as by Reset; one that cannot be is built anew.
+// that name keeps only its ignored files and setup's products; one that cannot be
+// reused is built anew.
 func (m *Mirror) Checkout(ctx context.Context, name, branch, sha string) (*Tree, error) {
 	if err := errors.Join(checkBranch(branch), checkSHAs(sha)); err != nil {
 		return nil, err
 	}
 	if t, err := m.Open(ctx, name); err == nil {
 		t.state.Branch = branch
-		if err := t.Reset(ctx, sha); err == nil {
+		if err := t.reset(ctx, sha); err == nil {
 			return t, nil
 		} else if ctx.Err() != nil || errors.Is(err, ErrNoCommit) || errors.Is(err, ErrDiskFull) {
 			return nil, err
@@ -66,7 +67,7 @@ func (m *Mirror) Checkout(ctx context.Context, name, branch, sha string) (*Tree,
 		return nil, fileError("create tree "+name, err)
 	}
 	if _, err := t.git(ctx, diskIndex, nil, "read-tree", "--reset", "-u", sha); err != nil {
-		return nil, errors.Join(fmt.Errorf("check out %s: %w", sha, err), t.Remove())
+		return nil, errors.Join(fmt.Errorf("check out %s: %w", sha, err), m.store.RemoveTree(name))
 	}
 	if err := errors.Join(m.keep(sha), t.publish(diskIndex)); err != nil {
 		return nil, err
@@ -107,9 +108,6 @@ func (t *Tree) ReadOnly() []string { return []string{t.file("view"), t.objects()
 
 // Head is the commit last checked out, reset to or made.
 func (t *Tree) Head() string { return t.state.Head }
-
-// Remove deletes the tree.
-func (t *Tree) Remove() error { return t.mirror.store.RemoveTree(t.name) }
 
 func (t *Tree) file(name string) string { return filepath.Join(t.dir, name) }
 

@@ -58,7 +58,7 @@ func TestPathsThatChangeTheirType(t *testing.T) {
 	o.sh(tree.Dir(), "rm -r file dir linked pipe; mkdir file; echo > file/a; echo > dir; ln -s other linked; mkfifo pipe new")
 	made := o.commit(tree, nil, base)
 	equal(t, "files", o.git(tree.mirror.dir, "ls-tree", "-r", "--name-only", made.SHA), "dir\nfile/a\nlinked\nother/a")
-	o.ok(tree.Reset(t.Context(), base))
+	o.ok(tree.reset(t.Context(), base))
 	o.holds(tree.Dir(), files{"file": "1", "dir/a": "1", "linked/b": "2", "other/b": gone, "pipe": ""})
 }
 
@@ -98,7 +98,7 @@ func TestSetupProducts(t *testing.T) {
 	tree, err := tree.mirror.Open(ctx, "item")
 	o.ok(err)
 	equal(t, "set up", tree.IsSetUp(), true)
-	o.ok(tree.Reset(ctx, first.SHA))
+	o.ok(tree.reset(ctx, first.SHA))
 	o.holds(tree.Dir(), files{
 		"code": "agent", "lock": "agent", "env/own": "agent", "env/made": "setup", "stale": gone,
 		"cache/x": "setup", "cache/y": "check", "env/left": gone, "out/hidden": gone, "empty": gone,
@@ -108,7 +108,7 @@ func TestSetupProducts(t *testing.T) {
 
 	second := o.commit(tree, files{"code": "again"}, base)
 	equal(t, "parents", o.git(tree.mirror.dir, "rev-parse", second.SHA+"^@"), base)
-	o.ok(tree.Reset(ctx, base))
+	o.ok(tree.reset(ctx, base))
 	o.holds(tree.Dir(), files{"code": "base", "lock": "setup", "env/own": gone})
 
 	// A person commits what setup makes, and a file where setup has a directory.
@@ -127,7 +127,7 @@ func TestSetupProductsThatStopBeingIgnored(t *testing.T) {
 	o.sh(tree.Dir(), "mv old deps/moved")
 	made := o.commit(tree, files{".gitignore": gone, "deps/b": "agent"}, base)
 	equal(t, "changed", o.changed(base, made.SHA), []string{".gitignore", "deps/b", "deps/moved", "old"})
-	o.ok(tree.Reset(ctx, made.SHA))
+	o.ok(tree.reset(ctx, made.SHA))
 	o.holds(tree.Dir(), files{"deps/a": "setup", "my .env": "setup"})
 }
 
@@ -138,7 +138,7 @@ func TestLockedFiles(t *testing.T) {
 	o.sh(tree.Dir(), "echo agent > dir/a; echo > dir/b; chmod 0 dir/b; chmod 555 dir")
 	equal(t, "changed", o.changed(base, o.commit(tree, nil, base).SHA), []string{"dir/a", "dir/b"})
 	o.sh(tree.Dir(), "chmod 555 dir .")
-	o.ok(tree.Reset(t.Context(), base))
+	o.ok(tree.reset(t.Context(), base))
 	o.holds(tree.Dir(), files{"dir/a": "base", "dir/b": gone})
 }
 
@@ -171,7 +171,7 @@ func TestNothingThatACheckLeavesRunsOrIsCommitted(t *testing.T) {
 
 			o.sh(tree.Dir(), "OUTSIDE='"+outside+"'; ALARM=$OUTSIDE/alarm; "+trap+check)
 			o.commit(tree, files{"left": "by the check"}, base)
-			o.ok(tree.Reset(t.Context(), made.SHA))
+			o.ok(tree.reset(t.Context(), made.SHA))
 			equal(t, "tree", o.commit(tree, nil, base).TreeID, made.TreeID)
 			o.ok(o.store.Push(t.Context(), o.remote, made.SHA, "done", ""))
 
@@ -193,7 +193,7 @@ func TestReuseAndRecovery(t *testing.T) {
 	o.ok(err)
 	equal(t, "head", tree.Head(), base)
 	equal(t, "changed", o.changed(base, o.commit(tree, nil, base).SHA), []string{"a"})
-	o.is(tree.Reset(ctx, strings.Repeat("1", sha1Length)), ErrNoCommit)
+	o.is(tree.reset(ctx, strings.Repeat("1", sha1Length)), ErrNoCommit)
 	_, err = o.store.Mirror(8).Open(ctx, "item")
 	o.is(err, ErrNoTree)
 

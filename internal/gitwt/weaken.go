@@ -5,13 +5,6 @@ import (
 	"strings"
 )
 
-// The kinds that Weakenings finds.
-const (
-	DeletedTest    Kind = "deleted_test"
-	SkippedTest    Kind = "skipped_test"
-	SilencedLinter Kind = "silenced_linter"
-)
-
 // weakeningPatterns knows the common test frameworks and linters.
 type weakeningPatterns struct {
 	testFile, testCase, skip, silencer, linterConfig, prose *regexp.Regexp
@@ -63,11 +56,11 @@ func Weakenings(files []FileDiff) []Finding {
 		switch {
 		case file.Lockfile || file.Generated || patterns.prose.MatchString(file.OldPath):
 		case patterns.testFile.MatchString(file.OldPath) && file.Status == Deleted:
-			found = append(found, Finding{Kind: DeletedTest, Path: file.Path, Detail: "a test file is deleted"})
+			found = append(found, Finding{Path: file.Path, Detail: "a test file is deleted"})
 		case patterns.testFile.MatchString(file.OldPath) && !patterns.testFile.MatchString(file.Path):
-			found = append(found, Finding{Kind: DeletedTest, Path: file.OldPath, Detail: "a test file is renamed to a name that is not a test's"})
+			found = append(found, Finding{Path: file.OldPath, Detail: "a test file is renamed to a name that is not a test's"})
 		case patterns.linterConfig.MatchString(file.Path):
-			found = append(found, Finding{Kind: SilencedLinter, Path: file.Path, Detail: "a linter's settings are changed"})
+			found = append(found, Finding{Path: file.Path, Detail: "a linter's settings are changed"})
 		default:
 			found = append(found, patterns.inLines(file, addedTests, deletedLines)...)
 		}
@@ -85,13 +78,13 @@ func (p weakeningPatterns) inLines(file FileDiff, addedTests, deletedLines map[s
 		switch {
 		case line.IsDeleted():
 			if test := p.testCase.FindString(line.Text); test != "" && !moved(addedTests, test) {
-				found = append(found, Finding{Kind: DeletedTest, Path: file.OldPath, Line: line.Old, Detail: "a test is deleted or renamed"})
+				found = append(found, Finding{Path: file.OldPath, Line: line.Old, Detail: "a test is deleted or renamed"})
 			}
 		case !line.IsAdded() || moved(deletedLines, line.Text):
 		case p.skip.MatchString(line.Text):
-			found = append(found, Finding{Kind: SkippedTest, Path: file.Path, Line: line.New, Detail: "a test is skipped"})
+			found = append(found, Finding{Path: file.Path, Line: line.New, Detail: "a test is skipped"})
 		case p.silencer.MatchString(line.Text):
-			found = append(found, Finding{Kind: SilencedLinter, Path: file.Path, Line: line.New, Detail: "a linter is silenced"})
+			found = append(found, Finding{Path: file.Path, Line: line.New, Detail: "a linter is silenced"})
 		}
 	}
 	return found

@@ -28,13 +28,13 @@ func Clean(text string) string {
 	return text
 }
 
-// CleanCode is for diffs, logs and files, where everything is visible to a
+// cleanCode is for diffs, logs and files, where everything is visible to a
 // reader but invisible characters. It writes those like <U+200B>.
-func CleanCode(text string) string { return markup.ShowInvisible(text) }
+func cleanCode(text string) string { return markup.ShowInvisible(text) }
 
-// Limit keeps at most maxBytes of text, cut at a character, and adds a line
+// truncate keeps at most maxBytes of text, cut at a character, and adds a line
 // that says how much is missing.
-func Limit(text string, maxBytes int) string {
+func truncate(text string, maxBytes int) string {
 	if len(text) <= maxBytes {
 		return text
 	}
@@ -138,7 +138,7 @@ func (c *cleaner) span(span markup.Span, at int) int {
 			return at
 		}
 		c.flush()
-		c.out.WriteString(CleanCode(fenceInfo.ReplaceAllString(source, "$1$2$3")))
+		c.out.WriteString(cleanCode(fenceInfo.ReplaceAllString(source, "$1$2$3")))
 	case markup.HTMLBlock:
 		c.htmlEnd = span.End
 		return at

@@ -1,4 +1,4 @@
-package prompt_test
+package prompt
 
 import (
 	"flag"
@@ -8,8 +8,6 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
-
-	"github.com/atelier-works/factory/internal/prompt"
 )
 
 // The same cases on every run; -rapid.seed tries others.
@@ -67,7 +65,7 @@ func TestCleanRemovesWhatIsHidden(t *testing.T) {
 	cases["❤\uFE0F\uFE0E\uFE0F a\xffb\r\nc"] = "❤\uFE0F a\uFFFDb\nc"
 	cases["`a\u200Bb`\n```\n\u202E\n```"] = "`a<U+200B>b`\n```\n<U+202E>\n```"
 	for text, want := range cases {
-		if got := prompt.Clean(text); got != want {
+		if got := Clean(text); got != want {
 			t.Errorf("Clean(%+q) = %+q, want %+q", text, got, want)
 		}
 	}
@@ -89,7 +87,7 @@ func visibles() []string {
 
 func TestCleanKeepsWhatIsVisible(t *testing.T) {
 	for _, text := range append(visibles(), "Add a <script> tag.") {
-		if got := prompt.Clean(text); got != text {
+		if got := Clean(text); got != text {
 			t.Errorf("Clean(%+q) = %+q", text, got)
 		}
 	}
@@ -103,7 +101,7 @@ func TestCleanTellsHiddenFromVisibleInAnyOrder(t *testing.T) {
 	slices.Sort(hidden)
 	rapid.Check(t, func(t *rapid.T) {
 		parts := rapid.SliceOfN(rapid.SampledFrom(append(visibles(), hidden...)), 1, 6).Draw(t, "parts")
-		got := prompt.Clean(strings.Join(parts, "\n\n---\n\n"))
+		got := Clean(strings.Join(parts, "\n\n---\n\n"))
 		for _, part := range parts {
 			if strings.Contains(got, "banana") || slices.Contains(visibles(), part) && !strings.Contains(got, part) {
 				t.Fatalf("Clean = %+q", got)
@@ -120,7 +118,7 @@ func tangles() []string {
 func TestCleanHidesNothingInATangle(t *testing.T) {
 	for _, unit := range tangles() {
 		text := "First.\n\n![banana]\n\n" + strings.Repeat(unit, 16000/len(unit)) + "-->\n\n[banana]: u\n\n<!-- banana -->"
-		if got := prompt.Clean(text); !strings.HasPrefix(got, "First.") || strings.Contains(got, "banana") {
+		if got := Clean(text); !strings.HasPrefix(got, "First.") || strings.Contains(got, "banana") {
 			t.Errorf("%q: Clean = %.40q…", unit, got)
 		}
 	}
@@ -131,7 +129,7 @@ func BenchmarkCleanTangle(b *testing.B) {
 		text := strings.Repeat(unit, 262144/len(unit))
 		b.Run(unit, func(b *testing.B) {
 			for b.Loop() {
-				prompt.Clean(text)
+				Clean(text)
 			}
 		})
 	}
@@ -145,7 +143,7 @@ func FuzzClean(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got := prompt.Clean(text)
+		got := Clean(text)
 		if !utf8.ValidString(got) || strings.ContainsAny(got, "\x00\x1b\u200B\u202E\U000E0061") {
 			t.Errorf("Clean(%+q) = %+q", text, got)
 		}
@@ -153,16 +151,16 @@ func FuzzClean(f *testing.F) {
 }
 
 func TestCleanCodeOnlyShowsInvisibleCharacters(t *testing.T) {
-	got := prompt.CleanCode("<!-- a -->\r\n\tb\u202E\r\x00\xff")
+	got := cleanCode("<!-- a -->\r\n\tb\u202E\r\x00\xff")
 	if want := "<!-- a -->\r\n\tb<U+202E><U+000D><U+0000>\uFFFD"; got != want {
-		t.Errorf("CleanCode = %+q, want %+q", got, want)
+		t.Errorf("cleanCode = %+q, want %+q", got, want)
 	}
 }
 
-func TestLimitCutsAtACharacter(t *testing.T) {
+func TestTruncateCutsAtACharacter(t *testing.T) {
 	for limit, want := range map[int]string{9: "日本語", 7: "日本\n[The last 3 of 9 bytes are left out.]"} {
-		if got := prompt.Limit("日本語", limit); got != want {
-			t.Errorf("Limit to %d = %q, want %q", limit, got, want)
+		if got := truncate("日本語", limit); got != want {
+			t.Errorf("truncate to %d = %q, want %q", limit, got, want)
 		}
 	}
 }

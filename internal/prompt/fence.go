@@ -7,28 +7,28 @@ import (
 	"strings"
 )
 
-// Fence marks the text in one prompt that is data, not instruction.
-type Fence struct{ nonce string }
+// fence marks the text in one prompt that is data, not instruction.
+type fence struct{ nonce string }
 
-// NewFence returns a Fence with a fresh random nonce.
-func NewFence() Fence {
+// newFence returns a fence with a fresh random nonce.
+func newFence() fence {
 	var nonce [16]byte
 	_, _ = rand.Read(nonce[:]) // never fails
-	return Fence{nonce: hex.EncodeToString(nonce[:])}
+	return fence{nonce: hex.EncodeToString(nonce[:])}
 }
 
-// Open returns the line that data follows.
-func (f Fence) Open() string { return "<<<DATA-" + f.nonce }
+// opening returns the line that data follows.
+func (f fence) opening() string { return "<<<DATA-" + f.nonce }
 
-// Close returns the line that ends data.
-func (f Fence) Close() string { return ">>>DATA-" + f.nonce }
+// closing returns the line that ends data.
+func (f fence) closing() string { return ">>>DATA-" + f.nonce }
 
 var fenceMark = regexp.MustCompile(`(?i)(<<<|>>>)(DATA-)`)
 
-// Wrap puts text between the two lines. It does not clean the text, but it
+// wrap puts text between the two lines. It does not clean the text, but it
 // spaces out anything that looks like either line, so that not even someone who
 // knows the nonce can close the fence.
-func (f Fence) Wrap(text string) string {
+func (f fence) wrap(text string) string {
 	text = fenceMark.ReplaceAllString(text, "$1 $2")
-	return f.Open() + "\n" + strings.TrimSuffix(text, "\n") + "\n" + f.Close()
+	return f.opening() + "\n" + strings.TrimSuffix(text, "\n") + "\n" + f.closing()
 }

@@ -96,16 +96,16 @@ func Resumed(task string) string {
 var blankLines = regexp.MustCompile(`\n{3,}`)
 
 func render[T any](name string, input T) (string, error) {
-	fence := NewFence()
+	fence := newFence()
 	var data []string // kept aside, so that tidying the template's blank lines leaves data as it is
 	const placeholder = "\x00"
 	parsed, err := template.New(name).Funcs(template.FuncMap{
-		"open": fence.Open, "close": fence.Close,
+		"open": fence.opening, "close": fence.closing,
 		"line":  func(text Text) string { return work.Shorten(work.Line(Clean(string(text))), 500) },
-		"prose": func(text Text, limit int) string { return Limit(strings.TrimSpace(Clean(string(text))), limit) },
-		"code":  func(text Text, limit int) string { return Limit(CleanCode(string(text)), limit) },
+		"prose": func(text Text, limit int) string { return truncate(strings.TrimSpace(Clean(string(text))), limit) },
+		"code":  func(text Text, limit int) string { return truncate(cleanCode(string(text)), limit) },
 		"fence": func(cleaned string) string {
-			data = append(data, fence.Wrap(cleaned))
+			data = append(data, fence.wrap(cleaned))
 			return placeholder
 		},
 	}).ParseFS(templates, "templates/*.md")

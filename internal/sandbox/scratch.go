@@ -90,18 +90,23 @@ func (s *scratch) complete(spec Spec) (Spec, error) {
 	return spec, errors.Join(errs...)
 }
 
-// remove deletes the directory, also where a command made parts of it
-// read-only. What is left all the same, the next Open tries again.
+// remove deletes the directory. What is left all the same, the next Open tries again.
 func (s *scratch) remove() {
 	defer s.lock.Close()
-	if os.RemoveAll(s.dir) == nil {
-		return
+	_ = RemoveAll(s.dir)
+}
+
+// RemoveAll is os.RemoveAll for what a command wrote and may have made
+// read-only, as Go does with its module cache.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
 	}
-	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
+			_ = os.Chmod(path, 0o700) // the removal below reports what this could not mend
 		}
 		return nil
 	})
-	_ = os.RemoveAll(s.dir)
+	return os.RemoveAll(path)
 }

@@ -23,6 +23,18 @@ type Programs struct {
 // Path returns the path of one of its programs, such as "pg_dump".
 func (p Programs) Path(name string) string { return filepath.Join(p.Dir, name) }
 
+// Installed returns the programs that Start would run in dir. It starts and changes nothing.
+func Installed(dir string) (Programs, error) {
+	major, err := (&cluster{dir: dir}).dataVersion()
+	if err != nil {
+		return Programs{}, err
+	}
+	return Find(major)
+}
+
+// Supports reports whether factory runs on a major version of PostgreSQL.
+func Supports(major int) bool { return major >= oldest }
+
 // Find returns the installed PostgreSQL server of the given major version, or
 // the newest one when major is 0.
 func Find(major int) (Programs, error) {

@@ -24,9 +24,6 @@ import (
 	"github.com/atelier-works/factory/internal/secret"
 )
 
-// ErrInUse is returned when a living process runs the server in a directory.
-var ErrInUse = errors.New("the private database is in use")
-
 // Server is a running private PostgreSQL.
 type Server struct {
 	cluster *cluster
@@ -97,7 +94,7 @@ func claim(ctx context.Context, dir string) (*os.File, error) {
 	}
 	// A process that was killed a moment ago may not have let go yet.
 	if err = waitForLock(ctx, lock, time.Second); errors.Is(err, errLocked) {
-		err = fmt.Errorf("%w by another factory in %s: stop that one, or choose another state directory", ErrInUse, dir)
+		err = fmt.Errorf("the private database is in use by another factory in %s: stop that one, or choose another state directory", dir)
 	}
 	if err != nil {
 		_ = lock.Close()
@@ -152,9 +149,6 @@ func (s *Server) URL() secret.Value {
 
 // Password returns the password in URL, for a secret.Masker.
 func (s *Server) Password() secret.Value { return s.cluster.password }
-
-// Programs returns the installation that the server runs from.
-func (s *Server) Programs() Programs { return s.cluster.programs }
 
 // Stop ends the server's connections, shuts it down and waits for it. Calling
 // it again does nothing.

@@ -109,7 +109,7 @@ func TestOneServerThroughItsLife(t *testing.T) {
 	if group, _ := syscall.Getpgid(serverPID(t, dir)); group == syscall.Getpgrp() {
 		t.Error("Ctrl-C would reach the server")
 	}
-	if _, err := embedded.Start(t.Context(), dir, slog.New(slog.DiscardHandler)); !errors.Is(err, embedded.ErrInUse) {
+	if _, err := embedded.Start(t.Context(), dir, slog.New(slog.DiscardHandler)); !strings.Contains(fmt.Sprint(err), "in use by another factory") {
 		t.Fatalf("a second Start: %v", err)
 	}
 

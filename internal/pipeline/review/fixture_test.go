@@ -39,7 +39,6 @@ func newWorld(tb testing.TB, files sim.Files) *world {
 	server.Org("acme").Grant(w.user, sim.Write)
 	w.repo = server.AddRepo("acme/app", sim.RepoOptions{Files: files})
 	hub := must(github.New(github.Options{URL: server.URL, Token: secret.New(w.user.Token)}))
-	tb.Cleanup(hub.Close)
 	w.client = hub.Repo(w.repo.ID, w.repo.FullName())
 	return w
 }

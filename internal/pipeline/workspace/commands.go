@@ -41,8 +41,8 @@ func (s *Space) Prepare(ctx context.Context, r *flow.Run, sha string) error {
 		}
 	}
 	// Setup may hold secrets, so it runs on nothing that an agent could have written.
-	err := errors.Join(s.spaces.Git.RemoveTree(s.name), RemoveAll(filepath.Join(s.dir, setupFile)),
-		RemoveAll(filepath.Join(s.dir, homeDir)), RemoveAll(filepath.Join(s.dir, ownCacheDir)))
+	err := errors.Join(s.spaces.Git.RemoveTree(s.name), sandbox.RemoveAll(filepath.Join(s.dir, setupFile)),
+		sandbox.RemoveAll(filepath.Join(s.dir, homeDir)), sandbox.RemoveAll(filepath.Join(s.dir, ownCacheDir)))
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -123,19 +122,5 @@ func (s *Spaces) remove(name string) error {
 	if err := s.Git.RemoveTree(name); err != nil {
 		return err
 	}
-	return RemoveAll(filepath.Join(s.Dir, name))
-}
-
-// RemoveAll is os.RemoveAll for what a sandbox wrote, such as Go's read-only module cache.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the removal below reports what this could not mend
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+	return sandbox.RemoveAll(filepath.Join(s.Dir, name))
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/atelier-works/factory/internal/sandbox"
 )
 
 // Tidy frees this host's disk of what has not been used within age: the
@@ -33,9 +35,7 @@ func (s *Spaces) workspaceNames() (names []string, err error) {
 		names = append(names, entry.Name())
 	}
 	trees, treesErr := s.Git.Trees()
-	for _, tree := range trees {
-		names = append(names, tree.Name)
-	}
+	names = append(names, trees...)
 	slices.Sort(names)
 	return slices.Compact(names), errors.Join(entriesErr, treesErr)
 }
@@ -70,7 +70,7 @@ const discarded = ".old"
 
 func (s *Spaces) tidyRepository(ctx context.Context, id int64, age time.Duration) error {
 	cache := filepath.Join(s.CacheDir, strconv.FormatInt(id, 10))
-	if err := RemoveAll(cache + discarded); err != nil {
+	if err := sandbox.RemoveAll(cache + discarded); err != nil {
 		return err
 	}
 	use, err := s.DB.RepositoryUse(ctx, id, age)
@@ -85,5 +85,5 @@ func (s *Spaces) tidyRepository(ctx context.Context, id int64, age time.Duration
 	if err := os.Rename(cache, cache+discarded); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	return errors.Join(s.Git.Mirror(id).Remove(ctx), RemoveAll(cache+discarded))
+	return errors.Join(s.Git.Mirror(id).Remove(ctx), sandbox.RemoveAll(cache+discarded))
 }
