@@ -120,7 +120,7 @@ func killAt(t *testing.T, s scenario, point killPoint) {
 	if !reached.Load() {
 		t.Fatal("the run ended and no fault fired")
 	}
-	killAndBury(d)
+	d.KillAndBury()
 	killed = true
 	close(resume)
 

@@ -53,12 +53,12 @@ func awaitIdle(d *rig.Daemon, idle usage) {
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(250 * time.Millisecond) {
 		now := measure(d)
 		if now.Goroutines <= idle.Goroutines+pooled && now.Descriptors <= idle.Descriptors+pooled &&
-			now.ScratchFiles <= idle.ScratchFiles && childless(d) {
+			now.ScratchFiles <= idle.ScratchFiles && d.Children() == 0 {
 			d.T.Logf("figure: idle before %+v, and after %+v", idle, now)
 			return
 		}
 		if time.Now().After(deadline) {
-			d.T.Errorf("a daemon holds %+v and %d children, where an idle one holds %+v", now, len(descendants(d.PID())), idle)
+			d.T.Errorf("a daemon holds %+v and %d children, where an idle one holds %+v", now, d.Children(), idle)
 			return
 		}
 	}

@@ -158,7 +158,7 @@ func (s *soak) doMischief(nth int) {
 	case dice < 5:
 		s.mischief["kills"]++
 		d.Signal(syscall.SIGSTOP) // so that it starts no child between the count and the kill
-		killAndBury(d)
+		d.KillAndBury()
 		delete(s.thawAt, d)
 		if dice == 4 && s.patient {
 			s.mischief["lost disks"]++

@@ -21,11 +21,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-func awaitHeldAgent(w *rig.World) {
-	w.T.Helper()
-	testkit.Eventually(w.T, "the agent to be at work", func() bool { return w.Model.Waiting() == 1 })
-}
-
 // expireHeartbeats spares a test the wait for a silent instance to count as dead.
 func expireHeartbeats(w *rig.World) {
 	rig.SQL[int](w, "UPDATE instances SET heartbeat_at = heartbeat_at - interval '1 minute'")
@@ -70,7 +65,7 @@ func TestAnEmptyInstanceTakesOver(t *testing.T) {
 	first.Approve(issue.Number)
 	awaitCheck(first)
 	second := w.Serve()
-	if killAndBury(first) == 0 {
+	if first.KillAndBury() == 0 {
 		t.Error("the check was not among the daemon's children")
 	}
 	killed := time.Now()
@@ -93,14 +88,14 @@ func TestARestartResumesTheConversation(t *testing.T) {
 		keptCommits     int
 	}{
 		{"SIGTERM", "interrupted", (*rig.Daemon).Stop, 1},
-		{"SIGKILL", "lost", func(d *rig.Daemon) { killAndBury(d) }, 0},
+		{"SIGKILL", "lost", func(d *rig.Daemon) { d.KillAndBury() }, 0},
 	} {
 		t.Run(c.signal, func(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t, rig.Options{Script: haltsMidway()})
 			d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 			d.Approve(issue.Number)
-			awaitHeldAgent(w)
+			w.AwaitHeldAgent()
 			w.AwaitCount("agent_runs WHERE cost_usd >= 0.25", 1)
 			c.stop(d)
 			rig.Equal(t, "commits kept for another instance", w.Count("item_commits"), c.keptCommits)
@@ -127,7 +122,7 @@ func TestARestartRecoversThePrivateDatabase(t *testing.T) {
 	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 	id := d.Await(issue.Number, work.Drafting).ID
 	testkit.Eventually(t, "the agent to be at work", func() bool { return rig.Outcomes(d.Item(id)) == "running" })
-	killAndBury(d)
+	d.KillAndBury()
 
 	restarted := time.Now()
 	d.Start()
@@ -135,7 +130,7 @@ func TestARestartRecoversThePrivateDatabase(t *testing.T) {
 	t.Logf("figure: from a start after SIGKILL to the agent, with the private database: %.1f s", time.Since(restarted).Seconds())
 }
 
-// A tree stops being the task's once another instance has worked on that task.
+// A tree stops being the task's once another instance has worked on that task. Their clocks cannot tell which came last.
 func TestWorkThatComesBackDoesNotUseTheOldTree(t *testing.T) {
 	t.Parallel()
 	var turn atomic.Int64
@@ -145,10 +140,11 @@ func TestWorkThatComesBackDoesNotUseTheOldTree(t *testing.T) {
 		}
 		return []model.Step{rig.Implements("done", "Adds both parts.")}
 	})})
-	first, second, issue := w.Serve(), w.NewDaemon(), w.Label("Greet the reader", "We should say hello.")
+	first, second, issue := w.ServeSkewed(rig.Ahead), w.NewDaemon(), w.Label("Greet the reader", "We should say hello.")
+	second.SkewClock(rig.Behind)
 	first.Approve(issue.Number)
 	handOver := func(from, to *rig.Daemon) {
-		awaitHeldAgent(w)
+		w.AwaitHeldAgent()
 		from.Stop()
 		testkit.Eventually(t, "the agent to stop", func() bool { return w.Model.Waiting() == 0 })
 		turn.Add(1)
@@ -175,7 +171,7 @@ func TestAFrozenInstanceWakesAndChangesNothing(t *testing.T) {
 	})})
 	first, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 	first.Approve(issue.Number)
-	awaitHeldAgent(w)
+	w.AwaitHeldAgent()
 	first.Signal(syscall.SIGSTOP)
 	close(release)
 	expireHeartbeats(w)
@@ -198,7 +194,7 @@ func TestAFrozenInstanceWakesAndChangesNothing(t *testing.T) {
 	before := record()
 	first.Signal(syscall.SIGCONT)
 	testkit.Eventually(t, "the woken instance to drop its workspace", func() bool {
-		return len(rig.Must(os.ReadDir(filepath.Join(first.StateDir, "workspaces")))) == 0 && childless(first)
+		return len(rig.Must(os.ReadDir(filepath.Join(first.StateDir, "workspaces")))) == 0 && first.Children() == 0
 	})
 	first.Stop()
 	rig.Equal(t, "the record", strings.Join(record(), "\n"), strings.Join(before, "\n"))
@@ -211,7 +207,7 @@ func TestALostDatabaseIsWaitedFor(t *testing.T) {
 	w := rig.New(t, rig.Options{DatabaseURL: server.URL(), Script: haltsMidway()})
 	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 	d.Approve(issue.Number)
-	awaitHeldAgent(w)
+	w.AwaitHeldAgent()
 
 	server.Stop()
 	w.AwaitMessage("cannot reach the database")
@@ -227,14 +223,14 @@ func TestALostDatabaseIsWaitedFor(t *testing.T) {
 	chargedAsServed(w, it)
 }
 
-func TestSchedulesFireOnceAcrossInstances(t *testing.T) {
+func TestSchedulesFireOnceAcrossInstancesWhoseClocksDiffer(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
 	w.Serve()
 	rig.SQL[int](w, "CREATE TABLE fired (at timestamptz NOT NULL DEFAULT now())")
 	rig.SQL[int](w, "CREATE FUNCTION note_firing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO fired DEFAULT VALUES; RETURN NULL; END'")
-	w.Serve()
-	w.Serve()
+	w.ServeSkewed(rig.Ahead)
+	w.ServeSkewed(rig.Behind)
 	rig.SQL[int](w, "CREATE TRIGGER note AFTER INSERT ON flow_runs FOR EACH ROW WHEN (NEW.flow = 'poll_issues') EXECUTE FUNCTION note_firing()")
 	testkit.Eventually(t, "four ticks", func() bool { return w.Count("fired") >= 4 })
 	rig.Equal(t, "seconds in which it fired twice", w.Count("(SELECT FROM fired GROUP BY date_trunc('second', at) HAVING count(*) > 1) twice"), 0)

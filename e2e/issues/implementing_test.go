@@ -133,7 +133,7 @@ func TestOneSlot(t *testing.T) {
 	waiting := w.Label("Waits for approval", "")
 	d.Await(waiting.Number, work.AwaitingApproval)
 	slow := w.Label("Slow", "")
-	testkit.Eventually(t, "the slot to be taken", func() bool { return w.Model.Waiting() == 1 })
+	w.AwaitHeldAgent()
 
 	late := w.Label("Labelled meanwhile", "")
 	d.Await(late.Number, work.Drafting)

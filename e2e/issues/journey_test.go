@@ -59,7 +59,7 @@ func TestFromLabelToPullRequest(t *testing.T) {
 	d.Run("reject", ref, "--reason", reason)
 	d.AwaitDraft(issue.Number, 2)
 	d.Run("approve", ref, "--note", note)
-	testkit.Eventually(t, "the agent to be at work", func() bool { return w.Model.Waiting() == 1 })
+	w.AwaitHeldAgent()
 	d.Kill()
 	testkit.Eventually(t, "the agent to die with the daemon", func() bool { return w.Model.Waiting() == 0 })
 	d.Start()

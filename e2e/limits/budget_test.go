@@ -79,13 +79,14 @@ func TestARunThatHitsALimitKeepsItsWork(t *testing.T) {
 }
 
 // $2.50 pays for two drafts and half of a third, which the day's end then cuts short.
+// The instances and the database each have another date.
 func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 1, Delay: 300 * time.Millisecond}})
 	w.Config.Budget, w.Config.Claude.Concurrency = config.Budget{RunUSD: 1.2, ItemUSD: 10, DailyUSD: 2.5}, 1
 	awayFromMidnight(w)
-	d := w.Serve()
-	w.Serve()
+	d := w.ServeSkewed(rig.Ahead)
+	w.ServeSkewed(rig.Behind)
 	labelMany(w, 4)
 
 	d.AwaitNotice("daily_budget")
@@ -97,6 +98,9 @@ func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
 	}
 	rig.Equal(t, "runs that reserved more than was left", w.Count(`agent_runs a WHERE 2.5001 < (
 		SELECT sum(CASE WHEN b.ended_at < a.started_at THEN b.cost_usd ELSE b.reserved_usd END) FROM agent_runs b WHERE b.id <= a.id)`), 0)
+
+	rig.Equal(t, "pauses that end at the database's midnight", w.Count(fmt.Sprintf(
+		"pauses WHERE abs(extract(epoch FROM until - date_trunc('day', now() + interval '1 day', '%s'))) < 600", w.Config.Timezone)), 1)
 
 	rig.SQL[int](w, "UPDATE agent_runs SET started_at = started_at - interval '1 day'")
 	letPausesLapse(w)

@@ -25,7 +25,7 @@ func TestCancelStopsAnAgentOnAnotherInstance(t *testing.T) {
 	w := rig.New(t, rig.Options{Script: model.Always(model.Read("README.md").Costs(0.4), model.Wait(nil))})
 	w.Serve()
 	issue := w.Label("Greet the reader", "We should say hello.")
-	testkit.Eventually(t, "the agent to be at work", func() bool { return w.Model.Waiting() == 1 })
+	w.AwaitHeldAgent()
 
 	other, began := w.Serve(), time.Now()
 	if err := act(other, other.Await(issue.Number, work.Drafting).ID, "cancel"); err != nil {
@@ -52,6 +52,22 @@ func TestASilentAgentIsTriedThriceAndFreesItsSlot(t *testing.T) {
 	for _, issue := range issues {
 		rig.Equal(t, "runs", rig.Outcomes(awaitStop(d, issue.Number, work.Failed, "silence")), "silence silence silence")
 	}
+}
+
+// The drafter never exits. The implementer, which needs its slot, does, but a child keeps the pipe open.
+func TestAnAgentThatOutstaysItsResultIsEnded(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	w.Config.Claude.Concurrency = 1
+	wrapAgent(w, `case "$*" in
+		*evidence*) setsid sleep 3600 & ;;
+		*open_questions*) [ -n "$WRAPPED" ] || { WRAPPED=1 "$0" "$@"; exec sleep 3600; } ;;
+	esac`)
+	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+	d.Approve(issue.Number)
+	rig.Equal(t, "runs", rig.Outcomes(d.Await(issue.Number, work.PROpen)), "done done")
+	testkit.Eventually(t, "every child to be gone", func() bool { return d.Children() == 0 })
+	nothingWasSpoiled(w)
 }
 
 // One issue meets each stop in turn. Nothing that was finished is paid for again.

@@ -84,15 +84,16 @@ func TestARateLimitIsOneSharedPause(t *testing.T) {
 	}
 }
 
-func TestAnotherInstanceKeepsToTheRateLimit(t *testing.T) {
+func TestAnotherInstanceKeepsToTheRateLimitWhateverItsClock(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
-	first := w.Serve()
+	first := w.ServeSkewed(rig.Behind)
 	w.GitHub.Once(github.RouteListIssues, github.PrimaryLimit(time.Now().Add(time.Hour)))
 	first.AwaitNotice("github_rate_limit")
 	first.Stop()
+	rig.Equal(t, "pauses that last GitHub's hour", w.Count("pauses WHERE until - now() BETWEEN '50 minutes' AND '61 minutes'"), 1)
 
-	second, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+	second, issue := w.ServeSkewed(rig.Ahead), w.Label("Greet the reader", "We should say hello.")
 	w.GitHub.ClearRequests()
 	later := rig.SQL[string](w, "SELECT (now() + interval '2 seconds')::text")[0]
 	w.AwaitCount("schedules WHERE name = 'poll_issues' AND next_run_at > '"+later+"'", 1)

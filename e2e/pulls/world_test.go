@@ -114,4 +114,7 @@ func repairs(subject string) model.Step {
 	return rig.Reply(`{"outcome": "done", "summary": "Mended.", "commit_subject": %q}`, subject)
 }
 
+// greetNotes is the file that the stand-in agent writes for the title Greet.
+const greetNotes = "notes/greet.md"
+
 const mustFinding = `{"path": "greeting.txt", "line": 1, "severity": "must", "message": "The word is misspelt."}`

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,7 +24,10 @@ type Daemon struct {
 	StateDir   string
 	ConfigPath string
 	API        client.Client // set by Start
+	// Launcher is a command that is given the daemon's command line, and has to exec it.
+	Launcher []string
 
+	binary  string
 	logPath string
 	cmd     *exec.Cmd
 	exited  chan struct{}
@@ -35,7 +39,7 @@ func (w *World) NewDaemon() *Daemon {
 	dir := testkit.Dir(w.T)
 	d := &Daemon{
 		World: w, Home: filepath.Join(dir, "home"), StateDir: filepath.Join(dir, "state"),
-		ConfigPath: filepath.Join(dir, "factory.yaml"), logPath: filepath.Join(dir, "log"),
+		ConfigPath: filepath.Join(dir, "factory.yaml"), logPath: filepath.Join(dir, "log"), binary: Binary(),
 	}
 	if err := errors.Join(os.Mkdir(d.Home, 0o700), os.WriteFile(d.logPath, nil, 0o600)); err != nil {
 		w.T.Fatal(err)
@@ -71,7 +75,7 @@ func (d *Daemon) WriteConfig() {
 
 // Command prepares a run of the binary on this host, with nothing of the test's environment but PATH.
 func (d *Daemon) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, Binary(), args...)
+	cmd := exec.CommandContext(ctx, d.binary, args...)
 	cmd.Dir = d.Home
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + d.Home, "FACTORY_STATE_DIR=" + d.StateDir, "FACTORY_CONFIG=" + d.ConfigPath,
@@ -91,6 +95,9 @@ func (d *Daemon) Start(args ...string) {
 	defer log.Close()
 	cmd, exited := d.Command(context.Background(), append([]string{"serve"}, args...)...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
+	if len(d.Launcher) > 0 {
+		cmd.Path, cmd.Args = d.Launcher[0], slices.Concat(d.Launcher, cmd.Args)
+	}
 	if err := cmd.Start(); err != nil {
 		d.T.Fatal(err)
 	}

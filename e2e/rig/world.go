@@ -114,6 +114,12 @@ func (w *World) AwaitRequests(route string, more int) {
 	testkit.Eventually(w.T, "requests to "+route, func() bool { return len(w.GitHub.Requests(route)) >= want })
 }
 
+// AwaitHeldAgent waits until the model keeps one agent waiting for a response.
+func (w *World) AwaitHeldAgent() {
+	w.T.Helper()
+	testkit.Eventually(w.T, "the agent to be at work", func() bool { return w.Model.Waiting() == 1 })
+}
+
 // Messages returns the Discord messages that hold every one of the texts.
 func (w *World) Messages(texts ...string) (found []string) {
 	for _, message := range w.Discord.Messages() {

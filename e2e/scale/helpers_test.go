@@ -3,7 +3,6 @@ package scale_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -91,18 +90,11 @@ func fire(w *rig.World, schedules ...string) {
 	w.AwaitCount("schedules WHERE last_run_at IS NULL AND "+named, 0)
 }
 
-func send(t *testing.T, request *http.Request) (status int, body string) {
-	t.Helper()
-	response := rig.Must(http.DefaultClient.Do(request))
-	defer response.Body.Close()
-	return response.StatusCode, string(rig.Must(io.ReadAll(response.Body)))
-}
-
 func scrape(t *testing.T, d *rig.Daemon, token string) string {
 	t.Helper()
 	request := rig.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, d.API.URL+"/metrics", nil))
 	request.Header.Set("Authorization", "Bearer "+token)
-	status, body := send(t, request)
+	status, body := rig.Send(request)
 	rig.Equal(t, "the status of /metrics", status, http.StatusOK)
 	return body
 }

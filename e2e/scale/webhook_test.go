@@ -1,9 +1,7 @@
 package scale_test
 
 import (
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -16,19 +14,6 @@ import (
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/work"
 )
-
-func deliver(t *testing.T, d *rig.Daemon, key, event, body string) (status int, answer string) {
-	t.Helper()
-	request := rig.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, d.API.URL+"/webhooks/github", strings.NewReader(body)))
-	mac := hmac.New(sha256.New, []byte(key))
-	mac.Write([]byte(body))
-	request.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
-	request.Header.Set("X-Github-Event", event)
-	if strings.HasPrefix(body, "payload=") {
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	}
-	return send(t, request)
-}
 
 // payload describes an open issue with the trigger label.
 func payload(action string, repo *github.Repo, issue *github.Issue) string {
@@ -52,26 +37,26 @@ func TestWebhooks(t *testing.T) {
 	nominations := func() int { return w.Count("nominations") }
 
 	d := serveHeld(w)
-	expect("without a secret", http.StatusNotFound, "FACTORY_WEBHOOK_SECRET")(deliver(t, d, "", "issues", labelled))
+	expect("without a secret", http.StatusNotFound, "FACTORY_WEBHOOK_SECRET")(d.Deliver("", "issues", labelled))
 	d.Kill()
 	w.Env["FACTORY_WEBHOOK_SECRET"] = key
 	d.Start()
 	d.Run("schedules", "freeze", "poll_issues", "--for", "1h", "--reason", "A release")
-	expect("another secret", http.StatusUnauthorized, "does not match")(deliver(t, d, "other", "issues", labelled))
-	expect("a large body", http.StatusRequestEntityTooLarge, "2 MiB")(deliver(t, d, key, "issues", labelled+strings.Repeat(" ", 2<<20)))
-	expect("no JSON", http.StatusBadRequest, "payload")(deliver(t, d, key, "issues", "{"))
-	expect("no issue", http.StatusBadRequest, "describes no issue")(deliver(t, d, key, "issues", "{}"))
-	expect("a ping", http.StatusOK, "ignored")(deliver(t, d, key, "ping", "{}"))
-	expect("another repository", http.StatusOK, "does not serve")(deliver(t, d, key, "issues", payload("labeled", unserved, label(w, unserved))))
+	expect("another secret", http.StatusUnauthorized, "does not match")(d.Deliver("other", "issues", labelled))
+	expect("a large body", http.StatusRequestEntityTooLarge, "2 MiB")(d.Deliver(key, "issues", labelled+strings.Repeat(" ", 2<<20)))
+	expect("no JSON", http.StatusBadRequest, "payload")(d.Deliver(key, "issues", "{"))
+	expect("no issue", http.StatusBadRequest, "describes no issue")(d.Deliver(key, "issues", "{}"))
+	expect("a ping", http.StatusOK, "ignored")(d.Deliver(key, "ping", "{}"))
+	expect("another repository", http.StatusOK, "does not serve")(d.Deliver(key, "issues", payload("labeled", unserved, label(w, unserved))))
 	rig.Equal(t, "nominations from all those", nominations(), 0)
 
-	expect("while frozen", http.StatusAccepted, "stored")(deliver(t, d, key, "issues", "payload="+url.QueryEscape(labelled)))
+	expect("while frozen", http.StatusAccepted, "stored")(d.Deliver(key, "issues", "payload="+url.QueryEscape(labelled)))
 	rig.Equal(t, "nominations when the answer came", nominations(), 1)
 	rig.Equal(t, "runs while frozen", w.Count("flow_runs"), 0)
 
 	d.Run("schedules", "thaw", "poll_issues")
 	for _, event := range []string{"issues", "issues", "issue_comment"} {
-		expect("a delivery", http.StatusAccepted, "stored")(deliver(t, d, key, event, labelled))
+		expect("a delivery", http.StatusAccepted, "stored")(d.Deliver(key, event, labelled))
 		awaitClaim(d, w.Repo, issue)
 	}
 	rig.Equal(t, "listings", len(w.GitHub.Requests(github.RouteListIssues)), 0)
@@ -81,6 +66,6 @@ func TestWebhooks(t *testing.T) {
 	awaitClaim(d, w.Repo, lost)
 	rig.Equal(t, "items", len(itemsOf(d, w.Repo)), 2)
 
-	expect("a deletion", http.StatusAccepted, "stored")(deliver(t, d, key, "issues", payload("deleted", w.Repo, lost)))
+	expect("a deletion", http.StatusAccepted, "stored")(d.Deliver(key, "issues", payload("deleted", w.Repo, lost)))
 	rig.Equal(t, "the reason", awaitStatus(d, w.Repo, lost, work.Cancelled).Reason, "issue_gone")
 }

@@ -1,4 +1,4 @@
-package crash_test
+package rig
 
 import (
 	"slices"
@@ -6,14 +6,13 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
 // descendants lists the living processes below one.
 func descendants(pid int) (found []procfs.ProcStat) {
 	children := map[int][]procfs.ProcStat{}
-	for _, process := range rig.Must(procfs.AllProcs()) {
+	for _, process := range Must(procfs.AllProcs()) {
 		if stat, err := process.Stat(); err == nil {
 			children[stat.PPID] = append(children[stat.PPID], stat)
 		}
@@ -34,9 +33,9 @@ func alive(seen procfs.ProcStat) bool {
 	return err == nil && now.Starttime == seen.Starttime && now.State != "Z"
 }
 
-// killAndBury is kill -9 of the daemon alone. It fails the test if a child
+// KillAndBury is kill -9 of the daemon alone. It fails the test if a child
 // outlives it, and returns how many there were.
-func killAndBury(d *rig.Daemon) int {
+func (d *Daemon) KillAndBury() int {
 	d.T.Helper()
 	children := descendants(d.PID())
 	d.Kill()
@@ -51,4 +50,7 @@ func killAndBury(d *rig.Daemon) int {
 	return len(children)
 }
 
-func childless(d *rig.Daemon) bool { return !slices.ContainsFunc(descendants(d.PID()), alive) }
+// Children counts the living processes below the daemon.
+func (d *Daemon) Children() int {
+	return len(slices.DeleteFunc(descendants(d.PID()), func(child procfs.ProcStat) bool { return !alive(child) }))
+}
