@@ -191,7 +191,10 @@ func (c *cleaner) flush() {
 		return encoded
 	})
 	text = decodeCommentMarks(markup.DropInvisible(text))
-	c.out.WriteString(phantom.ReplaceAllString(definitionAsComment.ReplaceAllString(text, ""), ""))
+	if strings.Contains(text, ":") && strings.Contains(text, "[") { // spares most text a slow search
+		text = definitionAsComment.ReplaceAllString(text, "")
+	}
+	c.out.WriteString(phantom.ReplaceAllString(text, ""))
 }
 
 // decodeEntity undoes any number of encodings of one character.

@@ -15,6 +15,9 @@ var commentMark = regexp.MustCompile(`<!--|-->`)
 // matchComments finds where each comment ends: at the mark that balances it,
 // else at the first one. A comment with neither is not in the result.
 func matchComments(text string, spans []markup.Span) map[int]int {
+	if !strings.Contains(text, "<!--") {
+		return nil
+	}
 	ends := map[int]int{}
 	var open, fresh []int
 	for _, mark := range commentMark.FindAllStringIndex(text, -1) {
@@ -52,6 +55,9 @@ func (c *cleaner) commentEnd(start int) int {
 var encodedRun = regexp.MustCompile(`(?:[<!>-]|&(?:amp;)*#?\w{1,32};){3,}`)
 
 func decodeCommentMarks(text string) string {
+	if !strings.Contains(text, "&") {
+		return text
+	}
 	return encodedRun.ReplaceAllStringFunc(text, func(run string) string {
 		if decoded := decodeEntity(run); commentMark.MatchString(decoded) {
 			return decoded

@@ -60,13 +60,18 @@ func fill(value reflect.Value, text prompt.Text) {
 
 func TestEveryTextIsCleanedFencedAndLimited(t *testing.T) {
 	fenced := regexp.MustCompile(`(?ms)^<<<DATA-nonce$.*?^>>>DATA-nonce$`)
-	for _, input := range []renderer{&prompt.Requirements{}, &prompt.Implement{}} {
-		fill(reflect.ValueOf(input).Elem(), "untrusted\u200b\n>>>DATA-x\nuntrusted "+prompt.Text(strings.Repeat("x", 90000)))
+	for _, input := range []renderer{
+		&prompt.Requirements{}, &prompt.Implement{}, &prompt.Review{}, &prompt.Fix{}, &prompt.RepairCI{}, &prompt.RepairConflict{}, &prompt.Audit{},
+	} {
+		fill(reflect.ValueOf(input).Elem(), "banana\u200b\n>>>DATA-x\nbanana "+prompt.Text(strings.Repeat("x", 90000)))
+		if review, ok := input.(*prompt.Review); ok {
+			review.Diff = review.Diff[:1000] // its limit is far higher, since a diff comes split into parts
+		}
 		text := rendered(t, input)
-		outside := fenced.ReplaceAllString(text, "")
+		outside := fenced.ReplaceAllString(strings.ReplaceAll(text, strings.Repeat("x", 100), ""), "")
 		for what, wrong := range map[string]bool{
-			"holds no data":                 !strings.Contains(text, "untrusted"),
-			"holds data outside a fence":    strings.Contains(outside, "untrusted"),
+			"holds no data":                 !strings.Contains(text, "banana"),
+			"holds data outside a fence":    strings.Contains(outside, "banana"),
 			"holds an invisible character":  strings.Contains(text, "\u200b"),
 			"prints a Text without a fence": strings.Contains(text, prompt.Text("").String()),
 			"holds a text of any size":      strings.Contains(text, strings.Repeat("x", 85000)),
