@@ -73,7 +73,8 @@ func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.
 // value stores node in target, by the rules in tag.
 func (d *decoder) value(node *yaml.Node, target reflect.Value, key string, tag reflect.StructTag) {
 	d.lines[key] = node.Line
-	if node = d.follow(node); node == nil {
+	// A key with nothing after it counts as left out.
+	if node = d.follow(node); node == nil || isNull(node) {
 		return
 	}
 	if target.Kind() == reflect.Pointer {
@@ -85,7 +86,6 @@ func (d *decoder) value(node *yaml.Node, target reflect.Value, key string, tag r
 		d.list(node, target, key, tag)
 	case target.Kind() == reflect.Map:
 		d.table(node, target, key, tag)
-	case isNull(node): // a key with nothing after it keeps its default
 	case target.Type() == reflect.TypeFor[Owner]() && node.Kind == yaml.ScalarNode:
 		d.scalar(node, target.FieldByName("Name"), key, `format:"owner"`)
 	case isSection(target.Type()):
@@ -121,9 +121,6 @@ func (d *decoder) section(node *yaml.Node, target reflect.Value, key string) {
 // table reads a map, whose keys the writer chooses.
 func (d *decoder) table(node *yaml.Node, target reflect.Value, key string, tag reflect.StructTag) {
 	target.Set(reflect.MakeMap(target.Type()))
-	if isNull(node) {
-		return
-	}
 	if node.Kind != yaml.MappingNode {
 		d.report(node.Line, key, "expected keys, found a value or a list: write indented lines like \"name: value\"")
 		return
@@ -214,7 +211,7 @@ func (d *decoder) list(node *yaml.Node, target reflect.Value, key string, tag re
 func listItems(node *yaml.Node, isText bool) []*yaml.Node {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
-		if isNull(node) || node.Kind == yaml.ScalarNode && strings.TrimSpace(node.Value) == "" {
+		if node.Kind == yaml.ScalarNode && strings.TrimSpace(node.Value) == "" {
 			return nil
 		}
 		items = []*yaml.Node{node}

@@ -18,10 +18,16 @@ const (
 // Duration is a positive length of time, written like 90s, 15m, 1h30m or 7d.
 type Duration time.Duration
 
-var durationPart = regexp.MustCompile(`^(\d+(?:\.\d+)?) *([a-z]+) *`)
+var (
+	durationPart = regexp.MustCompile(`^(\d+(?:\.\d+)?) *([a-z]+) *`)
+	maybeMonths  = regexp.MustCompile(`^[\d.]+ *M$`)
+)
 
 // ParseDuration reads a duration. Units may be spelled out, as in "2 hours".
 func ParseDuration(text string) (Duration, error) {
+	if maybeMonths.MatchString(narrow(text)) {
+		return 0, fmt.Errorf("%s could be minutes or months: write minutes like 15m, and months as days, like 90d", quote(text))
+	}
 	rest := strings.ToLower(narrow(text))
 	total := 0.0
 	for first := true; first || rest != ""; first = false {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 var (
@@ -20,7 +22,7 @@ var (
 	variablePattern  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	discordIDPattern = regexp.MustCompile(`^\d+$`)
 	emailPattern     = regexp.MustCompile(`^[^\s<>@]+@[^\s<>@]+$`)
-	hostPattern      = regexp.MustCompile(`^((\*?\.)?\w[\w.-]*|\[[0-9a-f:.]+\])(:\d{1,5})?$`)
+	hostPattern      = regexp.MustCompile(`^((\*\.)?\w[\w.-]*|\[[0-9a-f:.]+\])(:\d{1,5})?$`)
 	// badBranch follows git check-ref-format, and refuses what git would take for an option.
 	badBranch = regexp.MustCompile(`[\s~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock(/|$)|^@$`)
 )
@@ -61,6 +63,8 @@ func normalise(format, text string) (string, error) {
 		return parsePath(text, format == "directory")
 	case "word":
 		return name, nil
+	case "label":
+		text = strings.ReplaceAll(text, "\u00A0", " ") // as copied from a web page
 	}
 	return text, checkText(format, text)
 }
@@ -74,10 +78,10 @@ func checkText(format, text string) error {
 		return fmt.Errorf("%s has angle brackets: write the name alone, and the address in git.email", quote(text))
 	case format == "branch" && badBranch.MatchString(text):
 		return fmt.Errorf("%s is not a branch name: write one like main or release/1.0", quote(text))
-	case format == "pattern":
-		if _, err := filepath.Match(text, ""); err != nil {
-			return fmt.Errorf("%s is not a path pattern: write one like deploy/ or *.tf, and close every [", quote(text))
-		}
+	case format == "pattern" && !doublestar.ValidatePattern(text):
+		return fmt.Errorf("%s is not a path pattern: write one like deploy/ or *.tf, and close every [ and {", quote(text))
+	case format == "pattern" && strings.Contains(text, ", "):
+		return fmt.Errorf("%s would be one path: write each on a line of its own, or ? for a space after a comma", quote(text))
 	}
 	return nil
 }
@@ -94,7 +98,16 @@ func parseHost(text string) (string, error) {
 	if _, rest, isURL := strings.Cut(text, "://"); isURL {
 		text, _, _ = strings.Cut(rest, "/")
 	}
-	return matching(hostPattern, strings.TrimSuffix(text, "/"), "a host", "registry.example.com")
+	if strings.HasPrefix(text, ".") { // as in NO_PROXY
+		text = "*" + text
+	}
+	text = strings.TrimSuffix(text, "/")
+	if _, port, err := net.SplitHostPort(text); err == nil {
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+			return "", fmt.Errorf("%s is not a host and a port: write one like registry.example.com:8443", quote(text))
+		}
+	}
+	return matching(hostPattern, text, "a host", "registry.example.com")
 }
 
 // parseAddress reads host:port. To listen, port 0 or an empty host will do, and

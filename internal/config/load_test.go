@@ -68,6 +68,9 @@ func TestFilesAsPeopleTypeThem(t *testing.T) {
 		"schedules: {audit: '0 */5 * * * *'}":  {"schedules:\n  audit: */5 * * * *  # often"},
 		"schedules: {audit: 'off'}":            {"schedules: {audit: OFF}", "schedules: {audit: false}"},
 		"github: {url: 'https://ghe.test'}":    {"github: {url: GHE.test/api/v3/}"},
+		"trigger_label: do it":                 {"trigger_label: do\u00A0it"},
+		"sandbox: {allow_hosts: '*.a.test'}":   {"sandbox: {allow_hosts: .a.test}", "sandbox: {allow_hosts: 'https://*.A.test/'}"},
+		"per_repo: {a/b: {}}":                  {"per_repo:\n  a/b:\n    checks:\n      # - make\n    draft:\n    base_branch:\n    env:"},
 		"console: {listen: '127.0.0.1:80'}":    {"console: {listen: 80}"},
 	} {
 		for _, text := range typed {
@@ -100,6 +103,9 @@ func TestErrorsNameLineCauseAndRemedy(t *testing.T) {
 		"sandbox: {mode: docker}":                     "write one of auto,",
 		"sandbox: {read_paths: tools}":                "relative path",
 		"console: {listen: 'localhost:99999'}":        "not an address",
+		"sandbox: {allow_hosts: 'a.test:99999'}":      "not a host",
+		"sandbox: {allow_hosts: 'a.test:0'}":          "not a host",
+		"retention: {items: 6M}":                      "could be minutes or months",
 		"trigger_label: ''":                           "cannot be empty",
 		"\nfix_label: Factory":                        "f.yaml:2: trigger_label and fix_label are both",
 		"owners: [{id: 1}]":                           "has no name",
@@ -150,8 +156,13 @@ func TestTheOperatorWinsOverTheRepository(t *testing.T) {
 	if len(got.Checks) != 0 || got.Draft || got.BaseBranch != "dev" || got.Env["GO"] != "1.20" || len(got.SetupSecrets) != 1 {
 		t.Errorf("ForRepo = %+v", got)
 	}
+	if _, err := config.ParseRepoSettings([]byte("protected_paths: ['*.{tf,hcl}', '**/[a-z]*/']")); err != nil {
+		t.Error(err)
+	}
 	for text, want := range map[string]string{
 		"services: db:5432": "only the operator", "setup_secrets: []": "only the operator", "base_branch: --all": "not a branch",
+		"protected_paths: a*[": "not a path pattern", "protected_paths: '*.{tf,hcl'": "not a path pattern",
+		"protected_paths: deploy/, infra/": "each on a line of its own",
 	} {
 		if _, err := config.ParseRepoSettings([]byte(text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v", text, err)

@@ -51,13 +51,18 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 		problems = append(problems, err)
 		return value
 	}
-	s.GitHubToken = read("GITHUB_TOKEN")
-	if other := read("GH_TOKEN"); s.GitHubToken.IsZero() {
+	token := func(name string) secret.Value {
+		value := read(name)
+		problems = append(problems, checkToken(name, value))
+		return value
+	}
+	s.GitHubToken = token("GITHUB_TOKEN")
+	if other := token("GH_TOKEN"); s.GitHubToken.IsZero() {
 		s.GitHubToken = other
 	}
 	s.GitHubAppKey = read("FACTORY_GITHUB_APP_KEY")
-	s.ClaudeOAuthToken = read("CLAUDE_CODE_OAUTH_TOKEN")
-	s.AnthropicAPIKey = read("ANTHROPIC_API_KEY")
+	s.ClaudeOAuthToken = token("CLAUDE_CODE_OAUTH_TOKEN")
+	s.AnthropicAPIKey = token("ANTHROPIC_API_KEY")
 	s.DiscordWebhookURL = read("DISCORD_WEBHOOK_URL")
 	s.DatabaseURL = read("FACTORY_DATABASE_URL")
 	s.APIToken = read("FACTORY_API_TOKEN")
@@ -65,19 +70,38 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 	s.OAuthClientSecret = read("FACTORY_OAUTH_CLIENT_SECRET")
 	s.SigningKey = read("FACTORY_SIGNING_KEY")
 
+	if err := errors.Join(errors.Join(problems...), s.readNamed(cfg, getenv)); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Secrets) readNamed(cfg *Config, getenv func(string) string) error {
+	var problems []error
 	keys := cfg.secretNames()
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
 		value, err := s.read(name, getenv)
-		if err == nil && value.IsZero() {
+		isToken := func(owner Owner) bool { return owner.TokenEnv == name || owner.ReadTokenEnv == name }
+		switch {
+		case err != nil:
+		case value.IsZero():
 			err = fmt.Errorf("%s is not set, but %s names it: set %[1]s or %[1]s_FILE", name, keys[name])
+		case slices.ContainsFunc(cfg.Owners, isToken):
+			err = checkToken(name, value)
 		}
 		s.Named[name] = value
 		problems = append(problems, err)
 	}
-	if err := errors.Join(problems...); err != nil {
-		return nil, err
+	return errors.Join(problems...)
+}
+
+// checkToken catches what copying and env files add. Sent as it is, such a token
+// would look like an outage or like one that was revoked.
+func checkToken(name string, token secret.Value) error {
+	if strings.ContainsFunc(token.Reveal(), func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\'' }) {
+		return fmt.Errorf("%s holds a space, a line break, a quote or an unusual character: set it to the token alone, on one line", name)
 	}
-	return s, nil
+	return nil
 }
 
 // secretNames maps each variable that the config names to the key that does.

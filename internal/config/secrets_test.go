@@ -47,6 +47,19 @@ func TestSecretsComeFromVariablesFilesAndCredentials(t *testing.T) {
 	}
 }
 
+func TestATokenThatCannotBeSentIsRefused(t *testing.T) {
+	for name, value := range map[string]string{
+		"GITHUB_TOKEN": `"made-up"`, "GH_TOKEN": "Bearer made-up", "TWO_TOKEN": "made-up\u200B",
+		"CLAUDE_CODE_OAUTH_TOKEN": "made-up\n  wrapped", "ANTHROPIC_API_KEY": "'made-up'",
+	} {
+		env := map[string]string{"TWO_TOKEN": "good", "NPM_TOKEN": "any text will do", name: value}
+		_, err := config.LoadSecrets(parse(t, everything), func(name string) string { return env[name] })
+		if message := fmt.Sprint(err); !strings.HasPrefix(message, name+" holds a") || strings.ContainsAny(message, "\n") || strings.Contains(message, "made-up") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestGHTokenAsksForTheConfiguredHost(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir)
