@@ -37,13 +37,14 @@ type rig struct {
 	claude.Options
 	claude.Request
 	t      *testing.T
+	mode   string
 	model  *model.Server
 	events []claude.Event
 }
 
 func newRig(t *testing.T, script model.Script) *rig {
 	t.Helper()
-	r := &rig{t: t, model: model.Start(script)}
+	r := &rig{t: t, mode: sandbox.Bubblewrap, model: model.Start(script)}
 	t.Cleanup(r.model.Close)
 	r.Options = claude.Options{
 		Command:    testkit.Claude(t),
@@ -71,7 +72,7 @@ func newScriptRig(t *testing.T, script string) *rig {
 
 func (r *rig) runner() *claude.Runner {
 	r.t.Helper()
-	box, err := sandbox.Open(r.t.Context(), sandbox.Options{Mode: sandbox.Bubblewrap})
+	box, err := sandbox.Open(r.t.Context(), sandbox.Options{Mode: r.mode})
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -61,6 +61,15 @@ func TestCrashShowsTheEndOfStderrMasked(t *testing.T) {
 	}
 }
 
+func TestCrashNamesAFaultOfTheSandbox(t *testing.T) {
+	t.Parallel()
+	r := newScriptRig(t, `echo '{"type":"system","subtype":"init","model":"sonnet"}'; kill -9 $PPID`)
+	r.mode = sandbox.None // the only one in which the script can stand in for the kernel, and end the run's helper
+	if message := r.run(claude.Crashed).Message; !strings.Contains(message, "the sandbox ended before its command did (signal: killed)") {
+		t.Errorf("message %q", message)
+	}
+}
+
 func TestStuckCallbackDoesNotHoldUpClaude(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+printResult+"; touch finished")

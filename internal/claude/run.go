@@ -86,8 +86,11 @@ func (r *Runner) run(ctx context.Context, q Request) (Result, error) {
 	exit, err := r.box.Run(running, spec)
 	stopped := dog.release()
 	seen := stdout.close()
-	if err != nil && stopped == "" && seen.start == (Start{}) && seen.result == nil {
-		return Result{}, err
+	if err != nil && stopped == "" {
+		if seen.start == (Start{}) && seen.result == nil {
+			return Result{}, err
+		}
+		fmt.Fprintf(&stderr, "\n%v", err) // money may be spent, so the sandbox's fault becomes part of a Result
 	}
 
 	result := classify(q, ending{facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: stderr.String()}, r.opts.Masker)

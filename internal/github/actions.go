@@ -143,7 +143,7 @@ func (c *Client) JobLog(ctx context.Context, jobID int64, limit int) (string, er
 // logStore takes any host, since GitHub chose it, but no downgrade to plain HTTP.
 func (h *Hub) logStore(u *url.URL) error {
 	if u.Scheme != "https" && u.Scheme != h.web.Scheme {
-		return errors.New("the log is not served over HTTPS")
+		return fmt.Errorf("%w (the log is not served over HTTPS)", ErrNotFound)
 	}
 	return nil
 }

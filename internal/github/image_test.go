@@ -85,3 +85,13 @@ func TestDownloadsSendNoTokenAlongARedirect(t *testing.T) {
 	equal(t, "format", must(client.Image(t.Context(), server.URL+"/user-attachments/assets/1"))(t).Format, "png")
 	equal(t, "log", must(client.JobLog(t.Context(), 1, 3))(t), "end")
 }
+
+func TestALogThatCannotBeFetchedIsNoOutage(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "ftp://"+r.Host+"/stored", http.StatusFound)
+	}))
+	defer server.Close()
+	client := must(New(Options{URL: server.URL, Token: secret.New("made-up")}))(t).Repo(1, "acme/shop")
+	wantIs(t, errorOf(client.JobLog(t.Context(), 1, 3)), ErrNotFound)
+}

@@ -37,14 +37,14 @@ func (h *Hub) SignedInUser(ctx context.Context, app OAuthApp, code, verifier str
 		"client_id": {app.ClientID}, "client_secret": {app.ClientSecret.Reveal()}, "redirect_uri": {app.Callback},
 		"code": {code}, "code_verifier": {verifier},
 	}
-	grant, err := askOAuth(ctx, h, http.MethodPost, h.web.String()+"/login/oauth/access_token", form, "")
+	grant, err := h.askOAuth(ctx, http.MethodPost, h.web.String()+"/login/oauth/access_token", form, "")
 	if err == nil && grant.Token == "" {
 		err = errors.New("GitHub answered " + grant.Error)
 	}
 	if err != nil {
 		return User{}, fmt.Errorf("redeem the sign-in code: %w", err)
 	}
-	user, err := askOAuth(ctx, h, http.MethodGet, h.api.String()+"user", nil, grant.Token)
+	user, err := h.askOAuth(ctx, http.MethodGet, h.api.String()+"user", nil, grant.Token)
 	if err := answered(user.Login != "", err); err != nil {
 		return User{}, fmt.Errorf("ask who signed in: %w", err)
 	}
@@ -60,7 +60,9 @@ type oauthReply struct {
 }
 
 // askOAuth goes around the Hub's cache and credentials, which are factory's own.
-func askOAuth(ctx context.Context, h *Hub, method, address string, form url.Values, token string) (reply oauthReply, err error) {
+func (h *Hub) askOAuth(ctx context.Context, method, address string, form url.Values, token string) (reply oauthReply, err error) {
+	ctx, cancel := context.WithTimeout(ctx, h.timeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return reply, err

@@ -63,6 +63,15 @@ func TestRequestsHaveADeadline(t *testing.T) {
 	equal(t, "timeout", wantAs[*UnavailableError](t, errorOf(w.client.Info(t.Context()))).Timeout, true)
 }
 
+func TestSigningInHasADeadline(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }))
+	t.Cleanup(server.Close)
+	hub := must(New(Options{URL: server.URL}))(t)
+	hub.timeout = 20 * time.Millisecond
+	wantIs(t, errorOf(hub.SignedInUser(t.Context(), OAuthApp{}, "code", "verifier")), context.DeadlineExceeded)
+}
+
 func TestCancellingIsNoOutageButLeavesAWriteInDoubt(t *testing.T) {
 	w := newWorld(t)
 	issue := w.repo.OpenIssue(w.maintainer, "Title", "")

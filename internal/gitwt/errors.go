@@ -75,7 +75,11 @@ func saidNo(err error) bool {
 
 // classify names the cause behind git's words, or returns nil. The order
 // matters, because git follows a specific complaint with general ones.
-func classify(stderr string, networked bool) error {
+func classify(stderr string, remote *Remote) error {
+	networked := remote != nil
+	if networked {
+		stderr = strings.ReplaceAll(stderr, remote.URL, "") // a repository may be named like a fault
+	}
 	says := func(phrases ...string) bool { return containsAny(strings.ToLower(stderr), phrases...) }
 	switch {
 	case says("no space left on device", "disk quota exceeded", "out of diskspace"):

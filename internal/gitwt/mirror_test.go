@@ -125,13 +125,19 @@ func TestFetchErrors(t *testing.T) {
 	})
 	o.is(fetch(o.remote), ErrUnavailable)
 
+	// Git quotes the address, whose words say nothing of the fault.
+	o.on(func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) })
+	named := o.remote
+	named.URL = strings.Replace(named.URL, "repo.git", "anti-corruption.git", 1)
+	o.is(fetch(named), ErrUnavailable)
+
 	o.store.stall = time.Second
 	o.on(func(_ http.ResponseWriter, r *http.Request) bool {
 		<-r.Context().Done()
 		return true
 	})
 	o.is(fetch(o.remote), ErrUnavailable)
-	o.is(classify("fatal: write error: No space left on device\nfatal: early EOF", true), ErrDiskFull)
+	o.is(classify("fatal: write error: No space left on device\nfatal: early EOF", &o.remote), ErrDiskFull)
 }
 
 func TestTokenIsInNoFile(t *testing.T) {

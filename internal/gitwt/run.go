@@ -142,7 +142,7 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 		return nil, fileError("start git "+verb, err)
 	}
 	said := masker.Mask(strings.ToValidUTF8(string(stderr.data), "?"))
-	return stdout.data, &gitError{verb: verb, code: exit.ExitCode(), stderr: said, kind: classify(said, c.remote != nil)}
+	return stdout.data, &gitError{verb: verb, code: exit.ExitCode(), stderr: said, kind: classify(said, c.remote)}
 }
 
 func (r *Remote) check() error {
