@@ -2,17 +2,14 @@ package config
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/atelier-works/factory/internal/secret"
 )
@@ -187,22 +184,4 @@ func (s *Secrets) All() []secret.Value {
 		all = append(all, secret.New(token))
 	}
 	return slices.DeleteFunc(all, secret.Value.IsZero)
-}
-
-// GHToken asks the GitHub CLI for its token for the server at githubURL. It
-// returns the zero Value when gh is not installed or not signed in there.
-func GHToken(ctx context.Context, githubURL string) secret.Value {
-	address, err := url.Parse(githubURL)
-	if err != nil {
-		return secret.Value{}
-	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second) // a locked keyring never answers
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", address.Host)
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		return secret.Value{}
-	}
-	return secret.New(string(out))
 }

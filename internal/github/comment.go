@@ -32,6 +32,11 @@ func commentFrom(comment *gh.IssueComment) Comment {
 // Comments lists the comments written or edited at or after since, oldest
 // first. The zero time gives them all.
 func (c *Client) Comments(ctx context.Context, number int, since time.Time) ([]Comment, error) {
+	action := "read the comments of " + c.ref(number)
+	// go-github takes number 0 to mean the comments of every issue.
+	if number <= 0 {
+		return nil, readError(action, ErrNotFound)
+	}
 	since = since.UTC().Truncate(time.Second)
 	rest := c.rest()
 	all, err := allPages(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
@@ -39,14 +44,10 @@ func (c *Client) Comments(ctx context.Context, number int, since time.Time) ([]C
 		if !since.IsZero() {
 			opts.Since = new(inclusive(since))
 		}
-		// go-github takes number 0 to mean the comments of every issue.
-		if number <= 0 {
-			return nil, nil, ErrNotFound
-		}
 		return rest.Issues.ListComments(ctx, c.owner, c.name, number, opts)
 	})
 	comments := slices.DeleteFunc(convert(all, commentFrom), func(c Comment) bool { return c.UpdatedAt.Before(since) })
-	return comments, readError("read the comments of "+c.ref(number), err)
+	return comments, readError(action, err)
 }
 
 // CreateComment comments on an issue or a pull request.

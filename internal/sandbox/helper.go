@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"os/signal"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 )
 
 // helperFlag is followed by the number of the control socket's descriptor.
@@ -109,102 +106,4 @@ func listenAt(address string) (*os.File, error) {
 	}
 	defer listener.Close()
 	return listener.File()
-}
-
-// supervise runs the command and leaves no process behind. It alone reaps
-// children, so a process id that it signals cannot have been reused.
-func supervise(p plan, orders *json.Decoder) (int, error) {
-	childEnded := make(chan os.Signal, 1)
-	signal.Notify(childEnded, syscall.SIGCHLD)
-	pid, err := startCommand(p)
-	if err != nil {
-		return 0, fmt.Errorf("starting %s in the sandbox: %w", p.Path, err)
-	}
-	interrupts := make(chan interrupt)
-	go func() {
-		defer close(interrupts)
-		for orders.Decode(&interrupt{}) == nil {
-			interrupts <- interrupt{}
-		}
-	}()
-
-	family := family{command: pid}
-	for family.reap(); !family.commandEnded; family.reap() {
-		select {
-		case <-childEnded:
-		case _, open := <-interrupts:
-			if open {
-				_ = syscall.Kill(pid, syscall.SIGINT)
-			} else {
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-				interrupts = nil
-			}
-		}
-	}
-	// The group takes most leftovers at one stroke. The others become our
-	// children as their parents die.
-	_ = syscall.Kill(-pid, syscall.SIGKILL)
-	for family.reap() {
-		killChildren()
-		select {
-		case <-childEnded:
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
-	return family.exitCode, nil
-}
-
-func startCommand(p plan) (int, error) {
-	if err := errors.Join(os.Chdir(p.Dir), os.Setenv("PATH", lookupEnv(p.Env, "PATH"))); err != nil {
-		return 0, err
-	}
-	path, err := exec.LookPath(p.Path)
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return 0, fmt.Errorf("%w; install it, or list its directory in sandbox.read_paths", errors.Unwrap(err))
-	}
-	attr := &syscall.ProcAttr{Env: p.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
-	for fd := range p.Files {
-		attr.Files = append(attr.Files, uintptr(fd))
-		if fd != syscall.Stdout && fd != syscall.Stderr {
-			defer syscall.Close(fd) // so that the other end sees the command close it
-		}
-	}
-	start := func() (int, error) {
-		args := append([]string{p.Path}, p.Args...)
-		if p.Files <= syscall.Stderr+1 {
-			return syscall.ForkExec(path, args, attr)
-		}
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		return startShielded(path, args, attr)
-	}
-	if len(p.Landlock) > 0 {
-		return startUnderLandlock(p.Landlock, start)
-	}
-	return start()
-}
-
-// family is the command and the orphans that the helper has adopted.
-type family struct {
-	command      int
-	commandEnded bool
-	exitCode     int
-}
-
-// reap collects the children that have ended and reports whether any are left.
-func (f *family) reap() bool {
-	for {
-		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
-		switch {
-		case errors.Is(err, syscall.EINTR):
-		case err != nil || pid == 0:
-			return err == nil
-		case pid == f.command && !f.commandEnded:
-			f.commandEnded, f.exitCode = true, status.ExitStatus()
-			if status.Signaled() {
-				f.exitCode = 128 + int(status.Signal())
-			}
-		}
-	}
 }

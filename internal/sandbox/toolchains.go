@@ -189,8 +189,3 @@ func searchPath() []string {
 	}
 	return dirs
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

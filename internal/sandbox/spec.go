@@ -1,0 +1,50 @@
+package sandbox
+
+import (
+	"io"
+	"os"
+	"time"
+)
+
+// Spec is one command and all that it may reach. Its paths must exist.
+type Spec struct {
+	// Path is the program: a path that is visible inside, or a name on PATH.
+	Path string
+	// Args follow the program's name.
+	Args []string
+	// Dir is the worktree. Empty means that the command starts in its home.
+	Dir string
+	// ReadOnly keeps the command from writing to Dir.
+	ReadOnly bool
+	// Home is the private, writable home. Empty means a throw-away one.
+	Home string
+	// Cache holds the package managers' caches. Empty means a throw-away one.
+	Cache string
+	// ReadPaths and WritePaths are visible too, even inside a hidden directory.
+	ReadPaths, WritePaths []string
+	// Env is NAME=value pairs that add to, and win over, the base environment.
+	// They reach the command alone, and never as an argument.
+	Env []string
+	// Hosts are host:port pairs that this run may reach, private ones included.
+	Hosts []string
+	// Services are host:port pairs forwarded for clients that know no proxy.
+	// Under bubblewrap, one given by an address other than loopback appears at
+	// 127.0.0.1, and a port below 1024 is reachable only through the proxy.
+	Services []string
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// ExtraFiles arrive as descriptors 3 and up. The caller closes them. They are
+	// taken to carry secrets, so the command's memory is closed to its children.
+	ExtraFiles []*os.File
+	// Grace is how long the command has between SIGINT and SIGKILL.
+	Grace time.Duration
+}
+
+// Result is how a run ended.
+type Result struct {
+	// ExitCode is 128 plus the signal's number if a signal ended the command.
+	ExitCode int
+	// RefusedHosts are the first hosts that the proxy turned down.
+	RefusedHosts []string
+}
