@@ -19,7 +19,7 @@ CREATE TABLE flow_runs (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     flow          text NOT NULL,
     key           text NOT NULL, -- at most one run for each key is open
-    item_id       bigint,
+    item_id       bigint, -- gets its foreign key together with work_items
     input         bytea NOT NULL,
     config_digest text REFERENCES config_snapshots,
     state         text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'done', 'failed', 'cancelled')),
@@ -45,6 +45,7 @@ CREATE TABLE flow_runs (
 );
 CREATE UNIQUE INDEX flow_runs_open_key ON flow_runs (key) WHERE state = 'open';
 CREATE INDEX flow_runs_item ON flow_runs (item_id) WHERE item_id IS NOT NULL;
+CREATE INDEX flow_runs_ended ON flow_runs (ended_at) WHERE ended_at IS NOT NULL;
 
 -- Wake-ups are counted, so that one which comes just as a run begins to wait is not missed.
 CREATE TABLE flow_topics (

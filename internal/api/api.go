@@ -6,9 +6,11 @@ import (
 	"context"
 	"crypto/subtle"
 	"encoding/json"
+	"io"
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
@@ -16,6 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/pipeline"
 	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/view"
@@ -39,8 +42,10 @@ type API struct {
 	Notifier  *notify.Notifier
 	Pauses    *pause.Pauses
 	Scheduler *schedule.Scheduler
-	Upkeep    Upkeep
-	Console   Console
+	Stages    *pipeline.Stages
+
+	Backup     func(context.Context, io.Writer) error
+	SignInLink func(ctx context.Context, name string) (url string, expiresAt time.Time, err error)
 
 	mux        *http.ServeMux
 	operations []*operation
@@ -56,7 +61,8 @@ func (a *API) Handler() http.Handler {
 	a.holdRoutes()
 	a.scheduleRoutes()
 	a.costRoutes()
-	a.upkeepRoutes()
+	a.auditRoutes()
+	a.backupRoutes()
 	a.consoleRoutes()
 	a.documentRoutes()
 	a.mux.HandleFunc("/", a.noRoute)

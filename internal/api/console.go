@@ -1,15 +1,9 @@
 package api
 
 import (
-	"context"
 	"net/http"
 	"time"
 )
-
-// Console is what the console routes work with.
-type Console struct {
-	SignInLink func(ctx context.Context, name string) (url string, expiresAt time.Time, err error)
-}
 
 // SignInLink signs one browser in to the Console as an operator.
 type SignInLink struct {
@@ -22,6 +16,6 @@ func (a *API) consoleRoutes() {
 }
 
 func (a *API) makeSignInLink(r *request, _ none) (link SignInLink, err error) {
-	link.URL, link.ExpiresAt, err = a.Console.SignInLink(r.Context(), r.actor())
+	link.URL, link.ExpiresAt, err = a.SignInLink(r.Context(), r.actor())
 	return link, err
 }

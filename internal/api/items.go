@@ -36,16 +36,6 @@ func (a *API) listItems(r *request, _ none) (view.Items, error) {
 	return a.View.Items(r.Context(), filter, page)
 }
 
-// byID runs do with the id in the path, and names the thing if there is none such.
-func byID[Out any](r *request, what string, do func(id int64) (Out, error)) (out Out, err error) {
-	id := r.id()
-	if r.err != nil {
-		return out, r.err
-	}
-	out, err = do(id)
-	return out, found(err, what, id)
-}
-
 func (a *API) getItem(r *request, _ none) (view.ItemDetail, error) {
 	return byID(r, "item", func(id int64) (view.ItemDetail, error) { return a.View.ItemDetail(r.Context(), id) })
 }

@@ -80,3 +80,13 @@ func stream(a *API, method, path, summary, contentType string, handle func(http.
 	a.operations = append(a.operations, op)
 	return op
 }
+
+// byID runs do with the id in the path, and names the thing if there is none such.
+func byID[Out any](r *request, what string, do func(id int64) (Out, error)) (out Out, err error) {
+	id := r.id()
+	if r.err != nil {
+		return out, r.err
+	}
+	out, err = do(id)
+	return out, found(err, what, id)
+}

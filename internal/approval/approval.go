@@ -132,3 +132,15 @@ func (a *Approvals) checkDecider(ctx context.Context, itemID int64, login string
 	return work.Refuse("self_approval", fmt.Sprintf(
 		"%s wrote or labelled %s, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
 }
+
+// requestOf reads the request that a run was started for, and its item.
+func (a *Approvals) requestOf(r *flow.Run) (request db.ApprovalRequest, it work.Item, err error) {
+	id, err := flow.Input[int64](r)
+	if err == nil {
+		request, err = a.DB.GetApproval(r.Context(), id)
+	}
+	if err == nil {
+		it, err = a.DB.Item(r.Context(), request.ItemID)
+	}
+	return request, it, err
+}

@@ -20,8 +20,6 @@ import (
 
 const commandsFlow = "approval-commands"
 
-const commandRefused notify.Event = "command_refused"
-
 // Observe notes which waiting drafts may have new comments.
 func (a *Approvals) Observe(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error {
 	if !a.Config().Approval.OnGitHub {
@@ -158,6 +156,6 @@ func (a *Approvals) refuseCommand(
 		return err
 	}
 	return a.Notifier.Send(ctx, tx, notify.Message{
-		Event: commandRefused, Tone: notify.Bad, Title: title, Text: refusal.Message, URL: comment.URL, Ping: comment.Author.Login, ItemID: it.ID,
+		Event: notify.CommandRefused, Tone: notify.Bad, Title: title, Text: refusal.Message, URL: comment.URL, Ping: comment.Author.Login, ItemID: it.ID,
 	})
 }

@@ -17,8 +17,6 @@ const (
 	proposalNotice = "proposal_not_filed"
 )
 
-const issueFiled notify.Event = "issue_filed"
-
 func proposalKey(requestID int64) string { return fmt.Sprintf("proposal-%d", requestID) }
 
 func (a *Approvals) proposalDecided(ctx context.Context, tx *db.Tx, request db.ApprovalRequest) error {
@@ -80,7 +78,7 @@ func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
 			return err
 		}
 		return a.Notifier.Send(ctx, tx, notify.Message{
-			Event: issueFiled, Tone: notify.Good, URL: issue.URL, Next: "Label it to start work on it.",
+			Event: notify.IssueFiled, Tone: notify.Good, URL: issue.URL, Next: "Label it to start work on it.",
 			Title: fmt.Sprintf("%s#%d is filed: %s", proposal.Repo.Name, issue.Number, proposal.Title),
 		})
 	}, nil
@@ -97,16 +95,4 @@ func (a *Approvals) proposalFailed(r *flow.Run, failure *flow.Failure) flow.Endi
 			Message: fmt.Sprintf("%s Mend that, then run `factory approve %d` again.", work.Sentence(failure.Message), id),
 		})
 	}
-}
-
-// requestOf reads the request that a run was started for, and its item.
-func (a *Approvals) requestOf(r *flow.Run) (request db.ApprovalRequest, it work.Item, err error) {
-	id, err := flow.Input[int64](r)
-	if err == nil {
-		request, err = a.DB.GetApproval(r.Context(), id)
-	}
-	if err == nil {
-		it, err = a.DB.Item(r.Context(), request.ItemID)
-	}
-	return request, it, err
 }

@@ -31,12 +31,13 @@ type Claims struct {
 	Observers []func(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error
 }
 
-// Register adds the claim's flow.
+// Register adds the flows of a claim and of a submission.
 func (c *Claims) Register() {
 	c.Engine.Register(flow.Definition{
 		// Behind decisions, so that a flood of labels does not hold up a person.
 		Name: claimFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.claim, Failed: c.failed,
 	})
+	c.Engine.Register(flow.Definition{Name: intakeFlow, Lane: flow.Control, Transient: true, Run: c.intake, Failed: c.intakeFailed})
 }
 
 // nominee is a label that a poll has seen.
@@ -51,8 +52,7 @@ type nominee struct {
 // key names the nominee's run and its notices. The query UnattendedNominations spells it too.
 func (n nominee) key() string { return fmt.Sprintf("claim-%s-%d-%d", n.Kind, n.RepoID, n.Number) }
 
-// Label is the label that triggers a kind of item.
-func Label(cfg *config.Config, kind work.Kind) string {
+func labelFor(cfg *config.Config, kind work.Kind) string {
 	return map[work.Kind]string{work.Issue: cfg.TriggerLabel, work.PRReview: cfg.ReviewLabel, work.PRFix: cfg.FixLabel}[kind]
 }
 

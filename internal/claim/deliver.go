@@ -2,17 +2,12 @@ package claim
 
 import (
 	"context"
-	"errors"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/work"
 )
-
-var gone = work.Reason{
-	Code: "issue_gone", Message: "The issue was deleted or moved to another repository.", Next: "If it was moved, label it there.",
-}
 
 // Deliver takes in a webhook as if a poll had just shown it, so a repeated or
 // late one is harmless. It returns ErrNotServed for any other repository's.
@@ -31,24 +26,10 @@ func (p *Poller) takeIn(ctx context.Context, cfg *config.Config, news github.Del
 	return p.claims.DB.Tx(ctx, func(tx *db.Tx) error {
 		if news.Gone {
 			news.Open = false
-			if err := p.cancelGone(ctx, tx, news.Entry); err != nil {
+			if err := p.claims.cancelWork(ctx, tx, news.RepoID, []int{news.Number}, work.Gone, nil); err != nil {
 				return err
 			}
 		}
 		return p.claims.Observe(ctx, tx, cfg, news.RepoID, []github.Entry{news.Entry})
 	})
-}
-
-func (p *Poller) cancelGone(ctx context.Context, tx *db.Tx, entry github.Entry) error {
-	active, err := tx.ActiveItemsOn(ctx, entry.RepoID, []int{entry.Number})
-	if err != nil {
-		return err
-	}
-	for _, row := range active {
-		_, err := p.claims.Items.Cancel(ctx, tx, row.ID, gone, "")
-		if _, ended := errors.AsType[*work.Refusal](err); err != nil && !ended {
-			return err
-		}
-	}
-	return nil
 }

@@ -25,11 +25,6 @@ const (
 	intakeSkew = 15 * time.Minute
 )
 
-// RegisterIntake adds the flow that Submit starts.
-func (c *Claims) RegisterIntake() {
-	c.Engine.Register(flow.Definition{Name: intakeFlow, Lane: flow.Control, Transient: true, Run: c.intake, Failed: c.intakeFailed})
-}
-
 // intakeKey names a submission's run and its notice, and marks its issue.
 func intakeKey(s db.Submission) string { return "intake-" + s.Digest[:24] }
 

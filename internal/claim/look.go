@@ -48,7 +48,7 @@ func (a attempt) look() (sighting, error) {
 }
 
 func (a attempt) read(ctx context.Context) (sighting, error) {
-	seen := sighting{Label: Label(a.r.Config, a.Kind)}
+	seen := sighting{Label: labelFor(a.r.Config, a.Kind)}
 	// The repository may have left the config while the claim waited.
 	if served, err := a.DB.RepositoryServed(ctx, a.RepoID); err != nil || !served {
 		return seen, err

@@ -164,7 +164,7 @@ func (p *Poller) observe(ctx context.Context, cfg *config.Config, repos []db.Rep
 
 func labels(cfg *config.Config) (names []string) {
 	for _, kind := range triggered {
-		names = append(names, Label(cfg, kind))
+		names = append(names, labelFor(cfg, kind))
 	}
 	return names
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/daemon"
 	"github.com/atelier-works/factory/internal/upkeep/backup"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 func (a *app) backup() *cobra.Command {
@@ -28,7 +29,7 @@ func (a *app) backup() *cobra.Command {
 				return err
 			}
 			return output(a, info, func(info backup.Info) string {
-				return fmt.Sprintf("Wrote %s: %s, %d kB.\n", info.File, itemCount(info), info.Bytes/1000)
+				return fmt.Sprintf("Wrote %s: %s, %d kB.\n", info.File, work.Count(info.Items, "item", "items"), info.Bytes/1000)
 			})
 		},
 	})
@@ -82,15 +83,8 @@ func (a *app) restore() *cobra.Command {
 			}
 			return output(a, file.Info, func(info backup.Info) string {
 				return fmt.Sprintf("Restored %s, as of %s.\nStop any daemon that still uses the old database, then start `factory serve`.\n",
-					itemCount(info), info.TakenAt.Local().Format("2006-01-02 15:04 MST"))
+					work.Count(info.Items, "item", "items"), info.TakenAt.Local().Format("2006-01-02 15:04 MST"))
 			})
 		},
 	})
-}
-
-func itemCount(info backup.Info) string {
-	if info.Items == 1 {
-		return "1 item"
-	}
-	return fmt.Sprintf("%d items", info.Items)
 }

@@ -9,17 +9,16 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/atelier-works/factory/internal/api/client"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/daemon"
 	"github.com/atelier-works/factory/internal/demo"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 // The exit codes.
@@ -71,13 +70,6 @@ func Main(args []string) int {
 	return exitCode(err)
 }
 
-// The sections of the help.
-const (
-	runGroup     = "run"
-	workGroup    = "work"
-	operateGroup = "operate"
-)
-
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "factory",
@@ -90,17 +82,18 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "config `FILE` (default $FACTORY_CONFIG, or ~/.config/factory/factory.yaml)")
 	root.PersistentFlags().StringVar(&a.stateDir, "state-dir", "", "state `DIR` (default $FACTORY_STATE_DIR, or ~/.local/state/factory)")
 	cobra.EnableCommandSorting = false
-	section := func(id, title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: id, Title: title})
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, command := range commands {
-			command.GroupID = id
+			command.GroupID = title
 			root.AddCommand(command)
 		}
 	}
-	section(runGroup, "Run:", append([]*cobra.Command{a.serve(), a.demo(), a.config()}, a.setupCommands()...)...)
-	section(workGroup, "Work:", a.items(), a.show(), a.logs(), a.diff(), a.approvals(), a.approve(), a.reject(), a.cancel(), a.retry())
-	section(operateGroup, "Operate:", slices.Concat(
-		a.consoleCommands(), a.operateCommands(), a.upkeepCommands(), []*cobra.Command{a.notices(), a.version()})...)
+	section("Run:", a.serve(), a.demo(), a.initialise(), a.doctor(), a.config())
+	section("Work:", a.items(), a.show(), a.logs(), a.diff(), a.approvals(), a.approve(), a.reject(), a.cancel(), a.retry(),
+		a.submit(), a.preview())
+	section("Operate:", a.open(), a.notices(), a.holds(), a.hold(), a.release(), a.schedules(), a.costs(), a.audit(),
+		a.backup(), a.restore(), a.version())
 	return root
 }
 
@@ -124,14 +117,26 @@ func exitCode(err error) int {
 	return exitFailed
 }
 
-// safeWriter keeps secrets and escape codes from reaching a terminal. Each
-// Write has to hold whole lines.
-type safeWriter struct {
-	to     io.Writer
-	masker *secret.Masker
+func (a *app) daemonOptions(cfg *config.Config) (daemon.Options, error) {
+	opts := daemon.Options{
+		Config: cfg, ConfigPath: a.configPath, ModelURL: os.Getenv("ANTHROPIC_BASE_URL"),
+		Version: buildVersion().Version, Log: a.logger(), Masker: a.masker,
+	}
+	if opts.ConfigPath == "" {
+		opts.ConfigPath, _ = config.DefaultPath() // without a home there is no such file to hide
+	}
+	var err error
+	if opts.Secrets, err = config.LoadSecrets(cfg, os.Getenv); err != nil {
+		return opts, usage(err)
+	}
+	opts.StateDir, err = a.state()
+	return opts, err
 }
 
-func (w safeWriter) Write(text []byte) (int, error) {
-	_, err := io.WriteString(w.to, work.Printable(w.masker.Mask(string(text))))
-	return len(text), err
+func (a *app) state() (daemon.StateDir, error) {
+	if a.stateDir != "" {
+		return daemon.StateDir(a.stateDir), nil
+	}
+	dir, err := config.DefaultStateDir()
+	return daemon.StateDir(dir), usage(err)
 }

@@ -27,11 +27,11 @@ func (a *app) logs() *cobra.Command {
 
 // printTranscript prints an item's transcript; with --json, as one object to a line.
 func (a *app) printTranscript(ctx context.Context, c client.Client, path string, follow bool) error {
-	var last view.Entry
+	var last int64
 	for {
 		query := url.Values{}
-		if last.ID != 0 {
-			query.Set("after", strconv.FormatInt(last.ID, 10))
+		if last != 0 {
+			query.Set("after", strconv.FormatInt(last, 10))
 		}
 		transcript, err := client.Get[view.Transcript](ctx, c, path+"/transcript", query)
 		if ctx.Err() != nil {
@@ -41,10 +41,10 @@ func (a *app) printTranscript(ctx context.Context, c client.Client, path string,
 			return err
 		}
 		for _, entry := range transcript.Entries {
-			if err := a.printEntry(entry, entry.RunID != last.RunID); err != nil {
+			if err := a.printEntry(entry); err != nil {
 				return err
 			}
-			last = entry
+			last = entry.ID
 		}
 		if len(transcript.Entries) == view.MaxLimit {
 			continue
@@ -56,7 +56,7 @@ func (a *app) printTranscript(ctx context.Context, c client.Client, path string,
 	}
 }
 
-func (a *app) printEntry(entry view.Entry, opensRun bool) error {
+func (a *app) printEntry(entry view.Entry) error {
 	if a.json {
 		encoded, err := json.Marshal(entry)
 		if err == nil {
@@ -64,12 +64,12 @@ func (a *app) printEntry(entry view.Entry, opensRun bool) error {
 		}
 		return err
 	}
-	_, err := fmt.Fprint(a.out, entryText(entry, opensRun))
+	_, err := fmt.Fprint(a.out, entryText(entry))
 	return err
 }
 
-func entryText(entry view.Entry, opensRun bool) (text string) {
-	if opensRun {
+func entryText(entry view.Entry) (text string) {
+	if entry.OpensRun {
 		text = fmt.Sprintf("── %s, %s ──\n", entry.Stage, entry.At.Local().Format("Jan 02 15:04:05"))
 	}
 	switch entry.Kind {

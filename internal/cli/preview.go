@@ -50,11 +50,7 @@ func (a *app) previewOrder(text string) (opts daemon.Options, order daemon.Previ
 	if err != nil {
 		return opts, order, usage(fmt.Errorf("%q is not owner/name#12 or the URL of an issue or a pull request", text))
 	}
-	var lastRun int64
-	order.Number, order.Progress = target.number, func(entry view.Entry) {
-		fmt.Fprint(a.errOut, entryText(entry, entry.RunID != lastRun))
-		lastRun = entry.RunID
-	}
+	order.Number, order.Progress = target.number, func(entry view.Entry) { fmt.Fprint(a.errOut, entryText(entry)) }
 	cfg, err := config.Load(a.configPath)
 	if err != nil {
 		return opts, order, usage(err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -102,3 +103,15 @@ func ahead(t time.Time) string { return "in " + span(time.Until(t)) }
 
 // clock is a time in the reader's zone.
 func clock(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04 MST") }
+
+// safeWriter keeps secrets and escape codes from reaching a terminal. Each
+// Write has to hold whole lines.
+type safeWriter struct {
+	to     io.Writer
+	masker *secret.Masker
+}
+
+func (w safeWriter) Write(text []byte) (int, error) {
+	_, err := io.WriteString(w.to, work.Printable(w.masker.Mask(string(text))))
+	return len(text), err
+}

@@ -73,27 +73,3 @@ func (a *app) serveConfig(repos []string, listen string) (*config.Config, error)
 	}
 	return cfg, nil
 }
-
-func (a *app) daemonOptions(cfg *config.Config) (daemon.Options, error) {
-	opts := daemon.Options{
-		Config: cfg, ConfigPath: a.configPath, ModelURL: os.Getenv("ANTHROPIC_BASE_URL"),
-		Version: buildVersion().Version, Log: a.logger(), Masker: a.masker,
-	}
-	if opts.ConfigPath == "" {
-		opts.ConfigPath, _ = config.DefaultPath() // without a home there is no such file to hide
-	}
-	var err error
-	if opts.Secrets, err = config.LoadSecrets(cfg, os.Getenv); err != nil {
-		return opts, usage(err)
-	}
-	opts.StateDir, err = a.state()
-	return opts, err
-}
-
-func (a *app) state() (daemon.StateDir, error) {
-	if a.stateDir != "" {
-		return daemon.StateDir(a.stateDir), nil
-	}
-	dir, err := config.DefaultStateDir()
-	return daemon.StateDir(dir), usage(err)
-}

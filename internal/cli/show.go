@@ -49,6 +49,9 @@ func detailText(it view.ItemDetail) string {
 	if it.Review != nil {
 		section(fmt.Sprintf("Review of %.7s", it.Review.SHA), reviewText(*it.Review))
 	}
+	if pull := it.PullRequest; pull != nil {
+		section(fmt.Sprintf("Pull request #%d, %s", pull.Number, pull.State), pullText(*pull))
+	}
 	section("Waiting for", it.WaitingFor)
 	for i, approval := range slices.Backward(it.Approvals) {
 		if approval.Status == work.RequestPending || i == 0 {
@@ -119,4 +122,11 @@ func approvalBody(approval view.Approval) string {
 		parts = append(parts, fmt.Sprintf("factory approve %d [--note TEXT]\nfactory reject %[1]d --reason TEXT", approval.ID))
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+func pullText(pull view.PullRequest) string {
+	if pull.CI == "" {
+		return pull.Standing
+	}
+	return pull.Standing + "\nCI: " + strings.ReplaceAll(pull.CI, "_", " ")
 }

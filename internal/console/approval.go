@@ -121,10 +121,7 @@ func (c *Console) editOf(ctx context.Context, it work.Item) (patch, caution stri
 }
 
 func (c *Console) decide(v *visit) (string, error) {
-	request, err := c.DB.GetApproval(v.Context(), v.id())
-	if err == nil {
-		err = c.mayActOn(v, request.ItemID)
-	}
+	request, err := c.requestToDecide(v)
 	if err != nil {
 		return "", err
 	}
@@ -159,10 +156,7 @@ func (c *Console) decided(v *visit) error {
 }
 
 func (c *Console) redraft(v *visit) (string, error) {
-	request, err := c.DB.GetApproval(v.Context(), v.id())
-	if err == nil {
-		err = c.mayActOn(v, request.ItemID)
-	}
+	request, err := c.requestToDecide(v)
 	if err != nil {
 		return "", err
 	}

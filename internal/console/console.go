@@ -45,7 +45,7 @@ type Options struct {
 	Claims    *claim.Claims
 	Pauses    *pause.Pauses
 	Scheduler *schedule.Scheduler
-	Auditor   *pipeline.Auditor
+	Stages    *pipeline.Stages
 	// FindRepo returns the served repository of a name.
 	FindRepo func(context.Context, string) (work.Repo, error)
 }

@@ -21,11 +21,11 @@ type itemPage struct {
 
 	// Only what the tab shows is read.
 	Tab     string
-	Entries []view.RunEntry
+	Entries []view.Entry
 	Earlier int64 // the cursor of the entries before these, if there may be any
 	AtEnd   bool
 	Diff    diff
-	Reviews []view.PullReview
+	Reviews []view.Review
 }
 
 func (c *Console) itemPage(v *visit) error {
@@ -74,7 +74,7 @@ func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, bef
 		page.Reviews, err = c.View.PullReviews(ctx, it.Repo.ID, cmp.Or(it.PRNumber, it.Number))
 	default:
 		page.Tab, page.AtEnd = "transcript", before == 0
-		if page.Entries, err = c.View.EntriesBetween(ctx, it.ID, view.Before(before)); len(page.Entries) == view.EntriesPerPage {
+		if page.Entries, err = c.View.EntriesBefore(ctx, it.ID, before, entriesPerPage); len(page.Entries) == entriesPerPage {
 			page.Earlier = page.Entries[0].ID
 		}
 	}

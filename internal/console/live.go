@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/atelier-works/factory/internal/view"
 )
 
 // How often a stream looks for new rows. Rows are all that instances share.
@@ -84,7 +82,7 @@ func (s *stream) sendEntries() error {
 	if s.itemID == 0 || !s.visit.Form.Has("after") {
 		return nil
 	}
-	entries, err := s.View.EntriesBetween(s.visit.Context(), s.itemID, view.After(s.cursor))
+	entries, err := s.View.EntriesAfter(s.visit.Context(), s.itemID, s.cursor, entriesPerPage)
 	if err != nil || len(entries) == 0 {
 		return err
 	}

@@ -54,7 +54,7 @@ func (c *Console) auditPage(v *visit) error {
 }
 
 func (c *Console) startAudit(v *visit) (string, error) {
-	start, err := c.Auditor.Start(v.Context(), v.viewer.Name)
+	start, err := c.Stages.StartAudit(v.Context(), v.viewer.Name)
 	if err != nil {
 		return "", err
 	}

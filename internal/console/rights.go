@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atelier-works/factory/internal/access"
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -152,4 +153,13 @@ func (c *Console) mayActOn(v *visit, itemID int64) error {
 		return err
 	}
 	return c.mayAct(v, it.Repo)
+}
+
+// requestToDecide reads the request in the path, for a viewer who may decide it.
+func (c *Console) requestToDecide(v *visit) (db.ApprovalRequest, error) {
+	request, err := c.DB.GetApproval(v.Context(), v.id())
+	if err != nil {
+		return request, err
+	}
+	return request, c.mayActOn(v, request.ItemID)
 }

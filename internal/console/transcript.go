@@ -9,15 +9,18 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+// entriesPerPage keeps a page light.
+const entriesPerPage = 150
+
 // entry is a piece of a transcript as a line to scan and a text to unfold.
 type entry struct {
-	view.RunEntry
+	view.Entry
 	Tool, Line       string
 	Before, Unfolded string // Before is what an edit replaced
 }
 
-func readable(e view.RunEntry) entry {
-	shown := entry{RunEntry: e, Unfolded: e.Text}
+func readable(e view.Entry) entry {
+	shown := entry{Entry: e, Unfolded: e.Text}
 	if e.Kind != "tool_call" {
 		first, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
 		shown.Line = cmp.Or(work.Shorten(work.Line(first), 160), "No output")

@@ -8,22 +8,10 @@ import (
 	"io/fs"
 	"os"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/upkeep/backup"
 )
-
-// InUse reports whether a process holds the directory.
-func (s StateDir) InUse() bool {
-	file, err := os.Open(s.path(lockFile))
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
-}
 
 // Backup writes a backup when no daemon is running on this host.
 func Backup(ctx context.Context, opts Options, to io.Writer) error {

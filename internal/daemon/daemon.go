@@ -17,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atelier-works/factory/internal/agent"
-	"github.com/atelier-works/factory/internal/api"
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/claude"
@@ -77,32 +76,40 @@ type Daemon struct {
 	watchlist *claim.Watchlist
 	poller    *claim.Poller
 
-	upkeepAPI  api.Upkeep
-	consoleAPI api.Console
-	chores     []chore
-	onReady    []func(context.Context) // each runs in a goroutine once the daemon serves, and returns when ctx ends
+	chores  []chore
+	onReady []func(context.Context) // each runs in a goroutine once the daemon serves, and returns when ctx ends
 }
 
 // Open builds a daemon and checks all that can be checked without spending
 // anything. The caller must Close it.
 func Open(ctx context.Context, opts Options) (*Daemon, error) {
+	d := newDaemon(opts)
+
+	// What fails quickest, and is most often wrong, comes first.
+	err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.listen, d.openOutside,
+		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildUpkeep, d.buildRoutes, d.buildSystemd, d.join)
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func newDaemon(opts Options) *Daemon {
 	d := &Daemon{Options: opts, id: strings.ToLower(rand.Text()[:12]), mux: http.NewServeMux()}
 	d.live.Store(opts.Config)
 	d.Masker.Add(opts.Secrets.All()...)
 	d.host, _ = os.Hostname() // it only labels the instance
+	return d
+}
 
-	// What fails quickest, and is most often wrong, comes first.
-	for _, step := range []func(context.Context) error{
-		d.chooseCredential, d.takeStateDir, d.listen, d.openOutside,
-		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildReviews, d.buildPulls, d.buildUpkeep,
-		d.buildOperations, d.buildConsole, d.buildRoutes, d.buildSystemd, d.join,
-	} {
+func inOrder(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
-			d.Close()
-			return nil, err
+			return err
 		}
 	}
-	return d, nil
+	return nil
 }
 
 func (d *Daemon) config() *config.Config { return d.live.Load() }

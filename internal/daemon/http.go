@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"syscall"
 	"time"
-
-	"github.com/atelier-works/factory/internal/api"
-	"github.com/atelier-works/factory/internal/metrics"
 )
 
 func (d *Daemon) listen(ctx context.Context) (err error) {
@@ -26,17 +23,7 @@ func (d *Daemon) listen(ctx context.Context) (err error) {
 	}
 	d.onClose(func() { _ = d.listener.Close() })
 
-	d.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	d.mux.HandleFunc("GET /readyz", d.ready)
 	return nil
-}
-
-// mountOpenRoutes adds the routes that need no API token.
-func (d *Daemon) mountOpenRoutes() {
-	d.mux.Handle("POST /webhooks/github", &api.Webhook{Secret: d.Secrets.WebhookSecret, Config: d.config, Poller: d.poller, Log: d.Log})
-	d.mux.Handle("GET /metrics", &metrics.Handler{
-		DB: d.db, Hub: d.hub, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log,
-	})
 }
 
 // URL is where this host reaches the daemon.
@@ -47,16 +34,6 @@ func (d *Daemon) URL() string {
 		host = "127.0.0.1"
 	}
 	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
-}
-
-func (d *Daemon) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
-	defer cancel()
-	if d.db.Pool.Ping(ctx) != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
 }
 
 func (d *Daemon) serveHTTP(ctx context.Context) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -41,40 +40,6 @@ func (o Options) modelCredential() (claude.Credential, error) {
 	return claude.Credential{}, &SetupError{
 		"no Claude credential; set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`",
 	}
-}
-
-func (d *Daemon) takeStateDir(context.Context) error {
-	if config.BelongsToService(string(d.StateDir)) {
-		return &SetupError{fmt.Sprintf("%s is the system service's, which could not read what root wrote there; "+
-			"run `systemctl start factory`, or choose another --state-dir", d.StateDir)}
-	}
-	lock, err := d.StateDir.lock()
-	if err != nil {
-		return err
-	}
-	d.onClose(func() { _ = lock.Close() })
-	// Sandboxes are given real paths.
-	resolved, err := filepath.Abs(string(d.StateDir))
-	if err == nil {
-		resolved, err = filepath.EvalSymlinks(resolved)
-	}
-	if err != nil {
-		return err
-	}
-	d.StateDir = StateDir(resolved)
-	if err := sandbox.RemoveAll(d.StateDir.path(tempDir)); err != nil {
-		return err
-	}
-	for _, dir := range []string{spacesDir, cacheDir, tempDir} {
-		if err := os.MkdirAll(d.StateDir.path(dir), 0o700); err != nil {
-			return err
-		}
-	}
-	if d.apiToken = d.Secrets.APIToken; d.apiToken.IsZero() {
-		d.apiToken, err = d.StateDir.ensureToken()
-		d.Masker.Add(d.apiToken)
-	}
-	return err
 }
 
 // openOutside reaches GitHub, the sandbox and the database side by side, since each takes a moment.

@@ -2,12 +2,10 @@ package daemon
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -47,22 +45,16 @@ func Preview(ctx context.Context, opts Options, order PreviewOrder) (Previewed, 
 	if err != nil {
 		return Previewed{}, fmt.Errorf("make a directory for the preview: %w; set TMPDIR", err)
 	}
-	d := &Daemon{Options: opts, id: strings.ToLower(rand.Text()[:12])}
+	d := newDaemon(opts)
 	d.onClose(func() { _ = sandbox.RemoveAll(dir) })
 	defer d.Close()
-	d.live.Store(opts.Config)
-	d.Masker.Add(opts.Secrets.All()...)
 
 	secrets := *opts.Secrets
 	secrets.DiscordWebhookURL = secret.Value{}
 	secrets.Files = append(slices.Clone(secrets.Files), string(opts.StateDir)) // the real one stays out of the sandbox's reach
 	d.Secrets, d.StateDir = &secrets, StateDir(dir)
-	for _, step := range []func(context.Context) error{
-		d.chooseCredential, d.takeStateDir, d.useScratchDatabase, d.openOutside, d.buildCore, d.buildStages,
-	} {
-		if err := step(ctx); err != nil {
-			return Previewed{}, err
-		}
+	if err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.useScratchDatabase, d.openOutside, d.buildCore, d.buildStages); err != nil {
+		return Previewed{}, err
 	}
 	return d.preview(ctx, order)
 }

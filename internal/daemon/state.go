@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -23,6 +26,8 @@ const (
 	instanceFile = "instance"  // the id of the last daemon that ran here
 	addressFile  = "address"   // its URL, for commands on this host
 	tokenFile    = "api-token" // unless FACTORY_API_TOKEN is set
+	tidiedFile   = "tidied"    // the time of the last cleanup that this host has followed
+	backupsDir   = "backups"
 	postgresDir  = "postgres"
 	gitDir       = "git"
 	spacesDir    = "workspaces"
@@ -85,4 +90,48 @@ func (s StateDir) ensureToken() (secret.Value, error) {
 	}
 	text := rand.Text()
 	return secret.New(text), s.write(tokenFile, text+"\n")
+}
+
+// InUse reports whether a process holds the directory.
+func (s StateDir) InUse() bool {
+	file, err := os.Open(s.path(lockFile))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
+
+func (d *Daemon) takeStateDir(context.Context) error {
+	if config.BelongsToService(string(d.StateDir)) {
+		return &SetupError{fmt.Sprintf("%s is the system service's, which could not read what root wrote there; "+
+			"run `systemctl start factory`, or choose another --state-dir", d.StateDir)}
+	}
+	lock, err := d.StateDir.lock()
+	if err != nil {
+		return err
+	}
+	d.onClose(func() { _ = lock.Close() })
+	// Sandboxes are given real paths.
+	resolved, err := filepath.Abs(string(d.StateDir))
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if err != nil {
+		return err
+	}
+	d.StateDir = StateDir(resolved)
+	if err := sandbox.RemoveAll(d.StateDir.path(tempDir)); err != nil {
+		return err
+	}
+	for _, dir := range []string{spacesDir, cacheDir, tempDir} {
+		if err := os.MkdirAll(d.StateDir.path(dir), 0o700); err != nil {
+			return err
+		}
+	}
+	if d.apiToken = d.Secrets.APIToken; d.apiToken.IsZero() {
+		d.apiToken, err = d.StateDir.ensureToken()
+		d.Masker.Add(d.apiToken)
+	}
+	return err
 }

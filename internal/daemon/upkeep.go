@@ -6,35 +6,24 @@ import (
 	"io"
 	"time"
 
-	"github.com/atelier-works/factory/internal/api"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/pipeline"
 	"github.com/atelier-works/factory/internal/upkeep"
 	"github.com/atelier-works/factory/internal/upkeep/backup"
-)
-
-// What upkeep adds to a state directory.
-const (
-	backupsDir = "backups"
-	tidiedFile = "tidied" // the time of the last cleanup that this host has followed
 )
 
 const cleanupSchedule = "cleanup"
 
 // buildUpkeep makes the audit, the summary, backups and cleanup.
 func (d *Daemon) buildUpkeep(context.Context) error {
-	auditor := &pipeline.Auditor{Stages: d.stages, Notifier: d.notifier, Config: d.config}
-	auditor.Register()
 	d.scheduler.Register("audit", func(r *flow.Run) error {
-		_, err := auditor.Start(r.Context(), "")
+		_, err := d.stages.StartAudit(r.Context(), "")
 		return err
 	})
 	d.scheduler.Register(upkeep.SummarySchedule, d.sendSummary)
 	d.scheduler.Register("backup", d.rotateBackups)
 	d.scheduler.Register(cleanupSchedule, func(r *flow.Run) error { return upkeep.Clean(r.Context(), d.db, r.Config, d.Log) })
 	d.every(5*time.Second, "delete old files", d.followCleanup)
-	d.upkeepAPI = api.Upkeep{Auditor: auditor, Backup: d.writeBackup}
 	return nil
 }
 

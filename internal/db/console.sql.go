@@ -230,7 +230,7 @@ const inboxPulls = `-- name: InboxPulls :many
 SELECT p.number, p.title, p.url, p.standing, p.stuck, p.issue_item_id, r.name AS repo_name,
     coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
 FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND (p.ready_at IS NOT NULL OR p.stuck <> '') AND p.issue_item_id IS NOT NULL
+WHERE p.state = 'open' AND (p.ready OR p.stuck <> '') AND p.issue_item_id IS NOT NULL
     AND ($1::boolean OR p.repo_id = ANY ($2::bigint[]))
 ORDER BY since LIMIT $3::int
 `
@@ -394,109 +394,6 @@ func (q *Queries) ItemPulse(ctx context.Context, itemID int64) (string, error) {
 	return column_1, err
 }
 
-const listEntriesBetween = `-- name: ListEntriesBetween :many
-SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
-FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
-WHERE a.item_id = $1::bigint AND t.id > $2::bigint AND t.id < $3::bigint
-ORDER BY CASE WHEN $4::boolean THEN -t.id ELSE t.id END LIMIT $5::int
-`
-
-type ListEntriesBetweenParams struct {
-	ItemID   int64
-	After    int64
-	Before   int64
-	Newest   bool
-	PageSize int
-}
-
-type ListEntriesBetweenRow struct {
-	ID       int64
-	RunID    int64
-	Kind     string
-	Summary  string
-	Text     string
-	At       time.Time
-	Stage    string
-	Model    string
-	OpensRun bool
-}
-
-func (q *Queries) ListEntriesBetween(ctx context.Context, arg ListEntriesBetweenParams) ([]ListEntriesBetweenRow, error) {
-	rows, err := q.db.Query(ctx, listEntriesBetween,
-		arg.ItemID,
-		arg.After,
-		arg.Before,
-		arg.Newest,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListEntriesBetweenRow
-	for rows.Next() {
-		var i ListEntriesBetweenRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.RunID,
-			&i.Kind,
-			&i.Summary,
-			&i.Text,
-			&i.At,
-			&i.Stage,
-			&i.Model,
-			&i.OpensRun,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listFindingsOfReviews = `-- name: ListFindingsOfReviews :many
-SELECT review_id, path, line, severity, message, state FROM review_findings WHERE review_id = ANY ($1::bigint[]) ORDER BY id
-`
-
-type ListFindingsOfReviewsRow struct {
-	ReviewID int64
-	Path     string
-	Line     int
-	Severity string
-	Message  string
-	State    string
-}
-
-func (q *Queries) ListFindingsOfReviews(ctx context.Context, ids []int64) ([]ListFindingsOfReviewsRow, error) {
-	rows, err := q.db.Query(ctx, listFindingsOfReviews, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListFindingsOfReviewsRow
-	for rows.Next() {
-		var i ListFindingsOfReviewsRow
-		if err := rows.Scan(
-			&i.ReviewID,
-			&i.Path,
-			&i.Line,
-			&i.Severity,
-			&i.Message,
-			&i.State,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listInstanceStates = `-- name: ListInstanceStates :many
 SELECT i.id, i.host, i.version, i.slots, i.sandbox, i.started_at, (i.heartbeat_at < now() - $1::interval)::boolean AS silent,
     (SELECT count(*) FROM agent_runs a WHERE a.ended_at IS NULL AND a.instance_id = i.id)::int AS busy
@@ -587,7 +484,7 @@ SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.status, i.updated_at,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd,
     coalesce((SELECT f.status FROM work_items f WHERE f.budget_id = i.id ORDER BY f.id + 0 DESC LIMIT 1), '')::text AS follow_up,
     i.pr_number, i.pr_url, coalesce(p.state, '')::text AS pr_state, coalesce(p.standing, '')::text AS standing,
-    (p.ready_at IS NOT NULL)::boolean AS ready, coalesce(p.stuck <> '', false)::boolean AS stuck
+    coalesce(p.ready, false)::boolean AS ready, coalesce(p.stuck <> '', false)::boolean AS stuck
 FROM items i LEFT JOIN pull_requests p ON p.issue_item_id = i.id
 WHERE i.id = ANY ($1::bigint[]) ORDER BY i.id DESC
 `
@@ -635,44 +532,6 @@ func (q *Queries) ListJourneys(ctx context.Context, ids []int64) ([]ListJourneys
 			&i.Standing,
 			&i.Ready,
 			&i.Stuck,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listPullReviews = `-- name: ListPullReviews :many
-SELECT id, head_sha, url, summary, created_at FROM reviews WHERE repo_id = $1 AND pr_number = $2 ORDER BY id DESC LIMIT 20
-`
-
-type ListPullReviewsRow struct {
-	ID        int64
-	HeadSHA   string
-	URL       string
-	Summary   string
-	CreatedAt time.Time
-}
-
-func (q *Queries) ListPullReviews(ctx context.Context, repoID int64, pRNumber int) ([]ListPullReviewsRow, error) {
-	rows, err := q.db.Query(ctx, listPullReviews, repoID, pRNumber)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListPullReviewsRow
-	for rows.Next() {
-		var i ListPullReviewsRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.HeadSHA,
-			&i.URL,
-			&i.Summary,
-			&i.CreatedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -734,7 +593,7 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
     (SELECT (max(id), count(*)) FROM pauses),
-    (SELECT count(*) FROM pull_requests WHERE state = 'open' AND (ready_at IS NOT NULL OR stuck <> ''))
+    (SELECT count(*) FROM pull_requests WHERE state = 'open' AND (ready OR stuck <> ''))
 )::text
 `
 

@@ -6,14 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/atelier-works/factory/internal/secret"
@@ -84,6 +80,9 @@ func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 			tx.Queries, tx.Raw = New(storable{raw, d.masker}), raw
 			return fn(tx)
 		})
+		if tx.Raw == nil {
+			return fmt.Errorf("%w: %w", errNotBegun, err)
+		}
 		if err == nil {
 			for _, fn := range tx.committed {
 				fn()
@@ -93,37 +92,6 @@ func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 			return err
 		}
 	}
-}
-
-const (
-	deadlock        = "40P01"
-	uniqueViolation = "23505"
-)
-
-func code(err error) string {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return pgErr.Code
-	}
-	return ""
-}
-
-// Missing reports whether a query for one row found none.
-func Missing(err error) bool { return errors.Is(err, pgx.ErrNoRows) }
-
-// Duplicate reports whether a unique index refused a write.
-func Duplicate(err error) bool { return code(err) == uniqueViolation }
-
-// Unavailable reports whether err is a fault of the database or of the way to
-// it, which waiting may mend, rather than of the query.
-func Unavailable(err error) bool {
-	if state := code(err); state != "" {
-		// Connection, transaction state, rollback, resources, operator, system.
-		return slices.Contains([]string{"08", "25", "40", "53", "57", "58"}, state[:2])
-	}
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	_, network := errors.AsType[*net.OpError](err)
-	return connecting || network || pgconn.SafeToRetry(err) || pgconn.Timeout(err) ||
-		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // ID is id as the value of a nullable column, where 0 stands for none.

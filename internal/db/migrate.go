@@ -26,6 +26,17 @@ func (d *DB) Migrate(ctx context.Context) error {
 	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('factory migrations'))"); err != nil {
 		return fmt.Errorf("lock the schema: %w", err)
 	}
+	if err := EnsureSchema(ctx, conn); err != nil {
+		return err
+	}
+	if err := d.migrateOwnTables(ctx); err != nil {
+		return err
+	}
+	return d.migrateRiver(ctx)
+}
+
+// EnsureSchema creates the schema unless it exists.
+func EnsureSchema(ctx context.Context, conn DBTX) error {
 	var exists bool
 	if err := conn.QueryRow(ctx, "SELECT to_regnamespace($1) IS NOT NULL", Schema).Scan(&exists); err != nil {
 		return fmt.Errorf("look for the schema: %w", err)
@@ -36,10 +47,7 @@ func (d *DB) Migrate(ctx context.Context) error {
 			return fmt.Errorf("create schema %s: %w; grant this role CREATE on the database", Schema, err)
 		}
 	}
-	if err := d.migrateOwnTables(ctx); err != nil {
-		return err
-	}
-	return d.migrateRiver(ctx)
+	return nil
 }
 
 func (d *DB) migrateOwnTables(ctx context.Context) error {

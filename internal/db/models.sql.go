@@ -190,6 +190,7 @@ type PullRequest struct {
 	State          string
 	Standing       string
 	Stuck          string
+	Ready          bool
 	BaseBranch     string
 	HeadSHA        string
 	HeadSeenAt     time.Time

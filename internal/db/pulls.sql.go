@@ -82,7 +82,7 @@ func (q *Queries) GetFollowUp(ctx context.Context, itemID int64) (FollowUp, erro
 }
 
 const getPull = `-- name: GetPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2
 `
 
 func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -97,6 +97,7 @@ func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRe
 		&i.State,
 		&i.Standing,
 		&i.Stuck,
+		&i.Ready,
 		&i.BaseBranch,
 		&i.HeadSHA,
 		&i.HeadSeenAt,
@@ -164,7 +165,7 @@ func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) 
 }
 
 const lockPull = `-- name: LockPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -179,6 +180,7 @@ func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullR
 		&i.State,
 		&i.Standing,
 		&i.Stuck,
+		&i.Ready,
 		&i.BaseBranch,
 		&i.HeadSHA,
 		&i.HeadSeenAt,
@@ -306,15 +308,15 @@ func (q *Queries) PullsWithCIDue(ctx context.Context) ([]PullsWithCIDueRow, erro
 
 const savePull = `-- name: SavePull :exec
 UPDATE pull_requests
-SET title = $1, url = $2, state = $3, standing = $4, stuck = $5, base_branch = $6,
-    head_sha = $7, head_seen_at = $8, own_push_sha = $9, reviewed_sha = $10,
-    conflicting = $11, feedback_id = $12,
-    ci = $13, ci_sha = $14, ci_checks = coalesce($15::text[], '{}'), ci_rerun = $16,
-    ci_since = $17, ci_due_at = $18,
-    fix_rounds = $19, ci_rounds = $20, conflict_rounds = $21,
-    ready_at = $22, merged_at = $23, closed_at = $24,
-    read_at = $25, confirmed = $26, events_seen = $27, due_at = $28
-WHERE repo_id = $29 AND number = $30
+SET title = $1, url = $2, state = $3, standing = $4, stuck = $5, ready = $6, base_branch = $7,
+    head_sha = $8, head_seen_at = $9, own_push_sha = $10, reviewed_sha = $11,
+    conflicting = $12, feedback_id = $13,
+    ci = $14, ci_sha = $15, ci_checks = coalesce($16::text[], '{}'), ci_rerun = $17,
+    ci_since = $18, ci_due_at = $19,
+    fix_rounds = $20, ci_rounds = $21, conflict_rounds = $22,
+    ready_at = $23, merged_at = $24, closed_at = $25,
+    read_at = $26, confirmed = $27, events_seen = $28, due_at = $29
+WHERE repo_id = $30 AND number = $31
 `
 
 type SavePullParams struct {
@@ -323,6 +325,7 @@ type SavePullParams struct {
 	State          string
 	Standing       string
 	Stuck          string
+	Ready          bool
 	BaseBranch     string
 	HeadSHA        string
 	HeadSeenAt     time.Time
@@ -357,6 +360,7 @@ func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
 		arg.State,
 		arg.Standing,
 		arg.Stuck,
+		arg.Ready,
 		arg.BaseBranch,
 		arg.HeadSHA,
 		arg.HeadSeenAt,

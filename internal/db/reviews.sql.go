@@ -124,28 +124,41 @@ func (q *Queries) IssueBehindPull(ctx context.Context, repoID int64, pRNumber in
 	return i, err
 }
 
-const itemReview = `-- name: ItemReview :one
+const itemReviews = `-- name: ItemReviews :many
 SELECT id, item_id, repo_id, pr_number, base_sha, head_sha, github_id, url, summary, skipped, unread, created_at FROM reviews WHERE item_id = $1
 `
 
-func (q *Queries) ItemReview(ctx context.Context, itemID int64) (Review, error) {
-	row := q.db.QueryRow(ctx, itemReview, itemID)
-	var i Review
-	err := row.Scan(
-		&i.ID,
-		&i.ItemID,
-		&i.RepoID,
-		&i.PRNumber,
-		&i.BaseSHA,
-		&i.HeadSHA,
-		&i.GithubID,
-		&i.URL,
-		&i.Summary,
-		&i.Skipped,
-		&i.Unread,
-		&i.CreatedAt,
-	)
-	return i, err
+func (q *Queries) ItemReviews(ctx context.Context, itemID int64) ([]Review, error) {
+	rows, err := q.db.Query(ctx, itemReviews, itemID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Review
+	for rows.Next() {
+		var i Review
+		if err := rows.Scan(
+			&i.ID,
+			&i.ItemID,
+			&i.RepoID,
+			&i.PRNumber,
+			&i.BaseSHA,
+			&i.HeadSHA,
+			&i.GithubID,
+			&i.URL,
+			&i.Summary,
+			&i.Skipped,
+			&i.Unread,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const latestReview = `-- name: LatestReview :one
@@ -251,12 +264,49 @@ func (q *Queries) PullFindings(ctx context.Context, repoID int64, pRNumber int) 
 	return items, nil
 }
 
-const reviewFindings = `-- name: ReviewFindings :many
-SELECT id, review_id, path, line, code, severity, message, suggestion, comment_id, thread_id, state FROM review_findings WHERE review_id = $1 ORDER BY id
+const pullReviews = `-- name: PullReviews :many
+SELECT id, item_id, repo_id, pr_number, base_sha, head_sha, github_id, url, summary, skipped, unread, created_at FROM reviews WHERE repo_id = $1 AND pr_number = $2 ORDER BY id DESC LIMIT 20
 `
 
-func (q *Queries) ReviewFindings(ctx context.Context, reviewID int64) ([]ReviewFinding, error) {
-	rows, err := q.db.Query(ctx, reviewFindings, reviewID)
+func (q *Queries) PullReviews(ctx context.Context, repoID int64, pRNumber int) ([]Review, error) {
+	rows, err := q.db.Query(ctx, pullReviews, repoID, pRNumber)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Review
+	for rows.Next() {
+		var i Review
+		if err := rows.Scan(
+			&i.ID,
+			&i.ItemID,
+			&i.RepoID,
+			&i.PRNumber,
+			&i.BaseSHA,
+			&i.HeadSHA,
+			&i.GithubID,
+			&i.URL,
+			&i.Summary,
+			&i.Skipped,
+			&i.Unread,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reviewFindings = `-- name: ReviewFindings :many
+SELECT id, review_id, path, line, code, severity, message, suggestion, comment_id, thread_id, state FROM review_findings WHERE review_id = ANY ($1::bigint[]) ORDER BY id
+`
+
+func (q *Queries) ReviewFindings(ctx context.Context, reviewIds []int64) ([]ReviewFinding, error) {
+	rows, err := q.db.Query(ctx, reviewFindings, reviewIds)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,39 @@ import (
 	"time"
 )
 
+const itemPull = `-- name: ItemPull :one
+SELECT p.number, p.url, p.state, p.standing, p.ready, p.stuck, p.ci, p.ci_checks
+FROM work_items w JOIN pull_requests p ON p.repo_id = w.repo_id AND p.number = CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END
+WHERE w.id = $1
+`
+
+type ItemPullRow struct {
+	Number   int
+	URL      string
+	State    string
+	Standing string
+	Ready    bool
+	Stuck    string
+	CI       string
+	CIChecks []string
+}
+
+func (q *Queries) ItemPull(ctx context.Context, id int64) (ItemPullRow, error) {
+	row := q.db.QueryRow(ctx, itemPull, id)
+	var i ItemPullRow
+	err := row.Scan(
+		&i.Number,
+		&i.URL,
+		&i.State,
+		&i.Standing,
+		&i.Ready,
+		&i.Stuck,
+		&i.CI,
+		&i.CIChecks,
+	)
+	return i, err
+}
+
 const itemWaitsFor = `-- name: ItemWaitsFor :one
 SELECT wait_reason FROM flow_runs WHERE item_id = $1::bigint AND state = 'open' AND job_id IS NULL LIMIT 1
 `
@@ -423,22 +456,40 @@ func (q *Queries) ListNotices(ctx context.Context, before int64, pageSize int) (
 }
 
 const listTranscript = `-- name: ListTranscript :many
-SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, a.stage FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
-WHERE a.item_id = $1::bigint AND t.id > $2::bigint ORDER BY t.id LIMIT $3::int
+SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
+WHERE a.item_id = $1::bigint AND t.id > $2::bigint AND t.id < $3::bigint
+ORDER BY CASE WHEN $4::boolean THEN -t.id ELSE t.id END LIMIT $5::int
 `
 
-type ListTranscriptRow struct {
-	ID      int64
-	RunID   int64
-	Kind    string
-	Summary string
-	Text    string
-	At      time.Time
-	Stage   string
+type ListTranscriptParams struct {
+	ItemID   int64
+	After    int64
+	Before   int64
+	Newest   bool
+	PageSize int
 }
 
-func (q *Queries) ListTranscript(ctx context.Context, itemID int64, after int64, pageSize int) ([]ListTranscriptRow, error) {
-	rows, err := q.db.Query(ctx, listTranscript, itemID, after, pageSize)
+type ListTranscriptRow struct {
+	ID       int64
+	RunID    int64
+	Kind     string
+	Summary  string
+	Text     string
+	At       time.Time
+	Stage    string
+	Model    string
+	OpensRun bool
+}
+
+func (q *Queries) ListTranscript(ctx context.Context, arg ListTranscriptParams) ([]ListTranscriptRow, error) {
+	rows, err := q.db.Query(ctx, listTranscript,
+		arg.ItemID,
+		arg.After,
+		arg.Before,
+		arg.Newest,
+		arg.PageSize,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -454,6 +505,8 @@ func (q *Queries) ListTranscript(ctx context.Context, itemID int64, after int64,
 			&i.Text,
 			&i.At,
 			&i.Stage,
+			&i.Model,
+			&i.OpensRun,
 		); err != nil {
 			return nil, err
 		}

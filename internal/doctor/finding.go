@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 )
 
@@ -45,11 +44,4 @@ func failed(detail, remedy string) Verdict {
 func failedWith(err error, remedy string) Verdict {
 	cause, own, _ := strings.Cut(err.Error(), "; ")
 	return failed(cause, cmp.Or(own, remedy))
-}
-
-func count(n int, singular, plural string) string {
-	if n == 1 {
-		return "1 " + singular
-	}
-	return fmt.Sprintf("%d %s", n, plural)
 }

@@ -76,7 +76,7 @@ func (e *exam) owner(ctx context.Context, entry config.Owner) ([]github.Reposito
 		return nil, failedWith(err, retryGitHub)
 	}
 	repos = slices.DeleteFunc(repos, func(repo github.Repository) bool { return repo.Archived })
-	detail := count(len(repos), "repository", "repositories")
+	detail := work.Count(len(repos), "repository", "repositories")
 	if len(repos) == 0 {
 		return nil, warning(detail, "give the token access to some")
 	}

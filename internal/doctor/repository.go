@@ -96,6 +96,6 @@ func (e *exam) settings(ctx context.Context, repo work.Repo) (workspace.Source, 
 		return source, warning("there are no checks, so changes are pushed untested",
 			"list `checks` in "+config.RepoFile+", or under per_repo")
 	}
-	return source, ok(fmt.Sprintf("%s and %s, on %s", count(len(source.Settings.Setup), "setup command", "setup commands"),
-		count(len(source.Settings.Checks), "check", "checks"), source.BaseBranch))
+	return source, ok(fmt.Sprintf("%s and %s, on %s", work.Count(len(source.Settings.Setup), "setup command", "setup commands"),
+		work.Count(len(source.Settings.Checks), "check", "checks"), source.BaseBranch))
 }

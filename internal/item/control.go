@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/db"
-	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -94,52 +93,4 @@ func retryable(ctx context.Context, tx *db.Tx, it work.Item) error {
 		return work.Refuse("superseded", fmt.Sprintf("item %d has taken the place of item %d; follow that one", latest.ID, it.ID))
 	}
 	return nil
-}
-
-// askAgain reopens an expired request as it was.
-func (s *Items) askAgain(ctx context.Context, tx *db.Tx, it work.Item) error {
-	request, err := tx.BlockingApproval(ctx, it.ID)
-	if err == nil {
-		request, err = tx.ReopenApproval(ctx, s.config().Approval.TTL.Std(), request.ID)
-	}
-	if db.Missing(err) { // it was decided, and only has to be applied
-		return s.Continue(ctx, tx, it)
-	}
-	if err != nil {
-		return err
-	}
-	return s.notifier.Send(ctx, tx, waitingNews(it, request))
-}
-
-// Reconcile restarts the active items that have neither a run nor a pending
-// approval. There should be none, so each is reported.
-func (s *Items) Reconcile(ctx context.Context) error {
-	stranded, err := s.db.StrandedItems(ctx)
-	if err != nil {
-		return err
-	}
-	for _, row := range stranded {
-		if err := s.db.Tx(ctx, func(tx *db.Tx) error { return s.restart(ctx, tx, row.Work()) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Items) restart(ctx context.Context, tx *db.Tx, seen work.Item) error {
-	it, err := Lock(ctx, tx, seen.ID)
-	if err != nil || it.Status != seen.Status || it.Attempt != seen.Attempt {
-		return err
-	}
-	if started, err := s.start(ctx, tx, it); err != nil || !started {
-		return err
-	}
-	if err := s.Remark(ctx, tx, it.ID, "Found without a job, and restarted."); err != nil {
-		return err
-	}
-	return s.notifier.Raise(ctx, tx, notify.Notice{
-		Code: "item_restarted", Subject: runKey(it.ID), RepoID: it.Repo.ID, URL: it.URL,
-		Title:   it.Ref() + " was restarted",
-		Message: fmt.Sprintf("Item %d was %s with nothing working on it. That should not happen; please report it.", it.ID, it.Status),
-	})
 }

@@ -143,21 +143,6 @@ func (s *Items) arrive(ctx context.Context, tx *db.Tx, from work.Status, it work
 	return nil
 }
 
-// Ask puts a request to a person.
-func (s *Items) Ask(ctx context.Context, tx *db.Tx, it work.Item, request work.Request) error {
-	// The digest is of what will be stored, and so of what will be shown.
-	request.Summary, request.Body = s.db.Storable(request.Summary), s.db.Storable(request.Body)
-	request.Payload = []byte(s.db.Storable(string(request.Payload)))
-	row, err := tx.InsertApproval(ctx, db.InsertApprovalParams{
-		ItemID: it.ID, Kind: request.Kind, Key: request.Key, Digest: request.Digest(),
-		Summary: request.Summary, Body: request.Body, Payload: request.Payload, TTL: s.config().Approval.TTL.Std(),
-	})
-	if err != nil {
-		return err
-	}
-	return s.notifier.Send(ctx, tx, waitingNews(it, row))
-}
-
 // Remark adds a line to an item's timeline without moving it.
 func (s *Items) Remark(ctx context.Context, tx *db.Tx, itemID int64, message string) error {
 	return tx.InsertEvent(ctx, db.InsertEventParams{ItemID: itemID, Message: work.Shorten(message, 4000)})

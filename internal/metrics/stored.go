@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"context"
-	"time"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -33,10 +32,8 @@ func read(ctx context.Context, database *db.DB, cfg *config.Config) (sheet, erro
 }
 
 func (r *reading) totals(ctx context.Context, cfg *config.Config) {
-	zone := cfg.Timezone.Location()
-	year, month, day := time.Now().In(zone).Date()
 	var total db.MeasureTotalsRow
-	total, r.err = r.db.MeasureTotals(ctx, time.Date(year, month, day, 0, 0, 0, 0, zone))
+	total, r.err = r.db.MeasureTotals(ctx, cfg.Timezone.String())
 	r.set("repositories", "Repositories that are served.", float64(total.Repositories))
 	r.set("instances", "Instances with a heartbeat.", float64(total.Instances))
 	r.set("slots", "Agents that may run at once, on all instances.", float64(total.Slots))

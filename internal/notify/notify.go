@@ -17,26 +17,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Event names a sort of news, as discord.mute lists them.
-type Event string
-
-// The events.
-const (
-	Claimed    Event = "claimed"
-	Waiting    Event = "awaiting_approval"
-	Approved   Event = "approved"
-	PROpened   Event = "pr_open"
-	NeedsHuman Event = "needs_human"
-	Failed     Event = "failed"
-	Expired    Event = "expired"
-	Cancelled  Event = "cancelled"
-	Raised     Event = "notice"
-	Cleared    Event = "notice_cleared"
-	Held       Event = "hold"
-	Summary    Event = "daily_summary"
-	Audited    Event = "audited"
-)
-
 // Tone is how much a message asks of its reader.
 type Tone int
 

@@ -114,8 +114,7 @@ func stopFor(err error) error {
 	case errors.Is(err, github.ErrArchived) || errors.Is(err, gitwt.ErrArchived):
 		return stop("repository_archived", "Unarchive the repository")
 	case errors.Is(err, github.ErrGone):
-		return work.Fail(work.Cancelled, "issue_gone", "The issue was deleted or moved to another repository.",
-			"If it was moved, label it there.")
+		return &work.Stop{Status: work.Cancelled, Reason: work.Gone}
 	case errors.Is(err, github.ErrNotFound) || errors.Is(err, gitwt.ErrAccess) || errors.Is(err, github.ErrNoToken):
 		// GitHub can be slow to show what was just made, so these get their tries.
 		return flow.Final{Stop: stop("repository_unreachable", "Check that the repository exists and that the token may write to it")}

@@ -21,24 +21,7 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const (
-	auditPriority = 4
-	maxProposals  = 5
-)
-
-// Auditor has Claude study factory's own records.
-type Auditor struct {
-	Stages   *Stages
-	Notifier *notify.Notifier
-	Config   func() *config.Config
-}
-
-// Register makes the audit the flow of its status.
-func (a *Auditor) Register() {
-	a.Stages.Items.Register(item.Stage{
-		Name: "auditing", Statuses: []work.Status{work.Auditing}, Lane: flow.Agent, Priority: auditPriority, Run: a.audit,
-	})
-}
+const maxProposals = 5
 
 // AuditStart is the answer to a call for an audit.
 type AuditStart struct {
@@ -47,10 +30,10 @@ type AuditStart struct {
 	Message string `json:"message"`
 }
 
-// Start begins an audit, unless one is at work or nothing has happened since the last.
-func (a *Auditor) Start(ctx context.Context, actor string) (start AuditStart, err error) {
-	cfg := a.Config()
-	err = a.Stages.DB.Tx(ctx, func(tx *db.Tx) error {
+// StartAudit begins an audit, unless one is at work or nothing has happened since the last.
+func (s *Stages) StartAudit(ctx context.Context, actor string) (start AuditStart, err error) {
+	cfg := s.Config()
+	err = s.DB.Tx(ctx, func(tx *db.Tx) error {
 		period, err := tx.AuditPeriod(ctx, cfg.Retention.Items.Std())
 		if err != nil {
 			return err
@@ -59,7 +42,7 @@ func (a *Auditor) Start(ctx context.Context, actor string) (start AuditStart, er
 			start = AuditStart{Message: "Nothing has happened since " + day(period.Since, cfg) + ", so there is nothing to audit."}
 			return err
 		}
-		_, created, err := a.Stages.Items.Create(ctx, tx, item.Trigger{
+		_, created, err := s.Items.Create(ctx, tx, item.Trigger{
 			Kind: work.Audit, Actor: actor, At: period.Until, Message: "Reading the records since " + day(period.Since, cfg) + ".",
 			Snapshot: work.Snapshot{Title: "Audit of " + day(period.Until, cfg)},
 		})
@@ -74,17 +57,17 @@ func (a *Auditor) Start(ctx context.Context, actor string) (start AuditStart, er
 }
 
 // audit turns the records into a report, and its proposals into requests.
-func (a *Auditor) audit(r *flow.Run, it work.Item) (work.Outcome, error) {
-	home, err := flow.Step(r, "repository", a.chooseHome(r.Config))
+func (s *Stages) audit(r *flow.Run, it work.Item) (work.Outcome, error) {
+	home, err := flow.Step(r, "repository", s.chooseHome(r.Config))
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	records, err := flow.Step(r, "records", a.readRecords(r.Config))
+	records, err := flow.Step(r, "records", s.readRecords(r.Config))
 	if err != nil {
 		return work.Outcome{}, err
 	}
 	records.Input.Repo = prompt.Text(home.Repo.Name)
-	report, err := flow.StepAndSave(r, "report", a.study(r, it, records.Input), a.publish(it, records.Period, home), flow.Unhurried)
+	report, err := flow.StepAndSave(r, "report", s.study(r, it, records.Input), s.publishReport(it, records.Period, home), flow.Unhurried)
 	return work.Outcome{To: work.Audited, Message: report.Summary}, err
 }
 
@@ -94,21 +77,21 @@ type proposalHome struct {
 	Lacking string    `json:"lacking"`
 }
 
-func (a *Auditor) chooseHome(cfg *config.Config) func(context.Context) (proposalHome, error) {
+func (s *Stages) chooseHome(cfg *config.Config) func(context.Context) (proposalHome, error) {
 	return func(ctx context.Context) (proposalHome, error) {
 		name := cfg.Audit.Repo
 		if name == "" {
-			only, err := a.Stages.DB.OnlyServedRepository(ctx)
+			only, err := s.DB.OnlyServedRepository(ctx)
 			if db.Missing(err) {
 				return proposalHome{Lacking: "Set `audit.repo` to have proposals filed as issues once they are approved."}, nil
 			}
 			return proposalHome{Repo: only.Work()}, err
 		}
-		served, err := a.Stages.DB.ServedRepositoryByName(ctx, name)
+		served, err := s.DB.ServedRepositoryByName(ctx, name)
 		if !db.Missing(err) {
 			return proposalHome{Repo: served.Work()}, err
 		}
-		found, err := a.Stages.Hub.Lookup(ctx, name)
+		found, err := s.Hub.Lookup(ctx, name)
 		_, forbidden := errors.AsType[*github.ForbiddenError](err)
 		if forbidden || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrNoToken) || err == nil && (found.Archived || !found.HasIssues) {
 			return proposalHome{Lacking: "factory cannot file issues in " + name + ". Give it access, or correct `audit.repo`."}, nil
@@ -116,35 +99,35 @@ func (a *Auditor) chooseHome(cfg *config.Config) func(context.Context) (proposal
 		if err != nil {
 			return proposalHome{}, err
 		}
-		saved, err := a.Stages.DB.SaveRepository(ctx, found.ID, found.FullName, "")
+		saved, err := s.DB.SaveRepository(ctx, found.ID, found.FullName, "")
 		return proposalHome{Repo: saved.Work()}, err
 	}
 }
 
-func (a *Auditor) study(r *flow.Run, it work.Item, input prompt.Audit) func(context.Context) (work.Report, error) {
+func (s *Stages) study(r *flow.Run, it work.Item, input prompt.Audit) func(context.Context) (work.Report, error) {
 	return func(ctx context.Context) (report work.Report, err error) {
 		text, err := input.Render()
 		if err != nil {
 			return report, err
 		}
-		space, err := a.Stages.Spaces.Enter(ctx, workspace.Plan{Item: it})
+		space, err := s.Spaces.Enter(ctx, workspace.Plan{Item: it})
 		if err != nil {
 			return report, err
 		}
 		defer space.Leave()
-		report, err = agent.Ask[work.Report](ctx, r, a.Stages.Agent, agent.Task{
+		report, err = agent.Ask[work.Report](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "audit", Name: "audit", Priority: auditPriority,
 			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
 			Prepare: func(context.Context) (agent.Place, error) { return space.EmptyPlace() },
 		})
-		titled := slices.DeleteFunc(report.Proposals, func(s work.Suggestion) bool { return strings.TrimSpace(s.Title) == "" })
+		titled := slices.DeleteFunc(report.Proposals, func(p work.Suggestion) bool { return strings.TrimSpace(p.Title) == "" })
 		report.Proposals = titled[:min(len(titled), maxProposals)]
 		return report, err
 	}
 }
 
-// publish stores the report, sends its summary and asks about each proposal.
-func (a *Auditor) publish(it work.Item, period db.AuditPeriodRow, home proposalHome) func(context.Context, *db.Tx, work.Report) error {
+// publishReport stores the report, sends its summary and asks about each proposal.
+func (s *Stages) publishReport(it work.Item, period db.AuditPeriodRow, home proposalHome) func(context.Context, *db.Tx, work.Report) error {
 	return func(ctx context.Context, tx *db.Tx, report work.Report) error {
 		proposals, err := json.Marshal(report.Proposals)
 		if err != nil {
@@ -159,7 +142,7 @@ func (a *Auditor) publish(it work.Item, period db.AuditPeriodRow, home proposalH
 		if err := tx.SaveAuditReport(ctx, row); err != nil {
 			return err
 		}
-		err = a.Notifier.Send(ctx, tx, notify.Message{
+		err = s.Notifier.Send(ctx, tx, notify.Message{
 			Event: notify.Audited, Title: it.Snapshot.Title, Text: report.Summary, ItemID: it.ID,
 			Next: strings.TrimSpace(fmt.Sprintf("Read it with `factory audit %d`. %s", it.ID, row.Unfiled)),
 		})
@@ -171,7 +154,7 @@ func (a *Auditor) publish(it work.Item, period db.AuditPeriodRow, home proposalH
 			if err != nil {
 				return err
 			}
-			if err := a.Stages.Items.Ask(ctx, tx, it, request); err != nil {
+			if err := s.Items.Ask(ctx, tx, it, request); err != nil {
 				return err
 			}
 		}

@@ -25,9 +25,9 @@ type auditRecords struct {
 
 func day(t time.Time, cfg *config.Config) string { return t.In(cfg.Location()).Format(time.DateOnly) }
 
-func (a *Auditor) readRecords(cfg *config.Config) func(context.Context) (auditRecords, error) {
+func (s *Stages) readRecords(cfg *config.Config) func(context.Context) (auditRecords, error) {
 	return func(ctx context.Context) (auditRecords, error) {
-		q := a.Stages.DB
+		q := s.DB
 		period, err := q.AuditPeriod(ctx, cfg.Retention.Items.Std())
 		if err != nil {
 			return auditRecords{}, err

@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +15,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+const issueTalkBytes = 60000
+
 // brief is all that a stage reads before Claude starts.
 type brief struct {
 	Source   workspace.Source `json:"source"`
@@ -24,11 +24,6 @@ type brief struct {
 	Omitted  int              `json:"omitted"`
 
 	images []image
-}
-
-type comment struct {
-	Author string `json:"author"`
-	Body   string `json:"body"`
 }
 
 // readBrief is the steps "brief" and "image-N".
@@ -42,8 +37,9 @@ func (s *Stages) readBrief(r *flow.Run, it work.Item) (brief, error) {
 			b.Source, err = s.Spaces.Source(ctx, r.Config, it.Repo)
 			return err
 		})
-		group.Go(func() (err error) {
-			b.Comments, b.Omitted, err = s.trustedComments(ctx, r, it)
+		group.Go(func() error {
+			comments, err := s.trustedComments(ctx, r, it)
+			b.Comments, b.Omitted = newest(comments, issueTalkBytes)
 			return err
 		})
 		err = group.Wait()
@@ -60,55 +56,33 @@ func (s *Stages) readBrief(r *flow.Run, it work.Item) (brief, error) {
 	return b, err
 }
 
-// stillOpen is a step of each retry, since the poll cancels only the items that are active.
-func (s *Stages) stillOpen(r *flow.Run, it work.Item) error {
-	if it.Retries == 0 {
-		return nil
-	}
-	_, err := flow.Step(r, fmt.Sprintf("still-open-%d", it.Retries), func(ctx context.Context) (bool, error) {
-		issue, err := s.repo(it).Issue(ctx, it.Number)
-		if err == nil && !issue.Open {
-			err = &work.Stop{Status: work.Cancelled, Reason: work.Closed}
-		}
-		return issue.Open, err
-	})
-	return err
-}
-
-// trustedComments returns the newest trusted comments that fit, and how many did not.
-func (s *Stages) trustedComments(ctx context.Context, r *flow.Run, it work.Item) (kept []comment, omitted int, err error) {
+// trustedComments returns the comments that Claude may see, oldest first.
+func (s *Stages) trustedComments(ctx context.Context, r *flow.Run, it work.Item) (kept []comment, err error) {
 	repo := s.repo(it)
 	self, err := repo.Self(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	all, err := repo.Comments(ctx, it.Number, time.Time{})
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	const eachBytes = 10000
-	checker, room := access.In(repo, r.Config), 60000
-	for _, c := range slices.Backward(all) {
+	checker := access.In(repo, r.Config)
+	for _, c := range all {
 		if post.Ours(self, c.Author, c.Body) {
 			continue
 		}
 		trusted := vouchedFor(it, c)
 		if !trusted {
 			if trusted, err = checker.Authorised(ctx, c.Author); err != nil {
-				return nil, 0, err
+				return nil, err
 			}
 		}
-		if !trusted {
-			continue
-		}
-		if room -= min(len(c.Body), eachBytes); room < 0 {
-			omitted++
-		} else {
+		if trusted {
 			kept = append(kept, comment{Author: c.Author.Login, Body: c.Body})
 		}
 	}
-	slices.Reverse(kept)
-	return kept, omitted, nil
+	return kept, nil
 }
 
 // vouchedFor reports whether a comment is the author's, and read the same when
@@ -130,10 +104,7 @@ func (b brief) plan(it work.Item) workspace.Plan {
 
 // issue is the item's text as a prompt tells it.
 func (b brief) issue(it work.Item, space *workspace.Space) prompt.Issue {
-	issue := prompt.Issue{Title: prompt.Text(it.Snapshot.Title), Body: prompt.Text(it.Snapshot.Body), Omitted: b.Omitted}
-	for _, c := range b.Comments {
-		issue.Comments = append(issue.Comments, prompt.Comment{Author: prompt.Text(c.Author), Body: prompt.Text(c.Body)})
-	}
+	issue := prompt.Issue{Title: prompt.Text(it.Snapshot.Title), Body: prompt.Text(it.Snapshot.Body), Comments: spoken(b.Comments), Omitted: b.Omitted}
 	for _, picture := range b.images {
 		if picture.Name == "" {
 			issue.Unread = append(issue.Unread, prompt.Text(picture.URL))

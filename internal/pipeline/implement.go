@@ -2,18 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"path"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/github"
-	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/pipeline/change"
 	"github.com/atelier-works/factory/internal/pipeline/workspace"
-	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -45,13 +39,7 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	if _, err := flow.Step(r, "push", s.push(r, it, made.SHA, branch, "")); err != nil {
 		return work.Outcome{}, err
 	}
-	pull := order.pullRequest(it, brief.Source, branch, made)
-	link, err := s.Poster.PullRequest(r, it, pull)
-	// A retry has to read the base branch afresh, so a refusal ends this run instead of failing it.
-	if failure, refused := errors.AsType[*flow.Failure](err); refused && failure.Details == nil {
-		return work.Halt(work.Failed, "pull_request_refused", work.Sentence(failure.Message), "Mend that, then run `factory retry {id}`."), nil
-	}
-	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
+	return s.openPullRequest(r, it, order.pullRequest(it, brief.Source, branch, made))
 }
 
 const requirementsGap = "requirements_gap"
@@ -75,10 +63,9 @@ func (r implementReply) Gist() (outcome, commitSubject string) {
 
 // order is what was approved, and how the repository likes its pull requests.
 type order struct {
-	Draft    work.Draft `json:"draft"`
-	Note     string     `json:"note"`
-	Template string     `json:"template"`
-	Subjects []string   `json:"subjects"`
+	approved
+	Template string   `json:"template"`
+	Subjects []string `json:"subjects"`
 }
 
 func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.Context) (order, error) {
@@ -86,15 +73,9 @@ func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.C
 		if err := s.checkSigning(ctx, it); err != nil {
 			return o, err
 		}
-		if o.Draft, _, err = s.DB.Draft(ctx, it.ID, it.Attempt); err != nil {
+		if o.approved, err = s.readApproved(ctx, it); err != nil {
 			return o, err
 		}
-		o.Draft.Diagrams = nil // they are for people
-		request, err := s.DB.GetApprovalByKey(ctx, it.ID, work.DraftKey(it.Attempt))
-		if err != nil && !db.Missing(err) {
-			return o, err
-		}
-		o.Note = request.Note
 		if err := s.Spaces.Ensure(ctx, it, source.DefaultSHA); err != nil {
 			return o, err
 		}
@@ -107,28 +88,6 @@ func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.C
 	}
 }
 
-// pullTemplate looks where GitHub does, and returns what a reader of the template sees.
-func pullTemplate(ctx context.Context, mirror *gitwt.Mirror, sha string) (string, error) {
-	for _, dir := range []string{".github", "", "docs"} {
-		entries, err := mirror.ReadDir(ctx, sha, dir)
-		if err != nil {
-			return "", err
-		}
-		for _, entry := range entries {
-			name := strings.ToLower(path.Base(entry.Path))
-			if entry.IsDir || strings.TrimSuffix(name, path.Ext(name)) != "pull_request_template" {
-				continue
-			}
-			content, err := mirror.ReadFile(ctx, sha, entry.Path, 20000)
-			if errors.Is(err, gitwt.ErrTooLarge) || errors.Is(err, gitwt.ErrNoFile) {
-				continue
-			}
-			return strings.TrimSpace(prompt.Clean(string(content))), err
-		}
-	}
-	return "", nil
-}
-
 func (o order) job(r *flow.Run, it work.Item, b brief) change.Job {
 	return change.Job{
 		Plan: b.plan(it), Stage: "implement", Priority: implementPriority,
@@ -139,17 +98,6 @@ func (o order) job(r *flow.Run, it work.Item, b brief) change.Job {
 				Template: prompt.Text(o.Template), Subjects: prompt.Text(strings.Join(o.Subjects, "\n")),
 			}.Render()
 		},
-	}
-}
-
-func (o order) pullRequest(it work.Item, source workspace.Source, branch string, made change.Made[implementReply]) github.NewPull {
-	return github.NewPull{
-		Title: change.Subject(made.Reply.CommitSubject, it), Head: branch, Base: source.BaseBranch, Draft: source.Settings.Draft,
-		Body: post.PullRequest(post.Change{
-			Issue: it.Number, Template: o.Template, Summary: made.Reply.Summary,
-			Criteria: o.Draft.AcceptanceCriteria, Evidence: made.Reply.Evidence,
-			Checks: made.Checks, Unchecked: made.Unchecked,
-		}),
 	}
 }
 

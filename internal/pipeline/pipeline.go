@@ -3,11 +3,16 @@
 package pipeline
 
 import (
+	"context"
+	"fmt"
+
 	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pipeline/change"
 	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
@@ -16,31 +21,53 @@ import (
 
 // Later stages go first, so that work is finished before more is begun.
 const (
+	fixPriority          = 1
+	reviewPriority       = 2
 	implementPriority    = 3
 	requirementsPriority = 4
+	auditPriority        = 4
 )
 
 // Stages is what the stages work with.
 type Stages struct {
-	DB     *db.DB
-	Hub    *github.Hub
-	Items  *item.Items
-	Agent  *agent.Agent
-	Spaces *workspace.Spaces
-	Editor *change.Editor
-	Poster *post.Poster
+	DB       *db.DB
+	Hub      *github.Hub
+	Items    *item.Items
+	Agent    *agent.Agent
+	Spaces   *workspace.Spaces
+	Editor   *change.Editor
+	Poster   *post.Poster
+	Notifier *notify.Notifier
+	Config   func() *config.Config
 }
 
 // Register makes the stages the flows of their statuses.
 func (s *Stages) Register() {
-	s.Items.Register(item.Stage{
-		Name: "requirements", Statuses: []work.Status{work.Picked, work.Drafting},
-		Lane: flow.Agent, Priority: requirementsPriority, Run: s.requirements,
-	})
-	s.Items.Register(item.Stage{
-		Name: "implement", Statuses: []work.Status{work.Implementing},
-		Lane: flow.Agent, Priority: implementPriority, Run: s.implement,
-	})
+	for _, stage := range []item.Stage{
+		{Name: "requirements", Statuses: []work.Status{work.Picked, work.Drafting}, Priority: requirementsPriority, Run: s.requirements},
+		{Name: "implement", Statuses: []work.Status{work.Implementing}, Priority: implementPriority, Run: s.implement},
+		{Name: "review", Statuses: []work.Status{work.Reviewing}, Priority: reviewPriority, Run: s.review},
+		{Name: "fix", Statuses: []work.Status{work.Fixing}, Priority: fixPriority, Run: s.amend},
+		{Name: "auditing", Statuses: []work.Status{work.Auditing}, Priority: auditPriority, Run: s.audit}, // "audit" is its schedule's flow
+	} {
+		stage.Lane = flow.Agent
+		s.Items.Register(stage)
+	}
 }
 
 func (s *Stages) repo(it work.Item) *github.Client { return s.Hub.Repo(it.Repo.ID, it.Repo.Name) }
+
+// stillOpen is a step of each retry, since the poll cancels only the items that are active.
+func (s *Stages) stillOpen(r *flow.Run, it work.Item) error {
+	if it.Retries == 0 {
+		return nil
+	}
+	_, err := flow.Step(r, fmt.Sprintf("still-open-%d", it.Retries), func(ctx context.Context) (bool, error) {
+		issue, err := s.repo(it).Issue(ctx, it.Number)
+		if err == nil && !issue.Open {
+			err = &work.Stop{Status: work.Cancelled, Reason: work.Closed}
+		}
+		return issue.Open, err
+	})
+	return err
+}

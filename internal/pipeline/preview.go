@@ -22,7 +22,7 @@ func (s *Stages) RegisterPreview(keep func(markdown string)) {
 		Run: func(r *flow.Run, it work.Item) (work.Outcome, error) {
 			preview := s.previewDraft
 			if it.Kind == work.PRReview {
-				preview = s.PreviewReview
+				preview = s.previewReview
 			}
 			markdown, err := preview(r, it)
 			if err != nil {
@@ -45,6 +45,15 @@ func (s *Stages) previewDraft(r *flow.Run, it work.Item) (string, error) {
 		parts = append(parts, fmt.Sprintf("_The diagram %q is not shown._\n", diagram.Name))
 	}
 	return strings.Join(parts, "\n"), err
+}
+
+// previewReview reads all of the pull request, whatever earlier reviews have seen.
+func (s *Stages) previewReview(r *flow.Run, it work.Item) (string, error) {
+	report, err := (&reviewer{Stages: s, run: r, item: it}).examine()
+	if err != nil {
+		return "", err
+	}
+	return report.post().Markdown(), nil
 }
 
 // unlessLasting returns err, unless it is a wait for an outage that has raised

@@ -65,12 +65,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, b brief) func(context.Context)
 		return agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
 			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
-			Prepare: func(ctx context.Context) (agent.Place, error) {
-				if err := space.Show(ctx, b.Source.BaseSHA); err != nil {
-					return agent.Place{}, err
-				}
-				return space.Place(ctx)
-			},
+			Prepare: space.ReadingPlace(b.Source.BaseSHA),
 		})
 	}
 }

@@ -11,23 +11,12 @@ import (
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/pipeline/review"
 	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const (
-	reviewPriority = 2
-	partsAtOnce    = 3
-)
-
-// RegisterReview makes the review the flow of its status.
-func (s *Stages) RegisterReview() {
-	s.Items.Register(item.Stage{
-		Name: "review", Statuses: []work.Status{work.Reviewing}, Lane: flow.Agent, Priority: reviewPriority, Run: s.review,
-	})
-}
+const partsAtOnce = 3
 
 // review reads a pull request and posts what it finds.
 func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
@@ -51,16 +40,6 @@ func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	return work.Outcome{To: work.Reviewed, Message: posted.Tally() + " " + link.URL}, nil
-}
-
-// PreviewReview is the steps that review all of the item's pull request and
-// return the result as Markdown. They post nothing and record no review.
-func (s *Stages) PreviewReview(r *flow.Run, it work.Item) (string, error) {
-	report, err := (&reviewer{Stages: s, run: r, item: it}).examine()
-	if err != nil {
-		return "", err
-	}
-	return report.post().Markdown(), nil
 }
 
 // reviewer is one run's review of one pull request.
@@ -129,7 +108,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 		return nil, err
 	}
 	space, err := v.Spaces.Enter(ctx, workspace.Plan{
-		Item: v.item, Suffix: step, Source: v.brief.Source, Foreign: !v.brief.Own,
+		Item: v.item, Suffix: step, Source: v.brief.Source, Foreign: v.brief.Approved == nil,
 		Branch: fmt.Sprintf("factory/review-%d-%s", v.item.ID, step), Base: v.brief.Source.DefaultSHA,
 	})
 	if err != nil {
@@ -139,12 +118,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
 		Model: v.run.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
-		Prepare: func(ctx context.Context) (agent.Place, error) {
-			if err := space.Show(ctx, v.brief.Scope.Head); err != nil {
-				return agent.Place{}, err
-			}
-			return space.Place(ctx)
-		},
+		Prepare: space.ReadingPlace(v.brief.Scope.Head),
 	})
 	if err != nil {
 		return nil, err

@@ -22,9 +22,7 @@ type reviewBrief struct {
 	Scope  review.Scope     `json:"scope"`
 	Talk   reviewTalk       `json:"talk"`
 
-	Own          bool   `json:"own"` // factory opened it, to meet these requirements
-	Requirements string `json:"requirements"`
-	ApprovalNote string `json:"approval_note"`
+	Approved *approved `json:"approved"` // nil for a pull request that a person opened
 }
 
 // openPull reads the pull request afresh, and cancels the item if it is closed.
@@ -55,7 +53,7 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 	if b.Talk, err = v.readTalk(ctx); err != nil {
 		return b, err
 	}
-	err = v.readRequirements(ctx, &b)
+	b.Approved, err = v.approvedBehind(ctx, v.item)
 	return b, err
 }
 
@@ -86,25 +84,6 @@ func (v *reviewer) scope(ctx context.Context, pull github.Pull) (scope review.Sc
 	return scope.Narrow(ctx, mirror, review.Scope{Base: last.BaseSHA, Head: last.HeadSHA}, last.Unread)
 }
 
-func (v *reviewer) readRequirements(ctx context.Context, b *reviewBrief) error {
-	issue, err := v.DB.IssueBehindPull(ctx, v.item.Repo.ID, v.item.Number)
-	if db.Missing(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	draft, _, err := v.DB.Draft(ctx, issue.ID, issue.Attempt)
-	if err != nil {
-		return err
-	}
-	request, err := v.DB.GetApprovalByKey(ctx, issue.ID, work.DraftKey(issue.Attempt))
-	if err != nil && !db.Missing(err) {
-		return err
-	}
-	b.Own, b.Requirements, b.ApprovalNote = true, draft.Text(), request.Note
-	return nil
-}
-
 func (v *reviewer) loadChange() (*review.Change, error) {
 	ctx := v.run.Context()
 	// The head brings the scope's other commits, which are its ancestors.
@@ -125,14 +104,17 @@ func (v *reviewer) prompt(part int) (string, error) {
 		return "", err
 	}
 	b := v.brief
-	return prompt.Review{
+	input := prompt.Review{
 		Project: b.Source.Project(v.run.Config), Note: prompt.Text(v.item.Note),
 		Pull: prompt.Issue{
 			Title: prompt.Text(b.Title), Body: prompt.Text(b.Body), Comments: spoken(b.Talk.Comments), Omitted: b.Talk.Omitted,
 		},
-		Requirements: prompt.Text(b.Requirements), ApprovalNote: prompt.Text(b.ApprovalNote),
 		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "",
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
-	}.Render()
+	}
+	if b.Approved != nil {
+		input.Requirements, input.ApprovalNote = prompt.Text(b.Approved.Draft.Text()), prompt.Text(b.Approved.Note)
+	}
+	return input.Render()
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+const pullTalkBytes = 30000
+
 // reviewTalk is what factory and authorised people have said on a pull request.
 type reviewTalk struct {
 	Comments []comment        `json:"comments"` // outside threads, oldest first
@@ -97,23 +99,17 @@ func (t *talkReader) readComments(ctx context.Context, number int) error {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b github.Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	const eachBytes = 10000
-	room := 30000
-	for _, c := range slices.Backward(all) {
+	var comments []comment
+	for _, c := range all {
 		said, heard, err := t.hear(ctx, c.Author, c.Body)
 		if err != nil {
 			return err
 		}
-		if !heard {
-			continue
-		}
-		if room -= min(len(c.Body), eachBytes); room < 0 {
-			t.talk.Omitted++
-		} else {
-			t.talk.Comments = append(t.talk.Comments, said)
+		if heard {
+			comments = append(comments, said)
 		}
 	}
-	slices.Reverse(t.talk.Comments)
+	t.talk.Comments, t.talk.Omitted = newest(comments, pullTalkBytes)
 	return nil
 }
 
@@ -213,11 +209,4 @@ func (talk reviewTalk) threadsFor(plan review.Plan, part int) (threads []prompt.
 	}
 	slices.Reverse(threads)
 	return threads
-}
-
-func spoken(comments []comment) (told []prompt.Comment) {
-	for _, c := range comments {
-		told = append(told, prompt.Comment{Author: prompt.Text(c.Author), Body: prompt.Text(c.Body)})
-	}
-	return told
 }

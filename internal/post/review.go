@@ -38,7 +38,7 @@ func (p *Poster) Review(r *flow.Run, it work.Item, review Review) (Link, error) 
 // threads; all others are in the body.
 func (p *Poster) NewReview(it work.Item, review Review, inline bool) github.NewReview {
 	request := github.NewReview{CommitSHA: review.Head}
-	pointer := fmt.Sprintf("_This was cut to fit. `factory show %d` has all of it._", it.ID)
+	pointer := pointerToWhole(it)
 	var listed []Finding
 	for i, finding := range review.Findings {
 		if !inline || !finding.Anchored || len(request.Comments) == maxInline {
@@ -114,40 +114,7 @@ func FindingThread(threads []github.Thread, review Link, index int, severity wor
 
 // Verdict is a step that answers in the thread of an earlier finding.
 func (p *Poster) Verdict(r *flow.Run, it work.Item, commentID int64, text string) (Link, error) {
-	repo, kind := p.hub.Repo(it.Repo.ID, it.Repo.Name), fmt.Sprintf("%s-%d", verdictKind, commentID)
-	return Once(r, kind, Write[Link]{
-		Repo: repo,
-		Look: func(ctx context.Context) (Link, bool, error) { return findVerdict(ctx, repo, it, kind) },
-		Send: func(ctx context.Context) (Link, error) {
-			reply, err := repo.Reply(ctx, it.Number, commentID, p.Body(it, kind, prose(text, 4000)))
-			return Link{ID: reply.ID, URL: reply.URL}, err
-		},
-	})
-}
-
-func findVerdict(ctx context.Context, repo *github.Client, it work.Item, kind string) (first Link, found bool, err error) {
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return first, false, err
-	}
-	threads, err := repo.Threads(ctx, it.Number)
-	if err != nil {
-		return first, false, err
-	}
-	for _, thread := range threads {
-		for _, comment := range thread.Comments {
-			switch {
-			case !Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body):
-			case !found:
-				first, found = Link{ID: comment.ID, URL: comment.URL}, true
-			default:
-				if err := repo.DeleteReviewComment(ctx, comment.ID); err != nil && !errors.Is(err, github.ErrNotFound) {
-					return first, false, err
-				}
-			}
-		}
-	}
-	return first, found, nil
+	return p.InThread(r, it, fmt.Sprintf("%s-%d", verdictKind, commentID), commentID, prose(text, 4000))
 }
 
 // Resolve is a step that resolves the thread of an earlier finding.

@@ -48,7 +48,7 @@ func (v Review) Tally() string {
 		clauses = append(clauses, bySeverity(v.Standing)+" still open")
 	}
 	if len(v.Unread) > 0 {
-		clauses = append(clauses, fileCount(v.Unread)+" not read")
+		clauses = append(clauses, work.Count(len(v.Unread), "file", "files")+" not read")
 	}
 	return strings.Join(clauses, "; ") + "."
 }
@@ -65,13 +65,6 @@ func bySeverity(findings []Finding) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func fileCount(paths []string) string {
-	if len(paths) == 1 {
-		return "1 file"
-	}
-	return fmt.Sprintf("%d files", len(paths))
 }
 
 // unlimited is a share that cuts nothing.

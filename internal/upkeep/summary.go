@@ -52,7 +52,7 @@ type day struct {
 
 func (d day) message(period time.Duration) notify.Message {
 	waiting, stuck := d.waitingLines(), d.stuckLines()
-	spent := fmt.Sprintf("$%.2f in %s of Claude", d.spent.CostUSD, count(d.spent.Runs, "run", "runs"))
+	spent := fmt.Sprintf("$%.2f in %s of Claude", d.spent.CostUSD, work.Count(d.spent.Runs, "run", "runs"))
 	if d.spent.Estimated {
 		spent = "about " + spent
 	}
@@ -75,7 +75,7 @@ func (d day) doneText() string {
 	var parts []string
 	add := func(n int64, one, many string) {
 		if n > 0 {
-			parts = append(parts, count(n, one, many))
+			parts = append(parts, work.Count(n, one, many))
 		}
 	}
 	add(int64(len(d.done)), "issue", "issues")
@@ -135,11 +135,4 @@ func section(heading, total string, lines []string) string {
 		shown = append(shown, fmt.Sprintf("- and %d more", len(lines)-maxLines))
 	}
 	return strings.Join(shown, "\n")
-}
-
-func count(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }

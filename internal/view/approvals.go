@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -67,13 +65,7 @@ func (v Reader) Approvals(ctx context.Context, filter ApprovalFilter, page Page)
 // Approval reads one request.
 func (v Reader) Approval(ctx context.Context, id int64) (Approval, error) {
 	rows, err := v.DB.ListApprovals(ctx, db.ListApprovalsParams{ID: id, Before: id + 1, PageSize: 1})
-	if err == nil && len(rows) == 0 {
-		err = pgx.ErrNoRows
-	}
-	if err != nil {
-		return Approval{}, err
-	}
-	return approvalOf(rows[0]), nil
+	return only(rows, err, approvalOf)
 }
 
 func approvalOf(row db.ListApprovalsRow) Approval {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/work"
@@ -14,13 +13,26 @@ import (
 // ItemDetail is an item with all that has happened to it.
 type ItemDetail struct {
 	Item
-	WaitingFor   string     `json:"waiting_for"`
-	RefusedHosts []string   `json:"refused_hosts"` // by the sandbox
-	Events       []Event    `json:"events"`
-	Approvals    []Approval `json:"approvals"` // newest first
-	Runs         []AgentRun `json:"runs"`
-	Checks       []Check    `json:"checks"`
-	Review       *Review    `json:"review,omitempty"`
+	WaitingFor   string       `json:"waiting_for"`
+	RefusedHosts []string     `json:"refused_hosts"` // by the sandbox
+	Events       []Event      `json:"events"`
+	Approvals    []Approval   `json:"approvals"` // newest first
+	Runs         []AgentRun   `json:"runs"`
+	Checks       []Check      `json:"checks"`
+	Review       *Review      `json:"review,omitempty"`
+	PullRequest  *PullRequest `json:"pull_request,omitempty"`
+}
+
+// PullRequest is how the pull request stands that an item opened or works on.
+type PullRequest struct {
+	Number   int      `json:"number"`
+	URL      string   `json:"url"`
+	State    string   `json:"state" jsonschema:"open, merged or closed."`
+	Standing string   `json:"standing" jsonschema:"What it waits for, as a sentence."`
+	Ready    bool     `json:"ready"`
+	Stuck    string   `json:"stuck" jsonschema:"The code of the reason why only a person can take it further."`
+	CI       string   `json:"ci" jsonschema:"How the checks of its head stand. Only factory's own pull requests have them read."`
+	CIChecks []string `json:"ci_checks" jsonschema:"The checks behind a bad outcome."`
 }
 
 // Event is a line of an item's timeline. A remark has no statuses.
@@ -76,6 +88,11 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 	if detail.Review, err = v.review(ctx, id); err != nil {
 		return detail, err
 	}
+	if pull, err := v.DB.ItemPull(ctx, id); err == nil {
+		detail.PullRequest = new(PullRequest(pull))
+	} else if !db.Missing(err) {
+		return detail, err
+	}
 	events, eventsErr := v.DB.ListEvents(ctx, id)
 	approvals, approvalsErr := v.Approvals(ctx, ApprovalFilter{ItemID: id}, Page{})
 	runs, runsErr := v.DB.ListAgentRuns(ctx, id)
@@ -97,62 +114,4 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 	slices.Sort(detail.RefusedHosts)
 	detail.RefusedHosts = slices.Compact(detail.RefusedHosts)
 	return detail, errors.Join(eventsErr, approvalsErr, runsErr, checksErr)
-}
-
-// Transcript is part of what Claude said and did for an item, oldest first.
-type Transcript struct {
-	Entries []Entry `json:"entries"`
-	Active  bool    `json:"active"` // more may come without a person doing anything
-}
-
-// Entry is a piece of a transcript.
-type Entry struct {
-	ID      int64     `json:"id"`
-	RunID   int64     `json:"run_id"`
-	Kind    string    `json:"kind"` // text, tool_call, tool_result, tool_error, retry or note
-	Summary string    `json:"summary"`
-	Text    string    `json:"text"`
-	At      time.Time `json:"at"`
-	Stage   string    `json:"stage"`
-}
-
-// Transcript reads up to MaxLimit entries after the one with the given id.
-func (v Reader) Transcript(ctx context.Context, itemID, after int64) (Transcript, error) {
-	// The status first, so that "not active" means that the entries are complete.
-	it, err := v.Item(ctx, itemID)
-	if err != nil {
-		return Transcript{}, err
-	}
-	request, err := v.DB.BlockingApproval(ctx, itemID)
-	if err != nil && !db.Missing(err) {
-		return Transcript{}, err
-	}
-	rows, err := v.DB.ListTranscript(ctx, itemID, after, MaxLimit)
-	return Transcript{
-		Entries: all(rows, func(row db.ListTranscriptRow) Entry { return Entry(row) }),
-		Active:  it.Status.Active() && request.Status != work.RequestPending,
-	}, err
-}
-
-// Diff is an item's stored work, whether or not it was pushed.
-type Diff struct {
-	Base  string `json:"base"`
-	SHA   string `json:"sha"`
-	Patch string `json:"patch"`
-	// PatchBytes is set as well if the patch is not valid UTF-8, which JSON cannot carry.
-	PatchBytes []byte `json:"patch_base64,omitempty"`
-}
-
-// Diff reads an item's stored work.
-func (v Reader) Diff(ctx context.Context, itemID int64) (Diff, error) {
-	commit, err := v.DB.GetCommit(ctx, itemID)
-	if err != nil {
-		return Diff{}, err
-	}
-	patch, err := v.DB.GetPatch(ctx, itemID)
-	diff := Diff{Base: commit.BaseSHA, SHA: commit.SHA, Patch: string(patch)}
-	if !utf8.Valid(patch) {
-		diff.PatchBytes = patch
-	}
-	return diff, err
 }

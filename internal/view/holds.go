@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/atelier-works/factory/internal/db"
 )
 
@@ -32,18 +30,14 @@ type Holds struct {
 func (v Reader) Holds(ctx context.Context, page Page) (Holds, error) {
 	rows, err := v.DB.ListHolds(ctx, page.before(), 0, page.size())
 	var list Holds
-	list.Holds, list.Next = paged(page, rows, func(row db.ListHoldsRow) Hold { return Hold(row) }, func(h Hold) int64 { return h.ID })
+	list.Holds, list.Next = paged(page, rows, holdOf, func(h Hold) int64 { return h.ID })
 	return list, err
 }
 
 // Hold reads one hold, also if it was released.
 func (v Reader) Hold(ctx context.Context, id int64) (Hold, error) {
 	rows, err := v.DB.ListHolds(ctx, id+1, id, 1)
-	if err == nil && len(rows) == 0 {
-		err = pgx.ErrNoRows
-	}
-	if err != nil {
-		return Hold{}, err
-	}
-	return Hold(rows[0]), nil
+	return only(rows, err, holdOf)
 }
+
+func holdOf(row db.ListHoldsRow) Hold { return Hold(row) }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -71,13 +69,7 @@ func (v Reader) Items(ctx context.Context, filter ItemFilter, page Page) (Items,
 // Item reads one item.
 func (v Reader) Item(ctx context.Context, id int64) (Item, error) {
 	rows, err := v.DB.ListItems(ctx, db.ListItemsParams{ID: id, Before: id + 1, PageSize: 1})
-	if err == nil && len(rows) == 0 {
-		err = pgx.ErrNoRows
-	}
-	if err != nil {
-		return Item{}, err
-	}
-	return itemOf(rows[0]), nil
+	return only(rows, err, itemOf)
 }
 
 func itemOf(row db.ListItemsRow) Item {

@@ -80,36 +80,3 @@ func (v Reader) Family(ctx context.Context, it work.Item) ([]Journey, error) {
 	rows, err := v.DB.ListJourneys(ctx, ids)
 	return all(rows, journeyOf), err
 }
-
-// PullReview is a review that factory posted.
-type PullReview struct {
-	SHA, URL, Summary string
-	At                time.Time
-	Findings          []PullFinding
-}
-
-// PullFinding is a point that a review made first.
-type PullFinding struct {
-	Path                     string
-	Line                     int
-	Severity, Message, State string
-}
-
-// PullReviews lists the newest reviews of a pull request.
-func (v Reader) PullReviews(ctx context.Context, repoID int64, number int) ([]PullReview, error) {
-	rows, err := v.DB.ListPullReviews(ctx, repoID, number)
-	if err != nil {
-		return nil, err
-	}
-	findings, err := v.DB.ListFindingsOfReviews(ctx, all(rows, func(row db.ListPullReviewsRow) int64 { return row.ID }))
-	return all(rows, func(row db.ListPullReviewsRow) PullReview {
-		review := PullReview{SHA: row.HeadSHA, URL: row.URL, Summary: row.Summary, At: row.CreatedAt}
-		for _, f := range findings {
-			if f.ReviewID == row.ID {
-				review.Findings = append(review.Findings,
-					PullFinding{Path: f.Path, Line: f.Line, Severity: f.Severity, Message: f.Message, State: f.State})
-			}
-		}
-		return review
-	}), err
-}

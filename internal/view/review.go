@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"time"
 
 	"github.com/atelier-works/factory/internal/db"
 )
@@ -10,6 +11,7 @@ import (
 type Review struct {
 	SHA      string    `json:"sha"`
 	URL      string    `json:"url"`
+	At       time.Time `json:"at"`
 	Summary  string    `json:"summary"`
 	Unread   []string  `json:"unread"`   // source files that it did not get to
 	Findings []Finding `json:"findings"` // those that no earlier review had made
@@ -25,19 +27,36 @@ type Finding struct {
 	Suggestion string `json:"suggestion"`
 }
 
-// review returns nil for an item that has posted none.
-func (v Reader) review(ctx context.Context, itemID int64) (*Review, error) {
-	row, err := v.DB.ItemReview(ctx, itemID)
-	if db.Missing(err) {
-		return nil, nil
-	}
+// PullReviews lists the newest reviews of a pull request.
+func (v Reader) PullReviews(ctx context.Context, repoID int64, number int) ([]Review, error) {
+	rows, err := v.DB.PullReviews(ctx, repoID, number)
 	if err != nil {
 		return nil, err
 	}
-	findings, err := v.DB.ReviewFindings(ctx, row.ID)
-	return &Review{SHA: row.HeadSHA, URL: row.URL, Summary: row.Summary, Unread: row.Unread, Findings: all(findings, findingOf)}, err
+	return v.withFindings(ctx, rows)
 }
 
-func findingOf(f db.ReviewFinding) Finding {
-	return Finding{Path: f.Path, Line: f.Line, Severity: f.Severity, State: f.State, Message: f.Message, Suggestion: f.Suggestion}
+// review returns nil for an item that has posted none.
+func (v Reader) review(ctx context.Context, itemID int64) (*Review, error) {
+	rows, err := v.DB.ItemReviews(ctx, itemID)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	reviews, err := v.withFindings(ctx, rows)
+	return &reviews[0], err
+}
+
+func (v Reader) withFindings(ctx context.Context, rows []db.Review) ([]Review, error) {
+	findings, err := v.DB.ReviewFindings(ctx, all(rows, func(row db.Review) int64 { return row.ID }))
+	return all(rows, func(row db.Review) Review {
+		review := Review{SHA: row.HeadSHA, URL: row.URL, At: row.CreatedAt, Summary: row.Summary, Unread: row.Unread, Findings: []Finding{}}
+		for _, f := range findings {
+			if f.ReviewID == row.ID {
+				review.Findings = append(review.Findings, Finding{
+					Path: f.Path, Line: f.Line, Severity: f.Severity, State: f.State, Message: f.Message, Suggestion: f.Suggestion,
+				})
+			}
+		}
+		return review
+	}), err
 }

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/atelier-works/factory/internal/db"
 )
 
@@ -53,3 +55,11 @@ func all[Row, T any](rows []Row, convert func(Row) T) []T {
 
 // dollars drops the noise of adding floats.
 func dollars(usd float64) float64 { return math.Round(usd*1e6) / 1e6 }
+
+// only converts the one row of a list that was narrowed to an id.
+func only[Row, T any](rows []Row, err error, convert func(Row) T) (one T, _ error) {
+	if err != nil || len(rows) == 0 {
+		return one, cmp.Or(err, pgx.ErrNoRows)
+	}
+	return convert(rows[0]), nil
+}

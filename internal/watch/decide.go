@@ -176,11 +176,6 @@ func (f facts) givenUp(cause work.Cause, cfg *config.Config) string {
 	return " factory has tried, and changed nothing."
 }
 
-func musts(count int) string {
-	if count == 1 {
-		return "1 finding that must be fixed"
-	}
-	return fmt.Sprintf("%d findings that must be fixed", count)
-}
+func musts(count int) string { return work.Count(count, "finding", "findings") + " that must be fixed" }
 
 func names(checks []string) string { return work.Shorten(work.Line(strings.Join(checks, ", ")), 300) }

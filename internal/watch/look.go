@@ -106,7 +106,8 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 	default:
 		row.DueAt = nil
 	}
-	return next.Verb == ready && row.ReadyAt == nil, err
+	row.Ready = next.Verb == ready
+	return row.Ready && row.ReadyAt == nil, err
 }
 
 func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sighting, past history, now time.Time) (action, error) {
@@ -196,7 +197,7 @@ func (w *Watcher) lookFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
 	}
 	return func(ctx context.Context, tx *db.Tx) error {
 		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
-			row.DueAt, row.Standing = sparingly(row.HeadSeenAt, now), "It cannot be read."
+			row.DueAt, row.Standing, row.Ready = sparingly(row.HeadSeenAt, now), "It cannot be read.", false
 			if row.EventsSeen, err = tx.CountPullEvents(ctx, v.RepoID, v.Number); err != nil {
 				return err
 			}

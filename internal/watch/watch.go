@@ -168,7 +168,7 @@ func (v visit) update(ctx context.Context, tx *db.Tx, change func(row *db.PullRe
 	}
 	return tx.SavePull(ctx, db.SavePullParams{
 		RepoID: row.RepoID, Number: row.Number, Title: row.Title, URL: row.URL, State: row.State,
-		Standing: row.Standing, Stuck: row.Stuck, BaseBranch: row.BaseBranch,
+		Standing: row.Standing, Stuck: row.Stuck, Ready: row.Ready, BaseBranch: row.BaseBranch,
 		HeadSHA: row.HeadSHA, HeadSeenAt: row.HeadSeenAt, OwnPushSHA: row.OwnPushSHA, ReviewedSHA: row.ReviewedSHA,
 		Conflicting: row.Conflicting, FeedbackID: row.FeedbackID,
 		CI: row.CI, CISHA: row.CISHA, CIChecks: row.CIChecks, CIRerun: row.CIRerun, CISince: row.CISince, CIDueAt: row.CIDueAt,

@@ -1,9 +1,6 @@
 package work
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 )
 
@@ -67,43 +64,6 @@ func (s *Stop) Error() string { return s.Reason.Message }
 // Outcome is the move that the stop calls for.
 func (s *Stop) Outcome() Outcome { return Outcome{To: s.Status, Reason: s.Reason} }
 
-// RequestKind is what an approval request is about.
-type RequestKind string
-
-// The kinds of approval request.
-const (
-	RequirementsRequest RequestKind = "requirements"
-	ChangeRequest       RequestKind = "change"
-	ProposalRequest     RequestKind = "issue_proposal"
-)
-
-// RequestStatus is the state of an approval request.
-type RequestStatus string
-
-// The statuses of an approval request.
-const (
-	RequestPending   RequestStatus = "pending"
-	RequestApproved  RequestStatus = "approved"
-	RequestRejected  RequestStatus = "rejected"
-	RequestExpired   RequestStatus = "expired"
-	RequestCancelled RequestStatus = "cancelled"
-)
-
-// Request is a question for a person.
-type Request struct {
-	Kind    RequestKind
-	Key     string          // unique within the item
-	Summary string          // enough for a chat message
-	Body    string          // Markdown: all that the person is shown
-	Payload json.RawMessage // the same as data: a Draft, for requirements
-}
-
-// Digest identifies exactly what the person is shown.
-func (r Request) Digest() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", r.Kind, r.Summary, r.Body, r.Payload))
-	return hex.EncodeToString(sum[:])
-}
-
 // Refusal is the error for something that a person asked for and that the
 // state of things does not allow.
 type Refusal struct {
@@ -116,5 +76,8 @@ func (r *Refusal) Error() string { return r.Message }
 // Refuse returns a Refusal.
 func Refuse(code, message string) error { return &Refusal{Code: code, Message: message} }
 
-// Closed is the reason for cancelling an item whose issue or pull request was closed.
-var Closed = Reason{Code: "closed", Message: "It was closed on GitHub.", Next: "Reopen it and label it again to start afresh."}
+// The reasons for cancelling an item whose issue or pull request is not there to work on.
+var (
+	Closed = Reason{Code: "closed", Message: "It was closed on GitHub.", Next: "Reopen it and label it again to start afresh."}
+	Gone   = Reason{Code: "issue_gone", Message: "The issue was deleted or moved to another repository.", Next: "If it was moved, label it there."}
+)

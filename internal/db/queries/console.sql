@@ -43,7 +43,7 @@ ORDER BY id LIMIT @page_size::int;
 SELECT p.number, p.title, p.url, p.standing, p.stuck, p.issue_item_id, r.name AS repo_name,
     coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
 FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND (p.ready_at IS NOT NULL OR p.stuck <> '') AND p.issue_item_id IS NOT NULL
+WHERE p.state = 'open' AND (p.ready OR p.stuck <> '') AND p.issue_item_id IS NOT NULL
     AND (@everything::boolean OR p.repo_id = ANY (@repos::bigint[]))
 ORDER BY since LIMIT @page_size::int;
 
@@ -63,7 +63,7 @@ SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.status, i.updated_at,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd,
     coalesce((SELECT f.status FROM work_items f WHERE f.budget_id = i.id ORDER BY f.id + 0 DESC LIMIT 1), '')::text AS follow_up,
     i.pr_number, i.pr_url, coalesce(p.state, '')::text AS pr_state, coalesce(p.standing, '')::text AS standing,
-    (p.ready_at IS NOT NULL)::boolean AS ready, coalesce(p.stuck <> '', false)::boolean AS stuck
+    coalesce(p.ready, false)::boolean AS ready, coalesce(p.stuck <> '', false)::boolean AS stuck
 FROM items i LEFT JOIN pull_requests p ON p.issue_item_id = i.id
 WHERE i.id = ANY (@ids::bigint[]) ORDER BY i.id DESC;
 
@@ -73,18 +73,6 @@ SELECT id FROM work_items WHERE id = @budget_id OR budget_id = @budget_id;
 -- name: ListItemSteps :many
 SELECT s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
 FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = @item_id::bigint ORDER BY s.started_at;
-
--- name: ListEntriesBetween :many
-SELECT t.*, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
-FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
-WHERE a.item_id = @item_id::bigint AND t.id > @after::bigint AND t.id < @before::bigint
-ORDER BY CASE WHEN @newest::boolean THEN -t.id ELSE t.id END LIMIT @page_size::int;
-
--- name: ListPullReviews :many
-SELECT id, head_sha, url, summary, created_at FROM reviews WHERE repo_id = $1 AND pr_number = $2 ORDER BY id DESC LIMIT 20;
-
--- name: ListFindingsOfReviews :many
-SELECT review_id, path, line, severity, message, state FROM review_findings WHERE review_id = ANY (@ids::bigint[]) ORDER BY id;
 
 -- name: ItemPulse :one
 -- Counts, since a row with a lower id may commit after one with a higher.
@@ -107,7 +95,7 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
     (SELECT (max(id), count(*)) FROM pauses),
-    (SELECT count(*) FROM pull_requests WHERE state = 'open' AND (ready_at IS NOT NULL OR stuck <> ''))
+    (SELECT count(*) FROM pull_requests WHERE state = 'open' AND (ready OR stuck <> ''))
 )::text;
 
 -- name: ItemCostSoFar :one

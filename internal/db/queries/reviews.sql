@@ -24,11 +24,14 @@ SELECT f.*, r.github_id AS review_github_id, r.url AS review_url
 FROM review_findings f JOIN reviews r ON r.id = f.review_id
 WHERE r.repo_id = $1 AND r.pr_number = $2 ORDER BY f.id;
 
--- name: ItemReview :one
+-- name: ItemReviews :many
 SELECT * FROM reviews WHERE item_id = $1;
 
+-- name: PullReviews :many
+SELECT * FROM reviews WHERE repo_id = $1 AND pr_number = $2 ORDER BY id DESC LIMIT 20;
+
 -- name: ReviewFindings :many
-SELECT * FROM review_findings WHERE review_id = $1 ORDER BY id;
+SELECT * FROM review_findings WHERE review_id = ANY (@review_ids::bigint[]) ORDER BY id;
 
 -- name: IssueBehindPull :one
 -- The item that opened a pull request. There is none for a person's.

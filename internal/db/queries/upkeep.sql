@@ -20,7 +20,7 @@ WHERE a.status = 'pending' ORDER BY a.expires_at;
 
 -- name: SummaryOpenPulls :many
 SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.ready_at IS NOT NULL OR p.stuck <> '')
+WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.ready OR p.stuck <> '')
 ORDER BY p.created_at;
 
 -- name: SummaryStuck :many

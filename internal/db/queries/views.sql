@@ -26,8 +26,10 @@ SELECT * FROM check_results WHERE item_id = $1 ORDER BY id;
 SELECT wait_reason FROM flow_runs WHERE item_id = @item_id::bigint AND state = 'open' AND job_id IS NULL LIMIT 1;
 
 -- name: ListTranscript :many
-SELECT t.*, a.stage FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
-WHERE a.item_id = @item_id::bigint AND t.id > @after::bigint ORDER BY t.id LIMIT @page_size::int;
+SELECT t.*, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
+WHERE a.item_id = @item_id::bigint AND t.id > @after::bigint AND t.id < @before::bigint
+ORDER BY CASE WHEN @newest::boolean THEN -t.id ELSE t.id END LIMIT @page_size::int;
 
 -- name: ListApprovals :many
 SELECT sqlc.embed(a), i.repo_name, i.number, i.title FROM approval_requests a JOIN items i ON i.id = a.item_id
@@ -64,3 +66,8 @@ SELECT
 FROM sums s LEFT JOIN repositories r ON r.id = s.repo_id
 GROUP BY GROUPING SETS ((s.day), (r.name), (s.stage), (s.model))
 ORDER BY s.day DESC, 3 DESC, 2;
+
+-- name: ItemPull :one
+SELECT p.number, p.url, p.state, p.standing, p.ready, p.stuck, p.ci, p.ci_checks
+FROM work_items w JOIN pull_requests p ON p.repo_id = w.repo_id AND p.number = CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END
+WHERE w.id = $1;

@@ -33,21 +33,6 @@ func (s Source) Project(cfg *config.Config) prompt.Project {
 	}
 }
 
-// Remote returns where a repository is now, with a token that is good now.
-func (s *Spaces) Remote(ctx context.Context, repo work.Repo) (gitwt.Remote, error) {
-	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
-	return gitwt.Remote{RepoID: repo.ID, URL: remote.URL, Token: remote.Token}, err
-}
-
-// Fetch brings a repository's mirror up to date.
-func (s *Spaces) Fetch(ctx context.Context, repo work.Repo) (*gitwt.Mirror, error) {
-	remote, err := s.Remote(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	return s.Git.Fetch(ctx, remote)
-}
-
 // Source fetches a repository and reads its settings.
 func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo) (Source, error) {
 	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)

@@ -5,9 +5,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -66,6 +64,13 @@ func (s *Spaces) Enter(ctx context.Context, plan Plan) (*Space, error) {
 	}
 }
 
+// itemOf returns the id in a workspace's name, or 0, which is no item's.
+func itemOf(name string) int64 {
+	digits, _, _ := strings.Cut(strings.TrimPrefix(name, "item-"), "-")
+	id, _ := strconv.ParseInt(digits, 10, 64)
+	return id
+}
+
 func (s *Spaces) take(name string) (left <-chan struct{}, taken bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -84,38 +89,6 @@ func (s *Spaces) leave(name string) {
 	defer s.mu.Unlock()
 	close(s.busy[name])
 	delete(s.busy, name)
-}
-
-// Tend removes the workspaces of items that are over. A stopped item keeps its
-// own, since a retry can resume the conversation there.
-func (s *Spaces) Tend(ctx context.Context) error {
-	entries, err := os.ReadDir(s.Dir)
-	if err != nil || len(entries) == 0 {
-		return err
-	}
-	ids := make([]int64, len(entries))
-	for i, entry := range entries {
-		digits, _, _ := strings.Cut(strings.TrimPrefix(entry.Name(), "item-"), "-")
-		ids[i], _ = strconv.ParseInt(digits, 10, 64)
-	}
-	rows, err := s.DB.ItemStatuses(ctx, ids)
-	if err != nil {
-		return err
-	}
-	wanted := map[int64]bool{}
-	for _, row := range rows {
-		wanted[row.ID] = row.Status.Active() || row.Status.Stopped()
-	}
-	for i, entry := range entries {
-		if wanted[ids[i]] {
-			continue
-		}
-		if _, taken := s.take(entry.Name()); taken {
-			err = errors.Join(err, s.remove(entry.Name()))
-			s.leave(entry.Name())
-		}
-	}
-	return err
 }
 
 func (s *Spaces) remove(name string) error {

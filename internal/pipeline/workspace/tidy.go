@@ -13,6 +13,37 @@ import (
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
+// Tend removes the workspaces of items that are over. A stopped item keeps its
+// own, since a retry can resume the conversation there.
+func (s *Spaces) Tend(ctx context.Context) error {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	ids := make([]int64, len(entries))
+	for i, entry := range entries {
+		ids[i] = itemOf(entry.Name())
+	}
+	rows, err := s.DB.ItemStatuses(ctx, ids)
+	if err != nil {
+		return err
+	}
+	wanted := map[int64]bool{}
+	for _, row := range rows {
+		wanted[row.ID] = row.Status.Active() || row.Status.Stopped()
+	}
+	for i, entry := range entries {
+		if wanted[ids[i]] {
+			continue
+		}
+		if _, taken := s.take(entry.Name()); taken {
+			err = errors.Join(err, s.remove(entry.Name()))
+			s.leave(entry.Name())
+		}
+	}
+	return err
+}
+
 // Tidy frees this host's disk of what has not been used within age: the
 // workspaces of stopped items, and the mirrors and build caches of repositories.
 // It compacts the mirrors that stay. All of it is rebuilt when it is needed again.
@@ -45,9 +76,7 @@ func (s *Spaces) tidyWorkspace(ctx context.Context, name string, age time.Durati
 		return nil
 	}
 	defer s.leave(name)
-	digits, _, _ := strings.Cut(strings.TrimPrefix(name, "item-"), "-")
-	id, _ := strconv.ParseInt(digits, 10, 64) // a name without an id is no item's
-	if used, err := s.DB.ItemInUse(ctx, id, age); err != nil || used {
+	if used, err := s.DB.ItemInUse(ctx, itemOf(name), age); err != nil || used {
 		return err
 	}
 	return s.remove(name)

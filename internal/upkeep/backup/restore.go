@@ -66,14 +66,8 @@ func makeRoom(ctx context.Context, tx pgx.Tx) error {
 			return fmt.Errorf("drop the unused tables: %w", err)
 		}
 	}
-	var exists bool
-	if err := tx.QueryRow(ctx, "SELECT to_regnamespace($1) IS NOT NULL", db.Schema).Scan(&exists); err != nil {
-		return fmt.Errorf("look for the schema: %w", err)
-	}
-	if !exists {
-		if _, err := tx.Exec(ctx, "CREATE SCHEMA "+db.Schema); err != nil {
-			return fmt.Errorf("create schema %s: %w; grant this role CREATE on the database", db.Schema, err)
-		}
+	if err := db.EnsureSchema(ctx, tx); err != nil {
+		return err
 	}
 	_, err = tx.Exec(ctx, versionTable)
 	return err

@@ -2,15 +2,11 @@ package daemon
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claim"
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/notify"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -18,26 +14,6 @@ const (
 	// tokenWarning spans a week's holiday.
 	tokenWarning = 10 * 24 * time.Hour
 )
-
-// buildOperations makes what an operator steers the daemon with.
-func (d *Daemon) buildOperations(context.Context) error {
-	d.claims.RegisterIntake()
-	d.every(time.Minute, "watch the token's expiry", d.watchToken)
-	return nil
-}
-
-// findRepo returns the served repository that a person means by a name or a URL.
-func (d *Daemon) findRepo(ctx context.Context, text string) (work.Repo, error) {
-	name, err := config.ParseRepo(text)
-	if err != nil {
-		return work.Repo{}, work.Refuse("invalid", "repo: "+err.Error())
-	}
-	repo, err := d.watchlist.Find(ctx, d.config(), name)
-	if errors.Is(err, claim.ErrNotServed) {
-		err = work.Refuse("invalid", fmt.Sprintf("repo: %s is not served; add it to `repos`, or see `factory notices` if it is there", name))
-	}
-	return repo.Work(), err
-}
 
 // watchToken keeps a notice standing while one of this host's tokens is about to expire.
 func (d *Daemon) watchToken(ctx context.Context) error {

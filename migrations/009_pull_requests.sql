@@ -9,6 +9,7 @@ CREATE TABLE pull_requests (
     state           text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'merged', 'closed')),
     standing        text NOT NULL DEFAULT '', -- what it waits for, as a sentence
     stuck           text NOT NULL DEFAULT '', -- the code of the reason why only a person can take it further
+    ready           boolean NOT NULL DEFAULT false, -- to merge, as it stands
 
     base_branch     text NOT NULL DEFAULT '',
     head_sha        text NOT NULL DEFAULT '',
@@ -33,7 +34,7 @@ CREATE TABLE pull_requests (
     conflict_rounds integer NOT NULL DEFAULT 0,
 
     created_at      timestamptz NOT NULL DEFAULT now(),
-    ready_at        timestamptz,
+    ready_at        timestamptz, -- when people were told, which happens once
     merged_at       timestamptz,
     closed_at       timestamptz, -- set by a merge too
 
@@ -48,6 +49,10 @@ CREATE TABLE pull_requests (
     PRIMARY KEY (repo_id, number)
 );
 CREATE INDEX pull_requests_issue_item ON pull_requests (issue_item_id) WHERE issue_item_id IS NOT NULL;
+CREATE INDEX pull_requests_open_repo ON pull_requests (repo_id) WHERE state = 'open';
+CREATE INDEX pull_requests_waiting ON pull_requests (repo_id) WHERE state = 'open' AND (ready OR stuck <> '');
+CREATE INDEX pull_requests_merged ON pull_requests (merged_at) INCLUDE (issue_item_id) WHERE merged_at IS NOT NULL;
+CREATE INDEX pull_requests_due ON pull_requests (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX pull_requests_ci_due ON pull_requests (ci_due_at) WHERE ci_due_at IS NOT NULL;
 
 -- Why factory started an item on a pull request by itself.

@@ -1,17 +1,4 @@
 -- +goose Up
-CREATE TABLE repositories (
-    id          bigint PRIMARY KEY, -- GitHub's
-    name        text NOT NULL,
-    config_name text NOT NULL DEFAULT '', -- the entry of `repos` that first meant this id
-    polled_to   timestamptz -- the newest update seen, by GitHub's clock
-);
-CREATE UNIQUE INDEX repositories_config_name ON repositories (config_name) WHERE config_name <> '';
-
-CREATE TABLE owners (
-    name text PRIMARY KEY,
-    id   bigint NOT NULL -- the account that the name first meant
-);
-
 CREATE TABLE work_items (
     id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     kind           text NOT NULL,
@@ -56,14 +43,30 @@ CREATE INDEX work_items_active ON work_items (id) WHERE active;
 CREATE INDEX work_items_number ON work_items (repo_id, number, id);
 CREATE INDEX work_items_pr ON work_items (repo_id, pr_number) WHERE pr_number <> 0;
 CREATE INDEX work_items_status ON work_items (status, id);
+CREATE INDEX work_items_kind ON work_items (kind, id);
 CREATE INDEX work_items_parent ON work_items (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX work_items_budget ON work_items (budget_id) WHERE budget_id IS NOT NULL;
+-- These keep the inbox, a poll and a scrape of /metrics from reading old rows.
+CREATE INDEX work_items_stopped ON work_items (updated_at) WHERE status IN ('failed', 'needs_human', 'blocked', 'expired');
+CREATE INDEX work_items_on_pulls ON work_items (updated_at) WHERE kind IN ('pr_review', 'pr_fix');
+CREATE INDEX work_items_ended ON work_items (updated_at) WHERE NOT active;
+-- Lists and searches read this alone, and leave the wide rows on disk.
+CREATE INDEX work_items_listing ON work_items (id) INCLUDE (repo_id, number, pr_number, status, parent_id, created_at, title);
 
 ALTER TABLE flow_runs ADD FOREIGN KEY (item_id) REFERENCES work_items ON DELETE CASCADE;
 
 CREATE VIEW items AS
 SELECT w.*, coalesce(r.name, '')::text AS repo_name, coalesce(r.config_name, '')::text AS repo_config_name
 FROM work_items w LEFT JOIN repositories r ON r.id = w.repo_id;
+
+-- The highest cycle among the items that cleanup has deleted, so that counting goes on from it.
+CREATE TABLE past_cycles (
+    repo_id bigint NOT NULL, -- 0 for an audit
+    number  integer NOT NULL,
+    kind    text NOT NULL,
+    cycle   integer NOT NULL,
+    PRIMARY KEY (repo_id, number, kind)
+);
 
 CREATE TABLE work_item_events (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -75,62 +78,6 @@ CREATE TABLE work_item_events (
     at          timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 CREATE INDEX work_item_events_item ON work_item_events (item_id, id);
-
--- A trigger label that was seen and is not yet claimed.
-CREATE TABLE nominations (
-    repo_id    bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
-    number     integer NOT NULL,
-    kind       text NOT NULL,
-    state      text NOT NULL CHECK (state IN ('new', 'refused', 'deferred', 'behind_pr')),
-    updated_at timestamptz NOT NULL, -- the issue's, by GitHub's clock
-    version    integer NOT NULL DEFAULT 1,
-    PRIMARY KEY (repo_id, number, kind)
-);
-
-CREATE TABLE claims (
-    repo_id        bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
-    label_event_id bigint NOT NULL,
-    run_id         bigint NOT NULL,
-    created_at     timestamptz NOT NULL DEFAULT now(),
-    closed_at      timestamptz,
-    PRIMARY KEY (repo_id, label_event_id)
-);
-
-CREATE TABLE requirement_drafts (
-    item_id    bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
-    attempt    integer NOT NULL,
-    draft      json NOT NULL,
-    sent_back  text NOT NULL DEFAULT '', -- why it was rejected or could not be implemented
-    created_at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (item_id, attempt)
-);
-
-CREATE TABLE approval_requests (
-    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    item_id     bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
-    kind        text NOT NULL,
-    key         text NOT NULL,
-    status      text NOT NULL DEFAULT 'pending',
-    digest      text NOT NULL,
-    summary     text NOT NULL,
-    body        text NOT NULL,
-    payload     json NOT NULL,
-    created_at  timestamptz NOT NULL DEFAULT now(),
-    expires_at  timestamptz NOT NULL,
-    decided_at  timestamptz,
-    decided_by  text NOT NULL DEFAULT '',
-    decided_via text NOT NULL DEFAULT '',
-    note        text NOT NULL DEFAULT '', -- the approver's note, or the reason for rejecting
-    reminded_of timestamptz, -- the deadline that people were reminded of
-
-    -- For decisions by a comment on the issue.
-    comments_unread    boolean NOT NULL DEFAULT true,
-    issue_updated_at   timestamptz NOT NULL DEFAULT 'epoch',
-    refused_command_id bigint NOT NULL DEFAULT 0, -- commands up to this comment are dealt with
-
-    UNIQUE (item_id, key)
-);
-CREATE INDEX approval_requests_status ON approval_requests (status, id);
 
 CREATE TABLE item_images (
     item_id bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,

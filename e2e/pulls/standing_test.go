@@ -1,0 +1,38 @@
+package pulls_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/testkit"
+)
+
+func TestAPullRequestIsReadyOnlyWhileItIs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.Config.Review.Auto = false
+	d := w.Serve()
+	p := ownPulls(d, "Greet")[0]
+	await := func(ready bool, ci string) {
+		testkit.Eventually(t, fmt.Sprintf("ready to be %t with CI %s", ready, ci), func() bool {
+			pull := d.Item(1).PullRequest
+			return pull != nil && pull.Ready == ready && pull.CI == ci
+		})
+	}
+	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
+	await(true, "passed")
+	w.AwaitMessage(p.ref(), "is ready to merge")
+	rig.Contains(t, "factory show", d.Run("show", "1"), fmt.Sprintf("Pull request #%d, open", p.Number), "It is ready to merge.", "CI: passed")
+
+	w.Repo.SetCheck(p.push("more.txt"), github.Check{Name: "test"})
+	await(false, "pending")
+	d.Run("schedules", "run", "daily_summary")
+	rig.Contains(t, "the summary", w.AwaitMessage("Daily summary"), "Waiting: 0")
+
+	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
+	p.age("5 minutes")
+	await(true, "passed")
+	rig.Equal(t, "messages of readiness", len(w.Messages(p.ref(), "is ready to merge")), 1)
+}

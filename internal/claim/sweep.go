@@ -1,0 +1,68 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+)
+
+const largestBatch = 50
+
+// batcher finds the size of batch that GitHub answers in time.
+type batcher struct {
+	halvings int
+	answered int  // batches in a row
+	outage   bool // even one repository was too many, so size was not the trouble
+}
+
+func (b *batcher) size() int { return max(largestBatch>>b.halvings, 1) }
+
+func (b *batcher) timedOut(size int) {
+	b.outage = size == 1
+	for b.answered = 0; b.size() > max(size/2, 1); {
+		b.halvings++
+	}
+}
+
+// succeeded tries larger batches only after many, since GitHub charges extra for a timeout.
+func (b *batcher) succeeded() {
+	if b.outage {
+		*b = batcher{}
+	}
+	if b.answered++; b.answered == 50 {
+		b.halvings, b.answered = max(b.halvings-1, 0), 0
+	}
+}
+
+// sweep looks for labels in the first batch of repos, and returns how many it is done with.
+// After a timeout that is none, and the next batch is smaller.
+func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher, repos []db.Repository) (int, error) {
+	repos = repos[:min(len(repos), batches.size())]
+	var clients []*github.Client
+	for _, repo := range repos {
+		if !p.watch.reach.resting(repo) {
+			clients = append(clients, p.claims.Hub.Repo(repo.ID, repo.Name))
+		}
+	}
+	found, err := p.claims.Hub.Sweep(ctx, clients, labels(cfg))
+	if github.TimedOut(err) {
+		if batches.timedOut(len(repos)); len(repos) > 1 {
+			return 0, nil
+		}
+	}
+	if err != nil {
+		return len(repos), err
+	}
+	batches.succeeded()
+	p.spend(min(len(found.Entries), 1)) // the closer look
+	err = p.observe(ctx, cfg, repos, found.Entries)
+	for _, repo := range repos {
+		if !p.watch.reach.resting(repo) {
+			err = cmp.Or(err, p.watch.reach.report(ctx, repo, found.Failed[repo.ID]))
+		}
+	}
+	return len(repos), err
+}

@@ -1,0 +1,120 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/approval"
+	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/pipeline"
+	"github.com/atelier-works/factory/internal/pipeline/change"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/schedule"
+	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/watch"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// buildCore makes what every stage stands on.
+func (d *Daemon) buildCore(context.Context) (err error) {
+	instance := flow.Instance{ID: d.id, Host: d.host, Version: d.Version, Sandbox: d.sandbox.Mode(), Slots: d.config().Claude.Concurrency}
+	if d.engine, err = flow.New(d.db, instance, d.config, d.Log); err != nil {
+		return err
+	}
+	if d.notifier, err = notify.New(d.db, d.engine, d.config, d.Secrets.DiscordWebhookURL, d.Log); err != nil {
+		return &SetupError{err.Error()}
+	}
+	d.pauses = pause.New(d.db, d.engine, d.notifier, pause.Disk{Host: d.host, Dir: string(d.StateDir)})
+	d.scheduler = schedule.New(d.db, d.engine, d.notifier, d.pauses, d.Log)
+	d.items = item.New(d.db, d.engine, d.notifier, d.pauses, d.config)
+	d.agent = agent.New(d.db, d.engine, d.pauses, d.config, d.runner, d.credential.Kind)
+
+	d.every(2*time.Second, "end pauses", d.pauses.Tend)
+	d.every(time.Second, "watch the database", d.pauses.TendDatabase)
+	d.every(4*time.Second, "deliver messages", d.notifier.Tend)
+	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
+	d.every(5*time.Second, "watch the disk", d.pauses.TendDisk)
+	return nil
+}
+
+// buildStages makes the flows that work on items.
+func (d *Daemon) buildStages(context.Context) error {
+	store, err := gitwt.NewStore(d.StateDir.path(gitDir))
+	if err != nil {
+		return err
+	}
+	spaces := &workspace.Spaces{
+		DB: d.db, Hub: d.hub, Git: store, Sandbox: d.sandbox, CheckDisk: d.pauses.CheckDisk,
+		Dir: d.StateDir.path(spacesDir), CacheDir: d.StateDir.path(cacheDir),
+		Secret: func(name string) secret.Value { return d.Secrets.Named[name] },
+	}
+	d.every(5*time.Second, "remove finished workspaces", spaces.Tend)
+
+	d.stages = &pipeline.Stages{
+		DB: d.db, Hub: d.hub, Items: d.items, Agent: d.agent, Spaces: spaces, Poster: post.New(d.hub, d.Masker),
+		Notifier: d.notifier, Config: d.config,
+		Editor: &change.Editor{DB: d.db, Agent: d.agent, Spaces: spaces, Masker: d.Masker, SigningKey: d.Secrets.SigningKey},
+	}
+	d.stages.Register()
+	return nil
+}
+
+// buildDiscovery makes what finds labels and claims them.
+func (d *Daemon) buildDiscovery(ctx context.Context) error {
+	d.claims = &claim.Claims{DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses}
+	d.claims.Register()
+	d.watchlist = claim.NewWatchlist(d.db, d.hub, d.notifier)
+	d.poller = claim.NewPoller(d.claims, d.watchlist)
+	d.scheduler.Register("poll_issues", func(r *flow.Run) error {
+		// The last two run even when GitHub is down.
+		pollErr := d.poller.Poll(r, work.Issue)
+		return cmp.Or(d.items.Reconcile(r.Context()), d.approvals.Sweep(r.Context()), pollErr)
+	})
+	d.scheduler.Register("collect_github", d.poller.Collect)
+	d.every(time.Minute, "watch the token's expiry", d.watchToken)
+
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	return d.watchlist.Verify(ctx, d.config())
+}
+
+// buildApprovals makes what takes decisions and acts on them.
+func (d *Daemon) buildApprovals(context.Context) error {
+	d.approvals = &approval.Approvals{
+		DB: d.db, Hub: d.hub, Items: d.items, Poster: d.stages.Poster, Engine: d.engine, Notifier: d.notifier, Config: d.config,
+	}
+	d.approvals.Register()
+	d.claims.Observers = append(d.claims.Observers, d.approvals.Observe)
+	d.every(time.Second, "read commands on issues", d.approvals.StartReadingCommands)
+
+	if cfg := d.config(); !cfg.Approval.SelfApproval && cfg.Console.OAuthClientID == "" {
+		d.Log.Warn("With approval.self_approval off, some requests cannot be decided",
+			"next", "Set console.oauth_client_id. approval.on_github covers drafts, but not changes or proposals.")
+	}
+	return nil
+}
+
+// buildPulls makes what carries a pull request until it is ready.
+func (d *Daemon) buildPulls(context.Context) error {
+	watcher := &watch.Watcher{
+		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses,
+		BranchHead: d.stages.Spaces.Head,
+	}
+	watcher.Register()
+	d.claims.Observers = append(d.claims.Observers, watcher.Observe)
+	d.scheduler.Register("poll_prs", func(r *flow.Run) error {
+		// One repository that cannot be polled does not hold up the pull requests of the others.
+		pollErr := d.poller.Poll(r, work.PRReview, work.PRFix)
+		return cmp.Or(watcher.Follow(r), pollErr)
+	})
+	d.scheduler.Register("watch_ci", watcher.FollowCI)
+	return nil
+}

@@ -1,0 +1,120 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/change"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// maxRestarts is how often an item starts again because a person moved the branch.
+const maxRestarts = 3
+
+// errBranchMoved ends a pass whose commit cannot be pushed.
+var errBranchMoved = errors.New("the branch moved")
+
+// amend puts one commit on a pull request's branch: a fix or a repair, as the item's cause says.
+func (s *Stages) amend(r *flow.Run, it work.Item) (work.Outcome, error) {
+	if err := s.stillOpen(r, it); err != nil {
+		return work.Outcome{}, err
+	}
+	followUp, err := s.DB.GetFollowUp(r.Context(), it.ID) // an item that a label started has none
+	if err != nil && !db.Missing(err) {
+		return work.Outcome{}, err
+	}
+	for restarts := range maxRestarts + 1 {
+		p := pass{Stages: s, r: r, it: it}
+		if restarts > 0 {
+			p.prefix = fmt.Sprintf("again-%d-", restarts)
+		}
+		if p.target, err = flow.Step(r, p.prefix+"target", p.readTarget); err != nil || p.Refusal.To != "" {
+			return p.Refusal, err
+		}
+		var out work.Outcome
+		switch work.Cause(followUp.Cause) {
+		case work.FailedCI:
+			out, err = p.repairCI(followUp.HeadSHA)
+		case work.Conflict:
+			out, err = p.repairConflict()
+		default:
+			out, err = p.fix()
+		}
+		if !errors.Is(err, errBranchMoved) {
+			return out, err
+		}
+	}
+	return work.Halt(work.NeedsHuman, "branch_moving",
+		fmt.Sprintf("Someone pushed to the branch during each of %d tries, so nothing of factory's was pushed.", maxRestarts+1),
+		"When the branch is at rest, run `factory retry {id}`."), nil
+}
+
+// pass is one try, from one head of the branch.
+type pass struct {
+	*Stages
+	target
+	r      *flow.Run
+	it     work.Item
+	prefix string
+}
+
+// job is a change on top of the head.
+func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) change.Job {
+	plan := workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil}
+	// An agent wrote the head of factory's own pull request, so a setup that holds secrets must not run it.
+	if !plan.Foreign && len(p.Source.Settings.SetupSecrets) > 0 {
+		plan.Base = p.Source.BaseSHA
+	}
+	return change.Job{
+		Plan: plan, Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority,
+		Prompt: func(_ *workspace.Space, round prompt.Round) (string, error) {
+			return write(prompt.Amendment{
+				Project: p.Source.Project(p.r.Config), Round: round,
+				Pull:         prompt.Issue{Title: prompt.Text(p.it.Snapshot.Title), Body: prompt.Text(p.it.Snapshot.Body)},
+				Requirements: p.Approved.text(), MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff),
+				Subjects: prompt.Text(strings.Join(p.Subjects, "\n")),
+			})
+		},
+	}
+}
+
+// pushOnHead is a step that pushes a commit if the branch is still where the pass
+// found it, and else returns errBranchMoved. The outcome is set if its rules refuse.
+func (p pass) pushOnHead(sha string) (work.Outcome, error) {
+	type result struct {
+		Moved   bool   `json:"moved"`
+		Refused string `json:"refused"`
+	}
+	pushed, err := flow.Step(p.r, p.prefix+"push", func(ctx context.Context) (result, error) {
+		switch _, err := p.push(p.r, p.it, sha, p.Branch, p.Head)(ctx); {
+		case errors.Is(err, gitwt.ErrMoved):
+			return result{Moved: true}, nil
+		case errors.Is(err, gitwt.ErrRules) || errors.Is(err, gitwt.ErrDefaultBranch):
+			return result{Refused: work.Sentence(err.Error())}, nil
+		default:
+			return result{}, err
+		}
+	})
+	switch {
+	case pushed.Moved:
+		return work.Outcome{}, errBranchMoved
+	case pushed.Refused != "":
+		return pushRefused(pushed.Refused), nil
+	}
+	return work.Outcome{}, err
+}
+
+// agentBlocked is the outcome with which Claude says that it cannot do the job.
+const agentBlocked = "blocked"
+
+func declined(to work.Status, code, summary string) work.Outcome {
+	return work.Halt(to, code, "Claude pushed nothing: "+summary,
+		"Do it by hand, or run `factory retry {id} --note TEXT` and say how to go on.")
+}

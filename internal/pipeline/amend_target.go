@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// target is the pull request as a pass finds it.
+type target struct {
+	// Refusal is set if factory cannot push there. It is no failure, so that a retry looks again.
+	Refusal work.Outcome `json:"refusal"`
+
+	Source     workspace.Source `json:"source"`
+	Author     string           `json:"author"`
+	Branch     string           `json:"branch"`
+	Head       string           `json:"head"`
+	BaseBranch string           `json:"base_branch"`
+	BaseHead   string           `json:"base_head"`
+	MergeBase  string           `json:"merge_base"`
+	Diff       string           `json:"diff"`
+	Subjects   []string         `json:"subjects"`
+	Approved   *approved        `json:"approved"` // nil for a pull request that a person opened
+}
+
+func (p pass) readTarget(ctx context.Context) (t target, err error) {
+	pull, err := p.repo(p.it).Pull(ctx, p.it.Number)
+	if err != nil {
+		return t, err
+	}
+	if !pull.Open {
+		return target{Refusal: work.Outcome{To: work.Cancelled, Reason: work.Closed}}, nil
+	}
+	if t.Source, err = p.Spaces.Source(ctx, p.r.Config, p.it.Repo); err != nil {
+		return t, err
+	}
+	if t.Refusal, err = p.refusal(ctx, pull, t.Source); err != nil || t.Refusal.To != "" {
+		return t, err
+	}
+	t.Author, t.Branch, t.BaseBranch = pull.Author.Login, pull.HeadRef, pull.BaseRef
+	if err := t.readBranch(ctx, p.Spaces.Git.Mirror(p.it.Repo.ID)); err != nil {
+		return t, err
+	}
+	t.Approved, err = p.approvedBehind(ctx, p.it)
+	return t, err
+}
+
+// readBranch asks git, because GitHub's API can lag behind a push.
+func (t *target) readBranch(ctx context.Context, mirror *gitwt.Mirror) (err error) {
+	const diffBytes = 60000
+	if t.Head, err = mirror.Head(ctx, t.Branch); err != nil {
+		return err
+	}
+	if t.BaseHead, err = mirror.Head(ctx, t.BaseBranch); err != nil {
+		return err
+	}
+	if t.MergeBase, err = mirror.MergeBase(ctx, t.BaseHead, t.Head); err != nil {
+		return err
+	}
+	if t.Subjects, err = mirror.Subjects(ctx, t.Source.DefaultSHA, 12); err != nil {
+		return err
+	}
+	t.Diff, err = mirror.Patch(ctx, t.MergeBase, t.Head, diffBytes)
+	return err
+}
+
+// refusal finds out, before anything is spent, whether factory cannot push to the branch.
+func (p pass) refusal(ctx context.Context, pull github.Pull, source workspace.Source) (work.Outcome, error) {
+	switch {
+	case pull.Fork:
+		return work.Halt(work.Blocked, "fork", "The pull request comes from a fork, and factory neither runs a fork's code nor pushes to one.",
+			"Ask its author for the changes, or open it again from a branch of this repository."), nil
+	case pull.HeadRef == source.DefaultBranch || pull.HeadRef == source.BaseBranch:
+		return work.Halt(work.Blocked, "default_branch", fmt.Sprintf("Its head is %s, and factory never pushes to that branch.", pull.HeadRef),
+			"Make the changes in a pull request to that branch."), nil
+	case p.it.Retries > 0: // the rules do not show who may bypass them, so a retry tries
+		return work.Outcome{}, nil
+	}
+	rules, err := p.repo(p.it).BranchRules(ctx, pull.HeadRef)
+	blocking := slices.DeleteFunc(rules.Blocking, func(rule string) bool { return rule == "creation" })
+	switch {
+	case err != nil:
+		return work.Outcome{}, err
+	case len(blocking) > 0:
+		return pushRefused(fmt.Sprintf("The rules of %s refuse a direct push: %s.", pull.HeadRef, strings.Join(blocking, ", "))), nil
+	case rules.Signatures && p.Editor.SigningKey.IsZero():
+		return work.Halt(work.Blocked, "signature_required", fmt.Sprintf("The rules of %s require signed commits.", pull.HeadRef),
+			"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`."), nil
+	}
+	return work.Outcome{}, nil
+}
+
+func pushRefused(why string) work.Outcome {
+	return work.Halt(work.Blocked, "push_refused", why, "Let factory's account push to that branch, then run `factory retry {id}`.")
+}

@@ -1,0 +1,82 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/pipeline/change"
+	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// alreadyOpened finds a pull request of the item that the database does not know
+// of, because it was restored from an earlier backup. Work that is done twice
+// makes another commit, which would otherwise get a second pull request.
+// The outcome is zero if there is none.
+func (s *Stages) alreadyOpened(it work.Item) func(context.Context) (work.Outcome, error) {
+	return func(ctx context.Context) (work.Outcome, error) {
+		repo := s.repo(it)
+		pull, found, err := repo.PullByHead(ctx, it.Branch())
+		if err != nil || !found {
+			return work.Outcome{}, err
+		}
+		self, err := repo.Self(ctx)
+		if err != nil || !post.Is(it, string(it.Kind), self, pull.Author, pull.CreatedAt, pull.Body) {
+			return work.Outcome{}, err
+		}
+		return work.Outcome{
+			To: work.PROpen, PRNumber: pull.Number, PRURL: pull.URL, Message: fmt.Sprintf("#%d was open already: %s", pull.Number, pull.Title),
+		}, nil
+	}
+}
+
+// openPullRequest is the step "open-pr".
+func (s *Stages) openPullRequest(r *flow.Run, it work.Item, pull github.NewPull) (work.Outcome, error) {
+	link, err := s.Poster.PullRequest(r, it, pull)
+	// A retry has to read the base branch afresh, so a refusal ends this run instead of failing it.
+	if failure, refused := errors.AsType[*flow.Failure](err); refused && failure.Details == nil {
+		return work.Halt(work.Failed, "pull_request_refused", work.Sentence(failure.Message), "Mend that, then run `factory retry {id}`."), nil
+	}
+	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
+}
+
+func (o order) pullRequest(it work.Item, source workspace.Source, branch string, made change.Made[implementReply]) github.NewPull {
+	return github.NewPull{
+		Title: change.Subject(made.Reply.CommitSubject, it), Head: branch, Base: source.BaseBranch, Draft: source.Settings.Draft,
+		Body: post.PullRequest(post.Change{
+			Issue: it.Number, Template: o.Template, Summary: made.Reply.Summary,
+			Criteria: o.Draft.AcceptanceCriteria, Evidence: made.Reply.Evidence,
+			Checks: made.Checks, Unchecked: made.Unchecked,
+		}),
+	}
+}
+
+// pullTemplate looks where GitHub does, and returns what a reader of the template sees.
+func pullTemplate(ctx context.Context, mirror *gitwt.Mirror, sha string) (string, error) {
+	for _, dir := range []string{".github", "", "docs"} {
+		entries, err := mirror.ReadDir(ctx, sha, dir)
+		if err != nil {
+			return "", err
+		}
+		for _, entry := range entries {
+			name := strings.ToLower(path.Base(entry.Path))
+			if entry.IsDir || strings.TrimSuffix(name, path.Ext(name)) != "pull_request_template" {
+				continue
+			}
+			content, err := mirror.ReadFile(ctx, sha, entry.Path, 20000)
+			if errors.Is(err, gitwt.ErrTooLarge) || errors.Is(err, gitwt.ErrNoFile) {
+				continue
+			}
+			return strings.TrimSpace(prompt.Clean(string(content))), err
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,58 @@
+package workspace
+
+import (
+	"context"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Ensure puts a commit into this instance's mirror, from the item's stored work or from GitHub.
+func (s *Spaces) Ensure(ctx context.Context, it work.Item, sha string) error {
+	if has, err := s.Git.Mirror(it.Repo.ID).Has(ctx, sha); err == nil && has {
+		return nil
+	}
+	remote, err := s.Remote(ctx, it.Repo)
+	if err != nil {
+		return err
+	}
+	stored, err := s.DB.GetCommit(ctx, it.ID)
+	if db.Missing(err) || err == nil && stored.SHA != sha {
+		_, err = s.Git.FetchCommit(ctx, remote, sha)
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	bundle, err := s.DB.GetBundle(ctx, it.ID)
+	if err != nil {
+		return err
+	}
+	_, err = s.Git.Unbundle(ctx, remote, bundle)
+	return err
+}
+
+// Remote returns where a repository is now, with a token that is good now.
+func (s *Spaces) Remote(ctx context.Context, repo work.Repo) (gitwt.Remote, error) {
+	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
+	return gitwt.Remote{RepoID: repo.ID, URL: remote.URL, Token: remote.Token}, err
+}
+
+// Fetch brings a repository's mirror up to date.
+func (s *Spaces) Fetch(ctx context.Context, repo work.Repo) (*gitwt.Mirror, error) {
+	remote, err := s.Remote(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	return s.Git.Fetch(ctx, remote)
+}
+
+// Head fetches a repository and returns the commit of a branch.
+func (s *Spaces) Head(ctx context.Context, repo work.Repo, branch string) (string, error) {
+	mirror, err := s.Fetch(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	return mirror.Head(ctx, branch)
+}

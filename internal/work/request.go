@@ -1,0 +1,45 @@
+package work
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+)
+
+// RequestKind is what an approval request is about.
+type RequestKind string
+
+// The kinds of approval request.
+const (
+	RequirementsRequest RequestKind = "requirements"
+	ChangeRequest       RequestKind = "change"
+	ProposalRequest     RequestKind = "issue_proposal"
+)
+
+// RequestStatus is the state of an approval request.
+type RequestStatus string
+
+// The statuses of an approval request.
+const (
+	RequestPending   RequestStatus = "pending"
+	RequestApproved  RequestStatus = "approved"
+	RequestRejected  RequestStatus = "rejected"
+	RequestExpired   RequestStatus = "expired"
+	RequestCancelled RequestStatus = "cancelled"
+)
+
+// Request is a question for a person.
+type Request struct {
+	Kind    RequestKind
+	Key     string          // unique within the item
+	Summary string          // enough for a chat message
+	Body    string          // Markdown: all that the person is shown
+	Payload json.RawMessage // the same as data: a Draft, for requirements
+}
+
+// Digest identifies exactly what the person is shown.
+func (r Request) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", r.Kind, r.Summary, r.Body, r.Payload))
+	return hex.EncodeToString(sum[:])
+}
