@@ -147,6 +147,9 @@ func (a *Agent) run(
 			result.Outcome, result.Output, result.Message = claude.NoOutput, nil, work.Sentence(err.Error())
 		}
 	}
+	if full := a.pauses.CheckDisk(); full != nil && needsRoom(result.Outcome, task.Access) {
+		result.Outcome, result.Output, result.Message, startErr = claude.Interrupted, nil, work.Sentence(full.Error()), full
+	}
 	if err := a.settle(books, opened.id, result, paidBefore); err != nil {
 		return result, err
 	}

@@ -22,6 +22,12 @@ func unfinished(outcome string) bool {
 	}, claude.Outcome(outcome))
 }
 
+// needsRoom reports whether a run that ended on a full disk has to go on once there is room:
+// its edits may be cut short, and its giving up or crashing says nothing about the task.
+func needsRoom(outcome claude.Outcome, access claude.Access) bool {
+	return outcome == claude.Crashed || outcome == claude.NoOutput || outcome == claude.Done && access == claude.Editing
+}
+
 // noteOutage pauses all agent starts when a result shows that they would fail too.
 func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result claude.Result) error {
 	switch result.Outcome {
