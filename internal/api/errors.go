@@ -57,10 +57,9 @@ func (a *API) problemOf(err error) *problem {
 		}
 		return &problem{http.StatusConflict, refusal.Code, refusal.Message}
 	}
-	_, githubDown := errors.AsType[*github.UnavailableError](err)
 	_, rateLimited := errors.AsType[*github.RateLimitError](err)
 	switch {
-	case githubDown || rateLimited || errors.Is(err, github.ErrTokenRefused) || errors.Is(err, approval.ErrUnverified):
+	case github.Unavailable(err) || rateLimited || errors.Is(err, github.ErrTokenRefused) || errors.Is(err, approval.ErrUnverified):
 		return &problem{http.StatusServiceUnavailable, "github_unavailable", err.Error()}
 	case db.Unavailable(err) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
 		return &problem{http.StatusServiceUnavailable, "unavailable", "the database did not answer; try again"}

@@ -51,7 +51,7 @@ func (p *Poller) Collect(r *flow.Run) error {
 		began := time.Now()
 		swept, err := p.sweep(ctx, r.Config, &p.collector.batches, repos)
 		repos, rest = repos[swept:], max(time.Since(began), batchEvery)
-		if down(err) {
+		if github.Unavailable(err) {
 			unanswered++
 		} else if swept > 0 {
 			unanswered = 0
@@ -86,7 +86,7 @@ func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure er
 		p.collector.lastItem = rows[len(rows)-1].ID
 	}
 	for _, row := range rows {
-		if down(failure) || p.claims.Hub.Thrift(ownerOf(row.RepoName), github.REST) > 0 {
+		if github.Unavailable(failure) || p.claims.Hub.Thrift(ownerOf(row.RepoName), github.REST) > 0 {
 			continue
 		}
 		if err := p.takeTurn(ctx, 0); err != nil {

@@ -24,9 +24,7 @@ const (
 
 // unreachable reports whether an error is about one repository or owner, and will last.
 func unreachable(err error) bool {
-	_, forbidden := errors.AsType[*github.ForbiddenError](err)
-	return forbidden || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) ||
-		errors.Is(err, github.ErrNoToken) || errors.Is(err, github.ErrArchived) || errors.Is(err, errOtherOwner)
+	return github.Denied(err) || errors.Is(err, github.ErrNoToken) || errors.Is(err, github.ErrArchived) || errors.Is(err, errOtherOwner)
 }
 
 // reach remembers what cannot be reached, and keeps a notice standing for each.

@@ -146,12 +146,12 @@ func (w *Watchlist) refresh(ctx context.Context, cfg *config.Config) (failure er
 	due := func(name string) bool { return !now.Before(w.entries[name].staleAt) }
 	left := lookupsPerPoll
 	try := func(name string, resolve func() ([]db.Repository, error)) {
-		if left == 0 || !due(name) || down(failure) { // one timeout is enough for one poll
+		if left == 0 || !due(name) || github.Unavailable(failure) { // one timeout is enough for one poll
 			return
 		}
 		left--
 		repos, err := resolve()
-		if err = w.note(ctx, name, repos, err); failure == nil || down(err) {
+		if err = w.note(ctx, name, repos, err); failure == nil || github.Unavailable(err) {
 			failure = err
 		}
 	}
@@ -166,7 +166,7 @@ func (w *Watchlist) refresh(ctx context.Context, cfg *config.Config) (failure er
 		}
 	}
 	for owner, names := range byOwner {
-		if len(cfg.Repos) > lookupsPerPoll && len(names) > 1 && left > 0 && !down(failure) {
+		if len(cfg.Repos) > lookupsPerPoll && len(names) > 1 && left > 0 && !github.Unavailable(failure) {
 			left--
 			// Whatever this leaves open is looked up singly, which also tells why.
 			if err := w.resolveRepos(ctx, owner, names); !unreachable(err) {
@@ -207,9 +207,4 @@ func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository
 func ownerOf(fullName string) string {
 	owner, _, _ := strings.Cut(fullName, "/")
 	return strings.ToLower(owner)
-}
-
-func down(err error) bool {
-	_, unavailable := errors.AsType[*github.UnavailableError](err)
-	return unavailable
 }

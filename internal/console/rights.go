@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -53,8 +52,7 @@ func (c *Console) rightsIn(ctx context.Context, who viewer, repo work.Repo, maxA
 		return known, nil
 	}
 	fresh, err := c.askGitHub(ctx, c.Hub.Repo(repo.ID, repo.Name), who.Login)
-	_, forbidden := errors.AsType[*github.ForbiddenError](err)
-	if forbidden || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) {
+	if github.Denied(err) {
 		fresh, err = rights{}, nil // factory itself has lost the repository
 	}
 	if err != nil {

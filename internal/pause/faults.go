@@ -50,9 +50,8 @@ func (p *Pauses) Fault(ctx context.Context, err error, persists bool) *flow.Wait
 		}
 		return &flow.Wait{For: length, Reason: "GitHub's rate limit"}
 	}
-	_, unavailable := errors.AsType[*github.UnavailableError](err)
 	switch {
-	case unavailable || errors.Is(err, gitwt.ErrUnavailable):
+	case github.Unavailable(err) || errors.Is(err, gitwt.ErrUnavailable):
 		if persists {
 			raise(notify.Notice{
 				Code: githubDown, Title: "GitHub is unavailable",
@@ -108,7 +107,6 @@ func stopFor(err error) error {
 	stop := func(code, next string) *work.Stop {
 		return work.Fail(work.NeedsHuman, code, work.Sentence(err.Error()), next+retry)
 	}
-	_, forbidden := errors.AsType[*github.ForbiddenError](err)
 	_, workflow := errors.AsType[*gitwt.WorkflowError](err)
 	switch {
 	case errors.Is(err, github.ErrArchived) || errors.Is(err, gitwt.ErrArchived):
@@ -118,7 +116,7 @@ func stopFor(err error) error {
 	case errors.Is(err, github.ErrNotFound) || errors.Is(err, gitwt.ErrAccess) || errors.Is(err, github.ErrNoToken):
 		// GitHub can be slow to show what was just made, so these get their tries.
 		return flow.Final{Stop: stop("repository_unreachable", "Check that the repository exists and that the token may write to it")}
-	case forbidden:
+	case github.Forbidden(err):
 		return stop("permission_missing", "Give the token that permission")
 	case workflow:
 		return stop("workflow_permission", "Give the token the Workflows permission (`workflow` for a classic one)")

@@ -92,8 +92,7 @@ func (s *Stages) chooseHome(cfg *config.Config) func(context.Context) (proposalH
 			return proposalHome{Repo: served.Work()}, err
 		}
 		found, err := s.Hub.Lookup(ctx, name)
-		_, forbidden := errors.AsType[*github.ForbiddenError](err)
-		if forbidden || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrNoToken) || err == nil && (found.Archived || !found.HasIssues) {
+		if github.Denied(err) || errors.Is(err, github.ErrNoToken) || err == nil && (found.Archived || !found.HasIssues) {
 			return proposalHome{Lacking: "factory cannot file issues in " + name + ". Give it access, or correct `audit.repo`."}, nil
 		}
 		if err != nil {

@@ -42,7 +42,7 @@ func (s *Stages) fetchImages(r *flow.Run, it work.Item, texts []string) ([]image
 	}
 	fetched, err := flow.Parallel(r, "image", fetch, 4, func(ctx context.Context, _, address string) (image, error) {
 		picture, err := s.repo(it).Image(ctx, address)
-		if _, down := errors.AsType[*github.UnavailableError](err); down && r.Waits() < 3 || ctx.Err() != nil {
+		if github.Unavailable(err) && r.Waits() < 3 || ctx.Err() != nil {
 			return image{}, errors.Join(err, ctx.Err())
 		}
 		if err != nil {

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,8 +36,7 @@ func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, 
 		var log string
 		if check.JobID != 0 && len(failures) < maxJobLogs {
 			log, err = repo.JobLog(ctx, check.JobID, jobLogReadBytes)
-			_, forbidden := errors.AsType[*github.ForbiddenError](err)
-			if err != nil && !forbidden && !errors.Is(err, github.ErrGone) && !errors.Is(err, github.ErrNotFound) {
+			if err != nil && !github.Denied(err) {
 				return nil, err
 			}
 		}

@@ -25,7 +25,7 @@ func (p *Poster) Review(r *flow.Run, it work.Item, review Review) (Link, error) 
 			request := p.NewReview(it, review, true)
 			posted, err := repo.CreateReview(ctx, it.Number, request)
 			// GitHub's diff can differ from ours, and it does not say which anchor it refuses.
-			if _, refused := errors.AsType[*github.InvalidError](err); refused && len(request.Comments) > 0 {
+			if github.Invalid(err) && len(request.Comments) > 0 {
 				r.Log.Warn("GitHub refused the inline findings, so they go in the review's body", "error", err)
 				posted, err = repo.CreateReview(ctx, it.Number, p.NewReview(it, review, false))
 			}

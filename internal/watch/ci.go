@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -50,7 +49,7 @@ func (v visit) readCI(ctx context.Context) (verdict, error) {
 		return verdict{}, err
 	}
 	checks, err := v.client.Checks(ctx, row.CISHA)
-	if _, forbidden := errors.AsType[*github.ForbiddenError](err); forbidden {
+	if github.Forbidden(err) {
 		return verdict{SHA: row.CISHA, State: ciUnreadable}, nil
 	} else if err != nil {
 		return verdict{}, err
@@ -76,7 +75,7 @@ func (v visit) withoutFailuresOfBase(ctx context.Context, found verdict, branch 
 	}
 	onBase, err := v.client.Checks(ctx, base)
 	// A token that sees only statuses cannot tell a base without checks from one that it may not read.
-	if _, forbidden := errors.AsType[*github.ForbiddenError](err); err != nil && !forbidden {
+	if err != nil && !github.Forbidden(err) {
 		return found, err
 	}
 	own := slices.DeleteFunc(slices.Clone(found.Checks), func(check github.Check) bool {
@@ -108,9 +107,7 @@ func (v visit) rerun(found verdict) (running bool, err error) {
 			},
 			Send: func(ctx context.Context) (bool, error) {
 				err := v.client.RerunFailedJobs(ctx, bad.RunID)
-				_, forbidden := errors.AsType[*github.ForbiddenError](err)
-				_, invalid := errors.AsType[*github.InvalidError](err)
-				if forbidden || invalid || errors.Is(err, github.ErrNotFound) {
+				if github.Invalid(err) || github.Denied(err) {
 					return false, nil
 				}
 				return true, err

@@ -78,9 +78,7 @@ func AskForReviews(r *flow.Run, repo *github.Client, number int, author string, 
 			},
 			Send: func(ctx context.Context) (bool, error) {
 				err := repo.RequestReviewers(ctx, number, []string{reviewer})
-				_, invalid := errors.AsType[*github.InvalidError](err)
-				_, forbidden := errors.AsType[*github.ForbiddenError](err)
-				if invalid || forbidden || errors.Is(err, github.ErrNotFound) {
+				if github.Invalid(err) || github.Denied(err) {
 					r.Log.Warn("A review could not be requested", "reviewer", reviewer, "error", err)
 					return false, nil
 				}
