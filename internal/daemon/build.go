@@ -29,6 +29,7 @@ func (d *Daemon) buildCore(context.Context) (err error) {
 	if d.engine, err = flow.New(d.db, instance, d.config, d.Log); err != nil {
 		return err
 	}
+	d.engine.CountInstances(d.hub.SharePace)
 	if d.notifier, err = notify.New(d.db, d.engine, d.config, d.Secrets.DiscordWebhookURL, d.Log); err != nil {
 		return &SetupError{err.Error()}
 	}

@@ -259,9 +259,10 @@ func (q *Queries) GiveRunJob(ctx context.Context, jobID int64, lane string, iD i
 	return err
 }
 
-const heartbeat = `-- name: Heartbeat :exec
+const heartbeat = `-- name: Heartbeat :one
 INSERT INTO instances (id, host, version, slots, sandbox) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (id) DO UPDATE SET heartbeat_at = now(), slots = excluded.slots
+RETURNING (SELECT count(*) + 1 FROM instances i WHERE i.id <> $1 AND i.heartbeat_at > now() - $6::interval)::int
 `
 
 type HeartbeatParams struct {
@@ -270,17 +271,22 @@ type HeartbeatParams struct {
 	Version string
 	Slots   int
 	Sandbox string
+	Expiry  time.Duration
 }
 
-func (q *Queries) Heartbeat(ctx context.Context, arg HeartbeatParams) error {
-	_, err := q.db.Exec(ctx, heartbeat,
+// It returns how many instances are alive, this one included.
+func (q *Queries) Heartbeat(ctx context.Context, arg HeartbeatParams) (int, error) {
+	row := q.db.QueryRow(ctx, heartbeat,
 		arg.ID,
 		arg.Host,
 		arg.Version,
 		arg.Slots,
 		arg.Sandbox,
+		arg.Expiry,
 	)
-	return err
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const heldJobs = `-- name: HeldJobs :many

@@ -78,6 +78,7 @@ type Engine struct {
 	river    *river.Client[pgx.Tx]
 	flows    map[string]Definition
 	classify Classifier
+	counted  func(instances int)
 
 	nudge chan struct{} // asks for due runs to be woken before the next tick
 
@@ -94,6 +95,7 @@ func New(database *db.DB, instance Instance, current func() *config.Config, log 
 		configs:  &snapshots{db: database, current: current},
 		flows:    map[string]Definition{},
 		classify: func(_ context.Context, _ *Run, err error) error { return err },
+		counted:  func(int) {},
 		nudge:    make(chan struct{}, 1),
 		working:  map[int64]context.CancelCauseFunc{},
 	}
@@ -126,6 +128,9 @@ func (e *Engine) Register(def Definition) { e.flows[def.Name] = def }
 
 // Classify sets how errors are read. Call it before Serve.
 func (e *Engine) Classify(classify Classifier) { e.classify = classify }
+
+// CountInstances has each heartbeat tell how many instances are alive. Call it before Join.
+func (e *Engine) CountInstances(tell func(instances int)) { e.counted = tell }
 
 // InstanceID identifies this process.
 func (e *Engine) InstanceID() string { return e.instance.ID }

@@ -73,9 +73,9 @@ func (e *Engine) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, beatEvery)
 	defer cancel()
 	sent := time.Now()
-	err := e.db.Heartbeat(ctx, db.HeartbeatParams{
+	alive, err := e.db.Heartbeat(ctx, db.HeartbeatParams{
 		ID: e.instance.ID, Host: e.instance.Host, Version: e.instance.Version,
-		Slots: e.instance.Slots, Sandbox: e.instance.Sandbox,
+		Slots: e.instance.Slots, Sandbox: e.instance.Sandbox, Expiry: Expiry,
 	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -85,6 +85,7 @@ func (e *Engine) beat(ctx context.Context) error {
 	}
 	if sent.After(e.lastBeat) {
 		e.lastBeat = sent
+		e.counted(alive)
 	}
 	return nil
 }

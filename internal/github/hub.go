@@ -18,6 +18,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/atelier-works/factory/internal/secret"
@@ -63,6 +64,7 @@ type Hub struct {
 	cache      *cache
 	keys       *keyring
 	now        func() time.Time
+	instances  atomic.Int64 // that share the allowance for writes
 
 	mu      sync.Mutex
 	renamed map[int64]string // the present names of repositories asked for by another

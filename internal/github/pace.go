@@ -21,6 +21,9 @@ const (
 	turnKept = 5 * time.Second
 )
 
+// SharePace limits this Hub to its share of the writes, as one of so many instances.
+func (h *Hub) SharePace(instances int) { h.instances.Store(int64(instances)) }
+
 // Pace takes one write from the credential's allowance, waiting a few seconds
 // at most. A longer wait takes nothing and is returned as a RateLimitError of
 // LimitPacing. The write methods do not call Pace themselves.
@@ -29,6 +32,7 @@ func (c *Client) Pace(ctx context.Context) error {
 	if err := key.meter.blocked(now); err != nil {
 		return c.hub.keys.attribute(err, key)
 	}
+	key.pacer.share(int(c.hub.instances.Load()), now)
 	wait, err := key.pacer.reserve(c.id, now)
 	if err != nil || wait == 0 {
 		return err
@@ -44,8 +48,11 @@ func (c *Client) Pace(ctx context.Context) error {
 // pacer is one credential's allowance for writes, at which repositories take
 // turns. A nil pacer allows all.
 type pacer struct {
-	mu      sync.Mutex
-	average *rate.Limiter
+	perMinute int
+
+	mu        sync.Mutex
+	instances int // that each have such a pacer for the credential
+	average   *rate.Limiter
 	// recent holds the last hour's writes, oldest first. A bucket could keep to
 	// the hourly limit only by giving up much of it.
 	recent []booking
@@ -62,8 +69,23 @@ func newPacer(perMinute int) *pacer {
 	if perMinute <= 0 {
 		return nil
 	}
-	return &pacer{average: rate.NewLimiter(rate.Limit(perMinute)/60, writeBurst), waiting: map[int64]time.Time{}}
+	return &pacer{
+		perMinute: perMinute, instances: 1, average: rate.NewLimiter(rate.Limit(perMinute)/60, writeBurst), waiting: map[int64]time.Time{},
+	}
 }
+
+func (p *pacer) share(instances int, now time.Time) {
+	if p == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.instances = max(instances, 1)
+	p.average.SetLimitAt(now, rate.Limit(p.perMinute)/60/rate.Limit(p.instances))
+	p.average.SetBurstAt(now, p.shareOf(writeBurst))
+}
+
+func (p *pacer) shareOf(writes int) int { return max(writes/p.instances, 1) }
 
 func (p *pacer) reserve(repoID int64, now time.Time) (time.Duration, error) {
 	if p == nil {
@@ -93,7 +115,7 @@ func (p *pacer) hourlyWait(repoID int64, now time.Time) time.Duration {
 		if b.repoID == repoID {
 			own++
 		}
-		if own == repositoryShare || len(p.recent)-i == writesPerHour {
+		if own == p.shareOf(repositoryShare) || len(p.recent)-i == p.shareOf(writesPerHour) {
 			return b.at.Add(time.Hour).Sub(now)
 		}
 	}

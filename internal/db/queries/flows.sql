@@ -144,9 +144,11 @@ WITH repeated AS (
 INSERT INTO job_failures (flow, item_id, step, job_id, name, message, stack)
 SELECT @flow, sqlc.narg(item_id), @step, @job_id, @name, @message, @stack WHERE NOT EXISTS (SELECT FROM repeated);
 
--- name: Heartbeat :exec
-INSERT INTO instances (id, host, version, slots, sandbox) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (id) DO UPDATE SET heartbeat_at = now(), slots = excluded.slots;
+-- name: Heartbeat :one
+-- It returns how many instances are alive, this one included.
+INSERT INTO instances (id, host, version, slots, sandbox) VALUES (@id, @host, @version, @slots, @sandbox)
+ON CONFLICT (id) DO UPDATE SET heartbeat_at = now(), slots = excluded.slots
+RETURNING (SELECT count(*) + 1 FROM instances i WHERE i.id <> @id AND i.heartbeat_at > now() - @expiry::interval)::int;
 
 -- name: DeleteInstance :exec
 DELETE FROM instances WHERE id = $1 OR heartbeat_at < now() - interval '1 hour';
