@@ -102,3 +102,15 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+// Some scripts take too long to be run here, and bash finds a missing function only when it is called.
+func TestTheScriptsCallOnlyWhatIsDefined(t *testing.T) {
+	library := read(testkit.Root(), "scripts", "lib.sh")
+	for _, script := range rig.Must(filepath.Glob(filepath.Join(testkit.Root(), "scripts", "*"))) {
+		for _, name := range regexp.MustCompile(`\b(need|want)_[a-z_]+\b`).FindAllString(read(script), -1) {
+			if !strings.Contains(library, "\n"+name+"() {") {
+				t.Errorf("%s calls %s, which lib.sh lacks", filepath.Base(script), name)
+			}
+		}
+	}
+}
