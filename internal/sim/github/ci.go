@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -20,14 +19,10 @@ type Check struct {
 	Name string
 	// Conclusion is empty while the check runs.
 	Conclusion string
-	// Title, Summary and Text are its output.
-	Title, Summary, Text string
+	// Title and Summary are its output.
+	Title, Summary string
 	// Log is what the job printed.
 	Log string
-	// Step names the step at which the job is or ended. The default is Name.
-	Step string
-	// Workflow is the Actions workflow whose job this is. The default is "CI".
-	Workflow string
 	// External makes it another App's check, which has no job and no log.
 	External bool
 }
@@ -49,12 +44,13 @@ type check struct {
 	started, changed time.Time
 }
 
+// workflowRun holds all Actions jobs of a commit.
 type workflowRun struct {
-	id        int64
-	repo      *Repo
-	name, sha string
-	attempt   int
-	created   time.Time
+	id      int64
+	repo    *Repo
+	sha     string
+	attempt int
+	created time.Time
 }
 
 type commitStatus struct {
@@ -65,13 +61,13 @@ type commitStatus struct {
 }
 
 // SetCheck reports a check on a commit or a branch's head. It takes the place
-// of an earlier one with the same name and workflow.
+// of an earlier one with the same name.
 func (r *Repo) SetCheck(rev string, c Check) {
 	defer r.s.lock()()
 	now := r.s.now()
 	next := &check{Check: c, id: r.s.nextID(), sha: r.mustResolve(rev), started: now, changed: now}
 	if !c.External {
-		next.run = r.ensureRun(cmp.Or(c.Workflow, "CI"), next.sha)
+		next.run = r.ensureRun(next.sha)
 	}
 	at := slices.IndexFunc(r.checks, func(o *check) bool { return o.sha == next.sha && o.run == next.run && o.Name == c.Name })
 	if at < 0 {
@@ -111,14 +107,12 @@ func (r *Repo) checksOn(sha string) []*check {
 	return filtered(r.checks, func(c *check) bool { return c.sha == sha })
 }
 
-func (r *Repo) ensureRun(name, sha string) *workflowRun {
-	for _, run := range r.runs {
-		if run.name == name && run.sha == sha {
-			return run
-		}
+func (r *Repo) ensureRun(sha string) *workflowRun {
+	run := find(r.runs, func(run *workflowRun) bool { return run.sha == sha })
+	if run == nil {
+		run = &workflowRun{id: r.s.nextID(), repo: r, sha: sha, attempt: 1, created: r.s.now()}
+		r.runs = append(r.runs, run)
 	}
-	run := &workflowRun{id: r.s.nextID(), repo: r, name: name, sha: sha, attempt: 1, created: r.s.now()}
-	r.runs = append(r.runs, run)
 	return run
 }
 

@@ -87,7 +87,6 @@ func TestRefusedPushesChangeNothing(t *testing.T) {
 		github.Rule{Branches: "trunk", PullRequest: true},
 		github.Rule{Branches: "topic", NoForcePush: true},
 		github.Rule{Branches: "release/*", NoCreation: true})
-	f.token = f.me.NewToken(github.TokenOptions{NoWorkflows: true})
 	c := f.clone()
 
 	c.commit("new.txt", []byte("new"))
@@ -96,8 +95,6 @@ func TestRefusedPushesChangeNothing(t *testing.T) {
 	c.pushFails("HEAD:refs/heads/release/1", "(push declined due to repository rule violations)")
 	c.pushFails("+HEAD:refs/pull/1/head", "hidden ref")
 	c.succeeds("push", "origin", "HEAD:refs/heads/allowed")
-	c.commit(".github/workflows/ci.yml", []byte("on: push"))
-	c.pushFails("HEAD:allowed", "(refusing to allow a Personal Access Token to create or update workflow `.github/workflows/ci.yml`")
 	f.repo.Grant(f.me, github.Triage)
 	c.pushFails("HEAD:allowed", "denied to factory")
 	f.RevokeToken(f.token)

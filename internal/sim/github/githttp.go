@@ -110,7 +110,7 @@ func (s *Server) admitGit(c *call, name string) (env []string, ok bool) {
 		http.Error(c.out, denied, http.StatusForbidden)
 	default:
 		c.repo.gitDir()
-		return append(s.gitEnv(), c.repo.hookEnv(c.token)...), true
+		return append(s.gitEnv(), c.repo.hookEnv()...), true
 	}
 	return nil, false
 }

@@ -5,62 +5,40 @@ import (
 	"strings"
 )
 
-// listOf is a connection over all of a list.
-func listOf[T any](items []T, render func(T) node) resolver {
-	return connection("", func(arguments) []T { return items }, render)
-}
-
-// connection pages through the items that its further arguments select.
-func connection[T any](takes string, selected func(arguments) []T, render func(T) node) resolver {
-	return resolver{"first last after before " + takes, func(args arguments) any {
-		items := selected(args)
-		first, last := args.int("first"), args.int("last")
-		if first > 100 || last > 100 || first < 0 || last < 0 {
-			return &queryError{Type: "EXCESSIVE_PAGINATION", Message: "A connection returns between 1 and 100 records."}
-		}
-		from, to := 0, len(items)
-		if at, found := cursorIndex(args.string("after")); found {
-			from = min(at+1, to)
-		}
-		if at, found := cursorIndex(args.string("before")); found {
-			to = max(min(at, to), from)
-		}
-		if first > 0 {
-			to = min(to, from+first)
-		}
-		if last > 0 {
-			from = max(from, to-last)
-		}
-		n := pageNode(mapped(items[from:to], render), from, len(items))
-		if (first == 0) == (last == 0) {
-			unbounded := &queryError{
-				Type:    "MISSING_PAGINATION_BOUNDARIES",
-				Message: "You must provide either a `first` or a `last` value to paginate a connection.",
-			}
-			n["nodes"], n["edges"] = unbounded, unbounded
-		}
-		return n
-	}}
-}
-
-func pageNode(nodes []node, from, total int) node {
-	edges := make([]node, len(nodes))
-	for i, n := range nodes {
-		edges[i] = node{"__typename": "Edge", "node": n, "cursor": cursorPrefix + strconv.Itoa(from+i)}
-	}
-	info := node{
-		"__typename": "PageInfo", "startCursor": nil, "endCursor": nil,
-		"hasPreviousPage": from > 0, "hasNextPage": from+len(nodes) < total,
-	}
-	if len(edges) > 0 {
-		info["startCursor"], info["endCursor"] = edges[0]["cursor"], edges[len(edges)-1]["cursor"]
-	}
-	return node{"__typename": "Connection", "nodes": nodes, "edges": edges, "pageInfo": info, "totalCount": total}
-}
-
 const cursorPrefix = "cursor:"
 
-func cursorIndex(cursor string) (int, bool) {
-	at, err := strconv.Atoi(strings.TrimPrefix(cursor, cursorPrefix))
-	return at, err == nil && at >= 0
+type pageArgs struct {
+	First int
+	After string
+}
+
+type connection[Node any] struct {
+	Nodes    []Node
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   *string
+	}
+}
+
+// listOf is a connection over all of a list.
+func listOf[T, Node any](items []T, render func(T) Node) resolver[pageArgs, connection[Node]] {
+	return func(args pageArgs) (*connection[Node], *queryError) { return paginate(args, items, render) }
+}
+
+func paginate[T, Node any](args pageArgs, items []T, render func(T) Node) (*connection[Node], *queryError) {
+	switch {
+	case args.First == 0:
+		return nil, &queryError{Type: "MISSING_PAGINATION_BOUNDARIES", Message: "You must provide a `first` value to paginate a connection."}
+	case args.First < 0 || args.First > 100:
+		return nil, &queryError{Type: "EXCESSIVE_PAGINATION", Message: "A connection returns between 1 and 100 records."}
+	}
+	passed, _ := strconv.Atoi(strings.TrimPrefix(args.After, cursorPrefix)) // without a cursor, none
+	from := min(max(passed, 0), len(items))
+	to := min(from+args.First, len(items))
+	page := &connection[Node]{Nodes: mapped(items[from:to], render)}
+	page.PageInfo.HasNextPage = to < len(items)
+	if to > from {
+		page.PageInfo.EndCursor = new(cursorPrefix + strconv.Itoa(to))
+	}
+	return page, nil
 }

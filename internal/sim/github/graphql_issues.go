@@ -2,190 +2,151 @@ package github
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 )
 
-func (c *call) queryNode(b *budget, cost int) node {
-	return node{
-		"__typename": "Query",
+// The nodes hold the fields that factory selects. githubtest names any that is lacking.
+
+type queryNode struct {
+	Viewer     actorNode
+	Repository resolver[repoArgs, repoNode]
+	Node       resolver[struct{ ID string }, threadNode]
+}
+
+type repoArgs struct{ Owner, Name string }
+
+func (c *call) queryNode() queryNode {
+	return queryNode{
 		// The viewer is always a User, so a bot keeps its suffix here.
-		"viewer": c.token.user.node().with(node{"__typename": kindUser, "login": c.token.user.Login}),
-		"rateLimit": node{
-			"__typename": "RateLimit", "cost": cost,
-			"limit": b.limit, "used": b.used, "remaining": b.remaining(), "resetAt": b.reset.UTC(),
-		},
-		"repository": resolver{"owner name followRenames", func(args arguments) any {
-			name := args.string("owner") + "/" + args.string("name")
-			r := c.s.repo(name)
-			if !c.token.sees(r) || args["followRenames"] == false && !r.isNamed(name) {
-				return missing("a Repository with the name '%s'", name)
-			}
-			return c.repoNode(r)
-		}},
-		"node": resolver{"id", func(args arguments) any { return c.findNode(args.string("id")) }},
+		Viewer:     actorNode{Typename: kindUser, DatabaseID: c.token.user.ID, Login: c.token.user.Login},
+		Repository: c.repoNode,
+		Node:       c.threadByID,
 	}
 }
 
-func (c *call) findNode(id string) any {
-	if t := c.findThread(id); t != nil {
-		return c.threadNode(t)
-	}
-	for _, r := range filtered(c.s.repos, c.token.sees) {
-		if nodeID("R", r.ID) == id {
-			return c.repoNode(r)
-		}
-		if at := slices.IndexFunc(r.issues, func(i *Issue) bool { return i.exists() && i.nodeID() == id }); at >= 0 {
-			return c.issueNode(r.issues[at])
-		}
-	}
-	return missing("a node with the global id of '%s'", id)
+type actorNode struct {
+	Typename, Login string
+	DatabaseID      int64
 }
 
-func (u *User) node() node {
+func (u *User) node() *actorNode {
 	if u == nil || u.deleted {
 		return nil
 	}
-	return node{
-		"__typename": u.kind, "id": nodeID("U", u.ID), "databaseId": u.ID,
-		"login": strings.TrimSuffix(u.Login, "[bot]"), "url": u.s.URL + "/" + u.Login,
-	}
+	return &actorNode{Typename: u.kind, DatabaseID: u.ID, Login: strings.TrimSuffix(u.Login, "[bot]")}
 }
 
-func (c *call) repoNode(r *Repo) node {
-	one := func(what string, fits func(*Issue) bool) resolver {
-		return resolver{"number", func(args arguments) any {
-			if i := r.issue(args.int("number")); i.exists() && fits(i) {
-				return c.issueNode(i)
-			}
-			return missing("%s with the number of %d", what, args.int("number"))
-		}}
+type repoNode struct {
+	DatabaseID                      int64
+	NameWithOwner                   string
+	IsArchived                      bool
+	PullRequest, IssueOrPullRequest resolver[numberArgs, issueNode]
+	Issues, PullRequests            resolver[issuesArgs, connection[issueNode]]
+}
+
+type numberArgs struct{ Number int }
+
+type issuesArgs struct {
+	pageArgs
+	States, Labels []string
+}
+
+func (c *call) repoNode(args repoArgs) (*repoNode, *queryError) {
+	name := args.Owner + "/" + args.Name
+	r := c.s.repo(name)
+	if !c.token.sees(r) {
+		return nil, missing("a Repository with the name '%s'", name)
 	}
-	many := func(takes string, fits func(*Issue) bool) resolver {
-		return connection("labels states orderBy "+takes, func(args arguments) []*Issue {
-			issues := filtered(r.issues, func(i *Issue) bool { return i.exists() && fits(i) && i.matches(args) })
-			order := args.object("orderBy")
-			sortIssues(issues, order.string("field") == "UPDATED_AT", order.string("direction") == "DESC")
-			return issues
-		}, c.issueNode)
+	one := func(what string, fits func(*Issue) bool) resolver[numberArgs, issueNode] {
+		return func(args numberArgs) (*issueNode, *queryError) {
+			if i := r.issue(args.Number); i.exists() && fits(i) {
+				return new(c.issueNode(i)), nil
+			}
+			return nil, missing("%s with the number of %d", what, args.Number)
+		}
+	}
+	many := func(fits func(*Issue) bool) resolver[issuesArgs, connection[issueNode]] {
+		return func(args issuesArgs) (*connection[issueNode], *queryError) {
+			issues := filtered(r.issues, func(i *Issue) bool { return i.exists() && fits(i) && args.match(i) })
+			return paginate(args.pageArgs, issues, c.issueNode)
+		}
 	}
 	isIssue, isPull := func(i *Issue) bool { return i.pull == nil }, func(i *Issue) bool { return i.pull != nil }
-	return node{
-		"__typename": "Repository", "id": nodeID("R", r.ID), "databaseId": r.ID, "url": r.htmlURL(),
-		"name": r.name, "nameWithOwner": r.fullName(), "owner": r.owner.node(),
-		"isArchived": r.archived, "isPrivate": r.opts.Private, "isFork": r.parent != nil,
-		"hasIssuesEnabled": !r.opts.NoIssues, "labels": listOf(r.labels, (*label).node),
-		"isEmpty":            lazy(func() bool { return len(r.branches()) == 0 }),
-		"defaultBranchRef":   lazy(func() node { return r.refNode(r.opts.DefaultBranch) }),
-		"issue":              one("an Issue", isIssue),
-		"pullRequest":        one("a PullRequest", isPull),
-		"issueOrPullRequest": one("an issue or pull request", func(*Issue) bool { return true }),
-		"issues":             many("", isIssue),
-		"pullRequests":       many("headRefName", isPull),
-	}
+	return &repoNode{
+		DatabaseID: r.ID, NameWithOwner: r.fullName(), IsArchived: r.archived,
+		PullRequest:        one("a PullRequest", isPull),
+		IssueOrPullRequest: one("an issue or pull request", func(*Issue) bool { return true }),
+		Issues:             many(isIssue),
+		PullRequests:       many(isPull),
+	}, nil
 }
 
-// matches takes any of the labels, where REST wants all of them.
-func (i *Issue) matches(args arguments) bool {
-	return args.allows("states", i.graphQLState()) && args.allows("labels", labelNames(i.labels)...) &&
-		(i.pull == nil || args.allows("headRefName", i.pull.head))
-}
-
-func (r *Repo) refNode(branch string) node {
-	// A repository without files on disk stays that way until the SHA is asked for.
-	if r.onDisk && r.resolve(branchRef(branch)) == "" || !r.onDisk && r.opts.Empty {
-		return nil
-	}
-	return node{
-		"__typename": "Ref", "name": branch,
-		"target": lazy(func() node { return commitNode(r.resolve(branchRef(branch))) }),
-	}
-}
-
-func commitNode(sha string) node {
-	if sha == "" {
-		return nil
-	}
-	return node{"__typename": "Commit", "oid": sha}
-}
-
-func (l *label) node() node {
-	return node{"__typename": "Label", "id": nodeID("LA", l.id), "name": l.name, "color": l.color}
-}
-
-func (i *Issue) graphQLState() string {
+// match takes any of the labels, where REST wants all of them.
+func (args issuesArgs) match(i *Issue) bool {
+	state := strings.ToUpper(i.stateName())
 	if i.pull != nil && i.pull.mergedBy != nil {
-		return "MERGED"
+		state = "MERGED"
 	}
-	return strings.ToUpper(i.stateName())
+	has := func(name string) bool { return findLabel(i.labels, name) != nil }
+	return (args.States == nil || slices.Contains(args.States, state)) && (args.Labels == nil || slices.ContainsFunc(args.Labels, has))
 }
 
-// textNode holds the fields of GraphQL's Comment interface.
-func (r *Repo) textNode(id int64, author *User, t text) node {
-	edits := slices.Clone(t.edits)
+// issueNode is an issue or a pull request.
+type issueNode struct {
+	Typename         string
+	Number           int
+	UpdatedAt        time.Time
+	LastEditedAt     *time.Time
+	Editor           *actorNode
+	Labels           resolver[pageArgs, connection[labelNode]]
+	UserContentEdits resolver[pageArgs, connection[editNode]]
+	TimelineItems    resolver[timelineArgs, connection[renameNode]]
+	ReviewThreads    resolver[pageArgs, connection[threadNode]]
+}
+
+type labelNode struct{ Name string }
+
+type editNode struct {
+	EditedAt time.Time
+	Editor   *actorNode
+}
+
+func (c *call) issueNode(i *Issue) issueNode {
+	edits := slices.Clone(i.text.edits)
 	slices.Reverse(edits) // GitHub lists the newest first
-	n := node{
-		"databaseId": id, "fullDatabaseId": strconv.FormatInt(id, 10),
-		"body": t.body, "author": author.node(), "authorAssociation": r.association(author),
-		"createdAt": t.created, "updatedAt": t.updated(), "lastEditedAt": nil, "editor": nil,
-		"userContentEdits": listOf(edits, func(e edit) node {
-			return node{
-				"__typename": "UserContentEdit", "id": nodeID("UCE", e.id), "editor": e.by.node(),
-				"editedAt": e.at, "createdAt": e.at, "deletedAt": nil, "diff": e.body,
-			}
-		}),
+	n := issueNode{
+		Typename: "Issue", Number: i.Number, UpdatedAt: i.updated, TimelineItems: i.timeline,
+		Labels:           listOf(i.labels, func(l *label) labelNode { return labelNode{l.name} }),
+		UserContentEdits: listOf(edits, func(e edit) editNode { return editNode{e.at, e.by.node()} }),
 	}
 	if len(edits) > 0 {
-		n["lastEditedAt"], n["editor"] = edits[0].at, edits[0].by.node()
+		n.LastEditedAt, n.Editor = &edits[0].at, edits[0].by.node()
 	}
-	return n
-}
-
-func (c *comment) node() node {
-	return c.issue.repo.textNode(c.id, c.author, c.text).with(node{
-		"__typename": "IssueComment", "id": nodeID("IC", c.id), "url": c.htmlURL("issuecomment-"),
-		"isMinimized": false,
-	})
-}
-
-func (c *call) issueNode(i *Issue) node {
-	n := i.repo.textNode(i.id, i.author, i.text).with(node{
-		"__typename": "Issue", "id": i.nodeID(), "number": i.Number, "title": i.title, "url": i.htmlURL(),
-		"state": i.graphQLState(), "closed": !i.isOpen(), "closedAt": orNull(i.closed), "updatedAt": i.updated,
-		"locked":        false,
-		"repository":    lazy(func() node { return c.repoNode(i.repo) }),
-		"labels":        listOf(i.labels, (*label).node),
-		"assignees":     listOf(i.assignees, (*User).node),
-		"comments":      listOf(i.comments, (*comment).node),
-		"timelineItems": connection("itemTypes", i.timeline, event.node),
-	})
+	var threads []*thread
 	if i.pull != nil {
-		return n.with(c.pullNode(i.pull))
+		n.Typename = "PullRequest"
+		threads = filtered(i.pull.threads, func(t *thread) bool { return t.comments[0].review.visibleTo(c.token.user) })
 	}
+	n.ReviewThreads = listOf(threads, (*thread).node)
 	return n
 }
 
-// timeline holds events only, where GitHub's has comments and commits too.
-func (i *Issue) timeline(args arguments) []event {
-	return filtered(i.events, func(e event) bool { return args.allows("itemTypes", e.itemType()) })
+type timelineArgs struct {
+	pageArgs
+	ItemTypes []string
 }
 
-// itemType is the event's name in the timeline's filter, in lower case.
-func (e event) itemType() string {
-	if e.kind == "renamed" {
-		return "renamed_title_event"
-	}
-	return e.kind + "_event"
+type renameNode struct {
+	Typename  string
+	CreatedAt time.Time
+	Actor     *actorNode
 }
 
-func (e event) node() node {
-	words := mapped(strings.Split(e.itemType(), "_"), func(w string) string { return strings.ToUpper(w[:1]) + w[1:] })
-	n := node{"__typename": strings.Join(words, ""), "id": nodeID("E", e.id), "actor": e.actor.node(), "createdAt": e.at}
-	switch e.kind {
-	case "labeled", "unlabeled":
-		n["label"] = e.label.node()
-	case "renamed":
-		n["previousTitle"], n["currentTitle"] = e.from, e.to
+func (i *Issue) timeline(args timelineArgs) (*connection[renameNode], *queryError) {
+	if !slices.Equal(args.ItemTypes, []string{"RENAMED_TITLE_EVENT"}) {
+		return nil, &queryError{Message: "The timeline is served for RENAMED_TITLE_EVENT only"}
 	}
-	return n
+	renames := filtered(i.events, func(e event) bool { return e.kind == "renamed" })
+	return paginate(args.pageArgs, renames, func(e event) renameNode { return renameNode{"RenamedTitleEvent", e.at, e.actor.node()} })
 }

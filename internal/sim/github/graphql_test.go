@@ -18,29 +18,31 @@ func TestGraphQLAnswersExactlyTheSelection(t *testing.T) {
 
 	got := f.graphQL(`{
 		found: repository(owner: "acme", name: "widgets") {
-			issues(first: 1, labels: ["A", "b"]) { totalCount pageInfo { hasNextPage } nodes { number } }
+			issues(first: 1, labels: ["A", "b"]) { pageInfo { hasNextPage } nodes { number } }
 			item: issueOrPullRequest(number: 1) {
-				... on PullRequest { isDraft }
+				... on PullRequest { number }
 				... on Issue {
 					editor { __typename login }
-					timelineItems(last: 5, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { previousTitle } } }
+					timelineItems(first: 5, itemTypes: [RENAMED_TITLE_EVENT]) { nodes { ... on RenamedTitleEvent { actor { login } } } }
 				}
 			}
 		}
-		lost: repository(owner: "acme", name: "absent") { id }
+		lost: repository(owner: "acme", name: "absent") { databaseId }
 	}`)
 	equal(t, "reply", strings.TrimSpace(got.body), `{"data":{"found":{`+
-		`"issues":{"nodes":[{"number":1}],"pageInfo":{"hasNextPage":true},"totalCount":2},`+
-		`"item":{"editor":{"__typename":"Bot","login":"helper"},"timelineItems":{"nodes":[{"previousTitle":"Title"}]}}},`+
+		`"issues":{"nodes":[{"number":1}],"pageInfo":{"hasNextPage":true}},`+
+		`"item":{"editor":{"__typename":"Bot","login":"helper"},"timelineItems":{"nodes":[{"actor":{"login":"maintainer"}}]}}},`+
 		`"lost":null},"errors":[{"type":"NOT_FOUND","path":["lost"],`+
 		`"message":"Could not resolve to a Repository with the name 'acme/absent'."}]}`)
 }
 
 func TestGraphQLChargesForNestedConnections(t *testing.T) {
 	f := setup(t)
-	f.graphQL(`{ rateLimit { cost } repository(owner: "acme", name: "widgets") {
-		pullRequests(first: 20) { nodes { reviewThreads(first: 50) { nodes { comments(first: 100) { totalCount } } } } }
-	} }`, `"cost":10`)
+	f.graphQL(`{ repository(owner: "acme", name: "widgets") {
+		pullRequests(first: 20) { nodes { reviewThreads(first: 50) { nodes { comments(first: 100) { nodes { body } } } } } }
+	} }`)
+	_, cost := f.me.RateUsed()
+	equal(t, "cost", cost, 10)
 }
 
 func TestResolvingAThreadIsAWrite(t *testing.T) {

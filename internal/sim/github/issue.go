@@ -27,27 +27,6 @@ type Issue struct {
 	events    []event
 }
 
-// text is a body with its history.
-type text struct {
-	body    string
-	created time.Time
-	edits   []edit // oldest first; once edited, the first is the original
-}
-
-type edit struct {
-	id   int64
-	by   *User
-	at   time.Time
-	body string
-}
-
-type comment struct {
-	id     int64
-	issue  *Issue
-	author *User
-	text   text
-}
-
 type event struct {
 	id       int64
 	kind     string // as REST names it
@@ -63,13 +42,6 @@ type IssueState struct {
 	Title, Body, Author string
 	Open                bool
 	Labels, Assignees   []string
-}
-
-// Comment is a copy of a comment.
-type Comment struct {
-	ID           int64
-	Author, Body string
-	Created      time.Time
 }
 
 // Event is a copy of an entry in an issue's timeline.
@@ -107,12 +79,6 @@ func (i *Issue) URL() string {
 func (i *Issue) State() IssueState {
 	defer i.s.lock()()
 	return i.state()
-}
-
-// Comments returns the comments, oldest first.
-func (i *Issue) Comments() []Comment {
-	defer i.s.lock()()
-	return mapped(i.comments, (*comment).copy)
 }
 
 // Events returns the timeline, oldest first.
@@ -189,29 +155,6 @@ func (i *Issue) Transfer(by *User, to *Repo) *Issue {
 	return moved
 }
 
-// Comment adds a comment and returns its id.
-func (i *Issue) Comment(by *User, body string) int64 {
-	defer i.s.lock()()
-	return i.addComment(by, body).id
-}
-
-// EditComment replaces the body of a comment.
-func (i *Issue) EditComment(by *User, id int64, body string) {
-	defer i.s.lock()()
-	at := slices.IndexFunc(i.comments, func(c *comment) bool { return c.id == id })
-	if at < 0 {
-		i.s.failf("%s has no comment %d", i.htmlURL(), id)
-	}
-	i.comments[at].text.replace(i.comments[at].author, by, body)
-	i.touch()
-}
-
-// DeleteComment removes a comment, if it exists.
-func (i *Issue) DeleteComment(id int64) {
-	defer i.s.lock()()
-	i.removeComment(id)
-}
-
 func (r *Repo) addIssue(by *User, title, body string) *Issue {
 	now := r.s.now()
 	i := &Issue{
@@ -229,10 +172,16 @@ func (r *Repo) issue(number int) *Issue {
 	return r.issues[number-1]
 }
 
-func (i *Issue) exists() bool   { return i != nil && !i.deleted && i.movedTo == nil }
-func (i *Issue) isOpen() bool   { return i.closed.IsZero() }
-func (i *Issue) touch()         { i.updated = i.s.now() }
-func (i *Issue) apiURL() string { return fmt.Sprintf("%s/issues/%d", i.repo.apiURL(), i.Number) }
+func (i *Issue) exists() bool { return i != nil && !i.deleted && i.movedTo == nil }
+func (i *Issue) isOpen() bool { return i.closed.IsZero() }
+func (i *Issue) touch()       { i.updated = i.s.now() }
+
+func (i *Issue) stateName() string {
+	if i.isOpen() {
+		return "open"
+	}
+	return "closed"
+}
 
 func (i *Issue) htmlURL() string {
 	if i.pull != nil {
@@ -275,41 +224,6 @@ func (i *Issue) close(by *User) {
 		i.record(event{kind: "closed", actor: by})
 		i.closed = i.updated
 	}
-}
-
-func (i *Issue) addComment(by *User, body string) *comment {
-	c := i.newComment(by, body)
-	i.comments = append(i.comments, c)
-	return c
-}
-
-func (i *Issue) newComment(by *User, body string) *comment {
-	i.touch()
-	return &comment{id: i.s.nextID(), issue: i, author: by, text: text{body: body, created: i.updated}}
-}
-
-func (i *Issue) removeComment(id int64) {
-	i.comments = filtered(i.comments, func(c *comment) bool { return c.id != id })
-	i.touch()
-}
-
-func (c *comment) copy() Comment {
-	return Comment{ID: c.id, Author: c.author.Login, Body: c.text.body, Created: c.text.created}
-}
-
-func (t *text) replace(author, by *User, body string) {
-	if len(t.edits) == 0 {
-		t.edits = []edit{{id: by.s.nextID(), by: author, at: t.created, body: t.body}}
-	}
-	t.body = body
-	t.edits = append(t.edits, edit{id: by.s.nextID(), by: by, at: by.s.now(), body: body})
-}
-
-func (t *text) updated() time.Time {
-	if len(t.edits) == 0 {
-		return t.created
-	}
-	return t.edits[len(t.edits)-1].at
 }
 
 func logins(users []*User) []string { return mapped(users, func(u *User) string { return u.Login }) }

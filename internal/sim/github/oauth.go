@@ -37,12 +37,7 @@ func (a *OAuthApp) Consent(u *User) {
 }
 
 func (s *Server) oauthApp(clientID string) *OAuthApp {
-	for _, app := range s.oauthApps {
-		if app.ClientID == clientID {
-			return app
-		}
-	}
-	return nil
+	return find(s.oauthApps, func(app *OAuthApp) bool { return app.ClientID == clientID })
 }
 
 func (s *Server) serveAuthorize(c *call) {
@@ -63,13 +58,19 @@ func (s *Server) serveAuthorize(c *call) {
 	http.Redirect(c.out, c.http, query.Get("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
 }
 
+type accessTokenJSON struct {
+	Token string `json:"access_token,omitempty"`
+	Type  string `json:"token_type,omitempty"`
+	Error string `json:"error,omitempty"`
+}
+
 // serveAccessToken answers 200 to a refusal too, as GitHub does.
 func (s *Server) serveAccessToken(c *call) {
 	defer s.lock()()
 	form, _ := url.ParseQuery(string(c.body)) // a broken form names no application
 	app := s.oauthApp(form.Get("client_id"))
 	if app == nil || app.ClientSecret != form.Get("client_secret") {
-		c.send(ok(object{"error": "incorrect_client_credentials"}))
+		c.send(ok(accessTokenJSON{Error: "incorrect_client_credentials"}))
 		return
 	}
 	granted, known := app.grants[form.Get("code")]
@@ -77,11 +78,11 @@ func (s *Server) serveAccessToken(c *call) {
 	proof := sha256.Sum256([]byte(form.Get("code_verifier")))
 	switch {
 	case !known || granted.challenge != "" && granted.challenge != base64.RawURLEncoding.EncodeToString(proof[:]):
-		c.send(ok(object{"error": "bad_verification_code"}))
+		c.send(ok(accessTokenJSON{Error: "bad_verification_code"}))
 	case granted.callback != form.Get("redirect_uri"):
-		c.send(ok(object{"error": "redirect_uri_mismatch"}))
+		c.send(ok(accessTokenJSON{Error: "redirect_uri_mismatch"}))
 	default:
 		token := s.addToken(granted.user, "gho", TokenOptions{ReadOnly: true})
-		c.send(ok(object{"access_token": token.value, "token_type": "bearer", "scope": ""}))
+		c.send(ok(accessTokenJSON{Token: token.value, Type: "bearer"}))
 	}
 }

@@ -22,18 +22,10 @@ violation() {
 }
 
 while read -r old new ref; do
-	workflow=
-	if [ -n "$NO_WORKFLOWS" ] && exists "$new"; then
-		workflow=$(git log --format= --name-only "$new" --not --all -- .github/workflows | head -n 1)
-	fi
-	if [ -n "$workflow" ]; then
-		echo "ng $ref refusing to allow $NO_WORKFLOWS to create or update workflow \`$workflow\` without $WORKFLOW_GRANT"
-	elif ! exists "$old" && matches "$ref" "$NO_CREATION"; then
+	if ! exists "$old" && matches "$ref" "$NO_CREATION"; then
 		violation "Cannot create ref due to creations being restricted."
 	elif exists "$old" && matches "$ref" "$PULL_REQUEST"; then
 		violation "Changes must be made through a pull request."
-	elif exists "$old" && matches "$ref" "$CHECKS"; then
-		violation "Required status checks are expected."
 	elif exists "$new" && matches "$ref" "$SIGNATURES"; then
 		violation "Commits must have verified signatures."
 	elif exists "$old" && matches "$ref" "$NO_FORCE_PUSH" && ! git merge-base --is-ancestor "$old" "$new"; then

@@ -21,9 +21,8 @@ type Pull struct {
 	mergeSHA         string
 	mergeAsked       string // the pair of commits that mergeability was last asked for
 	mergeable        *bool
-	measured         pullSize
 	requested        []*User
-	requestedTeams   []string
+	requestedTeams   []string // slugs; every team is taken to exist
 	reviews          []*review
 	threads          []*thread
 }
@@ -46,8 +45,6 @@ type PullState struct {
 	Head, HeadSHA, Base string
 	Draft, Merged       bool
 	RequestedReviewers  []string
-	// RequestedTeams holds slugs. Every team is taken to exist.
-	RequestedTeams []string
 }
 
 // OpenPull opens a pull request for a branch that exists.
@@ -72,7 +69,7 @@ func (p *Pull) State() PullState {
 	return PullState{
 		IssueState: p.state(), Head: p.head, HeadSHA: p.headSHA, Base: p.base,
 		Draft: p.draft, Merged: p.mergedBy != nil,
-		RequestedReviewers: logins(p.requested), RequestedTeams: slices.Clone(p.requestedTeams),
+		RequestedReviewers: logins(p.requested),
 	}
 }
 
@@ -154,7 +151,6 @@ func (r *Repo) addPull(by *User, opts PullOptions) (*Pull, *problem) {
 }
 
 func (p *Pull) headLabel() string { return p.headRepo.owner.Login + ":" + p.head }
-func (p *Pull) pullURL() string   { return fmt.Sprintf("%s/pulls/%d", p.repo.apiURL(), p.Number) }
 
 func (p *Pull) publishHead() {
 	ref := fmt.Sprintf("refs/pull/%d/head", p.Number)
@@ -220,25 +216,4 @@ func (p *Pull) request(by, reviewer *User) {
 		p.requested = append(p.requested, reviewer)
 		p.record(event{kind: "review_requested", actor: by, subject: reviewer})
 	}
-}
-
-// pullSize is the extent of the change between a pair of commits.
-type pullSize struct {
-	pair                           string
-	commits, files, added, deleted int
-}
-
-func (p *Pull) size() pullSize {
-	if pair := p.baseSHA + "..." + p.headSHA; p.measured.pair != pair {
-		p.measured = pullSize{pair: pair, commits: len(p.repo.log(p.baseSHA + ".." + p.headSHA))}
-		numstat, _ := p.repo.tryGit("", "diff", "--numstat", pair)
-		for line := range strings.Lines(numstat) {
-			var added, deleted int
-			_, _ = fmt.Sscan(line, &added, &deleted) // a binary file has dashes, and counts no lines
-			p.measured.files++
-			p.measured.added += added
-			p.measured.deleted += deleted
-		}
-	}
-	return p.measured
 }

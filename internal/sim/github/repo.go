@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 )
@@ -141,7 +140,6 @@ func (s *Server) repo(fullName string) *Repo { return s.reposByName[strings.ToLo
 func (r *Repo) fullName() string             { return r.owner.Login + "/" + r.name }
 func (r *Repo) isNamed(fullName string) bool { return strings.EqualFold(r.fullName(), fullName) }
 func (r *Repo) htmlURL() string              { return r.s.URL + "/" + r.fullName() }
-func (r *Repo) apiURL() string               { return r.s.APIURL() + "/repos/" + r.fullName() }
 
 // grantedRole leaves out the read access that everybody has to what is public.
 func (r *Repo) grantedRole(u *User) Role {
@@ -171,11 +169,7 @@ func (r *Repo) ensureLabel(name string) *label {
 }
 
 func findLabel(labels []*label, name string) *label {
-	at := slices.IndexFunc(labels, func(l *label) bool { return strings.EqualFold(l.name, name) })
-	if at < 0 {
-		return nil
-	}
-	return labels[at]
+	return find(labels, func(l *label) bool { return strings.EqualFold(l.name, name) })
 }
 
 func labelNames(labels []*label) []string {

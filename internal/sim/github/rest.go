@@ -3,67 +3,12 @@ package github
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
-
-// reply is a status, and a body to encode as JSON.
-type reply struct {
-	status int
-	body   any
-}
-
-// problem is one entry in the errors of a 422.
-type problem struct {
-	Resource string `json:"resource"`
-	Field    string `json:"field,omitempty"`
-	Code     string `json:"code"`
-	Message  string `json:"message,omitempty"`
-}
-
-func ok[T object | []object](body T) reply { return reply{http.StatusOK, body} }
-func created(body object) reply            { return reply{http.StatusCreated, body} }
-func notFound() reply                      { return refuse(http.StatusNotFound, "Not Found") }
-func badJSON() reply                       { return refuse(http.StatusBadRequest, "Problems parsing JSON") }
-
-func refuse(status int, message string) reply {
-	return reply{status, object{"message": message, "documentation_url": docsURL, "status": strconv.Itoa(status)}}
-}
-
-func invalid(p *problem) reply {
-	return reply{http.StatusUnprocessableEntity, object{
-		"message": "Validation Failed", "documentation_url": docsURL, "errors": []*problem{p},
-	}}
-}
-
-// unprocessable is the 422 of reviews, whose errors are plain strings.
-func unprocessable(reason string) reply {
-	return reply{http.StatusUnprocessableEntity, object{
-		"message": "Unprocessable Entity", "documentation_url": docsURL, "errors": []string{reason},
-	}}
-}
-
-const (
-	maxBody  = 65536
-	maxTitle = 256
-)
-
-// checkText returns what is wrong with a field's length, or nil.
-func checkText(resource, field, value string, least, most int) *problem {
-	switch {
-	case len(strings.TrimSpace(value)) < least:
-		return &problem{Resource: resource, Field: field, Code: "missing_field"}
-	case utf8.RuneCountInString(value) > most:
-		message := fmt.Sprintf("%s is too long (maximum is %d characters)", field, most)
-		return &problem{Resource: resource, Field: field, Code: "custom", Message: message}
-	}
-	return nil
-}
 
 func (s *Server) serveREST(c *call) {
 	defer s.lock()()
@@ -84,7 +29,7 @@ func (c *call) serveMetered() {
 	defer b.describe(h)
 	c.token.describe(h)
 	if b.remaining() == 0 {
-		c.send(reply{http.StatusForbidden, json.RawMessage(primaryLimitBody)})
+		c.send(reply{http.StatusForbidden, []byte(primaryLimitBody)})
 		return
 	}
 	c.send(c.dispatch())
@@ -104,18 +49,8 @@ func (c *call) serveMetered() {
 }
 
 func (t *token) describe(h http.Header) {
-	if t.installation != nil {
-		return
-	}
-	if !t.Expires.IsZero() {
+	if t.installation == nil && !t.Expires.IsZero() {
 		h.Set("GitHub-Authentication-Token-Expiration", t.Expires.UTC().Format("2006-01-02 15:04:05 MST"))
-	}
-	switch {
-	case t.NoChecks || t.NoActions || t.ReadOnly: // only a classic token has scopes
-	case t.NoWorkflows:
-		h.Set("X-OAuth-Scopes", "repo")
-	default:
-		h.Set("X-OAuth-Scopes", "repo, workflow")
 	}
 }
 
@@ -190,7 +125,7 @@ func (c *call) redirect(path, query string) reply {
 	if c.Write && c.issue == nil { // a transferred issue answers even a write with 301
 		status = http.StatusTemporaryRedirect
 	}
-	return reply{status, object{"message": "Moved Permanently", "url": location, "documentation_url": docsURL}}
+	return errorJSON{Message: "Moved Permanently", URL: location}.reply(status)
 }
 
 func (c *call) inaccessible(permissions string) reply {
@@ -216,7 +151,7 @@ func (c *call) since() time.Time {
 }
 
 // page renders the requested page of items and links to the others.
-func page[T any](c *call, items []T, render func(T) object) []object {
+func page[T, J any](c *call, items []T, render func(T) J) []J {
 	size, _ := strconv.Atoi(c.query("per_page"))
 	size = min(cmp.Or(max(size, 0), 30), 100)
 	number, _ := strconv.Atoi(c.query("page"))

@@ -39,10 +39,10 @@ func (c *call) listIssuesAcross(keep func(*Repo) bool) reply {
 			return filter == "created" && i.author == me || filter != "created" && slices.Contains(i.assignees, me)
 		})
 	}
-	return ok(page(c, c.selectIssues(issues), func(i *Issue) object {
-		o := i.json()
-		o["repository"] = i.repo.json()
-		return o
+	return ok(page(c, c.selectIssues(issues), func(i *Issue) issueJSON {
+		out := i.json()
+		out.Repository = i.repo.json()
+		return out
 	}))
 }
 
@@ -119,13 +119,13 @@ func (c *call) assign(logins []string) {
 	}
 }
 
-func listEvents(c *call) reply { return ok(page(c, c.issue.events, c.repo.eventJSON)) }
+func listEvents(c *call) reply { return ok(page(c, c.issue.events, event.json)) }
 
 func removeLabel(c *call) reply {
 	if !c.issue.removeLabel(c.token.user, c.params["name"]) {
 		return refuse(http.StatusNotFound, "Label does not exist")
 	}
-	return ok(mapped(c.issue.labels, c.repo.labelJSON))
+	return ok(mapped(c.issue.labels, (*label).json))
 }
 
 func listComments(c *call) reply {
@@ -148,8 +148,8 @@ func createComment(c *call) reply {
 func deleteComment(c *call) reply {
 	id := c.id("comment_id")
 	for _, i := range c.repo.issues {
-		if at := slices.IndexFunc(i.comments, func(m *comment) bool { return m.id == id }); at >= 0 {
-			return c.remove(i.comments[at], func() { i.removeComment(id) })
+		if m := i.comment(id); m != nil {
+			return c.remove(m, func() { i.removeComment(id) })
 		}
 	}
 	return notFound()

@@ -17,7 +17,7 @@ func listPulls(c *call) reply {
 		return p != nil && (base == "" || base == p.base) &&
 			(!byHead || strings.EqualFold(owner, p.headRepo.owner.Login) && branch == p.head)
 	})
-	return ok(page(c, issues, func(i *Issue) object { return i.pull.summaryJSON() }))
+	return ok(page(c, issues, func(i *Issue) pullJSON { return i.pull.summaryJSON() }))
 }
 
 func getPull(c *call) reply {
@@ -96,51 +96,30 @@ func createReview(c *call) reply {
 	return ok(r.json())
 }
 
-func listReviewComments(c *call) reply {
-	since := c.since()
-	comments := filtered(c.issue.pull.reviewComments(), func(m *reviewComment) bool {
-		return m.review.visibleTo(c.token.user) && !m.text.updated().Before(since)
-	})
-	if c.query("sort") != "" && c.query("direction") == "desc" {
-		slices.Reverse(comments)
-	}
-	return ok(page(c, comments, (*reviewComment).json))
-}
-
 func createReply(c *call) reply {
 	var in struct{ Body string }
 	if json.Unmarshal(c.body, &in) != nil {
 		return badJSON()
 	}
-	threads := c.issue.pull.threads
-	at := slices.IndexFunc(threads, func(t *thread) bool { return t.comments[0].id == c.id("comment_id") })
-	if at < 0 {
+	t := find(c.issue.pull.threads, func(t *thread) bool { return t.comments[0].id == c.id("comment_id") })
+	if t == nil {
 		return refuse(http.StatusNotFound, "Parent comment not found")
 	}
 	if p := checkText("PullRequestReviewComment", "body", in.Body, 1, maxBody); p != nil {
 		return invalid(p)
 	}
-	return created(threads[at].reply(c.token.user, in.Body).json())
+	return created(t.reply(c.token.user, in.Body).replyJSON())
 }
 
 func deleteReviewComment(c *call) reply {
 	for _, p := range c.repo.pulls() {
-		for _, m := range p.reviewComments() {
-			if m.id != c.id("comment_id") {
-				continue
+		for _, t := range p.threads {
+			if m := find(t.comments, func(m *reviewComment) bool { return m.id == c.id("comment_id") }); m != nil {
+				return c.remove(m.comment, m.remove)
 			}
-			return c.remove(m.comment, func() {
-				m.thread.comments = filtered(m.thread.comments, func(other *reviewComment) bool { return other != m })
-				p.threads = filtered(p.threads, func(t *thread) bool { return len(t.comments) > 0 })
-			})
 		}
 	}
 	return notFound()
-}
-
-func listRequestedReviewers(c *call) reply {
-	p := c.issue.pull
-	return ok(object{"users": mapped(p.requested, (*User).json), "teams": mapped(p.requestedTeams, c.repo.teamJSON)})
 }
 
 func requestReviewers(c *call) reply {

@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,16 +23,16 @@ func getUser(c *call) reply {
 	return ok(u.profileJSON())
 }
 
-func getRepo(c *call) reply { return ok(c.repoJSON(c.repo)) }
+func getRepo(c *call) reply { return ok(c.repoWithPermissions(c.repo)) }
 
-// repoJSON adds what the caller may do, which GitHub does not tell an App.
-func (c *call) repoJSON(r *Repo) object {
-	o, role := r.json(), r.role(c.token.user)
+// repoWithPermissions adds what the caller may do, which GitHub does not tell an App.
+func (c *call) repoWithPermissions(r *Repo) *repoJSON {
+	out, role := r.json(), r.role(c.token.user)
 	if c.token.installation != nil {
 		role = None
 	}
-	o["permissions"] = role.json()
-	return o
+	out.Permissions = role.json()
+	return out
 }
 
 func listViewerRepos(c *call) reply {
@@ -44,15 +43,6 @@ func listViewerRepos(c *call) reply {
 	return c.listRepos(func(r *Repo) bool {
 		return r.owner == c.token.user || !ownedOnly && r.grantedRole(c.token.user) > None
 	})
-}
-
-// listUserRepos leaves out private repositories, even for their owner.
-func listUserRepos(c *call) reply {
-	u := c.s.user(c.params["username"])
-	if u == nil {
-		return notFound()
-	}
-	return c.listRepos(func(r *Repo) bool { return r.owner == u && !r.opts.Private })
 }
 
 func listOrgRepos(c *call) reply {
@@ -76,7 +66,7 @@ func (c *call) listRepos(keep func(*Repo) bool) reply {
 	if direction := c.query("direction"); direction == "desc" || direction == "" && !byName {
 		slices.Reverse(repos)
 	}
-	return ok(page(c, repos, c.repoJSON))
+	return ok(page(c, repos, c.repoWithPermissions))
 }
 
 func getPermission(c *call) reply {
@@ -93,12 +83,10 @@ func getPermission(c *call) reply {
 	if role == Triage || role == Maintain {
 		permission--
 	}
-	user := u.json()
-	maps.Copy(user, object{"role_name": role.String(), "permissions": role.json()})
-	return ok(object{"permission": permission.String(), "role_name": role.String(), "user": user})
+	return ok(permissionJSON{permission.String(), role.String(), collaboratorJSON{u.json(), role.String(), role.json()}})
 }
 
-func listLabels(c *call) reply { return ok(page(c, c.repo.labels, c.repo.labelJSON)) }
+func listLabels(c *call) reply { return ok(page(c, c.repo.labels, (*label).json)) }
 
 func createLabel(c *call) reply {
 	var in struct{ Name, Color, Description string }
@@ -117,5 +105,5 @@ func createLabel(c *call) reply {
 	}
 	l := c.repo.ensureLabel(in.Name)
 	l.color, l.description = color, in.Description
-	return created(c.repo.labelJSON(l))
+	return created(l.json())
 }

@@ -51,13 +51,13 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.repo.SetCheck(sha, github.Check{Name: "test", Conclusion: github.Failure, Log: "boom"})
 	f.repo.SetCheck(sha, github.Check{Name: "scan", External: true})
 	f.repo.SetStatus(sha, github.Status{Context: "deploy", State: github.Success})
-	f.repo.SetRules(github.Rule{Branches: "a/*", NoCreation: true, PullRequest: true, Checks: []string{"test"}})
+	f.repo.SetRules(github.Rule{Branches: "a/*", NoCreation: true, PullRequest: true})
 
 	f.expect("GET /user", "", 200, `"login":"factory"`)
 	f.expect("GET /users/acme", "", 200, `"type":"Organization"`)
 	for _, path := range []string{
-		widgets, "/user/repos", "/users/acme/repos", "/orgs/acme/repos",
-		"/issues?filter=all", "/user/issues?filter=all", "/orgs/acme/issues?filter=all",
+		widgets, "/user/repos", "/orgs/acme/repos",
+		"/user/issues?filter=all", "/orgs/acme/issues?filter=all",
 	} {
 		f.expect("GET "+path, "", 200, `"full_name":"acme/widgets"`)
 	}
@@ -77,14 +77,14 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 
 	f.expect("POST "+widgets+"/pulls", `{"title":"Other","head":"acme:other","base":"trunk"}`, 201)
 	f.expect("GET "+widgets+"/pulls?head=acme:topic", "", 200, sha)
-	f.expect("GET "+widgets+"/pulls/2", "", 200, `"changed_files":2`)
+	f.expect("GET "+widgets+"/pulls/2", "", 200, `"mergeable_state":"unknown"`)
 	f.expect("POST "+widgets+"/pulls/2/reviews", `{"event":"COMMENT","body":"Fine"}`, 200)
 	f.expect("GET "+widgets+"/pulls/2/reviews", "", 200, github.ChangesRequested)
-	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id")
-	f.expect("GET "+widgets+"/pulls/2/comments", "", 200, "+changed 13")
+	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id", "+changed 13")
 	f.expect(fmt.Sprintf("DELETE %s/pulls/comments/%d", widgets, first), "", 204)
-	f.expect("POST "+widgets+"/pulls/2/requested_reviewers", `{"reviewers":["maintainer"],"team_reviewers":["core"]}`, 201)
-	f.expect("GET "+widgets+"/pulls/2/requested_reviewers", "", 200, "maintainer", `"slug":"core"`)
+	f.expect("POST "+widgets+"/pulls/2/requested_reviewers", `{"reviewers":["maintainer"],"team_reviewers":["core"]}`, 201,
+		`"requested_reviewers":[{`, `"slug":"core"`)
+	f.expect("GET "+widgets+"/issues/2/events", "", 200, `"review_requested"`)
 
 	f.expect("GET "+widgets+"/commits/"+sha+"/check-runs", "", 200, `"total_count":2`, "in_progress")
 	f.expect("GET "+widgets+"/commits/"+sha+"/status", "", 200, `"state":"success"`)
@@ -114,11 +114,9 @@ func useApp(f *fixture) {
 	app := f.AddApp("factory-app", github.TokenOptions{})
 	id := app.Install("acme")
 	f.token = appJWT(f.t, app, time.Hour)
-	f.expect("GET /app", "", 401)
+	f.expect("GET /app/installations", "", 401)
 	f.token = appJWT(f.t, app, 9*time.Minute)
-	for _, path := range []string{
-		"/app", "/app/installations", widgets + "/installation", "/orgs/acme/installation", "/users/acme/installation",
-	} {
+	for _, path := range []string{"/app/installations", "/orgs/acme/installation", "/users/acme/installation"} {
 		f.expect("GET "+path, "", 200, "factory-app")
 	}
 	f.expect("GET /users/maintainer/installation", "", 404)

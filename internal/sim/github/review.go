@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -107,12 +106,16 @@ func (p *Pull) Threads() []Thread {
 	})
 }
 
+func (p *Pull) thread(id string) *thread {
+	return find(p.threads, func(t *thread) bool { return t.nodeID() == id })
+}
+
 func (p *Pull) mustThread(id string) *thread {
-	at := slices.IndexFunc(p.threads, func(t *thread) bool { return t.nodeID() == id })
-	if at < 0 {
+	t := p.thread(id)
+	if t == nil {
 		p.s.failf("%s has no thread %q", p.htmlURL(), id)
 	}
-	return p.threads[at]
+	return t
 }
 
 // addReview stores all of a review or, with the reason, none of it.
@@ -148,15 +151,6 @@ func (p *Pull) newReview(by *User, state, body, commit string) *review {
 	return r
 }
 
-func (p *Pull) reviewComments() []*reviewComment {
-	var all []*reviewComment
-	for _, t := range p.threads {
-		all = append(all, t.comments...)
-	}
-	slices.SortFunc(all, func(a, b *reviewComment) int { return cmp.Compare(a.id, b.id) })
-	return all
-}
-
 func (r *review) visibleTo(u *User) bool { return r.state != pending || r.author == u }
 
 func (r *review) submitted() time.Time {
@@ -176,6 +170,13 @@ func (t *thread) add(r *review, body string) *reviewComment {
 
 func (t *thread) reply(by *User, body string) *reviewComment {
 	return t.add(t.pull.newReview(by, Commented, "", t.pull.headSHA), body)
+}
+
+// remove takes the thread away with its last comment.
+func (c *reviewComment) remove() {
+	t := c.thread
+	t.comments = filtered(t.comments, func(other *reviewComment) bool { return other != c })
+	t.pull.threads = filtered(t.pull.threads, func(t *thread) bool { return len(t.comments) > 0 })
 }
 
 // current returns where a line of the anchor is at the head, or 0 for nowhere.

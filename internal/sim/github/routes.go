@@ -38,10 +38,8 @@ func restRoutes() []route {
 		on("GET /user", None, getViewer),
 		on("GET /users/{username}", None, getUser),
 		on("GET /user/repos", None, listViewerRepos),
-		on("GET /users/{username}/repos", None, listUserRepos),
 		on("GET /orgs/{org}/repos", None, listOrgRepos),
 		on("GET /orgs/{org}/issues", None, listOrgIssues),
-		on("GET /issues", None, listViewerIssues),
 		on("GET /user/issues", None, listViewerIssues),
 
 		on("GET "+repo, Read, getRepo),
@@ -66,9 +64,7 @@ func restRoutes() []route {
 		on(RouteGetPull, Read, getPull),
 		on("GET "+pull+"/reviews", Read, listReviews),
 		on(RouteCreateReview, Read, createReview),
-		on("GET "+pull+"/comments", Read, listReviewComments),
 		on(RouteReply, Read, createReply),
-		on("GET "+pull+"/requested_reviewers", Read, listRequestedReviewers),
 		on("POST "+pull+"/requested_reviewers", Triage, requestReviewers),
 
 		on("GET "+repo+"/commits/{ref}/check-runs", Read, listCheckRuns),
@@ -78,9 +74,7 @@ func restRoutes() []route {
 		on("GET "+repo+"/actions/jobs/{job_id}/logs", Read, getJobLog),
 		on("POST "+repo+"/actions/runs/{run_id}/rerun-failed-jobs", Write, rerunFailedJobs),
 
-		asApp("GET /app", getApp),
 		asApp("GET /app/installations", listInstallations),
-		asApp("GET "+repo+"/installation", getInstallation),
 		asApp("GET /orgs/{org}/installation", getInstallation),
 		asApp("GET /users/{username}/installation", getInstallation),
 		asApp("POST /app/installations/{installation_id}/access_tokens", createInstallationToken),

@@ -3,7 +3,6 @@ package github
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -166,7 +165,7 @@ func (f Fault) reply() *buffer {
 	return out
 }
 
-// send writes a reply as JSON. The caller holds the state's lock.
+// send writes a reply. The caller holds the state's lock.
 func (c *call) send(r reply) {
 	c.out.status = r.status
 	c.out.header.Set("Date", c.s.now().Format(http.TimeFormat))
@@ -174,7 +173,5 @@ func (c *call) send(r reply) {
 		return
 	}
 	c.out.header.Set("Content-Type", jsonType)
-	if err := json.NewEncoder(c.out).Encode(r.body); err != nil {
-		c.s.failf("encode the reply to %s: %w", c.Path, err)
-	}
+	c.out.body.Write(r.body)
 }

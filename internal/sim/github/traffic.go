@@ -123,7 +123,7 @@ func (s *Server) Intercept(hook func(Request) *Fault) (stop func()) {
 // Once applies a fault to the next request of a route, and closes the channel
 // when that request arrives. Fault{Status: 502, Apply: true} loses a reply.
 func (s *Server) Once(route string, fault Fault) <-chan struct{} {
-	others := []string{RouteGraphQL, RouteGitRefs, RouteGitFetch, RouteGitPush, RouteDownload}
+	others := []string{RouteGraphQL, RouteGitRefs, RouteGitFetch, RouteGitPush, RouteDownload, RouteWeb}
 	if !slices.Contains(append(Routes(), others...), route) {
 		s.failf("there is no route %q", route)
 	}

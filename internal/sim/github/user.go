@@ -2,7 +2,6 @@ package github
 
 import (
 	"crypto/rand"
-	"slices"
 	"strings"
 	"time"
 )
@@ -55,8 +54,6 @@ type TokenOptions struct {
 	NoChecks bool
 	// NoActions refuses the Actions API.
 	NoActions bool
-	// NoWorkflows refuses pushes that change .github/workflows.
-	NoWorkflows bool
 }
 
 type token struct {
@@ -64,7 +61,6 @@ type token struct {
 	value        string
 	user         *User
 	installation *installation
-	only         []*Repo // if set, all that the token reaches
 }
 
 // AddUser creates a person.
@@ -156,14 +152,10 @@ func (s *Server) validToken(value string) *token {
 
 // role returns what the token's holder may do in r.
 func (t *token) role(r *Repo) Role {
-	if t.installation != nil && t.installation.covers(r) && t.reaches(r) {
+	if t.installation != nil && t.installation.covers(r) {
 		return Write
 	}
 	return r.role(t.user)
-}
-
-func (t *token) reaches(r *Repo) bool {
-	return t.only == nil || slices.Contains(t.only, r)
 }
 
 func (t *token) sees(r *Repo) bool { return r != nil && !r.deleted && t.role(r) >= Read }

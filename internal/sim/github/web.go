@@ -42,31 +42,32 @@ func (s *Server) webRoute(r *http.Request) func(*call) {
 	return nil
 }
 
-// publicIssue finds the issue or pull request at a path, unless its repository is private.
-func (s *Server) publicIssue(path string) (issue *Issue, pull *Pull, repo *Repo) {
+var pagePath = regexp.MustCompile(`^/([^/]+/[^/]+)/(?:issues|pull)/(\d{1,9})$`)
+
+// publicIssue returns the issue or pull request at a path, unless its repository is private.
+func (s *Server) publicIssue(path string) *Issue {
 	defer s.lock()()
-	match := regexp.MustCompile(`^/([^/]+/[^/]+)/(?:issues|pull)/(\d{1,9})$`).FindStringSubmatch(path)
+	match := pagePath.FindStringSubmatch(path)
 	if match == nil {
-		return nil, nil, nil
+		return nil
 	}
-	repo = s.reposByName[strings.ToLower(match[1])]
 	number, _ := strconv.Atoi(match[2])
-	if repo == nil || repo.deleted || repo.opts.Private || number < 1 || number > len(repo.issues) || repo.issues[number-1].deleted {
-		return nil, nil, nil
+	if repo := s.repo(match[1]); repo != nil && !repo.opts.Private && repo.issue(number).exists() {
+		return repo.issue(number)
 	}
-	return repo.issues[number-1], repo.issues[number-1].pull, repo
+	return nil
 }
 
 func (s *Server) servePage(c *call) {
-	issue, pull, repo := s.publicIssue(c.http.URL.Path)
+	issue := s.publicIssue(c.http.URL.Path)
 	if issue == nil {
 		http.NotFound(c.out, c.http)
 		return
 	}
-	page := webPage{Repo: repo.FullName(), Number: issue.Number, IssueState: issue.State(), Comments: issue.Comments()}
-	if pull != nil {
+	page := webPage{Repo: issue.repo.FullName(), Number: issue.Number, IssueState: issue.State(), Comments: issue.Comments()}
+	if pull := issue.pull; pull != nil {
 		state := pull.State()
-		page.Pull, page.Checks, page.Reviews, page.Threads = &state, repo.Checks(state.HeadSHA), pull.Reviews(), pull.Threads()
+		page.Pull, page.Checks, page.Reviews, page.Threads = &state, pull.repo.Checks(state.HeadSHA), pull.Reviews(), pull.Threads()
 		page.Diff = strings.Split(pull.patch(), "\n")
 	}
 	converter := goldmark.New(goldmark.WithExtensions(extension.GFM))

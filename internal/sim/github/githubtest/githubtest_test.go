@@ -32,8 +32,11 @@ func TestBadRequestsFailTheTest(t *testing.T) {
 		{"POST", issues, `{"body":"No title"}`, `"title" is missing`},
 		{"POST", s.GraphQLURL(), `{"query":"{viewer{nickname}}"}`, `Cannot query field "nickname"`},
 		{"POST", s.GraphQLURL(), `{"query":"{viewer{bio}}"}`, "has to learn it"},
-		{"POST", s.GraphQLURL(), `{"query":"query($n:String!){repository(owner:$n,name:$n){id}}"}`, "must be defined"},
-		{"POST", s.GraphQLURL(), `{"query":"{repository(owner:\"owner\",name:\"repo\"){issues{nodes{id}}}}"}`, "PAGINATION"},
+		{"POST", s.GraphQLURL(), `{"query":"{viewer{login @skip(if:true)}}"}`, "has to learn it"},
+		{"POST", s.GraphQLURL(), `{"query":"{viewer{...me}} fragment me on User{login}"}`, "has to learn it"},
+		{"POST", s.GraphQLURL(), `{"query":"{repository(owner:\"owner\",name:\"repo\"){issues(last:1){nodes{number}}}}"}`, "has to learn it"},
+		{"POST", s.GraphQLURL(), `{"query":"query($n:String!){repository(owner:$n,name:$n){databaseId}}"}`, "must be defined"},
+		{"POST", s.GraphQLURL(), `{"query":"{repository(owner:\"owner\",name:\"repo\"){issues{nodes{number}}}}"}`, "PAGINATION"},
 	} {
 		req, _ := http.NewRequest(tc.method, tc.url, strings.NewReader(tc.body))
 		req.Header.Set("Authorization", "Bearer "+token)
