@@ -24,64 +24,6 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-type (
-	proposal struct {
-		Title string `json:"title"`
-		Body  string `json:"body"`
-	}
-	change struct {
-		Outcome string `json:"outcome"`
-		Summary string `json:"summary"`
-		Subject string `json:"commit_subject"`
-	}
-	report struct {
-		Summary  string `json:"summary"`
-		Markdown string `json:"markdown"`
-	}
-	requirementsReply struct {
-		report
-		Criteria []string `json:"acceptance_criteria"`
-		Diagrams []struct {
-			Name string `json:"name"`
-			XML  string `json:"drawio_xml"`
-		} `json:"diagrams"`
-		Questions []string `json:"open_questions"`
-	}
-	implementReply struct {
-		change
-		Evidence []evidence `json:"evidence"`
-	}
-	reviewReply struct {
-		Summary  string `json:"summary"`
-		Findings []struct {
-			Path       string `json:"path"`
-			Line       int    `json:"line"`
-			EndLine    int    `json:"end_line"`
-			Severity   string `json:"severity"`
-			Message    string `json:"message"`
-			Suggestion string `json:"suggestion"`
-		} `json:"findings"`
-		Threads []struct {
-			ID       int64  `json:"comment_id"`
-			Resolved bool   `json:"resolved"`
-			Reply    string `json:"reply"`
-		} `json:"threads"`
-	}
-	fixReply struct {
-		change
-		Replies []struct {
-			ID       int64    `json:"comment_id"`
-			Decision string   `json:"decision"`
-			Body     string   `json:"body"`
-			Proposal proposal `json:"proposal"`
-		} `json:"replies"`
-	}
-	auditReply struct {
-		report
-		Proposals []proposal `json:"proposals"`
-	}
-)
-
 // bench is the stand-in, installed and run as the daemon runs it, in a copy of
 // the sample project.
 type bench struct {

@@ -5,15 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
 )
-
-// object is JSON on its way out.
-type object map[string]any
 
 // player takes turns and prints them as stream-json.
 type player struct {
@@ -25,9 +21,7 @@ type player struct {
 
 // play returns the exit code. The last turn is the reply.
 func (p *player) play(ctx context.Context, turns []turn) int {
-	p.print("system", object{
-		"subtype": "init", "claude_code_version": version, "model": p.flags.model, "tools": p.flags.tools,
-	})
+	p.print(line{Type: "system", Subtype: "init", greeting: &greeting{version, p.flags.model, p.flags.tools}})
 	earlier := p.session.CostUSD
 	for i, t := range turns {
 		if p.flags.maxTurns > 0 && i == p.flags.maxTurns {
@@ -48,10 +42,7 @@ func (p *player) play(ctx context.Context, turns []turn) int {
 		}
 		p.callTool(ctx, t)
 	}
-	p.result(object{
-		"subtype": "success", "is_error": false, "terminal_reason": "completed", "stop_reason": "tool_use",
-		"structured_output": turns[len(turns)-1].input,
-	})
+	p.finish("success", result{Reason: "completed", StopReason: "tool_use", Output: turns[len(turns)-1].input})
 	return 0
 }
 
@@ -60,15 +51,13 @@ func (p *player) respond(t turn, usd float64) {
 	p.turns++
 	input := int64(0.6 * usd / claude.Tokens{Input: 1}.USD(p.flags.model))
 	output := int64(0.4 * usd / claude.Tokens{Output: 1}.USD(p.flags.model))
-	p.print("stream_event", object{"event": object{
-		"type":    "message_start",
-		"message": object{"model": p.flags.model, "usage": object{"input_tokens": input, "output_tokens": min(1, output)}},
-	}})
+	start := message{Model: p.flags.model, Usage: &usage{Input: input, Output: min(1, output)}}
+	p.print(line{Type: "stream_event", Event: &event{Type: "message_start", Message: &start}})
 	if t.say != "" {
-		p.message("assistant", object{"type": "text", "text": t.say})
+		p.message("assistant", block{Type: "text", Text: t.say})
 	}
-	p.message("assistant", object{"type": "tool_use", "id": p.callID(), "name": t.tool, "input": t.input})
-	p.print("stream_event", object{"event": object{"type": "message_delta", "usage": object{"output_tokens": output}}})
+	p.message("assistant", block{Type: "tool_use", ID: p.callID(), Name: t.tool, Input: t.input})
+	p.print(line{Type: "stream_event", Event: &event{Type: "message_delta", Usage: &usage{Output: output}}})
 }
 
 func (p *player) callTool(ctx context.Context, t turn) {
@@ -76,26 +65,26 @@ func (p *player) callTool(ctx context.Context, t turn) {
 	if err != nil {
 		text = strings.TrimSpace(text + "\n" + err.Error())
 	}
-	p.message("user", object{"type": "tool_result", "tool_use_id": p.callID(), "content": text, "is_error": err != nil})
+	p.message("user", block{Type: "tool_result", CallID: p.callID(), Content: text, IsError: err != nil})
 }
 
 func (p *player) callID() string { return fmt.Sprintf("toolu_%d", p.turns) }
 
-func (p *player) message(role string, block object) {
-	p.print(role, object{"message": object{"role": role, "content": []object{block}}})
+func (p *player) message(role string, b block) {
+	p.print(line{Type: role, Message: &message{Role: role, Content: []block{b}}})
 }
 
-func (p *player) fail(subtype, reason, message string) int {
-	p.result(object{"subtype": subtype, "is_error": true, "terminal_reason": reason, "errors": []string{message}})
+func (p *player) fail(subtype, reason, text string) int {
+	p.finish(subtype, result{IsError: true, Reason: reason, Errors: []string{text}})
 	return 1
 }
 
-func (p *player) result(line object) {
-	maps.Copy(line, object{"num_turns": p.turns, "total_cost_usd": p.session.CostUSD})
-	p.print("result", line)
+func (p *player) finish(subtype string, r result) {
+	r.Turns, r.CostUSD = p.turns, p.session.CostUSD
+	p.print(line{Type: "result", Subtype: subtype, result: &r})
 }
 
-func (p *player) print(kind string, line object) {
-	line["type"], line["session_id"] = kind, p.session.id
-	_ = json.NewEncoder(p.out).Encode(line) // like Claude Code, it carries on when nobody reads
+func (p *player) print(l line) {
+	l.SessionID = p.session.id
+	_ = json.NewEncoder(p.out).Encode(l) // like Claude Code, it carries on when nobody reads
 }

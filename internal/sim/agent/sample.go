@@ -114,13 +114,13 @@ func genericTask(title string) task {
 }
 
 // noteFor adds a line to the file named after a title, so it is always a change.
-func noteFor(title, line string) edit {
+func noteFor(title, sentence string) edit {
 	path := "notes/" + slug(title) + ".md"
 	text, err := os.ReadFile(path)
 	if err != nil {
 		text = []byte("# " + title + "\n")
 	}
-	return edit{Path: path, After: string(text) + "\n" + line + "\n"}
+	return edit{Path: path, After: string(text) + "\n" + sentence + "\n"}
 }
 
 var notSlug = regexp.MustCompile(`[^a-z0-9]+`)

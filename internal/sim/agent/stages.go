@@ -11,32 +11,27 @@ import (
 	"github.com/atelier-works/factory/internal/sim/model"
 )
 
-type evidence struct {
-	Criterion string `json:"criterion"`
-	How       string `json:"how"`
-}
-
 // script returns the turns of a run: a look around, the stage's edits, a run of
 // the sample's tests if anything was edited, and the reply.
 func script(f flags, s *session) []turn {
 	t := taskFor(s.Title)
 	var plan string
 	var edits []edit
-	var output object
+	var last turn
 	switch f.stage {
 	case model.Requirements:
-		output = requirements(t)
+		last = requirements(t)
 	case model.Implement:
 		plan, edits = t.Plan, t.Edits
-		output = object{"outcome": "done", "summary": t.Done, "commit_subject": t.Subject, "evidence": t.Criteria}
+		last = reply(t.Done, implementReply{done(t.Done, t.Subject), t.Criteria})
 	case model.Review:
-		output = review(t, s.Comments)
+		last = review(t, s.Comments)
 	case model.Fix:
-		edits, output = fix(t, s.Comments)
+		edits, last = fix(t, s.Comments)
 	case model.Repair:
-		edits, output = repair(t)
+		edits, last = repair(t)
 	default:
-		output = audit()
+		last = audit()
 	}
 
 	turns := []turn{list()}
@@ -52,8 +47,7 @@ func script(f flags, s *session) []turn {
 	if len(edits) > 0 && exists("test.sh") && slices.Contains(f.tools, "Bash") {
 		turns = append(turns, shell("sh test.sh"))
 	}
-	summary, _ := output["summary"].(string)
-	return append(turns, reply(output).saying(summary))
+	return append(turns, last)
 }
 
 func exists(path string) bool {
@@ -61,63 +55,52 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func requirements(t task) object {
-	var criteria []string
-	for _, c := range t.Criteria {
-		criteria = append(criteria, c.Criterion)
-	}
-	return object{
-		"summary":             t.Summary,
-		"markdown":            t.Draft,
-		"acceptance_criteria": criteria,
-		"diagrams":            []object{{"name": "flow", "drawio_xml": diagram(t.Flow)}},
-		"open_questions":      append([]string{}, t.Questions...),
-	}
+func done(summary, subject string) change {
+	return change{Outcome: "done", Summary: summary, Subject: subject}
 }
 
-func review(t task, comments []int64) object {
-	findings, threads := []object{}, []object{}
+func requirements(t task) turn {
+	out := requirementsReply{
+		report:    report{Summary: t.Summary, Markdown: t.Draft},
+		Diagrams:  []drawing{{Name: "flow", XML: diagram(t.Flow)}},
+		Questions: append([]string{}, t.Questions...),
+	}
+	for _, c := range t.Criteria {
+		out.Criteria = append(out.Criteria, c.Criterion)
+	}
+	return reply(out.Summary, out)
+}
+
+func review(t task, comments []int64) turn {
+	out := reviewReply{Summary: t.Review, Findings: []finding{}, Threads: []verdict{}}
 	source, _ := os.ReadFile("greet.sh") // without it there is nothing to remark on
 	if above, _, found := strings.Cut(string(source), t.Nit.At); found && t.Nit.At != "" {
-		line := strings.Count(above, "\n") + 1
-		findings = append(findings, object{
-			"path": "greet.sh", "line": line, "end_line": line,
-			"severity": "nit", "message": t.Nit.Message, "suggestion": "",
-		})
+		at := strings.Count(above, "\n") + 1
+		out.Findings = []finding{{Path: "greet.sh", Line: at, EndLine: at, Severity: "nit", Message: t.Nit.Message}}
 	}
 	for _, id := range comments {
-		threads = append(threads, object{"comment_id": id, "resolved": true, "reply": "The latest commit settles this."})
+		out.Threads = append(out.Threads, verdict{ID: id, Resolved: true, Reply: "The latest commit settles this."})
 	}
-	return object{"summary": t.Review, "findings": findings, "threads": threads}
+	return reply(out.Summary, out)
 }
 
-func fix(t task, comments []int64) ([]edit, object) {
+func fix(t task, comments []int64) ([]edit, turn) {
 	note := noteFor(t.Title, "Review feedback was received.")
-	replies := []object{}
+	out := fixReply{done("The feedback is recorded in `"+note.Path+"`.", "Record the review feedback"), []answer{}}
 	for _, id := range comments {
-		replies = append(replies, object{
-			"comment_id": id, "decision": "fixed", "body": "Recorded in `" + note.Path + "`.",
-			"proposal": object{"title": "", "body": ""},
-		})
+		out.Replies = append(out.Replies, answer{ID: id, Decision: "fixed", Body: "Recorded in `" + note.Path + "`."})
 	}
-	return []edit{note}, object{
-		"outcome": "done", "summary": "The feedback is recorded in `" + note.Path + "`.",
-		"commit_subject": "Record the review feedback", "replies": replies,
-	}
+	return []edit{note}, reply(out.Summary, out)
 }
 
-func repair(t task) ([]edit, object) {
-	if edits := keepBothSides(); len(edits) > 0 {
-		return edits, object{
-			"outcome": "done", "summary": "The conflict is resolved by keeping both sides.",
-			"commit_subject": "Resolve the conflict with the base branch",
-		}
+func repair(t task) ([]edit, turn) {
+	edits := keepBothSides()
+	out := done("The conflict is resolved by keeping both sides.", "Resolve the conflict with the base branch")
+	if len(edits) == 0 {
+		note := noteFor(t.Title, "A check failed.")
+		edits, out = []edit{note}, done("The failed check is recorded in `"+note.Path+"`.", "Record the failed check")
 	}
-	note := noteFor(t.Title, "A check failed.")
-	return []edit{note}, object{
-		"outcome": "done", "summary": "The failed check is recorded in `" + note.Path + "`.",
-		"commit_subject": "Record the failed check",
-	}
+	return edits, reply(out.Summary, out)
 }
 
 var conflictMarker = regexp.MustCompile(`(?m)^([<>|]{7} .*|={7})\n`)
@@ -137,14 +120,17 @@ func keepBothSides() []edit {
 	return edits
 }
 
-func audit() object {
-	return object{
-		"summary": "The scripted audit has one proposal.",
-		"markdown": "## Findings\n\nThis report comes from the scripted agent, which does not study the records. " +
-			"Claude would look here for repeated failures, rejected drafts and costly runs.\n",
-		"proposals": []object{{
-			"title": "Explain in the README how to add a test",
-			"body":  "A short section on where tests go and how to run them would help every later change to come with one.",
+func audit() turn {
+	out := auditReply{
+		report: report{
+			Summary: "The scripted audit has one proposal.",
+			Markdown: "## Findings\n\nThis report comes from the scripted agent, which does not study the records. " +
+				"Claude would look here for repeated failures, rejected drafts and costly runs.\n",
+		},
+		Proposals: []proposal{{
+			Title: "Explain in the README how to add a test",
+			Body:  "A short section on where tests go and how to run them would help every later change to come with one.",
 		}},
 	}
+	return reply(out.Summary, out)
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,7 +14,7 @@ import (
 type turn struct {
 	say   string
 	tool  string
-	input any
+	input json.RawMessage
 	call  func(context.Context) (string, error)
 }
 
@@ -22,37 +23,52 @@ func (t turn) saying(words string) turn {
 	return t
 }
 
+// toolInput has the parameters of all the tools.
+type toolInput struct {
+	Pattern string `json:"pattern,omitempty"`
+	Command string `json:"command,omitempty"`
+	Path    string `json:"file_path,omitempty"`
+	Content string `json:"content,omitempty"`
+	Old     string `json:"old_string,omitempty"`
+	New     string `json:"new_string,omitempty"`
+}
+
+func encode[T any](input T) json.RawMessage {
+	data, _ := json.Marshal(input) // inputs hold only strings, integers and booleans
+	return data
+}
+
 func list() turn {
-	return turn{tool: "Glob", input: object{"pattern": "*"}, call: func(context.Context) (string, error) {
+	return turn{tool: "Glob", input: encode(toolInput{Pattern: "*"}), call: func(context.Context) (string, error) {
 		names, err := filepath.Glob("[^.]*")
 		return strings.Join(names, "\n"), err
 	}}
 }
 
 func read(path string) turn {
-	return turn{tool: "Read", input: object{"file_path": path}, call: func(context.Context) (string, error) {
+	return turn{tool: "Read", input: encode(toolInput{Path: path}), call: func(context.Context) (string, error) {
 		data, err := os.ReadFile(path)
 		return string(data), err
 	}}
 }
 
 func shell(command string) turn {
-	return turn{tool: "Bash", input: object{"command": command}, call: func(ctx context.Context) (string, error) {
+	return turn{tool: "Bash", input: encode(toolInput{Command: command}), call: func(ctx context.Context) (string, error) {
 		output, err := exec.CommandContext(ctx, "sh", "-c", command).CombinedOutput()
 		return string(output), err
 	}}
 }
 
-func reply(output any) turn {
-	return turn{tool: "StructuredOutput", input: output, call: func(context.Context) (string, error) {
+func reply[T any](summary string, output T) turn {
+	return turn{say: summary, tool: "StructuredOutput", input: encode(output), call: func(context.Context) (string, error) {
 		return "Structured output provided successfully", nil
 	}}
 }
 
 func (e edit) turn() turn {
-	t := turn{tool: "Write", input: object{"file_path": e.Path, "content": e.After}}
+	t := turn{tool: "Write", input: encode(toolInput{Path: e.Path, Content: e.After})}
 	if e.Before != "" {
-		t = turn{tool: "Edit", input: object{"file_path": e.Path, "old_string": e.Before, "new_string": e.After}}
+		t = turn{tool: "Edit", input: encode(toolInput{Path: e.Path, Old: e.Before, New: e.After})}
 	}
 	t.call = func(context.Context) (string, error) {
 		if err := e.apply(); err != nil {

@@ -15,6 +15,8 @@ import (
 	"time"
 )
 
+const webhookID = "100000000000000001"
+
 // Server is a webhook. It is safe for concurrent use.
 type Server struct {
 	// URL is the webhook's address, which ends in its token.
@@ -49,13 +51,11 @@ func Start() (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listen on loopback: %w", err)
 	}
-	webhook := "/webhooks/100000000000000001/" + rand.Text() + rand.Text()
-	s := &Server{URL: "http://" + listener.Addr().String() + "/api" + webhook}
+	webhook := "/api/webhooks/" + webhookID + "/" + rand.Text() + rand.Text()
+	s := &Server{URL: "http://" + listener.Addr().String() + webhook}
 	mux := http.NewServeMux()
-	for _, root := range []string{"/api", "/api/v9", "/api/v10"} {
-		mux.HandleFunc("POST "+root+webhook, s.execute)
-		mux.HandleFunc("GET "+root+webhook, s.describe)
-	}
+	mux.HandleFunc("POST "+webhook, s.execute)
+	mux.HandleFunc("GET "+webhook, s.describe)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { unknownWebhook(w) })
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go func() { _ = s.http.Serve(listener) }()
@@ -105,7 +105,7 @@ func (s *Server) describe(w http.ResponseWriter, _ *http.Request) {
 		unknownWebhook(w)
 		return
 	}
-	answer(w, http.StatusOK, stored{ID: "100000000000000001"})
+	answer(w, http.StatusOK, stored{ID: webhookID})
 }
 
 func (s *Server) execute(w http.ResponseWriter, r *http.Request) {

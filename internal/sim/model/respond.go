@@ -7,8 +7,59 @@ import (
 	"net/http"
 )
 
-// object is JSON on its way out.
-type object map[string]any
+// event is one of the stream's events, or an error. Its type says which fields are set.
+type event struct {
+	Type    string   `json:"type"`
+	Message *message `json:"message,omitempty"`
+	Index   *int     `json:"index,omitempty"`
+	Block   *piece   `json:"content_block,omitempty"`
+	Delta   *piece   `json:"delta,omitempty"`
+	Usage   *usage   `json:"usage,omitempty"`
+	Error   *problem `json:"error,omitempty"`
+}
+
+type message struct {
+	ID      string   `json:"id"`
+	Type    string   `json:"type"`
+	Role    string   `json:"role"`
+	Model   string   `json:"model"`
+	Content [0]piece `json:"content"`
+	Usage   usage    `json:"usage"`
+}
+
+// piece is the start of a block, or what a delta adds to a block or to the message.
+type piece struct {
+	Type       string    `json:"type,omitempty"`
+	Text       *string   `json:"text,omitempty"`
+	ID         string    `json:"id,omitempty"`
+	Name       string    `json:"name,omitempty"`
+	Input      *struct{} `json:"input,omitempty"`
+	JSON       string    `json:"partial_json,omitempty"`
+	StopReason string    `json:"stop_reason,omitempty"`
+}
+
+type usage struct {
+	Input      *int64       `json:"input_tokens,omitempty"`
+	Output     int64        `json:"output_tokens"`
+	CacheRead  *int64       `json:"cache_read_input_tokens,omitempty"`
+	CacheWrite *int64       `json:"cache_creation_input_tokens,omitempty"`
+	ByLife     *cacheWrites `json:"cache_creation,omitempty"`
+	Tools      *serverTools `json:"server_tool_use,omitempty"`
+}
+
+type cacheWrites struct {
+	Hour    int64 `json:"ephemeral_1h_input_tokens"`
+	Minutes int64 `json:"ephemeral_5m_input_tokens"`
+}
+
+type serverTools struct {
+	WebSearches int64 `json:"web_search_requests"`
+}
+
+type problem struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
 
 func (s Step) writeHeader(w http.ResponseWriter, contentType string, status int) {
 	for name, value := range s.header {
@@ -29,54 +80,45 @@ func (s Step) writeFailure(w http.ResponseWriter) {
 		statusOverloaded:           "overloaded_error",
 	}[s.status], "api_error")
 	s.writeHeader(w, "application/json", s.status)
-	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": kind, "message": s.text}})
+	_ = json.NewEncoder(w).Encode(event{Type: "error", Error: &problem{kind, s.text}})
 }
 
 // writeResponse streams the step as server-sent events. As with the real API,
 // the count of output tokens is only true in the last of them.
 func (s Step) writeResponse(w http.ResponseWriter, id, model string) {
 	s.writeHeader(w, "text/event-stream", http.StatusOK)
-	send := func(kind string, event object) {
-		event["type"] = kind
-		data, _ := json.Marshal(event) // holds only strings and numbers
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
+	send := func(e event) {
+		data, _ := json.Marshal(e) // holds only strings and numbers
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", e.Type, data)
 	}
 	index := 0
-	sendBlock := func(start, delta object) {
-		send("content_block_start", object{"index": index, "content_block": start})
-		send("content_block_delta", object{"index": index, "delta": delta})
-		send("content_block_stop", object{"index": index})
+	sendBlock := func(start, delta piece) {
+		send(event{Type: "content_block_start", Index: &index, Block: &start})
+		send(event{Type: "content_block_delta", Index: &index, Delta: &delta})
+		send(event{Type: "content_block_stop", Index: &index})
 		index++
 	}
 
-	send("message_start", object{"message": object{
-		"id": "msg_" + id, "type": "message", "role": "assistant", "model": model, "content": []object{},
-		"usage": object{
-			"input_tokens":                s.tokens.Input,
-			"output_tokens":               min(1, s.tokens.Output),
-			"cache_read_input_tokens":     s.tokens.CacheRead,
-			"cache_creation_input_tokens": s.tokens.CacheWrite,
-			"cache_creation": object{
-				"ephemeral_1h_input_tokens": s.tokens.CacheWriteHour,
-				"ephemeral_5m_input_tokens": s.tokens.CacheWrite - s.tokens.CacheWriteHour,
-			},
+	t := s.tokens
+	send(event{Type: "message_start", Message: &message{
+		ID: "msg_" + id, Type: "message", Role: "assistant", Model: model,
+		Usage: usage{
+			Input: &t.Input, Output: min(1, t.Output), CacheRead: &t.CacheRead, CacheWrite: &t.CacheWrite,
+			ByLife: &cacheWrites{Hour: t.CacheWriteHour, Minutes: t.CacheWrite - t.CacheWriteHour},
 		},
 	}})
 	if s.text != "" {
-		sendBlock(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.text})
+		sendBlock(piece{Type: "text", Text: new("")}, piece{Type: "text_delta", Text: &s.text})
 	}
 	if s.tool != "" {
 		sendBlock(
-			object{"type": "tool_use", "id": "toolu_" + id, "name": s.tool, "input": object{}},
-			object{"type": "input_json_delta", "partial_json": string(s.input)},
+			piece{Type: "tool_use", ID: "toolu_" + id, Name: s.tool, Input: &struct{}{}},
+			piece{Type: "input_json_delta", JSON: string(s.input)},
 		)
 	}
-	send("message_delta", object{
-		"delta": object{"stop_reason": s.stopReason},
-		"usage": object{
-			"output_tokens":   s.tokens.Output,
-			"server_tool_use": object{"web_search_requests": s.tokens.WebSearches},
-		},
+	send(event{
+		Type: "message_delta", Delta: &piece{StopReason: s.stopReason},
+		Usage: &usage{Output: t.Output, Tools: &serverTools{t.WebSearches}},
 	})
-	send("message_stop", object{})
+	send(event{Type: "message_stop"})
 }

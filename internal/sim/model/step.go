@@ -46,7 +46,7 @@ func Text(text string) Step {
 }
 
 // Tool calls any tool, with input encoded as JSON. It panics if that is impossible.
-func Tool(name string, input any) Step {
+func Tool[T any](name string, input T) Step {
 	data, err := json.Marshal(input)
 	if err != nil {
 		panic(fmt.Sprintf("encode the input of %s: %v", name, err))
@@ -57,7 +57,7 @@ func Tool(name string, input any) Step {
 }
 
 // Output gives the structured reply. For literal JSON, pass a json.RawMessage.
-func Output(reply any) Step { return Tool(outputTool, reply) }
+func Output[T any](reply T) Step { return Tool(outputTool, reply) }
 
 // Read reads a file. Here and below, a path may be relative to the working directory.
 func Read(path string) Step { return Tool("Read", map[string]string{"file_path": path}) }
