@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -67,8 +68,9 @@ func Run(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, sandbox.RemoveAll(s.dir)) }()
-	if entries, _ := os.ReadDir(s.StateDir); len(entries) > 0 {
-		return &daemon.SetupError{Message: s.StateDir + " is not empty; give the demo a --state-dir of its own, or none"}
+	// The directory is removed at the end, so it must be known to hold nothing.
+	if entries, err := os.ReadDir(s.StateDir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return &daemon.SetupError{Message: s.StateDir + " is not an empty directory; give the demo a --state-dir of its own, or none"}
 	}
 	s.StateDir = cmp.Or(s.StateDir, filepath.Join(s.dir, "state"))
 	defer func() { err = errors.Join(err, sandbox.RemoveAll(s.StateDir)) }()

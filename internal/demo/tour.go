@@ -3,7 +3,6 @@ package demo
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,8 +11,6 @@ import (
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/sim/agent"
 	"github.com/atelier-works/factory/internal/sim/github"
-	"github.com/atelier-works/factory/internal/view"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 // tour fills the Console with work in several states, and leaves two drafts to the visitor.
@@ -47,41 +44,6 @@ func (s *stage) tour(ctx context.Context) error {
 	return nil
 }
 
-func (s *stage) approve(ctx context.Context, number int) error {
-	draft, err := s.awaitDraft(ctx, number)
-	if err == nil {
-		_, err = client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/approve", draft.ID), api.Approve{Digest: draft.Digest})
-	}
-	return err
-}
-
-// reject turns down one draft for each reason.
-func (s *stage) reject(ctx context.Context, number int, reasons ...string) error {
-	for _, reason := range reasons {
-		draft, err := s.awaitDraft(ctx, number)
-		if err != nil {
-			return err
-		}
-		if _, err := client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/reject", draft.ID), api.Reject{Reason: reason}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *stage) awaitDraft(ctx context.Context, number int) (view.Approval, error) {
-	for {
-		it, err := s.await(ctx, number, work.AwaitingApproval)
-		if err != nil {
-			return view.Approval{}, err
-		}
-		if it.Approvals[0].Status == work.RequestPending {
-			return it.Approvals[0], nil
-		}
-		time.Sleep(glance) // the last decision is still being applied
-	}
-}
-
 // runCI plays the repository's CI, which passes every head, until ctx ends.
 func (s *stage) runCI(ctx context.Context) {
 	passed := map[string]bool{}
@@ -89,19 +51,8 @@ func (s *stage) runCI(ctx context.Context) {
 		for _, pull := range s.repo.Pulls() {
 			if head := pull.State().HeadSHA; !passed[head] {
 				passed[head] = true
-				s.repo.SetCheck(head, github.Check{Name: "test", Conclusion: "success"})
+				s.repo.SetCheck(head, github.Check{Name: "test", Conclusion: github.Success})
 			}
 		}
 	}
-}
-
-// errorsOnly keeps the news, which the Console shows, from scrolling the sign-in link away.
-type errorsOnly struct{ slog.Handler }
-
-func (h errorsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelError || h.Handler.Enabled(ctx, slog.LevelDebug)
-}
-
-func (h errorsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return errorsOnly{h.Handler.WithAttrs(attrs)}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/atelier-works/factory/internal/api"
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/agent"
@@ -16,27 +17,6 @@ import (
 
 // glance is how often the demo looks at its world.
 const glance = 100 * time.Millisecond
-
-// play takes one issue to its pull request.
-func (s *stage) play(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute) // a script must not wait for ever
-	defer cancel()
-	number := s.label(agent.Issues()[0])
-	draft, err := s.awaitDraft(ctx, number)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(s.Out, "\nThe draft, which the demo approves by itself:\n\n%s\n", draft.Body)
-	if err := s.approve(ctx, number); err != nil {
-		return err
-	}
-	if _, err := s.await(ctx, number, work.PROpen); err != nil {
-		return err
-	}
-	pull := s.repo.Pulls()[0]
-	fmt.Fprintf(s.Out, "\nPull request #%d, as the simulated GitHub has it: %s\n\n%s\n\n", pull.Number, pull.State().Title, pull.State().Body)
-	return nil
-}
 
 func (s *stage) label(issue agent.Issue) (number int) {
 	return s.repo.OpenIssue(s.maintainer, issue.Title, issue.Body, config.Default().TriggerLabel).Number
@@ -61,4 +41,39 @@ func (s *stage) await(ctx context.Context, number int, status work.Status) (view
 		}
 	}
 	return view.ItemDetail{}, fmt.Errorf("wait for the demo's item: %w", ctx.Err())
+}
+
+func (s *stage) approve(ctx context.Context, number int) error {
+	draft, err := s.awaitDraft(ctx, number)
+	if err == nil {
+		_, err = client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/approve", draft.ID), api.Approve{Digest: draft.Digest})
+	}
+	return err
+}
+
+// reject turns down one draft for each reason.
+func (s *stage) reject(ctx context.Context, number int, reasons ...string) error {
+	for _, reason := range reasons {
+		draft, err := s.awaitDraft(ctx, number)
+		if err != nil {
+			return err
+		}
+		if _, err := client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/reject", draft.ID), api.Reject{Reason: reason}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stage) awaitDraft(ctx context.Context, number int) (view.Approval, error) {
+	for {
+		it, err := s.await(ctx, number, work.AwaitingApproval)
+		if err != nil {
+			return view.Approval{}, err
+		}
+		if it.Approvals[0].Status == work.RequestPending {
+			return it.Approvals[0], nil
+		}
+		time.Sleep(glance) // the last decision is still being applied
+	}
 }
