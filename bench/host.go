@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -90,12 +91,24 @@ func (h *host) deliver(t trigger) trigger {
 	request := must(http.NewRequestWithContext(h.ctx, http.MethodPost, h.api.URL+"/webhooks/github", strings.NewReader(body)))
 	request.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
 	request.Header.Set("X-Github-Event", "issues")
+	send(request, http.StatusAccepted)
+	return t
+}
+
+// scrape returns how long /metrics took.
+func (h *host) scrape() time.Duration {
+	began := time.Now()
+	send(must(http.NewRequestWithContext(h.ctx, http.MethodGet, h.api.URL+"/metrics", nil)), http.StatusOK)
+	return time.Since(began)
+}
+
+func send(request *http.Request, want int) {
 	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusAccepted {
-		panic("the webhook answered " + response.Status)
+	must(io.Copy(io.Discard, response.Body))
+	if response.StatusCode != want {
+		panic(request.URL.Path + " answered " + response.Status)
 	}
-	return t
 }
 
 // approve waits for an issue's draft and approves it.

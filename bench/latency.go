@@ -49,11 +49,6 @@ func byPoll(repos int, latency time.Duration) func(*lab) []line {
 	}
 }
 
-func median(measure string, took samples, target time.Duration) line {
-	p50 := took.percentile(50)
-	return line{measure, fmt.Sprintf("p50 %s, slowest %s", show(p50), show(took.percentile(100))), "p50 ≤ " + show(target), p50 <= target}
-}
-
 func byWebhook(latency time.Duration) func(*lab) []line {
 	return func(l *lab) []line {
 		w := l.newWorld(1, 0)

@@ -5,10 +5,8 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -22,12 +20,6 @@ type row struct {
 	measure func(*lab) []line
 	// aside marks a row that does next to nothing, and so runs beside the others.
 	aside bool
-}
-
-type line struct {
-	measure, result string
-	target          string // empty if the figure is only reported
-	met             bool
 }
 
 const slowGitHub = 100 * time.Millisecond
@@ -90,40 +82,4 @@ func measureAll(selected []row, newLab func() *lab) [][]line {
 	}
 	aside.Wait()
 	return results
-}
-
-// printTable writes Markdown, and reports whether every target was met.
-func printTable(lines []line) (allMet bool) {
-	fmt.Printf("%s/%s, %d cores\n\n| Measure | Result | Target | Met |\n|---|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	allMet = true
-	for _, l := range lines {
-		verdict := ""
-		if l.target != "" {
-			verdict, allMet = map[bool]string{true: "yes", false: "**no**"}[l.met], allMet && l.met
-		}
-		fmt.Printf("| %s | %s | %s | %s |\n", l.measure, l.result, l.target, verdict)
-	}
-	return allMet
-}
-
-// samples are the times that one thing took.
-type samples []time.Duration
-
-func (s samples) mean() (sum time.Duration) {
-	for _, took := range s {
-		sum += took
-	}
-	return sum / time.Duration(len(s))
-}
-
-// percentile goes by the nearest rank.
-func (s samples) percentile(p int) time.Duration {
-	return slices.Sorted(slices.Values(s))[(p*len(s)+99)/100-1]
-}
-
-func show(d time.Duration) string {
-	if d < time.Second {
-		return fmt.Sprintf("%.0f ms", d.Seconds()*1000)
-	}
-	return fmt.Sprintf("%.2f s", d.Seconds())
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -71,13 +70,10 @@ func growth(l *lab) []line {
 		return pollTime(h)
 	}
 	some, many := store(1, 10_000), store(10_001, 100_000)
-	began := time.Now()
-	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(l.ctx, http.MethodGet, h.api.URL+"/metrics", nil))))
-	defer response.Body.Close()
 	const noise = 10 * time.Millisecond
 	return []line{
 		{"Poll time, 100 and 1,000 repositories", show(hundred) + " and " + show(thousand), "≤ 10 ×", thousand <= 10*hundred},
 		{"Poll time, 10,000 and 100,000 stored items", show(some) + " and " + show(many), "the same, within " + show(noise), many <= some+noise},
-		{measure: "A scrape of /metrics, 100,000 stored items", result: show(time.Since(began))},
+		{measure: "A scrape of /metrics, 100,000 stored items", result: show(h.scrape())},
 	}
 }
