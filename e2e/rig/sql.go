@@ -1,23 +1,36 @@
 package rig
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
+// database keeps its connections, since tests poll and a new one costs far more than a query.
+func (w *World) database() *pgxpool.Pool {
+	w.poolsMu.Lock()
+	defer w.poolsMu.Unlock()
+	url := w.Env["FACTORY_DATABASE_URL"]
+	if w.pools[url] == nil {
+		cfg := Must(pgxpool.ParseConfig(url))
+		cfg.ConnConfig.RuntimeParams["search_path"] = db.Schema
+		cfg.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return true } // the server may have restarted
+		w.pools[url] = Must(pgxpool.NewWithConfig(w.T.Context(), cfg))
+		w.T.Cleanup(w.pools[url].Close)
+	}
+	return w.pools[url]
+}
+
 // SQL runs a statement in the world's database, to age a row or to look behind
 // the API, and returns the first column of its rows.
 func SQL[T any](w *World, statement string) []T {
 	w.T.Helper()
-	cfg := Must(pgx.ParseConfig(w.Env["FACTORY_DATABASE_URL"]))
-	cfg.RuntimeParams["search_path"] = db.Schema
-	conn := Must(pgx.ConnectConfig(w.T.Context(), cfg))
-	defer conn.Close(w.T.Context())
-	rows, _ := conn.Query(w.T.Context(), statement) // CollectRows reports its error
+	rows, _ := w.database().Query(w.T.Context(), statement) // CollectRows reports its error
 	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
 	if err != nil {
 		w.T.Fatalf("%s: %v", statement, err)

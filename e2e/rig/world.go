@@ -3,7 +3,10 @@ package rig
 import (
 	"crypto/rand"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
@@ -45,12 +48,15 @@ type World struct {
 	// The config polls each second, paces nothing, and leaves pull requests alone.
 	Config *config.Config
 	Env    map[string]string
+
+	poolsMu sync.Mutex
+	pools   map[string]*pgxpool.Pool // by URL
 }
 
 // New starts the simulators.
 func New(tb testing.TB, opts Options) *World {
 	tb.Helper()
-	w := &World{T: tb, GitHub: githubtest.New(tb), Config: config.Default()}
+	w := &World{T: tb, GitHub: githubtest.New(tb), Config: config.Default(), pools: map[string]*pgxpool.Pool{}}
 	w.Maintainer, w.Outsider, w.Account = w.GitHub.AddUser("maintainer"), w.GitHub.AddUser("outsider"), w.GitHub.AddUser("factory-bot")
 	w.GitHub.Org("acme").Grant(w.Maintainer, github.Admin)
 	w.GitHub.Org("acme").Grant(w.Account, github.Write)
