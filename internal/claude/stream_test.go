@@ -123,12 +123,14 @@ func TestLongLineLosesOnlyItsLongMembers(t *testing.T) {
 
 func TestHugeLinesKeepMemoryBoundedAndTheResult(t *testing.T) {
 	s := newStream(testMasker(), func(Event) {}, func() {})
+	const scale = 64 // the race detector needs seconds for the true sizes
+	s.memberLimit, s.lineLimit = s.memberLimit/scale, s.lineLimit/scale
 	write := func(text string, size int) {
 		piece := []byte(strings.Repeat(text, 1<<10))
-		for range size / len(piece) {
+		for range size / scale / len(piece) {
 			_, _ = s.Write(piece)
 		}
-		if len(s.line) > maxLine+maxMember {
+		if len(s.line) > (maxLine+maxMember)/scale {
 			t.Fatalf("%d bytes are held of a line of %q", len(s.line), text)
 		}
 	}
