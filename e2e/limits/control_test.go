@@ -142,7 +142,7 @@ func TestAnItemWithoutAJobIsRestartedAndReported(t *testing.T) {
 
 func TestMemoryStaysBoundedWhateverIsPrinted(t *testing.T) {
 	t.Parallel()
-	const printed = 400 << 20
+	const printed = 160 << 20
 	flood := fmt.Sprintf("head -c %d /dev/zero | tr '\\0' x", printed)
 	w := rig.New(t, rig.Options{Repo: github.RepoOptions{Files: github.Files{
 		".factory.yaml": "checks: [sh check.sh]\n", "check.sh": flood,

@@ -102,14 +102,17 @@ func TestAnotherInstanceKeepsToTheRateLimitWhateverItsClock(t *testing.T) {
 	second.AwaitDraft(issue.Number, 1)
 }
 
-func TestWritesArePaced(t *testing.T) {
+func TestTwoInstancesShareThePaceOfWrites(t *testing.T) {
 	t.Parallel()
-	const issues, burst, perSecond = 7, 10, 1
+	const issues, burst, perSecond = 8, 10, 1
 	w := rig.New(t, rig.Options{})
 	w.Config.GitHub.WritesPerMinute = 60 * perSecond
-	labelMany(w, issues)
-	began := time.Now()
 	w.Serve()
+	w.Serve()
+	// An instance counts the others at each heartbeat, so it has done so by the second.
+	w.AwaitCount("instances WHERE heartbeat_at > (SELECT max(started_at) FROM instances) + interval '3.5 seconds'", 2)
+	began := time.Now()
+	labelMany(w, issues)
 	w.AwaitCount("work_items", issues)
 	writes := w.GitHub.Writes()
 	if len(writes) < 2*issues {
