@@ -9,7 +9,6 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -42,7 +41,7 @@ func (s *Stages) fetchImages(r *flow.Run, it work.Item, texts []string) ([]image
 	}
 	fetched, err := flow.Parallel(r, "image", fetch, 4, func(ctx context.Context, _, address string) (image, error) {
 		picture, err := s.repo(it).Image(ctx, address)
-		if github.Unavailable(err) && r.Waits() < 3 || ctx.Err() != nil {
+		if worthWaitingFor(r, err) || ctx.Err() != nil {
 			return image{}, errors.Join(err, ctx.Err())
 		}
 		if err != nil {

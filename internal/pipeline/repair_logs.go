@@ -23,8 +23,7 @@ func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, 
 	if err != nil {
 		return nil, err
 	}
-	repo := p.repo(p.it)
-	checks, err := repo.Checks(ctx, p.Head)
+	checks, err := p.repo(p.it).Checks(ctx, p.Head)
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +34,7 @@ func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, 
 		}
 		var log string
 		if check.JobID != 0 && len(failures) < maxJobLogs {
-			log, err = repo.JobLog(ctx, check.JobID, jobLogReadBytes)
-			if err != nil && !github.Denied(err) {
+			if log, err = p.jobLog(ctx, check.JobID); err != nil {
 				return nil, err
 			}
 		}
@@ -46,6 +44,16 @@ func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, 
 		})
 	}
 	return failures, nil
+}
+
+// jobLog is empty if the log cannot be had.
+func (p pass) jobLog(ctx context.Context, jobID int64) (string, error) {
+	log, err := p.repo(p.it).JobLog(ctx, jobID, jobLogReadBytes)
+	if github.Denied(err) || github.Unavailable(err) && !worthWaitingFor(p.r, err) {
+		p.r.Log.Warn("A repair goes on without a job's log", "error", err)
+		return "", nil
+	}
+	return log, err
 }
 
 // jobLogNoise is the time that Actions puts before each line, and colours.
