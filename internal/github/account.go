@@ -90,7 +90,7 @@ func (h *Hub) self(ctx context.Context, key *credential) (Account, error) {
 func (r *route) whoAmI(ctx context.Context) (Account, error) {
 	if r.key.installation == nil {
 		// A 403 means an installation's token that was given as a plain one.
-		if user, _, err := r.rest().Users.Get(ctx, ""); !is[*ForbiddenError](err) {
+		if user, _, err := r.rest().Users.Get(ctx, ""); !Forbidden(err) {
 			return Account{User: userFrom(user), Name: user.GetName()}, err
 		}
 	}

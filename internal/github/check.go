@@ -62,16 +62,16 @@ func (c *Client) Checks(ctx context.Context, sha string) ([]Check, error) {
 		return nil, readError(action, ErrNotFound)
 	}
 	runs, runsErr := c.checkRuns(ctx, sha)
-	if runsErr != nil && !is[*ForbiddenError](runsErr) {
+	if runsErr != nil && !Forbidden(runsErr) {
 		return nil, readError(action, runsErr)
 	}
 	statuses, err := c.statuses(ctx, sha)
-	if err != nil && !is[*ForbiddenError](err) {
+	if err != nil && !Forbidden(err) {
 		return nil, readError(action, err)
 	}
 	// A server that has Actions turned off answers 404.
 	workflows, err := c.workflows(ctx, sha)
-	if err != nil && !is[*ForbiddenError](err) && !errors.Is(err, ErrNotFound) {
+	if err != nil && !Forbidden(err) && !errors.Is(err, ErrNotFound) {
 		return nil, readError(action, err)
 	}
 

@@ -58,7 +58,7 @@ func (m *Mirror) markGenerated(ctx context.Context, files []FileDiff, base, trus
 // declaredGenerated returns the paths that a commit's attributes call linguist-generated.
 func (m *Mirror) declaredGenerated(ctx context.Context, sha string, paths []string) (map[string]bool, error) {
 	// Before version 2.40, git reads attributes from an index but not from a commit.
-	dir, err := os.MkdirTemp("", "factory-attributes-")
+	dir, err := os.MkdirTemp(filepath.Join(m.store.root, "scratch"), "")
 	if err != nil {
 		return nil, fileError("read attributes", err)
 	}

@@ -7,6 +7,7 @@
 //	trees/<name>/work   the files, which a sandbox may write
 //	trees/<name>/view   a git directory for the sandbox to read, never read here
 //	trees/<name>/index  the daemon's private index of the files
+//	scratch             files that last for one command
 //
 // Trees are not registered with their mirror, so they share no lock and a lost
 // one leaves nothing behind. Commits are always named by their full SHA.
@@ -44,7 +45,8 @@ func NewStore(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("locate %s: %w", dir, err)
 	}
-	for _, part := range []string{"mirrors", "trees"} {
+	_ = removeAll(filepath.Join(root, "scratch")) // what a killed process left
+	for _, part := range []string{"mirrors", "trees", "scratch"} {
 		if err := os.MkdirAll(filepath.Join(root, part), 0o700); err != nil {
 			return nil, fileError("create the git store", err)
 		}
