@@ -137,7 +137,7 @@ func TestTheUsageLimitPausesAllStartsAcrossRestarts(t *testing.T) {
 	}})
 	subscribe(w)
 	w.Config.Claude.Concurrency = 1
-	d := w.Serve()
+	d := w.ServeSkewed(rig.Behind)
 	control := d.AwaitDraft(w.Label("Control", "A brief throttle, and a good answer about limits.").Number, 1)
 	rig.Equal(t, "the control's runs", rig.Outcomes(control), "done")
 	rig.Equal(t, "pauses after the control", w.Count("pauses"), 0)
@@ -146,6 +146,7 @@ func TestTheUsageLimitPausesAllStartsAcrossRestarts(t *testing.T) {
 	issues := labelMany(w, 2)
 	const waiting = "flow_runs WHERE job_id IS NULL AND wake_at > now() AND wait_reason LIKE '%usage limit%'"
 	w.AwaitCount(waiting, 2)
+	rig.Equal(t, "pauses that end at the reset", w.Count("pauses WHERE until - now() BETWEEN '50 minutes' AND '61 minutes'"), 1)
 	d.Kill()
 	skipBackoff(w)
 	d.Start()

@@ -92,7 +92,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return last.Reply, nil
 	}
 	if !answered {
-		if err := a.admit(ctx, r, task.Item); err != nil {
+		if err := a.admit(ctx, task.Item); err != nil {
 			return nil, err
 		}
 	}

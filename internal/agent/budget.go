@@ -43,7 +43,7 @@ func capFor(budget config.Budget, spent db.SpendingRow) (float64, error) {
 }
 
 // admit returns why a run cannot start now, if there is a reason.
-func (a *Agent) admit(ctx context.Context, r *flow.Run, it work.Item) error {
+func (a *Agent) admit(ctx context.Context, it work.Item) error {
 	if err := a.pauses.Check(ctx, it.Repo.ID, pause.Work, pause.Agents); err != nil {
 		return err
 	}
@@ -65,8 +65,8 @@ func (a *Agent) admit(ctx context.Context, r *flow.Run, it work.Item) error {
 			fmt.Sprintf("This work has cost $%.2f of its budget of $%.2f.", spent.ItemSettled, budget.ItemUSD),
 			"The work so far is kept. `factory retry {id}` grants the budget again.")
 	case errors.Is(err, errDaySpent):
-		message := fmt.Sprintf("$%.2f of $%.2f is gone. Agents start again %s, or when `budget.daily_usd` is raised.",
-			spent.DaySettled, budget.DailyUSD, when(r, spent.RestOfDay))
+		message := fmt.Sprintf("$%.2f of $%.2f is gone. Agents start again at midnight in %s, or when `budget.daily_usd` is raised.",
+			spent.DaySettled, budget.DailyUSD, a.config().Timezone)
 		if err := a.pauses.Begin(ctx, pause.DailyBudget, spent.RestOfDay, message); err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ type account struct {
 // reserve opens the run's account, under a lock that all instances share.
 func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request claude.Request) (opened account, err error) {
 	// Things may have changed during the wait for a slot.
-	if err := a.admit(ctx, r, task.Item); err != nil {
+	if err := a.admit(ctx, task.Item); err != nil {
 		return opened, err
 	}
 	it := task.Item

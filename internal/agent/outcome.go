@@ -32,8 +32,7 @@ func needsRoom(outcome claude.Outcome, access claude.Access) bool {
 func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result claude.Result) error {
 	switch result.Outcome {
 	case claude.UsageLimit:
-		length := lengthUntil(result.ResetsAt)
-		return a.pauses.Begin(ctx, pause.ClaudeUsageLimit, length, "Agents start again by themselves "+when(r, length)+".")
+		return a.pauseUntil(ctx, r, pause.ClaudeUsageLimit, result.ResetsAt, "Agents start again by themselves {when}.")
 	case claude.CredentialRefused:
 		return a.pauses.Begin(ctx, pause.ClaudeCredential, 5*time.Minute, result.Message+
 			" The queue is kept. factory tries again every five minutes, and at once after a restart with a new credential.")
@@ -50,22 +49,23 @@ func (a *Agent) noteAllowance(ctx context.Context, r *flow.Run, allowance claude
 	if !a.subscription {
 		return nil
 	}
-	length := lengthUntil(allowance.ResetsAt)
-	return a.pauses.Begin(ctx, pause.ClaudeAllowance, length, fmt.Sprintf(
-		"%.0f%% of it is used. To leave you the rest, agents start again %s; `factory holds` shows how to go on sooner.",
-		100*allowance.Utilization, when(r, length)))
+	return a.pauseUntil(ctx, r, pause.ClaudeAllowance, allowance.ResetsAt, fmt.Sprintf(
+		"%.0f%% of it is used. To leave you the rest, agents start again {when}; `factory holds` shows how to go on sooner.",
+		100*allowance.Utilization))
 }
 
-func lengthUntil(reset time.Time) time.Duration {
-	if reset.IsZero() {
-		return 30 * time.Minute
+// pauseUntil pauses agent starts until Claude's reset. The message says when in place of {when}.
+func (a *Agent) pauseUntil(ctx context.Context, r *flow.Run, cause pause.Cause, reset time.Time, message string) error {
+	now, err := a.db.Now(ctx)
+	if err != nil {
+		return err
 	}
-	// By a clock that runs ahead, the reset may seem to have passed already.
-	return max(time.Until(reset), time.Minute)
-}
-
-func when(r *flow.Run, length time.Duration) string {
-	return "at " + time.Now().Add(length).In(r.Config.Location()).Format("15:04 MST on 2 January")
+	length := max(reset.Sub(now), time.Minute) // by a clock that runs ahead, it may seem to have passed
+	if reset.IsZero() {
+		length = 30 * time.Minute
+	}
+	when := now.Add(length).In(r.Config.Location()).Format("at 15:04 MST on 2 January")
+	return a.pauses.Begin(ctx, cause, length, strings.ReplaceAll(message, "{when}", when))
 }
 
 // conclude says what a result means for the step that asked: nil for a reply, a
