@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -76,4 +77,22 @@ func TestAFullDiskIsWaitedOut(t *testing.T) {
 	rig.Equal(t, "the other's runs", rig.Outcomes(d.AwaitDraft(second.Number, 1)), "done")
 	saidOnce(w, "is full", "has room again")
 	nothingWasSpoiled(w)
+}
+
+func TestAnAgentThatFilledTheDiskItselfChecksItsWrites(t *testing.T) {
+	t.Parallel()
+	noticed := make(chan struct{})
+	w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
+		done := rig.Implements("done", "Adds the greeting.")
+		if strings.Contains(c.Prompt, "may have been cut short") {
+			return []model.Step{model.Bash("echo hello > greeting.txt"), done}
+		}
+		return []model.Step{model.Bash("cat /dev/zero > $TMPDIR/build; echo hello > greeting.txt"), model.Wait(noticed), done}
+	})})
+	d, issue := serveOnSmallDisk(w), w.Label("Greet the reader", "We should say hello.")
+	d.Approve(issue.Number)
+	w.AwaitCount("transcript_entries WHERE kind = 'tool_error'", 1)
+	close(noticed)
+	rig.Equal(t, "runs", rig.Outcomes(d.Await(issue.Number, work.PROpen)), "done interrupted done")
+	rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
 }

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -137,7 +138,14 @@ func (a *Agent) run(
 
 	// What was spent is recorded even after the run is cancelled.
 	books := context.WithoutCancel(ctx)
-	request.MaxUSD, request.OnEvent = opened.capUSD, func(event claude.Event) { a.record(books, r, opened.id, event) }
+	var full error
+	request.MaxUSD, request.OnEvent = opened.capUSD, func(event claude.Event) {
+		// The run's own temporary files may be what fills the disk, and they are gone when it ends.
+		if entry, ok := event.(claude.Entry); ok && entry.IsError {
+			full = cmp.Or(full, a.pauses.CheckDisk())
+		}
+		a.record(books, r, opened.id, event)
+	}
 	result, startErr := a.runner.Run(ctx, request)
 	if startErr != nil {
 		result = claude.Result{Outcome: claude.Crashed, Message: work.Sentence(startErr.Error())}
@@ -147,7 +155,7 @@ func (a *Agent) run(
 			result.Outcome, result.Output, result.Message = claude.NoOutput, nil, work.Sentence(err.Error())
 		}
 	}
-	if full := a.pauses.CheckDisk(); full != nil && needsRoom(result.Outcome, task.Access) {
+	if full = cmp.Or(full, a.pauses.CheckDisk()); full != nil && needsRoom(result.Outcome, task.Access) {
 		result.Outcome, result.Output, result.Message, startErr = claude.Interrupted, nil, work.Sentence(full.Error()), full
 	}
 	if err := a.settle(books, opened.id, result, paidBefore); err != nil {

@@ -90,6 +90,7 @@ func (in Implement) Render() (string, error) { return render("implement.md", in)
 // task, which may have gained a note, and may not have been saved.
 func Resumed(task string) string {
 	return "Your work on this task was interrupted. The files are as you left them, and any command that was running has ended. " +
+		"Your last writes may have been cut short, say by a full disk, so check them. " +
 		"Go on from where you were, without repeating what is done. Here is the task again.\n\n" + task
 }
 
