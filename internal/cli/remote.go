@@ -17,11 +17,11 @@ import (
 
 // client finds the daemon through the environment, or else through the state directory.
 func (a *app) client() (client.Client, error) {
-	secrets, err := config.LoadSecrets(config.Default(), os.Getenv)
+	token, err := config.LoadAPIToken(os.Getenv)
 	if err != nil {
 		return client.Client{}, usage(err)
 	}
-	c := client.Client{URL: strings.TrimSpace(os.Getenv("FACTORY_URL")), Token: secrets.APIToken, Actor: actor()}
+	c := client.Client{URL: strings.TrimSpace(os.Getenv("FACTORY_URL")), Token: token, Actor: actor()}
 	if c.URL != "" && !c.Token.IsZero() {
 		return c, nil
 	}

@@ -54,15 +54,17 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 		return value
 	}
 	s.GitHubToken = token("GITHUB_TOKEN")
-	if other := token("GH_TOKEN"); s.GitHubToken.IsZero() {
-		s.GitHubToken = other
+	if s.GitHubToken.IsZero() {
+		s.GitHubToken = token("GH_TOKEN")
+	} else {
+		read("GH_TOKEN") // only to have it masked
 	}
 	s.GitHubAppKey = read("FACTORY_GITHUB_APP_KEY")
 	s.ClaudeOAuthToken = token("CLAUDE_CODE_OAUTH_TOKEN")
 	s.AnthropicAPIKey = token("ANTHROPIC_API_KEY")
 	s.DiscordWebhookURL = read("DISCORD_WEBHOOK_URL")
 	s.DatabaseURL = read("FACTORY_DATABASE_URL")
-	s.APIToken = read("FACTORY_API_TOKEN")
+	s.APIToken = read(apiTokenName)
 	s.WebhookSecret = read("FACTORY_WEBHOOK_SECRET")
 	s.OAuthClientSecret = read("FACTORY_OAUTH_CLIENT_SECRET")
 	s.SigningKey = read("FACTORY_SIGNING_KEY")
@@ -71,6 +73,13 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+const apiTokenName = "FACTORY_API_TOKEN"
+
+// LoadAPIToken reads the one secret that a daemon's client needs.
+func LoadAPIToken(getenv func(string) string) (secret.Value, error) {
+	return new(Secrets).read(apiTokenName, getenv)
 }
 
 func (s *Secrets) readNamed(cfg *Config, getenv func(string) string) error {

@@ -73,3 +73,16 @@ func TestGHTokenAsksForTheConfiguredHost(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenThatIsNotUsedIsNotJudged(t *testing.T) {
+	t.Parallel()
+	env := map[string]string{"GITHUB_TOKEN": "made-up", "GH_TOKEN": "a vault's reference", "FACTORY_API_TOKEN": "for-the-api"}
+	getenv := func(name string) string { return env[name] }
+	if _, err := config.LoadSecrets(config.Default(), getenv); err != nil {
+		t.Errorf("the daemon: %v", err)
+	}
+	env["ANTHROPIC_API_KEY"] = "a vault's reference"
+	if token, err := config.LoadAPIToken(getenv); err != nil || token.Reveal() != "for-the-api" {
+		t.Errorf("a client did not get its token: %v", err)
+	}
+}
