@@ -59,6 +59,8 @@ type action struct {
 	Why   string        // a sentence for a person
 	Next  string        // what that person can do about being stuck
 	Again time.Duration // how soon time alone may change the answer
+	// Unsure says that it is ready unless GitHub finds a conflict, which it looks for whenever the base moves.
+	Unsure bool
 }
 
 // decide picks the next action. What changes the head comes before what judges
@@ -160,7 +162,7 @@ func conclude(f facts, cfg *config.Config) action {
 	case f.CI != ciPassed && f.CI != ciNone:
 		return action{Verb: wait, Why: "It waits for CI."}
 	case f.Mergeable != github.MergeClean:
-		return action{Verb: wait, Why: "GitHub is working out whether it merges.", Again: time.Second}
+		return action{Verb: wait, Why: "GitHub is working out whether it merges.", Again: time.Second, Unsure: true}
 	}
 	return action{Verb: ready, Why: "It is ready to merge."}
 }

@@ -106,8 +106,8 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 	default:
 		row.DueAt = nil
 	}
-	row.Ready = next.Verb == ready
-	return row.Ready && row.ReadyAt == nil, err
+	row.Ready = next.Verb == ready || row.Ready && next.Unsure
+	return next.Verb == ready && row.ReadyAt == nil, err
 }
 
 func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sighting, past history, now time.Time) (action, error) {
