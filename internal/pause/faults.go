@@ -43,7 +43,8 @@ func (p *Pauses) Fault(ctx context.Context, err error, persists bool) *flow.Wait
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 		length := max(time.Until(limit.Until), time.Second)
 		if limit.Limit == github.LimitPacing {
-			return &flow.Wait{For: length, Reason: "its turn to write to GitHub"}
+			// The allowance is this instance's share, and another may have room sooner.
+			return &flow.Wait{For: min(length, time.Minute), Reason: "its turn to write to GitHub"}
 		}
 		if limit.Credential == "" { // with several credentials, the others go on
 			_ = p.Begin(ctx, GitHubRateLimit, length, fmt.Sprintf("Work goes on by itself in %s.", length.Round(time.Second)))
