@@ -88,7 +88,10 @@ func TestARestartResumesTheConversation(t *testing.T) {
 		keptCommits     int
 	}{
 		{"SIGTERM", "interrupted", (*rig.Daemon).Stop, 1},
-		{"SIGKILL", "lost", func(d *rig.Daemon) { d.KillAndBury() }, 0},
+		{"SIGKILL", "lost", func(d *rig.Daemon) {
+			d.Serve() // an idle instance, which would have to start the conversation afresh
+			d.KillAndBury()
+		}, 0},
 	} {
 		t.Run(c.signal, func(t *testing.T) {
 			t.Parallel()

@@ -14,12 +14,15 @@ const abandonedRuns = `-- name: AbandonedRuns :many
 SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     j.id IS NULL OR j.state::text NOT IN ('available', 'running')
+    OR j.state::text = 'available' AND j.queue <> r.lane AND NOT EXISTS (
+        SELECT FROM instances i WHERE 'own-' || i.id = j.queue AND i.heartbeat_at > now() - $1::interval
+    )
     OR j.state::text = 'running' AND CASE
-        WHEN j.attempted_by[cardinality(j.attempted_by)] = $1::text
-            THEN j.id <> ALL ($2::bigint[]) AND j.attempted_at < now() - interval '5 seconds'
+        WHEN j.attempted_by[cardinality(j.attempted_by)] = $2::text
+            THEN j.id <> ALL ($3::bigint[]) AND j.attempted_at < now() - interval '5 seconds'
         ELSE NOT EXISTS (
             SELECT FROM instances i
-            WHERE i.id = j.attempted_by[cardinality(j.attempted_by)] AND i.heartbeat_at > now() - $3::interval
+            WHERE i.id = j.attempted_by[cardinality(j.attempted_by)] AND i.heartbeat_at > now() - $1::interval
         )
     END
 )
@@ -30,10 +33,10 @@ type AbandonedRunsRow struct {
 	FlowRun FlowRun
 }
 
-// Runs whose job nobody will finish: it is gone or over, its instance is dead,
-// or it is this instance's and no worker here has it.
-func (q *Queries) AbandonedRuns(ctx context.Context, instance string, working []int64, expiry time.Duration) ([]AbandonedRunsRow, error) {
-	rows, err := q.db.Query(ctx, abandonedRuns, instance, working, expiry)
+// Runs whose job nobody will finish: it is gone or over, the instance that has it or that it
+// is kept for is dead, or it is this instance's and no worker here has it.
+func (q *Queries) AbandonedRuns(ctx context.Context, expiry time.Duration, instance string, working []int64) ([]AbandonedRunsRow, error) {
+	rows, err := q.db.Query(ctx, abandonedRuns, expiry, instance, working)
 	if err != nil {
 		return nil, err
 	}

@@ -107,8 +107,12 @@ type jobArgs struct {
 func (jobArgs) Kind() string { return "flow" }
 
 func (e *Engine) enqueue(ctx context.Context, tx *db.Tx, run db.FlowRun) error {
+	return e.enqueueIn(ctx, tx, run, run.Lane)
+}
+
+func (e *Engine) enqueueIn(ctx context.Context, tx *db.Tx, run db.FlowRun, queue string) error {
 	inserted, err := e.river.InsertTx(ctx, tx.Raw, jobArgs{RunID: run.ID}, &river.InsertOpts{
-		Queue: run.Lane, Priority: e.flows[run.Flow].Priority,
+		Queue: queue, Priority: e.flows[run.Flow].Priority,
 	})
 	if err != nil {
 		return fmt.Errorf("enqueue %s: %w", run.Flow, err)

@@ -58,12 +58,15 @@ type Definition struct {
 
 // Instance describes this process to the others.
 type Instance struct {
-	ID      string
+	ID      string // lower-case letters and digits
 	Host    string
 	Version string
 	Sandbox string
 	Slots   int // agents that run at once
 }
+
+// agentWorkers is more than the slots, so that fetching and checks overlap with Claude.
+func (i Instance) agentWorkers() int { return 2 * i.Slots }
 
 // Classifier turns a step's error into a *Wait or a *work.Stop if it knows the
 // cause, and otherwise returns it unchanged.
@@ -106,8 +109,7 @@ func New(database *db.DB, instance Instance, current func() *config.Config, log 
 		ID: instance.ID, Schema: db.Schema, Workers: workers,
 		Logger: slog.New(debugOnly{log.Handler()}),
 		Queues: map[string]river.QueueConfig{
-			// More workers than slots, so that fetching and checks overlap with Claude.
-			string(Agent):    {MaxWorkers: 2 * instance.Slots},
+			string(Agent):    {MaxWorkers: instance.agentWorkers()},
 			string(Control):  {MaxWorkers: 16},
 			string(Periodic): {MaxWorkers: 16},
 		},
@@ -134,18 +136,6 @@ func (e *Engine) CountInstances(tell func(instances int)) { e.counted = tell }
 
 // InstanceID identifies this process.
 func (e *Engine) InstanceID() string { return e.instance.ID }
-
-// Join announces this instance. The caller knows that predecessor, if there is
-// one, is dead, so its runs need not wait for its heartbeat to expire.
-func (e *Engine) Join(ctx context.Context, predecessor string) error {
-	if err := e.db.DeleteInstance(ctx, predecessor); err != nil {
-		return fmt.Errorf("retire the last instance: %w", err)
-	}
-	if err := e.beat(ctx); err != nil {
-		return fmt.Errorf("announce this instance: %w", err)
-	}
-	return nil
-}
 
 // Serve works on flows until ctx ends. It then interrupts them, and leaves them
 // ready for the next instance.

@@ -165,3 +165,28 @@ func TestLaterStagesGoFirstAndPartiesTakeTurns(t *testing.T) {
 	i.Await(7, done)
 	d.expect(t, "late a1 b1 c1 a2 b2 a3")
 }
+
+func TestASuccessorKeepsTheAgentsUnlessItDiesToo(t *testing.T) {
+	t.Parallel()
+	var d diary
+	successor := flowtest.New(t)
+	peer := successor.Another()
+	define(successor, "test", flow.Agent, func(*flow.Run) error { return nil })
+	define(peer, "test", flow.Agent, func(r *flow.Run) error {
+		key, err := flow.Input[string](r)
+		d.note(key)
+		return err
+	})
+	start(successor, "test", "inherited", 0)
+	successor.Exec("UPDATE river_job SET state = 'running', attempted_by = '{predecessor}'")
+	successor.Check(successor.Join(t.Context(), "predecessor"))
+	ofSuccessor := fmt.Sprintf("WHERE id = '%s'", successor.InstanceID())
+	successor.Exec("UPDATE instances SET heartbeat_at = now() + interval '1 hour' " + ofSuccessor)
+
+	peer.Begin()
+	start(peer, "test", "later", 0)
+	d.await(t, "later")
+	d.expect(t, "later")
+	successor.Exec("UPDATE instances SET heartbeat_at = now() - interval '1 minute' " + ofSuccessor)
+	d.await(t, "later inherited")
+}

@@ -2,131 +2,13 @@ package flow
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"slices"
+	"fmt"
 	"time"
+
+	"github.com/riverqueue/river"
 
 	"github.com/atelier-works/factory/internal/db"
 )
-
-const (
-	tick      = time.Second
-	beatEvery = 3 * time.Second
-	// Expiry is how long an instance may be silent before others take its runs.
-	Expiry = 15 * time.Second
-	// lapse is when a silent instance stops its own runs: early enough for its
-	// agents to be gone by Expiry.
-	lapse = 10 * time.Second
-)
-
-var errLapsed = errors.New("this instance cannot reach the database")
-
-// track makes a job known to the heartbeat and to the reaper.
-func (e *Engine) track(ctx context.Context, jobID int64) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.working[jobID] = cancel
-	return ctx, func() {
-		cancel(nil)
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.working, jobID)
-	}
-}
-
-func (e *Engine) workingJobs() []int64 {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.AppendSeq([]int64{}, maps.Keys(e.working))
-}
-
-func (e *Engine) interrupt(jobs []int64, cause error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, job := range jobs {
-		if cancel, ok := e.working[job]; ok {
-			cancel(cause)
-		}
-	}
-}
-
-// Silence is how long this instance has been unable to heartbeat; 0 when it is
-// in touch, or was only frozen and has yet to try.
-func (e *Engine) Silence() time.Duration {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if silence := time.Since(e.lastBeat); silence > lapse && e.steadyAt.After(e.lastBeat) {
-		return silence
-	}
-	return 0
-}
-
-func (e *Engine) sinceBeat() time.Duration {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return time.Since(e.lastBeat)
-}
-
-func (e *Engine) beat(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, beatEvery)
-	defer cancel()
-	sent := time.Now()
-	alive, err := e.db.Heartbeat(ctx, db.HeartbeatParams{
-		ID: e.instance.ID, Host: e.instance.Host, Version: e.instance.Version,
-		Slots: e.instance.Slots, Sandbox: e.instance.Sandbox, Expiry: Expiry,
-	})
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if err != nil {
-		e.steadyAt = time.Now()
-		return err
-	}
-	if sent.After(e.lastBeat) {
-		e.lastBeat = sent
-		e.counted(alive)
-	}
-	return nil
-}
-
-// everyTick calls do until ctx ends.
-func everyTick(ctx context.Context, do func(context.Context)) {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do(ctx)
-		}
-	}
-}
-
-// stopIfLapsed has a loop of its own, so that a call that hangs cannot delay it.
-func (e *Engine) stopIfLapsed(context.Context) {
-	if e.sinceBeat() > lapse {
-		e.interrupt(e.workingJobs(), errLapsed)
-	}
-}
-
-// keepLease heartbeats, and stops the runs that this instance does not hold any more.
-func (e *Engine) keepLease(ctx context.Context) {
-	if e.sinceBeat() < beatEvery-tick/2 || e.beat(ctx) != nil {
-		return
-	}
-	// River's own cancel signal is quicker, but is lost when its connection is down.
-	jobs := e.workingJobs()
-	if len(jobs) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, beatEvery)
-	defer cancel()
-	if held, err := e.db.HeldJobs(ctx, jobs); err == nil {
-		e.interrupt(slices.DeleteFunc(jobs, func(job int64) bool { return slices.Contains(held, job) }), ErrFenced)
-	}
-}
 
 func (e *Engine) lookForDueRuns() {
 	select {
@@ -186,17 +68,17 @@ func (e *Engine) reap(ctx context.Context) error {
 	expiry := Expiry
 	e.mu.Lock()
 	if time.Since(e.steadyAt) < Expiry || time.Since(e.lastBeat) > lapse {
-		expiry = 365 * 24 * time.Hour
+		expiry = never
 	}
 	e.mu.Unlock()
 
 	return e.db.Tx(ctx, func(tx *db.Tx) error {
-		abandoned, err := tx.AbandonedRuns(ctx, e.instance.ID, e.workingJobs(), expiry)
+		abandoned, err := tx.AbandonedRuns(ctx, expiry, e.instance.ID, e.workingJobs())
 		if err != nil {
 			return err
 		}
 		for _, row := range abandoned {
-			if err := e.replaceJob(ctx, tx, row.FlowRun); err != nil {
+			if err := e.replaceJob(ctx, tx, row.FlowRun, row.FlowRun.Lane); err != nil {
 				return err
 			}
 		}
@@ -204,7 +86,7 @@ func (e *Engine) reap(ctx context.Context) error {
 	})
 }
 
-func (e *Engine) replaceJob(ctx context.Context, tx *db.Tx, run db.FlowRun) error {
+func (e *Engine) replaceJob(ctx context.Context, tx *db.Tx, run db.FlowRun, queue string) error {
 	if run.ItemID != nil {
 		tx.OnCommit(func() { e.log.Info("Resuming interrupted work", "flow", run.Flow, "item", *run.ItemID) })
 	}
@@ -216,5 +98,50 @@ func (e *Engine) replaceJob(ctx context.Context, tx *db.Tx, run db.FlowRun) erro
 			return err
 		}
 	}
-	return e.enqueue(ctx, tx, run)
+	return e.enqueueIn(ctx, tx, run, queue)
+}
+
+// Join announces this instance. The caller knows that predecessor, if there is
+// one, is dead, so its runs need not wait for its heartbeat to expire.
+func (e *Engine) Join(ctx context.Context, predecessor string) error {
+	if err := e.beat(ctx); err != nil {
+		return fmt.Errorf("announce this instance: %w", err)
+	}
+	inherited := false
+	err := e.db.Tx(ctx, func(tx *db.Tx) (err error) {
+		inherited, err = e.inherit(ctx, tx, predecessor)
+		return err
+	})
+	if err == nil && inherited {
+		err = e.river.Queues().Add(e.ownQueue(), river.QueueConfig{MaxWorkers: e.instance.agentWorkers()})
+	}
+	if err != nil {
+		return fmt.Errorf("take over from the last instance: %w", err)
+	}
+	return nil
+}
+
+// ownQueue is served by this instance alone. The query AbandonedRuns spells it too.
+func (e *Engine) ownQueue() string { return "own-" + e.instance.ID }
+
+// inherit keeps the predecessor's agents for this instance, which has their conversations
+// and their edits on its disk. Any other would pay for them again.
+func (e *Engine) inherit(ctx context.Context, tx *db.Tx, predecessor string) (inherited bool, err error) {
+	if err := tx.DeleteInstance(ctx, predecessor); err != nil {
+		return false, err
+	}
+	abandoned, err := tx.AbandonedRuns(ctx, never, e.instance.ID, e.workingJobs())
+	if err != nil {
+		return false, err
+	}
+	for _, row := range abandoned {
+		if Lane(row.FlowRun.Lane) != Agent {
+			continue
+		}
+		if err := e.replaceJob(ctx, tx, row.FlowRun, e.ownQueue()); err != nil {
+			return false, err
+		}
+		inherited = true
+	}
+	return inherited, nil
 }

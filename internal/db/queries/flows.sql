@@ -87,11 +87,14 @@ SELECT
     EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy;
 
 -- name: AbandonedRuns :many
--- Runs whose job nobody will finish: it is gone or over, its instance is dead,
--- or it is this instance's and no worker here has it.
+-- Runs whose job nobody will finish: it is gone or over, the instance that has it or that it
+-- is kept for is dead, or it is this instance's and no worker here has it.
 SELECT sqlc.embed(r) FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     j.id IS NULL OR j.state::text NOT IN ('available', 'running')
+    OR j.state::text = 'available' AND j.queue <> r.lane AND NOT EXISTS (
+        SELECT FROM instances i WHERE 'own-' || i.id = j.queue AND i.heartbeat_at > now() - @expiry::interval
+    )
     OR j.state::text = 'running' AND CASE
         WHEN j.attempted_by[cardinality(j.attempted_by)] = @instance::text
             THEN j.id <> ALL (@working::bigint[]) AND j.attempted_at < now() - interval '5 seconds'

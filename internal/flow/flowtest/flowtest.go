@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 
@@ -45,7 +46,7 @@ func New(tb testing.TB) *Instance {
 func (i *Instance) Another() *Instance {
 	i.tb.Helper()
 	other := &Instance{DB: i.DB, Config: config.Default(), Log: slog.New(slog.DiscardHandler), tb: i.tb}
-	engine, err := flow.New(i.DB, flow.Instance{ID: rand.Text(), Slots: 1}, other.Current, other.Log)
+	engine, err := flow.New(i.DB, flow.Instance{ID: strings.ToLower(rand.Text()), Slots: 1}, other.Current, other.Log)
 	i.Check(err)
 	other.Engine = engine
 	return other

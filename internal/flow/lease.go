@@ -1,0 +1,131 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+)
+
+const (
+	tick      = time.Second
+	beatEvery = 3 * time.Second
+	// Expiry is how long an instance may be silent before others take its runs.
+	Expiry = 15 * time.Second
+	// lapse is when a silent instance stops its own runs: early enough for its
+	// agents to be gone by Expiry.
+	lapse = 10 * time.Second
+	// never is an expiry by which only an instance that has been struck off is dead.
+	never = 365 * 24 * time.Hour
+)
+
+var errLapsed = errors.New("this instance cannot reach the database")
+
+// track makes a job known to the heartbeat and to the reaper.
+func (e *Engine) track(ctx context.Context, jobID int64) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.working[jobID] = cancel
+	return ctx, func() {
+		cancel(nil)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.working, jobID)
+	}
+}
+
+func (e *Engine) workingJobs() []int64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.AppendSeq([]int64{}, maps.Keys(e.working))
+}
+
+func (e *Engine) interrupt(jobs []int64, cause error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, job := range jobs {
+		if cancel, ok := e.working[job]; ok {
+			cancel(cause)
+		}
+	}
+}
+
+// Silence is how long this instance has been unable to heartbeat; 0 when it is
+// in touch, or was only frozen and has yet to try.
+func (e *Engine) Silence() time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if silence := time.Since(e.lastBeat); silence > lapse && e.steadyAt.After(e.lastBeat) {
+		return silence
+	}
+	return 0
+}
+
+func (e *Engine) sinceBeat() time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return time.Since(e.lastBeat)
+}
+
+func (e *Engine) beat(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, beatEvery)
+	defer cancel()
+	sent := time.Now()
+	alive, err := e.db.Heartbeat(ctx, db.HeartbeatParams{
+		ID: e.instance.ID, Host: e.instance.Host, Version: e.instance.Version,
+		Slots: e.instance.Slots, Sandbox: e.instance.Sandbox, Expiry: Expiry,
+	})
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err != nil {
+		e.steadyAt = time.Now()
+		return err
+	}
+	if sent.After(e.lastBeat) {
+		e.lastBeat = sent
+		e.counted(alive)
+	}
+	return nil
+}
+
+// everyTick calls do until ctx ends.
+func everyTick(ctx context.Context, do func(context.Context)) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			do(ctx)
+		}
+	}
+}
+
+// stopIfLapsed has a loop of its own, so that a call that hangs cannot delay it.
+func (e *Engine) stopIfLapsed(context.Context) {
+	if e.sinceBeat() > lapse {
+		e.interrupt(e.workingJobs(), errLapsed)
+	}
+}
+
+// keepLease heartbeats, and stops the runs that this instance does not hold any more.
+func (e *Engine) keepLease(ctx context.Context) {
+	if e.sinceBeat() < beatEvery-tick/2 || e.beat(ctx) != nil {
+		return
+	}
+	// River's own cancel signal is quicker, but is lost when its connection is down.
+	jobs := e.workingJobs()
+	if len(jobs) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, beatEvery)
+	defer cancel()
+	if held, err := e.db.HeldJobs(ctx, jobs); err == nil {
+		e.interrupt(slices.DeleteFunc(jobs, func(job int64) bool { return slices.Contains(held, job) }), ErrFenced)
+	}
+}
