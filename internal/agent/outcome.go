@@ -40,7 +40,10 @@ func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result claude.Resul
 		backOff := min(5*time.Second<<min(r.Waits(), 6), 5*time.Minute)
 		return a.pauses.Begin(ctx, pause.ClaudeDown, backOff, result.Message+" Work goes on by itself.")
 	case claude.Done, claude.MaxTurns, claude.BudgetCap:
-		return a.pauses.Succeeded(ctx, pause.Agents)
+		// Failing here would put a paid reply at risk, and the next success ends the outage as well.
+		if err := a.pauses.Succeeded(ctx, pause.Agents); err != nil {
+			r.Log.Debug("The end of an outage was not stored", "error", err)
+		}
 	}
 	return nil
 }

@@ -651,6 +651,17 @@ func (q *Queries) SaveStep(ctx context.Context, arg SaveStepParams) error {
 	return err
 }
 
+const stepIsStored = `-- name: StepIsStored :one
+SELECT EXISTS (SELECT FROM flow_steps WHERE run_id = $1 AND name = $2 AND result IS NOT NULL)
+`
+
+func (q *Queries) StepIsStored(ctx context.Context, runID int64, name string) (bool, error) {
+	row := q.db.QueryRow(ctx, stepIsStored, runID, name)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const stepSentAgo = `-- name: StepSentAgo :one
 SELECT (now() - sent_at)::interval FROM flow_steps WHERE run_id = $1 AND name = $2 AND sent_at IS NOT NULL
 `

@@ -42,10 +42,7 @@ func StepAndSave[T any](
 		if err != nil {
 			return err
 		}
-		// What has been done is worth storing even though the daemon is stopping.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		return r.Tx(ctx, func(tx *db.Tx) error {
+		return r.persist(ctx, name, func(ctx context.Context, tx *db.Tx) error {
 			if save != nil {
 				if err := save(ctx, tx, result); err != nil {
 					return err
@@ -54,6 +51,27 @@ func StepAndSave[T any](
 			return store(ctx, tx, result)
 		})
 	})
+}
+
+// persist commits what a step has done, even though the daemon is stopping or the database
+// is restarting. Otherwise it is done again, perhaps on a host that has to pay for it.
+func (r *Run) persist(ctx context.Context, step string, store func(context.Context, *db.Tx) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	for again := false; ; again = true {
+		err := r.Tx(ctx, func(tx *db.Tx) error {
+			if again { // the last try may have lost only its answer
+				if stored, err := tx.StepIsStored(ctx, r.ID, step); err != nil || stored {
+					return err
+				}
+			}
+			return store(ctx, tx)
+		})
+		if !db.Unavailable(err) || ctx.Err() != nil {
+			return err
+		}
+		time.Sleep(time.Second / 4)
+	}
 }
 
 // Commit is a step that is one transaction, and so takes effect exactly once.

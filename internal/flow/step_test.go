@@ -286,3 +286,20 @@ func TestAWakeUpIsNotMissed(t *testing.T) {
 		t.Errorf("a wake-up that was used up, or one on another topic, ended the wait: %+v, %v", needs, err)
 	}
 }
+
+func TestAResultOutlastsARestartOfTheDatabase(t *testing.T) {
+	t.Parallel()
+	var d diary
+	i := running(t, func(r *flow.Run) error {
+		_, err := flow.StepAndSave(r, "pay", func(context.Context) (int, error) { return d.note("pay"), nil },
+			func(ctx context.Context, tx *db.Tx, _ int) (err error) {
+				if d.note("save") == 1 {
+					_, err = tx.Raw.Exec(ctx, "SELECT pg_terminate_backend(pg_backend_pid())")
+				}
+				return err
+			})
+		return err
+	})
+	i.Await(1, done)
+	d.expect(t, "pay save save")
+}

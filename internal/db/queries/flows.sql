@@ -125,6 +125,9 @@ INSERT INTO flow_steps (run_id, name, result, failure, started_at, ended_at)
 VALUES (@run_id, @name, @result, @failure, clock_timestamp() - @took::interval, clock_timestamp())
 ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = excluded.failure, ended_at = now();
 
+-- name: StepIsStored :one
+SELECT EXISTS (SELECT FROM flow_steps WHERE run_id = $1 AND name = $2 AND result IS NOT NULL);
+
 -- name: CountStepTry :one
 INSERT INTO flow_steps (run_id, name, tries) VALUES ($1, $2, 1)
 ON CONFLICT (run_id, name) DO UPDATE SET tries = flow_steps.tries + 1
