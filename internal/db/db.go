@@ -46,6 +46,9 @@ func Open(ctx context.Context, url secret.Value, instanceID string, masker *secr
 	params["application_name"] = "factory " + instanceID
 	// A frozen instance must not keep the locks that its successor needs.
 	params["idle_in_transaction_session_timeout"] = "5s"
+	// The server drops a lost host's sessions before its heartbeat expires, or it would pass for frozen.
+	params["tcp_keepalives_idle"], params["tcp_keepalives_interval"], params["tcp_keepalives_count"] = "4", "2", "3"
+	params["tcp_user_timeout"] = "10s"
 	params["jit"] = "off"
 
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)

@@ -37,7 +37,7 @@ const (
 func transact(ctx context.Context, database *db.DB, opts pgx.TxOptions, fn func(pgx.Tx) error) error {
 	cfg := database.Pool.Config().ConnConfig
 	maps.Copy(cfg.RuntimeParams, map[string]string{
-		"idle_in_transaction_session_timeout": "10min", "statement_timeout": "0",
+		"idle_in_transaction_session_timeout": "10min", "statement_timeout": "0", "tcp_user_timeout": "0",
 		"client_encoding": "UTF8", "datestyle": "ISO", "intervalstyle": "postgres", "extra_float_digits": "3",
 	})
 	conn, err := pgx.ConnectConfig(ctx, cfg)
