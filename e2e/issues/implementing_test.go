@@ -152,7 +152,7 @@ func TestOneSlot(t *testing.T) {
 func TestRefusalsOfGitHubAreNoDeadEnd(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Repo: withSettings("base_branch: release")})
-	w.Repo.Commit(w.Maintainer, "release", "Branch off", github.Files{"release.txt": "1\n"})
+	released := w.Repo.Commit(w.Maintainer, "release", "Branch off", github.Files{"release.txt": "1\n"})
 	w.Repo.SetRules(github.Rule{Branches: "factory/*", Signatures: true})
 	d := w.Serve()
 	issue := w.Label("Add a note", "")
@@ -167,8 +167,41 @@ func TestRefusalsOfGitHubAreNoDeadEnd(t *testing.T) {
 		rig.SQL[int](w, "UPDATE flow_runs SET wake_at = now() WHERE state = 'open' AND job_id IS NULL") // between tries
 		return d.Item(it.ID).Reason == "pull_request_refused"
 	})
+	w.Repo.ForcePush(w.Maintainer, "main", released) // as its merge would
 	w.Repo.Commit(w.Maintainer, "main", "Use main", github.Files{".factory.yaml": ""})
 	d.Run("retry", w.Ref(issue.Number))
 	rig.Equal(t, "editing runs", editingRuns(d.Await(issue.Number, work.PROpen)), 1)
 	rig.Equal(t, "base", w.Repo.Pulls()[0].State().Base, "main")
+}
+
+func TestARetryCanReplaceACommitThatWasRefused(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
+		if strings.Contains(c.Prompt, "Say it in French") {
+			return []model.Step{model.Bash("echo bonjour > greeting.txt"), rig.Implements("done", "Adds the greeting.")}
+		}
+		return greet
+	})})
+	clean := w.Repo.Head("main")
+	w.Repo.Commit(w.Maintainer, "main", "Add what has to be wiped", github.Files{"private.txt": "private\n"})
+	w.Repo.SetRules(github.Rule{Branches: "factory/*", NoCreation: true})
+	d, issue := w.Serve(), w.Label("Greet", "")
+	refusedAfter := func(what string, runs int) {
+		t.Helper()
+		it := d.Await(issue.Number, work.NeedsHuman)
+		rig.Equal(t, what, fmt.Sprint(it.Reason, " ", editingRuns(it)), fmt.Sprint("push_refused ", runs))
+	}
+	d.Approve(issue.Number)
+	refusedAfter("the first push", 1)
+	d.Run("retry", w.Ref(issue.Number))
+	refusedAfter("a plain retry", 1)
+	d.Run("retry", w.Ref(issue.Number), "--note", "Say it in French")
+	refusedAfter("a retry with a note", 2)
+	rig.Contains(t, "the kept work", d.Run("diff", w.Ref(issue.Number)), "+bonjour")
+
+	w.Repo.SetRules()
+	w.Repo.ForcePush(w.Maintainer, "main", clean)
+	d.Run("retry", w.Ref(issue.Number))
+	rig.Equal(t, "editing runs after the base was rewritten", editingRuns(d.Await(issue.Number, work.PROpen)), 3)
+	rig.Equal(t, "commits that the branch adds", len(w.Repo.Log("main.."+w.Repo.Pulls()[0].State().Head)), 1)
 }

@@ -108,6 +108,11 @@ func stopFor(err error) error {
 	stop := func(code, next string) *work.Stop {
 		return work.Fail(work.NeedsHuman, code, work.Sentence(err.Error()), next+retry)
 	}
+	refusedPush := func(code, next string) *work.Stop {
+		refused := stop(code, next)
+		refused.Reason.Next += " Or add `--note TEXT`, and Claude makes another commit."
+		return refused
+	}
 	_, workflow := errors.AsType[*gitwt.WorkflowError](err)
 	switch {
 	case errors.Is(err, github.ErrArchived) || errors.Is(err, gitwt.ErrArchived):
@@ -120,9 +125,9 @@ func stopFor(err error) error {
 	case github.Forbidden(err):
 		return stop("permission_missing", "Give the token that permission")
 	case workflow:
-		return stop("workflow_permission", "Give the token the Workflows permission (`workflow` for a classic one)")
+		return refusedPush("workflow_permission", "Give the token the Workflows permission (`workflow` for a classic one)")
 	case errors.Is(err, gitwt.ErrRules):
-		return stop("push_refused", "Let factory's account push to its `factory/` branches")
+		return refusedPush("push_refused", "Let factory's account push to its `factory/` branches")
 	case errors.Is(err, gitwt.ErrEmpty):
 		return stop("repository_empty", "Push a first commit")
 	case errors.Is(err, gitwt.ErrNoBranch):

@@ -2,10 +2,12 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/pipeline/change"
 	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/prompt"
@@ -29,17 +31,22 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	if made.SHA == "" {
 		return nothingToPush(r, it, made.Reply)
 	}
+	return unlessRefused(s.publish(r, it, made.SHA, order.pullRequest(it, brief.Source, made)))
+}
+
+// publish pushes a commit and opens its pull request.
+func (s *Stages) publish(r *flow.Run, it work.Item, sha string, pull github.NewPull) (out work.Outcome, err error) {
 	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it)); err != nil || opened.To != "" {
 		return opened, err
 	}
-	branch, err := flow.Step(r, "branch", s.chooseBranch(it, made.SHA))
-	if err != nil {
-		return work.Outcome{}, err
+	if pull.Head, err = flow.Step(r, "branch", s.chooseBranch(it, sha)); err != nil {
+		return out, err
 	}
-	if _, err := flow.Step(r, "push", s.push(r, it, made.SHA, branch, "")); err != nil {
-		return work.Outcome{}, err
+	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, "")); err != nil {
+		return out, err
 	}
-	return s.openPullRequest(r, it, order.pullRequest(it, brief.Source, branch, made))
+	link, err := s.Poster.PullRequest(r, it, pull)
+	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
 }
 
 const requirementsGap = "requirements_gap"

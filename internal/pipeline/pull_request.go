@@ -38,19 +38,22 @@ func (s *Stages) alreadyOpened(it work.Item) func(context.Context) (work.Outcome
 	}
 }
 
-// openPullRequest is the step "open-pr".
-func (s *Stages) openPullRequest(r *flow.Run, it work.Item, pull github.NewPull) (work.Outcome, error) {
-	link, err := s.Poster.PullRequest(r, it, pull)
-	// A retry has to read the base branch afresh, so a refusal ends this run instead of failing it.
-	if failure, refused := errors.AsType[*flow.Failure](err); refused && failure.Details == nil {
+// unlessRefused ends the run at a refusal instead of failing it. A retry then reads
+// the repository afresh and may make another commit, where it would only repeat the step.
+func unlessRefused(out work.Outcome, err error) (work.Outcome, error) {
+	failure, failed := errors.AsType[*flow.Failure](err)
+	switch {
+	case failed && failure.Details != nil:
+		return failure.Details.Outcome(), nil
+	case failed && failure.Step == post.OpenPullStep:
 		return work.Halt(work.Failed, "pull_request_refused", work.Sentence(failure.Message), "Mend that, then run `factory retry {id}`."), nil
 	}
-	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
+	return out, err
 }
 
-func (o order) pullRequest(it work.Item, source workspace.Source, branch string, made change.Made[implementReply]) github.NewPull {
+func (o order) pullRequest(it work.Item, source workspace.Source, made change.Made[implementReply]) github.NewPull {
 	return github.NewPull{
-		Title: change.Subject(made.Reply.CommitSubject, it), Head: branch, Base: source.BaseBranch, Draft: source.Settings.Draft,
+		Title: change.Subject(made.Reply.CommitSubject, it), Base: source.BaseBranch, Draft: source.Settings.Draft,
 		Body: post.PullRequest(post.Change{
 			Issue: it.Number, Template: o.Template, Summary: made.Reply.Summary,
 			Criteria: o.Draft.AcceptanceCriteria, Evidence: made.Reply.Evidence,

@@ -13,11 +13,14 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+// OpenPullStep names the step of Poster.PullRequest.
+const OpenPullStep = "open-pr"
+
 // PullRequest is a step that opens the item's pull request. The body is defused Markdown.
 func (p *Poster) PullRequest(r *flow.Run, it work.Item, pull github.NewPull) (Link, error) {
 	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
 	pull.Title, pull.Body = p.masker.Mask(pull.Title), p.Body(it, string(it.Kind), pull.Body)
-	return Once(r, "open-pr", Write[Link]{
+	return Once(r, OpenPullStep, Write[Link]{
 		Repo:       repo,
 		Idempotent: true, // GitHub refuses a second one, and the next try finds the first
 		Look: func(ctx context.Context) (Link, bool, error) {

@@ -82,7 +82,7 @@ func (m Made[R]) Stopped() bool { return m.Outcome.To != "" }
 
 // Make runs the loop, going on from the work that the item has kept.
 func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
-	kept, err := flow.Step(r, job.Prefix+"kept-work", func(ctx context.Context) (keptWork[R], error) { return loadKept[R](ctx, e.DB, job) })
+	kept, err := flow.Step(r, job.Prefix+"kept-work", func(ctx context.Context) (keptWork[R], error) { return resume[R](ctx, e, job) })
 	if err != nil {
 		return Made[R]{}, err
 	}
@@ -90,7 +90,9 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 		job.Base = kept.Base
 	}
 	l := loop[R]{Editor: e, r: r, job: job, redOnBase: map[string]bool{}}
-	if kept.Passed && kept.Decision != work.RequestRejected {
+	// A retry's note is for Claude, also when it is the push that was refused.
+	noted := job.Item.Note != "" && job.Item.Retries > kept.Retries
+	if kept.Passed && kept.Decision != work.RequestRejected && !noted {
 		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
 	}
 	made, err := l.rounds(kept.progress)

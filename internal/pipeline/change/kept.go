@@ -43,14 +43,30 @@ type keptWork[R Reply] struct {
 
 func requestKey(sha string) string { return "change-" + sha }
 
+// resume is loadKept for a job whose base may have moved on. Work on a commit that the
+// base has lost is dropped, since pushing it would bring back what was rewritten.
+func resume[R Reply](ctx context.Context, e *Editor, job Job) (keptWork[R], error) {
+	row, err := e.DB.GetCommit(ctx, job.Item.ID)
+	if err == nil && job.Head == "" {
+		var follows bool
+		if follows, err = e.Spaces.Contains(ctx, job.Item, job.Base, row.BaseSHA); follows {
+			job.Base = row.BaseSHA
+		}
+	}
+	if err != nil && !db.Missing(err) {
+		return keptWork[R]{}, err
+	}
+	return loadKept[R](ctx, e.DB, job)
+}
+
 func loadKept[R Reply](ctx context.Context, database *db.DB, job Job) (kept keptWork[R], err error) {
 	it := job.Item
 	row, err := database.GetCommit(ctx, it.ID)
 	if db.Missing(err) {
 		return kept, nil
 	}
-	// Work on other requirements, or on a head that a person has moved, is no use.
-	if err != nil || row.Attempt != it.Attempt || job.Head != "" && row.BaseSHA != job.Head {
+	// Work on other requirements, or on another parent, is no use.
+	if err != nil || row.Attempt != it.Attempt || row.BaseSHA != job.parent() {
 		return kept, err
 	}
 	if err := json.Unmarshal(row.Progress, &kept.progress); err != nil {

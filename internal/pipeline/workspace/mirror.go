@@ -56,3 +56,15 @@ func (s *Spaces) Head(ctx context.Context, repo work.Repo, branch string) (strin
 	}
 	return mirror.Head(ctx, branch)
 }
+
+// Contains reports whether a commit is in the history of head.
+func (s *Spaces) Contains(ctx context.Context, it work.Item, head, sha string) (bool, error) {
+	if err := s.Ensure(ctx, it, head); err != nil {
+		return false, err
+	}
+	mirror := s.Git.Mirror(it.Repo.ID)
+	if has, err := mirror.Has(ctx, sha); err != nil || !has {
+		return false, err
+	}
+	return mirror.IsAncestor(ctx, sha, head)
+}
