@@ -100,6 +100,21 @@ func TestLabelRemovalWithoutAnAnswerGivesOneItem(t *testing.T) {
 	<-fired
 	w.AwaitCount("claims WHERE closed_at IS NOT NULL", 4)
 	rig.Equal(t, "items of a withdrawn label", len(d.Items(work.Issue, withdrawn.Number)), 0)
+
+	// The removal goes unanswered, and the timeline never shows it.
+	w.GitHub.Once(github.RouteRemoveLabel, github.Fault{Status: http.StatusBadGateway, Apply: true, After: func() {
+		w.GitHub.Intercept(func(r github.Request) *github.Fault {
+			if strings.HasSuffix(r.Route, "/events") {
+				return &github.Fault{Status: http.StatusOK, Body: "[]"}
+			}
+			return nil
+		})
+	}})
+	unseen := w.Label("Removed unseen", "")
+	testkit.Eventually(t, "its item", func() bool {
+		rig.SQL[int](w, "UPDATE flow_runs SET waits = waits + 10, wake_at = now() WHERE wait_reason LIKE '%timeline%'")
+		return len(d.Items(work.Issue, unseen.Number)) == 1
+	})
 }
 
 func TestLabellingAgain(t *testing.T) {
@@ -152,4 +167,19 @@ func TestServesOwnersAndOutlastsAMissingRepository(t *testing.T) {
 	rig.Equal(t, "branch", owned.Pulls()[0].State().Head, "factory-issue-2-wi-1")
 	rig.Contains(t, "the notice", d.AwaitNotice("repository_unreachable").Message, "acme/missing")
 	rig.Equal(t, "labels of an issue that is not served", len(unserved.State().Labels), 1)
+}
+
+func TestCancellingAsThePullRequestOpensGivesNoSecond(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	d, issue := w.Serve(), w.Label("Add a note", "")
+	opened := make(chan struct{})
+	w.GitHub.Once(github.RouteCreatePull, github.Fault{Hang: true, Apply: true, After: func() { close(opened) }})
+	d.Approve(issue.Number)
+	<-opened
+	d.Run("cancel", w.Ref(issue.Number))
+	issue.Label(w.Maintainer, "factory")
+	rig.Contains(t, "the notice", d.AwaitNotice("claim_refused").Message, "opened pull request #2")
+	rig.Equal(t, "items", len(d.Items(work.Issue, issue.Number)), 1)
+	d.Kill() // its request is still hanging
 }

@@ -34,6 +34,9 @@ func (a attempt) assign() error {
 	return nil
 }
 
+// timelineWaits come to about ten minutes.
+const timelineWaits = 16
+
 // removeLabel reports whether the claim is ours. If the label is gone already,
 // the timeline says who took it: factory's account owns the claim, and anyone
 // else has withdrawn it.
@@ -59,10 +62,13 @@ func (a attempt) removeLabel(seen sighting) (bool, error) {
 				return true, err
 			}
 			owned, removed, err := look(ctx)
-			if err == nil && !removed {
-				err = errTimelineLags
+			switch {
+			case err != nil || removed:
+				return owned, err
+			case a.r.Waits() < timelineWaits:
+				return false, &flow.Wait{Reason: "GitHub's timeline to show who removed the label", Fault: true}
 			}
-			return owned, err
+			return true, nil // a needless draft is better than a lost label
 		},
 	}, patient)
 }

@@ -41,7 +41,7 @@ func (a attempt) makeWay(seen sighting) func(context.Context) (obstacle, error) 
 			}
 		}
 		if !earlier.Status.Active() {
-			return obstacle{}, nil
+			return a.strayPullRequest(ctx, earlier)
 		}
 		return obstacle{deferred, fmt.Sprintf("Item %d is still %s. The label stays, and counts when that item ends; "+
 			"`factory cancel %[1]d` ends it now.", earlier.ID, earlier.Status)}, nil
@@ -55,6 +55,19 @@ func (a attempt) openPullRequest(ctx context.Context, earlier work.Item) (obstac
 	}
 	return obstacle{behindPR, fmt.Sprintf("Its pull request #%d is still open. The label stays, and counts when that is closed.",
 		earlier.PRNumber)}, err
+}
+
+// strayPullRequest finds the pull request of an item that ended before it learned of it.
+func (a attempt) strayPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
+	if _, err := a.DB.GetCommit(ctx, earlier.ID); earlier.Kind != work.Issue || db.Missing(err) {
+		return obstacle{}, nil
+	}
+	pull, found, err := a.client.PullByHead(ctx, earlier.Branch())
+	if err != nil || !found || !pull.Open {
+		return obstacle{}, err
+	}
+	return obstacle{refused, fmt.Sprintf("Item %d opened pull request #%d just before it ended. "+
+		"For another, close that one, then remove the label and add it again.", earlier.ID, pull.Number)}, nil
 }
 
 func (a attempt) supersede(ctx context.Context, tx *db.Tx, id int64, actor string) (work.Item, error) {
