@@ -11,6 +11,7 @@ sql:
         output_db_file_name: dbtx.sql.go
         output_models_file_name: models.sql.go
         emit_pointers_for_null_types: true
+        emit_json_tags: true # some rows are part of steps' results
         omit_unused_structs: true
         query_parameter_limit: 3
         initialisms: [id, url, sha, usd, pr, ci, ttl, ids]

@@ -8,8 +8,9 @@ CREATE TABLE work_items (
     attempt        integer NOT NULL DEFAULT 1,
     first_attempt  integer NOT NULL DEFAULT 1,
     status         text NOT NULL,
-    active         boolean NOT NULL GENERATED ALWAYS AS (status IN (
-        'picked', 'requirements_generating', 'awaiting_approval', 'implementing', 'reviewing', 'fixing', 'auditing'
+    -- It lists the ends, so that a new stage on the way to one needs no migration.
+    active         boolean NOT NULL GENERATED ALWAYS AS (status NOT IN (
+        'approved', 'pr_open', 'reviewed', 'rereview_requested', 'audited', 'expired', 'blocked', 'needs_human', 'failed', 'cancelled'
     )) STORED,
     resume_status  text NOT NULL DEFAULT '',
     reason_code    text NOT NULL DEFAULT '',

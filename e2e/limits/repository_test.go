@@ -83,6 +83,12 @@ func TestEveryRepositoryState(t *testing.T) {
 			name: "access-lost", reason: "repository_unreachable",
 			change: func(r *github.Repo) { r.Revoke(w.Account) }, mend: func(r *github.Repo) { r.Grant(w.Account, github.Write) },
 		},
+		{
+			name: "bad-settings", reason: "bad_repo_config",
+			change: func(r *github.Repo) {
+				r.Commit(w.Maintainer, "main", "Break the settings", github.Files{".factory.yaml": "checks: 7: x"})
+			},
+		},
 		{name: "deleted", reason: "repository_unreachable", change: (*github.Repo).Delete},
 	}
 	for i, c := range cases {

@@ -17,10 +17,10 @@ SELECT a.id, $1, $2, $3 FROM agent_runs a WHERE a.id = $4 AND a.ended_at IS NULL
 `
 
 type AddTranscriptEntryParams struct {
-	Kind    string
-	Summary string
-	Text    string
-	RunID   int64
+	Kind    string `json:"kind"`
+	Summary string `json:"summary"`
+	Text    string `json:"text"`
+	RunID   int64  `json:"run_id"`
 }
 
 func (q *Queries) AddTranscriptEntry(ctx context.Context, arg AddTranscriptEntryParams) error {
@@ -41,19 +41,19 @@ RETURNING id
 `
 
 type InsertAgentRunParams struct {
-	ItemID      *int64
-	BudgetID    *int64
-	RepoID      *int64
-	FlowRunID   int64
-	JobID       int64
-	InstanceID  string
-	Stage       string
-	Task        string
-	SessionID   string
-	Resumed     bool
-	Model       string
-	ReservedUSD float64
-	Estimated   bool
+	ItemID      *int64  `json:"item_id"`
+	BudgetID    *int64  `json:"budget_id"`
+	RepoID      *int64  `json:"repo_id"`
+	FlowRunID   int64   `json:"flow_run_id"`
+	JobID       int64   `json:"job_id"`
+	InstanceID  string  `json:"instance_id"`
+	Stage       string  `json:"stage"`
+	Task        string  `json:"task"`
+	SessionID   string  `json:"session_id"`
+	Resumed     bool    `json:"resumed"`
+	Model       string  `json:"model"`
+	ReservedUSD float64 `json:"reserved_usd"`
+	Estimated   bool    `json:"estimated"`
 }
 
 func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) (int64, error) {
@@ -84,12 +84,12 @@ FROM agent_runs a WHERE a.item_id = $1::bigint AND a.task = $2 ORDER BY a.id DES
 `
 
 type LastAgentRunRow struct {
-	ID         int64
-	FlowRunID  int64
-	SessionID  string
-	Outcome    string
-	Reply      []byte
-	SessionUSD float64
+	ID         int64   `json:"id"`
+	FlowRunID  int64   `json:"flow_run_id"`
+	SessionID  string  `json:"session_id"`
+	Outcome    string  `json:"outcome"`
+	Reply      []byte  `json:"reply"`
+	SessionUSD float64 `json:"session_usd"`
 }
 
 func (q *Queries) LastAgentRun(ctx context.Context, itemID int64, task string) (LastAgentRunRow, error) {
@@ -131,12 +131,12 @@ WHERE id = $1 AND ended_at IS NULL
 `
 
 type RecordAgentUsageParams struct {
-	ID               int64
-	CostUSD          float64
-	InputTokens      int64
-	OutputTokens     int64
-	CacheReadTokens  int64
-	CacheWriteTokens int64
+	ID               int64   `json:"id"`
+	CostUSD          float64 `json:"cost_usd"`
+	InputTokens      int64   `json:"input_tokens"`
+	OutputTokens     int64   `json:"output_tokens"`
+	CacheReadTokens  int64   `json:"cache_read_tokens"`
+	CacheWriteTokens int64   `json:"cache_write_tokens"`
 }
 
 func (q *Queries) RecordAgentUsage(ctx context.Context, arg RecordAgentUsageParams) error {
@@ -159,13 +159,13 @@ WHERE id = $7 AND ended_at IS NULL
 `
 
 type SettleAgentRunParams struct {
-	Outcome      string
-	Message      string
-	Reply        []byte
-	RefusedHosts []string
-	SessionUSD   float64
-	Turns        int
-	ID           int64
+	Outcome      string   `json:"outcome"`
+	Message      string   `json:"message"`
+	Reply        []byte   `json:"reply"`
+	RefusedHosts []string `json:"refused_hosts"`
+	SessionUSD   float64  `json:"session_usd"`
+	Turns        int      `json:"turns"`
+	ID           int64    `json:"id"`
 }
 
 func (q *Queries) SettleAgentRun(ctx context.Context, arg SettleAgentRunParams) (int64, error) {
@@ -228,11 +228,11 @@ FROM runs
 `
 
 type SpendingRow struct {
-	DaySettled   float64
-	DayReserved  float64
-	ItemSettled  float64
-	ItemReserved float64
-	RestOfDay    time.Duration
+	DaySettled   float64       `json:"day_settled"`
+	DayReserved  float64       `json:"day_reserved"`
+	ItemSettled  float64       `json:"item_settled"`
+	ItemReserved float64       `json:"item_reserved"`
+	RestOfDay    time.Duration `json:"rest_of_day"`
 }
 
 func (q *Queries) Spending(ctx context.Context, timezone string, budgetID int64) (SpendingRow, error) {

@@ -44,8 +44,8 @@ SELECT id, item_id FROM approval_requests WHERE status = 'pending' AND kind = 'r
 `
 
 type ApprovalsWithUnreadCommentsRow struct {
-	ID     int64
-	ItemID int64
+	ID     int64 `json:"id"`
+	ItemID int64 `json:"item_id"`
 }
 
 func (q *Queries) ApprovalsWithUnreadComments(ctx context.Context) ([]ApprovalsWithUnreadCommentsRow, error) {
@@ -117,11 +117,11 @@ RETURNING id, item_id, kind, key, status, digest, summary, body, payload, create
 `
 
 type DecideApprovalParams struct {
-	Status     work.RequestStatus
-	DecidedBy  string
-	DecidedVia string
-	Note       string
-	ID         int64
+	Status     work.RequestStatus `json:"status"`
+	DecidedBy  string             `json:"decided_by"`
+	DecidedVia string             `json:"decided_via"`
+	Note       string             `json:"note"`
+	ID         int64              `json:"id"`
 }
 
 func (q *Queries) DecideApproval(ctx context.Context, arg DecideApprovalParams) (ApprovalRequest, error) {
@@ -238,14 +238,14 @@ RETURNING id, item_id, kind, key, status, digest, summary, body, payload, create
 `
 
 type InsertApprovalParams struct {
-	ItemID  int64
-	Kind    work.RequestKind
-	Key     string
-	Digest  string
-	Summary string
-	Body    string
-	Payload json.RawMessage
-	TTL     time.Duration
+	ItemID  int64            `json:"item_id"`
+	Kind    work.RequestKind `json:"kind"`
+	Key     string           `json:"key"`
+	Digest  string           `json:"digest"`
+	Summary string           `json:"summary"`
+	Body    string           `json:"body"`
+	Payload json.RawMessage  `json:"payload"`
+	TTL     time.Duration    `json:"ttl"`
 }
 
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (ApprovalRequest, error) {

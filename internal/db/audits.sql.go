@@ -48,14 +48,14 @@ GROUP BY r.name, a.stage, a.model ORDER BY 6 DESC LIMIT $2::int
 `
 
 type AuditCostsRow struct {
-	Repo       string
-	Stage      string
-	Model      string
-	Runs       int64
-	Unfinished int64
-	CostUSD    float64
-	MostUSD    float64
-	Turns      float64
+	Repo       string  `json:"repo"`
+	Stage      string  `json:"stage"`
+	Model      string  `json:"model"`
+	Runs       int64   `json:"runs"`
+	Unfinished int64   `json:"unfinished"`
+	CostUSD    float64 `json:"cost_usd"`
+	MostUSD    float64 `json:"most_usd"`
+	Turns      float64 `json:"turns"`
 }
 
 func (q *Queries) AuditCosts(ctx context.Context, since time.Time, most int) ([]AuditCostsRow, error) {
@@ -95,11 +95,11 @@ GROUP BY i.repo_name, c.purpose, c.command HAVING NOT bool_and(c.passed) ORDER B
 `
 
 type AuditFailedCommandsRow struct {
-	Repo    string
-	Purpose string
-	Command string
-	Runs    int64
-	Failed  int64
+	Repo    string `json:"repo"`
+	Purpose string `json:"purpose"`
+	Command string `json:"command"`
+	Runs    int64  `json:"runs"`
+	Failed  int64  `json:"failed"`
 }
 
 func (q *Queries) AuditFailedCommands(ctx context.Context, since time.Time, most int) ([]AuditFailedCommandsRow, error) {
@@ -135,9 +135,9 @@ GROUP BY flow, message ORDER BY 3 DESC LIMIT $2::int
 `
 
 type AuditJobFailuresRow struct {
-	Flow    string
-	Message string
-	Times   int64
+	Flow    string `json:"flow"`
+	Message string `json:"message"`
+	Times   int64  `json:"times"`
 }
 
 func (q *Queries) AuditJobFailures(ctx context.Context, since time.Time, most int) ([]AuditJobFailuresRow, error) {
@@ -167,12 +167,12 @@ GROUP BY repo_name, kind, status, reason_code ORDER BY 5 DESC, 1, 2, 3 LIMIT $2:
 `
 
 type AuditOutcomesRow struct {
-	Repo       string
-	Kind       work.Kind
-	Status     work.Status
-	ReasonCode string
-	Items      int64
-	Attempts   float64
+	Repo       string      `json:"repo"`
+	Kind       work.Kind   `json:"kind"`
+	Status     work.Status `json:"status"`
+	ReasonCode string      `json:"reason_code"`
+	Items      int64       `json:"items"`
+	Attempts   float64     `json:"attempts"`
 }
 
 func (q *Queries) AuditOutcomes(ctx context.Context, since time.Time, most int) ([]AuditOutcomesRow, error) {
@@ -207,8 +207,8 @@ SELECT greatest(max(until), now() - $1::interval)::timestamptz AS since, now()::
 `
 
 type AuditPeriodRow struct {
-	Since time.Time
-	Until time.Time
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
 }
 
 // From the last audit, or from as far back as records are kept, until now.
@@ -230,14 +230,14 @@ GROUP BY r.name ORDER BY count(*) DESC LIMIT $2::int
 `
 
 type AuditPullsRow struct {
-	Repo      string
-	Merged    int64
-	Closed    int64
-	StillOpen int64
-	Stuck     int64
-	Fixes     int64
-	CIRepairs int64
-	Conflicts int64
+	Repo      string `json:"repo"`
+	Merged    int64  `json:"merged"`
+	Closed    int64  `json:"closed"`
+	StillOpen int64  `json:"still_open"`
+	Stuck     int64  `json:"stuck"`
+	Fixes     int64  `json:"fixes"`
+	CIRepairs int64  `json:"ci_repairs"`
+	Conflicts int64  `json:"conflicts"`
 }
 
 func (q *Queries) AuditPulls(ctx context.Context, since time.Time, most int) ([]AuditPullsRow, error) {
@@ -277,11 +277,11 @@ ORDER BY a.id DESC LIMIT $2::int
 `
 
 type AuditRejectionsRow struct {
-	Repo   string
-	Number int
-	Title  string
-	Kind   work.RequestKind
-	Note   string
+	Repo   string           `json:"repo"`
+	Number int              `json:"number"`
+	Title  string           `json:"title"`
+	Kind   work.RequestKind `json:"kind"`
+	Note   string           `json:"note"`
 }
 
 func (q *Queries) AuditRejections(ctx context.Context, since time.Time, most int) ([]AuditRejectionsRow, error) {
@@ -322,12 +322,12 @@ ORDER BY f.id DESC LIMIT $2::int
 `
 
 type AuditSkippedFindingsRow struct {
-	Repo     string
-	PRNumber int
-	Path     string
-	Severity string
-	State    string
-	Message  string
+	Repo     string `json:"repo"`
+	PRNumber int    `json:"pr_number"`
+	Path     string `json:"path"`
+	Severity string `json:"severity"`
+	State    string `json:"state"`
+	Message  string `json:"message"`
 }
 
 // Those that a person dismissed, or merged the pull request over.
@@ -366,11 +366,11 @@ ORDER BY e.id DESC LIMIT $2::int
 `
 
 type AuditStopsRow struct {
-	Repo     string
-	Number   int
-	Kind     work.Kind
-	ToStatus work.Status
-	Message  string
+	Repo     string      `json:"repo"`
+	Number   int         `json:"number"`
+	Kind     work.Kind   `json:"kind"`
+	ToStatus work.Status `json:"to_status"`
+	Message  string      `json:"message"`
 }
 
 func (q *Queries) AuditStops(ctx context.Context, since time.Time, most int) ([]AuditStopsRow, error) {
@@ -405,9 +405,9 @@ WHERE w.kind = 'audit' ORDER BY a.id DESC LIMIT $1::int
 `
 
 type EarlierAuditProposalsRow struct {
-	Summary string
-	Status  work.RequestStatus
-	Note    string
+	Summary string             `json:"summary"`
+	Status  work.RequestStatus `json:"status"`
+	Note    string             `json:"note"`
 }
 
 func (q *Queries) EarlierAuditProposals(ctx context.Context, most int) ([]EarlierAuditProposalsRow, error) {
@@ -440,11 +440,11 @@ FROM audit_reports r WHERE r.item_id < $1 ORDER BY r.item_id DESC LIMIT $2::int
 `
 
 type ListAuditReportsRow struct {
-	AuditReport      AuditReport
-	CostUSD          float64
-	Estimated        bool
-	Approvals        []int64
-	ApprovalStatuses []string
+	AuditReport      AuditReport `json:"audit_report"`
+	CostUSD          float64     `json:"cost_usd"`
+	Estimated        bool        `json:"estimated"`
+	Approvals        []int64     `json:"approvals"`
+	ApprovalStatuses []string    `json:"approval_statuses"`
 }
 
 func (q *Queries) ListAuditReports(ctx context.Context, before int64, pageSize int) ([]ListAuditReportsRow, error) {
@@ -502,13 +502,13 @@ INSERT INTO audit_reports (item_id, since, until, summary, markdown, proposals, 
 `
 
 type SaveAuditReportParams struct {
-	ItemID    int64
-	Since     time.Time
-	Until     time.Time
-	Summary   string
-	Markdown  string
-	Proposals json.RawMessage
-	Unfiled   string
+	ItemID    int64           `json:"item_id"`
+	Since     time.Time       `json:"since"`
+	Until     time.Time       `json:"until"`
+	Summary   string          `json:"summary"`
+	Markdown  string          `json:"markdown"`
+	Proposals json.RawMessage `json:"proposals"`
+	Unfiled   string          `json:"unfiled"`
 }
 
 func (q *Queries) SaveAuditReport(ctx context.Context, arg SaveAuditReportParams) error {

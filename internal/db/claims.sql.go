@@ -18,10 +18,10 @@ WHERE w.active AND w.kind <> 'audit' AND r.served AND w.id > $1 ORDER BY w.id LI
 `
 
 type ActiveItemsAfterRow struct {
-	ID       int64
-	Number   int
-	RepoID   int64
-	RepoName string
+	ID       int64  `json:"id"`
+	Number   int    `json:"number"`
+	RepoID   int64  `json:"repo_id"`
+	RepoName string `json:"repo_name"`
 }
 
 func (q *Queries) ActiveItemsAfter(ctx context.Context, after int64, most int) ([]ActiveItemsAfterRow, error) {
@@ -90,10 +90,10 @@ DELETE FROM nominations WHERE repo_id = $1 AND number = $2 AND kind = $3 AND ver
 `
 
 type DropNominationParams struct {
-	RepoID  int64
-	Number  int
-	Kind    work.Kind
-	Version int
+	RepoID  int64     `json:"repo_id"`
+	Number  int       `json:"number"`
+	Kind    work.Kind `json:"kind"`
+	Version int       `json:"version"`
 }
 
 func (q *Queries) DropNomination(ctx context.Context, arg DropNominationParams) error {
@@ -190,10 +190,10 @@ WHERE nominations.state = 'new' OR excluded.updated_at > nominations.updated_at
 `
 
 type NominateParams struct {
-	RepoID    int64
-	Number    int
-	Kind      work.Kind
-	UpdatedAt time.Time
+	RepoID    int64     `json:"repo_id"`
+	Number    int       `json:"number"`
+	Kind      work.Kind `json:"kind"`
+	UpdatedAt time.Time `json:"updated_at"`
 }
 
 // A refused or deferred label is looked at again only when its issue has changed.
@@ -340,9 +340,9 @@ SELECT l.id::bigint AS id, l.name::text AS name, coalesce(r.config_name, '')::te
 `
 
 type SaveListedRepositoriesRow struct {
-	ID         int64
-	Name       string
-	ConfigName string
+	ID         int64  `json:"id"`
+	Name       string `json:"name"`
+	ConfigName string `json:"config_name"`
 }
 
 // Rows that would not change are left alone.
@@ -431,11 +431,11 @@ WHERE repo_id = $3 AND number = $4 AND kind = $5 AND updated_at <= $2::timestamp
 `
 
 type SettleNominationParams struct {
-	State  string
-	Seen   time.Time
-	RepoID int64
-	Number int
-	Kind   work.Kind
+	State  string    `json:"state"`
+	Seen   time.Time `json:"seen"`
+	RepoID int64     `json:"repo_id"`
+	Number int       `json:"number"`
+	Kind   work.Kind `json:"kind"`
 }
 
 // Unless it was nominated again for a change that the claim has not seen.

@@ -218,8 +218,8 @@ SELECT
 `
 
 type RepositoryUseRow struct {
-	Recent  bool
-	Working bool
+	Recent  bool `json:"recent"`
+	Working bool `json:"working"`
 }
 
 func (q *Queries) RepositoryUse(ctx context.Context, repoID int64, age time.Duration) (RepositoryUseRow, error) {

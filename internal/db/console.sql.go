@@ -39,8 +39,8 @@ FROM approval_requests WHERE kind = 'requirements' AND decided_at >= $1::timesta
 `
 
 type DraftVerdictsRow struct {
-	Approved int
-	Decided  int
+	Approved int `json:"approved"`
+	Decided  int `json:"decided"`
 }
 
 func (q *Queries) DraftVerdicts(ctx context.Context, since time.Time) (DraftVerdictsRow, error) {
@@ -62,15 +62,15 @@ ORDER BY id DESC LIMIT $9::int
 `
 
 type FindJourneysParams struct {
-	Before     int64
-	Everything bool
-	Repos      []int64
-	RepoID     int64
-	Statuses   []string
-	AnyStatus  bool
-	Search     string
-	Number     int
-	PageSize   int
+	Before     int64    `json:"before"`
+	Everything bool     `json:"everything"`
+	Repos      []int64  `json:"repos"`
+	RepoID     int64    `json:"repo_id"`
+	Statuses   []string `json:"statuses"`
+	AnyStatus  bool     `json:"any_status"`
+	Search     string   `json:"search"`
+	Number     int      `json:"number"`
+	PageSize   int      `json:"page_size"`
 }
 
 // The collation folds the case of ASCII alone, several times faster than any other.
@@ -127,9 +127,9 @@ FROM notices n LEFT JOIN repositories r ON r.id = n.repo_id WHERE n.id = $1
 `
 
 type GetNoticeRepoRow struct {
-	ID         int64
-	Name       string
-	ConfigName string
+	ID         int64  `json:"id"`
+	Name       string `json:"name"`
+	ConfigName string `json:"config_name"`
 }
 
 func (q *Queries) GetNoticeRepo(ctx context.Context, id int64) (GetNoticeRepoRow, error) {
@@ -147,15 +147,15 @@ ORDER BY a.id LIMIT $3::int
 `
 
 type InboxApprovalsRow struct {
-	ID        int64
-	Kind      work.RequestKind
-	Summary   string
-	CreatedAt time.Time
-	ExpiresAt time.Time
-	ItemID    int64
-	RepoName  string
-	Number    int
-	Title     string
+	ID        int64            `json:"id"`
+	Kind      work.RequestKind `json:"kind"`
+	Summary   string           `json:"summary"`
+	CreatedAt time.Time        `json:"created_at"`
+	ExpiresAt time.Time        `json:"expires_at"`
+	ItemID    int64            `json:"item_id"`
+	RepoName  string           `json:"repo_name"`
+	Number    int              `json:"number"`
+	Title     string           `json:"title"`
 }
 
 func (q *Queries) InboxApprovals(ctx context.Context, everything bool, repos []int64, pageSize int) ([]InboxApprovalsRow, error) {
@@ -195,10 +195,10 @@ ORDER BY id LIMIT $3::int
 `
 
 type InboxNoticesRow struct {
-	ID        int64
-	RepoID    *int64
-	Message   string
-	CreatedAt time.Time
+	ID        int64     `json:"id"`
+	RepoID    *int64    `json:"repo_id"`
+	Message   string    `json:"message"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 func (q *Queries) InboxNotices(ctx context.Context, everything bool, repos []int64, pageSize int) ([]InboxNoticesRow, error) {
@@ -236,14 +236,14 @@ ORDER BY since LIMIT $3::int
 `
 
 type InboxPullsRow struct {
-	Number      int
-	Title       string
-	URL         string
-	Standing    string
-	Stuck       string
-	IssueItemID *int64
-	RepoName    string
-	Since       time.Time
+	Number      int       `json:"number"`
+	Title       string    `json:"title"`
+	URL         string    `json:"url"`
+	Standing    string    `json:"standing"`
+	Stuck       string    `json:"stuck"`
+	IssueItemID *int64    `json:"issue_item_id"`
+	RepoName    string    `json:"repo_name"`
+	Since       time.Time `json:"since"`
 }
 
 func (q *Queries) InboxPulls(ctx context.Context, everything bool, repos []int64, pageSize int) ([]InboxPullsRow, error) {
@@ -285,22 +285,22 @@ ORDER BY i.updated_at LIMIT $4::int
 `
 
 type InboxStoppedParams struct {
-	Within     time.Duration
-	Everything bool
-	Repos      []int64
-	PageSize   int
+	Within     time.Duration `json:"within"`
+	Everything bool          `json:"everything"`
+	Repos      []int64       `json:"repos"`
+	PageSize   int           `json:"page_size"`
 }
 
 type InboxStoppedRow struct {
-	ID            int64
-	Kind          work.Kind
-	RepoID        *int64
-	RepoName      string
-	Number        int
-	Title         string
-	Status        work.Status
-	ReasonMessage string
-	UpdatedAt     time.Time
+	ID            int64       `json:"id"`
+	Kind          work.Kind   `json:"kind"`
+	RepoID        *int64      `json:"repo_id"`
+	RepoName      string      `json:"repo_name"`
+	Number        int         `json:"number"`
+	Title         string      `json:"title"`
+	Status        work.Status `json:"status"`
+	ReasonMessage string      `json:"reason_message"`
+	UpdatedAt     time.Time   `json:"updated_at"`
 }
 
 // Leaves out what a newer item has replaced, and what was stopped on a pull request that has since been closed.
@@ -344,11 +344,11 @@ INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES ($1, $2, $
 `
 
 type InsertConsoleKeyParams struct {
-	Hash  []byte
-	Kind  string
-	Name  string
-	Login string
-	Life  time.Duration
+	Hash  []byte        `json:"hash"`
+	Kind  string        `json:"kind"`
+	Name  string        `json:"name"`
+	Login string        `json:"login"`
+	Life  time.Duration `json:"life"`
 }
 
 func (q *Queries) InsertConsoleKey(ctx context.Context, arg InsertConsoleKeyParams) error {
@@ -401,14 +401,14 @@ FROM instances i ORDER BY i.started_at
 `
 
 type ListInstanceStatesRow struct {
-	ID        string
-	Host      string
-	Version   string
-	Slots     int
-	Sandbox   string
-	StartedAt time.Time
-	Silent    bool
-	Busy      int
+	ID        string    `json:"id"`
+	Host      string    `json:"host"`
+	Version   string    `json:"version"`
+	Slots     int       `json:"slots"`
+	Sandbox   string    `json:"sandbox"`
+	StartedAt time.Time `json:"started_at"`
+	Silent    bool      `json:"silent"`
+	Busy      int       `json:"busy"`
 }
 
 func (q *Queries) ListInstanceStates(ctx context.Context, expiry time.Duration) ([]ListInstanceStatesRow, error) {
@@ -446,11 +446,11 @@ FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = $1::bigi
 `
 
 type ListItemStepsRow struct {
-	Name      string
-	StartedAt time.Time
-	EndedAt   *time.Time
-	Tries     int
-	Failed    bool
+	Name      string     `json:"name"`
+	StartedAt time.Time  `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
+	Tries     int        `json:"tries"`
+	Failed    bool       `json:"failed"`
 }
 
 func (q *Queries) ListItemSteps(ctx context.Context, itemID int64) ([]ListItemStepsRow, error) {
@@ -490,21 +490,21 @@ WHERE i.id = ANY ($1::bigint[]) ORDER BY i.id DESC
 `
 
 type ListJourneysRow struct {
-	ID        int64
-	Kind      work.Kind
-	RepoName  string
-	Number    int
-	Title     string
-	Status    work.Status
-	UpdatedAt time.Time
-	CostUSD   float64
-	FollowUp  string
-	PRNumber  int
-	PRURL     string
-	PRState   string
-	Standing  string
-	Ready     bool
-	Stuck     bool
+	ID        int64       `json:"id"`
+	Kind      work.Kind   `json:"kind"`
+	RepoName  string      `json:"repo_name"`
+	Number    int         `json:"number"`
+	Title     string      `json:"title"`
+	Status    work.Status `json:"status"`
+	UpdatedAt time.Time   `json:"updated_at"`
+	CostUSD   float64     `json:"cost_usd"`
+	FollowUp  string      `json:"follow_up"`
+	PRNumber  int         `json:"pr_number"`
+	PRURL     string      `json:"pr_url"`
+	PRState   string      `json:"pr_state"`
+	Standing  string      `json:"standing"`
+	Ready     bool        `json:"ready"`
+	Stuck     bool        `json:"stuck"`
 }
 
 func (q *Queries) ListJourneys(ctx context.Context, ids []int64) ([]ListJourneysRow, error) {
@@ -548,13 +548,13 @@ SELECT id, flow, item_id, step, message, count, last_at FROM job_failures ORDER 
 `
 
 type ListRecentFailuresRow struct {
-	ID      int64
-	Flow    string
-	ItemID  *int64
-	Step    string
-	Message string
-	Count   int
-	LastAt  time.Time
+	ID      int64     `json:"id"`
+	Flow    string    `json:"flow"`
+	ItemID  *int64    `json:"item_id"`
+	Step    string    `json:"step"`
+	Message string    `json:"message"`
+	Count   int       `json:"count"`
+	LastAt  time.Time `json:"last_at"`
 }
 
 func (q *Queries) ListRecentFailures(ctx context.Context, pageSize int) ([]ListRecentFailuresRow, error) {
@@ -611,8 +611,8 @@ FROM pull_requests p JOIN work_items w ON w.id = p.issue_item_id WHERE p.merged_
 `
 
 type PullFiguresRow struct {
-	Merged   int
-	LeadTime time.Duration
+	Merged   int           `json:"merged"`
+	LeadTime time.Duration `json:"lead_time"`
 }
 
 func (q *Queries) PullFigures(ctx context.Context, since time.Time) (PullFiguresRow, error) {
@@ -653,9 +653,9 @@ ORDER BY lower(r.name)
 `
 
 type ReposAtWorkRow struct {
-	ID         int64
-	Name       string
-	ConfigName string
+	ID         int64  `json:"id"`
+	Name       string `json:"name"`
+	ConfigName string `json:"config_name"`
 }
 
 func (q *Queries) ReposAtWork(ctx context.Context) ([]ReposAtWorkRow, error) {

@@ -30,7 +30,7 @@ FOR NO KEY UPDATE OF r SKIP LOCKED
 `
 
 type AbandonedRunsRow struct {
-	FlowRun FlowRun
+	FlowRun FlowRun `json:"flow_run"`
 }
 
 // Runs whose job nobody will finish: it is gone or over, the instance that has it or that it
@@ -269,12 +269,12 @@ RETURNING (SELECT count(*) + 1 FROM instances i WHERE i.id <> $1 AND i.heartbeat
 `
 
 type HeartbeatParams struct {
-	ID      string
-	Host    string
-	Version string
-	Slots   int
-	Sandbox string
-	Expiry  time.Duration
+	ID      string        `json:"id"`
+	Host    string        `json:"host"`
+	Version string        `json:"version"`
+	Slots   int           `json:"slots"`
+	Sandbox string        `json:"sandbox"`
+	Expiry  time.Duration `json:"expiry"`
 }
 
 // It returns how many instances are alive, this one included.
@@ -323,12 +323,12 @@ RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, 
 `
 
 type InsertRunParams struct {
-	Flow   string
-	Key    string
-	ItemID *int64
-	Input  []byte
-	Lane   string
-	Party  int64
+	Flow   string `json:"flow"`
+	Key    string `json:"key"`
+	ItemID *int64 `json:"item_id"`
+	Input  []byte `json:"input"`
+	Lane   string `json:"lane"`
+	Party  int64  `json:"party"`
 }
 
 func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, error) {
@@ -492,11 +492,11 @@ WHERE id = $5
 `
 
 type ParkRunParams struct {
-	Topic   string
-	Reason  string
-	Counted int
-	Delay   time.Duration
-	ID      int64
+	Topic   string        `json:"topic"`
+	Reason  string        `json:"reason"`
+	Counted int           `json:"counted"`
+	Delay   time.Duration `json:"delay"`
+	ID      int64         `json:"id"`
 }
 
 func (q *Queries) ParkRun(ctx context.Context, arg ParkRunParams) error {
@@ -522,13 +522,13 @@ SELECT $1, $2, $3, $4, $5, $6, $7 WHERE NOT EXISTS (SELECT FROM repeated)
 `
 
 type RecordFailureParams struct {
-	Flow    string
-	ItemID  *int64
-	Step    string
-	JobID   int64
-	Name    string
-	Message string
-	Stack   string
+	Flow    string `json:"flow"`
+	ItemID  *int64 `json:"item_id"`
+	Step    string `json:"step"`
+	JobID   int64  `json:"job_id"`
+	Name    string `json:"name"`
+	Message string `json:"message"`
+	Stack   string `json:"stack"`
 }
 
 func (q *Queries) RecordFailure(ctx context.Context, arg RecordFailureParams) error {
@@ -605,8 +605,8 @@ SELECT
 `
 
 type RunsNeedTendingRow struct {
-	Due  bool
-	Busy bool
+	Due  bool `json:"due"`
+	Busy bool `json:"busy"`
 }
 
 func (q *Queries) RunsNeedTending(ctx context.Context) (RunsNeedTendingRow, error) {
@@ -633,11 +633,11 @@ ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = exc
 `
 
 type SaveStepParams struct {
-	RunID   int64
-	Name    string
-	Result  []byte
-	Failure []byte
-	Took    time.Duration
+	RunID   int64         `json:"run_id"`
+	Name    string        `json:"name"`
+	Result  []byte        `json:"result"`
+	Failure []byte        `json:"failure"`
+	Took    time.Duration `json:"took"`
 }
 
 func (q *Queries) SaveStep(ctx context.Context, arg SaveStepParams) error {

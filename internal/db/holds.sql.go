@@ -29,12 +29,12 @@ RETURNING id
 `
 
 type InsertPauseParams struct {
-	Kind      string
-	Scope     string
-	RepoID    *int64
-	Reason    string
-	Length    time.Duration
-	CreatedBy string
+	Kind      string        `json:"kind"`
+	Scope     string        `json:"scope"`
+	RepoID    *int64        `json:"repo_id"`
+	Reason    string        `json:"reason"`
+	Length    time.Duration `json:"length"`
+	CreatedBy string        `json:"created_by"`
 }
 
 func (q *Queries) InsertPause(ctx context.Context, arg InsertPauseParams) (int64, error) {
@@ -60,15 +60,15 @@ ORDER BY p.id DESC LIMIT $3::int
 `
 
 type ListHoldsRow struct {
-	ID        int64
-	Kind      string
-	Repo      string
-	Code      string
-	Reason    string
-	Until     time.Time
-	OpenEnded bool
-	CreatedBy string
-	CreatedAt time.Time
+	ID        int64     `json:"id"`
+	Kind      string    `json:"kind"`
+	Repo      string    `json:"repo"`
+	Code      string    `json:"code"`
+	Reason    string    `json:"reason"`
+	Until     time.Time `json:"until"`
+	OpenEnded bool      `json:"open_ended"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 func (q *Queries) ListHolds(ctx context.Context, before int64, iD int64, pageSize int) ([]ListHoldsRow, error) {
@@ -110,15 +110,15 @@ ORDER BY s.name
 `
 
 type ListScheduleStatesRow struct {
-	Name         string
-	Cron         string
-	Timezone     string
-	NextRunAt    *time.Time
-	LastRunAt    *time.Time
-	LastError    string
-	Running      bool
-	FrozenUntil  *time.Time
-	FrozenReason string
+	Name         string     `json:"name"`
+	Cron         string     `json:"cron"`
+	Timezone     string     `json:"timezone"`
+	NextRunAt    *time.Time `json:"next_run_at"`
+	LastRunAt    *time.Time `json:"last_run_at"`
+	LastError    string     `json:"last_error"`
+	Running      bool       `json:"running"`
+	FrozenUntil  *time.Time `json:"frozen_until"`
+	FrozenReason string     `json:"frozen_reason"`
 }
 
 func (q *Queries) ListScheduleStates(ctx context.Context) ([]ListScheduleStatesRow, error) {

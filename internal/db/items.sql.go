@@ -84,10 +84,10 @@ SELECT attempt, base_sha, sha, progress FROM item_commits WHERE item_id = $1
 `
 
 type GetCommitRow struct {
-	Attempt  int
-	BaseSHA  string
-	SHA      string
-	Progress json.RawMessage
+	Attempt  int             `json:"attempt"`
+	BaseSHA  string          `json:"base_sha"`
+	SHA      string          `json:"sha"`
+	Progress json.RawMessage `json:"progress"`
 }
 
 func (q *Queries) GetCommit(ctx context.Context, itemID int64) (GetCommitRow, error) {
@@ -188,11 +188,11 @@ INSERT INTO work_item_events (item_id, from_status, to_status, message, actor) V
 `
 
 type InsertEventParams struct {
-	ItemID     int64
-	FromStatus work.Status
-	ToStatus   work.Status
-	Message    string
-	Actor      string
+	ItemID     int64       `json:"item_id"`
+	FromStatus work.Status `json:"from_status"`
+	ToStatus   work.Status `json:"to_status"`
+	Message    string      `json:"message"`
+	Actor      string      `json:"actor"`
 }
 
 func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error {
@@ -226,17 +226,17 @@ RETURNING id
 `
 
 type InsertItemParams struct {
-	Kind        work.Kind
-	RepoID      *int64
-	Number      int
-	Status      work.Status
-	Title       string
-	Body        string
-	Author      string
-	URL         string
-	Actor       string
-	TriggeredAt time.Time
-	ParentID    *int64
+	Kind        work.Kind   `json:"kind"`
+	RepoID      *int64      `json:"repo_id"`
+	Number      int         `json:"number"`
+	Status      work.Status `json:"status"`
+	Title       string      `json:"title"`
+	Body        string      `json:"body"`
+	Author      string      `json:"author"`
+	URL         string      `json:"url"`
+	Actor       string      `json:"actor"`
+	TriggeredAt time.Time   `json:"triggered_at"`
+	ParentID    *int64      `json:"parent_id"`
 }
 
 func (q *Queries) InsertItem(ctx context.Context, arg InsertItemParams) (int64, error) {
@@ -263,8 +263,8 @@ SELECT id, status FROM work_items WHERE id = ANY ($1::bigint[])
 `
 
 type ItemStatusesRow struct {
-	ID     int64
-	Status work.Status
+	ID     int64       `json:"id"`
+	Status work.Status `json:"status"`
 }
 
 func (q *Queries) ItemStatuses(ctx context.Context, ids []int64) ([]ItemStatusesRow, error) {
@@ -347,17 +347,17 @@ WHERE id = $9 AND status = $10 AND attempt = $11
 `
 
 type MoveItemParams struct {
-	ToStatus      work.Status
-	Attempt       int
-	ResumeStatus  work.Status
-	ReasonCode    string
-	ReasonMessage string
-	ReasonNext    string
-	PRNumber      int
-	PRURL         string
-	ID            int64
-	FromStatus    work.Status
-	FromAttempt   int
+	ToStatus      work.Status `json:"to_status"`
+	Attempt       int         `json:"attempt"`
+	ResumeStatus  work.Status `json:"resume_status"`
+	ReasonCode    string      `json:"reason_code"`
+	ReasonMessage string      `json:"reason_message"`
+	ReasonNext    string      `json:"reason_next"`
+	PRNumber      int         `json:"pr_number"`
+	PRURL         string      `json:"pr_url"`
+	ID            int64       `json:"id"`
+	FromStatus    work.Status `json:"from_status"`
+	FromAttempt   int         `json:"from_attempt"`
 }
 
 func (q *Queries) MoveItem(ctx context.Context, arg MoveItemParams) (int64, error) {
@@ -400,14 +400,14 @@ VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{}'), $8)
 `
 
 type SaveCheckResultParams struct {
-	ItemID       int64
-	Purpose      string
-	SHA          string
-	Command      string
-	Passed       bool
-	Output       string
-	RefusedHosts []string
-	Seconds      float64
+	ItemID       int64    `json:"item_id"`
+	Purpose      string   `json:"purpose"`
+	SHA          string   `json:"sha"`
+	Command      string   `json:"command"`
+	Passed       bool     `json:"passed"`
+	Output       string   `json:"output"`
+	RefusedHosts []string `json:"refused_hosts"`
+	Seconds      float64  `json:"seconds"`
 }
 
 func (q *Queries) SaveCheckResult(ctx context.Context, arg SaveCheckResultParams) error {
@@ -432,13 +432,13 @@ SET attempt = excluded.attempt, base_sha = excluded.base_sha, sha = excluded.sha
 `
 
 type SaveCommitParams struct {
-	ItemID   int64
-	Attempt  int
-	BaseSHA  string
-	SHA      string
-	Bundle   []byte
-	Patch    []byte
-	Progress json.RawMessage
+	ItemID   int64           `json:"item_id"`
+	Attempt  int             `json:"attempt"`
+	BaseSHA  string          `json:"base_sha"`
+	SHA      string          `json:"sha"`
+	Bundle   []byte          `json:"bundle"`
+	Patch    []byte          `json:"patch"`
+	Progress json.RawMessage `json:"progress"`
 }
 
 func (q *Queries) SaveCommit(ctx context.Context, arg SaveCommitParams) error {

@@ -18,9 +18,9 @@ SELECT kind, status, count(*) FROM work_items WHERE active GROUP BY kind, status
 `
 
 type MeasureActiveItemsRow struct {
-	Kind   work.Kind
-	Status work.Status
-	Count  int64
+	Kind   work.Kind   `json:"kind"`
+	Status work.Status `json:"status"`
+	Count  int64       `json:"count"`
 }
 
 // Each of these reads only what is open or recent, so a scrape takes no longer as history grows.
@@ -49,9 +49,9 @@ SELECT stage, outcome, count(*) FROM agent_runs WHERE started_at > now() - inter
 `
 
 type MeasureAgentRunsRow struct {
-	Stage   string
-	Outcome string
-	Count   int64
+	Stage   string `json:"stage"`
+	Outcome string `json:"outcome"`
+	Count   int64  `json:"count"`
 }
 
 func (q *Queries) MeasureAgentRuns(ctx context.Context) ([]MeasureAgentRunsRow, error) {
@@ -80,9 +80,9 @@ WHERE NOT active AND updated_at > now() - interval '1 hour' GROUP BY kind, statu
 `
 
 type MeasureEndedItemsRow struct {
-	Kind   work.Kind
-	Status work.Status
-	Count  int64
+	Kind   work.Kind   `json:"kind"`
+	Status work.Status `json:"status"`
+	Count  int64       `json:"count"`
 }
 
 func (q *Queries) MeasureEndedItems(ctx context.Context) ([]MeasureEndedItemsRow, error) {
@@ -110,8 +110,8 @@ SELECT flow, count(*) FROM job_failures WHERE last_at > now() - interval '1 hour
 `
 
 type MeasureFailuresRow struct {
-	Flow  string
-	Count int64
+	Flow  string `json:"flow"`
+	Count int64  `json:"count"`
 }
 
 func (q *Queries) MeasureFailures(ctx context.Context) ([]MeasureFailuresRow, error) {
@@ -139,8 +139,8 @@ SELECT n.state, count(*) FROM nominations n JOIN repositories r ON r.id = n.repo
 `
 
 type MeasureNominationsRow struct {
-	State string
-	Count int64
+	State string `json:"state"`
+	Count int64  `json:"count"`
 }
 
 func (q *Queries) MeasureNominations(ctx context.Context) ([]MeasureNominationsRow, error) {
@@ -168,8 +168,8 @@ SELECT code, count(*) FROM notices WHERE cleared_at IS NULL AND resolved_at IS N
 `
 
 type MeasureNoticesRow struct {
-	Code  string
-	Count int64
+	Code  string `json:"code"`
+	Count int64  `json:"count"`
 }
 
 func (q *Queries) MeasureNotices(ctx context.Context) ([]MeasureNoticesRow, error) {
@@ -197,9 +197,9 @@ SELECT kind, scope, count(*) FROM pauses WHERE until > now() AND NOT released GR
 `
 
 type MeasurePausesRow struct {
-	Kind  string
-	Scope string
-	Count int64
+	Kind  string `json:"kind"`
+	Scope string `json:"scope"`
+	Count int64  `json:"count"`
 }
 
 func (q *Queries) MeasurePauses(ctx context.Context) ([]MeasurePausesRow, error) {
@@ -232,8 +232,8 @@ GROUP BY w.kind
 `
 
 type MeasurePickupRow struct {
-	Kind    work.Kind
-	Seconds []float64
+	Kind    work.Kind `json:"kind"`
+	Seconds []float64 `json:"seconds"`
 }
 
 func (q *Queries) MeasurePickup(ctx context.Context) ([]MeasurePickupRow, error) {
@@ -262,9 +262,9 @@ FROM flow_runs WHERE state = 'open' GROUP BY 1, 2
 `
 
 type MeasureQueuesRow struct {
-	Lane  string
-	State string
-	Count int64
+	Lane  string `json:"lane"`
+	State string `json:"state"`
+	Count int64  `json:"count"`
 }
 
 func (q *Queries) MeasureQueues(ctx context.Context) ([]MeasureQueuesRow, error) {
@@ -292,9 +292,9 @@ SELECT name, last_run_at, (last_error <> '')::boolean AS failing FROM schedules 
 `
 
 type MeasureSchedulesRow struct {
-	Name      string
-	LastRunAt *time.Time
-	Failing   bool
+	Name      string     `json:"name"`
+	LastRunAt *time.Time `json:"last_run_at"`
+	Failing   bool       `json:"failing"`
 }
 
 func (q *Queries) MeasureSchedules(ctx context.Context) ([]MeasureSchedulesRow, error) {
@@ -324,8 +324,8 @@ FROM flow_runs WHERE ended_at > now() - interval '1 hour' AND state = 'done' GRO
 `
 
 type MeasureStagesRow struct {
-	Flow    string
-	Seconds []float64
+	Flow    string    `json:"flow"`
+	Seconds []float64 `json:"seconds"`
 }
 
 func (q *Queries) MeasureStages(ctx context.Context) ([]MeasureStagesRow, error) {
@@ -360,13 +360,13 @@ SELECT
 `
 
 type MeasureTotalsRow struct {
-	Repositories int64
-	Instances    int64
-	Slots        int64
-	Busy         int64
-	ReservedUSD  float64
-	TodayUSD     float64
-	Approvals    int64
+	Repositories int64   `json:"repositories"`
+	Instances    int64   `json:"instances"`
+	Slots        int64   `json:"slots"`
+	Busy         int64   `json:"busy"`
+	ReservedUSD  float64 `json:"reserved_usd"`
+	TodayUSD     float64 `json:"today_usd"`
+	Approvals    int64   `json:"approvals"`
 }
 
 func (q *Queries) MeasureTotals(ctx context.Context, timezone string) (MeasureTotalsRow, error) {

@@ -12,289 +12,289 @@ import (
 )
 
 type ApprovalRequest struct {
-	ID               int64
-	ItemID           int64
-	Kind             work.RequestKind
-	Key              string
-	Status           work.RequestStatus
-	Digest           string
-	Summary          string
-	Body             string
-	Payload          json.RawMessage
-	CreatedAt        time.Time
-	ExpiresAt        time.Time
-	DecidedAt        *time.Time
-	DecidedBy        string
-	DecidedVia       string
-	Note             string
-	RemindedOf       *time.Time
-	CommentsUnread   bool
-	IssueUpdatedAt   time.Time
-	RefusedCommandID int64
+	ID               int64              `json:"id"`
+	ItemID           int64              `json:"item_id"`
+	Kind             work.RequestKind   `json:"kind"`
+	Key              string             `json:"key"`
+	Status           work.RequestStatus `json:"status"`
+	Digest           string             `json:"digest"`
+	Summary          string             `json:"summary"`
+	Body             string             `json:"body"`
+	Payload          json.RawMessage    `json:"payload"`
+	CreatedAt        time.Time          `json:"created_at"`
+	ExpiresAt        time.Time          `json:"expires_at"`
+	DecidedAt        *time.Time         `json:"decided_at"`
+	DecidedBy        string             `json:"decided_by"`
+	DecidedVia       string             `json:"decided_via"`
+	Note             string             `json:"note"`
+	RemindedOf       *time.Time         `json:"reminded_of"`
+	CommentsUnread   bool               `json:"comments_unread"`
+	IssueUpdatedAt   time.Time          `json:"issue_updated_at"`
+	RefusedCommandID int64              `json:"refused_command_id"`
 }
 
 type AuditReport struct {
-	ItemID    int64
-	Since     time.Time
-	Until     time.Time
-	Summary   string
-	Markdown  string
-	Proposals json.RawMessage
-	Unfiled   string
+	ItemID    int64           `json:"item_id"`
+	Since     time.Time       `json:"since"`
+	Until     time.Time       `json:"until"`
+	Summary   string          `json:"summary"`
+	Markdown  string          `json:"markdown"`
+	Proposals json.RawMessage `json:"proposals"`
+	Unfiled   string          `json:"unfiled"`
 }
 
 type CheckResult struct {
-	ID           int64
-	ItemID       int64
-	Purpose      string
-	SHA          string
-	Command      string
-	Passed       bool
-	Output       string
-	RefusedHosts []string
-	Seconds      float64
-	At           time.Time
+	ID           int64     `json:"id"`
+	ItemID       int64     `json:"item_id"`
+	Purpose      string    `json:"purpose"`
+	SHA          string    `json:"sha"`
+	Command      string    `json:"command"`
+	Passed       bool      `json:"passed"`
+	Output       string    `json:"output"`
+	RefusedHosts []string  `json:"refused_hosts"`
+	Seconds      float64   `json:"seconds"`
+	At           time.Time `json:"at"`
 }
 
 type ConsoleKey struct {
-	Hash      []byte
-	Kind      string
-	Name      string
-	Login     string
-	ExpiresAt time.Time
+	Hash      []byte    `json:"hash"`
+	Kind      string    `json:"kind"`
+	Name      string    `json:"name"`
+	Login     string    `json:"login"`
+	ExpiresAt time.Time `json:"expires_at"`
 }
 
 type FlowRun struct {
-	ID           int64
-	Flow         string
-	Key          string
-	ItemID       *int64
-	Input        []byte
-	ConfigDigest *string
-	State        string
-	JobID        *int64
-	Started      bool
-	WakeAt       *time.Time
-	WaitTopic    string
-	WaitReason   string
-	WakesSeen    []byte
-	Waits        int
-	Takeovers    int
-	Lane         string
-	Party        int64
-	Turn         int64
-	CreatedAt    time.Time
-	EndedAt      *time.Time
+	ID           int64      `json:"id"`
+	Flow         string     `json:"flow"`
+	Key          string     `json:"key"`
+	ItemID       *int64     `json:"item_id"`
+	Input        []byte     `json:"input"`
+	ConfigDigest *string    `json:"config_digest"`
+	State        string     `json:"state"`
+	JobID        *int64     `json:"job_id"`
+	Started      bool       `json:"started"`
+	WakeAt       *time.Time `json:"wake_at"`
+	WaitTopic    string     `json:"wait_topic"`
+	WaitReason   string     `json:"wait_reason"`
+	WakesSeen    []byte     `json:"wakes_seen"`
+	Waits        int        `json:"waits"`
+	Takeovers    int        `json:"takeovers"`
+	Lane         string     `json:"lane"`
+	Party        int64      `json:"party"`
+	Turn         int64      `json:"turn"`
+	CreatedAt    time.Time  `json:"created_at"`
+	EndedAt      *time.Time `json:"ended_at"`
 }
 
 type FlowStep struct {
-	RunID     int64
-	Name      string
-	Result    []byte
-	Failure   []byte
-	Tries     int
-	SentAt    *time.Time
-	StartedAt time.Time
-	EndedAt   *time.Time
+	RunID     int64      `json:"run_id"`
+	Name      string     `json:"name"`
+	Result    []byte     `json:"result"`
+	Failure   []byte     `json:"failure"`
+	Tries     int        `json:"tries"`
+	SentAt    *time.Time `json:"sent_at"`
+	StartedAt time.Time  `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
 }
 
 type FollowUp struct {
-	ItemID     int64
-	RepoID     int64
-	Number     int
-	Cause      string
-	HeadSHA    string
-	FeedbackID int64
+	ItemID     int64  `json:"item_id"`
+	RepoID     int64  `json:"repo_id"`
+	Number     int    `json:"number"`
+	Cause      string `json:"cause"`
+	HeadSHA    string `json:"head_sha"`
+	FeedbackID int64  `json:"feedback_id"`
 }
 
 type Item struct {
-	ID             int64
-	Kind           work.Kind
-	RepoID         *int64
-	Number         int
-	Cycle          int
-	Attempt        int
-	FirstAttempt   int
-	Status         work.Status
-	Active         bool
-	ResumeStatus   work.Status
-	ReasonCode     string
-	ReasonMessage  string
-	ReasonNext     string
-	Title          string
-	Body           string
-	Author         string
-	URL            string
-	Actor          string
-	TriggeredAt    time.Time
-	Note           string
-	Retries        int
-	ParentID       *int64
-	BudgetID       *int64
-	BudgetSince    time.Time
-	PRNumber       int
-	PRURL          string
-	CreatedAt      time.Time
-	UpdatedAt      time.Time
-	RepoName       string
-	RepoConfigName string
+	ID             int64       `json:"id"`
+	Kind           work.Kind   `json:"kind"`
+	RepoID         *int64      `json:"repo_id"`
+	Number         int         `json:"number"`
+	Cycle          int         `json:"cycle"`
+	Attempt        int         `json:"attempt"`
+	FirstAttempt   int         `json:"first_attempt"`
+	Status         work.Status `json:"status"`
+	Active         bool        `json:"active"`
+	ResumeStatus   work.Status `json:"resume_status"`
+	ReasonCode     string      `json:"reason_code"`
+	ReasonMessage  string      `json:"reason_message"`
+	ReasonNext     string      `json:"reason_next"`
+	Title          string      `json:"title"`
+	Body           string      `json:"body"`
+	Author         string      `json:"author"`
+	URL            string      `json:"url"`
+	Actor          string      `json:"actor"`
+	TriggeredAt    time.Time   `json:"triggered_at"`
+	Note           string      `json:"note"`
+	Retries        int         `json:"retries"`
+	ParentID       *int64      `json:"parent_id"`
+	BudgetID       *int64      `json:"budget_id"`
+	BudgetSince    time.Time   `json:"budget_since"`
+	PRNumber       int         `json:"pr_number"`
+	PRURL          string      `json:"pr_url"`
+	CreatedAt      time.Time   `json:"created_at"`
+	UpdatedAt      time.Time   `json:"updated_at"`
+	RepoName       string      `json:"repo_name"`
+	RepoConfigName string      `json:"repo_config_name"`
 }
 
 type Nomination struct {
-	RepoID    int64
-	Number    int
-	Kind      work.Kind
-	State     string
-	UpdatedAt time.Time
-	Version   int
+	RepoID    int64     `json:"repo_id"`
+	Number    int       `json:"number"`
+	Kind      work.Kind `json:"kind"`
+	State     string    `json:"state"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Version   int       `json:"version"`
 }
 
 type Notice struct {
-	ID         int64
-	Code       string
-	Subject    string
-	RepoID     *int64
-	Message    string
-	CreatedAt  time.Time
-	ResolvedAt *time.Time
-	ResolvedBy string
-	ClearedAt  *time.Time
+	ID         int64      `json:"id"`
+	Code       string     `json:"code"`
+	Subject    string     `json:"subject"`
+	RepoID     *int64     `json:"repo_id"`
+	Message    string     `json:"message"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ResolvedAt *time.Time `json:"resolved_at"`
+	ResolvedBy string     `json:"resolved_by"`
+	ClearedAt  *time.Time `json:"cleared_at"`
 }
 
 type Outbox struct {
-	ID        int64
-	Message   json.RawMessage
-	CreatedAt time.Time
+	ID        int64           `json:"id"`
+	Message   json.RawMessage `json:"message"`
+	CreatedAt time.Time       `json:"created_at"`
 }
 
 type Pause struct {
-	ID        int64
-	Kind      string
-	Scope     string
-	RepoID    *int64
-	Code      string
-	Reason    string
-	Until     time.Time
-	OpenEnded bool
-	Released  bool
-	CreatedBy string
-	CreatedAt time.Time
+	ID        int64     `json:"id"`
+	Kind      string    `json:"kind"`
+	Scope     string    `json:"scope"`
+	RepoID    *int64    `json:"repo_id"`
+	Code      string    `json:"code"`
+	Reason    string    `json:"reason"`
+	Until     time.Time `json:"until"`
+	OpenEnded bool      `json:"open_ended"`
+	Released  bool      `json:"released"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 type PullRequest struct {
-	RepoID         int64
-	Number         int
-	IssueItemID    *int64
-	Title          string
-	URL            string
-	State          string
-	Standing       string
-	Stuck          string
-	Ready          bool
-	BaseBranch     string
-	HeadSHA        string
-	HeadSeenAt     time.Time
-	OwnPushSHA     string
-	ReviewedSHA    string
-	Conflicting    bool
-	FeedbackID     int64
-	CI             string
-	CISHA          string
-	CIChecks       []string
-	CIRerun        bool
-	CISince        time.Time
-	CIDueAt        *time.Time
-	FixRounds      int
-	CIRounds       int
-	ConflictRounds int
-	CreatedAt      time.Time
-	ReadyAt        *time.Time
-	MergedAt       *time.Time
-	ClosedAt       *time.Time
-	ListedAt       time.Time
-	ReadAt         time.Time
-	BaseHintAt     time.Time
-	Confirmed      bool
-	Nudges         int
-	EventsSeen     int
-	DueAt          *time.Time
+	RepoID         int64      `json:"repo_id"`
+	Number         int        `json:"number"`
+	IssueItemID    *int64     `json:"issue_item_id"`
+	Title          string     `json:"title"`
+	URL            string     `json:"url"`
+	State          string     `json:"state"`
+	Standing       string     `json:"standing"`
+	Stuck          string     `json:"stuck"`
+	Ready          bool       `json:"ready"`
+	BaseBranch     string     `json:"base_branch"`
+	HeadSHA        string     `json:"head_sha"`
+	HeadSeenAt     time.Time  `json:"head_seen_at"`
+	OwnPushSHA     string     `json:"own_push_sha"`
+	ReviewedSHA    string     `json:"reviewed_sha"`
+	Conflicting    bool       `json:"conflicting"`
+	FeedbackID     int64      `json:"feedback_id"`
+	CI             string     `json:"ci"`
+	CISHA          string     `json:"ci_sha"`
+	CIChecks       []string   `json:"ci_checks"`
+	CIRerun        bool       `json:"ci_rerun"`
+	CISince        time.Time  `json:"ci_since"`
+	CIDueAt        *time.Time `json:"ci_due_at"`
+	FixRounds      int        `json:"fix_rounds"`
+	CIRounds       int        `json:"ci_rounds"`
+	ConflictRounds int        `json:"conflict_rounds"`
+	CreatedAt      time.Time  `json:"created_at"`
+	ReadyAt        *time.Time `json:"ready_at"`
+	MergedAt       *time.Time `json:"merged_at"`
+	ClosedAt       *time.Time `json:"closed_at"`
+	ListedAt       time.Time  `json:"listed_at"`
+	ReadAt         time.Time  `json:"read_at"`
+	BaseHintAt     time.Time  `json:"base_hint_at"`
+	Confirmed      bool       `json:"confirmed"`
+	Nudges         int        `json:"nudges"`
+	EventsSeen     int        `json:"events_seen"`
+	DueAt          *time.Time `json:"due_at"`
 }
 
 type Repository struct {
-	ID         int64
-	Name       string
-	ConfigName string
-	PolledTo   *time.Time
-	ListedBy   string
-	Served     bool
+	ID         int64      `json:"id"`
+	Name       string     `json:"name"`
+	ConfigName string     `json:"config_name"`
+	PolledTo   *time.Time `json:"polled_to"`
+	ListedBy   string     `json:"listed_by"`
+	Served     bool       `json:"served"`
 }
 
 type RequirementDraft struct {
-	ItemID    int64
-	Attempt   int
-	Draft     json.RawMessage
-	SentBack  string
-	CreatedAt time.Time
+	ItemID    int64           `json:"item_id"`
+	Attempt   int             `json:"attempt"`
+	Draft     json.RawMessage `json:"draft"`
+	SentBack  string          `json:"sent_back"`
+	CreatedAt time.Time       `json:"created_at"`
 }
 
 type Review struct {
-	ID        int64
-	ItemID    int64
-	RepoID    int64
-	PRNumber  int
-	BaseSHA   string
-	HeadSHA   string
-	GithubID  int64
-	URL       string
-	Summary   string
-	Skipped   []string
-	Unread    []string
-	CreatedAt time.Time
+	ID        int64     `json:"id"`
+	ItemID    int64     `json:"item_id"`
+	RepoID    int64     `json:"repo_id"`
+	PRNumber  int       `json:"pr_number"`
+	BaseSHA   string    `json:"base_sha"`
+	HeadSHA   string    `json:"head_sha"`
+	GithubID  int64     `json:"github_id"`
+	URL       string    `json:"url"`
+	Summary   string    `json:"summary"`
+	Skipped   []string  `json:"skipped"`
+	Unread    []string  `json:"unread"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 type ReviewFinding struct {
-	ID         int64
-	ReviewID   int64
-	Path       string
-	Line       int
-	Code       string
-	Severity   string
-	Message    string
-	Suggestion string
-	CommentID  int64
-	ThreadID   string
-	State      string
+	ID         int64  `json:"id"`
+	ReviewID   int64  `json:"review_id"`
+	Path       string `json:"path"`
+	Line       int    `json:"line"`
+	Code       string `json:"code"`
+	Severity   string `json:"severity"`
+	Message    string `json:"message"`
+	Suggestion string `json:"suggestion"`
+	CommentID  int64  `json:"comment_id"`
+	ThreadID   string `json:"thread_id"`
+	State      string `json:"state"`
 }
 
 type Schedule struct {
-	Name      string
-	Cron      string
-	Timezone  string
-	NextRunAt *time.Time
-	LastRunAt *time.Time
-	LastError string
+	Name      string     `json:"name"`
+	Cron      string     `json:"cron"`
+	Timezone  string     `json:"timezone"`
+	NextRunAt *time.Time `json:"next_run_at"`
+	LastRunAt *time.Time `json:"last_run_at"`
+	LastError string     `json:"last_error"`
 }
 
 type Submission struct {
-	ID        int64
-	Key       string
-	Digest    string
-	RepoID    int64
-	Title     string
-	Body      string
-	Direct    bool
-	Actor     string
-	ItemID    *int64
-	Failure   string
-	CreatedAt time.Time
+	ID        int64     `json:"id"`
+	Key       string    `json:"key"`
+	Digest    string    `json:"digest"`
+	RepoID    int64     `json:"repo_id"`
+	Title     string    `json:"title"`
+	Body      string    `json:"body"`
+	Direct    bool      `json:"direct"`
+	Actor     string    `json:"actor"`
+	ItemID    *int64    `json:"item_id"`
+	Failure   string    `json:"failure"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 type WorkItemEvent struct {
-	ID         int64
-	ItemID     int64
-	FromStatus work.Status
-	ToStatus   work.Status
-	Message    string
-	Actor      string
-	At         time.Time
+	ID         int64       `json:"id"`
+	ItemID     int64       `json:"item_id"`
+	FromStatus work.Status `json:"from_status"`
+	ToStatus   work.Status `json:"to_status"`
+	Message    string      `json:"message"`
+	Actor      string      `json:"actor"`
+	At         time.Time   `json:"at"`
 }

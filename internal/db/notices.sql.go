@@ -79,10 +79,10 @@ INSERT INTO notices (code, subject, repo_id, message) VALUES ($1, $2, $3, $4) ON
 `
 
 type RaiseNoticeParams struct {
-	Code    string
-	Subject string
-	RepoID  *int64
-	Message string
+	Code    string `json:"code"`
+	Subject string `json:"subject"`
+	RepoID  *int64 `json:"repo_id"`
+	Message string `json:"message"`
 }
 
 func (q *Queries) RaiseNotice(ctx context.Context, arg RaiseNoticeParams) (int64, error) {

@@ -20,11 +20,11 @@ SET until = greatest(pauses.until, excluded.until), reason = excluded.reason,
 `
 
 type BeginOutageParams struct {
-	Scope     string
-	Code      string
-	Reason    string
-	Length    time.Duration
-	OpenEnded bool
+	Scope     string        `json:"scope"`
+	Code      string        `json:"code"`
+	Reason    string        `json:"reason"`
+	Length    time.Duration `json:"length"`
+	OpenEnded bool          `json:"open_ended"`
 }
 
 // A second report never shortens an outage. A released one stays released, unless it has come to last longer.
@@ -106,8 +106,8 @@ ORDER BY until DESC LIMIT 1
 `
 
 type LongestPauseRow struct {
-	Reason    string
-	Remaining time.Duration
+	Reason    string        `json:"reason"`
+	Remaining time.Duration `json:"remaining"`
 }
 
 func (q *Queries) LongestPause(ctx context.Context, scopes []string, repoID int64) (LongestPauseRow, error) {

@@ -38,8 +38,8 @@ WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
 `
 
 type DuePullsRow struct {
-	RepoID int64
-	Number int
+	RepoID int64 `json:"repo_id"`
+	Number int   `json:"number"`
 }
 
 // Those whose time has come, and those whose items have moved.
@@ -144,12 +144,12 @@ INSERT INTO follow_ups (item_id, repo_id, number, cause, head_sha, feedback_id) 
 `
 
 type InsertFollowUpParams struct {
-	ItemID     int64
-	RepoID     int64
-	Number     int
-	Cause      string
-	HeadSHA    string
-	FeedbackID int64
+	ItemID     int64  `json:"item_id"`
+	RepoID     int64  `json:"repo_id"`
+	Number     int    `json:"number"`
+	Cause      string `json:"cause"`
+	HeadSHA    string `json:"head_sha"`
+	FeedbackID int64  `json:"feedback_id"`
 }
 
 func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) error {
@@ -233,15 +233,15 @@ WHERE w.repo_id = $1::bigint AND w.number = $2 ORDER BY w.id
 `
 
 type PullItemsRow struct {
-	ID         int64
-	Kind       work.Kind
-	Status     work.Status
-	ReasonCode string
-	UpdatedAt  time.Time
-	Cause      string
-	HeadSHA    string
-	FeedbackID int64
-	CommitSHA  string
+	ID         int64       `json:"id"`
+	Kind       work.Kind   `json:"kind"`
+	Status     work.Status `json:"status"`
+	ReasonCode string      `json:"reason_code"`
+	UpdatedAt  time.Time   `json:"updated_at"`
+	Cause      string      `json:"cause"`
+	HeadSHA    string      `json:"head_sha"`
+	FeedbackID int64       `json:"feedback_id"`
+	CommitSHA  string      `json:"commit_sha"`
 }
 
 // Oldest first. The cause is empty for an item that a label started.
@@ -281,8 +281,8 @@ WHERE p.ci_due_at <= now() ORDER BY p.ci_due_at LIMIT 12
 `
 
 type PullsWithCIDueRow struct {
-	RepoID int64
-	Number int
+	RepoID int64 `json:"repo_id"`
+	Number int   `json:"number"`
 }
 
 // They take turns, so that many pull requests cannot use up the allowance of requests.
@@ -320,37 +320,37 @@ WHERE repo_id = $30 AND number = $31
 `
 
 type SavePullParams struct {
-	Title          string
-	URL            string
-	State          string
-	Standing       string
-	Stuck          string
-	Ready          bool
-	BaseBranch     string
-	HeadSHA        string
-	HeadSeenAt     time.Time
-	OwnPushSHA     string
-	ReviewedSHA    string
-	Conflicting    bool
-	FeedbackID     int64
-	CI             string
-	CISHA          string
-	CIChecks       []string
-	CIRerun        bool
-	CISince        time.Time
-	CIDueAt        *time.Time
-	FixRounds      int
-	CIRounds       int
-	ConflictRounds int
-	ReadyAt        *time.Time
-	MergedAt       *time.Time
-	ClosedAt       *time.Time
-	ReadAt         time.Time
-	Confirmed      bool
-	EventsSeen     int
-	DueAt          *time.Time
-	RepoID         int64
-	Number         int
+	Title          string     `json:"title"`
+	URL            string     `json:"url"`
+	State          string     `json:"state"`
+	Standing       string     `json:"standing"`
+	Stuck          string     `json:"stuck"`
+	Ready          bool       `json:"ready"`
+	BaseBranch     string     `json:"base_branch"`
+	HeadSHA        string     `json:"head_sha"`
+	HeadSeenAt     time.Time  `json:"head_seen_at"`
+	OwnPushSHA     string     `json:"own_push_sha"`
+	ReviewedSHA    string     `json:"reviewed_sha"`
+	Conflicting    bool       `json:"conflicting"`
+	FeedbackID     int64      `json:"feedback_id"`
+	CI             string     `json:"ci"`
+	CISHA          string     `json:"ci_sha"`
+	CIChecks       []string   `json:"ci_checks"`
+	CIRerun        bool       `json:"ci_rerun"`
+	CISince        time.Time  `json:"ci_since"`
+	CIDueAt        *time.Time `json:"ci_due_at"`
+	FixRounds      int        `json:"fix_rounds"`
+	CIRounds       int        `json:"ci_rounds"`
+	ConflictRounds int        `json:"conflict_rounds"`
+	ReadyAt        *time.Time `json:"ready_at"`
+	MergedAt       *time.Time `json:"merged_at"`
+	ClosedAt       *time.Time `json:"closed_at"`
+	ReadAt         time.Time  `json:"read_at"`
+	Confirmed      bool       `json:"confirmed"`
+	EventsSeen     int        `json:"events_seen"`
+	DueAt          *time.Time `json:"due_at"`
+	RepoID         int64      `json:"repo_id"`
+	Number         int        `json:"number"`
 }
 
 func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {

@@ -16,16 +16,16 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type InsertFindingParams struct {
-	ReviewID   int64
-	Path       string
-	Line       int
-	Code       string
-	Severity   string
-	Message    string
-	Suggestion string
-	CommentID  int64
-	ThreadID   string
-	State      string
+	ReviewID   int64  `json:"review_id"`
+	Path       string `json:"path"`
+	Line       int    `json:"line"`
+	Code       string `json:"code"`
+	Severity   string `json:"severity"`
+	Message    string `json:"message"`
+	Suggestion string `json:"suggestion"`
+	CommentID  int64  `json:"comment_id"`
+	ThreadID   string `json:"thread_id"`
+	State      string `json:"state"`
 }
 
 func (q *Queries) InsertFinding(ctx context.Context, arg InsertFindingParams) error {
@@ -51,16 +51,16 @@ RETURNING id
 `
 
 type InsertReviewParams struct {
-	ItemID   int64
-	RepoID   int64
-	PRNumber int
-	BaseSHA  string
-	HeadSHA  string
-	GithubID int64
-	URL      string
-	Summary  string
-	Skipped  []string
-	Unread   []string
+	ItemID   int64    `json:"item_id"`
+	RepoID   int64    `json:"repo_id"`
+	PRNumber int      `json:"pr_number"`
+	BaseSHA  string   `json:"base_sha"`
+	HeadSHA  string   `json:"head_sha"`
+	GithubID int64    `json:"github_id"`
+	URL      string   `json:"url"`
+	Summary  string   `json:"summary"`
+	Skipped  []string `json:"skipped"`
+	Unread   []string `json:"unread"`
 }
 
 func (q *Queries) InsertReview(ctx context.Context, arg InsertReviewParams) (int64, error) {
@@ -170,19 +170,19 @@ FROM reviews r WHERE r.repo_id = $1 AND r.pr_number = $2 ORDER BY r.id DESC LIMI
 `
 
 type LatestReviewRow struct {
-	ID        int64
-	ItemID    int64
-	RepoID    int64
-	PRNumber  int
-	BaseSHA   string
-	HeadSHA   string
-	GithubID  int64
-	URL       string
-	Summary   string
-	Skipped   []string
-	Unread    []string
-	CreatedAt time.Time
-	OpenMust  int
+	ID        int64     `json:"id"`
+	ItemID    int64     `json:"item_id"`
+	RepoID    int64     `json:"repo_id"`
+	PRNumber  int       `json:"pr_number"`
+	BaseSHA   string    `json:"base_sha"`
+	HeadSHA   string    `json:"head_sha"`
+	GithubID  int64     `json:"github_id"`
+	URL       string    `json:"url"`
+	Summary   string    `json:"summary"`
+	Skipped   []string  `json:"skipped"`
+	Unread    []string  `json:"unread"`
+	CreatedAt time.Time `json:"created_at"`
+	OpenMust  int       `json:"open_must"`
 }
 
 // The head is clean only if open_must is zero and unread is empty.
@@ -214,19 +214,19 @@ WHERE r.repo_id = $1 AND r.pr_number = $2 ORDER BY f.id
 `
 
 type PullFindingsRow struct {
-	ID             int64
-	ReviewID       int64
-	Path           string
-	Line           int
-	Code           string
-	Severity       string
-	Message        string
-	Suggestion     string
-	CommentID      int64
-	ThreadID       string
-	State          string
-	ReviewGithubID int64
-	ReviewURL      string
+	ID             int64  `json:"id"`
+	ReviewID       int64  `json:"review_id"`
+	Path           string `json:"path"`
+	Line           int    `json:"line"`
+	Code           string `json:"code"`
+	Severity       string `json:"severity"`
+	Message        string `json:"message"`
+	Suggestion     string `json:"suggestion"`
+	CommentID      int64  `json:"comment_id"`
+	ThreadID       string `json:"thread_id"`
+	State          string `json:"state"`
+	ReviewGithubID int64  `json:"review_github_id"`
+	ReviewURL      string `json:"review_url"`
 }
 
 // What all reviews of a pull request found, oldest first.

@@ -84,10 +84,10 @@ WHERE (schedules.cron, schedules.timezone) <> (excluded.cron, excluded.timezone)
 `
 
 type SaveScheduleParams struct {
-	Name      string
-	Cron      string
-	Timezone  string
-	NextRunAt *time.Time
+	Name      string     `json:"name"`
+	Cron      string     `json:"cron"`
+	Timezone  string     `json:"timezone"`
+	NextRunAt *time.Time `json:"next_run_at"`
 }
 
 // An unchanged schedule keeps its next time, so that a tick missed while down still fires.

@@ -48,13 +48,13 @@ RETURNING id, key, digest, repo_id, title, body, direct, actor, item_id, failure
 `
 
 type OpenSubmissionParams struct {
-	Key    string
-	Digest string
-	RepoID int64
-	Title  string
-	Body   string
-	Direct bool
-	Actor  string
+	Key    string `json:"key"`
+	Digest string `json:"digest"`
+	RepoID int64  `json:"repo_id"`
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Direct bool   `json:"direct"`
+	Actor  string `json:"actor"`
 }
 
 // A key that is known gives its row, locked and ready for another try.

@@ -31,10 +31,10 @@ SELECT
 `
 
 type SummaryCountsRow struct {
-	Merged  int64
-	Reviews int64
-	Fixes   int64
-	Working int64
+	Merged  int64 `json:"merged"`
+	Reviews int64 `json:"reviews"`
+	Fixes   int64 `json:"fixes"`
+	Working int64 `json:"working"`
 }
 
 func (q *Queries) SummaryCounts(ctx context.Context, since time.Time) (SummaryCountsRow, error) {
@@ -56,10 +56,10 @@ ORDER BY i.updated_at DESC
 `
 
 type SummaryDoneRow struct {
-	RepoName string
-	Number   int
-	Title    string
-	PRNumber int
+	RepoName string `json:"repo_name"`
+	Number   int    `json:"number"`
+	Title    string `json:"title"`
+	PRNumber int    `json:"pr_number"`
 }
 
 func (q *Queries) SummaryDone(ctx context.Context, since time.Time) ([]SummaryDoneRow, error) {
@@ -94,11 +94,11 @@ ORDER BY p.created_at
 `
 
 type SummaryOpenPullsRow struct {
-	RepoName string
-	Number   int
-	Title    string
-	Standing string
-	Stuck    string
+	RepoName string `json:"repo_name"`
+	Number   int    `json:"number"`
+	Title    string `json:"title"`
+	Standing string `json:"standing"`
+	Stuck    string `json:"stuck"`
 }
 
 func (q *Queries) SummaryOpenPulls(ctx context.Context) ([]SummaryOpenPullsRow, error) {
@@ -133,9 +133,9 @@ FROM agent_runs WHERE ended_at > $1::timestamptz
 `
 
 type SummarySpentRow struct {
-	CostUSD   float64
-	Runs      int64
-	Estimated bool
+	CostUSD   float64 `json:"cost_usd"`
+	Runs      int64   `json:"runs"`
+	Estimated bool    `json:"estimated"`
 }
 
 func (q *Queries) SummarySpent(ctx context.Context, since time.Time) (SummarySpentRow, error) {
@@ -216,9 +216,9 @@ WHERE a.status = 'pending' ORDER BY a.expires_at
 `
 
 type SummaryWaitingRow struct {
-	Item Item
-	ID   int64
-	Kind work.RequestKind
+	Item Item             `json:"item"`
+	ID   int64            `json:"id"`
+	Kind work.RequestKind `json:"kind"`
 }
 
 func (q *Queries) SummaryWaiting(ctx context.Context) ([]SummaryWaitingRow, error) {

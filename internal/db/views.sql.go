@@ -17,14 +17,14 @@ WHERE w.id = $1
 `
 
 type ItemPullRow struct {
-	Number   int
-	URL      string
-	State    string
-	Standing string
-	Ready    bool
-	Stuck    string
-	CI       string
-	CIChecks []string
+	Number   int      `json:"number"`
+	URL      string   `json:"url"`
+	State    string   `json:"state"`
+	Standing string   `json:"standing"`
+	Ready    bool     `json:"ready"`
+	Stuck    string   `json:"stuck"`
+	CI       string   `json:"ci"`
+	CIChecks []string `json:"ci_checks"`
 }
 
 func (q *Queries) ItemPull(ctx context.Context, id int64) (ItemPullRow, error) {
@@ -61,23 +61,23 @@ FROM agent_runs WHERE item_id = $1::bigint ORDER BY id
 `
 
 type ListAgentRunsRow struct {
-	ID               int64
-	Stage            string
-	Model            string
-	Version          string
-	Outcome          string
-	Message          string
-	Resumed          bool
-	RefusedHosts     []string
-	CostUSD          float64
-	Estimated        bool
-	InputTokens      int64
-	OutputTokens     int64
-	CacheReadTokens  int64
-	CacheWriteTokens int64
-	Turns            int
-	StartedAt        time.Time
-	EndedAt          *time.Time
+	ID               int64      `json:"id"`
+	Stage            string     `json:"stage"`
+	Model            string     `json:"model"`
+	Version          string     `json:"version"`
+	Outcome          string     `json:"outcome"`
+	Message          string     `json:"message"`
+	Resumed          bool       `json:"resumed"`
+	RefusedHosts     []string   `json:"refused_hosts"`
+	CostUSD          float64    `json:"cost_usd"`
+	Estimated        bool       `json:"estimated"`
+	InputTokens      int64      `json:"input_tokens"`
+	OutputTokens     int64      `json:"output_tokens"`
+	CacheReadTokens  int64      `json:"cache_read_tokens"`
+	CacheWriteTokens int64      `json:"cache_write_tokens"`
+	Turns            int        `json:"turns"`
+	StartedAt        time.Time  `json:"started_at"`
+	EndedAt          *time.Time `json:"ended_at"`
 }
 
 func (q *Queries) ListAgentRuns(ctx context.Context, itemID int64) ([]ListAgentRunsRow, error) {
@@ -130,20 +130,20 @@ ORDER BY a.id DESC LIMIT $7::int
 `
 
 type ListApprovalsParams struct {
-	Before   int64
-	ID       int64
-	ItemID   int64
-	Status   string
-	Repo     string
-	Number   int
-	PageSize int
+	Before   int64  `json:"before"`
+	ID       int64  `json:"id"`
+	ItemID   int64  `json:"item_id"`
+	Status   string `json:"status"`
+	Repo     string `json:"repo"`
+	Number   int    `json:"number"`
+	PageSize int    `json:"page_size"`
 }
 
 type ListApprovalsRow struct {
-	ApprovalRequest ApprovalRequest
-	RepoName        string
-	Number          int
-	Title           string
+	ApprovalRequest ApprovalRequest `json:"approval_request"`
+	RepoName        string          `json:"repo_name"`
+	Number          int             `json:"number"`
+	Title           string          `json:"title"`
 }
 
 func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([]ListApprovalsRow, error) {
@@ -255,15 +255,15 @@ ORDER BY s.day DESC, 3 DESC, 2
 `
 
 type ListCostsRow struct {
-	Dimension        string
-	Name             string
-	CostUSD          float64
-	Estimated        bool
-	Runs             int64
-	InputTokens      int64
-	OutputTokens     int64
-	CacheReadTokens  int64
-	CacheWriteTokens int64
+	Dimension        string  `json:"dimension"`
+	Name             string  `json:"name"`
+	CostUSD          float64 `json:"cost_usd"`
+	Estimated        bool    `json:"estimated"`
+	Runs             int64   `json:"runs"`
+	InputTokens      int64   `json:"input_tokens"`
+	OutputTokens     int64   `json:"output_tokens"`
+	CacheReadTokens  int64   `json:"cache_read_tokens"`
+	CacheWriteTokens int64   `json:"cache_write_tokens"`
 }
 
 // A run counts for the day on which it started, as it does for the daily budget.
@@ -344,19 +344,19 @@ ORDER BY i.id DESC LIMIT $7::int
 `
 
 type ListItemsParams struct {
-	Before   int64
-	ID       int64
-	Status   string
-	Kind     string
-	Repo     string
-	Number   int
-	PageSize int
+	Before   int64  `json:"before"`
+	ID       int64  `json:"id"`
+	Status   string `json:"status"`
+	Kind     string `json:"kind"`
+	Repo     string `json:"repo"`
+	Number   int    `json:"number"`
+	PageSize int    `json:"page_size"`
 }
 
 type ListItemsRow struct {
-	Item      Item
-	CostUSD   float64
-	Estimated bool
+	Item      Item    `json:"item"`
+	CostUSD   float64 `json:"cost_usd"`
+	Estimated bool    `json:"estimated"`
 }
 
 func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListItemsRow, error) {
@@ -463,23 +463,23 @@ ORDER BY CASE WHEN $4::boolean THEN -t.id ELSE t.id END LIMIT $5::int
 `
 
 type ListTranscriptParams struct {
-	ItemID   int64
-	After    int64
-	Before   int64
-	Newest   bool
-	PageSize int
+	ItemID   int64 `json:"item_id"`
+	After    int64 `json:"after"`
+	Before   int64 `json:"before"`
+	Newest   bool  `json:"newest"`
+	PageSize int   `json:"page_size"`
 }
 
 type ListTranscriptRow struct {
-	ID       int64
-	RunID    int64
-	Kind     string
-	Summary  string
-	Text     string
-	At       time.Time
-	Stage    string
-	Model    string
-	OpensRun bool
+	ID       int64     `json:"id"`
+	RunID    int64     `json:"run_id"`
+	Kind     string    `json:"kind"`
+	Summary  string    `json:"summary"`
+	Text     string    `json:"text"`
+	At       time.Time `json:"at"`
+	Stage    string    `json:"stage"`
+	Model    string    `json:"model"`
+	OpensRun bool      `json:"opens_run"`
 }
 
 func (q *Queries) ListTranscript(ctx context.Context, arg ListTranscriptParams) ([]ListTranscriptRow, error) {

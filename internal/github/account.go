@@ -15,10 +15,10 @@ const botSuffix = "[bot]"
 
 // User is a person or a bot. The zero User is an absent or deleted one.
 type User struct {
-	ID int64
+	ID int64 `json:"id"`
 	// Login ends in "[bot]" for a bot, whichever API it came from.
-	Login string
-	Bot   bool
+	Login string `json:"login"`
+	Bot   bool   `json:"bot"`
 }
 
 // IsZero reports whether the user is absent.

@@ -26,12 +26,13 @@ const (
 
 // Check is a check run, a commit status or a job of GitHub Actions.
 type Check struct {
-	Name    string
-	State   CheckState
-	Summary string
+	Name    string     `json:"name"`
+	State   CheckState `json:"state"`
+	Summary string     `json:"summary"`
 	// JobID and RunID are zero outside Actions. JobID is also zero for a run
 	// that stands in for jobs that have not started.
-	JobID, RunID int64
+	JobID int64 `json:"job_id"`
+	RunID int64 `json:"run_id"`
 }
 
 // checkState reads a conclusion, which is empty until there is one, or the

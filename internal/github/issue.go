@@ -11,14 +11,16 @@ import (
 
 // Issue is an issue, or the side of a pull request that is like one.
 type Issue struct {
-	Number               int
-	Title, Body          string
-	Author               User
-	Pull                 bool
-	Open                 bool
-	Labels               []string
-	URL                  string
-	CreatedAt, UpdatedAt time.Time
+	Number    int       `json:"number"`
+	Title     string    `json:"title"`
+	Body      string    `json:"body"`
+	Author    User      `json:"author"`
+	Pull      bool      `json:"pull"`
+	Open      bool      `json:"open"`
+	Labels    []string  `json:"labels"`
+	URL       string    `json:"url"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
 }
 
 // HasLabel ignores case, as GitHub does.

@@ -22,29 +22,33 @@ const (
 
 // Pull is a pull request.
 type Pull struct {
-	Number      int
-	Title, Body string
-	URL         string
-	Author      User
-	Open, Draft bool
+	Number int    `json:"number"`
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	URL    string `json:"url"`
+	Author User   `json:"author"`
+	Open   bool   `json:"open"`
+	Draft  bool   `json:"draft"`
 
-	HeadRef, HeadSHA string
-	BaseRef          string
-	Fork             bool
+	HeadRef string `json:"head_ref"`
+	HeadSHA string `json:"head_sha"`
+	BaseRef string `json:"base_ref"`
+	Fork    bool   `json:"fork"`
 
-	Merged bool
+	Merged bool `json:"merged"`
 	// MergeCommit is empty until the pull request is merged.
-	MergeCommit string
+	MergeCommit string `json:"merge_commit"`
 	// Mergeable is only ever known to Client.Pull.
-	Mergeable Mergeable
+	Mergeable Mergeable `json:"mergeable"`
 
-	RequestedReviewers []User
+	RequestedReviewers []User `json:"requested_reviewers"`
 	// RequestedTeams holds slugs.
-	RequestedTeams []string
+	RequestedTeams []string `json:"requested_teams"`
 
-	CreatedAt, UpdatedAt time.Time
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
 	// ClosedAt is zero while the pull request is open.
-	ClosedAt time.Time
+	ClosedAt time.Time `json:"closed_at"`
 }
 
 func (c *Client) pullFrom(pr *gh.PullRequest) Pull {

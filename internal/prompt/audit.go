@@ -8,22 +8,23 @@ import (
 
 // Audit is the input of an audit.
 type Audit struct {
-	Since, Until string
-	Language     string
-	Repo         Text // where proposals are filed, if anywhere
-	MaxRecords   int  // in one section
-	MaxProposals int
+	Since        string `json:"since"`
+	Until        string `json:"until"`
+	Language     string `json:"language"`
+	Repo         Text   `json:"repo"`        // where proposals are filed, if anywhere
+	MaxRecords   int    `json:"max_records"` // in one section
+	MaxProposals int    `json:"max_proposals"`
 
-	Settings   Records
-	Costs      Records
-	Outcomes   Records
-	Pulls      Records
-	Rejections Records
-	Stops      Records
-	Commands   Records
-	Skipped    Records
-	Jobs       Records
-	Earlier    Records
+	Settings   Records `json:"settings"`
+	Costs      Records `json:"costs"`
+	Outcomes   Records `json:"outcomes"`
+	Pulls      Records `json:"pulls"`
+	Rejections Records `json:"rejections"`
+	Stops      Records `json:"stops"`
+	Commands   Records `json:"commands"`
+	Skipped    Records `json:"skipped"`
+	Jobs       Records `json:"jobs"`
+	Earlier    Records `json:"earlier"`
 }
 
 // Render writes the prompt.

@@ -37,8 +37,9 @@ type RepairCI struct {
 
 // FailedCheck is a check of CI that failed.
 type FailedCheck struct {
-	Name, Summary Text
-	Log           Text // its end; empty if there is none to read
+	Name    Text `json:"name"`
+	Summary Text `json:"summary"`
+	Log     Text `json:"log"` // its end; empty if there is none to read
 }
 
 // RepairConflict is the input of a repair of a conflict.

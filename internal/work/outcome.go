@@ -13,17 +13,17 @@ type Reason struct {
 
 // Outcome is a move that a stage, a decision or a person asks for.
 type Outcome struct {
-	To      Status
-	Message string // for the item's timeline; Reason.Message if empty
-	Reason  Reason
-	Actor   string // the person behind the move, if any
+	To      Status `json:"to"`
+	Message string `json:"message"` // for the item's timeline; Reason.Message if empty
+	Reason  Reason `json:"reason"`
+	Actor   string `json:"actor"` // the person behind the move, if any
 
-	NewAttempt bool     // the move starts another draft
-	Resume     Status   // where a retry goes, if not where the item is
-	Ask        *Request // what a person has to decide
+	NewAttempt bool     `json:"new_attempt"` // the move starts another draft
+	Resume     Status   `json:"resume"`      // where a retry goes, if not where the item is
+	Ask        *Request `json:"ask"`         // what a person has to decide
 
-	PRNumber int
-	PRURL    string
+	PRNumber int    `json:"pr_number"`
+	PRURL    string `json:"pr_url"`
 }
 
 // Halt ends an item short, in one of the stopped statuses or as cancelled.

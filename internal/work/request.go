@@ -31,11 +31,11 @@ const (
 
 // Request is a question for a person.
 type Request struct {
-	Kind    RequestKind
-	Key     string          // unique within the item
-	Summary string          // enough for a chat message
-	Body    string          // Markdown: all that the person is shown
-	Payload json.RawMessage // the same as data: a Draft, for requirements
+	Kind    RequestKind     `json:"kind"`
+	Key     string          `json:"key"`     // unique within the item
+	Summary string          `json:"summary"` // enough for a chat message
+	Body    string          `json:"body"`    // Markdown: all that the person is shown
+	Payload json.RawMessage `json:"payload"` // the same as data: a Draft, for requirements
 }
 
 // Digest identifies exactly what the person is shown.
