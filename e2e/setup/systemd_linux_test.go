@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/daemon"
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/testkit"
 )
@@ -90,4 +92,16 @@ func TestTheUnitPassesVerification(t *testing.T) {
 	if err != nil || strings.Contains(string(out), "factory.service") {
 		t.Errorf("systemd-analyze verify, from the package systemd: %v\n%s", err, out)
 	}
+}
+
+// The watchdog sends SIGABRT, and the unit does not restart a daemon that exits with 2.
+func TestACrashIsNotTakenForAWrongConfig(t *testing.T) {
+	t.Parallel()
+	d := rig.New(t, rig.Options{}).NewDaemon()
+	d.WriteConfig()
+	cmd := d.Command(t.Context(), "serve")
+	rig.Equal(t, "starting", cmd.Start(), nil)
+	testkit.Eventually(t, "the daemon", func() bool { return rig.Must(daemon.StateDir(d.StateDir).Address()) != "" })
+	rig.Equal(t, "signalling", cmd.Process.Signal(syscall.SIGABRT), nil)
+	rig.Equal(t, "how it ended", fmt.Sprint(cmd.Wait()), "signal: aborted")
 }

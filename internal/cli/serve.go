@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,7 @@ func (a *app) serve() *cobra.Command {
 		Example: "  factory serve --repo owner/name",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			dieBySignal()
 			// From the very start, since SIGHUP would end the process.
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
@@ -72,4 +74,11 @@ func (a *app) serveConfig(repos []string, listen string) (*config.Config, error)
 		return nil, usage(fmt.Errorf("--listen %q is not an address; write it like 127.0.0.1:8420", listen))
 	}
 	return cfg, nil
+}
+
+// dieBySignal makes a crash end in SIGABRT, with no core file, which would hold the secrets. Go's
+// own exit code for one is 2, which tells a service manager that a restart would not help.
+func dieBySignal() {
+	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{}) // lowering a limit is always allowed
+	debug.SetTraceback("crash")
 }
