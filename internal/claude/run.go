@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -77,7 +78,7 @@ func (r *Runner) run(ctx context.Context, q Request) (Result, error) {
 
 	running, dog := startWatchdog(ctx, q.Timeout, q.SilenceTimeout)
 	stdout := newStream(r.opts.Masker, events.add, dog.sawResult)
-	var stderr tail
+	stderr := work.Tail{Limit: 16 << 10}
 	spec := r.spec(q, program)
 	spec.Stdout = io.MultiWriter(dog, stdout)
 	spec.Stderr = &stderr
@@ -93,7 +94,7 @@ func (r *Runner) run(ctx context.Context, q Request) (Result, error) {
 		fmt.Fprintf(&stderr, "\n%v", err) // money may be spent, so the sandbox's fault becomes part of a Result
 	}
 
-	result := classify(q, ending{facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: stderr.String()}, r.opts.Masker)
+	result := classify(q, ending{facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: string(stderr.Bytes())}, r.opts.Masker)
 	result.RefusedHosts = exit.RefusedHosts
 	return result, nil
 }
@@ -110,15 +111,3 @@ func pipeOf(credential secret.Value) (*os.File, error) {
 	}()
 	return r, nil
 }
-
-// tail keeps the end of what is written to it.
-type tail struct{ kept []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	const size = 16 << 10
-	t.kept = append(t.kept, p[max(0, len(p)-size):]...)
-	t.kept = t.kept[max(0, len(t.kept)-size):]
-	return len(p), nil
-}
-
-func (t *tail) String() string { return string(t.kept) }

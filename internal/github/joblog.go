@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/url"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // maxLog is the longest log that is read through to reach its end.
@@ -22,7 +24,7 @@ func (c *Client) JobLog(ctx context.Context, jobID int64, limit int) (string, er
 	if err != nil {
 		return "", readError(action, err)
 	}
-	end := tail{limit: max(limit, 0)}
+	end := work.Tail{Limit: max(limit, 0)}
 	err = c.hub.download(ctx, download{address: address, allow: c.hub.logStore}, func(body io.Reader) error {
 		size, err := io.Copy(&end, io.LimitReader(body, maxLog+1))
 		if size > maxLog {
@@ -33,7 +35,7 @@ func (c *Client) JobLog(ctx context.Context, jobID int64, limit int) (string, er
 	if err != nil {
 		return "", readError(action, err)
 	}
-	return end.String(), nil
+	return strings.ToValidUTF8(string(end.Bytes()), ""), nil
 }
 
 // logStore takes any host, since GitHub chose it, but no downgrade to plain HTTP.
@@ -42,22 +44,4 @@ func (h *Hub) logStore(u *url.URL) error {
 		return fmt.Errorf("%w (the log is not served over HTTPS)", ErrNotFound)
 	}
 	return nil
-}
-
-// tail keeps the last limit bytes written to it.
-type tail struct {
-	limit int
-	data  []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.data = append(t.data, p...)
-	if extra := len(t.data) - t.limit; extra > t.limit {
-		t.data = t.data[:copy(t.data, t.data[extra:])]
-	}
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	return strings.ToValidUTF8(string(t.data[max(0, len(t.data)-t.limit):]), "")
 }

@@ -4,32 +4,34 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // clip is a writer that keeps the start and the end of what it is given. The
 // end gets the larger share, because failures are summed up there.
 type clip struct {
-	headLimit, tailLimit int
-	head, tail           []byte
-	total                int64
+	headLimit int
+	head      []byte
+	tail      work.Tail
+	total     int64
 }
 
-func newClip(limit int) *clip { return &clip{headLimit: limit / 4, tailLimit: limit - limit/4} }
+func newClip(limit int) *clip {
+	return &clip{headLimit: limit / 4, tail: work.Tail{Limit: limit - limit/4}}
+}
 
 func (c *clip) Write(p []byte) (int, error) {
 	c.total += int64(len(p))
 	n := min(len(p), c.headLimit-len(c.head))
 	c.head = append(c.head, p[:n]...)
-	c.tail = append(c.tail, lastBytes(p[n:], c.tailLimit)...)
-	if len(c.tail) > 2*c.tailLimit {
-		c.tail = append(c.tail[:0], lastBytes(c.tail, c.tailLimit)...)
-	}
+	_, _ = c.tail.Write(p[n:])
 	return len(p), nil
 }
 
 // String cuts between lines, unless that would lose over half of a part.
 func (c *clip) String() string {
-	head, tail := c.head, lastBytes(c.tail, c.tailLimit)
+	head, tail := c.head, c.tail.Bytes()
 	if c.total == int64(len(head)+len(tail)) {
 		return plainText(string(head) + string(tail))
 	}
@@ -42,8 +44,6 @@ func (c *clip) String() string {
 	return plainText(fmt.Sprintf("%s\n[%d bytes left out]\n%s",
 		bytes.TrimSuffix(head, []byte("\n")), c.total-int64(len(head)+len(tail)), tail))
 }
-
-func lastBytes(p []byte, n int) []byte { return p[max(0, len(p)-n):] }
 
 // plainText makes s fit for JSON and for a text column.
 func plainText(s string) string {

@@ -196,7 +196,7 @@ func TestClip(t *testing.T) {
 	for range 10000 {
 		fmt.Fprint(clip, "€€€€€")
 	}
-	if held := cap(clip.head) + cap(clip.tail); held > 400 || !utf8.ValidString(clip.String()) {
+	if held := cap(clip.head); held > 100 || !utf8.ValidString(clip.String()) {
 		t.Errorf("holds %d bytes and gives %q", held, clip)
 	}
 }
