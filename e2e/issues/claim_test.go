@@ -171,7 +171,7 @@ func TestServesOwnersAndOutlastsAMissingRepository(t *testing.T) {
 
 func TestCancellingAsThePullRequestOpensGivesNoSecond(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{})
+	w := rig.New(t, rig.Options{Repo: github.RepoOptions{DefaultBranch: "factory"}}) // so that the branch has another name than usual
 	d, issue := w.Serve(), w.Label("Add a note", "")
 	opened := make(chan struct{})
 	w.GitHub.Once(github.RouteCreatePull, github.Fault{Hang: true, Apply: true, After: func() { close(opened) }})

@@ -27,6 +27,8 @@ func refused(d *rig.Daemon, why string, args ...string) {
 func TestBackupTakenMidFlowFinishesElsewhereWithoutASecondPost(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
+	// The first name is taken, so the pull request has to be found under the second.
+	w.Repo.Commit(w.Maintainer, "factory/issue-1-wi-1", "Left by an earlier database", github.Files{"old.txt": "old\n"})
 	first := w.Serve()
 	file := filepath.Join(first.Home, "mid-flow.backup")
 	backedUp := make(chan struct{})

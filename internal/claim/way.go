@@ -6,8 +6,10 @@ import (
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -59,10 +61,11 @@ func (a attempt) openPullRequest(ctx context.Context, earlier work.Item) (obstac
 
 // strayPullRequest finds the pull request of an item that ended before it learned of it.
 func (a attempt) strayPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
-	if _, err := a.DB.GetCommit(ctx, earlier.ID); earlier.Kind != work.Issue || db.Missing(err) {
-		return obstacle{}, nil
+	branch, err := flow.LastResult[post.Branch](ctx, a.DB, earlier.ID, post.BranchStep)
+	if err != nil || branch.Name == "" {
+		return obstacle{}, err
 	}
-	pull, found, err := a.client.PullByHead(ctx, earlier.Branch())
+	pull, found, err := a.client.PullByHead(ctx, branch.Name)
 	if err != nil || !found || !pull.Open {
 		return obstacle{}, err
 	}

@@ -398,6 +398,18 @@ func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (
 	return i, err
 }
 
+const lastStepResult = `-- name: LastStepResult :one
+SELECT s.result FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id
+WHERE r.item_id = $1::bigint AND s.name = $2 AND s.result IS NOT NULL ORDER BY r.id DESC LIMIT 1
+`
+
+func (q *Queries) LastStepResult(ctx context.Context, itemID int64, name string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, lastStepResult, itemID, name)
+	var result []byte
+	err := row.Scan(&result)
+	return result, err
+}
+
 const listSteps = `-- name: ListSteps :many
 SELECT run_id, name, result, failure, tries, sent_at, started_at, ended_at FROM flow_steps WHERE run_id = $1 ORDER BY started_at
 `

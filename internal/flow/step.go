@@ -112,6 +112,18 @@ func Parallel[In, Out any](
 	return results, cmp.Or(errs...)
 }
 
+// LastResult is what a step of that name last returned for an item, or zero if none has.
+func LastResult[T any](ctx context.Context, database *db.DB, itemID int64, step string) (result T, err error) {
+	encoded, err := database.LastStepResult(ctx, itemID, step)
+	if db.Missing(err) {
+		return result, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(encoded, &result)
+	}
+	return result, err
+}
+
 type storeFunc[T any] func(context.Context, *db.Tx, T) error
 
 func step[T any](r *Run, name string, policies []Policy, try func(context.Context, storeFunc[T]) error) (T, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/pipeline/change"
 	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -36,12 +37,14 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 
 // publish pushes a commit and opens its pull request.
 func (s *Stages) publish(r *flow.Run, it work.Item, sha string, pull github.NewPull) (out work.Outcome, err error) {
-	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it)); err != nil || opened.To != "" {
-		return opened, err
-	}
-	if pull.Head, err = flow.Step(r, "branch", s.chooseBranch(it, sha)); err != nil {
+	branch, err := flow.Step(r, post.BranchStep, s.chooseBranch(it, sha))
+	if err != nil {
 		return out, err
 	}
+	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it, branch)); err != nil || opened.To != "" {
+		return opened, err
+	}
+	pull.Head = branch.Name
 	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, "")); err != nil {
 		return out, err
 	}

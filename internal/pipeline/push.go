@@ -8,6 +8,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -25,14 +26,14 @@ func (s *Stages) checkSigning(ctx context.Context, it work.Item) error {
 }
 
 // chooseBranch returns the item's branch, or a variant of it if that name cannot be had.
-func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (string, error) {
-	return func(ctx context.Context) (string, error) {
+func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (post.Branch, error) {
+	return func(ctx context.Context) (branch post.Branch, err error) {
 		mirror, err := s.Spaces.Fetch(ctx, it.Repo)
 		if err != nil {
-			return "", err
+			return branch, err
 		}
 		if err := s.Spaces.Ensure(ctx, it, sha); err != nil {
-			return "", err
+			return branch, err
 		}
 		wanted := it.Branch()
 		// Git cannot have both a branch "factory" and branches under "factory/".
@@ -40,17 +41,18 @@ func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (s
 			wanted = strings.Replace(wanted, "/", "-", 1)
 		}
 		// Item ids start again in a new database, so an old branch may be in the way.
-		for n, branch := 2, wanted; ; n, branch = n+1, fmt.Sprintf("%s-%d", wanted, n) {
-			head, err := mirror.Head(ctx, branch)
+		for branch.Name = wanted; ; branch.Name = fmt.Sprintf("%s-%d", wanted, len(branch.Taken)+1) {
+			head, err := mirror.Head(ctx, branch.Name)
 			if errors.Is(err, gitwt.ErrNoBranch) {
 				return branch, nil
 			}
 			if err != nil {
-				return "", err
+				return branch, err
 			}
 			if ours, err := mirror.IsAncestor(ctx, sha, head); err != nil || ours {
 				return branch, err
 			}
+			branch.Taken = append(branch.Taken, branch.Name)
 		}
 	}
 }

@@ -13,8 +13,18 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// OpenPullStep names the step of Poster.PullRequest.
-const OpenPullStep = "open-pr"
+const (
+	// BranchStep names the step that chooses the pull request's branch.
+	BranchStep = "branch"
+	// OpenPullStep names the step of Poster.PullRequest.
+	OpenPullStep = "open-pr"
+)
+
+// Branch is the result of BranchStep.
+type Branch struct {
+	Name  string   `json:"name"`
+	Taken []string `json:"taken"` // the names that were tried first
+}
 
 // PullRequest is a step that opens the item's pull request. The body is defused Markdown.
 func (p *Poster) PullRequest(r *flow.Run, it work.Item, pull github.NewPull) (Link, error) {

@@ -128,6 +128,10 @@ ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = exc
 -- name: StepIsStored :one
 SELECT EXISTS (SELECT FROM flow_steps WHERE run_id = $1 AND name = $2 AND result IS NOT NULL);
 
+-- name: LastStepResult :one
+SELECT s.result FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id
+WHERE r.item_id = @item_id::bigint AND s.name = @name AND s.result IS NOT NULL ORDER BY r.id DESC LIMIT 1;
+
 -- name: CountStepTry :one
 INSERT INTO flow_steps (run_id, name, tries) VALUES ($1, $2, 1)
 ON CONFLICT (run_id, name) DO UPDATE SET tries = flow_steps.tries + 1
