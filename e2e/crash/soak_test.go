@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -129,6 +130,9 @@ func (s *soak) work() {
 		if time.Since(progressed) > stall {
 			s.t.Fatalf("nothing moves, with %d of %d done: %q", opened, s.issues, rig.SQL[string](s.World,
 				"SELECT concat_ws(' ', key, flow, job_id, wait_reason, wake_at - now()) FROM flow_runs WHERE state = 'open'"))
+		}
+		if slices.ContainsFunc(s.daemons, func(d *rig.Daemon) bool { return !d.Running() }) {
+			s.t.Fatal("a daemon has exited by itself") // the next kill would hide that
 		}
 		if deeds < steps/stepsPerMischief {
 			s.doMischief(deeds)

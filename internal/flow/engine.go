@@ -24,7 +24,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -102,24 +101,8 @@ func New(database *db.DB, instance Instance, current func() *config.Config, log 
 		nudge:    make(chan struct{}, 1),
 		working:  map[int64]context.CancelCauseFunc{},
 	}
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(e.work))
 	var err error
-	e.river, err = river.NewClient(riverpgxv5.New(database.Pool), &river.Config{
-		ID: instance.ID, Schema: db.Schema, Workers: workers,
-		Logger: slog.New(debugOnly{log.Handler()}),
-		Queues: map[string]river.QueueConfig{
-			string(Agent):    {MaxWorkers: instance.agentWorkers()},
-			string(Control):  {MaxWorkers: 16},
-			string(Periodic): {MaxWorkers: 16},
-		},
-		// Jobs are announced at once; polling is only for an announcement that was lost.
-		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,
-		// Steps have the timeouts and retries, and heartbeats tell who is dead.
-		JobTimeout: -1, MaxAttempts: 1, RescueStuckJobsAfter: 30 * 24 * time.Hour,
-		CompletedJobRetentionPeriod: time.Minute, CancelledJobRetentionPeriod: time.Minute,
-	})
-	if err != nil {
+	if e.river, err = e.newQueue(); err != nil {
 		return nil, fmt.Errorf("set up the job queue: %w", err)
 	}
 	return e, nil
@@ -140,15 +123,15 @@ func (e *Engine) InstanceID() string { return e.instance.ID }
 // Serve works on flows until ctx ends. It then interrupts them, and leaves them
 // ready for the next instance.
 func (e *Engine) Serve(ctx context.Context) error {
-	if err := e.river.Start(context.WithoutCancel(ctx)); err != nil {
-		return fmt.Errorf("start the job queue: %w", err)
-	}
 	// The heartbeat outlasts ctx, since agents take a while to stop.
 	lease, release := context.WithCancel(context.WithoutCancel(ctx))
 	var loops sync.WaitGroup
 	loops.Go(func() { everyTick(lease, e.keepLease) })
 	loops.Go(func() { everyTick(lease, e.stopIfLapsed) })
-	e.tend(ctx)
+	startErr := e.startQueue(ctx)
+	if startErr == nil {
+		e.tend(ctx)
+	}
 
 	stopCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
 	defer cancel()
@@ -158,13 +141,5 @@ func (e *Engine) Serve(ctx context.Context) error {
 	if err = errors.Join(err, e.db.DeleteInstance(stopCtx, e.instance.ID)); err != nil {
 		e.log.Warn("The last runs were not handed over; the next start will pick them up", "error", err)
 	}
-	return nil
-}
-
-// debugOnly lowers River's records to the debug level. The engine reports the
-// same faults once, where River repeats them for each queue and try.
-type debugOnly struct{ slog.Handler }
-
-func (h debugOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, slog.LevelDebug)
+	return startErr
 }

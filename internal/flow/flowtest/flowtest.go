@@ -59,12 +59,19 @@ func (i *Instance) Current() *config.Config { return i.Config }
 func (i *Instance) Begin() (stop func()) {
 	i.tb.Helper()
 	i.Check(i.Join(i.tb.Context(), ""))
+	return i.Work()
+}
+
+// Work is Begin for an instance that has joined.
+func (i *Instance) Work() (stop func()) {
 	ctx, cancel := context.WithCancel(i.tb.Context())
 	served := make(chan error)
 	go func() { served <- i.Serve(ctx) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
-		i.Check(<-served)
+		if err := <-served; err != nil {
+			i.tb.Error(err)
+		}
 	})
 	i.tb.Cleanup(stop)
 	return stop

@@ -1,0 +1,77 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/atelier-works/factory/internal/db"
+)
+
+func (e *Engine) newQueue() (*river.Client[pgx.Tx], error) {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(e.work))
+	return river.NewClient(riverpgxv5.New(e.db.Pool), &river.Config{
+		ID: e.instance.ID, Schema: db.Schema, Workers: workers,
+		Logger: slog.New(debugOnly{e.log.Handler()}),
+		Queues: map[string]river.QueueConfig{
+			string(Agent):    {MaxWorkers: e.instance.agentWorkers()},
+			string(Control):  {MaxWorkers: 16},
+			string(Periodic): {MaxWorkers: 16},
+		},
+		// Jobs are announced at once; polling is only for an announcement that was lost.
+		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,
+		// Steps have the timeouts and retries, and heartbeats tell who is dead.
+		JobTimeout: -1, MaxAttempts: 1, RescueStuckJobsAfter: 30 * 24 * time.Hour,
+		CompletedJobRetentionPeriod: time.Minute, CancelledJobRetentionPeriod: time.Minute,
+	})
+}
+
+var errStartDisturbed = errors.New("the database went away during the start")
+
+// startQueue waits out an outage of the database, or until ctx ends.
+func (e *Engine) startQueue(ctx context.Context) error {
+	for {
+		err := e.tryStart(ctx)
+		switch {
+		case err == nil || ctx.Err() != nil:
+			return nil
+		case !errors.Is(err, errStartDisturbed) && !db.Unavailable(err):
+			return fmt.Errorf("start the job queue: %w", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(tick / 4):
+		}
+	}
+}
+
+// tryStart believes a start only if a session has outlived it. River takes a closed
+// connection for a shutdown, and then reports success with a lane left unserved.
+func (e *Engine) tryStart(ctx context.Context) error {
+	pooled, err := e.db.Pool.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	witness, lasting := pooled.Hijack(), context.WithoutCancel(ctx)
+	defer witness.Close(lasting)
+	err = e.river.Start(lasting)
+	if witness.Ping(ctx) != nil {
+		return errors.Join(errStartDisturbed, e.river.StopAndCancel(lasting))
+	}
+	return err
+}
+
+// debugOnly lowers River's records to the debug level. The engine reports the
+// same faults once, where River repeats them for each queue and try.
+type debugOnly struct{ slog.Handler }
+
+func (h debugOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, slog.LevelDebug)
+}
