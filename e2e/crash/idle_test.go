@@ -48,7 +48,7 @@ func measure(d *rig.Daemon) usage {
 // awaitIdle fails the test unless a daemon comes back to what it held before any work.
 func awaitIdle(d *rig.Daemon, idle usage) {
 	d.T.Helper()
-	// Connections to the database and to GitHub stay in their pools for a minute.
+	// Connections stay in their pools for a minute, and the instance that River elects runs 13 goroutines more.
 	const pooled = 20
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(250 * time.Millisecond) {
 		now := measure(d)

@@ -84,6 +84,8 @@ type Engine struct {
 
 	nudge chan struct{} // asks for due runs to be woken before the next tick
 
+	hasOwnQueue bool // set by Join, and then tend's alone
+
 	mu       sync.Mutex
 	working  map[int64]context.CancelCauseFunc // by job id
 	lastBeat time.Time

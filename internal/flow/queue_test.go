@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/flow/flowtest"
 	"github.com/atelier-works/factory/internal/testkit"
@@ -76,4 +77,25 @@ func withTracedQueue(t *testing.T, first *flowtest.Instance, tracer pgx.QueryTra
 	template, database := *first, *first.DB
 	template.DB, database.Pool = &database, pool
 	return template.Another()
+}
+
+func TestTheQueueOfInheritedWorkClosesAfterIt(t *testing.T) {
+	t.Parallel()
+	var d diary
+	i := flowtest.New(t)
+	define(i, "test", flow.Agent, untilInterrupted(&d))
+	for _, key := range []string{"first", "second", "third"} { // one more than it has workers
+		start(i, "test", key, 0)
+	}
+	i.Exec("UPDATE river_job SET state = 'running', attempted_by = '{predecessor}'")
+	i.Check(i.Join(t.Context(), "predecessor"))
+	i.Work()
+	d.await(t, "hang hang")
+	if i.ReopenOwnQueue() == nil {
+		t.Fatal("the queue closed with work in it")
+	}
+	for _, key := range []string{"first", "second", "third"} {
+		i.Tx(func(ctx context.Context, tx *db.Tx) error { return i.Cancel(ctx, tx, key) })
+	}
+	testkit.Eventually(t, "the queue to close", func() bool { return i.ReopenOwnQueue() == nil })
 }

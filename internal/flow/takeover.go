@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/atelier-works/factory/internal/db"
 )
@@ -28,6 +29,9 @@ func (e *Engine) tend(ctx context.Context) {
 		}
 		if err == nil && needs.Due {
 			err = e.wakeDue(ctx)
+		}
+		if err == nil && e.hasOwnQueue && reap {
+			err = e.closeOwnQueue(ctx)
 		}
 		if err != nil && ctx.Err() == nil && !db.Unavailable(err) {
 			e.log.Error("Waiting flows could not be resumed", "error", err)
@@ -107,12 +111,11 @@ func (e *Engine) Join(ctx context.Context, predecessor string) error {
 	if err := e.beat(ctx); err != nil {
 		return fmt.Errorf("announce this instance: %w", err)
 	}
-	inherited := false
 	err := e.db.Tx(ctx, func(tx *db.Tx) (err error) {
-		inherited, err = e.inherit(ctx, tx, predecessor)
+		e.hasOwnQueue, err = e.inherit(ctx, tx, predecessor)
 		return err
 	})
-	if err == nil && inherited {
+	if err == nil && e.hasOwnQueue {
 		err = e.river.Queues().Add(e.ownQueue(), river.QueueConfig{MaxWorkers: e.instance.agentWorkers()})
 	}
 	if err != nil {
@@ -123,6 +126,19 @@ func (e *Engine) Join(ctx context.Context, predecessor string) error {
 
 // ownQueue is served by this instance alone. The query AbandonedRuns spells it too.
 func (e *Engine) ownQueue() string { return "own-" + e.instance.ID }
+
+// closeOwnQueue stops polling for inherited jobs once none is left.
+func (e *Engine) closeOwnQueue(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, beatEvery)
+	defer cancel()
+	left, err := e.river.JobList(ctx,
+		river.NewJobListParams().Queues(e.ownQueue()).States(rivertype.JobStateAvailable, rivertype.JobStateRunning).First(1))
+	// Removing waits for the workers, and that of a cancelled job may still be stopping its agent.
+	if err == nil && len(left.Jobs) == 0 && e.river.Queues().Remove(ctx, e.ownQueue()) == nil {
+		e.hasOwnQueue = false
+	}
+	return err
+}
 
 // inherit keeps the predecessor's agents for this instance, which has their conversations
 // and their edits on its disk. Any other would pay for them again.
