@@ -13,21 +13,18 @@ var expired = work.Halt(work.Expired, "approval_expired", "Nobody decided in tim
 
 // Sweep expires the requests whose deadline has passed, and reminds people of those with a day left.
 func (a *Approvals) Sweep(ctx context.Context) error {
-	overdue, err := a.DB.OverdueApprovals(ctx)
+	pressing, err := a.DB.PressingApprovals(ctx)
 	if err != nil {
 		return err
 	}
-	for _, request := range overdue {
-		if err := a.DB.Tx(ctx, func(tx *db.Tx) error { return a.expire(ctx, tx, request) }); err != nil {
-			return err
-		}
-	}
-	pressing, err := a.DB.ApprovalsToRemindOf(ctx)
-	if err != nil {
-		return err
-	}
-	for _, id := range pressing {
-		if err := a.DB.Tx(ctx, func(tx *db.Tx) error { return a.remind(ctx, tx, id) }); err != nil {
+	for _, request := range pressing {
+		err := a.DB.Tx(ctx, func(tx *db.Tx) error {
+			if request.Overdue {
+				return a.expire(ctx, tx, request)
+			}
+			return a.remind(ctx, tx, request.ID)
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -45,7 +42,7 @@ func (a *Approvals) remind(ctx context.Context, tx *db.Tx, id int64) error {
 	return a.Items.Remind(ctx, tx, request)
 }
 
-func (a *Approvals) expire(ctx context.Context, tx *db.Tx, request db.ApprovalRequest) error {
+func (a *Approvals) expire(ctx context.Context, tx *db.Tx, request db.PressingApprovalsRow) error {
 	it, err := item.Lock(ctx, tx, request.ItemID)
 	if err != nil {
 		return err

@@ -13,32 +13,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const approvalsToRemindOf = `-- name: ApprovalsToRemindOf :many
-SELECT id FROM approval_requests
-WHERE status = 'pending' AND expires_at < now() + interval '1 day' AND expires_at - created_at > interval '1 day'
-    AND reminded_of IS DISTINCT FROM expires_at
-`
-
-func (q *Queries) ApprovalsToRemindOf(ctx context.Context) ([]int64, error) {
-	rows, err := q.db.Query(ctx, approvalsToRemindOf)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const approvalsWithUnreadComments = `-- name: ApprovalsWithUnreadComments :many
 SELECT id, item_id FROM approval_requests WHERE status = 'pending' AND kind = 'requirements' AND comments_unread
 `
@@ -296,6 +270,7 @@ func (q *Queries) MarkCommentsRead(ctx context.Context, id int64) error {
 const markReminded = `-- name: MarkReminded :one
 UPDATE approval_requests SET reminded_of = expires_at
 WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
+    AND expires_at > now() AND expires_at < now() + interval '1 day'
 RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id
 `
 
@@ -338,39 +313,35 @@ func (q *Queries) NoteIssueUpdates(ctx context.Context, repoID int64, numbers []
 	return err
 }
 
-const overdueApprovals = `-- name: OverdueApprovals :many
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id FROM approval_requests WHERE status = 'pending' AND expires_at <= now()
+const pressingApprovals = `-- name: PressingApprovals :many
+SELECT id, item_id, kind, expires_at <= now() AS overdue FROM approval_requests
+WHERE status = 'pending' AND expires_at < now() + interval '1 day'
+    AND (expires_at <= now() OR expires_at - created_at > interval '1 day' AND reminded_of IS DISTINCT FROM expires_at)
+ORDER BY expires_at
 `
 
-func (q *Queries) OverdueApprovals(ctx context.Context) ([]ApprovalRequest, error) {
-	rows, err := q.db.Query(ctx, overdueApprovals)
+type PressingApprovalsRow struct {
+	ID      int64            `json:"id"`
+	ItemID  int64            `json:"item_id"`
+	Kind    work.RequestKind `json:"kind"`
+	Overdue bool             `json:"overdue"`
+}
+
+// The requests to expire, and those to remind people of.
+func (q *Queries) PressingApprovals(ctx context.Context) ([]PressingApprovalsRow, error) {
+	rows, err := q.db.Query(ctx, pressingApprovals)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ApprovalRequest
+	var items []PressingApprovalsRow
 	for rows.Next() {
-		var i ApprovalRequest
+		var i PressingApprovalsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.ItemID,
 			&i.Kind,
-			&i.Key,
-			&i.Status,
-			&i.Digest,
-			&i.Summary,
-			&i.Body,
-			&i.Payload,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.DecidedAt,
-			&i.DecidedBy,
-			&i.DecidedVia,
-			&i.Note,
-			&i.RemindedOf,
-			&i.CommentsUnread,
-			&i.IssueUpdatedAt,
-			&i.RefusedCommandID,
+			&i.Overdue,
 		); err != nil {
 			return nil, err
 		}
@@ -392,11 +363,13 @@ func (q *Queries) RefuseCommand(ctx context.Context, commentID int64, iD int64) 
 }
 
 const reopenApproval = `-- name: ReopenApproval :one
-UPDATE approval_requests SET status = 'pending', expires_at = now() + $1::interval
+UPDATE approval_requests SET status = 'pending', expires_at = now() + $1::interval,
+    reminded_of = CASE WHEN $1::interval <= interval '1 day' THEN now() + $1::interval END
 WHERE id = $2 AND status IN ('expired', 'cancelled')
 RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id
 `
 
+// With a day or less to decide, asking again is the reminder.
 func (q *Queries) ReopenApproval(ctx context.Context, tTL time.Duration, iD int64) (ApprovalRequest, error) {
 	row := q.db.QueryRow(ctx, reopenApproval, tTL, iD)
 	var i ApprovalRequest

@@ -19,28 +19,30 @@ SET status = @status, decided_at = now(), decided_by = @decided_by, decided_via 
 WHERE id = @id AND status = 'pending' AND expires_at > now()
 RETURNING *;
 
--- name: OverdueApprovals :many
-SELECT * FROM approval_requests WHERE status = 'pending' AND expires_at <= now();
+-- name: PressingApprovals :many
+-- The requests to expire, and those to remind people of.
+SELECT id, item_id, kind, expires_at <= now() AS overdue FROM approval_requests
+WHERE status = 'pending' AND expires_at < now() + interval '1 day'
+    AND (expires_at <= now() OR expires_at - created_at > interval '1 day' AND reminded_of IS DISTINCT FROM expires_at)
+ORDER BY expires_at;
 
 -- name: ExpireApproval :execrows
 UPDATE approval_requests SET status = 'expired' WHERE id = $1 AND status = 'pending' AND expires_at <= now();
 
 -- name: ReopenApproval :one
-UPDATE approval_requests SET status = 'pending', expires_at = now() + @ttl::interval
+-- With a day or less to decide, asking again is the reminder.
+UPDATE approval_requests SET status = 'pending', expires_at = now() + @ttl::interval,
+    reminded_of = CASE WHEN @ttl::interval <= interval '1 day' THEN now() + @ttl::interval END
 WHERE id = @id AND status IN ('expired', 'cancelled')
 RETURNING *;
 
 -- name: CancelBlockingApprovals :exec
 UPDATE approval_requests SET status = 'cancelled' WHERE item_id = $1 AND status = 'pending' AND kind <> 'issue_proposal';
 
--- name: ApprovalsToRemindOf :many
-SELECT id FROM approval_requests
-WHERE status = 'pending' AND expires_at < now() + interval '1 day' AND expires_at - created_at > interval '1 day'
-    AND reminded_of IS DISTINCT FROM expires_at;
-
 -- name: MarkReminded :one
 UPDATE approval_requests SET reminded_of = expires_at
 WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
+    AND expires_at > now() AND expires_at < now() + interval '1 day'
 RETURNING *;
 
 -- name: NoteIssueUpdates :exec
