@@ -38,7 +38,6 @@ services:
     volumes: ["two:/var/lib/factory"]
 
   database:
-    # No newer than the pg_dump in factory's image, which takes the backups.
     image: docker.io/library/postgres:17
     restart: unless-stopped
     environment:
