@@ -36,3 +36,24 @@ func TestAPullRequestIsReadyOnlyWhileItIs(t *testing.T) {
 	await(true, "passed")
 	rig.Equal(t, "messages of readiness", len(w.Messages(p.ref(), "is ready to merge")), 1)
 }
+
+func TestAPullRequestStaysReadyWhileGitHubLooksForConflicts(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.Config.Review.Auto = false
+	p := ownPulls(w.Serve(), "Greet")[0]
+	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
+	w.AwaitMessage(p.ref(), "is ready to merge")
+	p.awaitRest()
+
+	// The doubt lasts a second, so every standing is recorded.
+	rig.SQL[int](w, "CREATE TABLE standings (ready boolean, standing text)")
+	rig.SQL[int](w, `CREATE FUNCTION record_standing() RETURNS trigger LANGUAGE plpgsql AS
+		$$ BEGIN INSERT INTO standings VALUES (NEW.ready, NEW.standing); RETURN NULL; END $$`)
+	rig.SQL[int](w, "CREATE TRIGGER record_standing AFTER UPDATE ON pull_requests FOR EACH ROW EXECUTE FUNCTION record_standing()")
+	w.Repo.Commit(w.Maintainer, "main", "Move the base", github.Files{"other.txt": "apart\n"})
+	p.age("5 minutes")
+	testkit.Eventually(t, "GitHub to be asked", func() bool { return w.Count("standings WHERE standing LIKE 'GitHub is working out%'") > 0 })
+	p.awaitRow("standing = 'It is ready to merge.'")
+	rig.Equal(t, "times that it was not ready", w.Count("standings WHERE NOT ready"), 0)
+}

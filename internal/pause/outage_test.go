@@ -11,6 +11,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/flow/flowtest"
+	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/secret"
@@ -33,6 +34,17 @@ func TestASecondReportDoesNotShortenAnOutage(t *testing.T) {
 	}
 	i.Check(pauses.Check(t.Context(), 0, pause.Agents))
 	i.Expect(1, "notices")
+}
+
+func TestATurnToWriteIsLookedForEachMinute(t *testing.T) {
+	t.Parallel()
+	i := flowtest.New(t)
+	paced := &github.RateLimitError{Limit: github.LimitPacing, Until: time.Now().Add(time.Hour)}
+	if wait := pausesOn(i, t.TempDir()).Fault(t.Context(), paced, true); wait == nil || wait.For != time.Minute {
+		t.Errorf("the wait is %+v", wait)
+	}
+	i.Expect(0, "pauses")
+	i.Expect(0, "notices")
 }
 
 func TestAFullDiskIsWaitedOut(t *testing.T) {
