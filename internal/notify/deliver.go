@@ -68,6 +68,16 @@ func (n *Notifier) deliver(r *flow.Run) (flow.Ending, error) {
 	}
 }
 
+// answerGrace is how long a stopping daemon waits for Discord's answer. Without one, its successor repeats the message.
+const answerGrace = 5 * time.Second
+
+// outlasting returns a context that ends a while after ctx.
+func outlasting(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	forget := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
+	return later, func() { forget(); cancel() }
+}
+
 // deliverOne returns nil once the message needs no further try.
 func (n *Notifier) deliverOne(r *flow.Run, row db.Outbox) error {
 	var message Message
@@ -81,7 +91,9 @@ func (n *Notifier) deliverOne(r *flow.Run, row db.Outbox) error {
 			return err
 		}
 	}
-	err = n.discord.send(ctx, message, n.discordID(message.Ping))
+	sending, cancel := outlasting(ctx, answerGrace)
+	defer cancel()
+	err = n.discord.send(sending, message, n.discordID(message.Ping))
 	if throttled, ok := errors.AsType[throttledError](err); ok {
 		return &flow.Wait{For: throttled.retryAfter, Reason: "Discord's rate limit"}
 	}
