@@ -86,10 +86,11 @@ type Engine struct {
 
 	hasOwnQueue bool // set by Join, and then tend's alone
 
-	mu       sync.Mutex
-	working  map[int64]context.CancelCauseFunc // by job id
-	lastBeat time.Time
-	steadyAt time.Time // since when the heartbeats are unbroken, if they ever broke
+	mu         sync.Mutex
+	working    map[int64]context.CancelCauseFunc // by job id
+	lastBeat   time.Time
+	missedBeat time.Time // when the last one that failed was sent
+	steadyAt   time.Time // since when the heartbeats are unbroken, if they ever broke
 }
 
 // New returns an engine that can start flows. It works on them only during Serve.

@@ -59,8 +59,8 @@ func (e *Engine) interrupt(jobs []int64, cause error) {
 func (e *Engine) Silence() time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if silence := time.Since(e.lastBeat); silence > lapse && e.steadyAt.After(e.lastBeat) {
-		return silence
+	if e.missedBeat.Sub(e.lastBeat) > lapse {
+		return time.Since(e.lastBeat)
 	}
 	return 0
 }
@@ -79,10 +79,14 @@ func (e *Engine) beat(ctx context.Context) error {
 		ID: e.instance.ID, Host: e.instance.Host, Version: e.instance.Version,
 		Slots: e.instance.Slots, Sandbox: e.instance.Sandbox, Expiry: Expiry,
 	})
+	return e.recordBeat(sent, alive, err)
+}
+
+func (e *Engine) recordBeat(sent time.Time, alive int, err error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err != nil {
-		e.steadyAt = time.Now()
+		e.missedBeat, e.steadyAt = sent, time.Now()
 		return err
 	}
 	if sent.After(e.lastBeat) {
