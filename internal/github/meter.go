@@ -33,7 +33,10 @@ func (m *meter) observe(header http.Header) {
 		if m.quotas == nil {
 			m.quotas = map[string]Quota{}
 		}
-		m.quotas[quota.Resource] = quota
+		// Answers overtake each other, and a spent quota comes back only with a later reset.
+		if old := m.quotas[quota.Resource]; old.Remaining > 0 || old.Reset.IsZero() || quota.Reset.After(old.Reset) {
+			m.quotas[quota.Resource] = quota
+		}
 	}
 	if text := header.Get("Github-Authentication-Token-Expiration"); text != "" {
 		for _, layout := range []string{"2006-01-02 15:04:05 MST", "2006-01-02 15:04:05 -0700"} {

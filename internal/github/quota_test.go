@@ -167,3 +167,16 @@ func TestThriftStartsWhenTheQuotaRunsLow(t *testing.T) {
 		equal(t, "rest after the reset", quota.thrift(now.Add(time.Hour)), 0)
 	}
 }
+
+func TestALateAnswerDoesNotRefillASpentQuota(t *testing.T) {
+	var m meter
+	for _, c := range []struct {
+		remaining, reset string
+		want             int
+	}{{"7", "1000", 7}, {"0", "1000", 0}, {"3", "1000", 0}, {"4999", "4600", 4999}} {
+		m.observe(header("X-RateLimit-Remaining", c.remaining, "X-RateLimit-Reset", c.reset))
+		if got := m.quotas[REST].Remaining; got != c.want {
+			t.Errorf("after %+v, %d remain", c, got)
+		}
+	}
+}
