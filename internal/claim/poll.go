@@ -39,7 +39,7 @@ type Poller struct {
 	mu        sync.Mutex // held for a whole round
 	config    *config.Config
 	trails    map[sourceKey]*trail
-	lastStart time.Time
+	lastStart time.Time // by the database's clock
 	lastErr   error
 }
 
@@ -55,23 +55,23 @@ func (p *Poller) Poll(r *flow.Run, kinds ...work.Kind) error {
 	if err := c.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
 		return err
 	}
-	age, err := c.DB.RunAge(ctx, r.ID)
+	times, err := c.DB.RunTimes(ctx, r.ID)
 	if err != nil {
 		return err
 	}
-	pollErr := p.roundSince(ctx, r.Config, time.Now().Add(-age))
+	pollErr := p.roundSince(ctx, r.Config, times.CreatedAt, times.Now)
 	return cmp.Or(c.StartClaims(ctx, kinds...), pollErr)
 }
 
-// roundSince returns the result of a round that began no earlier than dueAt.
-func (p *Poller) roundSince(ctx context.Context, cfg *config.Config, dueAt time.Time) error {
+// roundSince returns the result of a round that began no earlier than dueAt. Both times are the database's.
+func (p *Poller) roundSince(ctx context.Context, cfg *config.Config, dueAt, now time.Time) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.config != cfg { // the labels may be others
 		p.config, p.trails = cfg, map[sourceKey]*trail{}
 	}
 	if p.lastStart.Before(dueAt) {
-		p.lastStart = time.Now()
+		p.lastStart = now
 		p.lastErr = p.round(ctx)
 	}
 	return p.lastErr
@@ -97,7 +97,7 @@ func (p *Poller) round(ctx context.Context) error {
 	if err := cmp.Or(group.Wait(), p.announceLimits(ctx)); err != nil {
 		return err
 	}
-	return p.claims.Pauses.GitHubAnswers(ctx)
+	return p.claims.Pauses.GitHubAnswers(ctx, p.lastStart)
 }
 
 func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []source, err error) {

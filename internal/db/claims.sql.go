@@ -316,15 +316,20 @@ func (q *Queries) RepositoryServed(ctx context.Context, id int64) (bool, error) 
 	return exists, err
 }
 
-const runAge = `-- name: RunAge :one
-SELECT (clock_timestamp() - created_at)::interval FROM flow_runs WHERE id = $1
+const runTimes = `-- name: RunTimes :one
+SELECT created_at, now()::timestamptz AS now FROM flow_runs WHERE id = $1
 `
 
-func (q *Queries) RunAge(ctx context.Context, id int64) (time.Duration, error) {
-	row := q.db.QueryRow(ctx, runAge, id)
-	var column_1 time.Duration
-	err := row.Scan(&column_1)
-	return column_1, err
+type RunTimesRow struct {
+	CreatedAt time.Time `json:"created_at"`
+	Now       time.Time `json:"now"`
+}
+
+func (q *Queries) RunTimes(ctx context.Context, id int64) (RunTimesRow, error) {
+	row := q.db.QueryRow(ctx, runTimes, id)
+	var i RunTimesRow
+	err := row.Scan(&i.CreatedAt, &i.Now)
+	return i, err
 }
 
 const saveListedRepositories = `-- name: SaveListedRepositories :many

@@ -8,6 +8,7 @@ package db
 import (
 	"context"
 	"encoding/json"
+	"time"
 )
 
 const clearNotice = `-- name: ClearNotice :many
@@ -41,6 +42,17 @@ DELETE FROM outbox WHERE id = $1
 func (q *Queries) DeleteMessage(ctx context.Context, id int64) error {
 	_, err := q.db.Exec(ctx, deleteMessage, id)
 	return err
+}
+
+const noticeStandsSince = `-- name: NoticeStandsSince :one
+SELECT EXISTS (SELECT FROM notices WHERE code = $1 AND cleared_at IS NULL AND created_at < $2)
+`
+
+func (q *Queries) NoticeStandsSince(ctx context.Context, code string, since time.Time) (bool, error) {
+	row := q.db.QueryRow(ctx, noticeStandsSince, code, since)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const oldestMessage = `-- name: OldestMessage :one

@@ -75,16 +75,16 @@ func (p *Pauses) Fault(ctx context.Context, err error, persists bool) *flow.Wait
 	return nil
 }
 
-// GitHubAnswers is called after a good poll. It clears GitHub's notices once no
-// run is failing either, since reads can work while writes do not.
-func (p *Pauses) GitHubAnswers(ctx context.Context) error {
+// GitHubAnswers is called after a good poll. It clears the notices that are older than
+// the poll, once no run is failing either, since reads can work while writes do not.
+func (p *Pauses) GitHubAnswers(ctx context.Context, polledAt time.Time) error {
 	news := map[string]string{githubDown: "GitHub is answering again", githubToken: "GitHub accepts the token again"}
 	for code, title := range news {
-		standing, err := p.db.StandingNoticeSubjects(ctx, code)
+		standing, err := p.db.NoticeStandsSince(ctx, code, polledAt)
 		if err != nil {
 			return err
 		}
-		if len(standing) == 0 {
+		if !standing {
 			continue
 		}
 		if failing, err := p.db.CountRunsWaitingOn(ctx, string(githubBack)); err != nil || failing > 0 {

@@ -47,6 +47,19 @@ func TestATurnToWriteIsLookedForEachMinute(t *testing.T) {
 	i.Expect(0, "notices")
 }
 
+func TestOnlyALaterPollClearsGitHubsNotice(t *testing.T) {
+	t.Parallel()
+	i := flowtest.New(t)
+	pauses := pausesOn(i, t.TempDir())
+	before, err := i.DB.Now(t.Context())
+	i.Check(err)
+	_ = pauses.Fault(t.Context(), github.ErrTokenRefused, true)
+	i.Check(pauses.GitHubAnswers(t.Context(), before))
+	i.Expect(1, "notices WHERE cleared_at IS NULL")
+	i.Check(pauses.GitHubAnswers(t.Context(), before.Add(time.Hour)))
+	i.Expect(0, "notices WHERE cleared_at IS NULL")
+}
+
 func TestAFullDiskIsWaitedOut(t *testing.T) {
 	t.Parallel()
 	i, dir := flowtest.New(t), filepath.Join(t.TempDir(), "state")

@@ -54,8 +54,8 @@ SELECT polled_to FROM owner_listings WHERE owner_id = $1;
 INSERT INTO owner_listings (owner_id, polled_to) VALUES ($1, $2)
 ON CONFLICT (owner_id) DO UPDATE SET polled_to = greatest(owner_listings.polled_to, excluded.polled_to);
 
--- name: RunAge :one
-SELECT (clock_timestamp() - created_at)::interval FROM flow_runs WHERE id = $1;
+-- name: RunTimes :one
+SELECT created_at, now()::timestamptz AS now FROM flow_runs WHERE id = $1;
 
 -- name: BusyRepositories :many
 -- Those in which a closing or a push would change what factory does.

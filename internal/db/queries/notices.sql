@@ -7,6 +7,9 @@ UPDATE notices SET cleared_at = now() WHERE code = $1 AND subject = $2 AND clear
 -- name: StandingNoticeSubjects :many
 SELECT subject FROM notices WHERE code = $1 AND cleared_at IS NULL;
 
+-- name: NoticeStandsSince :one
+SELECT EXISTS (SELECT FROM notices WHERE code = @code AND cleared_at IS NULL AND created_at < @since);
+
 -- name: QueueMessage :exec
 INSERT INTO outbox (message) VALUES ($1);
 
