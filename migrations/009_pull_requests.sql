@@ -42,7 +42,8 @@ CREATE TABLE pull_requests (
     listed_at       timestamptz NOT NULL DEFAULT 'epoch', -- its newest update that a listing showed
     read_at         timestamptz NOT NULL DEFAULT 'epoch', -- its newest update that was read
     base_hint_at    timestamptz NOT NULL DEFAULT 'epoch', -- the newest closing of another pull request
-    confirmed       boolean NOT NULL DEFAULT false, -- two readings in a row showed the same update
+    read_since      timestamptz NOT NULL DEFAULT 'epoch', -- when read_at was first seen
+    confirmed       boolean NOT NULL DEFAULT false, -- a reading a second after that showed the same update
     nudges          integer NOT NULL DEFAULT 0,
     events_seen     integer NOT NULL DEFAULT 0, -- how many events its items had at the last reading
     due_at          timestamptz DEFAULT now(),

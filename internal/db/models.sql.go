@@ -214,6 +214,7 @@ type PullRequest struct {
 	ListedAt       time.Time  `json:"listed_at"`
 	ReadAt         time.Time  `json:"read_at"`
 	BaseHintAt     time.Time  `json:"base_hint_at"`
+	ReadSince      time.Time  `json:"read_since"`
 	Confirmed      bool       `json:"confirmed"`
 	Nudges         int        `json:"nudges"`
 	EventsSeen     int        `json:"events_seen"`

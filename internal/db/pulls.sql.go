@@ -82,7 +82,7 @@ func (q *Queries) GetFollowUp(ctx context.Context, itemID int64) (FollowUp, erro
 }
 
 const getPull = `-- name: GetPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2
 `
 
 func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -121,6 +121,7 @@ func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRe
 		&i.ListedAt,
 		&i.ReadAt,
 		&i.BaseHintAt,
+		&i.ReadSince,
 		&i.Confirmed,
 		&i.Nudges,
 		&i.EventsSeen,
@@ -165,7 +166,7 @@ func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) 
 }
 
 const lockPull = `-- name: LockPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -204,6 +205,7 @@ func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullR
 		&i.ListedAt,
 		&i.ReadAt,
 		&i.BaseHintAt,
+		&i.ReadSince,
 		&i.Confirmed,
 		&i.Nudges,
 		&i.EventsSeen,
@@ -315,8 +317,8 @@ SET title = $1, url = $2, state = $3, standing = $4, stuck = $5, ready = $6, bas
     ci_since = $18, ci_due_at = $19,
     fix_rounds = $20, ci_rounds = $21, conflict_rounds = $22,
     ready_at = $23, merged_at = $24, closed_at = $25,
-    read_at = $26, confirmed = $27, events_seen = $28, due_at = $29
-WHERE repo_id = $30 AND number = $31
+    read_at = $26, read_since = $27, confirmed = $28, events_seen = $29, due_at = $30
+WHERE repo_id = $31 AND number = $32
 `
 
 type SavePullParams struct {
@@ -346,6 +348,7 @@ type SavePullParams struct {
 	MergedAt       *time.Time `json:"merged_at"`
 	ClosedAt       *time.Time `json:"closed_at"`
 	ReadAt         time.Time  `json:"read_at"`
+	ReadSince      time.Time  `json:"read_since"`
 	Confirmed      bool       `json:"confirmed"`
 	EventsSeen     int        `json:"events_seen"`
 	DueAt          *time.Time `json:"due_at"`
@@ -381,6 +384,7 @@ func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
 		arg.MergedAt,
 		arg.ClosedAt,
 		arg.ReadAt,
+		arg.ReadSince,
 		arg.Confirmed,
 		arg.EventsSeen,
 		arg.DueAt,

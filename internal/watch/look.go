@@ -45,6 +45,7 @@ func (w *Watcher) look(r *flow.Run) (flow.Ending, error) {
 
 // sighting is a reading of GitHub, with how the row stood just before it.
 type sighting struct {
+	Began      time.Time            `json:"began"` // by the database's clock
 	Nudges     int                  `json:"nudges"`
 	Events     int                  `json:"events"`
 	Pull       github.Pull          `json:"pull"`
@@ -58,6 +59,9 @@ func (v visit) read(ctx context.Context) (seen sighting, err error) {
 		return seen, err
 	}
 	seen.Nudges, seen.FeedbackID = row.Nudges, row.FeedbackID
+	if seen.Began, err = v.DB.Now(ctx); err != nil {
+		return seen, err
+	}
 	if seen.Events, err = v.DB.CountPullEvents(ctx, v.RepoID, v.Number); err != nil {
 		return seen, err
 	}
@@ -85,9 +89,8 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 	if err != nil || events != seen.Events { // the sighting may be from before a push; the row stays due
 		return false, err
 	}
-	pull, nudged := seen.Pull, row.Nudges != seen.Nudges
-	// Update times are whole seconds, so only a second reading shows all that one stands for.
-	row.Confirmed, row.ReadAt, row.EventsSeen = !nudged && pull.UpdatedAt.Equal(row.ReadAt), pull.UpdatedAt, events
+	pull := seen.Pull
+	recordReading(row, seen, now)
 	row.Title, row.URL, row.BaseBranch, row.FeedbackID = pull.Title, pull.URL, pull.BaseRef, seen.FeedbackID
 
 	var next action
@@ -97,7 +100,7 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 		err = v.recordEnd(ctx, tx, row, pull, now)
 	}
 	switch {
-	case !row.Confirmed || nudged:
+	case !row.Confirmed:
 		row.DueAt = new(now.Add(time.Second))
 	case next.Again > 0:
 		row.DueAt = new(now.Add(next.Again))
@@ -137,6 +140,16 @@ func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen
 		return next, err
 	}
 	return next, v.startItem(ctx, tx, row, seen.Pull, past, next)
+}
+
+// recordReading confirms an update once its second is over. Update times are whole
+// seconds, so until then more can happen without changing the time.
+func recordReading(row *db.PullRequest, seen sighting, now time.Time) {
+	if !seen.Pull.UpdatedAt.Equal(row.ReadAt) {
+		row.ReadAt, row.ReadSince = seen.Pull.UpdatedAt, now
+	}
+	row.Confirmed = row.Nudges == seen.Nudges && seen.Began.Sub(row.ReadSince) >= time.Second
+	row.EventsSeen = seen.Events
 }
 
 func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, past history, now time.Time) error {

@@ -174,7 +174,7 @@ func (v visit) update(ctx context.Context, tx *db.Tx, change func(row *db.PullRe
 		CI: row.CI, CISHA: row.CISHA, CIChecks: row.CIChecks, CIRerun: row.CIRerun, CISince: row.CISince, CIDueAt: row.CIDueAt,
 		FixRounds: row.FixRounds, CIRounds: row.CIRounds, ConflictRounds: row.ConflictRounds,
 		ReadyAt: row.ReadyAt, MergedAt: row.MergedAt, ClosedAt: row.ClosedAt,
-		ReadAt: row.ReadAt, Confirmed: row.Confirmed, EventsSeen: row.EventsSeen, DueAt: row.DueAt,
+		ReadAt: row.ReadAt, ReadSince: row.ReadSince, Confirmed: row.Confirmed, EventsSeen: row.EventsSeen, DueAt: row.DueAt,
 	})
 }
 

@@ -75,7 +75,7 @@ SET title = @title, url = @url, state = @state, standing = @standing, stuck = @s
     ci_since = @ci_since, ci_due_at = @ci_due_at,
     fix_rounds = @fix_rounds, ci_rounds = @ci_rounds, conflict_rounds = @conflict_rounds,
     ready_at = @ready_at, merged_at = @merged_at, closed_at = @closed_at,
-    read_at = @read_at, confirmed = @confirmed, events_seen = @events_seen, due_at = @due_at
+    read_at = @read_at, read_since = @read_since, confirmed = @confirmed, events_seen = @events_seen, due_at = @due_at
 WHERE repo_id = @repo_id AND number = @number;
 
 -- name: InsertFollowUp :exec
