@@ -27,7 +27,12 @@ func TestFromAnEditedIssueToAPullRequest(t *testing.T) {
 	stale := d.AwaitDraft(issue.Number, 1).Approvals[0]
 
 	issue.Edit(w.Maintainer, "Say goodbye.")
-	shown := me.get(approvalPath(stale)).is(http.StatusOK, "was edited", "Say goodbye.", "Redraft")
+	var shown page
+	testkit.Eventually(t, "GitHub to answer within the page's patience", func() bool {
+		shown = me.get(approvalPath(stale))
+		return !strings.Contains(shown.html, "GitHub did not answer")
+	})
+	shown.is(http.StatusOK, "was edited", "Say goodbye.", "Redraft")
 	seen := url.Values{"edit": regexp.MustCompile(`name="edit" value="(\w+)"`).FindStringSubmatch(shown.html)[1:]}
 	me.post(approvalPath(stale), approve(stale)).is(http.StatusConflict, "edited")
 	issue.Edit(w.Maintainer, "Say something unseen.")

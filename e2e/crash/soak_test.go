@@ -54,7 +54,6 @@ func TestSoak(t *testing.T) {
 	s.World = rig.New(t, rig.Options{DatabaseURL: s.database.URL(), Agent: agent.Options{CostUSD: runCost, Delay: 300 * time.Millisecond}})
 	// A day pays for three quarters of the work, so the budget is met while things go wrong.
 	s.Config.Budget = config.Budget{RunUSD: runCap, ItemUSD: 30, DailyUSD: 1.5 * runCost * float64(s.issues)}
-	s.Config.Timezone = rig.Must(config.ParseZone(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))) // where it is noon
 	s.Config.Claude.Concurrency = slots
 	for range 3 {
 		s.daemons = append(s.daemons, s.Serve())

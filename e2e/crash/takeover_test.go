@@ -180,7 +180,7 @@ func TestAFrozenInstanceWakesAndChangesNothing(t *testing.T) {
 	expireHeartbeats(w)
 	second := w.Serve()
 	it := second.Await(issue.Number, work.PROpen)
-	testkit.Eventually(t, "the last message to go out", func() bool { return atRest(w) })
+	testkit.Eventually(t, "the last message to go out", func() bool { return atRest(w) && w.Count("outbox") == 0 })
 	rig.Equal(t, "runs", rig.Outcomes(it), "done lost done")
 	rig.Equal(t, "the charge for a run that may still be spending", it.Runs[1].CostUSD, w.Config.Budget.RunUSD)
 

@@ -47,9 +47,10 @@ func TestApprovalIsOfWhatWasRead(t *testing.T) {
 	rig.Contains(t, "the refusal", refused.Stderr, "was edited", "-Another line.", "+A different line.")
 
 	issue.Edit(w.Maintainer, "One line.\r\nAnother line.\r\n\r\n")
-	w.GitHub.Once(github.RouteGetIssue, github.Fault{Status: http.StatusBadGateway})
+	mend := w.GitHub.Intercept(func(github.Request) *github.Fault { return &github.Fault{Status: http.StatusBadGateway} })
 	approval := api.Approve{Digest: request.Digest}
 	rig.Equal(t, "with GitHub down", decide(d, request.ID, "approve", approval), "503 github_unavailable")
+	mend()
 
 	// The comment is stored, on the second page, and its answer is lost.
 	for i := range 120 {

@@ -14,11 +14,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// awayFromMidnight picks a time zone in which the day cannot end during the test.
-func awayFromMidnight(w *rig.World) {
-	w.Config.Timezone = rig.Must(config.ParseZone(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)))
-}
-
 func TestAnAgentThatAlwaysFailsStopsAtTheItemsBudget(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{
@@ -84,7 +79,6 @@ func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 1, Delay: 300 * time.Millisecond}})
 	w.Config.Budget, w.Config.Claude.Concurrency = config.Budget{RunUSD: 1.2, ItemUSD: 10, DailyUSD: 2.5}, 1
-	awayFromMidnight(w)
 	d := w.ServeSkewed(rig.Ahead)
 	w.ServeSkewed(rig.Behind)
 	labelMany(w, 4)

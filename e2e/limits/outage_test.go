@@ -41,7 +41,7 @@ func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 			d.Approve(issue.Number)
 			testkit.Eventually(t, "the outage to be noticed and outlasted", func() bool {
 				skipBackoff(w)
-				return w.Count("flow_runs WHERE waits > 5") == 1 && len(w.Messages(c.begins)) > 0
+				return w.Count("flow_runs WHERE waits > 5 AND item_id IS NOT NULL") == 1 && len(w.Messages(c.begins)) > 0
 			})
 
 			down.Store(false)
@@ -147,6 +147,7 @@ func TestTheUsageLimitPausesAllStartsAcrossRestarts(t *testing.T) {
 	const waiting = "flow_runs WHERE job_id IS NULL AND wake_at > now() AND wait_reason LIKE '%usage limit%'"
 	w.AwaitCount(waiting, 2)
 	rig.Equal(t, "pauses that end at the reset", w.Count("pauses WHERE until - now() BETWEEN '50 minutes' AND '61 minutes'"), 1)
+	w.AwaitCount("outbox", 0) // a message that is under way may be sent twice
 	d.Kill()
 	skipBackoff(w)
 	d.Start()

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/e2e/rig"
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/agent"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -22,8 +21,6 @@ func sums(costs []view.Cost) (text string) {
 func TestCostsOutliveTheirItems(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Agent: agent.Options{CostUSD: 0.25}})
-	// A zone in which it is about noon, so that the day does not end during the test.
-	w.Config.Timezone = rig.Must(config.ParseZone(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)))
 	d := w.Serve()
 	rig.Contains(t, "costs at first", d.Run("costs"), "$0.00 of $50.00")
 	issue := w.Label("Greet", "Say hello.")

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
@@ -59,9 +60,10 @@ func TestIntakeSurvivesFaults(t *testing.T) {
 	d.AwaitDraft(1, 1)
 
 	// The daemon dies when GitHub has made the issue and has yet to say so.
-	w.GitHub.Once(github.RouteCreateIssue, github.Fault{After: d.Kill})
+	var killed atomic.Bool
+	w.GitHub.Once(github.RouteCreateIssue, github.Fault{After: func() { d.Kill(); killed.Store(true) }})
 	d.Try(submit("The daemon is killed")...)
-	testkit.Eventually(t, "the daemon to be killed", func() bool { return !d.Running() })
+	testkit.Eventually(t, "the daemon to be killed", killed.Load)
 	d.Start()
 	rig.Equal(t, "the item after the crash", d.AwaitDraft(2, 1).ID, *runJSON[api.Receipt](d, submit("The daemon is killed")...).ItemID)
 

@@ -84,6 +84,9 @@ func TestOutcomesThatCallForNoRepair(t *testing.T) {
 		rig.Equal(t, p.ref()+"messages", len(w.Messages(p.ref())), 1)
 	}
 
+	// A poll that was under way may start one more look.
+	w.AwaitRequests(github.RouteListIssues, 3)
+	w.AwaitCount("flow_runs WHERE flow LIKE 'watch-%'", 0)
 	w.GitHub.ClearRequests()
 	w.AwaitRequests(github.RouteListIssues, 3)
 	for _, request := range w.GitHub.Requests() {

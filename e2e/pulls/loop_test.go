@@ -72,6 +72,7 @@ func TestWhatClaudeCannotSettleGoesToAPerson(t *testing.T) {
 	})
 	d := w.Serve()
 	p := ownPulls(d, "Greet")[0]
+	w.Repo.SetStatus(p.head(), github.Status{Context: "test", State: "pending"}) // or CI is given up after two minutes
 
 	w.AwaitMessage(p.ref(), "needs a person", "1 finding that must be fixed", "changed nothing")
 	answer := p.Threads()[0].Comments[1].Body

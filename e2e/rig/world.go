@@ -2,9 +2,11 @@ package rig
 
 import (
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -46,6 +48,7 @@ type World struct {
 
 	// Config and Env may be changed at any time; a daemon reads them when it starts.
 	// The config polls each second, paces nothing, and leaves pull requests alone.
+	// In its time zone it is about noon, so no day ends during a test.
 	Config *config.Config
 	Env    map[string]string
 
@@ -68,6 +71,7 @@ func New(tb testing.TB, opts Options) *World {
 	cfg.Repos, cfg.GitHub.URL, cfg.GitHub.WritesPerMinute = []string{RepoName}, w.GitHub.URL, 0
 	cfg.Schedules = config.Schedules{PollIssues: everySecond}
 	cfg.Review.Auto, cfg.Review.AutoFix, cfg.CI.Fix, cfg.CI.FixConflicts = false, false, false, false
+	cfg.Timezone = Must(config.ParseZone(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)))
 	cfg.Console.Listen = "127.0.0.1:0"
 	w.Env = map[string]string{
 		"GITHUB_TOKEN": w.Account.Token, "ANTHROPIC_API_KEY": "made-up-" + rand.Text(), "DISCORD_WEBHOOK_URL": w.Discord.URL,

@@ -40,7 +40,7 @@ func TestAFloodOfLabelsLeavesOthersTheirClaims(t *testing.T) {
 	rig.Equal(t, "its issue was read", arrived, true)
 	atMost(t, "writes while it was claimed", overtaken, 25)
 	atMost(t, "issues of the flood that were read", len(w.GitHub.Requests(github.RouteGetIssue)), 100)
-	atMost(t, "open claims", w.Count("flow_runs WHERE flow = 'claim'"), 25)
+	atMost(t, "open claims of the flood", w.Count(fmt.Sprintf("flow_runs WHERE flow = 'claim' AND party = %d", w.Repo.ID)), 25)
 }
 
 func TestAFloodOfItemsLeavesOthersTheirSlots(t *testing.T) {

@@ -42,6 +42,7 @@ func TestWebhooks(t *testing.T) {
 	w.Env["FACTORY_WEBHOOK_SECRET"] = key
 	d.Start()
 	d.Run("schedules", "freeze", "poll_issues", "--for", "1h", "--reason", "A release")
+	w.AwaitCount("flow_runs", 0) // the news of the freeze has gone out
 	expect("another secret", http.StatusUnauthorized, "does not match")(d.Deliver("other", "issues", labelled))
 	expect("a large body", http.StatusRequestEntityTooLarge, "2 MiB")(d.Deliver(key, "issues", labelled+strings.Repeat(" ", 2<<20)))
 	expect("no JSON", http.StatusBadRequest, "payload")(d.Deliver(key, "issues", "{"))

@@ -42,7 +42,9 @@ func TestCleanupKeepsActiveWorkCyclesAndCosts(t *testing.T) {
 	rig.Equal(t, "items with transcripts", fmt.Sprint(rig.SQL[int64](w,
 		"SELECT DISTINCT coalesce(a.item_id, 0) FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id")), fmt.Sprint([]int64{waiting.ID}))
 	repo := rig.SQL[int64](w, "SELECT id FROM repositories")[0]
-	rig.Equal(t, "workspaces", fmt.Sprint(names(t, inState("workspaces"))), fmt.Sprintf("[item-%d]", waiting.ID))
+	testkit.Eventually(t, "only the waiting item to have a workspace", func() bool {
+		return fmt.Sprint(names(t, inState("workspaces"))) == fmt.Sprintf("[item-%d]", waiting.ID)
+	})
 	rig.Equal(t, "caches", fmt.Sprint(names(t, inState("cache"))), fmt.Sprintf("[%d]", repo))
 	rig.Equal(t, "mirrors", fmt.Sprint(names(t, inState("git/mirrors"))), fmt.Sprintf("[%d.git]", repo))
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"math"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -36,10 +37,11 @@ var (
 type rig struct {
 	claude.Options
 	claude.Request
-	t      *testing.T
-	mode   string
-	model  *model.Server
-	events []claude.Event
+	t       *testing.T
+	mode    string
+	model   *model.Server
+	events  []claude.Event
+	patient bool
 }
 
 func newRig(t *testing.T, script model.Script) *rig {
@@ -79,6 +81,9 @@ func (r *rig) runner() *claude.Runner {
 	runner, err := claude.NewRunner(box, r.Options)
 	if err != nil {
 		r.t.Fatal(err)
+	}
+	if r.patient {
+		runner.BePatient()
 	}
 	return runner
 }
@@ -128,6 +133,27 @@ func (r *rig) seen() model.Conversation {
 		r.t.Fatal("the model got no request")
 	}
 	return requests[len(requests)-1]
+}
+
+// refusingURL is a port that refuses connections, and that no other test can be given.
+func refusingURL(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	// A connection to it keeps the port bound after the listener has gone.
+	client, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, err := listener.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = client.Close(), server.Close() })
+	return "http://" + listener.Addr().String()
 }
 
 func eventsOf[E claude.Event](r *rig) []E {

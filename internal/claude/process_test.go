@@ -47,8 +47,8 @@ func TestKilledRunCanBeCharged(t *testing.T) {
 
 func TestOutputPutsOffTheSilenceTimeout(t *testing.T) {
 	t.Parallel()
-	r := newScriptRig(t, "for i in 1 2 3 4 5 6; do echo; sleep 1; done; "+printResult)
-	r.SilenceTimeout = 5 * time.Second
+	r := newScriptRig(t, "for i in $(seq 16); do echo; sleep 1; done; "+printResult)
+	r.SilenceTimeout = 15 * time.Second
 	r.run(claude.Done)
 }
 

@@ -153,6 +153,6 @@ func (r *Runner) spec(q Request, program string) sandbox.Spec {
 	spec.WritePaths = slices.Concat(spec.WritePaths, []string{q.ConfigDir})
 	spec.Hosts = slices.Concat(spec.Hosts, []string{r.apiHost})
 	spec.Stdin = strings.NewReader(q.stdin())
-	spec.Grace = grace
+	spec.Grace = r.grace
 	return spec
 }

@@ -84,11 +84,7 @@ func TestOutcomesOfTheRealCLI(t *testing.T) {
 		"declined":           {steps{model.Refuse()}, nil, claude.Refusal},
 		"nothing to resume":  {nil, func(r *rig) { r.Resume = true }, claude.SessionNotFound},
 		"bad session id":     {nil, func(r *rig) { r.SessionID = "one" }, claude.Crashed},
-		"no connection": {nil, func(r *rig) {
-			gone := model.Start(model.Always())
-			gone.Close()
-			r.BaseURL = gone.URL
-		}, claude.APIUnavailable},
+		"no connection":      {nil, func(r *rig) { r.BaseURL = refusingURL(r.t) }, claude.APIUnavailable},
 	}
 	var all sync.WaitGroup
 	for name, test := range tests {
@@ -147,6 +143,7 @@ func TestInterruptAndResume(t *testing.T) {
 	if claude.HasSession(r.ConfigDir, r.SessionID) {
 		t.Error("the session exists before its first run")
 	}
+	r.patient = true
 	first := r.runUntil(func() bool { return r.has("started") }, claude.Interrupted)
 	wantUSD(t, "the interrupted run's estimate", first.Usage.EstimatedUSD, 1)
 	if !claude.HasSession(r.ConfigDir, r.SessionID) {
@@ -156,11 +153,8 @@ func TestInterruptAndResume(t *testing.T) {
 	r.Resume, r.Prompt = true, "Carry on."
 	second := r.run(claude.Done)
 	wantUSD(t, "the second run's estimate", second.Usage.EstimatedUSD, 0.5)
-	// On a starved machine the first run can be killed before it reports.
-	if first.CostReported {
-		wantUSD(t, "the interrupted run's cost", first.CostUSD, 1)
-		wantUSD(t, "the session's cost", second.CostUSD, 1.5)
-	}
+	wantUSD(t, "the interrupted run's cost", first.CostUSD, 1)
+	wantUSD(t, "the session's cost", second.CostUSD, 1.5)
 	if c := r.seen(); c.FirstPrompt != "Do the task." || c.Prompt != "Carry on." || c.Run != 2 || len(c.Results) != 1 {
 		t.Errorf("the model saw run %d, from %q to %q, with results %v", c.Run, c.FirstPrompt, c.Prompt, c.Results)
 	}
@@ -169,6 +163,7 @@ func TestInterruptAndResume(t *testing.T) {
 func TestInterruptKeepsTheReportedCost(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, model.Always(model.Read("missing").Costs(1), model.Wait(nil)))
+	r.patient = true
 	result := r.runUntil(func() bool { return r.model.Waiting() == 1 }, claude.Interrupted)
 	wantUSD(t, "the reported cost", result.CostUSD, 1)
 }

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
@@ -49,6 +50,7 @@ type Runner struct {
 	box     *sandbox.Sandbox
 	opts    Options
 	apiHost string
+	grace   time.Duration
 }
 
 // NewRunner checks the options and that Claude Code is installed.
@@ -69,7 +71,7 @@ func NewRunner(box *sandbox.Sandbox, opts Options) (*Runner, error) {
 		opts.Masker = new(secret.Masker)
 	}
 	opts.Masker.Add(opts.Credential.Value)
-	return &Runner{box: box, opts: opts, apiHost: host}, nil
+	return &Runner{box: box, opts: opts, apiHost: host, grace: grace}, nil
 }
 
 // Find returns the file behind a command. Each run looks again, because an
