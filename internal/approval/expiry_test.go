@@ -30,6 +30,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T, ttl time.Duration) *desk {
+	t.Helper()
 	d := &desk{Instance: flowtest.New(t), t: t}
 	d.Config.Approval.TTL = config.Duration(ttl)
 	notifier, err := notify.New(d.DB, d.Engine, d.Current, secret.Value{}, slog.New(slog.NewTextHandler(&d.news, nil)))
