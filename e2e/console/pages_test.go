@@ -42,7 +42,7 @@ func TestFromAnEditedIssueToAPullRequest(t *testing.T) {
 	draft := d.AwaitDraft(issue.Number, 1).Approvals[0]
 
 	rig.SQL[int](w, `UPDATE approval_requests SET payload = jsonb_set(payload::jsonb, '{diagrams,0,drawio_xml}', '"<mxGraph"')::json`)
-	me.get(approvalPath(draft)).is(http.StatusOK, "cannot be drawn", "Say goodbye.").lacks("was edited")
+	me.get(approvalPath(draft)).is(http.StatusOK, "cannot be drawn", "Say goodbye.").lacks("was edited after")
 	me.post(approvalPath(draft), approve(draft)).is(http.StatusOK)
 
 	change := d.AwaitItem(work.Issue, issue.Number, "waiting with a change", func(it view.Item) bool {

@@ -55,24 +55,25 @@ func (p *Poller) Poll(r *flow.Run, kinds ...work.Kind) error {
 	if err := c.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
 		return err
 	}
-	times, err := c.DB.RunTimes(ctx, r.ID)
-	if err != nil {
-		return err
-	}
-	pollErr := p.roundSince(ctx, r.Config, times.CreatedAt, times.Now)
+	pollErr := p.roundFor(r)
 	return cmp.Or(c.StartClaims(ctx, kinds...), pollErr)
 }
 
-// roundSince returns the result of a round that began no earlier than dueAt. Both times are the database's.
-func (p *Poller) roundSince(ctx context.Context, cfg *config.Config, dueAt, now time.Time) error {
+// roundFor returns the result of a round that began no earlier than the run fell due.
+func (p *Poller) roundFor(r *flow.Run) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.config != cfg { // the labels may be others
-		p.config, p.trails = cfg, map[sourceKey]*trail{}
+	times, err := p.claims.DB.RunTimes(r.Context(), r.ID)
+	if err != nil {
+		return err
 	}
-	if p.lastStart.Before(dueAt) {
-		p.lastStart = now
-		p.lastErr = p.round(ctx)
+	if p.config != r.Config { // the labels may be others
+		p.config, p.trails = r.Config, map[sourceKey]*trail{}
+	}
+	clockWentBack := times.Now.Before(p.lastStart)
+	if p.lastStart.Before(times.CreatedAt) || clockWentBack {
+		p.lastStart = times.Now
+		p.lastErr = p.round(r.Context())
 	}
 	return p.lastErr
 }

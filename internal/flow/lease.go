@@ -86,7 +86,10 @@ func (e *Engine) recordBeat(sent time.Time, alive int, err error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err != nil {
-		e.missedBeat, e.steadyAt = sent, time.Now()
+		e.steadyAt = time.Now()
+		if sent.After(e.missedBeat) {
+			e.missedBeat = sent
+		}
 		return err
 	}
 	if sent.After(e.lastBeat) {

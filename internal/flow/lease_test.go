@@ -16,4 +16,8 @@ func TestABeatThatAFreezeCutShortIsNoOutage(t *testing.T) {
 	if silence := e.Silence(); silence < time.Minute {
 		t.Errorf("silent for %s after a fresh try", silence)
 	}
+	_ = e.recordBeat(e.lastBeat.Add(beatEvery), 0, context.DeadlineExceeded)
+	if e.Silence() == 0 {
+		t.Error("an older try that failed late ended the silence")
+	}
 }

@@ -91,6 +91,9 @@ func (n *Notifier) deliverOne(r *flow.Run, row db.Outbox) error {
 			return err
 		}
 	}
+	if err := ctx.Err(); err != nil { // the grace is for a send that is under way
+		return err
+	}
 	sending, cancel := outlasting(ctx, answerGrace)
 	defer cancel()
 	err = n.discord.send(sending, message, n.discordID(message.Ping))

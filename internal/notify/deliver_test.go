@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow/flowtest"
@@ -32,7 +33,11 @@ func TestAStopWaitsForDiscordsAnswer(t *testing.T) {
 	i.Tx(func(ctx context.Context, tx *db.Tx) error {
 		return notifier.Send(ctx, tx, notify.Message{Event: notify.Raised, Title: "News"})
 	})
-	<-arrived
+	select {
+	case <-arrived:
+	case <-time.After(time.Minute):
+		t.Fatal("nothing was sent")
+	}
 	stop()
 	i.Expect(0, "outbox")
 }
