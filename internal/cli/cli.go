@@ -70,6 +70,9 @@ func Main(args []string) int {
 	return exitCode(err)
 }
 
+// Commands is the tree of commands, to be read and not run. The help does not show a flag's type.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "factory",
