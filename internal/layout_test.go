@@ -21,6 +21,7 @@ var rows = [][]string{
 	{"pause"},
 	{"notify"},
 	{"flow", "claude"},
+	{"inspect"},
 	{"db", "github", "gitwt", "sandbox", "prompt"},
 	{"config", "drawio"},
 	{"work", "secret"},

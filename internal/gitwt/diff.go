@@ -57,6 +57,22 @@ func (l Line) IsAdded() bool { return l.Old == 0 }
 // IsDeleted reports whether the change deletes the line.
 func (l Line) IsDeleted() bool { return l.New == 0 }
 
+// BlobID names the content after the change. It is empty for a deletion or a submodule.
+func (f FileDiff) BlobID() string {
+	if !f.after.isBlob() {
+		return ""
+	}
+	return f.after.ID
+}
+
+// IsNestedRepository reports whether the change leaves a repository at the path that is no submodule.
+func (f FileDiff) IsNestedRepository() bool { return f.after.isNested() }
+
+// IsSubmodule reports whether the path is a submodule before or after the change.
+func (f FileDiff) IsSubmodule() bool {
+	return f.before.Mode == modeGitlink || f.after.Mode == modeGitlink && !f.after.isNested()
+}
+
 // lines yields the lines of all hunks.
 func (f FileDiff) lines() iter.Seq[Line] {
 	return func(yield func(Line) bool) {
@@ -73,11 +89,11 @@ func (f FileDiff) lines() iter.Seq[Line] {
 // Diff compares two commits, file by file. For a pull request, base is the
 // merge base. The error is ErrTooLarge above 64 MiB of text.
 func (m *Mirror) Diff(ctx context.Context, base, sha string) ([]FileDiff, error) {
-	return m.diff(ctx, base, sha, base)
+	return m.DiffTrusting(ctx, base, sha, base)
 }
 
-// diff takes the attributes that mark files as generated from the commit trusted.
-func (m *Mirror) diff(ctx context.Context, base, sha, trusted string) ([]FileDiff, error) {
+// DiffTrusting is Diff, but takes the attributes that mark files as generated from the commit trusted.
+func (m *Mirror) DiffTrusting(ctx context.Context, base, sha, trusted string) ([]FileDiff, error) {
 	files, err := m.plainDiff(ctx, base, sha)
 	if err != nil {
 		return nil, err

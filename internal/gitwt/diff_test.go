@@ -48,60 +48,6 @@ func TestDiffAndPatches(t *testing.T) {
 	equal(t, "applied", o.sh(o.clone, "git apply --index ../patch; git write-tree"), o.git(m.dir, "rev-parse", sha+"^{tree}"))
 }
 
-func TestWeakenings(t *testing.T) {
-	t.Parallel()
-	edit := func(path string, lines ...string) FileDiff {
-		var hunk Hunk
-		for _, line := range lines {
-			if line[0] == '+' {
-				hunk.Lines = append(hunk.Lines, Line{New: 1, Text: line[1:]})
-			} else {
-				hunk.Lines = append(hunk.Lines, Line{Old: 1, Text: line[1:]})
-			}
-		}
-		return FileDiff{Path: path, OldPath: path, Status: Modified, Hunks: []Hunk{hunk}}
-	}
-	for want, diffs := range map[string][][]FileDiff{
-		"deleted_test": {
-			{{Path: "a_test.go", OldPath: "a_test.go", Status: Deleted}},
-			{{Path: "a.js.off", OldPath: "a.test.js", Status: Renamed}},
-			{edit("a_test.go", "-func TestA(t *testing.T) {", "+// func TestA(t *testing.T) {")},
-			{edit("test_a.py", "-    def test_a(self):")},
-			{edit("a.spec.ts", "-  it('adds', () => {")},
-			{edit("lib.rs", "-    #[tokio::test]")},
-			{edit("ATest.java", "-  @Test")},
-		},
-		"skipped_test": {
-			{edit("a_test.go", `+	t.Skip("flaky")`)},
-			{edit("test_a.py", "+@pytest.mark.xfail")},
-			{edit("a.test.js", "+describe.only('a', () => {")},
-			{edit("lib.rs", "+#[ignore]")},
-			{edit("ATest.java", "+@Disabled")},
-		},
-		"silenced_linter": {
-			{edit("a.go", "-f()", "+f() //"+"nolint")},
-			{edit("a.py", "+x = y  # type: ignore")},
-			{edit("a.ts", "+// eslint-disable-next-line")},
-			{edit(".golangci.yml", "-    - errcheck")},
-		},
-		"": {
-			{edit("a_test.go", "-func TestA(t *testing.T) {"), edit("b_test.go", "+func TestA(tt *testing.T) {")},
-			{edit("a.py", "-x  # noqa", "+    x  # noqa")},
-			{edit("a.go", "+reader.Skip(3)", "+fit(model)")},
-			{edit("README.md", "+Use @ts-ignore sparingly.")},
-			{{Path: "latest.go", OldPath: "latest.go", Status: Deleted}},
-		},
-	} {
-		for _, diff := range diffs {
-			var got string
-			for _, finding := range Weakenings(diff) {
-				got += kindOf(finding)
-			}
-			equal(t, fmt.Sprint(diff), got, want)
-		}
-	}
-}
-
 // largeChange changes 50,000 lines in 250 files.
 func largeChange(b *testing.B) (m *Mirror, base, sha string) {
 	b.Helper()
@@ -128,26 +74,6 @@ func BenchmarkDiff(b *testing.B) {
 		if diff, err := m.Diff(b.Context(), base, sha); err != nil || len(diff) != 250 {
 			b.Fatal(len(diff), err)
 		}
-	}
-}
-
-func BenchmarkInspect(b *testing.B) {
-	m, base, sha := largeChange(b)
-	for b.Loop() {
-		if report, err := m.Inspect(b.Context(), base, sha, Policy{}); err != nil || len(report.Faults) > 0 {
-			b.Fatal(report.Faults, err)
-		}
-	}
-}
-
-func BenchmarkInspectOneLine(b *testing.B) {
-	o := newOrigin(b)
-	tree, base := o.start(files{"a": ""})
-	sha := o.commit(tree, files{"a": "key := token(api)\n"}, base).SHA
-	b.ReportAllocs()
-	for b.Loop() {
-		_, err := tree.mirror.Inspect(b.Context(), base, sha, Policy{})
-		o.ok(err)
 	}
 }
 

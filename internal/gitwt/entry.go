@@ -24,7 +24,7 @@ func newEntry(mode, id string) entry {
 	return entry{Mode: mode, ID: id}
 }
 
-// nestedEntry stands for a nested repository in a commit, where Inspect finds
+// nestedEntry stands for a nested repository in a commit, where inspection finds
 // it. Git has no entry for one without commits, and reading one's HEAD would
 // mean trusting a .git that the sandbox wrote.
 func nestedEntry(shaLength int) entry {

@@ -2,9 +2,7 @@ package gitwt
 
 import (
 	"context"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +13,8 @@ const (
 	headerLines     = 30 // leaves room for a licence above it
 )
 
-func isLockfile(name string) bool {
+// IsLockfile reports whether a package manager writes the file to pin versions.
+func IsLockfile(name string) bool {
 	switch path.Base(name) {
 	case "go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml",
 		"bun.lock", "bun.lockb", "deno.lock", "Cargo.lock", "Gemfile.lock", "composer.lock", "poetry.lock",
@@ -40,7 +39,7 @@ func (m *Mirror) markGenerated(ctx context.Context, files []FileDiff, base, trus
 			existing = append(existing, file.OldPath)
 		}
 	}
-	declared, err := m.declaredGenerated(ctx, trusted, all)
+	attributes, err := m.Attribute(ctx, trusted, "linguist-generated", all)
 	if err != nil {
 		return err
 	}
@@ -48,38 +47,12 @@ func (m *Mirror) markGenerated(ctx context.Context, files []FileDiff, base, trus
 	if err != nil {
 		return err
 	}
+	declared := func(name string) bool { return attributes[name] == "set" || attributes[name] == "true" }
 	for i, file := range files {
-		files[i].Lockfile = isLockfile(file.Path) && isLockfile(file.OldPath)
-		files[i].Generated = declared[file.Path] && declared[file.OldPath] || headed[file.Path] && file.Status != Renamed
+		files[i].Lockfile = IsLockfile(file.Path) && IsLockfile(file.OldPath)
+		files[i].Generated = declared(file.Path) && declared(file.OldPath) || headed[file.Path] && file.Status != Renamed
 	}
 	return nil
-}
-
-// declaredGenerated returns the paths that a commit's attributes call linguist-generated.
-func (m *Mirror) declaredGenerated(ctx context.Context, sha string, paths []string) (map[string]bool, error) {
-	// Before version 2.40, git reads attributes from an index but not from a commit.
-	dir, err := os.MkdirTemp(filepath.Join(m.store.root, "scratch"), "")
-	if err != nil {
-		return nil, fileError("read attributes", err)
-	}
-	defer os.RemoveAll(dir)
-	env := []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
-	if _, err := m.run(ctx, command{env: env, args: []string{"read-tree", sha}}); err != nil {
-		return nil, err
-	}
-	out, err := m.run(ctx, command{
-		env:   env,
-		args:  []string{"check-attr", "--cached", "-z", "--stdin", "linguist-generated"},
-		stdin: joinRecords(paths),
-	})
-	if err != nil {
-		return nil, err
-	}
-	declared := map[string]bool{}
-	for answer := range slices.Chunk(records(out), 3) {
-		declared[answer[0]] = answer[2] == "set" || answer[2] == "true"
-	}
-	return declared, nil
 }
 
 // withGeneratedHeader returns the paths whose files open by saying that a program wrote them.

@@ -15,7 +15,7 @@ const branchRefs = "refs/remotes/origin/"
 
 // plainAttributes overrides every .gitattributes, so that a file on disk is its
 // blob byte for byte and only its content decides whether it is binary.
-const plainAttributes = "* -filter -text -eol -ident !working-tree-encoding !diff !merge !conflict-marker-size\n"
+const plainAttributes = "* -text -eol -ident !working-tree-encoding !diff !merge !conflict-marker-size\n"
 
 // Mirror is the local copy of one repository. It is safe for concurrent use.
 type Mirror struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/inspect"
 )
 
 const (
@@ -38,7 +39,7 @@ func (l *loop[R]) judge(ctx context.Context, mirror *gitwt.Mirror, sha string) (
 	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {
 		return nil, nil, err
 	}
-	report, err := mirror.Inspect(ctx, l.job.shownFrom(), sha, gitwt.Policy{
+	report, err := inspect.Commit(ctx, mirror, l.job.shownFrom(), sha, inspect.Policy{
 		Protected: source.Settings.ProtectedPaths, MaxFiles: limits.MaxFiles, MaxLines: limits.MaxDiffLines,
 		Known: l.Masker, Default: source.DefaultSHA,
 	})
@@ -53,12 +54,12 @@ func (l *loop[R]) judge(ctx context.Context, mirror *gitwt.Mirror, sha string) (
 		if err != nil {
 			return nil, nil, err
 		}
-		report.Asks = append(report.Asks, gitwt.Weakenings(files)...)
+		report.Asks = append(report.Asks, inspect.Weakenings(files)...)
 	}
 	return nil, describe(report.Asks), nil
 }
 
-func (l *loop[R]) judgeMerge(ctx context.Context, mirror *gitwt.Mirror, sha string, found []gitwt.Finding) (faults, asks []string, err error) {
+func (l *loop[R]) judgeMerge(ctx context.Context, mirror *gitwt.Mirror, sha string, found []inspect.Finding) (faults, asks []string, err error) {
 	resolution, err := mirror.Resolution(ctx, l.job.parent(), l.job.Merge, sha)
 	for _, path := range resolution.Stray {
 		faults = append(faults, fmt.Sprintf("%q was not in conflict. Undo your edit of it.", path))
@@ -67,13 +68,13 @@ func (l *loop[R]) judgeMerge(ctx context.Context, mirror *gitwt.Mirror, sha stri
 		faults = append(faults, fmt.Sprintf("%q still holds conflict markers.", path))
 	}
 	// The rest of the branch has been pushed already, with whatever approval that took.
-	found = slices.DeleteFunc(found, func(finding gitwt.Finding) bool {
+	found = slices.DeleteFunc(found, func(finding inspect.Finding) bool {
 		return !slices.Contains(resolution.Conflicts, finding.Path) && !slices.Contains(resolution.Edited, finding.Path)
 	})
 	return faults, describe(found), err
 }
 
-func describe(findings []gitwt.Finding) []string {
+func describe(findings []inspect.Finding) []string {
 	const most = 50
 	var lines []string
 	for _, finding := range findings[:min(len(findings), most)] {

@@ -1,8 +1,11 @@
-package gitwt
+package inspect
 
 import (
+	"iter"
 	"regexp"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/gitwt"
 )
 
 // weakeningPatterns knows the common test frameworks and linters.
@@ -38,12 +41,12 @@ func newWeakeningPatterns() weakeningPatterns {
 // Weakenings finds where a diff may make checks pass by asking less of the
 // code: it deletes a test file or test, skips a test or silences a linter. It
 // goes by patterns, so it is a reason to ask a person and proves nothing.
-func Weakenings(files []FileDiff) []Finding {
+func Weakenings(files []gitwt.FileDiff) []Finding {
 	patterns := newWeakeningPatterns()
 	// What is deleted in one place and added in another has only moved.
 	addedTests, deletedLines := map[string]int{}, map[string]int{}
 	for _, file := range files {
-		for line := range file.lines() {
+		for line := range linesOf(file) {
 			if line.IsAdded() {
 				addedTests[strings.TrimSpace(patterns.testCase.FindString(line.Text))]++
 			} else if line.IsDeleted() {
@@ -55,7 +58,7 @@ func Weakenings(files []FileDiff) []Finding {
 	for _, file := range files {
 		switch {
 		case file.Lockfile || file.Generated || patterns.prose.MatchString(file.OldPath):
-		case patterns.testFile.MatchString(file.OldPath) && file.Status == Deleted:
+		case patterns.testFile.MatchString(file.OldPath) && file.Status == gitwt.Deleted:
 			found = append(found, Finding{Path: file.Path, Detail: "a test file is deleted"})
 		case patterns.testFile.MatchString(file.OldPath) && !patterns.testFile.MatchString(file.Path):
 			found = append(found, Finding{Path: file.OldPath, Detail: "a test file is renamed to a name that is not a test's"})
@@ -68,13 +71,13 @@ func Weakenings(files []FileDiff) []Finding {
 	return found
 }
 
-func (p weakeningPatterns) inLines(file FileDiff, addedTests, deletedLines map[string]int) []Finding {
+func (p weakeningPatterns) inLines(file gitwt.FileDiff, addedTests, deletedLines map[string]int) []Finding {
 	moved := func(counts map[string]int, text string) bool {
 		counts[strings.TrimSpace(text)]--
 		return counts[strings.TrimSpace(text)] >= 0
 	}
 	var found []Finding
-	for line := range file.lines() {
+	for line := range linesOf(file) {
 		switch {
 		case line.IsDeleted():
 			if test := p.testCase.FindString(line.Text); test != "" && !moved(addedTests, test) {
@@ -88,4 +91,17 @@ func (p weakeningPatterns) inLines(file FileDiff, addedTests, deletedLines map[s
 		}
 	}
 	return found
+}
+
+// linesOf yields the lines of all hunks.
+func linesOf(file gitwt.FileDiff) iter.Seq[gitwt.Line] {
+	return func(yield func(gitwt.Line) bool) {
+		for _, hunk := range file.Hunks {
+			for _, line := range hunk.Lines {
+				if !yield(line) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,12 +1,10 @@
-package gitwt
+package inspect
 
 import (
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // protection is a set of paths whose change needs a person's approval.
@@ -34,12 +32,8 @@ func newProtections(extra []string) (protections, error) {
 		{"secret scanning settings", []string{".gitleaks.toml", ".gitleaksignore"}},
 	}
 	for _, written := range extra {
-		glob := strings.TrimSuffix(strings.ToLower(written), "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-		if !doublestar.ValidatePattern(glob) {
+		glob, valid := parseGlob(written)
+		if !valid {
 			return nil, fmt.Errorf("the protected path %q is not a valid glob: close or escape its brackets", written)
 		}
 		all = append(all, protection{"matches " + written, []string{glob}})
@@ -53,9 +47,9 @@ func (all protections) covering(name string) string {
 	if name == ".github" { // as a symlink, it would stand for everything protected beneath it
 		return all[0].what
 	}
-	for _, candidate := range append(parents(name), name) {
+	for candidate := range fromTop(name) {
 		for _, p := range all {
-			if slices.ContainsFunc(p.globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, candidate) }) {
+			if matchesAny(p.globs, candidate) {
 				return p.what
 			}
 		}

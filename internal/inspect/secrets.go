@@ -1,4 +1,4 @@
-package gitwt
+package inspect
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/zricethezav/gitleaks/v8/detect"
 
+	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -44,10 +45,10 @@ const (
 	binaryContent
 )
 
-func (m *Mirror) newScanner(ctx context.Context, policy Policy) (*scanner, error) {
+func newScanner(ctx context.Context, mirror *gitwt.Mirror, policy Policy) (*scanner, error) {
 	read := func(name string) ([]byte, error) {
-		content, err := m.ReadFile(ctx, policy.Default, name, maxSettings)
-		if errors.Is(err, ErrNoFile) || errors.Is(err, ErrTooLarge) {
+		content, err := mirror.ReadFile(ctx, policy.Default, name, maxSettings)
+		if errors.Is(err, gitwt.ErrNoFile) || errors.Is(err, gitwt.ErrTooLarge) {
 			return nil, nil
 		}
 		return content, err
@@ -70,8 +71,8 @@ func (m *Mirror) newScanner(ctx context.Context, policy Policy) (*scanner, error
 	return s, nil
 }
 
-func (s *scanner) scan(ctx context.Context, m *Mirror, files []FileDiff) ([]Finding, error) {
-	passages, err := m.addedPassages(ctx, files)
+func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.FileDiff) ([]Finding, error) {
+	passages, err := addedPassages(ctx, mirror, files)
 	if err != nil || len(passages) == 0 {
 		return nil, err
 	}
@@ -134,23 +135,23 @@ func (s *scanner) conceal(findings []Finding) []Finding {
 }
 
 // addedPassages returns the new names, runs of added lines and changed binary files.
-func (m *Mirror) addedPassages(ctx context.Context, files []FileDiff) ([]passage, error) {
+func addedPassages(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.FileDiff) ([]passage, error) {
 	var passages []passage
 	var binaries []string
 	for _, file := range files {
-		if file.Binary && file.after.isBlob() {
-			binaries = append(binaries, file.after.ID)
+		if file.Binary && file.BlobID() != "" {
+			binaries = append(binaries, file.BlobID())
 		}
 	}
-	contents, err := m.blobs(ctx, binaries)
+	contents, err := mirror.ReadBlobs(ctx, binaries)
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range files {
-		if file.Status == Added || file.Status == Renamed {
+		if file.Status == gitwt.Added || file.Status == gitwt.Renamed {
 			passages = append(passages, passage{path: file.Path, text: file.Path, kind: fileName})
 		}
-		if content, ok := contents[file.after.ID]; ok {
+		if content, ok := contents[file.BlobID()]; ok {
 			// Without its NULs, text in UTF-16 reads as plain text; with them, neighbouring strings stay apart.
 			for _, text := range []string{string(content), strings.ReplaceAll(string(content), "\x00", "")} {
 				passages = append(passages, passage{path: file.Path, text: text, kind: binaryContent})
@@ -161,7 +162,7 @@ func (m *Mirror) addedPassages(ctx context.Context, files []FileDiff) ([]passage
 	return passages, nil
 }
 
-func addedRuns(file FileDiff) []passage {
+func addedRuns(file gitwt.FileDiff) []passage {
 	var runs []passage
 	for _, hunk := range file.Hunks {
 		for i := 0; i < len(hunk.Lines); i++ {

@@ -1,4 +1,4 @@
-package gitwt
+package inspect
 
 import (
 	"errors"

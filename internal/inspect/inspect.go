@@ -1,4 +1,6 @@
-package gitwt
+// Package inspect decides what may be committed: what goes back to the agent,
+// and what needs a person. It also tells tests and manifests by their paths.
+package inspect
 
 import (
 	"cmp"
@@ -9,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -58,16 +61,13 @@ type Report struct {
 	Asks   []Finding // need a person's approval
 }
 
-// Inspect judges the change from base to sha by the objects alone, so nothing
+// Commit judges the change from base to sha by the objects alone, so nothing
 // in a tree's directory can sway it.
-func (m *Mirror) Inspect(ctx context.Context, base, sha string, policy Policy) (Report, error) {
+func Commit(ctx context.Context, mirror *gitwt.Mirror, base, sha string, policy Policy) (Report, error) {
 	policy.Default = cmp.Or(policy.Default, base)
 	policy.Known = cmp.Or(policy.Known, &secret.Masker{})
-	if err := checkSHAs(base, sha, policy.Default); err != nil {
-		return Report{}, err
-	}
-	report, err := m.inspect(ctx, base, sha, policy)
-	if errors.Is(err, ErrTooLarge) {
+	report, err := judge(ctx, mirror, base, sha, policy)
+	if errors.Is(err, gitwt.ErrTooLarge) {
 		detail := "the change is too large to inspect; leave out build output, dependencies and data"
 		return Report{Faults: []Finding{{Detail: detail}}}, nil
 	} else if err != nil {
@@ -76,67 +76,64 @@ func (m *Mirror) Inspect(ctx context.Context, base, sha string, policy Policy) (
 	return report, nil
 }
 
-func (m *Mirror) inspect(ctx context.Context, base, sha string, policy Policy) (Report, error) {
+func judge(ctx context.Context, mirror *gitwt.Mirror, base, sha string, policy Policy) (Report, error) {
 	protected, err := newProtections(policy.Protected)
 	if err != nil {
 		return Report{}, err
 	}
-	scanner, err := m.newScanner(ctx, policy)
+	scanner, err := newScanner(ctx, mirror, policy)
 	if err != nil {
 		return Report{}, err
 	}
-	if huge, err := m.hugeFiles(ctx, base, sha); err != nil || len(huge) > 0 {
-		return Report{Faults: scanner.conceal(huge)}, err
-	}
-	files, err := m.diff(ctx, base, sha, policy.Default)
+	written, err := mirror.ChangedBlobs(ctx, base, sha)
 	if err != nil {
 		return Report{}, err
 	}
-	symlinks, err := m.links(ctx, sha)
+	if huge := hugeFiles(written); len(huge) > 0 {
+		return Report{Faults: scanner.conceal(huge)}, nil
+	}
+	files, err := mirror.DiffTrusting(ctx, base, sha, policy.Default)
 	if err != nil {
 		return Report{}, err
 	}
-	escapes, err := m.escapes(ctx, base, symlinks)
+	symlinks, err := mirror.Symlinks(ctx, sha)
 	if err != nil {
 		return Report{}, err
 	}
-	secrets, err := scanner.scan(ctx, m, files)
+	escapes, err := escapingLinks(ctx, mirror, base, symlinks)
+	if err != nil {
+		return Report{}, err
+	}
+	unstored, err := contentForLFS(ctx, mirror, sha, written)
+	if err != nil {
+		return Report{}, err
+	}
+	secrets, err := scanner.scan(ctx, mirror, files)
 	if err != nil {
 		return Report{}, err
 	}
 	return Report{
-		Faults: scanner.conceal(slices.Concat(escapes, nestedRepositories(files), secrets)),
+		Faults: scanner.conceal(slices.Concat(escapes, nestedRepositories(files), unstored, secrets)),
 		Asks:   scanner.conceal(slices.Concat(protectedPaths(files, protected.through(symlinks)), oversized(files, policy))),
 	}, nil
 }
 
-func (m *Mirror) hugeFiles(ctx context.Context, base, sha string) ([]Finding, error) {
-	changes, err := m.changes(ctx, base, sha)
-	if err != nil {
-		return nil, err
-	}
-	var ids []string
-	for _, c := range changes {
-		if c.New.isBlob() {
-			ids = append(ids, c.New.ID)
-		}
-	}
-	sizes, err := m.blobSizes(ctx, ids)
+func hugeFiles(written []gitwt.Blob) []Finding {
 	var huge []Finding
-	for _, c := range changes {
-		if size := sizes[c.New.ID]; size > maxBlob {
-			detail := fmt.Sprintf("a file of %d MiB, and the limit is %d MiB; leave it out", size>>20, maxBlob>>20)
-			huge = append(huge, Finding{Path: c.Path, Detail: detail})
+	for _, blob := range written {
+		if blob.Size > maxBlob {
+			detail := fmt.Sprintf("a file of %d MiB, and the limit is %d MiB; leave it out", blob.Size>>20, maxBlob>>20)
+			huge = append(huge, Finding{Path: blob.Path, Detail: detail})
 		}
 	}
-	return huge, err
+	return huge
 }
 
-func (m *Mirror) escapes(ctx context.Context, base string, after links) ([]Finding, error) {
+func escapingLinks(ctx context.Context, mirror *gitwt.Mirror, base string, after links) ([]Finding, error) {
 	if len(after) == 0 {
 		return nil, nil
 	}
-	before, err := m.links(ctx, base)
+	before, err := mirror.Symlinks(ctx, base)
 	if err != nil {
 		return nil, err
 	}
@@ -148,10 +145,10 @@ func (m *Mirror) escapes(ctx context.Context, base string, after links) ([]Findi
 	return found, nil
 }
 
-func nestedRepositories(files []FileDiff) []Finding {
+func nestedRepositories(files []gitwt.FileDiff) []Finding {
 	var found []Finding
 	for _, file := range files {
-		if file.after.isNested() {
+		if file.IsNestedRepository() {
 			detail := "a git repository inside the repository; remove the directory, or only its .git to keep the files"
 			found = append(found, Finding{Path: file.Path, Detail: detail})
 		}
@@ -159,12 +156,12 @@ func nestedRepositories(files []FileDiff) []Finding {
 	return found
 }
 
-func protectedPaths(files []FileDiff, protected protections) []Finding {
+func protectedPaths(files []gitwt.FileDiff, protected protections) []Finding {
 	var found []Finding
 	for _, file := range files {
 		for _, name := range slices.Compact([]string{file.OldPath, file.Path}) {
 			what := protected.covering(name)
-			if file.before.Mode == modeGitlink || file.after.Mode == modeGitlink && !file.after.isNested() {
+			if file.IsSubmodule() {
 				what = "a submodule"
 			}
 			if what != "" {
@@ -176,7 +173,7 @@ func protectedPaths(files []FileDiff, protected protections) []Finding {
 }
 
 // oversized does not count lockfiles and generated files.
-func oversized(files []FileDiff, policy Policy) []Finding {
+func oversized(files []gitwt.FileDiff, policy Policy) []Finding {
 	var count, lines int
 	for _, file := range files {
 		if !file.Lockfile && !file.Generated {

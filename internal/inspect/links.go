@@ -1,37 +1,12 @@
-package gitwt
+package inspect
 
 import (
-	"context"
 	"path"
 	"strings"
 )
 
 // links holds the symlinks of a commit: each one's target, by path.
 type links map[string]string
-
-func (m *Mirror) links(ctx context.Context, sha string) (links, error) {
-	entries, err := m.entries(ctx, sha)
-	if err != nil {
-		return nil, err
-	}
-	var ids []string
-	for name, e := range entries {
-		if e.Mode == modeSymlink {
-			ids = append(ids, e.ID)
-		} else {
-			delete(entries, name)
-		}
-	}
-	targets, err := m.blobs(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	all := links{}
-	for name, e := range entries {
-		all[name] = string(targets[e.ID])
-	}
-	return all, nil
-}
 
 // resolve follows a path as a file system would. It is not inside if it leaves
 // the repository, enters a .git or never ends.

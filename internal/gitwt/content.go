@@ -1,0 +1,71 @@
+package gitwt
+
+import (
+	"context"
+	"maps"
+)
+
+// Blob is a file or symlink of a commit, without its content.
+type Blob struct {
+	Path, ID  string
+	Size      int
+	IsSymlink bool
+}
+
+// ChangedBlobs returns the files and symlinks that sha adds to base or changes,
+// sorted by path. Unlike Diff it reads no content, so it copes with any size.
+func (m *Mirror) ChangedBlobs(ctx context.Context, base, sha string) ([]Blob, error) {
+	changes, err := m.changes(ctx, base, sha)
+	if err != nil {
+		return nil, err
+	}
+	var changed []Blob
+	var ids []string
+	for _, c := range changes {
+		if c.New.isBlob() {
+			changed = append(changed, Blob{Path: c.Path, ID: c.New.ID, IsSymlink: c.New.Mode == modeSymlink})
+			ids = append(ids, c.New.ID)
+		}
+	}
+	sizes, err := m.blobSizes(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for i, blob := range changed {
+		changed[i].Size = sizes[blob.ID]
+	}
+	return changed, nil
+}
+
+// ReadBlobs returns the content of each blob, by id. The error is ErrTooLarge above 64 MiB in all.
+func (m *Mirror) ReadBlobs(ctx context.Context, ids []string) (map[string][]byte, error) {
+	if err := checkSHAs(ids...); err != nil {
+		return nil, err
+	}
+	return m.blobs(ctx, ids)
+}
+
+// Symlinks returns the target of every symlink of a commit, by path.
+func (m *Mirror) Symlinks(ctx context.Context, sha string) (map[string]string, error) {
+	if err := checkSHAs(sha); err != nil {
+		return nil, err
+	}
+	links, err := m.entries(ctx, sha)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(links, func(_ string, e entry) bool { return e.Mode != modeSymlink })
+	var ids []string
+	for _, link := range links {
+		ids = append(ids, link.ID)
+	}
+	contents, err := m.blobs(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	targets := map[string]string{}
+	for name, link := range links {
+		targets[name] = string(contents[link.ID])
+	}
+	return targets, nil
+}
