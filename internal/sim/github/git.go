@@ -14,6 +14,12 @@ type Files map[string]string
 // Deleted is the content that removes a file.
 const Deleted = "\x00deleted"
 
+const submodulePrefix = "\x00submodule "
+
+// Submodule is the content that makes a path a gitlink to a commit. Its entry
+// in .gitmodules is up to the caller.
+func Submodule(sha string) string { return submodulePrefix + sha }
+
 // Commit is one commit, as read back from a repository.
 type Commit struct {
 	SHA, Author, Email, Message string
@@ -37,6 +43,12 @@ func (r *Repo) ForcePush(by *User, branch, rev string) {
 	defer r.s.lock()()
 	r.git("update-ref", branchRef(branch), rev)
 	r.followBranches(by)
+}
+
+// Tag puts an annotated tag on a branch or commit.
+func (r *Repo) Tag(name, rev string) {
+	defer r.s.lock()()
+	r.git("-c", "user.name="+r.owner.Login, "-c", "user.email="+r.owner.email(), "tag", "--annotate", "--message="+name, "--", name, rev)
 }
 
 // DeleteBranch removes a branch, which closes its pull requests.
@@ -131,6 +143,10 @@ func (r *Repo) commit(by *User, branch, parent, message string, files Files) str
 			fmt.Fprintf(&in, "D \"%s\"\n", quote.Replace(path))
 			continue
 		}
+		if sha, ok := strings.CutPrefix(content, submodulePrefix); ok {
+			fmt.Fprintf(&in, "M 160000 %s \"%s\"\n", sha, quote.Replace(path))
+			continue
+		}
 		if strings.HasPrefix(content, "#!") {
 			mode = "100755"
 		}
@@ -139,7 +155,7 @@ func (r *Repo) commit(by *User, branch, parent, message string, files Files) str
 	in.WriteString("\nget-mark :1\n")
 	out, ok := r.tryGit(in.String(), "fast-import", "--quiet")
 	if !ok {
-		r.s.failf("commit to %s of %s: git refused the branch name or a path", branch, r.fullName())
+		r.s.failf("commit to %s of %s: git refused the branch name, a path or a submodule's SHA", branch, r.fullName())
 	}
 	return strings.TrimSpace(out)
 }

@@ -3,6 +3,7 @@ package github_test
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,8 +29,10 @@ func (c clone) git(args ...string) (string, error) {
 	cmd.Dir = c.dir
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader",
-		"GIT_CONFIG_VALUE_0=Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+c.token)),
+	}
+	if c.token != "" {
+		cmd.Env = append(cmd.Env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader",
+			"GIT_CONFIG_VALUE_0=Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+c.token)))
 	}
 	out, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(out)), err
@@ -102,4 +105,43 @@ func TestRefusedPushesChangeNothing(t *testing.T) {
 
 	equal(t, "heads", f.repo.Head("trunk")+f.repo.Head("topic"), before)
 	equal(t, "branches", strings.Join(f.repo.Branches(), " "), "allowed topic trunk")
+}
+
+func TestOnlyAnonymousRepositoriesAreFetchedWithoutCredentials(t *testing.T) {
+	f := setup(t)
+	strict := f.repo
+	private := f.AddRepo("acme/private", github.RepoOptions{Anonymous: true, Private: true})
+	f.repo, f.token = f.AddRepo("acme/open", github.RepoOptions{Anonymous: true}), ""
+	c := f.clone()
+	equal(t, "credential", f.Requests(github.RouteGitFetch)[0].HasCredential, false)
+	c.pushFails("HEAD:topic", "could not read Username")
+
+	refused := func(url string) {
+		t.Helper()
+		f.ClearRequests()
+		_, err := c.git("ls-remote", url)
+		equal(t, url+" is refused", err != nil, true)
+		equal(t, "status", f.Requests()[0].Status, http.StatusUnauthorized)
+		equal(t, "credential", f.Requests()[0].HasCredential, f.token != "")
+	}
+	refused(strict.CloneURL())
+	refused(private.CloneURL())
+	refused(f.URL + "/acme/absent.git")
+	f.token = "expired"
+	refused(f.repo.CloneURL())
+}
+
+func TestSubmodulesAndTagsReachAClone(t *testing.T) {
+	f := setup(t)
+	library := f.AddRepo("acme/library", github.RepoOptions{Files: github.Files{"lib.txt": "lib"}})
+	f.repo.Tag("v1.0.0", "trunk")
+	f.repo.Commit(f.me, "trunk", "Add the library", github.Files{
+		".gitmodules": "[submodule \"lib\"]\npath = deps/lib\nurl = ../library.git\n",
+		"deps/lib":    github.Submodule(library.Head("main")),
+	})
+	c := f.clone()
+	c.succeeds("submodule", "update", "--init")
+	equal(t, "the submodule's files", c.succeeds("-C", "deps/lib", "ls-files"), "lib.txt")
+	equal(t, "the nearest annotated tag", c.succeeds("describe", "--abbrev=0"), "v1.0.0")
+	equal(t, "commits since", c.succeeds("rev-list", "--count", "v1.0.0..HEAD"), "1")
 }

@@ -91,13 +91,15 @@ func (s *Server) serveGit(c *call) {
 }
 
 // admitGit answers a request that may not go on, or returns git's environment.
-// Even a public repository asks for credentials, so that a client that forgets
-// them is noticed.
+// Unless it is Anonymous, even a public repository asks for credentials, so that
+// a client that forgets them is noticed.
 func (s *Server) admitGit(c *call, name string) (env []string, ok bool) {
 	defer s.lock()()
 	pushing := strings.HasSuffix(c.http.URL.RequestURI(), "git-receive-pack")
 	c.repo = s.repo(name)
 	switch {
+	case !c.HasCredential && !pushing && c.repo != nil && c.repo.opts.Anonymous && !c.repo.opts.Private:
+		return c.repo.backendEnv(), true
 	case c.token == nil:
 		c.out.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		http.Error(c.out, "Invalid username or token.", http.StatusUnauthorized)
@@ -109,10 +111,15 @@ func (s *Server) admitGit(c *call, name string) (env []string, ok bool) {
 		denied := fmt.Sprintf("Permission to %s.git denied to %s.", name, c.token.user.Login)
 		http.Error(c.out, denied, http.StatusForbidden)
 	default:
-		c.repo.gitDir()
-		return append(s.gitEnv(), c.repo.hookEnv()...), true
+		return c.repo.backendEnv(), true
 	}
 	return nil, false
+}
+
+// backendEnv also puts the repository on disk, where git http-backend looks for it.
+func (r *Repo) backendEnv() []string {
+	r.gitDir()
+	return append(r.s.gitEnv(), r.hookEnv()...)
 }
 
 // refusalReport words a refusal as GitHub does: with the reason in the report

@@ -19,6 +19,9 @@ type RepoOptions struct {
 	Empty bool
 	// Private hides the repository from accounts without a role.
 	Private bool
+	// Anonymous lets git fetch without credentials, as GitHub does, unless the
+	// repository is private.
+	Anonymous bool
 	// NoDrafts refuses draft pull requests.
 	NoDrafts bool
 	// NoIssues turns the issue tracker off.
@@ -45,6 +48,7 @@ type Repo struct {
 	checks   []*check
 	statuses []commitStatus
 	runs     []*workflowRun
+	lfs      map[string]lfsObject // by oid
 }
 
 type label struct {
@@ -61,7 +65,7 @@ func (s *Server) AddRepo(fullName string, opts RepoOptions) *Repo {
 func (s *Server) addRepo(fullName string, opts RepoOptions) *Repo {
 	opts.DefaultBranch = cmp.Or(opts.DefaultBranch, "main")
 	opts.Files = maps.Clone(opts.Files)
-	r := &Repo{ID: s.nextID() - 1<<32, s: s, opts: opts, created: s.now(), roles: map[*User]Role{}}
+	r := &Repo{ID: s.nextID() - 1<<32, s: s, opts: opts, created: s.now(), roles: map[*User]Role{}, lfs: map[string]lfsObject{}}
 	r.rename(fullName)
 	for _, name := range opts.Labels {
 		r.ensureLabel(name)

@@ -104,7 +104,7 @@ func (s *Server) isClosed() bool {
 // classify describes the request and returns what serves it.
 func (c *call) classify() func(*call) {
 	r := c.http
-	c.Request = Request{Method: r.Method, Path: r.URL.RequestURI(), Time: time.Now()}
+	c.Request = Request{Method: r.Method, Path: r.URL.RequestURI(), HasCredential: r.Header.Get("Authorization") != "", Time: time.Now()}
 	c.authenticate()
 	if path, isREST := strings.CutPrefix(r.URL.EscapedPath(), restPrefix+"/"); isREST {
 		c.Body = string(c.body)
@@ -121,6 +121,14 @@ func (c *call) classify() func(*call) {
 	if c.Route = gitRoute(r, c.body); c.Route != "" {
 		c.Write = c.Route == RouteGitPush
 		return c.s.serveGit
+	}
+	if strings.HasSuffix(r.URL.Path, lfsBatchSuffix) && r.Method == http.MethodPost {
+		c.Route, c.Body = RouteLFSBatch, string(c.body)
+		return c.s.serveLFSBatch
+	}
+	if strings.HasPrefix(r.URL.Path, lfsDownloadPath) {
+		c.Route = RouteLFSDownload
+		return c.s.serveLFSDownload
 	}
 	if serve := c.s.webRoute(r); serve != nil {
 		c.Route = RouteWeb

@@ -26,6 +26,8 @@ const (
 	RouteGitRefs       = "git refs" // the first request of both a fetch and a push
 	RouteGitFetch      = "git fetch"
 	RouteGitPush       = "git push"
+	RouteLFSBatch      = "lfs batch"
+	RouteLFSDownload   = "lfs download"
 	RouteDownload      = "download" // an attachment or a job's log
 	RouteWeb           = "web"      // a page, or a step of signing in
 )
@@ -39,6 +41,8 @@ type Request struct {
 	Route string
 	// Login is the token's account, or empty without a valid token.
 	Login string
+	// HasCredential is true if there was an Authorization header, valid or not.
+	HasCredential bool
 	// Body is left empty for git.
 	Body string
 	// Write is true for REST writes to a repository, GraphQL mutations and pushes.
@@ -123,7 +127,7 @@ func (s *Server) Intercept(hook func(Request) *Fault) (stop func()) {
 // Once applies a fault to the next request of a route, and closes the channel
 // when that request arrives. Fault{Status: 502, Apply: true} loses a reply.
 func (s *Server) Once(route string, fault Fault) <-chan struct{} {
-	others := []string{RouteGraphQL, RouteGitRefs, RouteGitFetch, RouteGitPush, RouteDownload, RouteWeb}
+	others := []string{RouteGraphQL, RouteGitRefs, RouteGitFetch, RouteGitPush, RouteLFSBatch, RouteLFSDownload, RouteDownload, RouteWeb}
 	if !slices.Contains(append(Routes(), others...), route) {
 		s.failf("there is no route %q", route)
 	}
