@@ -23,7 +23,7 @@ var rows = [][]string{
 	{"flow", "claude"},
 	{"inspect"},
 	{"db", "github", "gitwt", "sandbox", "prompt"},
-	{"config", "drawio"},
+	{"config", "drawio", "testrun"},
 	{"work", "secret"},
 }
 
