@@ -1,11 +1,13 @@
 package pulls_test
 
 import (
+	"crypto/rand"
 	"strings"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/sim/model"
 	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -94,4 +96,66 @@ func TestOutcomesThatCallForNoRepair(t *testing.T) {
 			t.Errorf("an idle pull request costs a request: %s", request.Path)
 		}
 	}
+}
+
+func TestARedBaseExcusesOnlyItsOwnFailingTests(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
+		if c.Stage == model.Implement {
+			// Equal commits would share their checks.
+			return []model.Step{model.Write("greeting.txt", rand.Text()), rig.Implements("done", "Adds the greeting.")}
+		}
+		return []model.Step{model.Bash("echo Hello > greeting.txt"), repairs("Spell the greeting")}
+	})})
+	w.Config.Review.Auto = false
+	d := w.Serve()
+	pulls := ownPulls(d, "Inherited", "Worse")
+	inherited, worse := pulls[0], pulls[1]
+	failing := func(tests ...string) github.Check {
+		const stamp = "2026-01-02T03:04:05.0000000Z "
+		var log strings.Builder
+		for _, test := range tests {
+			log.WriteString(stamp + "\x1b[31m--- FAIL: " + test + " (0.00s)\x1b[0m\n" + stamp + "    shop_test.go:8: " + test + " is wrong\n")
+		}
+		log.WriteString(strings.Repeat(stamp+"closing a connection\n", 2000) + stamp + "FAIL\n" + stamp + "FAIL\tshop\t0.1s\n")
+		return github.Check{Name: "test", Conclusion: github.Failure, Log: log.String()}
+	}
+	downloads := func() (count int) {
+		for _, request := range w.GitHub.Requests() {
+			if strings.Contains(request.Path, "/actions/jobs/") && strings.HasSuffix(request.Path, "/logs") {
+				count++
+			}
+		}
+		return count
+	}
+
+	w.Repo.SetCheck("main", failing("TestOld"))
+	w.Repo.SetCheck(inherited.head(), failing("TestOld"))
+	w.AwaitMessage(inherited.ref(), "needs a person", "base branch fails the same", "test")
+	rig.SQL[int](w, "UPDATE pull_requests SET ci_due_at = now() WHERE ci = 'failed_on_base'")
+	inherited.awaitRow("ci = 'failed_on_base' AND ci_due_at > now()")
+	rig.Equal(t, "downloads of logs after a second look", downloads(), 2)
+
+	worse.failTwice(failing("TestOld", "TestNew"))
+	worse.await(work.PRFix, 1, work.RereviewRequested)
+	rig.Equal(t, "follow-ups for a new failure", worse.causes(), "ci")
+	rig.Equal(t, "follow-ups for the old one", inherited.causes(), "")
+	rig.Contains(t, "the repair's prompt", w.Model.Conversations(model.Repair)[0].Prompt, "shop.TestNew", "TestNew is wrong")
+}
+
+func TestARedBaseExcusesByNameWhenLogsCannotBeReached(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.Config.Review.Auto = false
+	w.GitHub.Intercept(func(r github.Request) *github.Fault {
+		if r.Route == github.RouteDownload {
+			return &github.Fault{Drop: true}
+		}
+		return nil
+	})
+	p := ownPulls(w.Serve(), "Greet")[0]
+	w.Repo.SetCheck("main", github.Check{Name: "test", Conclusion: github.Failure, Log: "1..1\nnot ok 1 old\n"})
+	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Failure, Log: "1..1\nnot ok 1 new\n"})
+	w.AwaitMessage(p.ref(), "needs a person", "base branch fails the same", "test")
+	rig.Contains(t, "the daemon's log", p.d.Log(), "is judged without its log")
 }

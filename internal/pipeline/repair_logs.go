@@ -2,12 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/testrun"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -15,6 +15,8 @@ const (
 	maxJobLogs      = 5
 	jobLogReadBytes = 1 << 20
 	jobLogBytes     = 16000
+
+	failedTestsLength = 3000
 )
 
 // readFailures returns the checks that the pull request broke, with the logs that can be had.
@@ -38,12 +40,22 @@ func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, 
 				return nil, err
 			}
 		}
-		failures = append(failures, prompt.FailedCheck{
-			Name: prompt.Text(check.Name), Summary: prompt.Text(check.Summary),
-			Log: prompt.Text(trimJobLog(p.DB.Storable(log))), // masked first, so that no cut splits a secret
-		})
+		// Masked once no colour splits a secret, and before a cut can.
+		failures = append(failures, describeFailure(check, p.DB.Storable(testrun.PlainJobLog(log))))
 	}
 	return failures, nil
+}
+
+func describeFailure(check github.Check, log string) prompt.FailedCheck {
+	output := testrun.Read(log, nil)
+	failure := prompt.FailedCheck{
+		Name: prompt.Text(check.Name), Summary: prompt.Text(check.Summary), Log: prompt.Text(trimJobLog(log)),
+		Tests: prompt.Text(work.Shorten(strings.Join(output.Tests.Failed(), "\n"), failedTestsLength)),
+	}
+	if len(log) > jobLogBytes {
+		failure.Excerpt = prompt.Text(output.Excerpt)
+	}
+	return failure
 }
 
 // jobLog is empty if the log cannot be had.
@@ -56,12 +68,9 @@ func (p pass) jobLog(ctx context.Context, jobID int64) (string, error) {
 	return log, err
 }
 
-// jobLogNoise is the time that Actions puts before each line, and colours.
-var jobLogNoise = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]|\r`)
-
 // trimJobLog keeps what leads up to the last error. After it comes only the job's cleaning up.
 func trimJobLog(log string) string {
-	lines := strings.Split(strings.TrimSpace(jobLogNoise.ReplaceAllString(log, "")), "\n")
+	lines := strings.Split(strings.TrimSpace(testrun.PlainJobLog(log)), "\n")
 	for i, line := range slices.Backward(lines) {
 		if strings.HasPrefix(line, "##[error]") {
 			lines = lines[:i+1]

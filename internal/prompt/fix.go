@@ -40,6 +40,10 @@ type FailedCheck struct {
 	Name    Text `json:"name"`
 	Summary Text `json:"summary"`
 	Log     Text `json:"log"` // its end; empty if there is none to read
+	// Tests has a line for each test that the log names as failing.
+	Tests Text `json:"tests,omitempty"`
+	// Excerpt holds the failures' messages from all of a log that is longer than Log.
+	Excerpt Text `json:"excerpt,omitempty"`
 }
 
 // RepairConflict is the input of a repair of a conflict.

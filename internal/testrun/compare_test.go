@@ -18,11 +18,7 @@ func fixture(tb testing.TB, name string) string {
 	return string(text)
 }
 
-func outputOf(text string) Output {
-	log := NewLog(nil)
-	_, _ = log.Write([]byte(text))
-	return log.Output()
-}
+func outputOf(text string) Output { return Read(text, nil) }
 
 func TestRealToolsNameTheirFailures(t *testing.T) {
 	goFailures := []string{

@@ -134,7 +134,8 @@ func (g *goTests) close(key, name, verdict, unbuilt string, empty bool) {
 	case verdict == "ok" || anyFailed && p.ended && unbuilt == "":
 		entry = g.record(name, Result{Passes: 1, Quiet: !p.verbose})
 	default:
-		g.abort(name, cmp.Or(unbuilt, p.crash, "exited early"))
+		g.Stopped = true
+		g.record(name+" ["+cmp.Or(unbuilt, p.crash, "exited early")+"]", Result{Failures: 1, Abort: true, Package: name})
 	}
 	for _, test := range p.tests {
 		if test.result == failed {

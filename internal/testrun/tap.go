@@ -112,13 +112,13 @@ func (t *tapTests) result(indent int, text string, result Result) {
 
 // qualified puts the parents of the innermost level before a name.
 func (t *tapTests) qualified(name string) string {
-	var parents string
+	var parents strings.Builder
 	for _, level := range t.levels[:len(t.levels)-1] {
 		if level.parent != "" {
-			parents += level.parent + " > "
+			parents.WriteString(level.parent + " > ")
 		}
 	}
-	return work.Shorten(parents, maxNameLength) + name
+	return work.Shorten(parents.String(), maxNameLength) + name
 }
 
 func (t *tapTests) plan(indent int, text string) {

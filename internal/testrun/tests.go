@@ -33,7 +33,7 @@ type Tests struct {
 type Result struct {
 	Passes   int `json:"passes,omitempty"`
 	Failures int `json:"failures,omitempty"`
-	// Package is the name of the result for a failing Go test's package.
+	// Package is the name of the result for the Go package that a failure is in.
 	Package string `json:"package,omitempty"`
 	// Quiet marks a Go package that ran to its end and listed only its failures.
 	Quiet bool `json:"quiet,omitempty"`

@@ -78,9 +78,14 @@ func (v visit) withoutFailuresOfBase(ctx context.Context, found verdict, branch 
 	if err != nil && !github.Forbidden(err) {
 		return found, err
 	}
-	own := slices.DeleteFunc(slices.Clone(found.Checks), func(check github.Check) bool {
-		return slices.ContainsFunc(onBase, func(other github.Check) bool { return other.Name == check.Name && other.State == github.CheckFailed })
-	})
+	var own []github.Check
+	for _, check := range found.Checks {
+		if inherited, err := v.inherited(ctx, check, onBase); err != nil {
+			return found, err
+		} else if !inherited {
+			own = append(own, check)
+		}
+	}
 	if len(own) == 0 {
 		found.State = ciFailedOnBase
 	} else {

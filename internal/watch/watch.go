@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -34,10 +36,14 @@ type Watcher struct {
 	Pauses   *pause.Pauses
 	// BranchHead fetches a repository and returns the commit of a branch.
 	BranchHead func(ctx context.Context, repo work.Repo, branch string) (string, error)
+
+	// compared remembers which jobs are worse than the base's, so that a later look downloads no log.
+	compared *lru.Cache[jobPair, bool]
 }
 
 // Register adds the flows.
 func (w *Watcher) Register() {
+	w.compared, _ = lru.New[jobPair, bool](4096) // only a size below one is an error
 	w.Engine.Register(flow.Definition{Name: pullFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.look, Failed: w.lookFailed})
 	w.Engine.Register(flow.Definition{Name: ciFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.checkCI, Failed: w.ciFailed})
 }

@@ -1,0 +1,25 @@
+package testrun
+
+import (
+	"io"
+	"regexp"
+	"strings"
+)
+
+var jobLogTime = regexp.MustCompile(`^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
+
+// PlainJobLog returns the log of a GitHub Actions job without colours and the time before each line.
+func PlainJobLog(log string) string {
+	lines := strings.Split(log, "\n")
+	for i, line := range lines {
+		lines[i] = plain(line[len(jobLogTime.FindString(line)):])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Read is NewLog for text that is all at hand.
+func Read(text string, mask func(string) string) Output {
+	log := NewLog(mask)
+	_, _ = io.WriteString(log, text)
+	return log.Output()
+}

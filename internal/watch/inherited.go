@@ -1,0 +1,82 @@
+package watch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/testrun"
+)
+
+const (
+	jobLogReadBytes = 8 << 20
+	// logWaits is how often an outage of the logs is waited out before a check is judged by its name.
+	logWaits = 3
+)
+
+// jobPair names two finished jobs. Their logs never change, since a job that is run again has a new id.
+type jobPair struct{ repo, base, change int64 }
+
+// jobTests are the tests that a job's log names.
+type jobTests struct {
+	testrun.Tests
+	partial bool // the log may have named more
+}
+
+// inherited reports whether a check of the base accounts for the failure of a pull request's check.
+func (v visit) inherited(ctx context.Context, check github.Check, onBase []github.Check) (bool, error) {
+	for _, other := range onBase {
+		if other.Name != check.Name || other.State != github.CheckFailed {
+			continue
+		}
+		if worse, err := v.jobIsWorse(ctx, jobPair{v.RepoID, other.JobID, check.JobID}); err != nil || !worse {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// jobIsWorse is false unless the two logs show otherwise.
+func (v visit) jobIsWorse(ctx context.Context, jobs jobPair) (bool, error) {
+	if worse, known := v.compared.Get(jobs); known || jobs.base == 0 || jobs.change == 0 {
+		return worse, nil
+	}
+	var tests []jobTests
+	for _, job := range []int64{jobs.base, jobs.change} {
+		log, err := v.client.JobLog(ctx, job, jobLogReadBytes)
+		if github.Denied(err) || github.Unavailable(err) && v.r.Waits() >= logWaits {
+			v.r.Log.Warn("A check that also fails on the base is judged without its log", "repo", v.repo.Name, "number", v.Number, "error", err)
+			return false, nil
+		}
+		if err != nil || log == "" {
+			return false, err
+		}
+		tests = append(tests, readJobTests(log, jobLogReadBytes))
+	}
+	worse := breaksMore(tests[0], tests[1])
+	v.compared.Add(jobs, worse)
+	return worse, nil
+}
+
+func readJobTests(log string, limit int) jobTests {
+	tests := testrun.Read(testrun.PlainJobLog(log), nil).Tests
+	// A log that was cut falls short of the limit by whatever was not UTF-8.
+	return jobTests{Tests: tests, partial: tests.Incomplete || len(log) >= limit-limit/16}
+}
+
+// breaksMore reports whether a failed job shows damage that the base's failed job does not.
+func breaksMore(base, change jobTests) bool {
+	if len(base.Results) == 0 {
+		return false
+	}
+	found := testrun.Compare(base.Tests, change.Tests)
+	if !base.partial && !change.partial {
+		failsElsewhere := len(base.Failed()) > 0 && len(found.StillFailing) == 0
+		return len(found.NewlyFailing)+len(found.Gone) > 0 || failsElsewhere
+	}
+	// What a partial log lacks may have been in the rest of it, and the cut itself can look like an abort.
+	return !change.partial && len(found.Gone) > 0 || slices.ContainsFunc(found.NewlyFailing, func(name string) bool {
+		now := change.Results[name]
+		return base.Results[name].Passes > 0 || base.Results[now.Package].Passes > 0 || !base.partial && !now.Abort
+	})
+}
