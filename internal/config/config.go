@@ -128,6 +128,9 @@ type Sandbox struct {
 	Mode       string   `json:"mode" enum:"auto,bubblewrap,landlock,none" doc:"With auto, the strongest that works on the host."`
 	AllowHosts []string `json:"allow_hosts" format:"host" doc:"Hosts to allow beyond the model and the usual package registries."`
 	ReadPaths  []string `json:"read_paths" format:"directory" doc:"Toolchains outside the system directories."`
+
+	Concurrency int  `json:"concurrency" max:"1000" doc:"Setup and check commands that run at once on one instance. 0 is the number of processors."`
+	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees and package caches may take together."`
 }
 
 // Console says where the Console and the API are served.
@@ -173,7 +176,7 @@ func Default() *Config {
 		},
 		Review:    Review{Auto: true, AutoFix: true, MaxFixRounds: 3, Reviewers: []string{}},
 		CI:        CI{Fix: true, MaxFixRounds: 2, FixConflicts: true},
-		Sandbox:   Sandbox{Mode: "auto", AllowHosts: []string{}, ReadPaths: []string{}},
+		Sandbox:   Sandbox{Mode: "auto", AllowHosts: []string{}, ReadPaths: []string{}, CacheSize: 20 << 30},
 		Console:   Console{Listen: "127.0.0.1:8420"},
 		Retention: Retention{Items: Duration(90 * day), Transcripts: Duration(30 * day), Backups: 7},
 		PerRepo:   map[string]RepoOverrides{},

@@ -40,8 +40,8 @@ func rows(section reflect.Value) string {
 
 func row(f field, value reflect.Value) string {
 	shown := ""
-	isCollection := value.Kind() == reflect.Slice || value.Kind() == reflect.Map
-	if text := fmt.Sprint(value); text != "" && !isCollection {
+	unset := value.Kind() == reflect.Slice || value.Kind() == reflect.Map || value.Kind() == reflect.Pointer
+	if text := fmt.Sprint(value); text != "" && !unset {
 		shown = "`" + text + "`"
 	}
 	meaning := f.tag.Get("doc")

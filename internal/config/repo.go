@@ -1,6 +1,9 @@
 package config
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // RepoFile is where a repository keeps its own settings.
 const RepoFile = ".factory.yaml"
@@ -14,23 +17,36 @@ type RepoSettings struct {
 	BaseBranch     string            `json:"base_branch" format:"branch" doc:"The branch that pull requests go to. Empty means the default branch."`
 	Draft          bool              `json:"draft" doc:"Whether pull requests open as drafts."`
 	Env            map[string]string `json:"env" keys:"variable" format:"prose" doc:"Variables for the agent, setup and checks."`
+	TestReports    []string          `json:"test_reports" format:"pattern" doc:"Paths of the JUnit XML files that the checks write."`
+	TestPaths      []string          `json:"test_paths" format:"pattern" doc:"Paths that hold tests, beside the usual ones."`
+	Proof          *bool             `json:"proof" doc:"Whether new tests are also run without the change, to show that they fail. It is on unless set to false."`
+	LFS            []string          `json:"lfs" format:"pattern" doc:"Paths of the Git LFS files to fetch. The others stay pointers."`
 
-	Services     []string `json:"services" format:"service" only:"operator" doc:"host:port pairs forwarded into the sandbox, such as a test database."`
-	SetupSecrets []string `json:"setup_secrets" format:"variable" only:"operator" doc:"Names of the daemon's variables that are given to setup alone."`
+	Services          []string `json:"services" format:"service" only:"operator" doc:"host:port pairs forwarded into the sandbox, such as a test database."`
+	SetupSecrets      []string `json:"setup_secrets" format:"variable" only:"operator" doc:"Names of the daemon's variables that are given to setup alone."`
+	PrivateSubmodules []string `json:"private_submodules" format:"repo" only:"operator" doc:"Repositories that factory's credential may fetch as submodules."`
 }
+
+// WantsProof reports whether proof is on.
+func (s RepoSettings) WantsProof() bool { return s.Proof == nil || *s.Proof }
 
 // RepoOverrides is the operator's word on RepoSettings, whose descriptions and
 // rules it shares. Nil is a key that the operator left out.
 type RepoOverrides struct {
-	Setup          []string          `json:"setup,omitzero"`
-	Checks         []string          `json:"checks,omitzero"`
-	Instructions   *string           `json:"instructions,omitzero"`
-	ProtectedPaths []string          `json:"protected_paths,omitzero"`
-	BaseBranch     *string           `json:"base_branch,omitzero"`
-	Draft          *bool             `json:"draft,omitzero"`
-	Env            map[string]string `json:"env,omitzero"`
-	Services       []string          `json:"services,omitzero"`
-	SetupSecrets   []string          `json:"setup_secrets,omitzero"`
+	Setup             []string          `json:"setup,omitzero"`
+	Checks            []string          `json:"checks,omitzero"`
+	Instructions      *string           `json:"instructions,omitzero"`
+	ProtectedPaths    []string          `json:"protected_paths,omitzero"`
+	BaseBranch        *string           `json:"base_branch,omitzero"`
+	Draft             *bool             `json:"draft,omitzero"`
+	Env               map[string]string `json:"env,omitzero"`
+	TestReports       []string          `json:"test_reports,omitzero"`
+	TestPaths         []string          `json:"test_paths,omitzero"`
+	Proof             *bool             `json:"proof,omitzero"`
+	LFS               []string          `json:"lfs,omitzero"`
+	Services          []string          `json:"services,omitzero"`
+	SetupSecrets      []string          `json:"setup_secrets,omitzero"`
+	PrivateSubmodules []string          `json:"private_submodules,omitzero"`
 }
 
 // ForRepo returns the settings that hold for owner/name: those of its file,
@@ -45,27 +61,19 @@ func (c *Config) ForRepo(name string, file RepoSettings) RepoSettings {
 }
 
 func (o RepoOverrides) over(s RepoSettings) RepoSettings {
-	if o.Setup != nil {
-		s.Setup = o.Setup
-	}
-	if o.Checks != nil {
-		s.Checks = o.Checks
-	}
-	if o.Instructions != nil {
-		s.Instructions = *o.Instructions
-	}
-	if o.ProtectedPaths != nil {
-		s.ProtectedPaths = o.ProtectedPaths
-	}
-	if o.BaseBranch != nil {
-		s.BaseBranch = *o.BaseBranch
-	}
-	if o.Draft != nil {
-		s.Draft = *o.Draft
+	for setting, override := range map[*[]string][]string{
+		&s.Setup: o.Setup, &s.Checks: o.Checks, &s.ProtectedPaths: o.ProtectedPaths,
+		&s.TestReports: o.TestReports, &s.TestPaths: o.TestPaths, &s.LFS: o.LFS,
+	} {
+		if override != nil {
+			*setting = override
+		}
 	}
 	if o.Env != nil {
 		s.Env = o.Env
 	}
-	s.Services, s.SetupSecrets = o.Services, o.SetupSecrets
+	s.Instructions, s.BaseBranch = *cmp.Or(o.Instructions, &s.Instructions), *cmp.Or(o.BaseBranch, &s.BaseBranch)
+	s.Draft, s.Proof = *cmp.Or(o.Draft, &s.Draft), cmp.Or(o.Proof, s.Proof)
+	s.Services, s.SetupSecrets, s.PrivateSubmodules = o.Services, o.SetupSecrets, o.PrivateSubmodules
 	return s
 }

@@ -71,6 +71,7 @@ func keepStartOnly(start, next *config.Config) (keys []string) {
 	keep(&keys, "sandbox.mode", start.Sandbox.Mode, &next.Sandbox.Mode)
 	keep(&keys, "sandbox.allow_hosts", start.Sandbox.AllowHosts, &next.Sandbox.AllowHosts)
 	keep(&keys, "sandbox.read_paths", start.Sandbox.ReadPaths, &next.Sandbox.ReadPaths)
+	keep(&keys, "sandbox.concurrency", start.Sandbox.Concurrency, &next.Sandbox.Concurrency)
 	keep(&keys, "console.listen", start.Console.Listen, &next.Console.Listen)
 	keep(&keys, "console.oauth_client_id", start.Console.OAuthClientID, &next.Console.OAuthClientID)
 	return keys
