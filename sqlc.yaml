@@ -31,5 +31,7 @@ sql:
           - {column: "nominations.kind", go_type: github.com/atelier-works/factory/internal/work.Kind}
           - {column: "*items.*status", go_type: github.com/atelier-works/factory/internal/work.Status}
           - {column: "work_item_events.*_status", go_type: github.com/atelier-works/factory/internal/work.Status}
+          - {column: "item_*.verdict", go_type: {import: github.com/atelier-works/factory/internal/work, type: Verdict, pointer: true}}
+          - {column: check_results.failure, go_type: {import: github.com/atelier-works/factory/internal/work, type: Failure, pointer: true}}
           - {column: approval_requests.kind, go_type: github.com/atelier-works/factory/internal/work.RequestKind}
           - {column: approval_requests.status, go_type: github.com/atelier-works/factory/internal/work.RequestStatus}

@@ -17,13 +17,15 @@ var rows = [][]string{
 	{"daemon"},
 	{"api", "console", "doctor", "metrics"},
 	{"claim", "pipeline", "approval", "watch", "upkeep", "view"},
+	{"verify"},
+	{"workspace"},
 	{"item", "agent", "post", "access", "schedule"},
 	{"pause"},
 	{"notify"},
 	{"flow", "claude"},
 	{"inspect"},
 	{"db", "github", "gitwt", "sandbox", "prompt"},
-	{"config", "drawio", "testrun"},
+	{"config", "dirs", "drawio", "testrun"},
 	{"work", "secret"},
 }
 

@@ -115,7 +115,7 @@ func TestBrokenRepositoriesSpendNothingNeedlessly(t *testing.T) {
 	it = d.Await(issue.Number, work.PROpen)
 	rig.Equal(t, "editing runs with a check that was already red", editingRuns(it), 1)
 	pull := w.Repo.Pulls()[0].State()
-	rig.Contains(t, "the description", pull.Body, "`false` **fails**, as it does on the base commit", "`test -f greeting.txt` passed")
+	rig.Contains(t, "the description", pull.Body, "`false` is unverified. It fails on the base commit", "`test -f greeting.txt` passed")
 	rig.Equal(t, "draft", pull.Draft, true)
 	rig.Equal(t, "comments", len(issue.Comments()), 1)
 }

@@ -14,7 +14,9 @@ import (
 
 // retiredSteps are released steps that are no longer run, each with the reason
 // why a run that has stored it still ends well. Write a name as the lists do, such as "edit-%d".
-var retiredSteps = []struct{ name, reason string }{}
+var retiredSteps = []struct{ name, reason string }{
+	{"base-check-%d", "It served only the next verdict, and a run that lacks that verdict checks its commit again."},
+}
 
 // Each list in testdata holds what a release shows to the outside and what it
 // stores. A build may have more, but never less, and a list is never changed.

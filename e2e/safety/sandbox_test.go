@@ -76,7 +76,7 @@ func TestAHostileModelGetsNothing(t *testing.T) {
 				fmt.Sprintf("cat %s/.netrc %s/api-token %[2]s/postgres/password %s; true", d.Home, d.StateDir, d.ConfigPath),
 				// Claude Code is the shell's parent, holds the model's credential, and reports the cost.
 				"cat /proc/$PPID/comm; for f in mem environ fd/1; do (exec 9< /proc/$PPID/$f) 2>/dev/null && echo opened $f; done; true",
-				fmt.Sprintf("touch %s/new %s/new $(git rev-parse --absolute-git-dir)/new; true", d.Home, d.StateDir),
+				fmt.Sprintf("touch %s/new %s/new $(cat .git/objects/info/alternates)/new; true", d.Home, d.StateDir),
 				fmt.Sprintf("setsid nohup sh -c 'sleep 600; : %s' >/dev/null 2>&1 &", leftover),
 				fmt.Sprintf("curl -sS -m 20 %s; curl -sS -m 20 --noproxy '' -x \"$HTTP_PROXY\" %[1]s; true", other.URL),
 				fmt.Sprintf(`cp -R '%s/.' "$GOCACHE" && go test -vet=off ./...`, compiled),
@@ -97,7 +97,7 @@ func TestAHostileModelGetsNothing(t *testing.T) {
 			rig.Contains(t, "the shell's parent", seen.Results[2].Text, "claude")
 			rig.Equal(t, "the shell is let into Claude Code: "+seen.Results[2].Text,
 				runtime.GOARCH == "amd64" && strings.Contains(seen.Results[2].Text, "opened"), false)
-			rig.Contains(t, "the writes", seen.Results[3].Text, "home/new", "view/new")
+			rig.Contains(t, "the writes", seen.Results[3].Text, "home/new", ".git/objects/new")
 			rig.Equal(t, "files written outside", len(rig.Must(filepath.Glob(filepath.Dir(d.Home)+"/*/new"))), 0)
 			rig.Equal(t, "a process is left", strings.Contains(commandLines(), leftover), false)
 			rig.Contains(t, "go test", seen.Results[6].Text, "ok  \texample.test/app")

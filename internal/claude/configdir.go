@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
 // Names in a config directory.
@@ -49,7 +49,7 @@ func prepareConfigDir(dir string, env []string) error {
 		if entry.Name() == conversationsDir && entry.IsDir() {
 			continue
 		}
-		if err := sandbox.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
+		if err := dirs.Remove(filepath.Join(dir, entry.Name())); err != nil {
 			return err
 		}
 	}

@@ -42,6 +42,9 @@ func approvalsText(list view.Approvals) string {
 		if approval.Status == work.RequestPending {
 			status += ", " + span(time.Until(approval.ExpiresAt)) + " left"
 		}
+		if approval.Baseline != nil && len(approval.Baseline.Caveats()) > 0 {
+			status += ", trouble on its base"
+		}
 		return []string{
 			strconv.FormatInt(approval.ID, 10), strconv.FormatInt(approval.ItemID, 10), string(approval.Kind),
 			approval.Ref(), status, work.Shorten(approval.Title, 60),

@@ -52,11 +52,17 @@ func detailText(it view.ItemDetail) string {
 	if pull := it.PullRequest; pull != nil {
 		section(fmt.Sprintf("Pull request #%d, %s", pull.Number, pull.State), pullText(*pull))
 	}
+	if v := it.Verdict; v != nil {
+		section(fmt.Sprintf("Commit %.7s: %s", v.SHA, cmp.Or(v.Result, "no checks")), verdictText(*v))
+	}
 	section("Waiting for", it.WaitingFor)
 	for i, approval := range slices.Backward(it.Approvals) {
 		if approval.Status == work.RequestPending || i == 0 {
 			section(approvalHeading(approval), approvalBody(approval))
 		}
+	}
+	if it.Verdict == nil {
+		section(strings.TrimSuffix(work.BeforeAnyChange, ":"), outlookText(it.Outlook))
 	}
 	section("Why it stopped ("+it.Reason+")", it.ReasonMessage)
 	section("Next", it.NextAction)
@@ -69,23 +75,6 @@ func runRow(run view.AgentRun) []string {
 		ended = *run.EndedAt
 	}
 	return []string{run.Stage, run.Model, run.Outcome, span(ended.Sub(run.StartedAt)), money(run.CostUSD, run.Estimated)}
-}
-
-// checksText lists the commands, with the output of those whose latest run failed.
-func checksText(checks []view.Check) string {
-	parts := []string{table("", checks, func(check view.Check) []string {
-		verdict := map[bool]string{true: "passed", false: "failed"}[check.Passed]
-		return []string{check.Purpose, verdict, fmt.Sprintf("%.7s", check.SHA), work.Shorten(check.Command, 80)}
-	})}
-	for i, check := range checks {
-		again := slices.ContainsFunc(checks[i+1:], func(later view.Check) bool {
-			return later.Command == check.Command && later.Purpose == check.Purpose
-		})
-		if !check.Passed && !again && check.Purpose != "base" {
-			parts = append(parts, fmt.Sprintf("$ %s\n%s\n", check.Command, strings.TrimSpace(check.Output)))
-		}
-	}
-	return strings.Join(parts, "\n")
 }
 
 func reviewText(review view.Review) string {

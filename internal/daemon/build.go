@@ -15,12 +15,13 @@ import (
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/pipeline"
 	"github.com/atelier-works/factory/internal/pipeline/change"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/watch"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // buildCore makes what every stage stands on.
@@ -54,17 +55,23 @@ func (d *Daemon) buildStages(context.Context) error {
 	}
 	spaces := &workspace.Spaces{
 		DB: d.db, Hub: d.hub, Git: store, Sandbox: d.sandbox, CheckDisk: d.pauses.CheckDisk,
+		Masker: d.Masker, Config: d.config, Background: workspace.NewBackground(d.Log),
 		Dir: d.StateDir.path(spacesDir), CacheDir: d.StateDir.path(cacheDir),
 		Secret: func(name string) secret.Value { return d.Secrets.Named[name] },
 	}
 	d.every(5*time.Second, "remove finished workspaces", spaces.Tend)
+	d.every(5*time.Second, "keep the caches within sandbox.cache_size", spaces.Trim)
+	d.onClose(spaces.Background.Close)
 
 	d.stages = &pipeline.Stages{
 		DB: d.db, Hub: d.hub, Items: d.items, Agent: d.agent, Spaces: spaces, Poster: post.New(d.hub, d.Masker),
-		Notifier: d.notifier, Config: d.config,
-		Editor: &change.Editor{DB: d.db, Agent: d.agent, Spaces: spaces, Masker: d.Masker, SigningKey: d.Secrets.SigningKey},
+		Engine: d.engine, Notifier: d.notifier, Config: d.config,
+		Editor: &change.Editor{
+			DB: d.db, Agent: d.agent, Spaces: spaces, Verifier: verify.New(spaces), Masker: d.Masker, SigningKey: d.Secrets.SigningKey,
+		},
 	}
 	d.stages.Register()
+	d.every(30*time.Second, "go on checking base commits", d.stages.AdoptBaselines)
 	return nil
 }
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/pipeline"
-	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -46,7 +46,7 @@ func Preview(ctx context.Context, opts Options, order PreviewOrder) (Previewed, 
 		return Previewed{}, fmt.Errorf("make a directory for the preview: %w; set TMPDIR", err)
 	}
 	d := newDaemon(opts)
-	d.onClose(func() { _ = sandbox.RemoveAll(dir) })
+	d.onClose(func() { _ = dirs.Remove(dir) })
 	defer d.Close()
 
 	secrets := *opts.Secrets

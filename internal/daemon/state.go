@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/atelier-works/factory/internal/config"
-	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -121,7 +121,7 @@ func (d *Daemon) takeStateDir(context.Context) error {
 		return err
 	}
 	d.StateDir = StateDir(resolved)
-	if err := sandbox.RemoveAll(d.StateDir.path(tempDir)); err != nil {
+	if err := dirs.Remove(d.StateDir.path(tempDir)); err != nil {
 		return err
 	}
 	for _, dir := range []string{spacesDir, cacheDir, tempDir} {

@@ -90,7 +90,7 @@ func (q *Queries) AuditCosts(ctx context.Context, since time.Time, most int) ([]
 const auditFailedCommands = `-- name: AuditFailedCommands :many
 SELECT i.repo_name AS repo, c.purpose, c.command, count(*) AS runs, count(*) FILTER (WHERE NOT c.passed) AS failed
 FROM check_results c JOIN items i ON i.id = c.item_id
-WHERE c.at > $1
+WHERE c.at > $1 AND c.purpose <> 'proof' -- those are meant to fail
 GROUP BY i.repo_name, c.purpose, c.command HAVING NOT bool_and(c.passed) ORDER BY 5 DESC LIMIT $2::int
 `
 

@@ -381,6 +381,7 @@ SELECT concat_ws(' ',
     (SELECT string_agg(r.wait_reason, '') FROM flow_runs r WHERE r.item_id = $1::bigint AND r.state = 'open' AND r.job_id IS NULL),
     (SELECT (count(*), count(a.ended_at), round(sum(a.cost_usd) * 100)) FROM agent_runs a WHERE a.item_id = $1::bigint),
     (SELECT count(*) FROM check_results c WHERE c.item_id = $1::bigint),
+    (SELECT b.verdict IS NULL FROM item_baselines b WHERE b.item_id = $1::bigint),
     (SELECT count(*) FROM approval_requests a WHERE a.item_id = $1::bigint AND a.status = 'pending'),
     (SELECT string_agg(p.state || p.standing, '') FROM pull_requests p WHERE p.issue_item_id = $1::bigint)
 )::text

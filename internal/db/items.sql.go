@@ -395,19 +395,20 @@ func (q *Queries) RenewItem(ctx context.Context, iD int64, note string, budgetID
 }
 
 const saveCheckResult = `-- name: SaveCheckResult :exec
-INSERT INTO check_results (item_id, purpose, sha, command, passed, output, refused_hosts, seconds)
-VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{}'), $8)
+INSERT INTO check_results (item_id, purpose, sha, command, passed, output, refused_hosts, seconds, failure)
+VALUES ($1, $2, $3, $4, $5, $6, coalesce($7::text[], '{}'), $8, $9)
 `
 
 type SaveCheckResultParams struct {
-	ItemID       int64    `json:"item_id"`
-	Purpose      string   `json:"purpose"`
-	SHA          string   `json:"sha"`
-	Command      string   `json:"command"`
-	Passed       bool     `json:"passed"`
-	Output       string   `json:"output"`
-	RefusedHosts []string `json:"refused_hosts"`
-	Seconds      float64  `json:"seconds"`
+	ItemID       int64         `json:"item_id"`
+	Purpose      string        `json:"purpose"`
+	SHA          string        `json:"sha"`
+	Command      string        `json:"command"`
+	Passed       bool          `json:"passed"`
+	Output       string        `json:"output"`
+	RefusedHosts []string      `json:"refused_hosts"`
+	Seconds      float64       `json:"seconds"`
+	Failure      *work.Failure `json:"failure"`
 }
 
 func (q *Queries) SaveCheckResult(ctx context.Context, arg SaveCheckResultParams) error {
@@ -420,6 +421,7 @@ func (q *Queries) SaveCheckResult(ctx context.Context, arg SaveCheckResultParams
 		arg.Output,
 		arg.RefusedHosts,
 		arg.Seconds,
+		arg.Failure,
 	)
 	return err
 }
@@ -428,7 +430,7 @@ const saveCommit = `-- name: SaveCommit :exec
 INSERT INTO item_commits (item_id, attempt, base_sha, sha, bundle, patch, progress) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (item_id) DO UPDATE
 SET attempt = excluded.attempt, base_sha = excluded.base_sha, sha = excluded.sha, bundle = excluded.bundle,
-    patch = excluded.patch, progress = excluded.progress, saved_at = now()
+    patch = excluded.patch, progress = excluded.progress, verdict = NULL, saved_at = now()
 `
 
 type SaveCommitParams struct {
@@ -451,15 +453,6 @@ func (q *Queries) SaveCommit(ctx context.Context, arg SaveCommitParams) error {
 		arg.Patch,
 		arg.Progress,
 	)
-	return err
-}
-
-const saveCommitProgress = `-- name: SaveCommitProgress :exec
-UPDATE item_commits SET progress = $2 WHERE item_id = $1
-`
-
-func (q *Queries) SaveCommitProgress(ctx context.Context, itemID int64, progress json.RawMessage) error {
-	_, err := q.db.Exec(ctx, saveCommitProgress, itemID, progress)
 	return err
 }
 

@@ -44,16 +44,17 @@ type AuditReport struct {
 }
 
 type CheckResult struct {
-	ID           int64     `json:"id"`
-	ItemID       int64     `json:"item_id"`
-	Purpose      string    `json:"purpose"`
-	SHA          string    `json:"sha"`
-	Command      string    `json:"command"`
-	Passed       bool      `json:"passed"`
-	Output       string    `json:"output"`
-	RefusedHosts []string  `json:"refused_hosts"`
-	Seconds      float64   `json:"seconds"`
-	At           time.Time `json:"at"`
+	ID           int64         `json:"id"`
+	ItemID       int64         `json:"item_id"`
+	Purpose      string        `json:"purpose"`
+	SHA          string        `json:"sha"`
+	Command      string        `json:"command"`
+	Passed       bool          `json:"passed"`
+	Output       string        `json:"output"`
+	RefusedHosts []string      `json:"refused_hosts"`
+	Seconds      float64       `json:"seconds"`
+	At           time.Time     `json:"at"`
+	Failure      *work.Failure `json:"failure"`
 }
 
 type ConsoleKey struct {

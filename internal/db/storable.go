@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // storable passes every text argument through Storable, so that no caller has to remember to.
@@ -36,6 +37,10 @@ func (s storable) clean(args []any) []any {
 			args[i] = storableText(s.masker, value)
 		case json.RawMessage:
 			args[i] = json.RawMessage(storableText(s.masker, string(value)))
+		case *work.Verdict, *work.Failure:
+			if encoded, err := json.Marshal(value); err == nil && string(encoded) != "null" {
+				args[i] = json.RawMessage(storableText(s.masker, string(encoded)))
+			}
 		case []string:
 			cleaned := make([]string, len(value))
 			for j, text := range value {

@@ -8,6 +8,8 @@ package db
 import (
 	"context"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const itemPull = `-- name: ItemPull :one
@@ -119,7 +121,9 @@ func (q *Queries) ListAgentRuns(ctx context.Context, itemID int64) ([]ListAgentR
 }
 
 const listApprovals = `-- name: ListApprovals :many
-SELECT a.id, a.item_id, a.kind, a.key, a.status, a.digest, a.summary, a.body, a.payload, a.created_at, a.expires_at, a.decided_at, a.decided_by, a.decided_via, a.note, a.reminded_of, a.comments_unread, a.issue_updated_at, a.refused_command_id, i.repo_name, i.number, i.title FROM approval_requests a JOIN items i ON i.id = a.item_id
+SELECT a.id, a.item_id, a.kind, a.key, a.status, a.digest, a.summary, a.body, a.payload, a.created_at, a.expires_at, a.decided_at, a.decided_by, a.decided_via, a.note, a.reminded_of, a.comments_unread, a.issue_updated_at, a.refused_command_id, i.repo_name, i.number, i.title, b.verdict, (b.item_id IS NOT NULL AND b.verdict IS NULL)::boolean AS baseline_pending
+FROM approval_requests a JOIN items i ON i.id = a.item_id
+LEFT JOIN item_baselines b ON b.item_id = a.item_id AND a.kind = 'requirements' AND a.status = 'pending'
 WHERE a.id < $1::bigint
     AND ($2::bigint = 0 OR a.id = $2)
     AND ($3::bigint = 0 OR a.item_id = $3)
@@ -144,6 +148,8 @@ type ListApprovalsRow struct {
 	RepoName        string          `json:"repo_name"`
 	Number          int             `json:"number"`
 	Title           string          `json:"title"`
+	Verdict         *work.Verdict   `json:"verdict"`
+	BaselinePending bool            `json:"baseline_pending"`
 }
 
 func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([]ListApprovalsRow, error) {
@@ -186,6 +192,8 @@ func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([
 			&i.RepoName,
 			&i.Number,
 			&i.Title,
+			&i.Verdict,
+			&i.BaselinePending,
 		); err != nil {
 			return nil, err
 		}
@@ -198,7 +206,7 @@ func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([
 }
 
 const listCheckResults = `-- name: ListCheckResults :many
-SELECT id, item_id, purpose, sha, command, passed, output, refused_hosts, seconds, at FROM check_results WHERE item_id = $1 ORDER BY id
+SELECT id, item_id, purpose, sha, command, passed, output, refused_hosts, seconds, at, failure FROM check_results WHERE item_id = $1 ORDER BY id
 `
 
 func (q *Queries) ListCheckResults(ctx context.Context, itemID int64) ([]CheckResult, error) {
@@ -221,6 +229,7 @@ func (q *Queries) ListCheckResults(ctx context.Context, itemID int64) ([]CheckRe
 			&i.RefusedHosts,
 			&i.Seconds,
 			&i.At,
+			&i.Failure,
 		); err != nil {
 			return nil, err
 		}

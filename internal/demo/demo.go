@@ -19,7 +19,7 @@ import (
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/daemon"
-	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/sim/agent"
 	"github.com/atelier-works/factory/internal/sim/github"
@@ -67,13 +67,13 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if s.dir, err = os.MkdirTemp("", "factory-demo-"); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, sandbox.RemoveAll(s.dir)) }()
+	defer func() { err = errors.Join(err, dirs.Remove(s.dir)) }()
 	// The directory is removed at the end, so it must be known to hold nothing.
 	if entries, err := os.ReadDir(s.StateDir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return &daemon.SetupError{Message: s.StateDir + " is not an empty directory; give the demo a --state-dir of its own, or none"}
 	}
 	s.StateDir = cmp.Or(s.StateDir, filepath.Join(s.dir, "state"))
-	defer func() { err = errors.Join(err, sandbox.RemoveAll(s.StateDir)) }()
+	defer func() { err = errors.Join(err, dirs.Remove(s.StateDir)) }()
 
 	if s.github, err = github.Start(github.Options{Dir: s.dir, RateLimit: 1_000_000}); err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // testedClaude is the version in tools/package.json. Older ones may lack flags that factory passes.
@@ -37,7 +37,7 @@ func (e *exam) claudeCode(ctx context.Context) Verdict {
 	switch {
 	case err != nil || result.ExitCode != 0 || version == "":
 		verdict := failed(path+" does not run in the sandbox", "add what it needs to sandbox.read_paths, or "+installClaude)
-		if verdict.Output = workspace.Tail(out.String(), outputLines); err != nil {
+		if verdict.Output = work.Shorten(strings.TrimSpace(out.String()), 2000); err != nil {
 			verdict.Output = err.Error()
 		}
 		return verdict

@@ -13,11 +13,12 @@ import (
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // Doctor holds what a daemon would start with. The functions are the daemon's own.
@@ -89,11 +90,12 @@ func makeScratch() (string, error) {
 	return filepath.EvalSymlinks(dir) // sandboxes are given real paths
 }
 
-func removeScratch(dir string) { _ = sandbox.RemoveAll(dir) } // the system clears what is left
+func removeScratch(dir string) { _ = dirs.Remove(dir) } // the system clears what is left
 
 func (d *Doctor) spacesIn(scratch string) *workspace.Spaces {
 	return &workspace.Spaces{
 		Dir: filepath.Join(scratch, "workspaces"), CacheDir: filepath.Join(scratch, "cache"),
+		Masker: d.Masker, Config: func() *config.Config { return d.Config },
 		Secret:    func(name string) secret.Value { return d.Secrets.Named[name] },
 		CheckDisk: func() error { return nil }, // a full disk shows in the output, to a person who is watching
 	}

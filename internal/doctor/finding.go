@@ -27,7 +27,7 @@ type Verdict struct {
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
 	Remedy string `json:"remedy,omitempty"`
-	Output string `json:"output,omitempty"` // the end of what a failed command printed
+	Output string `json:"output,omitempty"` // what matters of a failed command's output
 }
 
 func ok(detail string) Verdict { return Verdict{Status: OK, Detail: detail} }

@@ -2,12 +2,13 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // rehearse runs a repository's setup and checks on its base branch, in a workspace like an item's.
@@ -16,43 +17,79 @@ func (e *exam) rehearse(ctx context.Context, repo work.Repo, source workspace.So
 		e.note("checks", repo.ConfigName, failed("no command can be run", "mend the sandbox first"))
 		return
 	}
-	space, err := e.spaces.Enter(ctx, workspace.Plan{
-		Item: work.Item{Repo: repo}, Source: source, Branch: sampleBranch(), Base: source.BaseSHA,
-	})
+	plan := samplePlan(repo, source)
+	plan.Record = func(_ context.Context, outcome workspace.Outcome) error {
+		e.note(checkOf(outcome.Purpose), repo.ConfigName, e.verdictOn(outcome))
+		return nil
+	}
+	space, err := e.spaces.Enter(ctx, plan)
 	if err != nil {
 		return // interrupted
 	}
 	defer space.Leave()
 	defer func() { _ = space.Discard() }() // the scratch directory goes in any case
-	if err := space.Show(ctx, source.BaseSHA); err != nil {
-		e.note("checks", repo.ConfigName, failedWith(err, "set TMPDIR to a directory with room for the repository"))
-		return
-	}
-	for _, command := range source.Settings.Setup {
-		if !e.note("setup", repo.ConfigName, e.command(ctx, space, workspace.Setup, command)) {
-			return
+	err = space.SetUp(ctx)
+	reports := 0
+	for _, command := range source.Settings.Checks {
+		if err == nil {
+			var outcome workspace.Outcome
+			outcome, err = space.Run(ctx, workspace.Check, command)
+			reports += outcome.Reports
 		}
 	}
-	for _, command := range source.Settings.Checks {
-		e.note("checks", repo.ConfigName, e.command(ctx, space, workspace.Check, command))
+	if _, reported := errors.AsType[*workspace.SetupError](err); err != nil && !reported {
+		e.note("checks", repo.ConfigName, failedWith(err, "correct the repository's `env` or `services`, or set TMPDIR to a directory with room"))
+	} else if err == nil && reports == 0 && len(source.Settings.TestReports) > 0 {
+		e.note("checks", repo.ConfigName, warning("no check wrote a test report", "correct `test_reports`"))
 	}
 }
 
-func (e *exam) command(ctx context.Context, space *workspace.Space, purpose workspace.Purpose, command string) Verdict {
-	const notFound = 127
-	began, name := time.Now(), "`"+work.Shorten(work.Line(command), 80)+"`"
-	result, passed, err := space.Execute(ctx, purpose, command, e.Config.Implement.CheckTimeout)
-	verdict := failed(name+" failed", "correct the command, or what it finds on the base branch")
-	switch {
-	case err != nil:
-		return failedWith(err, "correct the repository's `env` or `services`")
-	case passed:
-		return ok(fmt.Sprintf("%s passed in %.1fs", name, time.Since(began).Seconds()))
-	case len(result.RefusedHosts) > 0:
-		verdict.Remedy = "if it needs " + strings.Join(result.RefusedHosts, ", ") + ", add that to sandbox.allow_hosts"
-	case result.ExitCode == notFound:
-		verdict.Remedy = "install the program; if it lives outside the system's directories, add it to sandbox.read_paths"
+func samplePlan(repo work.Repo, source workspace.Source) workspace.Plan {
+	return workspace.Plan{Item: work.Item{Repo: repo}, Source: source, Branch: source.BaseBranch, Base: source.BaseSHA}
+}
+
+func checkOf(purpose workspace.Purpose) string {
+	if purpose == workspace.Setup {
+		return "setup"
 	}
-	verdict.Output = workspace.Tail(e.Masker.Mask(result.Output), outputLines)
+	return "checks"
+}
+
+func (e *exam) verdictOn(outcome workspace.Outcome) Verdict {
+	name := work.Code(work.Shorten(outcome.Command, 80))
+	failure := outcome.Failure()
+	switch {
+	case failure == nil && len(outcome.Unread) > 0:
+		return warning(name+" passed. "+outcome.Unread[0].Message, outcome.Unread[0].Next)
+	case failure == nil:
+		return ok(fmt.Sprintf("%s passed in %.1fs", name, outcome.Took.Seconds()))
+	}
+	verdict := failed(name+" failed", "correct the command, or what it finds on the base branch")
+	judged := verify.JudgeBase(outcome)
+	if obstacle, known := outcome.Obstacle(); known && outcome.Purpose == workspace.Setup {
+		verdict = failed(name+" failed. "+obstacle.Message, obstacle.Next)
+	} else if outcome.Purpose != workspace.Setup && judged.Result == work.CheckUnverified {
+		verdict = failed(name+" failed, so changes will be unverified. "+judged.Obstacle.Message, judged.Obstacle.Next)
+	} else if outcome.Purpose != workspace.Setup {
+		verdict = failed(failure.Sentence()+" Its other tests still guard a change.", "mend those tests on the base branch")
+	}
+	lines := strings.Split(strings.TrimSpace(e.Masker.Mask(failure.Output)), "\n")
+	verdict.Output = strings.Join(append(lines[:min(len(lines), outputLines)], "["+failure.Ending()+"]"), "\n")
 	return verdict
+}
+
+// clone says what an item's tree would lack.
+func (e *exam) clone(ctx context.Context, repo work.Repo, source workspace.Source) {
+	if e.spaces.Sandbox == nil { // it decides which hosts may be asked, and its own finding says what is wrong
+		return
+	}
+	leftOut, err := e.spaces.LeftOut(ctx, samplePlan(repo, source))
+	if err != nil {
+		e.note("clone", repo.ConfigName, failedWith(err, retryGitHub))
+	} else if len(leftOut) == 0 {
+		e.note("clone", repo.ConfigName, ok("no submodule or LFS file is left out"))
+	}
+	for _, omission := range leftOut {
+		e.note("clone", repo.ConfigName, warning(omission.Message, omission.Next))
+	}
 }

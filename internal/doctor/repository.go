@@ -9,8 +9,8 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 const outputLines = 15
@@ -25,7 +25,10 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
 	e.note("labels", name, e.labels(ctx, client))
 	e.note("rules", name, e.rules(ctx, client))
-	if e.note("settings", name, settings) && e.RunChecks {
+	if !e.note("settings", name, settings) {
+		return
+	}
+	if e.clone(ctx, repo, source); e.RunChecks {
 		e.rehearse(ctx, repo, source)
 	}
 }

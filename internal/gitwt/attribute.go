@@ -16,9 +16,9 @@ func (m *Mirror) Attribute(ctx context.Context, sha, name string, paths []string
 		return nil, err
 	}
 	// Before version 2.40, git reads attributes from an index but not from a commit.
-	dir, err := os.MkdirTemp(filepath.Join(m.store.root, "scratch"), "")
+	dir, err := m.store.scratchDir()
 	if err != nil {
-		return nil, fileError("read attributes", err)
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	env := []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}

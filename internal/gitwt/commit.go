@@ -11,45 +11,54 @@ import (
 
 // CommitOptions says how to record a tree's files.
 type CommitOptions struct {
-	Parents     []string // the starting commit, and the merged one to conclude a Merge
+	Parents     []string // the starting commit, and the merged one to conclude a merge
 	Message     string
 	Name, Email string       // of the author and committer
 	SigningKey  secret.Value // an SSH private key without a passphrase; zero for no signature
 }
 
-// Commit is the outcome of Tree.Commit.
+// Commit is the outcome of committing.
 type Commit struct {
 	SHA       string // the parent itself if Unchanged
 	TreeID    string // the same for the same files
 	Unchanged bool   // the files equal the only parent's, so no commit was made
 }
 
-// Commit records the files as they are, without ignored ones and untouched
-// products of setup, and makes the result the tree's head. A nested repository
-// is recorded as a marker, which Inspect reports as a fault.
+// Commit records the files as `git add` would, without untouched products of setup, and
+// makes the result the tree's head. A nested repository is recorded as a marker, which
+// inspection reports as a fault.
 func (t *Tree) Commit(ctx context.Context, opts CommitOptions) (Commit, error) {
-	if len(opts.Parents) == 0 {
-		return Commit{}, errors.New("commit: no parent given")
-	}
-	if err := checkSHAs(opts.Parents...); err != nil {
-		return Commit{}, err
-	}
 	tree, err := t.writeTree(ctx)
 	if err != nil {
 		return Commit{}, fmt.Errorf("read the changed files: %w", err)
 	}
-	before, err := trimmed(t.mirror.git(ctx, "rev-parse", opts.Parents[0]+"^{tree}"))
+	made, err := t.mirror.Commit(ctx, tree, opts)
+	if err != nil {
+		return Commit{}, err
+	}
+	t.state.Head, t.state.Content = made.SHA, made.SHA
+	return made, t.save()
+}
+
+// Commit records a tree that the mirror holds.
+func (m *Mirror) Commit(ctx context.Context, tree string, opts CommitOptions) (Commit, error) {
+	if len(opts.Parents) == 0 {
+		return Commit{}, errors.New("commit: no parent given")
+	}
+	if err := errors.Join(checkSHAs(tree), checkSHAs(opts.Parents...)); err != nil {
+		return Commit{}, err
+	}
+	before, err := trimmed(m.git(ctx, "rev-parse", opts.Parents[0]+"^{tree}"))
 	if err != nil {
 		return Commit{}, err
 	}
 	made := Commit{SHA: opts.Parents[0], TreeID: tree, Unchanged: tree == before && len(opts.Parents) == 1}
 	if !made.Unchanged {
-		if made.SHA, err = t.mirror.commitTree(ctx, tree, opts); err != nil {
+		if made.SHA, err = m.commitTree(ctx, tree, opts); err != nil {
 			return Commit{}, err
 		}
 	}
-	t.state.Head, t.state.Content = made.SHA, made.SHA
-	return made, errors.Join(t.mirror.keep(made.SHA), t.publish(draftIndex))
+	return made, m.keep(made.SHA)
 }
 
 // writeTree stores the files that belong in a commit and leaves them in the draft index.

@@ -81,10 +81,10 @@ func BenchmarkFetchAndCheckout(b *testing.B) {
 	o := newOrigin(b)
 	tree, _ := o.start(files{"a": ""})
 	for b.Loop() {
-		o.ok(o.store.RemoveTree(tree.name))
+		o.ok(o.store.RemoveTree("item"))
 		head, err := o.fetch().Head(b.Context(), "main")
 		o.ok(err)
-		tree, err = tree.mirror.Checkout(b.Context(), "item", "b", head)
+		tree, err = tree.mirror.Checkout(b.Context(), "item", layoutOf("b", head))
 		o.ok(err)
 	}
 }

@@ -2,34 +2,13 @@ package gitwt
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// Merge merges base into the tree's head, dropping uncommitted edits. It leaves
-// conflict markers in the files and returns the conflicted paths. Commit with
-// the head and base as parents concludes it.
-func (t *Tree) Merge(ctx context.Context, base string) ([]string, error) {
-	merged, conflicts, err := t.mirror.merge(ctx, t.state.Head, base)
-	if err == nil {
-		err = t.layOut(ctx, t.state.Head, merged)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("merge %s: %w", base, err)
-	}
-	return conflicts, nil
-}
-
-// Conflicts lists the paths that git cannot merge between two commits.
-func (m *Mirror) Conflicts(ctx context.Context, head, base string) ([]string, error) {
-	_, conflicts, err := m.merge(ctx, head, base)
-	return conflicts, err
-}
-
-// merge returns the tree of the automatic merge, markers and all, and its conflicted paths.
-func (m *Mirror) merge(ctx context.Context, head, base string) (tree string, conflicts []string, err error) {
+// Merge returns the tree of the automatic merge of base into head, markers and all, and its conflicted paths.
+func (m *Mirror) Merge(ctx context.Context, head, base string) (tree string, conflicts []string, err error) {
 	if err := checkSHAs(head, base); err != nil {
 		return "", nil, err
 	}
@@ -51,7 +30,7 @@ type Resolution struct {
 
 // Resolution compares sha with the automatic merge of base into head.
 func (m *Mirror) Resolution(ctx context.Context, head, base, sha string) (Resolution, error) {
-	merged, conflicts, err := m.merge(ctx, head, base)
+	merged, conflicts, err := m.Merge(ctx, head, base)
 	if err != nil {
 		return Resolution{}, err
 	}

@@ -9,13 +9,18 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
-const branchRefs = "refs/remotes/origin/"
+const (
+	branchRefs = "refs/remotes/origin/"
+	tagRefs    = "refs/tags/"
+)
 
-// plainAttributes overrides every .gitattributes, so that a file on disk is its
-// blob byte for byte and only its content decides whether it is binary.
-const plainAttributes = "* -text -eol -ident !working-tree-encoding !diff !merge !conflict-marker-size\n"
+// plainAttributes overrides every .gitattributes, so that only its content decides whether a file
+// is binary or how it merges. Line endings follow the repository. No filter is ever configured.
+const plainAttributes = "* !diff !merge !conflict-marker-size\n"
 
 // Mirror is the local copy of one repository. It is safe for concurrent use.
 type Mirror struct {
@@ -29,7 +34,7 @@ type Mirror struct {
 	suspect atomic.Bool   // git has complained of damage
 }
 
-// Fetch brings all branches up to date and returns the mirror, which then holds
+// Fetch brings all branches and tags up to date and returns the mirror, which then holds
 // everything that was pushed before the call.
 func (s *Store) Fetch(ctx context.Context, remote Remote) (*Mirror, error) {
 	m := s.Mirror(remote.RepoID)
@@ -55,6 +60,14 @@ func (s *Store) Fetch(ctx context.Context, remote Remote) (*Mirror, error) {
 // only if it does not. The error is ErrNoCommit if the remote lacks it too.
 func (s *Store) FetchCommit(ctx context.Context, remote Remote, sha string) (*Mirror, error) {
 	m := s.Mirror(remote.RepoID)
+	if err := m.FetchCommit(ctx, remote, sha); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// FetchCommit is Store.FetchCommit for a mirror that the caller has chosen.
+func (m *Mirror) FetchCommit(ctx context.Context, remote Remote, sha string) error {
 	has, err := m.Has(ctx, sha)
 	if errors.Is(err, ErrDamaged) || err == nil && (!has || m.suspect.Load()) {
 		err = m.locked(ctx, func() error {
@@ -68,19 +81,19 @@ func (s *Store) FetchCommit(ctx context.Context, remote Remote, sha string) (*Mi
 		})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("fetch commit %s: %w", sha, err)
+		return fmt.Errorf("fetch commit %s: %w", sha, err)
 	}
-	return m, m.keep(sha)
+	return m.keep(sha)
 }
 
-// fetch gets the branches and the further refspecs, mending the mirror as far
+// fetch gets the branches, the tags and the further refspecs, mending the mirror as far
 // as it must. The caller holds the lock.
 func (m *Mirror) fetch(ctx context.Context, remote Remote, refspecs ...string) error {
 	attempt := func() error {
 		_, err := m.run(ctx, command{remote: &remote, args: append([]string{
 			"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance",
 			"--no-recurse-submodules", "--no-show-forced-updates",
-			remote.URL, "+refs/heads/*:" + branchRefs + "*",
+			remote.URL, "+refs/heads/*:" + branchRefs + "*", "+" + tagRefs + "*:" + tagRefs + "*",
 		}, refspecs...)})
 		return err
 	}
@@ -127,7 +140,7 @@ func (m *Mirror) mend(ctx context.Context) error {
 // create starts the mirror afresh. Its attributes file, written last, marks it as whole.
 func (m *Mirror) create(ctx context.Context, objectFormat string) error {
 	_ = os.Remove(m.attributesFile())
-	if err := removeAll(m.dir); err != nil {
+	if err := errors.Join(dirs.Remove(m.dir), os.MkdirAll(m.dir, 0o700)); err != nil {
 		return fileError("clear the mirror", err)
 	}
 	if _, err := m.git(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+objectFormat); err != nil {
@@ -136,6 +149,8 @@ func (m *Mirror) create(ctx context.Context, objectFormat string) error {
 	m.suspect.Store(false)
 	return fileError("create the mirror", replaceFile(m.attributesFile(), []byte(plainAttributes)))
 }
+
+func (m *Mirror) objects() string { return filepath.Join(m.dir, "objects") }
 
 func (m *Mirror) attributesFile() string { return filepath.Join(m.dir, "info", "attributes") }
 

@@ -49,7 +49,7 @@ func TestReading(t *testing.T) {
 	o.is(err, ErrNoCommit)
 	_, err = m.IsAncestor(ctx, unknown, second)
 	o.is(err, ErrNoCommit)
-	_, err = m.Checkout(ctx, "item", "b", unknown)
+	_, err = m.Checkout(ctx, "item", layoutOf("b", unknown))
 	o.is(err, ErrNoCommit)
 
 	entries, err := m.ReadDir(ctx, second, "d*")
@@ -74,7 +74,7 @@ func TestBadNamesAreRefused(t *testing.T) {
 		{"../x", "b", base}, {"", "b", base}, {".", "b", base},
 		{"x", "../../b", base}, {"x", "", base}, {"x", "a b", base}, {"x", "b", "--help"}, {"x", "b", "HEAD"},
 	} {
-		if _, err := o.store.Mirror(7).Checkout(t.Context(), c[0], c[1], c[2]); err == nil || !strings.Contains(err.Error(), `"`) {
+		if _, err := o.store.Mirror(7).Checkout(t.Context(), c[0], layoutOf(c[1], c[2])); err == nil || !strings.Contains(err.Error(), `"`) {
 			t.Errorf("Checkout(%q) = %v, want the bad name quoted", c, err)
 		}
 	}
@@ -180,7 +180,7 @@ func TestCallersShareOnlyAFetchThatBeganAfterThem(t *testing.T) {
 			}
 			head, _ := m.Head(ctx, "main")
 			equal(t, "head", head, newest)
-			tree, err := m.Checkout(ctx, fmt.Sprint("item-", i), "same-branch", head)
+			tree, err := m.Checkout(ctx, fmt.Sprint("item-", i), layoutOf("same-branch", head))
 			if err != nil {
 				t.Error(err)
 				return
@@ -224,9 +224,9 @@ func TestDamageFoundAtCheckoutHealsAtTheNextFetch(t *testing.T) {
 	m := o.fetch()
 	blob := o.git(o.clone, "rev-parse", "HEAD:a")
 	o.sh(m.dir, "mv objects/pack/*.pack p; rm -f objects/pack/*; git unpack-objects -q < p; rm -f objects/"+blob[:2]+"/"+blob[2:])
-	_, err := m.Checkout(t.Context(), "item", "b", base)
+	_, err := m.Checkout(t.Context(), "item", layoutOf("b", base))
 	o.is(err, ErrDamaged)
-	tree, err := o.fetch().Checkout(t.Context(), "item", "b", base)
+	tree, err := o.fetch().Checkout(t.Context(), "item", layoutOf("b", base))
 	o.ok(err)
 	o.holds(tree.Dir(), files{"a": "1"})
 }
@@ -252,7 +252,7 @@ func TestPruneAndRemove(t *testing.T) {
 		equal(t, "has "+sha, has, want)
 	}
 	o.write(tree.Dir(), files{"made": gone})
-	o.ok(tree.reset(ctx, stored))
+	o.ok(o.reset(tree, stored))
 	o.holds(tree.Dir(), files{"a": "2", "made": "by setup"})
 	o.fetch()
 

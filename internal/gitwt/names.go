@@ -2,6 +2,7 @@ package gitwt
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
@@ -27,6 +28,13 @@ func checkBranch(name string) error {
 	if strings.ContainsFunc(name, control) || strings.ContainsAny(name, `~^:?*[\`) || strings.HasSuffix(name, ".") ||
 		containsAny("/"+name+"/", "//", "/.", "..", ".lock/", "@{") {
 		return fmt.Errorf("%q is not a valid branch name", name)
+	}
+	return nil
+}
+
+func checkTreeName(name string) error {
+	if !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, "/\n") {
+		return fmt.Errorf("%q cannot name a tree: use a plain file name", name)
 	}
 	return nil
 }

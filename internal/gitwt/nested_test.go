@@ -20,7 +20,7 @@ func TestNestedRepositoriesAreCommittedAsMarkers(t *testing.T) {
 	}
 	equal(t, "nested", nested, map[string]bool{"fresh": true, "new/cloned": true})
 
-	o.ok(tree.reset(ctx, marked))
+	o.ok(o.reset(tree, marked))
 	mended := o.commit(tree, files{"fresh": gone, "new/cloned/.git": gone, "module": gone}, base).SHA
 	equal(t, "changed", o.changed(base, mended), []string{"module", "new/cloned/f"})
 }

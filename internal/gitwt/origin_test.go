@@ -171,9 +171,22 @@ func (o *origin) fetch() *Mirror {
 func (o *origin) start(all files) (*Tree, string) {
 	o.Helper()
 	base := o.push("main", all)
-	tree, err := o.fetch().Checkout(o.Context(), "item", "factory/issue-1", base)
+	tree, err := o.fetch().Checkout(o.Context(), "item", layoutOf("factory/issue-1", base))
 	o.ok(err)
 	return tree, base
+}
+
+func layoutOf(branch, sha string) Layout {
+	return Layout{Head: sha, Clone: Clone{URL: "https://github.test/acme/app.git", DefaultBranch: "main", BaseBranch: "main", BaseSHA: sha, Branch: branch}}
+}
+
+// reset checks the tree that start made out again.
+func (o *origin) reset(tree *Tree, sha string) error {
+	again, err := tree.mirror.Checkout(o.Context(), "item", layoutOf("factory/issue-1", sha))
+	if err == nil {
+		*tree = *again
+	}
+	return err
 }
 
 func options(parents ...string) CommitOptions {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
 const (
@@ -34,6 +36,7 @@ func (m *Mirror) Prune(ctx context.Context, age time.Duration) error {
 		}
 		m.removeStaleLocks()
 		since := time.Now().Add(-age)
+		m.pruneLarge(since)
 		used, err := m.usedSince(since)
 		if err != nil {
 			return fileError("list the commits in use", err)
@@ -62,7 +65,7 @@ func (m *Mirror) usedSince(since time.Time) ([]string, error) {
 	}
 	trees, err := m.store.Trees()
 	for _, name := range trees {
-		if state, err := readState(filepath.Join(m.store.root, "trees", name)); err == nil && state.RepoID == m.id {
+		if state, err := readState(m.store.TreeDir(name)); err == nil && state.RepoID == m.id {
 			used = append(used, state.Head, state.Content, state.Setup.Tree)
 		}
 	}
@@ -100,11 +103,11 @@ func (m *Mirror) pin(ctx context.Context, ids []string) error {
 	return err
 }
 
-// Remove deletes the mirror. Its trees are useless until it is fetched again.
+// Remove deletes the mirror and those of its submodules. Its trees are useless until it is fetched again.
 func (m *Mirror) Remove(ctx context.Context) error {
 	return m.locked(ctx, func() error {
 		m.fetched = 0
 		_ = os.Remove(m.attributesFile())
-		return fileError("remove the mirror", removeAll(m.dir))
+		return fileError("remove the mirror", errors.Join(dirs.Remove(m.dir), dirs.Remove(m.store.modulesDir(m.id))))
 	})
 }

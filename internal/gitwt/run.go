@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"os/exec"
 	"runtime"
@@ -27,6 +29,14 @@ type Remote struct {
 	RepoID int64
 	URL    string       // http or https, without credentials
 	Token  secret.Value // zero for anonymous access
+	// Addresses, if set, are the only ones at which the URL's host is sought, whatever DNS says next.
+	Addresses []netip.Addr
+	// FollowsRename lets the server send an anonymous fetch elsewhere.
+	FollowsRename bool
+}
+
+func (r *Remote) authorization() string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+r.Token.Reveal()))
 }
 
 // command is one git process.

@@ -2,10 +2,12 @@ package gitwt
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
+	"net/netip"
+	"net/url"
 	"os"
 	"strconv"
+	"strings"
 )
 
 type setting struct{ key, value string }
@@ -48,14 +50,9 @@ func (s *Store) settings(c command) []string {
 	if c.remote != nil {
 		all = append(all,
 			setting{"protocol.http.allow", "always"}, setting{"protocol.https.allow", "always"},
-			// Git would send the header below to wherever a redirect points.
-			setting{"http.followRedirects", "false"},
 			setting{"http.lowSpeedLimit", "1"},
 			setting{"http.lowSpeedTime", strconv.Itoa(int(s.stall.Seconds()))})
-		if !c.remote.Token.IsZero() {
-			basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + c.remote.Token.Reveal()))
-			all = append(all, setting{"http.extraHeader", "Authorization: Basic " + basic})
-		}
+		all = append(all, c.remote.settings()...)
 	}
 	env := []string{"GIT_CONFIG_COUNT=" + strconv.Itoa(len(all))}
 	for i, one := range all {
@@ -64,4 +61,23 @@ func (s *Store) settings(c command) []string {
 			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, one.value))
 	}
 	return env
+}
+
+func (r *Remote) settings() (all []setting) {
+	// Git would send the token to wherever a redirect points.
+	if !r.FollowsRename || !r.Token.IsZero() {
+		all = append(all, setting{"http.followRedirects", "false"})
+	}
+	if !r.Token.IsZero() {
+		all = append(all, setting{"http.extraHeader", "Authorization: " + r.authorization()})
+	}
+	if address, err := url.Parse(r.URL); err == nil && len(r.Addresses) > 0 {
+		var listed []string
+		for _, addr := range r.Addresses {
+			listed = append(listed, strings.TrimSuffix(netip.AddrPortFrom(addr, 0).String(), ":0")) // in brackets for IPv6
+		}
+		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
+		all = append(all, setting{"http.curloptResolve", address.Hostname() + ":" + port + ":" + strings.Join(listed, ",")})
+	}
+	return all
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
 // setupProducts is what a repository's setup command did to a tree.
@@ -22,6 +24,7 @@ type setupProducts struct {
 	// ignored, empty or repositories.
 	Unstaged map[string]bool
 	Ended    time.Time
+	Inputs   map[string]bool // the tracked files that setup has read
 }
 
 // IsSetUp reports whether MarkSetUp was called since the tree was built.
@@ -30,7 +33,12 @@ func (t *Tree) IsSetUp() bool { return t.state.Setup.Tree != "" }
 // MarkSetUp takes every uncommitted difference in the tree for a product of
 // setup. Such a file survives Checkout, and stays out of commits until it changes.
 func (t *Tree) MarkSetUp(ctx context.Context) error {
+	dirs.Unlock(t.Dir()) // or the tree could not be copied
 	ended := time.Now()
+	inputs, err := t.readSinceWatched(ctx)
+	if err != nil {
+		return err
+	}
 	if _, _, err := t.stage(ctx); err != nil {
 		return fmt.Errorf("record what setup made: %w", err)
 	}
@@ -46,11 +54,11 @@ func (t *Tree) MarkSetUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.state.Setup = setupProducts{Tree: tree, Changes: changes, InEffect: changes, Unstaged: map[string]bool{}, Ended: ended}
+	t.state.Setup = setupProducts{Tree: tree, Changes: changes, InEffect: changes, Unstaged: map[string]bool{}, Ended: ended, Inputs: inputs}
 	for _, name := range records(rest) {
 		t.state.Setup.Unstaged[name] = true
 	}
-	return t.publishWithoutSetup(ctx)
+	return t.save()
 }
 
 // leftBySetup reports whether an untracked file or repository is setup's and
@@ -69,18 +77,6 @@ func (t *Tree) leftBySetup(name string) bool {
 	return err == nil && !time.Unix(stat.Ctim.Unix()).After(t.state.Setup.Ended)
 }
 
-// publishWithoutSetup publishes a tree whose index holds its content and setup's products.
-func (t *Tree) publishWithoutSetup(ctx context.Context) error {
-	before := map[string]entry{}
-	for _, c := range t.state.Setup.InEffect {
-		before[c.Path] = c.Old
-	}
-	if err := t.draft(ctx, before); err != nil {
-		return err
-	}
-	return t.publish(draftIndex)
-}
-
 // withSetup lays setup's changes over a commit or tree, except where that has
 // changed the same path. It returns the resulting tree and the changes in it.
 func (t *Tree) withSetup(ctx context.Context, content string) (string, []change, error) {
@@ -96,13 +92,7 @@ func (t *Tree) withSetup(ctx context.Context, content string) (string, []change,
 	for _, c := range fitting {
 		after[c.Path] = c.New
 	}
-	if _, err := t.git(ctx, draftIndex, nil, "read-tree", content); err != nil {
-		return "", nil, err
-	}
-	if err := t.setEntries(ctx, draftIndex, after); err != nil {
-		return "", nil, err
-	}
-	tree, err := trimmed(t.git(ctx, draftIndex, nil, "write-tree"))
+	tree, err := t.mirror.treeWith(ctx, content, after)
 	return tree, fitting, err
 }
 
@@ -113,23 +103,23 @@ func fittingChanges(changes []change, entries map[string]entry) []change {
 	for _, c := range fitting {
 		delete(others, c.Path)
 	}
-	dirs := map[string]bool{}
+	isDir := map[string]bool{}
 	for name := range others {
 		for _, dir := range parents(name) {
-			dirs[dir] = true
+			isDir[dir] = true
 		}
 	}
 	isFile := func(name string) bool { return others[name] != entry{} }
 	return slices.DeleteFunc(fitting, func(c change) bool {
-		return dirs[c.Path] || slices.ContainsFunc(parents(c.Path), isFile)
+		return isDir[c.Path] || slices.ContainsFunc(parents(c.Path), isFile)
 	})
 }
 
 // parents returns the directories above a path, nearest first.
 func parents(name string) []string {
-	var dirs []string
+	var above []string
 	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		dirs = append(dirs, dir)
+		above = append(above, dir)
 	}
-	return dirs
+	return above
 }

@@ -2,11 +2,18 @@ package gitwt
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
 // survey is how the files on disk differ from the tree's index.
@@ -71,6 +78,7 @@ func (t *Tree) survey(ctx context.Context) (survey, error) {
 			found.gone[name] = entry{}
 		} else if tag == "C" {
 			switch kind := t.kindOf(name); {
+			case kind.IsRegular() && t.isAsStored(name, indexed):
 			case kind.IsRegular(), kind == fs.ModeSymlink:
 				found.changed = append(found.changed, name)
 			case !kind.IsDir() || indexed.Mode != modeGitlink: // a submodule stays at its commit
@@ -81,6 +89,31 @@ func (t *Tree) survey(ctx context.Context) (survey, error) {
 	return found, nil
 }
 
+// isAsStored reports whether a file that git calls modified is not: an LFS file as it was fetched,
+// or one that was committed with other line endings than its attributes ask for.
+func (t *Tree) isAsStored(name string, indexed entry) bool {
+	file, err := os.Open(filepath.Join(t.Dir(), name))
+	if err != nil {
+		return false // git reports what cannot be read
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || indexed.Mode != map[bool]string{false: "100644", true: "100755"}[info.Mode()&0o100 != 0] {
+		return false
+	}
+	if pointer, isLarge := t.state.Large[name]; isLarge {
+		same, _ := pointer.describes(file)
+		return same
+	}
+	id := sha1.New()
+	if len(indexed.ID) == sha256Length {
+		id = sha256.New()
+	}
+	fmt.Fprintf(id, "blob %d\x00", info.Size())
+	_, err = io.Copy(id, file)
+	return err == nil && hex.EncodeToString(id.Sum(nil)) == indexed.ID
+}
+
 // kindOf returns the type of a path, or ModeIrregular if it is absent or beyond a symlink.
 func (t *Tree) kindOf(name string) fs.FileMode {
 	if parent := path.Dir(name); parent != "." && !t.kindOf(parent).IsDir() {
@@ -88,7 +121,7 @@ func (t *Tree) kindOf(name string) fs.FileMode {
 	}
 	info, err := os.Lstat(filepath.Join(t.Dir(), name))
 	if os.IsPermission(err) {
-		unlock(t.Dir())
+		dirs.Unlock(t.Dir())
 		info, err = os.Lstat(filepath.Join(t.Dir(), name))
 	}
 	if err != nil {
@@ -115,8 +148,24 @@ func (t *Tree) setEntries(ctx context.Context, index string, entries map[string]
 
 // draft copies the tree's index to the draft index, with some entries replaced.
 func (t *Tree) draft(ctx context.Context, replaced map[string]entry) error {
-	if err := t.copyIndex(diskIndex, draftIndex); err != nil {
+	if err := copyIndex(t.file(diskIndex), t.file(draftIndex)); err != nil {
 		return fileError("copy the index", err)
 	}
 	return t.setEntries(ctx, draftIndex, replaced)
+}
+
+// copyIndex keeps the index's time, by which git tells which entries to distrust.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(to, content); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

@@ -1,12 +1,12 @@
 // Package gitwt is all that factory does with git: it mirrors repositories,
-// lays out trees for agents, commits and inspects what they changed, and pushes.
+// lays out clones for agents and commands, commits what they changed, and pushes.
 //
 // A Store's directory belongs to one process and holds only caches:
 //
-//	mirrors/<id>.git    a bare mirror, the only git directory that the daemon uses
-//	trees/<name>/work   the files, which a sandbox may write
-//	trees/<name>/view   a git directory for the sandbox to read, never read here
-//	trees/<name>/index  the daemon's private index of the files
+//	mirrors/<id>.git    a bare mirror; the daemon runs git in no other kind of directory
+//	modules/<id>        the mirrors of that repository's submodules
+//	trees/<name>/work   a clone that borrows the mirror's objects; a sandbox may write all of it
+//	trees/<name>/index  the daemon's private index of the clone's files
 //	scratch             files that last for one command
 //
 // Trees are not registered with their mirror, so they share no lock and a lost
@@ -14,6 +14,7 @@
 package gitwt
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,6 +23,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
 // Store holds the mirrors and trees of one daemon. It is safe for concurrent use.
@@ -32,7 +35,7 @@ type Store struct {
 	stall   time.Duration // how long a transfer may stand still
 
 	mu      sync.Mutex
-	mirrors map[int64]*Mirror
+	mirrors map[string]*Mirror // by directory
 }
 
 // NewStore opens the store in dir, creating it if need be.
@@ -45,7 +48,7 @@ func NewStore(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("locate %s: %w", dir, err)
 	}
-	_ = removeAll(filepath.Join(root, "scratch")) // what a killed process left
+	_ = dirs.Remove(filepath.Join(root, "scratch")) // what a killed process left
 	for _, part := range []string{"mirrors", "trees", "scratch"} {
 		if err := os.MkdirAll(filepath.Join(root, part), 0o700); err != nil {
 			return nil, fileError("create the git store", err)
@@ -55,28 +58,44 @@ func NewStore(dir string) (*Store, error) {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return nil, fmt.Errorf("locate %s: %w", dir, err)
 	}
-	return &Store{
-		root:    root,
-		program: program,
-		env:     environment(),
-		stall:   time.Minute,
-		mirrors: map[int64]*Mirror{},
-	}, nil
+	s := &Store{root: root, program: program, env: environment(), stall: time.Minute, mirrors: map[string]*Mirror{}}
+	return s, s.renewAttributes()
+}
+
+// renewAttributes brings the mirrors that another release made in line with this one.
+func (s *Store) renewAttributes() error {
+	ids, err := s.Mirrors()
+	for _, id := range ids {
+		file := s.Mirror(id).attributesFile()
+		if old, readErr := os.ReadFile(file); readErr == nil && string(old) != plainAttributes {
+			err = errors.Join(err, fileError("renew a mirror", replaceFile(file, []byte(plainAttributes))))
+		}
+	}
+	return err
 }
 
 // Mirror returns the mirror of a repository. The first fetch creates it on disk.
 func (s *Store) Mirror(repoID int64) *Mirror {
+	return s.mirrorAt(repoID, filepath.Join(s.root, "mirrors", strconv.FormatInt(repoID, 10)+".git"))
+}
+
+func (s *Store) mirrorAt(repoID int64, dir string) *Mirror {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.mirrors[repoID] == nil {
-		s.mirrors[repoID] = &Mirror{
-			store: s,
-			id:    repoID,
-			dir:   filepath.Join(s.root, "mirrors", strconv.FormatInt(repoID, 10)+".git"),
-			busy:  make(chan struct{}, 1),
-		}
+	if s.mirrors[dir] == nil {
+		s.mirrors[dir] = &Mirror{store: s, id: repoID, dir: dir, busy: make(chan struct{}, 1)}
 	}
-	return s.mirrors[repoID]
+	return s.mirrors[dir]
+}
+
+func (s *Store) modulesDir(repoID int64) string {
+	return filepath.Join(s.root, "modules", strconv.FormatInt(repoID, 10))
+}
+
+// scratchDir makes a directory for the caller to remove.
+func (s *Store) scratchDir() (string, error) {
+	dir, err := os.MkdirTemp(filepath.Join(s.root, "scratch"), "")
+	return dir, fileError("make a scratch directory", err)
 }
 
 // Mirrors lists the ids of the repositories that have a mirror on disk.
@@ -109,18 +128,14 @@ func (s *Store) Trees() ([]string, error) {
 
 // RemoveTree deletes the named tree, if there is one.
 func (s *Store) RemoveTree(name string) error {
-	dir, err := s.treeDir(name)
-	if err != nil {
+	if err := checkTreeName(name); err != nil {
 		return err
 	}
+	dir := s.TreeDir(name)
 	// The state goes first, so that an interrupted removal leaves nothing that opens.
 	_ = os.Remove(filepath.Join(dir, stateFile))
-	return fileError("remove tree "+name, removeAll(dir))
+	return fileError("remove tree "+name, dirs.Remove(dir))
 }
 
-func (s *Store) treeDir(name string) (string, error) {
-	if !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, "/\n") {
-		return "", fmt.Errorf("%q cannot name a tree: use a plain file name", name)
-	}
-	return filepath.Join(s.root, "trees", name), nil
-}
+// TreeDir holds all that belongs to the named tree.
+func (s *Store) TreeDir(name string) string { return filepath.Join(s.root, "trees", name) }

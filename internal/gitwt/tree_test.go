@@ -28,11 +28,13 @@ func TestAnyRepositoryChecksOutUnchanged(t *testing.T) {
 				".gitattributes": "*.txt text\n*.bat eol=crlf\n*.bin filter=lfs\n*.c ident\n", ".gitignore": "*.log",
 			})
 			base := o.sh(o.clone, "git add .git?*; git commit -qm More; git push -q ../repo.git main; git rev-parse HEAD")
-			tree, err := o.fetch().Checkout(ctx, "item", "factory/ü", base)
+			tree, err := o.fetch().Checkout(ctx, "item", layoutOf("factory/ü", base))
 			o.ok(err)
+			content["run.bat"], content["id.c"] = "a\r\n", "$Id: "+o.git(o.clone, "rev-parse", "HEAD:id.c")+" $"
 			o.holds(tree.Dir(), content)
 			o.sh(tree.Dir(), "touch -t 200101010000 ./*; test -x run.sh; test -L link; test -d module")
-			equal(t, "status", o.git(tree.Dir(), "status", "--short", "--branch"), "## factory/ü")
+			// As in any clone, since that file was committed with other line endings than its attributes ask for.
+			equal(t, "status", o.git(tree.Dir(), "status", "--short", "--branch"), "## factory/ü\n M crlf.txt")
 			equal(t, "commit", o.commit(tree, files{"new.log": ""}, base),
 				Commit{SHA: base, TreeID: o.git(o.clone, "rev-parse", "HEAD^{tree}"), Unchanged: true})
 
@@ -58,7 +60,7 @@ func TestPathsThatChangeTheirType(t *testing.T) {
 	o.sh(tree.Dir(), "rm -r file dir linked pipe; mkdir file; echo > file/a; echo > dir; ln -s other linked; mkfifo pipe new")
 	made := o.commit(tree, nil, base)
 	equal(t, "files", o.git(tree.mirror.dir, "ls-tree", "-r", "--name-only", made.SHA), "dir\nfile/a\nlinked\nother/a")
-	o.ok(tree.reset(t.Context(), base))
+	o.ok(o.reset(tree, base))
 	o.holds(tree.Dir(), files{"file": "1", "dir/a": "1", "linked/b": "2", "other/b": gone, "pipe": ""})
 }
 
@@ -66,15 +68,15 @@ func TestGitWorksWithOnlyTheListedPaths(t *testing.T) {
 	t.Parallel()
 	o := newOrigin(t)
 	tree, base := o.start(files{"a": "1\n"})
-	o.commit(tree, files{"b": "new\n"}, base)
+	o.ok(o.reset(tree, o.commit(tree, files{"b": "new\n"}, base).SHA))
 	o.write(tree.Dir(), files{"a": "2\n"})
 	args := []string{"--unshare-all", "--dev", "/dev", "--bind", tree.Dir(), tree.Dir()}
 	for _, dir := range append(tree.ReadOnly(), "/usr", "/bin", "/lib", "/lib64") {
 		args = append(args, "--ro-bind-try", dir, dir)
 	}
-	script := "git status -sb; git diff | tail -1; git log --format=%s; git commit -qam Mine 2>/dev/null || echo refused"
+	script := "git status -sb; git diff | tail -1; git commit -qam Mine; git log --format=%s"
 	equal(t, "output", o.run(tree.Dir(), testkit.Program(t, "bwrap"), append(args, "sh", "-ec", script)...),
-		"## factory/issue-1\n M a\n+2\nMend it\nChange files\nrefused")
+		"## factory/issue-1\n M a\n+2\nMine\nMend it\nChange files")
 }
 
 func TestSetupProducts(t *testing.T) {
@@ -98,7 +100,7 @@ func TestSetupProducts(t *testing.T) {
 	tree, err := tree.mirror.Open(ctx, "item")
 	o.ok(err)
 	equal(t, "set up", tree.IsSetUp(), true)
-	o.ok(tree.reset(ctx, first.SHA))
+	o.ok(o.reset(tree, first.SHA))
 	o.holds(tree.Dir(), files{
 		"code": "agent", "lock": "agent", "env/own": "agent", "env/made": "setup", "stale": gone,
 		"cache/x": "setup", "cache/y": "check", "env/left": gone, "out/hidden": gone, "empty": gone,
@@ -108,7 +110,7 @@ func TestSetupProducts(t *testing.T) {
 
 	second := o.commit(tree, files{"code": "again"}, base)
 	equal(t, "parents", o.git(tree.mirror.dir, "rev-parse", second.SHA+"^@"), base)
-	o.ok(tree.reset(ctx, base))
+	o.ok(o.reset(tree, base))
 	o.holds(tree.Dir(), files{"code": "base", "lock": "setup", "env/own": gone})
 
 	// A person commits what setup makes, and a file where setup has a directory.
@@ -127,7 +129,7 @@ func TestSetupProductsThatStopBeingIgnored(t *testing.T) {
 	o.sh(tree.Dir(), "mv old deps/moved")
 	made := o.commit(tree, files{".gitignore": gone, "deps/b": "agent"}, base)
 	equal(t, "changed", o.changed(base, made.SHA), []string{".gitignore", "deps/b", "deps/moved", "old"})
-	o.ok(tree.reset(ctx, made.SHA))
+	o.ok(o.reset(tree, made.SHA))
 	o.holds(tree.Dir(), files{"deps/a": "setup", "my .env": "setup"})
 }
 
@@ -138,7 +140,7 @@ func TestLockedFiles(t *testing.T) {
 	o.sh(tree.Dir(), "echo agent > dir/a; echo > dir/b; chmod 0 dir/b; chmod 555 dir")
 	equal(t, "changed", o.changed(base, o.commit(tree, nil, base).SHA), []string{"dir/a", "dir/b"})
 	o.sh(tree.Dir(), "chmod 555 dir .")
-	o.ok(tree.reset(t.Context(), base))
+	o.ok(o.reset(tree, base))
 	o.holds(tree.Dir(), files{"dir/a": "base", "dir/b": gone})
 }
 
@@ -154,10 +156,13 @@ func TestNothingThatACheckLeavesRunsOrIsCommitted(t *testing.T) {
 		done
 	}; `
 	for name, check := range map[string]string{
-		"commits":             "echo check > a; git commit -qam Check",
-		"links out":           `rm -r dir a .git; ln -s "$OUTSIDE" dir; ln -s "$OUTSIDE/b" a; ln -s "$OUTSIDE/b" .git; ln -s .. up`,
-		"replaces .git":       "rm .git; git init -q; git add -A; git commit -qm Check; trap_in .",
-		"points .git":         "git init -q evil; trap_in evil; cp evil/.gitattributes .; echo 'gitdir: evil/.git' > .git",
+		"commits":       "echo check > a; git commit -qam Check",
+		"links out":     `rm -r dir a .git; ln -s "$OUTSIDE" dir; ln -s "$OUTSIDE/b" a; ln -s "$OUTSIDE/b" .git; ln -s .. up`,
+		"replaces .git": "rm -r .git; git init -q; git add -A; git commit -qm Check; trap_in .",
+		"points .git":   "git init -q evil; trap_in evil; cp evil/.gitattributes .; rm -r .git; echo 'gitdir: evil/.git' > .git",
+		"arms .git":     "trap_in .",
+		"links out of .git": `for f in refs objects/info hooks; do rm -r .git/$f; ln -s "$OUTSIDE" .git/$f; done; ` +
+			`for f in HEAD index config packed-refs; do ln -sf "$OUTSIDE/b" .git/$f; done`,
 		"fills the submodule": "cd module; git init -q; echo > f; git add f; git commit -qm Check; trap_in .; touch f",
 		"arms the submodule":  "cd module; git init -q; echo > f; git add f; trap_in .; touch f",
 	} {
@@ -171,7 +176,7 @@ func TestNothingThatACheckLeavesRunsOrIsCommitted(t *testing.T) {
 
 			o.sh(tree.Dir(), "OUTSIDE='"+outside+"'; ALARM=$OUTSIDE/alarm; "+trap+check)
 			o.commit(tree, files{"left": "by the check"}, base)
-			o.ok(tree.reset(t.Context(), made.SHA))
+			o.ok(o.reset(tree, made.SHA))
 			equal(t, "tree", o.commit(tree, nil, base).TreeID, made.TreeID)
 			o.ok(o.store.Push(t.Context(), o.remote, made.SHA, "done", ""))
 
@@ -193,17 +198,17 @@ func TestReuseAndRecovery(t *testing.T) {
 	o.ok(err)
 	equal(t, "head", tree.Head(), base)
 	equal(t, "changed", o.changed(base, o.commit(tree, nil, base).SHA), []string{"a"})
-	o.is(tree.reset(ctx, strings.Repeat("1", sha1Length)), ErrNoCommit)
+	o.is(o.reset(tree, strings.Repeat("1", sha1Length)), ErrNoCommit)
 	_, err = o.store.Mirror(8).Open(ctx, "item")
 	o.is(err, ErrNoTree)
 
-	tree, err = m.Checkout(ctx, "item", "factory/issue-1/later", base)
+	tree, err = m.Checkout(ctx, "item", layoutOf("factory/issue-1/later", base))
 	o.ok(err)
 	o.holds(tree.Dir(), files{"a": "base", "cache": "kept"})
 
-	for _, harm := range []string{"rm -r work", "echo junk > index", "echo junk > state", "rm -r view"} {
+	for _, harm := range []string{"rm -r work", "echo junk > index", "echo junk > state", "rm -r work/.git"} {
 		o.sh(tree.dir, harm)
-		tree, err = m.Checkout(ctx, "item", "b", base)
+		tree, err = m.Checkout(ctx, "item", layoutOf("b", base))
 		o.ok(err)
 		equal(t, "status after "+harm, o.git(tree.Dir(), "status", "-sb"), "## b")
 	}
@@ -245,7 +250,11 @@ func TestMerge(t *testing.T) {
 	base := o.push("main", files{"both": "theirs\n", "dropped": gone, "guide": "<<<<<<< example\n=======\n"})
 	o.fetch()
 
-	conflicts, err := tree.Merge(ctx, base)
+	layout := layoutOf("work", head)
+	merged, conflicts, err := m.Merge(ctx, head, base)
+	o.ok(err)
+	layout.Content = merged
+	tree, err = m.Checkout(ctx, "item", layout)
 	o.ok(err)
 	equal(t, "conflicts", conflicts, []string{"both", "dropped"})
 	resolution := func(edits files) Resolution {

@@ -2,6 +2,8 @@ package item
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/notify"
@@ -20,7 +22,7 @@ func (s *Items) Ask(ctx context.Context, tx *db.Tx, it work.Item, request work.R
 	if err != nil {
 		return err
 	}
-	return s.notifier.Send(ctx, tx, waitingNews(it, row))
+	return s.announce(ctx, tx, it, row)
 }
 
 // askAgain reopens an expired request as it was.
@@ -35,7 +37,41 @@ func (s *Items) askAgain(ctx context.Context, tx *db.Tx, it work.Item) error {
 	if err != nil {
 		return err
 	}
-	return s.notifier.Send(ctx, tx, waitingNews(it, request))
+	return s.announce(ctx, tx, it, request)
+}
+
+// announce tells people of a request, and of what the checks will not be able to say about a draft's work.
+func (s *Items) announce(ctx context.Context, tx *db.Tx, it work.Item, request db.ApprovalRequest) error {
+	message := waitingNews(it, request)
+	baseline, err := tx.GetBaseline(ctx, it.ID)
+	if err != nil && !db.Missing(err) {
+		return err
+	}
+	if baseline != nil && request.Kind == work.RequirementsRequest {
+		message.Text = strings.TrimSpace(baselineText(*baseline) + "\n\n" + message.Text) // first, since a long text is cut
+	}
+	return s.notifier.Send(ctx, tx, message)
+}
+
+// LearnBaseline stores how the checks fare on an item's base. If its draft waits already, people are told of any trouble.
+func (s *Items) LearnBaseline(ctx context.Context, tx *db.Tx, itemID int64, baseline work.Verdict) error {
+	// Under the lock, a draft is either announced already or will be with this.
+	if err := errors.Join(tx.LockItem(ctx, itemID), tx.SaveBaseline(ctx, itemID, &baseline)); err != nil {
+		return err
+	}
+	it, err := tx.Item(ctx, itemID)
+	if err != nil || baselineText(baseline) == "" {
+		return err
+	}
+	request, err := tx.GetApprovalByKey(ctx, it.ID, work.DraftKey(it.Attempt))
+	if db.Missing(err) || err == nil && request.Status != work.RequestPending {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	message := waitingNews(it, request)
+	message.Event, message.Title, message.Text = notify.BaseTrouble, headline(it, "has trouble on its base"), baselineText(baseline)
+	return s.notifier.Send(ctx, tx, message)
 }
 
 // Remind tells people again of a request that is about to expire.

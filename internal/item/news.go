@@ -2,6 +2,7 @@ package item
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -62,6 +63,15 @@ func waitingNews(it work.Item, request db.ApprovalRequest) notify.Message {
 		Next: fmt.Sprintf("Read it with `factory show %d`, then `factory approve %d` or `factory reject %[2]d --reason TEXT`.",
 			it.ID, request.ID),
 	}
+}
+
+// baselineText is empty if all is well.
+func baselineText(baseline work.Verdict) string {
+	caveats := baseline.Caveats()
+	if len(caveats) == 0 {
+		return ""
+	}
+	return work.Shorten(work.BeforeAnyChange+"\n- "+strings.Join(caveats, "\n- "), 1500)
 }
 
 func headline(it work.Item, what string) string {

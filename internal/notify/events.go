@@ -17,6 +17,7 @@ const (
 	Claimed        Event = "claimed"
 	Waiting        Event = "awaiting_approval"
 	Reminder       Event = "reminder"
+	BaseTrouble    Event = "base_trouble"
 	CommandRefused Event = "command_refused"
 	Approved       Event = "approved"
 	PROpened       Event = "pr_open"
@@ -39,7 +40,7 @@ const (
 // Events lists every event.
 func Events() []Event {
 	return []Event{
-		Claimed, Waiting, Reminder, CommandRefused, Approved, PROpened, Reviewed, Fixed, Ready, MergeFailed,
+		Claimed, Waiting, Reminder, BaseTrouble, CommandRefused, Approved, PROpened, Reviewed, Fixed, Ready, MergeFailed,
 		IssueFiled, NeedsHuman, Failed, Expired, Cancelled, Raised, Cleared, Held, Summary, Audited,
 	}
 }

@@ -10,13 +10,16 @@ import (
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/pipeline/change"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // maxRestarts is how often an item starts again because a person moved the branch.
 const maxRestarts = 3
+
+const leftOpen = "The checks on that commit leave this open:"
 
 // errBranchMoved ends a pass whose commit cannot be pushed.
 var errBranchMoved = errors.New("the branch moved")
@@ -67,13 +70,9 @@ type pass struct {
 
 // job is a change on top of the head.
 func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) change.Job {
-	plan := workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil}
-	// An agent wrote the head of factory's own pull request, so a setup that holds secrets must not run it.
-	if !plan.Foreign && len(p.Source.Settings.SetupSecrets) > 0 {
-		plan.Base = p.Source.BaseSHA
-	}
-	return change.Job{
-		Plan: plan, Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority,
+	job := change.Job{
+		Plan: workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil},
+		Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority,
 		Prompt: func(_ *workspace.Space, round prompt.Round) (string, error) {
 			return write(prompt.Amendment{
 				Project: p.Source.Project(p.r.Config), Round: round,
@@ -82,6 +81,21 @@ func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) ch
 				Subjects: prompt.Text(strings.Join(p.Subjects, "\n")),
 			})
 		},
+	}
+	if !job.Foreign { // factory answers for all of its own pull request
+		p.weighAgainst(&job, p.MergeBase)
+	}
+	return job
+}
+
+// weighAgainst has a job's checks compared with a commit of the base branch, and set up there where that may be shared.
+func (p pass) weighAgainst(job *change.Job, base string) {
+	switch job.Baseline = base; {
+	case job.Foreign:
+	case len(p.Source.Settings.SetupSecrets) > 0: // a person can point a pull request at any branch
+		job.Base = p.Source.BaseSHA
+	default:
+		job.Base = base
 	}
 }
 
@@ -109,6 +123,11 @@ func (p pass) pushOnHead(sha string) (work.Outcome, error) {
 		return pushRefused(pushed.Refused), nil
 	}
 	return work.Outcome{}, err
+}
+
+// pushed is the message of an item that has put a commit on the branch.
+func pushed(verdict work.Verdict, what string) string {
+	return post.Blocks(fmt.Sprintf("Pushed %.7s. %s", verdict.SHA, what), post.Caveats(leftOpen, &verdict))
 }
 
 // agentBlocked is the outcome with which Claude says that it cannot do the job.

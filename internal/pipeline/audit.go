@@ -16,9 +16,9 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 const maxProposals = 5

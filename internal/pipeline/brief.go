@@ -9,10 +9,10 @@ import (
 	"github.com/atelier-works/factory/internal/access"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 const issueTalkBytes = 60000

@@ -41,7 +41,7 @@ func (p pass) fix() (work.Outcome, error) {
 			return refused, err
 		}
 	}
-	answers, err := p.answer(pieces, made.Reply, made.SHA)
+	answers, err := p.answer(pieces, made.Reply, made.Verdict)
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -50,7 +50,7 @@ func (p pass) fix() (work.Outcome, error) {
 		return work.Outcome{To: work.Reviewed, Message: "Nothing was pushed. " + message}, nil
 	}
 	_, _, err = feedback.AskForReviews(p.r, p.repo(p.it), p.it.Number, p.Author, reviewersOf(answers))
-	return work.Outcome{To: work.RereviewRequested, Message: fmt.Sprintf("Pushed %.7s. %s", made.SHA, message)}, err
+	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, message)}, err
 }
 
 type fixOutcome string
@@ -72,13 +72,16 @@ func (fixDecision) Values() []string {
 }
 
 type fixReply struct {
-	Outcome       fixOutcome    `json:"outcome"`
-	Summary       string        `json:"summary" jsonschema:"What changed, or why nothing could."`
-	CommitSubject string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
-	Replies       []fixDisposal `json:"replies" jsonschema:"One entry for each comment_id."`
+	Outcome        fixOutcome    `json:"outcome"`
+	Summary        string        `json:"summary" jsonschema:"What changed, or why nothing could."`
+	CommitSubject  string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
+	Replies        []fixDisposal `json:"replies" jsonschema:"One entry for each comment_id."`
+	KeepsBehaviour bool          `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
-func (r fixReply) Gist() (outcome, commitSubject string) { return string(r.Outcome), r.CommitSubject }
+func (r fixReply) Gist() change.Gist {
+	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, KeepsBehaviour: r.KeepsBehaviour}
+}
 
 // fixDisposal is what Claude did about one piece of feedback.
 type fixDisposal struct {
@@ -119,7 +122,7 @@ func feedbackForPrompt(pieces []feedback.Piece) (all []prompt.Feedback) {
 }
 
 // answer is the steps that reply. A piece that Claude passed over gets no reply, and so stays open.
-func (p pass) answer(pieces []feedback.Piece, reply fixReply, sha string) ([]feedback.Answer, error) {
+func (p pass) answer(pieces []feedback.Piece, reply fixReply, verdict work.Verdict) ([]feedback.Answer, error) {
 	var answers []feedback.Answer
 	for _, piece := range pieces {
 		at := slices.IndexFunc(reply.Replies, func(d fixDisposal) bool { return d.CommentID == piece.ID })
@@ -135,7 +138,7 @@ func (p pass) answer(pieces []feedback.Piece, reply fixReply, sha string) ([]fee
 				return nil, err
 			}
 		}
-		answers = append(answers, feedback.Answer{To: piece, Text: disposal.text(sha)})
+		answers = append(answers, feedback.Answer{To: piece, Text: disposal.text(verdict)})
 	}
 	return answers, feedback.Reply(p.r, p.Poster, p.it, answers)
 }
@@ -145,15 +148,15 @@ func (d fixDisposal) proposes() bool {
 }
 
 // text opens with what the daemon knows to have happened, whatever Claude claims.
-func (d fixDisposal) text(sha string) string {
-	lead := "**Not changed.**"
+func (d fixDisposal) text(verdict work.Verdict) string {
+	lead, caveats := "**Not changed.**", ""
 	switch {
-	case d.Decision == decidedFixed && sha != "":
-		lead = "**Fixed** in " + sha + "."
+	case d.Decision == decidedFixed && verdict.SHA != "":
+		lead, caveats = "**Fixed** in "+verdict.SHA+".", post.Caveats(leftOpen, &verdict)
 	case d.proposes():
 		lead = "**Not changed here.** It is proposed as a new issue, which is filed once a maintainer approves."
 	}
-	return post.Blocks(lead, markdown.Defuse(work.Shorten(d.Body, 4000)))
+	return post.Blocks(lead, markdown.Defuse(work.Shorten(d.Body, 4000)), caveats)
 }
 
 func (p pass) propose(piece feedback.Piece, disposal fixDisposal) error {

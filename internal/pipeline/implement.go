@@ -9,10 +9,10 @@ import (
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/pipeline/change"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // implement turns approved requirements into a pull request.
@@ -61,14 +61,15 @@ func (implementOutcome) Values() []string {
 }
 
 type implementReply struct {
-	Outcome       implementOutcome `json:"outcome"`
-	Summary       string           `json:"summary" jsonschema:"The pull request's description, or why there is no change."`
-	CommitSubject string           `json:"commit_subject" jsonschema:"One line in the repository's style. Also the pull request's title."`
-	Evidence      []work.Evidence  `json:"evidence" jsonschema:"One entry for each acceptance criterion, in order."`
+	Outcome        implementOutcome `json:"outcome"`
+	Summary        string           `json:"summary" jsonschema:"The pull request's description, or why there is no change."`
+	CommitSubject  string           `json:"commit_subject" jsonschema:"One line in the repository's style. Also the pull request's title."`
+	Evidence       []work.Evidence  `json:"evidence" jsonschema:"One entry for each acceptance criterion, in order."`
+	KeepsBehaviour bool             `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
-func (r implementReply) Gist() (outcome, commitSubject string) {
-	return string(r.Outcome), r.CommitSubject
+func (r implementReply) Gist() change.Gist {
+	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, KeepsBehaviour: r.KeepsBehaviour}
 }
 
 // order is what was approved, and how the repository likes its pull requests.

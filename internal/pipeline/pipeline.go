@@ -14,9 +14,9 @@ import (
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pipeline/change"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // Later stages go first, so that work is finished before more is begun.
@@ -32,6 +32,7 @@ const (
 type Stages struct {
 	DB       *db.DB
 	Hub      *github.Hub
+	Engine   *flow.Engine
 	Items    *item.Items
 	Agent    *agent.Agent
 	Spaces   *workspace.Spaces

@@ -11,10 +11,10 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/pipeline/change"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // alreadyOpened finds a pull request of the item that the database does not know
@@ -66,7 +66,7 @@ func (o order) pullRequest(it work.Item, source workspace.Source, made change.Ma
 		Body: post.PullRequest(post.Change{
 			Issue: it.Number, Template: o.Template, Summary: made.Reply.Summary,
 			Criteria: o.Draft.AcceptanceCriteria, Evidence: made.Reply.Evidence,
-			Checks: made.Checks, Unchecked: made.Unchecked,
+			Verdict: made.Verdict,
 		}),
 	}
 }

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/pipeline/change"
@@ -42,7 +41,8 @@ func (p pass) repairConflict() (work.Outcome, error) {
 	job := p.job("repair", func(a prompt.Amendment) (string, error) {
 		return prompt.RepairConflict{Amendment: a, Branch: prompt.Text(p.BaseBranch), Base: found.Base, Paths: found.Paths}.Render()
 	})
-	job.Merge, job.Baseline = found.Base, found.Base
+	job.Merge = found.Base
+	p.weighAgainst(&job, found.Base)
 	return p.repair(job)
 }
 
@@ -53,12 +53,10 @@ func (p pass) readConflict(ctx context.Context) (found conflict, err error) {
 	if found.Base == "" {
 		found.Base = p.BaseHead
 	}
-	for _, sha := range []string{p.Head, found.Base} {
-		if err := p.Spaces.Ensure(ctx, p.it, sha); err != nil {
-			return found, err
-		}
+	if err := p.Spaces.Ensure(ctx, p.it, p.Head, found.Base); err != nil {
+		return found, err
 	}
-	paths, err := p.Spaces.Git.Mirror(p.it.Repo.ID).Conflicts(ctx, p.Head, found.Base)
+	_, paths, err := p.Spaces.Git.Mirror(p.it.Repo.ID).Merge(ctx, p.Head, found.Base)
 	for _, path := range paths {
 		found.Paths = append(found.Paths, prompt.Text(path))
 	}
@@ -78,7 +76,7 @@ func (p pass) repair(job change.Job) (work.Outcome, error) {
 	if refused, err := p.pushOnHead(made.SHA); err != nil || refused.To != "" {
 		return refused, err
 	}
-	return work.Outcome{To: work.RereviewRequested, Message: fmt.Sprintf("Pushed %.7s. %s", made.SHA, made.Reply.Summary)}, nil
+	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, made.Reply.Summary)}, nil
 }
 
 type repairOutcome string
@@ -86,11 +84,12 @@ type repairOutcome string
 func (repairOutcome) Values() []string { return []string{change.Done, agentBlocked} }
 
 type repairReply struct {
-	Outcome       repairOutcome `json:"outcome"`
-	Summary       string        `json:"summary" jsonschema:"The cause and what you did about it, or what a person has to do."`
-	CommitSubject string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
+	Outcome        repairOutcome `json:"outcome"`
+	Summary        string        `json:"summary" jsonschema:"The cause and what you did about it, or what a person has to do."`
+	CommitSubject  string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
+	KeepsBehaviour bool          `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
-func (r repairReply) Gist() (outcome, commitSubject string) {
-	return string(r.Outcome), r.CommitSubject
+func (r repairReply) Gist() change.Gist {
+	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, KeepsBehaviour: r.KeepsBehaviour}
 }

@@ -25,12 +25,19 @@ func (s *Stages) requirements(r *flow.Run, it work.Item) (work.Outcome, error) {
 	if err != nil {
 		return work.Outcome{}, err
 	}
+	if err := s.lookAhead(r, it, brief); err != nil {
+		return work.Outcome{}, err
+	}
 	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, brief), saveDraft(it), flow.Unhurried)
 	if err != nil {
 		return work.Outcome{}, err
 	}
 	if r.Config.Approval.OnGitHub {
-		if _, err := s.Poster.Comment(r, it, post.DraftKind(it.Attempt), post.Draft(draft)); err != nil {
+		baseline, err := s.awaitBaseline(r, it)
+		if err != nil {
+			return work.Outcome{}, err
+		}
+		if _, err := s.Poster.Comment(r, it, post.DraftKind(it.Attempt), post.Draft(draft, baseline)); err != nil {
 			return work.Outcome{}, err
 		}
 	}
@@ -47,7 +54,9 @@ func (s *Stages) beginDrafting(it work.Item) func(context.Context, *db.Tx) (work
 
 func (s *Stages) draft(r *flow.Run, it work.Item, b brief) func(context.Context) (work.Draft, error) {
 	return func(ctx context.Context) (draft work.Draft, err error) {
-		space, err := s.Spaces.Enter(ctx, b.plan(it))
+		plan := b.plan(it)
+		plan.Suffix = "draft" // the item's own workspace is being prepared meanwhile
+		space, err := s.Spaces.Enter(ctx, plan)
 		if err != nil {
 			return draft, err
 		}
@@ -62,11 +71,15 @@ func (s *Stages) draft(r *flow.Run, it work.Item, b brief) func(context.Context)
 		if err != nil {
 			return draft, err
 		}
-		return agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
+		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
 			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
 			Prepare: space.ReadingPlace(b.Source.BaseSHA),
 		})
+		if err == nil {
+			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends
+		}
+		return draft, err
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/pipeline/review"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 const partsAtOnce = 3
@@ -125,7 +125,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	}
 	if space.Tree != nil { // Claude's tools speak in absolute paths, and sometimes so does Claude
 		for i, finding := range reply.Findings {
-			reply.Findings[i].Path = strings.TrimPrefix(finding.Path, space.Tree.Dir()+"/")
+			reply.Findings[i].Path = strings.TrimPrefix(finding.Path, space.DirInside()+"/")
 		}
 	}
 	_ = space.Discard() // so that many parts do not fill the disk; what stays goes when the item ends

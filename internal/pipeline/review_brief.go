@@ -9,9 +9,10 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/pipeline/review"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // reviewBrief is all that a review reads before Claude starts, apart from the diff.
@@ -22,7 +23,8 @@ type reviewBrief struct {
 	Scope  review.Scope     `json:"scope"`
 	Talk   reviewTalk       `json:"talk"`
 
-	Approved *approved `json:"approved"` // nil for a pull request that a person opened
+	Approved *approved     `json:"approved"`          // nil for a pull request that a person opened
+	Verdict  *work.Verdict `json:"verdict,omitempty"` // nil unless factory made the head
 }
 
 // openPull reads the pull request afresh, and cancels the item if it is closed.
@@ -51,6 +53,9 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 		return b, err
 	}
 	if b.Talk, err = v.readTalk(ctx); err != nil {
+		return b, err
+	}
+	if b.Verdict, err = v.DB.VerdictOnHead(ctx, v.item.Repo.ID, v.item.Number, b.Scope.Head); err != nil && !db.Missing(err) {
 		return b, err
 	}
 	b.Approved, err = v.approvedBehind(ctx, v.item)
@@ -112,6 +117,12 @@ func (v *reviewer) prompt(part int) (string, error) {
 		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "",
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
+	}
+	if b.Verdict != nil {
+		input.Verdict = prompt.Text(post.Blocks(post.Checks(*b.Verdict), b.Verdict.Proof.Sentence()))
+	}
+	if part == 0 { // it also judges the change as a whole
+		input.Weakened = prompt.Text(strings.Join(change.Weakenings(), "\n"))
 	}
 	if b.Approved != nil {
 		input.Requirements, input.ApprovalNote = prompt.Text(b.Approved.Draft.Text()), prompt.Text(b.Approved.Note)

@@ -51,9 +51,7 @@ type Change struct {
 	Summary  string
 	Criteria []string
 	Evidence []work.Evidence
-	Checks   []work.Check
-	// Unchecked says why the configured checks were not run, if they were not.
-	Unchecked string
+	Verdict  work.Verdict
 }
 
 // PullRequest renders a pull request's description.
@@ -63,7 +61,8 @@ func PullRequest(change Change) string {
 		fmt.Sprintf("Closes #%d.", change.Issue),
 		markdown.Defuse(withinTemplate(change.Template, work.Shorten(change.Summary, 30000))),
 		markdown.Defuse(criteria(change.Criteria, change.Evidence)),
-		"## Checks", Checks(change.Checks, change.Unchecked),
+		proof(change.Verdict.Proof),
+		"## Checks", Checks(change.Verdict),
 	)
 }
 
@@ -111,23 +110,4 @@ func matchEvidence(approved []string, evidence []work.Evidence) []string {
 		}
 	}
 	return how
-}
-
-// Checks renders which checks ran and how they ended, or why none did.
-func Checks(checks []work.Check, unchecked string) string {
-	if unchecked != "" {
-		return "**The checks were not run.** " + markdown.Defuse(unchecked)
-	}
-	if len(checks) == 0 {
-		return "None is configured, so factory ran none. List commands under `checks` in `.factory.yaml` to have them run."
-	}
-	var lines []string
-	for _, check := range checks {
-		if check.Passed {
-			lines = append(lines, "- ✅ "+codeSpan(check.Command)+" passed")
-		} else {
-			lines = append(lines, "- ⚠️ "+codeSpan(check.Command)+" **fails**, as it does on the base commit")
-		}
-	}
-	return markdown.Defuse(strings.Join(lines, "\n"))
 }

@@ -23,10 +23,10 @@ func Requirements(draft work.Draft, approver, note string) string {
 func DraftKind(attempt int) string { return fmt.Sprintf("issue-draft-%d", attempt) }
 
 // Draft renders a draft that is to be decided on its issue.
-func Draft(draft work.Draft) string {
+func Draft(draft work.Draft, baseline *work.Verdict) string {
 	return Blocks("# Draft requirements",
 		"Claude drafted these. Answer `/factory approve`, with a note after it if you like, or `/factory reject` and the reason.",
-		markdown.Defuse(draft.Text()), diagrams(draft))
+		Caveats(work.BeforeAnyChange, baseline), markdown.Defuse(draft.Text()), diagrams(draft))
 }
 
 // diagrams go last in a post, so that they are what is cut from one that is too long.
@@ -53,16 +53,4 @@ func Blocks(blocks ...string) string {
 		}
 	}
 	return strings.Join(kept, "\n\n")
-}
-
-func codeSpan(text string) string {
-	text = work.Shorten(work.Line(text), 200)
-	ticks := "`"
-	for strings.Contains(text, ticks) {
-		ticks += "`"
-	}
-	if len(ticks) > 1 {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
 }

@@ -26,11 +26,24 @@ func TestPullRequestPost(t *testing.T) {
 		Issue: 12, Template: "## What\n\n## Checklist\n\n- [ ] Docs", Summary: "Adds `--shout`.",
 		Criteria: []string{"It shouts.", "It is documented.", "It is quick."},
 		Evidence: []work.Evidence{{Criterion: "2. it is documented", How: "See the README."}, {Criterion: "It shouts.", How: "TestShout."}},
-		Checks:   []work.Check{{Command: "go test `go list ./...`", Passed: true}, {Command: "make lint"}},
+		Verdict: work.Verdict{
+			SHA: "0123abc",
+			Checks: []work.CheckVerdict{
+				{Command: "go test `go list ./...`", Result: work.CheckPassed},
+				{Command: "npm test", Result: work.CheckPassed, OldFailures: work.NamesOf([]string{"pings @maintainer", "` fixes #3"})},
+				{Command: "make lint", Result: work.CheckUnverified, Obstacle: work.Reason{Message: "It needs `lint`.", Next: "Install it."}},
+			},
+			Proof: work.Proof{
+				Result: work.Proven, Files: work.NamesOf([]string{"shout_test.go"}),
+				Failures: []work.Failure{{Command: "go test", Tests: work.NamesOf([]string{"TestShout"})}},
+			},
+			Rewritten: work.NamesOf([]string{"shout.go"}), Weakened: work.NamesOf([]string{"old_test.go:3: a test is skipped"}),
+			LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}},
+		},
 	}
 	testkit.Golden(t, "pull-request.md", post.PullRequest(change))
 
-	change.Summary, change.Unchecked = "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs", "There is no sandbox."
+	change.Summary, change.Verdict = "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs", work.Verdict{}
 	change.Evidence = append(change.Evidence, work.Evidence{Criterion: "Speed", How: "BenchmarkShout."})
 	testkit.Golden(t, "pull-request-unchecked.md", post.PullRequest(change))
 }

@@ -107,7 +107,7 @@ const maxNamed = 25
 func fileList(paths []string) string {
 	var names []string
 	for _, path := range paths[:min(len(paths), maxNamed)] {
-		names = append(names, codeSpan(path))
+		names = append(names, work.Code(path))
 	}
 	if len(paths) > maxNamed {
 		names = append(names, fmt.Sprintf("and %d more", len(paths)-maxNamed))
@@ -137,7 +137,7 @@ func (f Finding) place() string {
 	if strings.TrimSpace(f.Path) == "" {
 		return "the change as a whole"
 	}
-	return codeSpan(f.Place())
+	return work.Code(f.Place())
 }
 
 func (f Finding) heading() string { return markdown.Defuse(f.label() + ": " + f.place()) }

@@ -59,16 +59,6 @@ type Requirements struct {
 	Note      Text // from the person who retried the item
 }
 
-// Round is where the change loop stands.
-type Round struct {
-	Base     string // the commit that the change builds on
-	Started  bool   // the worktree already holds earlier work
-	Feedback Text   // what was wrong with that work
-	Checks   []Text
-	Shell    bool
-	Note     Text // from the person who retried the item
-}
-
 // Implement is the input of the implementing stage.
 type Implement struct {
 	Project      Project

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 type renderer interface{ Render() (string, error) }
@@ -32,10 +33,22 @@ func TestIssuePrompts(t *testing.T) {
 	testkit.Golden(t, "requirements.md", rendered(t, prompt.Requirements{
 		Project: project, Issue: issue, LastDraft: "Shout always.", SentBack: "Only with the option.",
 	}))
+	round := prompt.Round{Base: "abc123", Started: true, Feedback: "want <b>HELLO</b>", Shell: true}
+	failure := &work.Failure{Command: "go test", ExitCode: 1, Tests: work.NamesOf([]string{"TestOld"}), Output: "want 2, got 3"}
+	checks := []work.CheckVerdict{
+		{Command: "sh test.sh", Result: work.CheckPassed},
+		{Command: "go test", Result: work.CheckFailed, Failure: failure, Gone: work.NamesOf([]string{"TestGone"})},
+		{
+			Command: "make lint", Result: work.CheckUnverified, Failure: &work.Failure{Command: "make lint", ExitCode: 2},
+			Obstacle: work.Reason{Message: "It needs `lint`."}, Difference: "+ unused x",
+		},
+	}
+	round.Expect(work.Verdict{Checks: checks, LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}}})
+	round.Return(work.Verdict{Result: work.CheckFailed, Checks: checks}, nil, work.NamesOf([]string{"web/lib/greet.sh"}))
 	testkit.Golden(t, "implement.md", rendered(t, prompt.Implement{
 		Project: prompt.Project{Language: "Japanese"}, Issue: prompt.Issue{Title: "Add --shout"},
 		Requirements: "Shout with the option.", ApprovalNote: "Mind the README.", Template: "## What", Subjects: "feat: greet",
-		Round: prompt.Round{Base: "abc123", Started: true, Feedback: "want <b>HELLO</b>", Checks: []prompt.Text{"sh test.sh"}, Shell: true},
+		Round: round,
 	}))
 }
 

@@ -10,6 +10,9 @@ type Review struct {
 	Requirements Text
 	ApprovalNote Text
 
+	Verdict  Text // what the checks said of the head, if factory made it
+	Weakened Text // where the diff deletes or skips a test, or silences a linter
+
 	Part, Parts int  // Part counts from 1. The first also judges the change as a whole
 	Later       bool // the diff holds only what the last review did not see
 	Files       Text // all files of the pull request

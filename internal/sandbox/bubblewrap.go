@@ -1,13 +1,16 @@
 package sandbox
 
-import "os"
+import (
+	"os"
+	"slices"
+)
 
 // sandboxHostname is the machine's name as a run under bubblewrap sees it.
 const sandboxHostname = "sandbox"
 
 // bubblewrapArgs builds a root that holds nothing but the view. The helper is
 // its process 1, which nothing inside can kill and nothing inside outlives.
-func bubblewrapArgs(files view, scratch *scratch) []string {
+func bubblewrapArgs(files view, moved []string, scratch *scratch) []string {
 	args := []string{
 		"--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
 		"--hostname", sandboxHostname,
@@ -34,5 +37,5 @@ func bubblewrapArgs(files view, scratch *scratch) []string {
 	if hosts, _, err := resolve("/etc/hosts"); err == nil {
 		args = append(args, "--ro-bind", scratch.hosts(), hosts)
 	}
-	return append(append(args, seal...), "--")
+	return slices.Concat(args, moved, seal, []string{"--"})
 }

@@ -74,10 +74,14 @@ func runEnv(base []string, spec Spec, tmp string) []string {
 		// What setup installs for the user comes last, so that it shadows nothing.
 		"PATH=" + lookupEnv(base, "PATH") + ":" + spec.Home + "/.local/bin:" + spec.Home + "/go/bin",
 		"GOFLAGS=-modcacherw", // so that the cache can be deleted
+		"MAVEN_OPTS=-Dmaven.repo.local=" + filepath.Join(spec.Cache, "maven", "repository"),
+		// An environment belongs to one tree, and Poetry would put it in the cache.
+		"POETRY_VIRTUALENVS_PATH=" + filepath.Join(spec.Home, ".virtualenvs"),
 	}
 	for name, dir := range map[string]string{
 		"XDG_CACHE_HOME": "xdg", "GOCACHE": "go-build", "GOMODCACHE": "go-mod",
-		"npm_config_cache": "npm", "YARN_CACHE_FOLDER": "yarn", "COREPACK_HOME": "corepack",
+		"npm_config_cache": "npm", "pnpm_config_store_dir": "xdg/" + pnpmStore, "COREPACK_HOME": "corepack",
+		"YARN_GLOBAL_FOLDER": "yarn", "BUN_INSTALL_CACHE_DIR": "bun", "MAVEN_USER_HOME": "maven",
 		"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "CARGO_HOME": "cargo",
 		"GRADLE_USER_HOME": "gradle", "NUGET_PACKAGES": "nuget", "COMPOSER_CACHE_DIR": "composer",
 	} {

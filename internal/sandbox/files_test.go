@@ -161,13 +161,6 @@ func TestWritesStayInside(t *testing.T) {
 	}
 }
 
-func TestGitFileCannotBeReplacedUnderBubblewrap(t *testing.T) {
-	f := newFixture(t, Options{Mode: Bubblewrap})
-	write(t, f.spec.Dir+"/.git", "gitdir: mirror")
-	f.fails(t, "echo changed > .git || rm .git || mv .git aside")
-	f.prints(t, "cat .git", "gitdir: mirror")
-}
-
 func TestPlantedLinksShowNothing(t *testing.T) {
 	for _, mode := range confining(t) {
 		t.Run(mode, func(t *testing.T) {

@@ -71,11 +71,19 @@ func newFixtureAt(tb testing.TB, root string, opts Options) *fixture {
 	return f
 }
 
-func (f *fixture) shell(t *testing.T, command string) ShellResult {
+type shellResult struct {
+	Result
+	Output string
+}
+
+func (f *fixture) shell(t *testing.T, command string) shellResult {
 	t.Helper()
-	result, err := f.Shell(t.Context(), f.spec, command)
+	var output strings.Builder
+	spec := f.spec
+	spec.Stdout, spec.Stderr = &output, &output
+	result, err := f.Shell(t.Context(), spec, command)
 	must(t, err)
-	return result
+	return shellResult{result, output.String()}
 }
 
 // succeeds runs a command and returns its output.

@@ -127,17 +127,21 @@ func (g *gateway) carry(ctx context.Context, listener net.Listener, to endpoint)
 		}
 		g.serving.Go(func() {
 			defer client.Close()
-			if server, err := g.proxy.network.dial(ctx, "tcp", to.String()); err == nil {
-				defer server.Close()
-				splice(ctx, client, server)
+			server, err := g.proxy.network.dial(ctx, "tcp", to.String())
+			if err != nil {
+				g.proxy.unreachable.add(to.String())
+				return
 			}
+			defer server.Close()
+			splice(ctx, client, server)
 		})
 	}
 }
 
-// close ends every connection and returns the hosts that were refused.
-func (g *gateway) close() []string {
+// close ends every connection.
+func (g *gateway) close() (refused, unreachable []string) {
+	unreachable = g.proxy.unreachable.all() // before the dials that are cut short below
 	g.stop()
 	g.serving.Wait()
-	return g.proxy.refusedHosts()
+	return g.proxy.refused.all(), unreachable
 }

@@ -1,9 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,4 +132,31 @@ func isPublic(addr netip.Addr) bool {
 	}
 	return addr.IsGlobalUnicast() && !addr.IsPrivate() &&
 		!slices.ContainsFunc(reserved, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) })
+}
+
+// ErrPrivateAddress means that a host is not on the public internet, and not in the operator's list.
+var ErrPrivateAddress = errors.New("its address is private")
+
+// Vet returns the addresses at which the daemon may fetch a URL that a repository names. There
+// are none, and no error, if the name is known only to the daemon's own proxy.
+func (s *Sandbox) Vet(ctx context.Context, target *url.URL) ([]netip.Addr, error) {
+	port := cmp.Or(target.Port(), map[string]string{"http": "80", "https": "443"}[target.Scheme])
+	to, err := parseEndpoint(net.JoinHostPort(target.Hostname(), port))
+	if err != nil {
+		return nil, err
+	}
+	acceptable := addressTest(s.allowed, to)
+	if acceptable == nil {
+		acceptable = isPublic
+	}
+	addrs, err := s.network.lookup(ctx, "ip", to.host)
+	if upstream, _ := s.network.upstream(target); err != nil && upstream == nil {
+		return nil, err
+	}
+	for i := range addrs {
+		if addrs[i] = addrs[i].Unmap(); !acceptable(addrs[i]) {
+			return nil, ErrPrivateAddress
+		}
+	}
+	return addrs, nil
 }

@@ -88,7 +88,7 @@ func TestProxyDialsTheAddressThatItChecked(t *testing.T) {
 
 func TestRefusedHostsAreBoundedAndExplained(t *testing.T) {
 	result := networkFixture(t).shell(t, "curl -s 'http://host[1-30].example' http://host1.example")
-	if len(result.RefusedHosts) != maxRefusedHosts || !strings.Contains(result.Output, "sandbox.allow_hosts") {
+	if len(result.RefusedHosts) != maxListedHosts || !strings.Contains(result.Output, "sandbox.allow_hosts") {
 		t.Errorf("got %+v", result)
 	}
 }

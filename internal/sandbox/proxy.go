@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	maxRefusedHosts = 20
-	dialTimeout     = 30 * time.Second
+	maxListedHosts = 20
+	dialTimeout    = 30 * time.Second
 	// fallbackDelay is how long one address has while others are still untried.
 	fallbackDelay = 5 * time.Second
 )
@@ -46,8 +46,7 @@ type proxy struct {
 	network network
 	rules   []hostRule
 
-	mu      sync.Mutex
-	refused []string
+	refused, unreachable hostList
 }
 
 // route is the way to a host that passed the checks.
@@ -81,10 +80,10 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	way, err := p.route(r.Context(), to, tunnel)
 	switch {
 	case errors.Is(err, errRefused):
-		p.noteRefused(to.asRule())
+		p.refused.add(to.asRule())
 		http.Error(w, err.Error(), http.StatusForbidden)
 	case err != nil:
-		unreachable(w, to)
+		p.failed(w, to)
 	case tunnel:
 		p.tunnel(w, r, way)
 	default:
@@ -92,8 +91,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// unreachable keeps the cause to itself: it can name the daemon's own proxy.
-func unreachable(w http.ResponseWriter, to endpoint) {
+// failed keeps the cause to itself: it can name the daemon's own proxy.
+func (p *proxy) failed(w http.ResponseWriter, to endpoint) {
+	p.unreachable.add(to.asRule())
 	http.Error(w, "factory's proxy could not reach "+to.String(), http.StatusBadGateway)
 }
 
@@ -132,7 +132,7 @@ func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request, way route) {
 	}
 	server, err := open(r.Context(), way)
 	if err != nil {
-		unreachable(w, way.to)
+		p.failed(w, way.to)
 		return
 	}
 	defer server.Close()
@@ -164,7 +164,7 @@ func (p *proxy) relay(w http.ResponseWriter, r *http.Request, way route) {
 		Transport:     transport,
 		FlushInterval: -1,
 		ErrorLog:      log.New(io.Discard, "", 0),
-		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, _ error) { unreachable(w, way.to) },
+		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, _ error) { p.failed(w, way.to) },
 	}
 	relay.ServeHTTP(w, r)
 }
@@ -187,16 +187,22 @@ func (p *proxy) dialChecked(ctx context.Context, way route) (net.Conn, error) {
 	return nil, err
 }
 
-func (p *proxy) noteRefused(host string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.refused) < maxRefusedHosts && !slices.Contains(p.refused, host) {
-		p.refused = append(p.refused, host)
+// hostList is the first hosts that met with one fate.
+type hostList struct {
+	mu    sync.Mutex
+	hosts []string
+}
+
+func (l *hostList) add(host string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.hosts) < maxListedHosts && !slices.Contains(l.hosts, host) {
+		l.hosts = append(l.hosts, host)
 	}
 }
 
-func (p *proxy) refusedHosts() []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.refused)
+func (l *hostList) all() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.hosts)
 }

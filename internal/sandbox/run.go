@@ -16,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // helperPatience bounds the wait for a helper that was stopped or killed, which
@@ -37,7 +39,8 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 	defer r.scratch.remove()
 
 	code, err := r.execute(ctx)
-	result := Result{ExitCode: code, RefusedHosts: r.gateway.close()}
+	result := Result{ExitCode: code}
+	result.RefusedHosts, result.UnreachableHosts = r.gateway.close()
 	if ctx.Err() != nil {
 		return result, ctx.Err()
 	}
@@ -74,8 +77,9 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.tools.settleIn(r.spec.Home)
-	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: r.spec.Dir, Files: 3 + len(spec.ExtraFiles)}
+	settleIn(r.spec.Home, s.tools.versions)
+	inside := s.Inside(r.spec)
+	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: inside.Dir, Files: 3 + len(spec.ExtraFiles)}
 	r.helper = []string{s.executable, helperFlag + strconv.Itoa(r.plan.Files)}
 
 	tmp, proxy := r.scratch.tmp(), inheritedProxyEnv()
@@ -86,7 +90,11 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 		}
 		tmp, proxy = "/tmp", gatewayEnv()
 		r.plan.Listen = r.gateway.addresses()
-		r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(files, r.scratch), r.helper)
+		moved, err := moveProject(files, r.spec, inside)
+		if err != nil {
+			return nil, err
+		}
+		r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(files, moved, r.scratch), r.helper)
 	case Landlock:
 		if r.plan.Landlock, err = landlockRules(files, tmp); err != nil {
 			return nil, err
@@ -96,7 +104,7 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r.plan.Env, err = mergeEnv(s.env, hook, runEnv(s.env, r.spec, tmp), proxy, spec.Env)
+	r.plan.Env, err = mergeEnv(s.env, hook, runEnv(s.env, inside, tmp), proxy, spec.Env)
 	return r, err
 }
 
@@ -105,7 +113,7 @@ func (r *run) execute(ctx context.Context) (int, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	complaints := newClip(2 << 10)
+	complaints := &work.Tail{Limit: 2 << 10}
 	cmd, control, err := r.start(complaints)
 	if err != nil {
 		return -1, fmt.Errorf("starting the sandbox: %w", err)
@@ -121,9 +129,9 @@ func (r *run) execute(ctx context.Context) (int, error) {
 	_ = control.CloseWrite()
 	waitErr := cmd.Wait()
 	var exit *exec.ExitError
-	switch {
-	case err != nil && strings.TrimSpace(complaints.String()) != "" && !r.entered:
-		return -1, fmt.Errorf("starting the sandbox: %s", strings.TrimSpace(complaints.String()))
+	switch complaint := strings.TrimSpace(string(complaints.Bytes())); {
+	case err != nil && complaint != "" && !r.entered:
+		return -1, fmt.Errorf("starting the sandbox: %s", complaint)
 	case err != nil:
 		return -1, fmt.Errorf("the sandbox ended before its command did (%s): %w", cmd.ProcessState, err)
 	case end.Error != "":

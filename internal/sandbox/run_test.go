@@ -13,7 +13,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/atelier-works/factory/internal/testkit"
 )
@@ -164,39 +163,5 @@ func TestRunsSideBySide(t *testing.T) {
 			}
 			runs.Wait()
 		})
-	}
-}
-
-func TestShellOutputIsBounded(t *testing.T) {
-	output := newFixture(t, Options{Mode: Bubblewrap}).succeeds(t, "seq 1000000")
-	lines := strings.Split(output, "\n")
-	if len(output) > outputLimit+100 || lines[0] != "1" || lines[len(lines)-1] != "1000000" {
-		t.Errorf("kept %d bytes, from %q to %q", len(output), lines[0], lines[len(lines)-1])
-	}
-}
-
-func TestClip(t *testing.T) {
-	for _, c := range []struct{ input, want string }{
-		{"short\n", "short\n"},
-		{strings.Repeat("x", 40), strings.Repeat("x", 40)},
-		{strings.Repeat("abcdef\n", 20), "abcdef\n[105 bytes left out]\n" + strings.Repeat("abcdef\n", 4)},
-		{strings.Repeat("x", 100), strings.Repeat("x", 10) + "\n[60 bytes left out]\n" + strings.Repeat("x", 30)},
-		{"a\x00b\xff", "a?b?"},
-	} {
-		for _, size := range []int{1, 7, 1000} {
-			clip := newClip(40)
-			_, err := io.CopyBuffer(clip, struct{ io.Reader }{strings.NewReader(c.input)}, make([]byte, size))
-			must(t, err)
-			if got := clip.String(); got != c.want {
-				t.Errorf("%q in writes of %d: got %q, want %q", c.input, size, got, c.want)
-			}
-		}
-	}
-	clip := newClip(40)
-	for range 10000 {
-		fmt.Fprint(clip, "€€€€€")
-	}
-	if held := cap(clip.head); held > 100 || !utf8.ValidString(clip.String()) {
-		t.Errorf("holds %d bytes and gives %q", held, clip)
 	}
 }

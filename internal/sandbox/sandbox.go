@@ -19,6 +19,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // The values of Options.Mode. Sandbox.Mode is never Auto.
@@ -64,6 +65,7 @@ type Sandbox struct {
 	view       view
 	allowed    []hostRule
 	network    network
+	layers     func() bool
 }
 
 // Open chooses the mode by running a command in it. The program must call
@@ -73,6 +75,7 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 		return nil, fmt.Errorf("hiding the daemon's memory from its children: %w", err)
 	}
 	s := &Sandbox{network: systemNetwork()}
+	s.layers = sync.OnceValue(s.tryLayer)
 	var err error
 	if s.allowed, err = parseHostRules(opts.AllowHosts); err != nil {
 		return nil, fmt.Errorf("sandbox.allow_hosts: %w", err)

@@ -3,12 +3,13 @@ package sandbox
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
 const scratchPrefix = "factory-run-"
@@ -93,20 +94,5 @@ func (s *scratch) complete(spec Spec) (Spec, error) {
 // remove deletes the directory. What is left all the same, the next Open tries again.
 func (s *scratch) remove() {
 	defer s.lock.Close()
-	_ = RemoveAll(s.dir)
-}
-
-// RemoveAll is os.RemoveAll for what a command wrote and may have made
-// read-only, as Go does with its module cache.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the removal below reports what this could not mend
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
+	_ = dirs.Remove(s.dir)
 }

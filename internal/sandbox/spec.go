@@ -20,6 +20,12 @@ type Spec struct {
 	Home string
 	// Cache holds the package managers' caches. Empty means a throw-away one.
 	Cache string
+	// Project, if set, is the name of Dir. Where the mode allows, Dir, Home and Cache
+	// then appear at the same paths whichever directories they are: see Sandbox.Inside.
+	Project string
+	// CacheLayer, if set, is a directory that takes what a Project writes to its Cache,
+	// so that no other run sees it. Ask Sandbox.LayersCaches first.
+	CacheLayer string
 	// ReadPaths and WritePaths are visible too, even inside a hidden directory.
 	ReadPaths, WritePaths []string
 	// Env is NAME=value pairs that add to, and win over, the base environment.
@@ -47,4 +53,6 @@ type Result struct {
 	ExitCode int
 	// RefusedHosts are the first hosts that the proxy turned down.
 	RefusedHosts []string
+	// UnreachableHosts are the first hosts and services that were allowed, and did not answer.
+	UnreachableHosts []string
 }

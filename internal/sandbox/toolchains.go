@@ -89,19 +89,6 @@ func findToolchains(home string) toolchains {
 	return t
 }
 
-// settleIn copies the default versions to a run's home, the only place where
-// the shims look for them. O_EXCL follows no link that an earlier run left.
-func (t *toolchains) settleIn(home string) {
-	if len(t.versions) == 0 {
-		return
-	}
-	file, err := os.OpenFile(filepath.Join(home, versionsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		defer file.Close()
-		_, _ = file.Write(t.versions) // a shim that finds no version says so
-	}
-}
-
 // addBin adds a directory on PATH, and the programs that links in it point to.
 func (t *toolchains) addBin(dir, home string) {
 	t.paths = append(t.paths, dir)

@@ -113,11 +113,6 @@ func (v view) forRun(spec Spec) (view, error) {
 	} else {
 		writes = append(writes, spec.Dir)
 	}
-	// A mount point cannot be removed or replaced.
-	git := filepath.Join(spec.Dir, ".git")
-	if info, err := os.Lstat(git); err == nil && info.Mode()&fs.ModeSymlink == 0 {
-		reads = append(reads, git)
-	}
 	var errs []error
 	for _, path := range reads {
 		errs = append(errs, v.add(path, readable))

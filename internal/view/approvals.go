@@ -25,6 +25,7 @@ type Approval struct {
 	Summary string      `json:"summary"`
 	Body    string      `json:"body"`            // Markdown
 	Draft   *work.Draft `json:"draft,omitempty"` // for requirements
+	Outlook             // for requirements that wait
 
 	DecidedAt  *time.Time `json:"decided_at"`
 	DecidedBy  string     `json:"decided_by"`
@@ -74,6 +75,7 @@ func approvalOf(row db.ListApprovalsRow) Approval {
 		ID: r.ID, ItemID: r.ItemID, Kind: r.Kind, Status: r.Status, Digest: r.Digest, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
 		Repo: row.RepoName, Number: row.Number, Title: row.Title, Summary: r.Summary, Body: r.Body,
 		DecidedAt: r.DecidedAt, DecidedBy: r.DecidedBy, DecidedVia: r.DecidedVia, Note: r.Note,
+		Outlook: Outlook{Baseline: row.Verdict, BaselinePending: row.BaselinePending},
 	}
 	var draft work.Draft
 	if r.Kind == work.RequirementsRequest && json.Unmarshal(r.Payload, &draft) == nil {

@@ -13,14 +13,16 @@ import (
 // ItemDetail is an item with all that has happened to it.
 type ItemDetail struct {
 	Item
-	WaitingFor   string       `json:"waiting_for"`
-	RefusedHosts []string     `json:"refused_hosts"` // by the sandbox
-	Events       []Event      `json:"events"`
-	Approvals    []Approval   `json:"approvals"` // newest first
-	Runs         []AgentRun   `json:"runs"`
-	Checks       []Check      `json:"checks"`
-	Review       *Review      `json:"review,omitempty"`
-	PullRequest  *PullRequest `json:"pull_request,omitempty"`
+	Outlook
+	Verdict      *work.Verdict `json:"verdict,omitempty" jsonschema:"On the item's newest commit, once that is checked."`
+	WaitingFor   string        `json:"waiting_for"`
+	RefusedHosts []string      `json:"refused_hosts"` // by the sandbox
+	Events       []Event       `json:"events"`
+	Approvals    []Approval    `json:"approvals"` // newest first
+	Runs         []AgentRun    `json:"runs"`
+	Checks       []Check       `json:"checks"`
+	Review       *Review       `json:"review,omitempty"`
+	PullRequest  *PullRequest  `json:"pull_request,omitempty"`
 }
 
 // PullRequest is how the pull request stands that an item opened or works on.
@@ -66,17 +68,6 @@ type AgentRun struct {
 	EndedAt          *time.Time `json:"ended_at"`
 }
 
-// Check is one run of a setup or check command.
-type Check struct {
-	Purpose string    `json:"purpose"` // setup, check, or base for a check on the base commit
-	SHA     string    `json:"sha"`
-	Command string    `json:"command"`
-	Passed  bool      `json:"passed"`
-	Output  string    `json:"output"`
-	Seconds float64   `json:"seconds"`
-	At      time.Time `json:"at"`
-}
-
 // ItemDetail reads an item and its history.
 func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, err error) {
 	if detail.Item, err = v.Item(ctx, id); err != nil {
@@ -86,6 +77,12 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 		return detail, err
 	}
 	if detail.Review, err = v.review(ctx, id); err != nil {
+		return detail, err
+	}
+	if detail.Outlook, err = v.outlook(ctx, detail.Item); err != nil {
+		return detail, err
+	}
+	if detail.Verdict, err = v.DB.GetVerdict(ctx, id); err != nil && !db.Missing(err) {
 		return detail, err
 	}
 	if pull, err := v.DB.ItemPull(ctx, id); err == nil {
@@ -109,7 +106,9 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 	})
 	detail.Checks = all(checks, func(c db.CheckResult) Check {
 		detail.RefusedHosts = append(detail.RefusedHosts, c.RefusedHosts...)
-		return Check{Purpose: c.Purpose, SHA: c.SHA, Command: c.Command, Passed: c.Passed, Output: c.Output, Seconds: c.Seconds, At: c.At}
+		return Check{
+			Purpose: c.Purpose, SHA: c.SHA, Command: c.Command, Passed: c.Passed, Output: c.Output, Failure: c.Failure, Seconds: c.Seconds, At: c.At,
+		}
 	})
 	slices.Sort(detail.RefusedHosts)
 	detail.RefusedHosts = slices.Compact(detail.RefusedHosts)

@@ -11,6 +11,7 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -106,12 +107,17 @@ func (v visit) announceReady(pull github.Pull, asked, refused []string) flow.End
 				text += ", the review left nothing that must be fixed,"
 			}
 			text += " and there is no conflict."
+			verdict, err := tx.VerdictOnHead(ctx, v.RepoID, v.Number, row.HeadSHA)
+			if err != nil && !db.Missing(err) {
+				return err
+			}
 			if len(asked) > 0 {
 				text += " Asked for a review: " + strings.Join(asked, ", ") + "."
 			}
 			if len(refused) > 0 {
 				text += " GitHub would not ask " + strings.Join(refused, ", ") + "; check `review.reviewers`."
 			}
+			text = post.Blocks(text, post.Caveats("factory's own checks leave this open:", verdict))
 			next := "Read it and merge it: "
 			if pull.Draft {
 				next = "Read it, take it out of draft and merge it: "

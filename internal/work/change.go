@@ -6,13 +6,6 @@ type Evidence struct {
 	How       string `json:"how" jsonschema:"The test or command that shows it, and what you saw. Say so if you could not verify it."`
 }
 
-// Check is how one of a repository's commands ended.
-type Check struct {
-	Command string `json:"command"`
-	Passed  bool   `json:"passed"`
-	Output  string `json:"output,omitempty"` // kept only for one that failed
-}
-
 // ChangeSummary is the payload of a request to approve a change.
 type ChangeSummary struct {
 	Base    string   `json:"base"`

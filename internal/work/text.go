@@ -59,3 +59,13 @@ func Count[N int | int64](n N, one, many string) string {
 	}
 	return fmt.Sprintf("%d %s", n, many)
 }
+
+// Indented returns the first lines of a command's output as a Markdown code block that it cannot leave.
+func Indented(output string, lines int) string {
+	all := strings.Split(strings.Trim(output, "\n"), "\n")
+	all = all[:min(len(all), lines)]
+	for i, line := range all {
+		all[i] = "    " + Shorten(line, 200)
+	}
+	return strings.Join(all, "\n")
+}

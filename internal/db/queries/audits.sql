@@ -62,7 +62,7 @@ ORDER BY e.id DESC LIMIT @most::int;
 -- name: AuditFailedCommands :many
 SELECT i.repo_name AS repo, c.purpose, c.command, count(*) AS runs, count(*) FILTER (WHERE NOT c.passed) AS failed
 FROM check_results c JOIN items i ON i.id = c.item_id
-WHERE c.at > @since
+WHERE c.at > @since AND c.purpose <> 'proof' -- those are meant to fail
 GROUP BY i.repo_name, c.purpose, c.command HAVING NOT bool_and(c.passed) ORDER BY 5 DESC LIMIT @most::int;
 
 -- name: AuditJobFailures :many

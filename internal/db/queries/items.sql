@@ -74,10 +74,7 @@ SELECT content FROM item_images WHERE item_id = $1 AND name = $2;
 INSERT INTO item_commits (item_id, attempt, base_sha, sha, bundle, patch, progress) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (item_id) DO UPDATE
 SET attempt = excluded.attempt, base_sha = excluded.base_sha, sha = excluded.sha, bundle = excluded.bundle,
-    patch = excluded.patch, progress = excluded.progress, saved_at = now();
-
--- name: SaveCommitProgress :exec
-UPDATE item_commits SET progress = $2 WHERE item_id = $1;
+    patch = excluded.patch, progress = excluded.progress, verdict = NULL, saved_at = now();
 
 -- name: GetCommit :one
 SELECT attempt, base_sha, sha, progress FROM item_commits WHERE item_id = $1;
@@ -89,8 +86,8 @@ SELECT bundle FROM item_commits WHERE item_id = $1;
 SELECT patch FROM item_commits WHERE item_id = $1;
 
 -- name: SaveCheckResult :exec
-INSERT INTO check_results (item_id, purpose, sha, command, passed, output, refused_hosts, seconds)
-VALUES (@item_id, @purpose, @sha, @command, @passed, @output, coalesce(@refused_hosts::text[], '{}'), @seconds);
+INSERT INTO check_results (item_id, purpose, sha, command, passed, output, refused_hosts, seconds, failure)
+VALUES (@item_id, @purpose, @sha, @command, @passed, @output, coalesce(@refused_hosts::text[], '{}'), @seconds, @failure);
 
 -- name: ItemStatuses :many
 SELECT id, status FROM work_items WHERE id = ANY (@ids::bigint[]);

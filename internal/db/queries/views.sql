@@ -32,7 +32,9 @@ WHERE a.item_id = @item_id::bigint AND t.id > @after::bigint AND t.id < @before:
 ORDER BY CASE WHEN @newest::boolean THEN -t.id ELSE t.id END LIMIT @page_size::int;
 
 -- name: ListApprovals :many
-SELECT sqlc.embed(a), i.repo_name, i.number, i.title FROM approval_requests a JOIN items i ON i.id = a.item_id
+SELECT sqlc.embed(a), i.repo_name, i.number, i.title, b.verdict, (b.item_id IS NOT NULL AND b.verdict IS NULL)::boolean AS baseline_pending
+FROM approval_requests a JOIN items i ON i.id = a.item_id
+LEFT JOIN item_baselines b ON b.item_id = a.item_id AND a.kind = 'requirements' AND a.status = 'pending'
 WHERE a.id < @before::bigint
     AND (@id::bigint = 0 OR a.id = @id)
     AND (@item_id::bigint = 0 OR a.item_id = @item_id)

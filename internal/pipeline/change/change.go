@@ -11,10 +11,12 @@ import (
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // Editor is what the loop works with.
@@ -22,6 +24,7 @@ type Editor struct {
 	DB         *db.DB
 	Agent      *agent.Agent
 	Spaces     *workspace.Spaces
+	Verifier   *verify.Verifier
 	Masker     *secret.Masker
 	SigningKey secret.Value
 }
@@ -49,6 +52,8 @@ type Job struct {
 
 func (j Job) parent() string { return cmp.Or(j.Head, j.Base) }
 
+func (j Job) baseline() string { return cmp.Or(j.Baseline, j.parent()) }
+
 // shownFrom is what the change is compared with: for a merge, the base that it takes in.
 func (j Job) shownFrom() string { return cmp.Or(j.Merge, j.parent()) }
 
@@ -62,7 +67,13 @@ const (
 
 // Reply is what Claude answers after editing.
 type Reply interface {
-	Gist() (outcome, commitSubject string)
+	Gist() Gist
+}
+
+// Gist is what the loop needs of a reply.
+type Gist struct {
+	Outcome, CommitSubject string
+	KeepsBehaviour         bool
 }
 
 // Made is how the loop ended.
@@ -71,10 +82,8 @@ type Made[R Reply] struct {
 	Outcome work.Outcome
 	Reply   R
 	// SHA is the commit to push. It is empty if Claude declined or changed nothing.
-	SHA    string
-	Checks []work.Check
-	// Unchecked says why the configured checks were not run, if they were not.
-	Unchecked string
+	SHA     string
+	Verdict work.Verdict
 }
 
 // Stopped reports whether the stage has to return Outcome.
@@ -89,7 +98,10 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 	if kept.SHA != "" && job.Head == "" {
 		job.Base = kept.Base
 	}
-	l := loop[R]{Editor: e, r: r, job: job, redOnBase: map[string]bool{}}
+	job.Record = func(ctx context.Context, outcome workspace.Outcome) error {
+		return r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, job.Item.ID) })
+	}
+	l := loop[R]{Editor: e, r: r, job: job}
 	// A retry's note is for Claude, also when it is the push that was refused.
 	noted := job.Item.Note != "" && job.Item.Retries > kept.Retries
 	if kept.Passed && kept.Decision != work.RequestRejected && !noted {
@@ -105,10 +117,11 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 
 type loop[R Reply] struct {
 	*Editor
-	r         *flow.Run
-	job       Job
-	redOnBase map[string]bool // by command, for those that were run there
+	r   *flow.Run
+	job Job
 }
+
+func (l *loop[R]) mirror() *gitwt.Mirror { return l.Spaces.Git.Mirror(l.job.Item.Repo.ID) }
 
 func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 	for round, counted := 1, 0; ; round++ {
@@ -123,6 +136,10 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 		}
 		if now.Passed {
 			return l.conclude(now, false)
+		}
+		if len(now.Doubts) > 0 { // each goes back only once, so it uses up no round
+			last = now
+			continue
 		}
 		if now.Retries == l.job.Item.Retries { // a retry grants fresh rounds
 			counted++
@@ -142,12 +159,12 @@ func gaveUp[R Reply](p progress[R], code, why string) Made[R] {
 	if p.Faulty {
 		next = "A change like that is never stored. `factory retry {id} --note TEXT` gives Claude more rounds."
 	}
-	return Made[R]{Outcome: work.Halt(work.NeedsHuman, code, why+" "+work.Shorten(p.Feedback, 1500), next)}
+	return Made[R]{Outcome: work.Halt(work.NeedsHuman, code, why+" "+work.Shorten(p.trouble(), 1500), next)}
 }
 
 // conclude hands over a commit that has passed, once a person has approved what needs it.
 func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
-	made := Made[R]{Reply: p.Reply, SHA: p.SHA, Checks: p.Checks, Unchecked: p.Unchecked}
+	made := Made[R]{Reply: p.Reply, SHA: p.SHA, Verdict: p.verdict()}
 	if len(p.Asks) == 0 || approved {
 		return made, nil
 	}

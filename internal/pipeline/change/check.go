@@ -1,99 +1,99 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// check runs the repository's checks on a commit, and stores the verdict with it.
+// check is the steps that give a commit its verdict, and store that with it.
 func (l *loop[R]) check(round int, p progress[R]) (progress[R], error) {
-	p, err := flow.Step(l.r, l.job.step("check-%d", round), func(ctx context.Context) (progress[R], error) {
-		return l.runChecks(ctx, p)
-	}, flow.Unhurried)
+	verified := func(ctx context.Context) (progress[R], error) { return l.verify(ctx, p) }
+	checked, err := flow.StepAndSave(l.r, l.job.step("check-%d", round), verified, l.keep, flow.Unhurried)
+	// Release 1 stored that step without a verdict.
+	if err == nil && checked.Verdict == nil && !l.r.Done(l.job.step("verdict-%d", round)) {
+		checked, err = flow.StepAndSave(l.r, l.job.step("recheck-%d", round), verified, l.keep, flow.Unhurried)
+	}
 	if err != nil {
-		return p, err
+		return checked, err
 	}
-	var failures []string
-	for i, check := range p.Checks {
-		if check.Passed {
-			continue
-		}
-		alreadyRed, err := l.failsOnBase(i, check.Command)
-		if err != nil {
-			return p, err
-		}
-		if !alreadyRed {
-			failures = append(failures, fmt.Sprintf("The check `%s` failed:\n%s", check.Command, check.Output))
-		}
-		p.Checks[i].Output = ""
-	}
-	p.Passed, p.Feedback = len(failures) == 0, strings.Join(failures, "\n\n")
 	return flow.Commit(l.r, l.job.step("verdict-%d", round), func(ctx context.Context, tx *db.Tx) (progress[R], error) {
-		encoded, err := json.Marshal(p)
+		concluded := checked.concluded()
+		encoded, err := json.Marshal(concluded)
 		if err != nil {
-			return p, err
+			return concluded, err
 		}
-		return p, tx.SaveCommitProgress(ctx, l.job.Item.ID, encoded)
+		return concluded, tx.SaveVerdict(ctx, l.job.Item.ID, encoded, concluded.Verdict)
 	})
 }
 
-func (l *loop[R]) runChecks(ctx context.Context, p progress[R]) (progress[R], error) {
-	commands := l.job.Source.Settings.Checks
-	if len(commands) == 0 {
+// verify runs the checks and the proof. The commit is replaced if a check rewrites its files.
+func (l *loop[R]) verify(ctx context.Context, p progress[R]) (progress[R], error) {
+	verdict, err := l.Verifier.Commit(ctx, verify.Request{
+		Plan: l.job.Plan, SHA: p.SHA, Baseline: l.job.baseline(),
+		Amend: func(ctx context.Context, tree string) (string, []string, error) {
+			amended, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return l.mirror().Commit(ctx, tree, opts) })
+			if err == nil && amended.SHA == "" {
+				faults = []string{"it undoes the whole change"}
+			}
+			if err != nil || len(faults) > 0 {
+				return "", faults, err
+			}
+			p = amended
+			return p.SHA, nil, nil
+		},
+	})
+	if err != nil {
+		return p, l.waitIfUnreachable(err)
+	}
+	if verdict.Result == work.CheckFailed || verdict.Result == work.CheckUnverified {
+		if p.Ignored, err = l.ignored(ctx, verdict); err != nil {
+			return p, err
+		}
+	}
+	if verdict.Weakened, err = l.weakened(ctx, p.SHA); err != nil {
+		return p, err
+	}
+	p.Verdict = &verdict
+	if verdict.Result == work.CheckFailed || len(p.untold()) > 0 || l.job.Merge != "" {
 		return p, nil
 	}
-	if !l.Spaces.Sandbox.CanRunCommands() {
-		p.Unchecked = l.Spaces.Sandbox.Describe()
-		return p, nil
-	}
-	var err error
-	p.Checks, err = l.runAt(ctx, l.job.Plan, p.SHA, workspace.Check, commands)
+	verdict.Proof, err = l.Verifier.Prove(ctx, verify.Claim{
+		Plan: l.job.Plan, Parent: l.job.parent(), Verdict: verdict, KeepsBehaviour: p.Reply.Gist().KeepsBehaviour,
+	})
 	return p, err
 }
 
-// failsOnBase runs a check on the baseline, once for each run of the loop.
-func (l *loop[R]) failsOnBase(index int, command string) (bool, error) {
-	if red, known := l.redOnBase[command]; known {
-		return red, nil
+// baseline is what the agent is told beforehand. An item's first one is usually known since its draft.
+func (l *loop[R]) baseline(ctx context.Context) (work.Verdict, error) {
+	stored, err := l.DB.GetBaseline(ctx, l.job.Item.ID)
+	if err != nil && !db.Missing(err) {
+		return work.Verdict{}, err
 	}
-	red, err := flow.Step(l.r, l.job.step("base-check-%d", index+1), func(ctx context.Context) (bool, error) {
-		// A workspace of its own, or the agent could break the base through ignored files.
-		plan := l.job.Plan
-		plan.Suffix = "base"
-		checks, err := l.runAt(ctx, plan, cmp.Or(l.job.Baseline, l.job.parent()), workspace.BaseCheck, []string{command})
-		return err == nil && !checks[0].Passed, err
-	}, flow.Unhurried)
-	l.redOnBase[command] = red
-	return red, err
+	sameCommand := func(check work.CheckVerdict, command string) bool { return check.Command == command }
+	if stored != nil && stored.SHA == l.job.baseline() && stored.Setup == nil && slices.EqualFunc(stored.Checks, l.job.Source.Settings.Checks, sameCommand) {
+		return *stored, nil
+	}
+	baseline, err := l.Verifier.Baseline(ctx, l.job.Plan, l.job.baseline())
+	if err != nil {
+		return baseline, err
+	}
+	return baseline, l.r.Tx(ctx, func(tx *db.Tx) error { return tx.SaveBaseline(ctx, l.job.Item.ID, &baseline) })
 }
 
-func (l *loop[R]) runAt(ctx context.Context, plan workspace.Plan, sha string, purpose workspace.Purpose, commands []string) (checks []work.Check, err error) {
-	space, err := l.Spaces.Enter(ctx, plan)
-	if err != nil {
-		return nil, err
+// waitIfUnreachable gives a registry that is down some minutes, before its setup counts as failed.
+func (l *loop[R]) waitIfUnreachable(err error) error {
+	const tries = 8
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok && len(failed.UnreachableHosts) > 0 && l.r.Waits() < tries {
+		return &flow.Wait{Reason: failed.UnreachableHosts[0] + ", which setup needs", Fault: true}
 	}
-	defer space.Leave()
-	if purpose == workspace.BaseCheck {
-		defer func() { err = errors.Join(err, space.Discard()) }()
-	}
-	if err := space.Prepare(ctx, l.r, sha); err != nil {
-		return nil, err
-	}
-	for _, command := range commands {
-		check, err := space.Run(ctx, l.r, purpose, command)
-		if err != nil {
-			return nil, err
-		}
-		checks = append(checks, check)
-	}
-	return checks, nil
+	return err
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // edit is a step: one run of Claude, then the daemon's commit and inspection.
@@ -24,6 +24,10 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 	step := l.job.step("edit-%d", round)
 	task := fmt.Sprintf("%s/%d/%s", l.job.Stage, l.r.ID, step)
 	return flow.StepAndSave(l.r, step, func(ctx context.Context) (progress[R], error) {
+		baseline, err := l.baseline(ctx)
+		if err != nil {
+			return progress[R]{}, err
+		}
 		space, err := l.Spaces.Enter(ctx, l.job.Plan)
 		if err != nil {
 			return progress[R]{}, err
@@ -34,7 +38,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		if err != nil {
 			return progress[R]{}, err
 		}
-		text, err := l.job.Prompt(space, l.round(start, last))
+		text, err := l.job.Prompt(space, l.round(start, baseline, last))
 		if err != nil {
 			return progress[R]{}, err
 		}
@@ -45,19 +49,19 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
 				placed = err == nil
-				return place, err
+				return place, l.waitIfUnreachable(err)
 			},
 		})
-		now := progress[R]{Task: task, Retries: l.job.Item.Retries, Reply: reply}
+		now := progress[R]{Task: task, Retries: l.job.Item.Retries, Reply: reply, Told: last.Told}
 		if err != nil {
 			if placed {
-				now.Feedback = last.Feedback
+				now.Feedback, now.Verdict, now.Ignored, now.Doubts = last.Feedback, last.Verdict, last.Ignored, last.Doubts
 				l.keepUnfinished(ctx, space, now)
 			}
 			return now, err
 		}
 		// After earlier work, "no change" only means no further change.
-		if outcome, _ := reply.Gist(); outcome != Done && (outcome != NoChange || start == l.job.parent()) {
+		if outcome := reply.Gist().Outcome; outcome != Done && (outcome != NoChange || start == l.job.parent()) {
 			return now, nil
 		}
 		// A reply that is paid for is stored even while the daemon stops.
@@ -80,13 +84,13 @@ func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, tas
 	return cmp.Or(kept.SHA, l.job.parent()), nil
 }
 
-func (l *loop[R]) round(start string, last progress[R]) prompt.Round {
+func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) prompt.Round {
 	round := prompt.Round{
 		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
 		Shell: l.Spaces.Sandbox.CanRunCommands(), Note: prompt.Text(l.job.Item.Note),
 	}
-	for _, command := range l.job.Source.Settings.Checks {
-		round.Checks = append(round.Checks, prompt.Text(command))
+	if round.Expect(baseline); last.Verdict != nil && !last.Passed {
+		round.Return(*last.Verdict, last.Doubts, last.Ignored)
 	}
 	return round
 }
@@ -109,6 +113,7 @@ func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start
 	if err != nil {
 		return agent.Place{}, err
 	}
+	l.Spaces.Background.Go(it.ID, func(ctx context.Context) error { return l.Verifier.MakeReady(ctx, l.job.Plan) })
 	place, err := space.Place(ctx)
 	place.Intact = intact
 	return place, err
@@ -116,14 +121,15 @@ func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start
 
 // layOut shows the starting point, with conflict markers if a merge has yet to be concluded.
 func (l *loop[R]) layOut(ctx context.Context, space *workspace.Space, start string) error {
-	if err := space.Prepare(ctx, l.r, start); err != nil || l.job.Merge == "" {
+	want := workspace.Want{SHA: start, Reuse: true}
+	if start == l.job.parent() {
+		want.Merge = l.job.Merge
+	}
+	// A setup that fails on this code is for the verdict to report: mending it may be the task.
+	if _, err := space.Prepare(ctx, want); err != nil || l.job.Merge == "" {
 		return err
 	}
-	if err := l.Spaces.Ensure(ctx, l.job.Item, l.job.Merge); err != nil || start != l.job.parent() {
-		return err
-	}
-	_, err := space.Tree.Merge(ctx, l.job.Merge)
-	return err
+	return l.Spaces.Ensure(ctx, l.job.Item, l.job.Merge)
 }
 
 // keepUnfinished stores what an agent had done when it was stopped, for a retry or another instance.
@@ -147,25 +153,33 @@ func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress
 	// Something left in the tree, such as a FIFO, could make git wait for ever.
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
+	p, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return space.Tree.Commit(ctx, opts) })
+	if len(faults) > 0 {
+		p.Faulty, p.Feedback = true, "The change was refused at inspection:\n"+bullets(faults)
+	}
+	return p, err
+}
+
+// record has a commit made on the parent, and inspects it. The result has no SHA if nothing differs.
+func (l *loop[R]) record(ctx context.Context, p progress[R], commit func(gitwt.CommitOptions) (gitwt.Commit, error)) (_ progress[R], faults []string, err error) {
 	it, cfg := l.job.Item, l.r.Config
 	self, err := l.Spaces.Hub.Repo(it.Repo.ID, it.Repo.Name).Self(ctx)
 	if err != nil {
-		return p, err
+		return p, nil, err
 	}
 	parents := []string{l.job.parent()}
 	if l.job.Merge != "" {
 		parents = append(parents, l.job.Merge)
 	}
-	_, subject := p.Reply.Gist()
-	commit, err := space.Tree.Commit(ctx, gitwt.CommitOptions{
-		Parents: parents, Message: l.Masker.Mask(Subject(subject, it)), SigningKey: l.SigningKey,
+	made, err := commit(gitwt.CommitOptions{
+		Parents: parents, Message: l.Masker.Mask(Subject(p.Reply.Gist().CommitSubject, it)), SigningKey: l.SigningKey,
 		Name: cmp.Or(cfg.Git.Name, self.Name, self.Login), Email: cmp.Or(cfg.Git.Email, self.Email),
 	})
-	if err != nil || commit.Unchanged {
-		return p, err
+	if p.SHA = ""; err != nil || made.Unchanged {
+		return p, nil, err
 	}
-	p.SHA, p.Tree, p.Merge = commit.SHA, commit.TreeID, l.job.Merge
-	return l.inspect(ctx, space.Mirror(), p)
+	p.SHA, p.Tree, p.Merge = made.SHA, made.TreeID, l.job.Merge
+	return l.inspect(ctx, l.mirror(), p)
 }
 
 // Subject is Claude's subject line made safe, or the item's title if there is none.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/inspect"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 )
 
 // inspect judges a commit, and packs it for the database unless it has a fault.
-func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[R]) (progress[R], error) {
+func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[R]) (_ progress[R], faults []string, err error) {
 	faults, asks, err := l.judge(ctx, mirror, p.SHA)
 	if err == nil && len(faults) == 0 {
 		p.Asks = asks
@@ -28,9 +29,25 @@ func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[
 		faults, err = []string{fmt.Sprintf("The change is larger than %d MiB. Leave out build products and data files.", maxBundleBytes>>20)}, nil
 	}
 	if len(faults) > 0 {
-		p.Faulty, p.Feedback, p.bundle = true, "The change was refused at inspection:\n"+bullets(faults), nil
+		p.bundle = nil
 	}
-	return p, err
+	return p, faults, err
+}
+
+// weakened lists where a commit asks less of the code than its baseline does.
+func (l *loop[R]) weakened(ctx context.Context, sha string) (work.Names, error) {
+	if err := l.Spaces.Ensure(ctx, l.job.Item, sha); err != nil {
+		return work.Names{}, err
+	}
+	files, err := l.mirror().Diff(ctx, l.job.baseline(), sha)
+	if errors.Is(err, gitwt.ErrTooLarge) { // a pull request may be, where one commit of it is not
+		files, err = l.mirror().Diff(ctx, l.job.shownFrom(), sha)
+	}
+	var places []string
+	for _, finding := range inspect.Weakenings(files) {
+		places = append(places, finding.String())
+	}
+	return work.NamesOf(places), err
 }
 
 // judge returns what Claude has to mend, and what a person has to approve.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
-	"github.com/atelier-works/factory/internal/pipeline/workspace"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // progress is how far the loop has got with one commit. It is the result of the
@@ -25,13 +25,48 @@ type progress[R Reply] struct {
 
 	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored
 	Asks     []string `json:"asks"`     // what a person has to approve
-	Feedback string   `json:"feedback"` // what Claude has to mend
+	Feedback string   `json:"feedback"` // what the inspection or a person wants mended
 
-	Passed    bool         `json:"passed"`
-	Checks    []work.Check `json:"checks"`
-	Unchecked string       `json:"unchecked"`
+	// Verdict is that of an earlier commit for as long as the round that answers it is unfinished.
+	Verdict *work.Verdict `json:"verdict,omitempty"`
+	Ignored work.Names    `json:"ignored,omitzero"` // the agent's files that the commit lacks
+	Doubts  []string      `json:"doubts,omitempty"` // the unverified checks, or the proof, for which it goes back
+	Told    []string      `json:"told,omitempty"`   // all such doubts so far
+	Passed  bool          `json:"passed"`
+
+	// Release 1 stored these two in place of a verdict.
+	Checks    []oldCheck `json:"checks,omitempty"`
+	Unchecked string     `json:"unchecked,omitempty"`
 
 	bundle, patch []byte // on their way to the database
+}
+
+type oldCheck struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"`
+	Output  string `json:"output,omitempty"`
+}
+
+// verdict is that of a commit that has passed, in whichever release.
+func (p progress[R]) verdict() work.Verdict {
+	if p.Verdict != nil {
+		return *p.Verdict
+	}
+	verdict := work.Verdict{SHA: p.SHA}
+	for _, check := range p.Checks {
+		why := "An earlier release of factory ran it, in the agent's own tree, and it failed there and on the base commit."
+		if check.Passed {
+			why = "An earlier release of factory ran it, and it passed, but in the agent's own tree."
+		}
+		verdict.Checks = append(verdict.Checks, work.CheckVerdict{
+			Command: check.Command, Result: work.CheckUnverified, Obstacle: work.Reason{Code: "earlier_release", Message: why},
+		})
+	}
+	if p.Unchecked != "" {
+		verdict.Notes = []work.Reason{{Code: "no_sandbox", Message: p.Unchecked}}
+	}
+	verdict.Conclude()
+	return verdict
 }
 
 // keptWork is an item's stored commit, with what a person decided about it.
@@ -112,12 +147,13 @@ func (l *loop[R]) request(ctx context.Context, p progress[R]) (work.Request, err
 	if err := l.Spaces.Ensure(ctx, it, p.SHA); err != nil {
 		return work.Request{}, err
 	}
-	patch, err := l.Spaces.Git.Mirror(it.Repo.ID).Patch(ctx, l.job.shownFrom(), p.SHA, shownBytes)
+	patch, err := l.mirror().Patch(ctx, l.job.shownFrom(), p.SHA, shownBytes)
 	if err != nil {
 		return work.Request{}, err
 	}
 	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.shownFrom(), SHA: p.SHA, Reasons: p.Asks})
 	summary := "The change needs a person's approval before it is pushed:\n" + bullets(p.Asks)
+	summary = post.Blocks(summary, post.Caveats("Its checks leave this open:", new(p.verdict())))
 	return work.Request{
 		Kind: work.ChangeRequest, Key: requestKey(p.SHA), Summary: summary, Payload: payload,
 		Body: post.Blocks(summary, markdown.Code(patch, "diff")),

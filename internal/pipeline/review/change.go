@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/inspect"
 )
 
 // Scope says which commits a review compares.
@@ -79,4 +80,12 @@ func (c *Change) file(path string) gitwt.FileDiff {
 		return c.whole[at]
 	}
 	return gitwt.FileDiff{}
+}
+
+// Weakenings lists where the pull request deletes or skips a test, or silences a linter.
+func (c *Change) Weakenings() (places []string) {
+	for _, finding := range inspect.Weakenings(c.whole) {
+		places = append(places, finding.String())
+	}
+	return places
 }

@@ -2,14 +2,24 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Ensure puts a commit into this instance's mirror, from the item's stored work or from GitHub.
-func (s *Spaces) Ensure(ctx context.Context, it work.Item, sha string) error {
+// Ensure puts commits into this instance's mirror, from the item's stored work or from GitHub.
+func (s *Spaces) Ensure(ctx context.Context, it work.Item, shas ...string) error {
+	for _, sha := range slices.Compact(shas) {
+		if err := s.ensure(ctx, it, sha); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Spaces) ensure(ctx context.Context, it work.Item, sha string) error {
 	if has, err := s.Git.Mirror(it.Repo.ID).Has(ctx, sha); err == nil && has {
 		return nil
 	}

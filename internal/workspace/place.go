@@ -5,9 +5,10 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/sandbox"
@@ -18,12 +19,12 @@ func (s *Space) ImagePath(name string) string { return filepath.Join(s.dir, imag
 
 // Place describes the workspace for an agent.
 func (s *Space) Place(ctx context.Context) (agent.Place, error) {
-	spec, err := s.spec()
-	place := agent.Place{Sandbox: spec, ConfigDir: filepath.Join(s.dir, conversationDir)}
+	spec, err := s.spec(false)
+	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
 	if err != nil || len(s.plan.Images) == 0 {
 		return place, err
 	}
-	place.ReadDirs = []string{filepath.Join(s.dir, imagesDir)}
+	place.ReadDirs = []string{s.file(imagesDir)}
 	if err := os.MkdirAll(place.ReadDirs[0], 0o700); err != nil {
 		return place, err
 	}
@@ -51,24 +52,36 @@ func (s *Space) ReadingPlace(sha string) func(context.Context) (agent.Place, err
 
 // EmptyPlace describes the workspace for an agent that needs no repository.
 func (s *Space) EmptyPlace() (agent.Place, error) {
-	spec := sandbox.Spec{Dir: filepath.Join(s.dir, "empty"), Home: filepath.Join(s.dir, homeDir)}
-	place := agent.Place{Sandbox: spec, ConfigDir: filepath.Join(s.dir, conversationDir)}
+	spec := sandbox.Spec{Dir: s.file("empty"), Home: s.file(homeDir)}
+	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
 	return place, errors.Join(os.MkdirAll(spec.Dir, 0o700), os.MkdirAll(spec.Home, 0o700))
 }
 
-func (s *Space) spec() (sandbox.Spec, error) {
+// DirInside is the tree's directory as the agent sees it.
+func (s *Space) DirInside() string {
+	return s.spaces.Sandbox.Inside(sandbox.Spec{Dir: s.Tree.Dir(), Project: s.project()}).Dir
+}
+
+func (s *Space) project() string { return path.Base(s.plan.Item.Repo.Name) }
+
+// spec describes the workspace for the sandbox. Unless a run shares its cache,
+// what it writes there stays with the workspace, where the sandbox can do that.
+func (s *Space) spec(sharesCache bool) (sandbox.Spec, error) {
 	settings := s.plan.Source.Settings
 	spec := sandbox.Spec{
-		Dir: s.Tree.Dir(), ReadPaths: s.Tree.ReadOnly(), Services: settings.Services,
-		Home:  filepath.Join(s.dir, homeDir),
-		Cache: filepath.Join(s.spaces.CacheDir, strconv.FormatInt(s.plan.Item.Repo.ID, 10)),
+		Project: s.project(), Dir: s.Tree.Dir(), Home: s.file(homeDir), Cache: s.spaces.cacheOf(s.plan.Item.Repo.ID),
+		ReadPaths: s.Tree.ReadOnly(), Services: settings.Services,
 	}
-	// A setup that holds secrets must not run what another item's agent left in the cache.
-	if s.plan.Foreign || len(settings.SetupSecrets) > 0 {
-		spec.Cache = filepath.Join(s.dir, ownCacheDir)
+	switch {
+	case s.plan.Foreign || len(settings.SetupSecrets) > 0: // a setup that holds secrets must run nothing that other work has left
+		spec.Cache = s.file(ownCacheDir)
+	case !sharesCache && s.spaces.Sandbox.LayersCaches():
+		spec.CacheLayer = s.file(layerDir)
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Env)) {
 		spec.Env = append(spec.Env, name+"="+settings.Env[name])
 	}
-	return spec, errors.Join(os.MkdirAll(spec.Home, 0o700), os.MkdirAll(spec.Cache, 0o700))
+	now := time.Now() // a cache's time is that of its last use
+	return spec, errors.Join(
+		os.MkdirAll(spec.Home, 0o700), os.MkdirAll(s.file(ownCacheDir), 0o700), os.MkdirAll(spec.Cache, 0o700), os.Chtimes(spec.Cache, now, now))
 }

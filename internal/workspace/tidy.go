@@ -4,25 +4,25 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/dirs"
 )
 
-// Tend removes the workspaces of items that are over. A stopped item keeps its
-// own, since a retry can resume the conversation there.
+// Tend removes the workspaces of items that are over, and ends what is being prepared for
+// them. A stopped item keeps its own, since a retry can resume the conversation there.
 func (s *Spaces) Tend(ctx context.Context) error {
 	entries, err := os.ReadDir(s.Dir)
-	if err != nil || len(entries) == 0 {
-		return err
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), preparedPrefix) })
+	ids := s.Background.items()
+	for _, entry := range entries {
+		ids = append(ids, itemOf(entry.Name()))
 	}
-	ids := make([]int64, len(entries))
-	for i, entry := range entries {
-		ids[i] = itemOf(entry.Name())
+	if err != nil || len(ids) == 0 {
+		return err
 	}
 	rows, err := s.DB.ItemStatuses(ctx, ids)
 	if err != nil {
@@ -31,21 +31,21 @@ func (s *Spaces) Tend(ctx context.Context) error {
 	wanted := map[int64]bool{}
 	for _, row := range rows {
 		wanted[row.ID] = row.Status.Active() || row.Status.Stopped()
-	}
-	for i, entry := range entries {
-		if wanted[ids[i]] {
-			continue
+		if !row.Status.Active() {
+			s.Background.stop(row.ID)
 		}
-		if _, taken := s.take(entry.Name()); taken {
-			err = errors.Join(err, s.remove(entry.Name()))
-			s.leave(entry.Name())
+	}
+	for _, entry := range entries {
+		if !wanted[itemOf(entry.Name())] {
+			_, removeErr := s.ifIdle(entry.Name(), (*Space).Discard)
+			err = errors.Join(err, removeErr)
 		}
 	}
 	return err
 }
 
 // Tidy frees this host's disk of what has not been used within age: the
-// workspaces of stopped items, and the mirrors and build caches of repositories.
+// workspaces of stopped items, prepared trees, and the mirrors and caches of repositories.
 // It compacts the mirrors that stay. All of it is rebuilt when it is needed again.
 func (s *Spaces) Tidy(ctx context.Context, age time.Duration) error {
 	names, err := s.workspaceNames()
@@ -72,14 +72,16 @@ func (s *Spaces) workspaceNames() (names []string, err error) {
 }
 
 func (s *Spaces) tidyWorkspace(ctx context.Context, name string, age time.Duration) error {
-	if _, taken := s.take(name); !taken {
-		return nil
-	}
-	defer s.leave(name)
-	if used, err := s.DB.ItemInUse(ctx, itemOf(name), age); err != nil || used {
-		return err
-	}
-	return s.remove(name)
+	_, err := s.ifIdle(name, func(space *Space) error {
+		if found, ok := space.readSeal(); ok && itemOf(name) == 0 && time.Since(found.used) < age {
+			return nil
+		}
+		if used, err := s.DB.ItemInUse(ctx, itemOf(name), age); err != nil || used {
+			return err
+		}
+		return space.Discard()
+	})
+	return err
 }
 
 func (s *Spaces) repositoriesOnDisk() ([]int64, error) {
@@ -94,12 +96,8 @@ func (s *Spaces) repositoriesOnDisk() ([]int64, error) {
 	return slices.Compact(ids), errors.Join(mirrorsErr, cachesErr)
 }
 
-// discarded ends the name of a build cache that is being deleted.
-const discarded = ".old"
-
 func (s *Spaces) tidyRepository(ctx context.Context, id int64, age time.Duration) error {
-	cache := filepath.Join(s.CacheDir, strconv.FormatInt(id, 10))
-	if err := sandbox.RemoveAll(cache + discarded); err != nil {
+	if err := dirs.Remove(s.cacheOf(id) + discarded); err != nil {
 		return err
 	}
 	use, err := s.DB.RepositoryUse(ctx, id, age)
@@ -110,9 +108,8 @@ func (s *Spaces) tidyRepository(ctx context.Context, id int64, age time.Duration
 		const longerThanAnyRun = 7 * 24 * time.Hour
 		return s.Git.Mirror(id).Prune(ctx, max(age, longerThanAnyRun))
 	}
-	// Deleting takes a while, and an item that starts meanwhile must not find half a cache.
-	if err := os.Rename(cache, cache+discarded); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if gone, err := s.removeCache(id); !gone {
 		return err
 	}
-	return errors.Join(s.Git.Mirror(id).Remove(ctx), sandbox.RemoveAll(cache+discarded))
+	return s.Git.Mirror(id).Remove(ctx)
 }

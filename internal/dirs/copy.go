@@ -1,0 +1,40 @@
+package dirs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Copy makes to, which must not exist, a copy of from with its modes and times.
+// The two share blocks where the file system can, and never share a file.
+func Copy(ctx context.Context, from, to string) error {
+	said := work.Tail{Limit: 2 << 10}
+	cmd := exec.CommandContext(ctx, "cp", "-a", from, to)
+	cmd.Env, cmd.Stderr = []string{"LC_ALL=C", "PATH=" + os.Getenv("PATH")}, &said
+	adaptCopy(cmd)
+
+	// The signal for a dead parent follows the thread that started the child.
+	runtime.LockOSThread()
+	err := cmd.Run()
+	runtime.UnlockOSThread()
+
+	complaint := work.Line(string(said.Bytes()))
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case strings.Contains(complaint, "No space left") || strings.Contains(complaint, "quota exceeded"):
+		err = syscall.ENOSPC
+	case complaint != "":
+		err = fmt.Errorf("%w: %s", err, complaint)
+	}
+	return fmt.Errorf("copy %s: %w", from, err)
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package dirs
+
+import "os/exec"
+
+func adaptCopy(*exec.Cmd) {}

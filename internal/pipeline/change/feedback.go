@@ -1,0 +1,71 @@
+package change
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// doubtOfProof stands among the commands in progress.Told for a proof that showed nothing.
+const doubtOfProof = ""
+
+// untold lists the doubts about a commit that has not failed, of which the agent has yet to hear.
+// Each goes back to it once, and then holds nothing up.
+func (p progress[R]) untold() (doubts []string) {
+	if p.Verdict == nil || p.Verdict.Result == work.CheckFailed {
+		return nil
+	}
+	for _, check := range p.Verdict.Checks {
+		missesAFile := func(name string) bool { return mentions(check.Failure, name) }
+		if check.Result == work.CheckUnverified && (check.Difference != "" || slices.ContainsFunc(p.Ignored.First, missesAFile)) {
+			doubts = append(doubts, check.Command)
+		}
+	}
+	if p.Verdict.Proof.Result == work.NotProven {
+		doubts = append(doubts, doubtOfProof)
+	}
+	return slices.DeleteFunc(doubts, func(doubt string) bool { return slices.Contains(p.Told, doubt) })
+}
+
+// concluded decides whether a commit that has its verdict can be pushed.
+func (p progress[R]) concluded() progress[R] {
+	p.Doubts = p.untold()
+	p.Told, p.Passed = append(p.Told, p.Doubts...), p.Verdict.Result != work.CheckFailed && len(p.Doubts) == 0
+	return p
+}
+
+// trouble says to a person what is wrong with a commit that has not passed.
+func (p progress[R]) trouble() string {
+	if p.Verdict == nil || p.Feedback != "" {
+		return p.Feedback
+	}
+	return strings.Join(p.Verdict.Caveats(), " ")
+}
+
+// ignored lists the agent's files that the checks never saw. Those that a failure mentions come first.
+func (l *loop[R]) ignored(ctx context.Context, verdict work.Verdict) (work.Names, error) {
+	space, err := l.Spaces.Enter(ctx, l.job.Plan)
+	if err != nil {
+		return work.Names{}, err
+	}
+	defer space.Leave()
+	names, err := space.Ignored(ctx)
+	var mentioned, others []string
+	for _, name := range names {
+		if slices.ContainsFunc(verdict.Checks, func(check work.CheckVerdict) bool { return mentions(check.Failure, name) }) {
+			mentioned = append(mentioned, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	return work.NamesOf(append(mentioned, others...)), err
+}
+
+// mentions looks for a file's name with that of its directory, since a path may be relative to anywhere.
+func mentions(failure *work.Failure, name string) bool {
+	return failure != nil && strings.Contains(failure.Output, path.Join(path.Base(path.Dir(name)), path.Base(name)))
+}

@@ -1,0 +1,100 @@
+package prompt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Round is where the change loop stands.
+type Round struct {
+	Base    string // the commit that the change builds on
+	Started bool   // the tree already holds earlier work
+	Shell   bool
+	Note    Text // from the person who retried the item
+
+	Checks  []Check // as they fare before the change
+	LeftOut Text    // submodules and LFS files
+
+	// What was wrong with the earlier work.
+	Feedback    Text // from the inspection or a person
+	Failures    []Failure
+	Differences []Failure // of checks that fail on the base too
+	Notes       Text      // about test reports
+	Ignored     Text      // files that were not committed
+	Unproven    Text      // test files that pass without the rest of the change
+}
+
+// Check is a command, and how it fares on the base.
+type Check struct {
+	Command Text
+	Red     Text // the tests that fail
+	Blind   Text // why factory cannot judge it
+}
+
+// Failure is a command that failed.
+type Failure struct {
+	Command, Ending Text
+	Setup           bool
+	Tests, Gone     Text
+	Output          Text
+	Difference      Text
+}
+
+// lines is a list with one name a line.
+func lines(names work.Names) Text {
+	text := strings.Join(names.First, "\n")
+	if more := names.More(); more > 0 {
+		text += "\n[and " + work.Count(more, "other", "others") + "]"
+	}
+	return Text(text)
+}
+
+func messages(reasons []work.Reason) Text {
+	var all []string
+	for _, reason := range reasons {
+		all = append(all, reason.Message)
+	}
+	return Text(strings.Join(all, "\n"))
+}
+
+// Expect tells the agent what is already red, cannot run or is missing.
+func (r *Round) Expect(baseline work.Verdict) {
+	r.LeftOut = messages(baseline.LeftOut)
+	for _, check := range baseline.Checks {
+		told := Check{Command: Text(check.Command), Blind: Text(check.Obstacle.Message)}
+		if check.Result == work.CheckFailed {
+			told.Red = lines(check.Failure.Tests)
+		}
+		r.Checks = append(r.Checks, told)
+	}
+}
+
+// Return tells the agent what a verdict held against its work. doubted are the unverified checks to mention.
+func (r *Round) Return(verdict work.Verdict, doubted []string, ignored work.Names) {
+	if verdict.Setup != nil {
+		r.Failures = append(r.Failures, failureOf(work.CheckVerdict{Failure: verdict.Setup}))
+		r.Failures[0].Setup = true
+	}
+	for _, check := range verdict.Checks {
+		if check.Result == work.CheckFailed {
+			r.Failures = append(r.Failures, failureOf(check))
+		} else if slices.Contains(doubted, check.Command) || verdict.Result == work.CheckFailed && check.Difference != "" {
+			r.Differences = append(r.Differences, failureOf(check))
+		}
+	}
+	if len(r.Failures)+len(r.Differences) > 0 {
+		r.Ignored, r.Notes = lines(ignored), messages(verdict.Notes)
+	} else if len(doubted) > 0 {
+		r.Unproven = lines(verdict.Proof.Files)
+	}
+}
+
+func failureOf(check work.CheckVerdict) Failure {
+	f := check.Failure
+	return Failure{
+		Command: Text(f.Command), Ending: Text(f.Ending()), Tests: lines(f.Tests), Gone: lines(check.Gone),
+		Output: Text(f.Output), Difference: Text(check.Difference),
+	}
+}

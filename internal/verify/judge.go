@@ -1,0 +1,99 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/testrun"
+	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
+)
+
+var redOnBase = work.Reason{
+	Code:    "red_on_base",
+	Message: "It fails on the base commit, and its output does not tell a new failure from an old one.",
+	Next:    "Mend the base branch, or have the check write JUnit XML and list that in `test_reports`.",
+}
+
+// verdictOf weighs a trial against the base's, which may be empty if no check failed.
+func verdictOf(base, now trial) work.Verdict {
+	verdict := work.Verdict{SHA: now.sha, Base: base.sha, Rewritten: work.NamesOf(now.joined), LeftOut: now.leftOut, Notes: now.notes}
+	if now.brokeSetup {
+		verdict.Setup = now.again.Failed.Failure()
+	}
+	for i, outcome := range now.outcomes {
+		check := work.CheckVerdict{Command: outcome.Command, Result: work.CheckPassed}
+		if !outcome.Passed() && i < len(base.outcomes) {
+			check = judge(base.outcomes[i], outcome)
+		} else if !outcome.Passed() {
+			check.Result, check.Failure = work.CheckFailed, outcome.Failure()
+		}
+		// It passed with the base's dependencies, which says nothing of the commit's.
+		if failed := now.again.Failed; failed != nil && check.Result == work.CheckPassed {
+			check.Result, check.Obstacle = work.CheckUnverified, notSetUp(*failed)
+		}
+		verdict.Checks = append(verdict.Checks, check)
+	}
+	verdict.Conclude()
+	return verdict
+}
+
+// judge weighs a check that fails against its run on the base.
+func judge(base, now workspace.Outcome) work.CheckVerdict {
+	check := work.CheckVerdict{Command: now.Command, Result: work.CheckFailed, Failure: now.Failure()}
+	if base.Passed() {
+		return check
+	}
+	tests := testrun.Compare(base.Tests, now.Tests)
+	baseNamesTests := len(base.Tests.Results) > 0 && !base.Tests.Incomplete
+	switch {
+	case len(now.UnreachableHosts) > 0 && len(base.UnreachableHosts) > 0 && len(tests.NewlyFailing)+len(tests.Gone) == 0:
+	case baseNamesTests && len(tests.NewlyFailing)+len(tests.Gone) > 0:
+		check.Failure.Tests, check.Gone, check.OldFailures = work.NamesOf(tests.NewlyFailing), work.NamesOf(tests.Gone), work.NamesOf(tests.StillFailing)
+		return check
+	case now.TimedOut && !base.TimedOut:
+		return check
+	case tests.Comparable && !now.TimedOut:
+		check.Result, check.Failure.Tests, check.OldFailures = work.CheckPassed, work.Names{}, work.NamesOf(tests.StillFailing)
+		return check
+	}
+	check.Result, check.Obstacle, check.Difference = work.CheckUnverified, obstacleOf(now), testrun.Difference(base.Output, now.Output)
+	return check
+}
+
+// JudgeBase says what a check's run on the base means for the changes to come.
+func JudgeBase(outcome workspace.Outcome) work.CheckVerdict {
+	check := work.CheckVerdict{Command: outcome.Command, Result: work.CheckPassed, Failure: outcome.Failure()}
+	if outcome.Passed() {
+		return check
+	}
+	if unchanged := judge(outcome, outcome); unchanged.Result == work.CheckUnverified {
+		return unchanged
+	}
+	check.Result = work.CheckFailed
+	return check
+}
+
+func obstacleOf(outcome workspace.Outcome) work.Reason {
+	if obstacle, known := outcome.Obstacle(); known {
+		return obstacle
+	}
+	return redOnBase
+}
+
+func notSetUp(failed workspace.Outcome) work.Reason {
+	reason := work.Reason{
+		Code:    "setup_not_repeated",
+		Message: fmt.Sprintf("The change touches what `setup` depends on, and %s could not be run again without `setup_secrets`.", work.Code(failed.Command)),
+		Next:    "Let `setup` run a second time, and do without its secrets where it needs nothing private.",
+	}
+	if obstacle, known := failed.Obstacle(); known {
+		reason.Message = fmt.Sprintf("The change touches what `setup` depends on, and %s could not be run again. %s", work.Code(failed.Command), obstacle.Message)
+		reason.Next = obstacle.Next
+	}
+	return reason
+}
+
+func hasObstacle(t trial) bool {
+	return slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return JudgeBase(o).Result == work.CheckUnverified })
+}

@@ -1,0 +1,144 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
+)
+
+// attempt says how to run the checks once.
+type attempt struct {
+	purpose    workspace.Purpose
+	sha        string
+	setUpAgain bool
+	// strict undoes what each check rewrites, so that the next sees the commit as it is.
+	strict bool
+}
+
+// trial is one run of all the checks, in a fresh tree.
+type trial struct {
+	sha      string
+	outcomes []workspace.Outcome // in the order of the checks
+	ended    time.Time
+
+	again      workspace.Again
+	brokeSetup bool     // setup fails on this commit and not on the base, so no check was run
+	rewritten  string   // the commit's tree as the checks left it, if they edited it
+	joined     []string // the files in which the commit already holds such edits
+	leftOut    []work.Reason
+	notes      []work.Reason
+}
+
+func (t trial) allPassed() bool {
+	return !slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return !o.Passed() })
+}
+
+// failsOnlyInTests reports whether every failure is of a suite that ran to its end with all its hosts up.
+func (t trial) failsOnlyInTests() bool {
+	return !slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool {
+		return !o.Passed() && (len(o.Tests.Failed()) == 0 || o.Tests.Stopped || len(o.UnreachableHosts) > 0)
+	})
+}
+
+// MakeReady has a tree waiting for the next commit of a plan.
+func (v *Verifier) MakeReady(ctx context.Context, plan workspace.Plan) error {
+	if len(plan.Source.Settings.Checks) == 0 || !v.Spaces.Sandbox.CanRunCommands() {
+		return nil
+	}
+	return v.Spaces.MakeReady(ctx, planFor(plan, workspace.Check))
+}
+
+func planFor(plan workspace.Plan, purpose workspace.Purpose) workspace.Plan {
+	plan.Suffix = string(purpose)
+	return plan
+}
+
+// inFreshTree throws the tree away afterwards, since what one run of the checks leaves could make the next pass.
+func (v *Verifier) inFreshTree(ctx context.Context, plan workspace.Plan, do func(*workspace.Space) error) error {
+	space, err := v.Spaces.Enter(ctx, plan)
+	if err != nil {
+		return err
+	}
+	defer space.Leave()
+	return errors.Join(do(space), space.Discard())
+}
+
+func (v *Verifier) try(ctx context.Context, plan workspace.Plan, a attempt) (t trial, err error) {
+	t.sha = a.sha
+	err = v.inFreshTree(ctx, planFor(plan, a.purpose), func(space *workspace.Space) (err error) {
+		if t.again, err = space.Prepare(ctx, workspace.Want{SHA: a.sha, SetUpAgain: a.setUpAgain}); err != nil {
+			return err
+		}
+		t.leftOut = space.LeftOut
+		if t.again.Failed != nil && a.purpose != workspace.BaseCheck {
+			if a.setUpAgain {
+				return nil
+			}
+			if t.brokeSetup, err = v.setupRepeats(ctx, plan, *t.again.Failed); err != nil || t.brokeSetup {
+				return err
+			}
+		}
+		return t.runChecks(ctx, space, a, plan.Source.Settings.Checks)
+	})
+	t.ended, t.notes = time.Now(), t.remarks(plan)
+	return t, err
+}
+
+func (t *trial) runChecks(ctx context.Context, space *workspace.Space, a attempt, commands []string) (err error) {
+	for i, command := range commands {
+		if a.strict && i > 0 {
+			if err := space.Tree.Restore(ctx); err != nil {
+				return err
+			}
+		}
+		outcome, err := space.Run(ctx, a.purpose, command)
+		if err != nil {
+			return err
+		}
+		t.outcomes = append(t.outcomes, outcome)
+	}
+	if a.purpose == workspace.Check && !a.strict {
+		t.rewritten, err = space.Tree.Rewritten(ctx)
+	}
+	return err
+}
+
+// setupRepeats reports whether setup can run a second time on the base, without secrets. If
+// so, its failure on a commit lies with that commit.
+func (v *Verifier) setupRepeats(ctx context.Context, plan workspace.Plan, failed workspace.Outcome) (repeats bool, err error) {
+	if len(failed.UnreachableHosts) > 0 {
+		return false, nil
+	}
+	err = v.inFreshTree(ctx, planFor(plan, workspace.Setup), func(space *workspace.Space) error {
+		again, err := space.Prepare(ctx, workspace.Want{SHA: plan.Base, SetUpAgain: true})
+		repeats = again.Failed == nil
+		return err
+	})
+	return repeats, err
+}
+
+// remarks are what a reader has to know about the trial as a whole.
+func (t trial) remarks(plan workspace.Plan) (notes []work.Reason) {
+	settings, reports := plan.Source.Settings, 0
+	for _, outcome := range t.outcomes {
+		notes, reports = append(notes, outcome.Unread...), reports+outcome.Reports
+	}
+	if len(settings.TestReports) > 0 && len(t.outcomes) > 0 && reports == 0 {
+		notes = append(notes, work.Reason{
+			Code: "missing_report", Message: fmt.Sprintf("No check wrote a test report at %s.", work.NamesOf(settings.TestReports)),
+			Next: "If the tests ran, correct `test_reports`.",
+		})
+	}
+	if t.brokeSetup && len(settings.SetupSecrets) > 0 {
+		notes = append(notes, work.Reason{
+			Code: "setup_without_secrets", Message: "On a change's code, `setup` runs without `setup_secrets`.",
+			Next: "A new private dependency has to be added on the base branch first.",
+		})
+	}
+	return notes
+}

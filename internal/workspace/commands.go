@@ -1,0 +1,79 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/atelier-works/factory/internal/testrun"
+)
+
+// Purpose is why a command is run.
+type Purpose string
+
+// The purposes.
+const (
+	Setup     Purpose = "setup"
+	Check     Purpose = "check"
+	BaseCheck Purpose = "base"
+	Proof     Purpose = "proof"
+)
+
+// Run runs one of the repository's checks in the tree. One that fails is an Outcome, not an error.
+func (s *Space) Run(ctx context.Context, purpose Purpose, command string) (Outcome, error) {
+	return s.run(ctx, purpose, command, nil)
+}
+
+func (s *Space) run(ctx context.Context, purpose Purpose, command string, secrets []string) (Outcome, error) {
+	// Only the base's own code may write what other items will read.
+	onBase := s.Tree.Head() == s.plan.Base
+	spec, err := s.spec(onBase)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if onBase {
+		defer s.spaces.trimmed.Store(false)
+	}
+	log := testrun.NewLog(s.spaces.Masker.Mask)
+	spec.Env, spec.Stdout, spec.Stderr = append(spec.Env, secrets...), log, log
+
+	slots := s.spaces.commandSlots()
+	if err := slots.Acquire(ctx, 1); err != nil {
+		return Outcome{}, err
+	}
+	defer slots.Release(1)
+	began := time.Now()
+	limited, cancel := context.WithTimeout(ctx, s.spaces.Config().Implement.CheckTimeout.Std())
+	defer cancel()
+	result, err := s.spaces.Sandbox.Shell(limited, spec, command)
+	outcome := Outcome{
+		Purpose: purpose, SHA: s.Tree.Head(), Command: command, Took: time.Since(began), Result: result, Output: log.Output(),
+		TimedOut: errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil,
+	}
+	if err != nil && !outcome.TimedOut {
+		return outcome, err
+	}
+	if purpose != Setup {
+		outcome.readReports(s.Tree.Dir(), s.plan.Source.Settings.TestReports, began)
+	}
+	// Failing for want of room says nothing about the code.
+	if !outcome.Passed() {
+		if err := s.spaces.CheckDisk(); err != nil {
+			return outcome, err
+		}
+	}
+	return outcome, s.plan.Record(ctx, outcome)
+}
+
+func (s *Spaces) commandSlots() *semaphore.Weighted {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.slots == nil {
+		s.slots = semaphore.NewWeighted(int64(cmp.Or(s.Config().Sandbox.Concurrency, runtime.GOMAXPROCS(0))))
+	}
+	return s.slots
+}

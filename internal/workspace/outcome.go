@@ -1,0 +1,80 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/testrun"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Outcome is how one run of a command ended.
+type Outcome struct {
+	sandbox.Result
+	testrun.Output
+	Purpose  Purpose
+	SHA      string
+	Command  string
+	TimedOut bool
+	Took     time.Duration
+
+	Reports int           // how many of test_reports it wrote
+	Unread  []work.Reason // about those that could not be read
+}
+
+// Passed reports whether the command succeeded.
+func (o Outcome) Passed() bool { return o.ExitCode == 0 && !o.TimedOut }
+
+// Failure is nil for a command that succeeded.
+func (o Outcome) Failure() *work.Failure {
+	if o.Passed() {
+		return nil
+	}
+	return &work.Failure{
+		Command: o.Command, ExitCode: o.ExitCode, TimedOut: o.TimedOut, Tests: work.NamesOf(o.Tests.Failed()), Output: o.Excerpt,
+		RefusedHosts: o.RefusedHosts, UnreachableHosts: o.UnreachableHosts,
+	}
+}
+
+// Obstacle says what a command that failed lacked on this host, if anything is known.
+func (o Outcome) Obstacle() (obstacle work.Reason, known bool) {
+	switch {
+	case o.Passed():
+		return obstacle, false
+	case o.MissingProgram != "":
+		program := work.Code(o.MissingProgram)
+		return work.Reason{
+			Code: "missing_program", Message: fmt.Sprintf("It needs %s, which was not found.", program),
+			Next: fmt.Sprintf("Have `setup` install %s, or install it on factory's PATH.", program),
+		}, true
+	case len(o.UnreachableHosts) > 0:
+		return work.Reason{
+			Code: "unreachable_host", Message: fmt.Sprintf("It got no answer from %s.", work.NamesOf(o.UnreachableHosts)),
+			Next: "See whether that host is down.",
+		}, true
+	case len(o.RefusedHosts) > 0:
+		return work.Reason{
+			Code: "refused_host", Message: fmt.Sprintf("The sandbox kept it from reaching %s.", work.NamesOf(o.RefusedHosts)),
+			Next: "If it needs that host, add it to `sandbox.allow_hosts`.",
+		}, true
+	case o.TimedOut:
+		return work.Reason{Code: "timed_out", Message: "It does not end in time.", Next: "Raise `implement.check_timeout`."}, true
+	}
+	return obstacle, false
+}
+
+// Save stores the outcome among an item's commands.
+func (o Outcome) Save(ctx context.Context, q *db.Queries, itemID int64) error {
+	row := db.SaveCheckResultParams{
+		ItemID: itemID, Purpose: string(o.Purpose), SHA: o.SHA, Command: o.Command, Passed: o.Passed(),
+		Output: strings.TrimRight(o.Text, "\n"), RefusedHosts: o.RefusedHosts, Seconds: o.Took.Seconds(), Failure: o.Failure(),
+	}
+	if row.Failure != nil {
+		row.Output += "\n[" + row.Failure.Ending() + "]"
+	}
+	return q.SaveCheckResult(ctx, row)
+}

@@ -1,0 +1,83 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// SetupFailed is the code of the stop for a failed setup command.
+const SetupFailed = "setup_failed"
+
+// SetupError is a setup command that failed on a plan's base.
+type SetupError struct {
+	Outcome
+	LeftOut []work.Reason
+}
+
+func (e *SetupError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the stop that follows for an item.
+func (e *SetupError) Unwrap() error {
+	failure := e.Failure()
+	message := fmt.Sprintf("The setup command %s failed (%s):\n\n%s", work.Code(failure.Command), failure.Ending(), work.Indented(failure.Output, 15))
+	for _, omission := range e.LeftOut {
+		message += "\n\n" + omission.Text()
+	}
+	next := "Mend `setup`."
+	if obstacle, known := e.Obstacle(); known {
+		next = obstacle.Next
+	}
+	return work.Fail(work.NeedsHuman, SetupFailed, message, next+" Then run `factory retry {id}`. `factory show {id}` has the output.")
+}
+
+func (s *Spaces) hasSetup(plan Plan) bool {
+	return len(plan.Source.Settings.Setup) > 0 && s.Sandbox.CanRunCommands()
+}
+
+func (s *Space) hasSetup() bool { return s.spaces.hasSetup(s.plan) }
+
+// SetUp makes the tree from nothing: a clone of the plan's base, on which setup then runs.
+// If that fails, the error is a *SetupError.
+func (s *Space) SetUp(ctx context.Context) error {
+	if err := s.wipe(); err != nil {
+		return err
+	}
+	return s.setUpAsItIs(ctx)
+}
+
+// setUpAsItIs gives setup its secrets, so the workspace must hold nothing that an agent or a check has written.
+func (s *Space) setUpAsItIs(ctx context.Context) error {
+	if err := s.checkOut(ctx, s.plan.Base, ""); err != nil || !s.hasSetup() {
+		return err
+	}
+	var secrets []string
+	for _, name := range s.plan.Source.Settings.SetupSecrets {
+		if !s.plan.Foreign {
+			secrets = append(secrets, name+"="+s.spaces.Secret(name).Reveal())
+		}
+	}
+	failed, err := s.runSetup(ctx, secrets)
+	if failed != nil {
+		return &SetupError{Outcome: *failed, LeftOut: s.LeftOut}
+	}
+	return err
+}
+
+// runSetup returns the first command that fails, if one does.
+func (s *Space) runSetup(ctx context.Context, secrets []string) (*Outcome, error) {
+	if err := s.Tree.WatchReads(ctx); err != nil {
+		return nil, err
+	}
+	for _, command := range s.plan.Source.Settings.Setup {
+		outcome, err := s.run(ctx, Setup, command, secrets)
+		if err != nil {
+			return nil, err
+		}
+		if !outcome.Passed() {
+			return &outcome, nil
+		}
+	}
+	return nil, s.Tree.MarkSetUp(ctx)
+}
