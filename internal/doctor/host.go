@@ -129,6 +129,10 @@ func (e *exam) sandbox(ctx context.Context, scratch string) Verdict {
 		return failedWith(err, "correct `sandbox` in the config")
 	}
 	e.spaces.Sandbox = box
+	if box.Mode() == sandbox.Bubblewrap && !box.LayersCaches() {
+		return warning(box.Describe()+" It has no overlay here, so an agent can write to the package cache that the checks use.",
+			"install bubblewrap 0.11 or later, and keep the state directory and TMPDIR on a local file system")
+	}
 	if box.Mode() == sandbox.Bubblewrap {
 		return ok(box.Describe())
 	}

@@ -91,11 +91,11 @@ func (s *Store) Submodule(repoID int64, url string, private bool) *Mirror {
 
 // stamp differs between submodules whose files differ.
 func (s Submodule) stamp() string {
-	stamp := fmt.Sprint(s.Gitlink, s.Mirror.dir, s.Large)
+	stamp := fmt.Append(nil, s.Gitlink, s.Mirror.dir, s.Large)
 	for _, nested := range s.Submodules {
-		stamp += nested.stamp()
+		stamp = append(stamp, nested.stamp()...)
 	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(stamp)))
+	return fmt.Sprintf("%x", sha256.Sum256(stamp))
 }
 
 func (f Filling) objects() (all []string) {

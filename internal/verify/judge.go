@@ -51,7 +51,7 @@ func judge(base, now workspace.Outcome) work.CheckVerdict {
 	case baseNamesTests && len(tests.NewlyFailing)+len(tests.Gone) > 0:
 		check.Failure.Tests, check.Gone, check.OldFailures = work.NamesOf(tests.NewlyFailing), work.NamesOf(tests.Gone), work.NamesOf(tests.StillFailing)
 		return check
-	case now.TimedOut && !base.TimedOut:
+	case now.TimedOut && !base.TimedOut, baseNamesTests && len(now.Unread) > 0: // as when it crashes halfway through its report
 		return check
 	case tests.Comparable && !now.TimedOut:
 		check.Result, check.Failure.Tests, check.OldFailures = work.CheckPassed, work.Names{}, work.NamesOf(tests.StillFailing)

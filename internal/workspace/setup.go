@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -21,15 +22,15 @@ func (e *SetupError) Error() string { return e.Unwrap().Error() }
 // Unwrap returns the stop that follows for an item.
 func (e *SetupError) Unwrap() error {
 	failure := e.Failure()
-	message := fmt.Sprintf("The setup command %s failed (%s):\n\n%s", work.Code(failure.Command), failure.Ending(), work.Indented(failure.Output, 15))
+	parts := []string{fmt.Sprintf("The setup command %s failed (%s):\n\n%s", work.Code(failure.Command), failure.Ending(), work.Indented(failure.Output, 15))}
 	for _, omission := range e.LeftOut {
-		message += "\n\n" + omission.Text()
+		parts = append(parts, omission.Text())
 	}
 	next := "Mend `setup`."
 	if obstacle, known := e.Obstacle(); known {
 		next = obstacle.Next
 	}
-	return work.Fail(work.NeedsHuman, SetupFailed, message, next+" Then run `factory retry {id}`. `factory show {id}` has the output.")
+	return work.Fail(work.NeedsHuman, SetupFailed, strings.Join(parts, "\n\n"), next+" Then run `factory retry {id}`. `factory show {id}` has the output.")
 }
 
 func (s *Spaces) hasSetup(plan Plan) bool {
