@@ -50,11 +50,11 @@ func TestAnEmptyInstanceTakesOver(t *testing.T) {
 		Agent: agent.Options{CostUSD: 0.1},
 		Repo: github.RepoOptions{Files: github.Files{
 			".factory.yaml": "checks: [sh check.sh]\n",
-			"check.sh":      `git log -1 --format=%H > "$HOME/checking"; until [ -e "$HOME/go" ]; do sleep 0.1; done`,
+			"check.sh":      `test -d notes || exit 0; git log -1 --format=%H > "$HOME/checking"; until [ -e "$HOME/go" ]; do sleep 0.1; done`,
 		}},
 	})
 	awaitCheck := func(d *rig.Daemon) (home string) {
-		home = filepath.Join(d.StateDir, "workspaces", "item-1", "home")
+		home = filepath.Join(d.StateDir, "workspaces", "item-1-check", "home")
 		testkit.Eventually(t, "the check to run", func() bool {
 			_, err := os.Stat(filepath.Join(home, "checking"))
 			return err == nil

@@ -152,10 +152,10 @@ func TestMemoryStaysBoundedWhateverIsPrinted(t *testing.T) {
 	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
 	d.Approve(issue.Number)
 	it := d.Await(issue.Number, work.PROpen)
-	rig.Equal(t, "checks that ran", len(it.Checks), 1)
+	rig.Equal(t, "checks that ran, on the base and on the commit", len(it.Checks), 2)
 
 	peak := rig.Must(rig.Must(procfs.NewProc(d.PID())).NewStatus()).VmHWM
-	t.Logf("figure: peak memory while 3 × %d MiB was printed: %d MiB", printed>>20, peak>>20)
+	t.Logf("figure: peak memory while 4 × %d MiB was printed: %d MiB", printed>>20, peak>>20)
 	if peak >= printed {
 		t.Errorf("the daemon grew to %d MiB, enough to hold what was printed", peak>>20)
 	}

@@ -148,7 +148,9 @@ func TestSetupSecretsStayAwayFromAPullRequestsCode(t *testing.T) {
 	for want, p := range map[string]pull{"key=yes files=README.md": ownPulls(d, "Greet")[0], "key= files=README.md\ntopic.txt": personsPull(d, "topic")} {
 		p.askForFix()
 		id := p.await(work.PRFix, 1, work.RereviewRequested).ID
-		outputs := rig.SQL[string](w, fmt.Sprintf("SELECT output FROM check_results WHERE item_id = %d AND purpose = 'setup'", id))
+		// A fix of factory's own pull request uses the tree that was prepared for its issue.
+		outputs := rig.SQL[string](w, fmt.Sprintf(`SELECT output FROM check_results WHERE purpose = 'setup'
+			AND item_id IN (SELECT id FROM work_items WHERE id = %d OR pr_number = %d)`, id, p.Number))
 		rig.Equal(t, "what setup saw", strings.Join(outputs, "|"), want)
 	}
 }

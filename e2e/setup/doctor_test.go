@@ -136,7 +136,7 @@ func TestDoctorRunsChecksAsTheDaemonWould(t *testing.T) {
 
 	found := report(t, host, 1, "--checks")
 	rig.Contains(t, "the report", found, "checks ok `test -s token", "checks failed `cat token; false`",
-		"`absent-program` failed install the program", "checks failed `cat /", "acme/broken setup failed", "[exit status 3]")
+		"`absent-program` failed, so changes will be unverified. It needs `absent-program`", "checks failed `cat /", "acme/broken setup failed", "[exit status 3]")
 	rig.Equal(t, "the secret is shown", strings.Contains(found, w.Env["REGISTRY_TOKEN"]), false)
 	rig.Equal(t, "a check ran after a failed setup", strings.Contains(found, "reached"), false)
 }
