@@ -23,6 +23,14 @@ var (
 	errReserved  = errors.New("other runs have reserved what is left")
 )
 
+const budgetSpent = "budget_spent"
+
+// OutOfBudget reports whether err is the stop for a run that its budget cut short or did not admit.
+func OutOfBudget(err error) bool {
+	stop, ok := errors.AsType[*work.Stop](err)
+	return ok && (stop.Reason.Code == budgetSpent || stop.Reason.Code == string(claude.BudgetCap))
+}
+
 // capFor decides how much a run may spend. Only settled spend exhausts a
 // budget; reservations merely make a run wait.
 func capFor(budget config.Budget, spent db.SpendingRow) (float64, error) {
@@ -61,7 +69,7 @@ func (a *Agent) admit(ctx context.Context, it work.Item) error {
 	_, err = capFor(budget, spent)
 	switch {
 	case errors.Is(err, errItemSpent):
-		return work.Fail(work.NeedsHuman, "budget_spent",
+		return work.NewStop(work.NeedsHuman, work.AtStep, budgetSpent,
 			fmt.Sprintf("This work has cost $%.2f of its budget of $%.2f.", spent.ItemSettled, budget.ItemUSD),
 			"The work so far is kept. `factory retry {id}` grants the budget again.")
 	case errors.Is(err, errDaySpent):

@@ -79,7 +79,7 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result claude.Result)
 		message += " The sandbox refused these hosts: " + strings.Join(result.RefusedHosts, ", ") + "."
 	}
 	stop := func(status work.Status, next string) *work.Stop {
-		return work.Fail(status, string(result.Outcome), message, next)
+		return work.NewStop(status, work.AtStep, string(result.Outcome), message, next)
 	}
 	switch result.Outcome {
 	case claude.Done:
@@ -102,5 +102,7 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result claude.Result)
 	case claude.Refusal:
 		return stop(work.NeedsHuman, "Read `factory logs {id}`, reword the issue and label it again.")
 	}
-	return flow.Final{Stop: stop(work.Failed, "Read `factory logs {id}`, then run `factory retry {id}`.")}
+	mishap := stop(work.Failed, "Read `factory logs {id}`, then run `factory retry {id}`.")
+	mishap.AfterTries = true
+	return mishap
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-var expired = work.Halt(work.Expired, "approval_expired", "Nobody decided in time.",
-	"`factory retry {id}` asks again, at no cost.")
+var expired = work.Outcome{To: work.Expired, Reason: work.Reason{
+	Code: "approval_expired", Message: "Nobody decided in time.", Next: "`factory retry {id}` asks again, at no cost.",
+}}
 
 // Sweep expires the requests whose deadline has passed, and reminds people of those with a day left.
 func (a *Approvals) Sweep(ctx context.Context) error {

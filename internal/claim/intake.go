@@ -81,7 +81,7 @@ func createSubmitted(ctx context.Context, repo *github.Client, s db.Submission) 
 	body := markdown.Fit(text, markdown.Marker(intakeKey(s), s.ID), "_This was cut to fit._")
 	issue, err := repo.CreateIssue(ctx, github.NewIssue{Title: s.Title, Body: body})
 	if errors.Is(err, github.ErrGone) {
-		err = work.Fail(work.Failed, "issues_off", repo.FullName()+" has issues turned off.", "")
+		err = work.NewStop(work.Failed, work.AtStep, "issues_off", repo.FullName()+" has issues turned off.", "")
 	}
 	return issue, err
 }

@@ -27,10 +27,13 @@ func (f *Failure) Error() string {
 	return f.Step + ": " + f.Message
 }
 
-// Final marks an error as a Stop only once the step's tries are spent.
-type Final struct{ Stop *work.Stop }
-
-func (f Final) Error() string { return f.Stop.Error() }
+// Unwrap returns the failure's Stop, if it has one.
+func (f *Failure) Unwrap() error {
+	if f.Details == nil {
+		return nil
+	}
+	return f.Details
+}
 
 func (r *Run) failure(step string, err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
@@ -46,8 +49,6 @@ func (r *Run) failure(step string, err error) *Failure {
 	}
 	if stop, ok := errors.AsType[*work.Stop](err); ok {
 		failure.Name, failure.Details = stop.Reason.Code, stop
-	} else if final, ok := errors.AsType[Final](err); ok {
-		failure.Name, failure.Details = final.Stop.Reason.Code, final.Stop
 	} else if crash, ok := errors.AsType[*panicked](err); ok {
 		failure.Name, failure.Stack = "panic", crash.stack
 	}

@@ -19,6 +19,23 @@ import (
 type Policy struct {
 	Tries   int           // 3
 	Timeout time.Duration // for one try: 30 minutes, which a first fetch may need
+	// Retry overrides that of any Stop in which the step ends.
+	Retry work.Retry
+	// Otherwise has the code and the remedy of the Stop for an error of no known cause, once the tries are spent.
+	Otherwise work.Reason
+}
+
+// apply gives a step's failure the Stop that the policy asks for.
+func (p Policy) apply(failure *Failure) *Failure {
+	if failure.Details == nil && p.Otherwise.Code != "" {
+		failure.Details = work.NewStop(work.Failed, work.AtStep, p.Otherwise.Code, work.Sentence(failure.Message), p.Otherwise.Next)
+	}
+	if failure.Details != nil {
+		stop := *failure.Details
+		stop.Retry = cmp.Or(p.Retry, stop.Retry)
+		failure.Details = &stop
+	}
+	return failure
 }
 
 // Unhurried is for a step that keeps its own time, as agents and checks do.
@@ -159,13 +176,8 @@ func step[T any](r *Run, name string, policies []Policy, try func(context.Contex
 }
 
 func firstPolicy(policies []Policy) Policy {
-	policy := Policy{Tries: 3, Timeout: 30 * time.Minute}
-	if len(policies) > 0 && policies[0].Tries > 0 {
-		policy.Tries = policies[0].Tries
-	}
-	if len(policies) > 0 && policies[0].Timeout > 0 {
-		policy.Timeout = policies[0].Timeout
-	}
+	policy := cmp.Or(policies...)
+	policy.Tries, policy.Timeout = cmp.Or(policy.Tries, 3), cmp.Or(policy.Timeout, 30*time.Minute)
 	return policy
 }
 
@@ -195,12 +207,12 @@ func (r *Run) stumble(name string, policy Policy, err error) error {
 		if countErr != nil {
 			return countErr
 		}
-		if _, hopeless := errors.AsType[*work.Stop](err); !hopeless && tries < policy.Tries {
+		if stop, known := errors.AsType[*work.Stop](err); (!known || stop.AfterTries) && tries < policy.Tries {
 			r.Log.Warn("A step will be tried again", "step", name, "error", err)
 			next = &Wait{For: time.Duration(tries*tries) * time.Second, Reason: "another try of " + name}
 			return nil
 		}
-		encoded, encodeErr := r.encode(r.failure(name, err))
+		encoded, encodeErr := r.encode(policy.apply(r.failure(name, err)))
 		if encodeErr != nil {
 			return encodeErr
 		}

@@ -131,7 +131,9 @@ func TestHowARunFails(t *testing.T) {
 			return step(r, func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() })
 		},
 		`name = 'hopeless'`: func(r *flow.Run) error {
-			_, err := flow.Step(r, "stop", func(context.Context) (int, error) { return 0, work.Fail(work.Failed, "hopeless", "No.", "") })
+			_, err := flow.Step(r, "stop", func(context.Context) (int, error) {
+				return 0, work.NewStop(work.Failed, work.AtStep, "hopeless", "No.", "")
+			})
 			return err
 		},
 	}

@@ -109,7 +109,7 @@ func (e *Engine) call(r *Run) (Ending, error) {
 	case !known:
 		return nil, &Wait{For: time.Minute, Reason: "an instance that knows this flow"}
 	case r.row.Takeovers >= maxTakeovers:
-		return nil, work.Fail(work.Failed, "crash_loop",
+		return nil, work.NewStop(work.Failed, work.AtStep, "crash_loop",
 			fmt.Sprintf("factory was interrupted %d times in a row at the same step.", maxTakeovers),
 			"Look for the cause in the daemon's log, such as too little memory, then run `factory retry {id}`.")
 	}

@@ -145,7 +145,7 @@ func (m *machine) endAnyhow(t *rapid.T) {
 func (m *machine) endStage(e *expectation, to work.Status) {
 	events := fmt.Sprintf("work_item_events WHERE item_id = %d AND to_status <> '' AND from_status <> 'approved'", e.id)
 	before := m.Count(events)
-	out := work.Halt(to, "because", "Because.", "Retry.")
+	out := work.Outcome{To: to, Reason: work.Reason{Code: "because", Message: "Because.", Next: "Retry."}}
 	if to == work.AwaitingApproval {
 		out = work.Ask(work.Request{Kind: work.ChangeRequest, Key: fmt.Sprint(before), Payload: []byte("{}")}, "")
 	}
@@ -178,7 +178,7 @@ func (m *machine) decide(t *rapid.T) {
 func (m *machine) expire(t *rapid.T) {
 	e := m.pick(t, func(e *expectation) bool { return e.asking })
 	m.settleRequest(e, "expired", func(ctx context.Context, tx *db.Tx, it work.Item) error {
-		_, err := m.items.Move(ctx, tx, it, work.Halt(work.Expired, "late", "Late.", "Retry."))
+		_, err := m.items.Move(ctx, tx, it, work.Outcome{To: work.Expired, Reason: work.Reason{Code: "late", Message: "Late.", Next: "Retry."}})
 		return err
 	})
 	e.move(work.Expired)

@@ -2,6 +2,7 @@ package item
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -35,9 +36,13 @@ func (s *Items) Register(stage Stage) {
 				return nil, err
 			}
 			out, err := stage.Run(r, it)
+			// Only a run that has failed is reopened, so this one ends as if it had succeeded.
+			if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Retry == work.Afresh {
+				return s.stopping(r.ItemID, stop), nil
+			}
 			return s.moving(r.ItemID, out), err
 		},
-		Failed: func(r *flow.Run, failure *flow.Failure) flow.Ending { return s.moving(r.ItemID, outcomeOf(failure)) },
+		Failed: func(r *flow.Run, failure *flow.Failure) flow.Ending { return s.stopping(r.ItemID, stopOf(failure)) },
 	})
 }
 
@@ -53,15 +58,19 @@ func (s *Items) moving(itemID int64, out work.Outcome) flow.Ending {
 	}
 }
 
-func outcomeOf(failure *flow.Failure) work.Outcome {
+func (s *Items) stopping(itemID int64, stop *work.Stop) flow.Ending {
+	return s.moving(itemID, work.Outcome{To: stop.Status, Reason: stop.Reason})
+}
+
+func stopOf(failure *flow.Failure) *work.Stop {
 	if failure.Details != nil {
-		return failure.Details.Outcome()
+		return failure.Details
 	}
 	message := work.Sentence(failure.Message)
 	if failure.Step != "" {
 		message = fmt.Sprintf("Step %s failed: %s", failure.Step, failure.Message)
 	}
-	return work.Halt(work.Failed, "step_failed", message,
+	return work.NewStop(work.Failed, work.AtStep, "step_failed", message,
 		"See `factory show {id}`, then `factory retry {id}` to go on from this step.")
 }
 

@@ -106,7 +106,7 @@ func (p *Pauses) Recovered(ctx context.Context, tx *db.Tx) error {
 func stopFor(err error) error {
 	const retry = ", then run `factory retry {id}`."
 	stop := func(code, next string) *work.Stop {
-		return work.Fail(work.NeedsHuman, code, work.Sentence(err.Error()), next+retry)
+		return work.NewStop(work.NeedsHuman, work.AtStep, code, work.Sentence(err.Error()), next+retry)
 	}
 	refusedPush := func(code, next string) *work.Stop {
 		refused := stop(code, next)
@@ -121,7 +121,9 @@ func stopFor(err error) error {
 		return &work.Stop{Status: work.Cancelled, Reason: work.Gone}
 	case errors.Is(err, github.ErrNotFound) || errors.Is(err, gitwt.ErrAccess) || errors.Is(err, github.ErrNoToken):
 		// GitHub can be slow to show what was just made, so these get their tries.
-		return flow.Final{Stop: stop("repository_unreachable", "Check that the repository exists and that the token may write to it")}
+		unreachable := stop("repository_unreachable", "Check that the repository exists and that the token may write to it")
+		unreachable.AfterTries = true
+		return unreachable
 	case github.Forbidden(err):
 		return stop("permission_missing", "Give the token that permission")
 	case workflow:

@@ -54,9 +54,9 @@ func (s *Stages) amend(r *flow.Run, it work.Item) (work.Outcome, error) {
 			return out, err
 		}
 	}
-	return work.Halt(work.NeedsHuman, "branch_moving",
+	return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, "branch_moving",
 		fmt.Sprintf("Someone pushed to the branch during each of %d tries, so nothing of factory's was pushed.", maxRestarts+1),
-		"When the branch is at rest, run `factory retry {id}`."), nil
+		"When the branch is at rest, run `factory retry {id}`.")
 }
 
 // pass is one try, from one head of the branch.
@@ -100,8 +100,8 @@ func (p pass) weighAgainst(job *change.Job, base string) {
 }
 
 // pushOnHead is a step that pushes a commit if the branch is still where the pass
-// found it, and else returns errBranchMoved. The outcome is set if its rules refuse.
-func (p pass) pushOnHead(sha string) (work.Outcome, error) {
+// found it, and else returns errBranchMoved.
+func (p pass) pushOnHead(sha string) error {
 	type result struct {
 		Moved   bool   `json:"moved"`
 		Refused string `json:"refused"`
@@ -118,11 +118,11 @@ func (p pass) pushOnHead(sha string) (work.Outcome, error) {
 	})
 	switch {
 	case pushed.Moved:
-		return work.Outcome{}, errBranchMoved
+		return errBranchMoved
 	case pushed.Refused != "":
-		return pushRefused(pushed.Refused), nil
+		return pushRefused(pushed.Refused)
 	}
-	return work.Outcome{}, err
+	return err
 }
 
 // pushed is the message of an item that has put a commit on the branch.
@@ -133,7 +133,7 @@ func pushed(verdict work.Verdict, what string) string {
 // agentBlocked is the outcome with which Claude says that it cannot do the job.
 const agentBlocked = "blocked"
 
-func declined(to work.Status, code, summary string) work.Outcome {
-	return work.Halt(to, code, "Claude pushed nothing: "+summary,
+func declined(to work.Status, code, summary string) error {
+	return work.NewStop(to, work.Afresh, code, "Claude pushed nothing: "+summary,
 		"Do it by hand, or run `factory retry {id} --note TEXT` and say how to go on.")
 }

@@ -14,7 +14,7 @@ import (
 
 // target is the pull request as a pass finds it.
 type target struct {
-	// Refusal is set if factory cannot push there. It is no failure, so that a retry looks again.
+	// Refusal is set only in results that release 1 stored, where the step now returns a Stop.
 	Refusal work.Outcome `json:"refusal"`
 
 	Source     workspace.Source `json:"source"`
@@ -35,12 +35,12 @@ func (p pass) readTarget(ctx context.Context) (t target, err error) {
 		return t, err
 	}
 	if !pull.Open {
-		return target{Refusal: work.Outcome{To: work.Cancelled, Reason: work.Closed}}, nil
+		return t, &work.Stop{Status: work.Cancelled, Reason: work.Closed, Retry: work.Afresh}
 	}
 	if t.Source, err = p.Spaces.Source(ctx, p.r.Config, p.it.Repo); err != nil {
 		return t, err
 	}
-	if t.Refusal, err = p.refusal(ctx, pull, t.Source); err != nil || t.Refusal.To != "" {
+	if err := p.checkPushable(ctx, pull, t.Source); err != nil {
 		return t, err
 	}
 	t.Author, t.Branch, t.BaseBranch = pull.Author.Login, pull.HeadRef, pull.BaseRef
@@ -70,32 +70,34 @@ func (t *target) readBranch(ctx context.Context, mirror *gitwt.Mirror) (err erro
 	return err
 }
 
-// refusal finds out, before anything is spent, whether factory cannot push to the branch.
-func (p pass) refusal(ctx context.Context, pull github.Pull, source workspace.Source) (work.Outcome, error) {
+// checkPushable stops the item, before anything is spent, if factory cannot push to the branch.
+func (p pass) checkPushable(ctx context.Context, pull github.Pull, source workspace.Source) error {
 	switch {
 	case pull.Fork:
-		return work.Halt(work.Blocked, "fork", "The pull request comes from a fork, and factory neither runs a fork's code nor pushes to one.",
-			"Ask its author for the changes, or open it again from a branch of this repository."), nil
+		return work.NewStop(work.Blocked, work.Afresh, "fork",
+			"The pull request comes from a fork, and factory neither runs a fork's code nor pushes to one.",
+			"Ask its author for the changes, or open it again from a branch of this repository.")
 	case pull.HeadRef == source.DefaultBranch || pull.HeadRef == source.BaseBranch:
-		return work.Halt(work.Blocked, "default_branch", fmt.Sprintf("Its head is %s, and factory never pushes to that branch.", pull.HeadRef),
-			"Make the changes in a pull request to that branch."), nil
+		return work.NewStop(work.Blocked, work.Afresh, "default_branch",
+			fmt.Sprintf("Its head is %s, and factory never pushes to that branch.", pull.HeadRef),
+			"Make the changes in a pull request to that branch.")
 	case p.it.Retries > 0: // the rules do not show who may bypass them, so a retry tries
-		return work.Outcome{}, nil
+		return nil
 	}
 	rules, err := p.repo(p.it).BranchRules(ctx, pull.HeadRef)
 	blocking := slices.DeleteFunc(rules.Blocking, func(rule string) bool { return rule == "creation" })
 	switch {
 	case err != nil:
-		return work.Outcome{}, err
+		return err
 	case len(blocking) > 0:
-		return pushRefused(fmt.Sprintf("The rules of %s refuse a direct push: %s.", pull.HeadRef, strings.Join(blocking, ", "))), nil
+		return pushRefused(fmt.Sprintf("The rules of %s refuse a direct push: %s.", pull.HeadRef, strings.Join(blocking, ", ")))
 	case rules.Signatures && p.Editor.SigningKey.IsZero():
-		return work.Halt(work.Blocked, "signature_required", fmt.Sprintf("The rules of %s require signed commits.", pull.HeadRef),
-			"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`."), nil
+		return work.NewStop(work.Blocked, work.Afresh, "signature_required", fmt.Sprintf("The rules of %s require signed commits.", pull.HeadRef),
+			"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
 	}
-	return work.Outcome{}, nil
+	return nil
 }
 
-func pushRefused(why string) work.Outcome {
-	return work.Halt(work.Blocked, "push_refused", why, "Let factory's account push to that branch, then run `factory retry {id}`.")
+func pushRefused(why string) error {
+	return work.NewStop(work.Blocked, work.Afresh, "push_refused", why, "Let factory's account push to that branch, then run `factory retry {id}`.")
 }

@@ -30,15 +30,17 @@ func (p pass) fix() (work.Outcome, error) {
 		return prompt.Fix{Amendment: a, Feedback: feedbackForPrompt(pieces)}.Render()
 	}))
 	switch {
-	case err != nil || made.Stopped():
-		return made.Outcome, err
+	case err != nil:
+		return work.Outcome{}, err
+	case made.Ask != nil:
+		return work.Ask(*made.Ask, made.Ask.Summary), nil
 	case made.Reply.Outcome == agentBlocked:
-		return declined(work.Blocked, "agent_blocked", made.Reply.Summary), nil
+		return work.Outcome{}, declined(work.Blocked, "agent_blocked", made.Reply.Summary)
 	case made.Reply.Outcome == requirementsGap:
-		return declined(work.NeedsHuman, requirementsGap, made.Reply.Summary), nil
+		return work.Outcome{}, declined(work.NeedsHuman, requirementsGap, made.Reply.Summary)
 	case made.SHA != "":
-		if refused, err := p.pushOnHead(made.SHA); err != nil || refused.To != "" {
-			return refused, err
+		if err := p.pushOnHead(made.SHA); err != nil {
+			return work.Outcome{}, err
 		}
 	}
 	answers, err := p.answer(pieces, made.Reply, made.Verdict)

@@ -26,26 +26,30 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	made, err := change.Make[implementReply](r, s.Editor, order.job(r, it, brief)) // edit-1, check-1, edit-2...
-	if err != nil || made.Stopped() {
-		return made.Outcome, err
-	}
-	if made.SHA == "" {
+	switch {
+	case err != nil:
+		return work.Outcome{}, err
+	case made.Ask != nil:
+		return work.Ask(*made.Ask, made.Ask.Summary), nil
+	case made.SHA == "":
 		return nothingToPush(r, it, made.Reply)
 	}
-	return unlessRefused(s.publish(r, it, made.SHA, order.pullRequest(it, brief.Source, made)))
+	return s.publish(r, it, made.SHA, order.pullRequest(it, brief.Source, made))
 }
 
 // publish pushes a commit and opens its pull request.
 func (s *Stages) publish(r *flow.Run, it work.Item, sha string, pull github.NewPull) (out work.Outcome, err error) {
-	branch, err := flow.Step(r, post.BranchStep, s.chooseBranch(it, sha))
+	// A retry reads the repository again and may make another commit, where repeating the step would be refused again.
+	afresh := flow.Policy{Retry: work.Afresh}
+	branch, err := flow.Step(r, post.BranchStep, s.chooseBranch(it, sha), afresh)
 	if err != nil {
 		return out, err
 	}
-	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it, branch)); err != nil || opened.To != "" {
+	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it, branch), afresh); err != nil || opened.To != "" {
 		return opened, err
 	}
 	pull.Head = branch.Name
-	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, "")); err != nil {
+	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, ""), afresh); err != nil {
 		return out, err
 	}
 	link, err := s.Poster.PullRequest(r, it, pull)
@@ -115,8 +119,8 @@ func (o order) job(r *flow.Run, it work.Item, b brief) change.Job {
 // nothingToPush passes Claude's explanation on: to the next draft, or to a person.
 func nothingToPush(r *flow.Run, it work.Item, reply implementReply) (work.Outcome, error) {
 	if reply.Outcome != requirementsGap {
-		return work.Halt(work.NeedsHuman, change.NoChange, "Claude changed nothing: "+reply.Summary,
-			"Close the issue if that is right. Otherwise run `factory retry {id} --note TEXT` and say what is missing."), nil
+		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, change.NoChange, "Claude changed nothing: "+reply.Summary,
+			"Close the issue if that is right. Otherwise run `factory retry {id} --note TEXT` and say what is missing.")
 	}
 	why := "The requirements could not be implemented: " + reply.Summary
 	return flow.Commit(r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {

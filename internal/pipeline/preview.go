@@ -29,7 +29,7 @@ func (s *Stages) RegisterPreview(keep func(markdown string)) {
 				return s.unlessLasting(r, err)
 			}
 			keep(markdown)
-			return work.Halt(work.Cancelled, Previewed, "", ""), nil
+			return work.Outcome{}, work.NewStop(work.Cancelled, work.Afresh, Previewed, "", "")
 		},
 	})
 }
@@ -67,5 +67,5 @@ func (s *Stages) unlessLasting(r *flow.Run, err error) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	cause, _, _ := strings.Cut(notices[0].Message, ". ")
-	return work.Halt(work.Failed, notices[0].Code, cause+".", ""), nil
+	return work.Outcome{}, work.NewStop(work.Failed, work.Afresh, notices[0].Code, cause+".", "")
 }

@@ -7,7 +7,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/pipeline/change"
@@ -45,19 +44,6 @@ func (s *Stages) openedFrom(ctx context.Context, it work.Item, branch string) (w
 	return work.Outcome{
 		To: work.PROpen, PRNumber: pull.Number, PRURL: pull.URL, Message: fmt.Sprintf("#%d was open already: %s", pull.Number, pull.Title),
 	}, nil
-}
-
-// unlessRefused ends the run at a refusal instead of failing it. A retry then reads
-// the repository afresh and may make another commit, where it would only repeat the step.
-func unlessRefused(out work.Outcome, err error) (work.Outcome, error) {
-	failure, failed := errors.AsType[*flow.Failure](err)
-	switch {
-	case failed && failure.Details != nil:
-		return failure.Details.Outcome(), nil
-	case failed && failure.Step == post.OpenPullStep:
-		return work.Halt(work.Failed, "pull_request_refused", work.Sentence(failure.Message), "Mend that, then run `factory retry {id}`."), nil
-	}
-	return out, err
 }
 
 func (o order) pullRequest(it work.Item, source workspace.Source, made change.Made[implementReply]) github.NewPull {

@@ -21,7 +21,7 @@ func (s *Stages) checkSigning(ctx context.Context, it work.Item) error {
 	if rules, err := s.repo(it).BranchRules(ctx, it.Branch()); err != nil || !rules.Signatures {
 		return nil // rules that cannot be read are met at the push
 	}
-	return work.Fail(work.NeedsHuman, "signature_required", "The repository's rules require signed commits.",
+	return work.NewStop(work.NeedsHuman, work.AtStep, "signature_required", "The repository's rules require signed commits.",
 		"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
 }
 

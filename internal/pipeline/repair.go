@@ -66,15 +66,17 @@ func (p pass) readConflict(ctx context.Context) (found conflict, err error) {
 func (p pass) repair(job change.Job) (work.Outcome, error) {
 	made, err := change.Make[repairReply](p.r, p.Editor, job)
 	switch {
-	case err != nil || made.Stopped():
-		return made.Outcome, err
+	case err != nil:
+		return work.Outcome{}, err
+	case made.Ask != nil:
+		return work.Ask(*made.Ask, made.Ask.Summary), nil
 	case made.Reply.Outcome == agentBlocked:
-		return declined(work.Blocked, "agent_blocked", made.Reply.Summary), nil
+		return work.Outcome{}, declined(work.Blocked, "agent_blocked", made.Reply.Summary)
 	case made.SHA == "":
-		return declined(work.NeedsHuman, change.NoChange, made.Reply.Summary), nil
+		return work.Outcome{}, declined(work.NeedsHuman, change.NoChange, made.Reply.Summary)
 	}
-	if refused, err := p.pushOnHead(made.SHA); err != nil || refused.To != "" {
-		return refused, err
+	if err := p.pushOnHead(made.SHA); err != nil {
+		return work.Outcome{}, err
 	}
 	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, made.Reply.Summary)}, nil
 }

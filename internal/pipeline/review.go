@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,15 +78,10 @@ func (v *reviewer) examine() (report reviewReport, err error) {
 	atOnce := min(max(int(budget.ItemUSD/budget.RunUSD), 1), partsAtOnce)
 	replies, err := flow.Parallel(v.run, "read", parts, atOnce, v.read, flow.Unhurried)
 	someRead := slices.ContainsFunc(replies, func(reply *reviewReply) bool { return reply != nil })
-	if err != nil && (!someRead || !outOfBudget(err)) {
+	if err != nil && (!someRead || !agent.OutOfBudget(err)) {
 		return report, err
 	}
 	return flow.Step(v.run, "report", func(context.Context) (reviewReport, error) { return v.report(replies) })
-}
-
-func outOfBudget(err error) bool {
-	failure, ok := errors.AsType[*flow.Failure](err)
-	return ok && (failure.Name == "budget_spent" || failure.Name == string(claude.BudgetCap))
 }
 
 func (v *reviewer) split(context.Context) (review.Plan, error) {

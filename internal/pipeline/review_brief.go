@@ -74,7 +74,7 @@ func (v *reviewer) scope(ctx context.Context, pull github.Pull) (scope review.Sc
 	scope.Head = pull.HeadSHA
 	scope.Base, err = mirror.MergeBase(ctx, target, scope.Head)
 	if errors.Is(err, gitwt.ErrUnrelated) {
-		return scope, work.Fail(work.Blocked, "unrelated_history", "The pull request shares no history with "+pull.BaseRef+".",
+		return scope, work.NewStop(work.Blocked, work.AtStep, "unrelated_history", "The pull request shares no history with "+pull.BaseRef+".",
 			"Rebase it, then run `factory retry {id}`.")
 	}
 	if err != nil || !v.followsOn {
@@ -97,7 +97,7 @@ func (v *reviewer) loadChange() (*review.Change, error) {
 	}
 	change, err := review.Load(ctx, v.Spaces.Git.Mirror(v.item.Repo.ID), v.brief.Scope)
 	if errors.Is(err, gitwt.ErrTooLarge) {
-		return nil, work.Fail(work.Blocked, "diff_too_large", "The pull request's diff is too large to compute.",
+		return nil, work.NewStop(work.Blocked, work.AtStep, "diff_too_large", "The pull request's diff is too large to compute.",
 			"Split the pull request, and label the smaller ones.")
 	}
 	return change, err

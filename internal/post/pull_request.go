@@ -13,12 +13,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const (
-	// BranchStep names the step that chooses the pull request's branch.
-	BranchStep = "branch"
-	// OpenPullStep names the step of Poster.PullRequest.
-	OpenPullStep = "open-pr"
-)
+// BranchStep names the step that chooses the pull request's branch.
+const BranchStep = "branch"
 
 // Branch is the result of BranchStep.
 type Branch struct {
@@ -30,7 +26,7 @@ type Branch struct {
 func (p *Poster) PullRequest(r *flow.Run, it work.Item, pull github.NewPull) (Link, error) {
 	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
 	pull.Title, pull.Body = p.masker.Mask(pull.Title), p.Body(it, string(it.Kind), pull.Body)
-	return Once(r, OpenPullStep, Write[Link]{
+	return Once(r, "open-pr", Write[Link]{
 		Repo:       repo,
 		Idempotent: true, // GitHub refuses a second one, and the next try finds the first
 		Look: func(ctx context.Context) (Link, bool, error) {
@@ -41,7 +37,10 @@ func (p *Poster) PullRequest(r *flow.Run, it work.Item, pull github.NewPull) (Li
 			opened, err := repo.CreatePull(ctx, pull)
 			return Link{Number: opened.Number, URL: opened.URL}, err
 		},
-	}, flow.Policy{Tries: 5})
+	}, flow.Policy{
+		Tries: 5, Retry: work.Afresh,
+		Otherwise: work.Reason{Code: "pull_request_refused", Next: "Mend that, then run `factory retry {id}`."},
+	})
 }
 
 // Change is what a pull request's description is made from.

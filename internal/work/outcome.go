@@ -26,11 +26,6 @@ type Outcome struct {
 	PRURL    string `json:"pr_url"`
 }
 
-// Halt ends an item short, in one of the stopped statuses or as cancelled.
-func Halt(to Status, code, message, next string) Outcome {
-	return Outcome{To: to, Reason: Reason{Code: code, Message: message, Next: next}}
-}
-
 // Ask makes an item wait for a decision.
 func Ask(request Request, message string) Outcome {
 	return Outcome{To: AwaitingApproval, Ask: &request, Message: message}
@@ -41,28 +36,11 @@ func Redraft(it Item, maxAttempts int, why string) Outcome {
 	if it.Attempt-it.FirstAttempt+1 < maxAttempts {
 		return Outcome{To: Drafting, NewAttempt: true, Message: why}
 	}
-	out := Halt(NeedsHuman, "max_attempts",
-		fmt.Sprintf("No draft held up, and `max_attempts` is %d. %s", maxAttempts, why),
-		"Make the issue more precise and label it again, or run `factory retry {id} --note TEXT` for more drafts.")
-	out.NewAttempt, out.Resume = true, Drafting
-	return out
+	return Outcome{To: NeedsHuman, NewAttempt: true, Resume: Drafting, Reason: Reason{
+		Code: "max_attempts", Message: fmt.Sprintf("No draft held up, and `max_attempts` is %d. %s", maxAttempts, why),
+		Next: "Make the issue more precise and label it again, or run `factory retry {id} --note TEXT` for more drafts.",
+	}}
 }
-
-// Stop is an error that trying again will not mend, with what a person can do about it.
-type Stop struct {
-	Status Status `json:"status"`
-	Reason Reason `json:"reason"`
-}
-
-// Fail returns a Stop that ends an item in the given status.
-func Fail(status Status, code, message, next string) *Stop {
-	return &Stop{Status: status, Reason: Reason{Code: code, Message: message, Next: next}}
-}
-
-func (s *Stop) Error() string { return s.Reason.Message }
-
-// Outcome is the move that the stop calls for.
-func (s *Stop) Outcome() Outcome { return Outcome{To: s.Status, Reason: s.Reason} }
 
 // Refusal is the error for something that a person asked for and that the
 // state of things does not allow.

@@ -8,9 +8,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// SetupFailed is the code of the stop for a failed setup command.
-const SetupFailed = "setup_failed"
-
 // SetupError is a setup command that failed on a plan's base.
 type SetupError struct {
 	Outcome
@@ -19,7 +16,7 @@ type SetupError struct {
 
 func (e *SetupError) Error() string { return e.Unwrap().Error() }
 
-// Unwrap returns the stop that follows for an item.
+// Unwrap returns the stop that follows for an item. Its retry has to read the mended settings.
 func (e *SetupError) Unwrap() error {
 	failure := e.Failure()
 	parts := []string{fmt.Sprintf("The setup command %s failed (%s):\n\n%s", work.Code(failure.Command), failure.Ending(), work.Indented(failure.Output, 15))}
@@ -30,7 +27,8 @@ func (e *SetupError) Unwrap() error {
 	if obstacle, known := e.Obstacle(); known {
 		next = obstacle.Next
 	}
-	return work.Fail(work.NeedsHuman, SetupFailed, strings.Join(parts, "\n\n"), next+" Then run `factory retry {id}`. `factory show {id}` has the output.")
+	return work.NewStop(work.NeedsHuman, work.Afresh, "setup_failed", strings.Join(parts, "\n\n"),
+		next+" Then run `factory retry {id}`. `factory show {id}` has the output.")
 }
 
 func (s *Spaces) hasSetup(plan Plan) bool {

@@ -81,7 +81,7 @@ func readSettings(ctx context.Context, mirror *gitwt.Mirror, sha string) (config
 			return settings, nil
 		}
 	}
-	return settings, work.Fail(work.NeedsHuman, "bad_repo_config", err.Error(),
+	return settings, work.NewStop(work.NeedsHuman, work.AtStep, "bad_repo_config", err.Error(),
 		"Correct "+config.RepoFile+" on the default branch, then run `factory retry {id}`.")
 }
 

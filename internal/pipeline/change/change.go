@@ -5,7 +5,6 @@ package change
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/agent"
@@ -78,16 +77,13 @@ type Gist struct {
 
 // Made is how the loop ended.
 type Made[R Reply] struct {
-	// Outcome is set if the item has to stop or to wait for a person.
-	Outcome work.Outcome
-	Reply   R
+	// Ask is set if a person has to approve the commit first.
+	Ask   *work.Request
+	Reply R
 	// SHA is the commit to push. It is empty if Claude declined or changed nothing.
 	SHA     string
 	Verdict work.Verdict
 }
-
-// Stopped reports whether the stage has to return Outcome.
-func (m Made[R]) Stopped() bool { return m.Outcome.To != "" }
 
 // Make runs the loop, going on from the work that the item has kept.
 func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
@@ -107,12 +103,7 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 	if kept.Passed && kept.Decision != work.RequestRejected && !noted {
 		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
 	}
-	made, err := l.rounds(kept.progress)
-	// A retry has to read the mended settings, so this run ends instead of failing.
-	if failure, ok := errors.AsType[*flow.Failure](err); ok && failure.Name == workspace.SetupFailed {
-		return Made[R]{Outcome: failure.Details.Outcome()}, nil
-	}
-	return made, err
+	return l.rounds(kept.progress)
 }
 
 type loop[R Reply] struct {
@@ -146,20 +137,20 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 		}
 		switch {
 		case counted > 1 && now.Tree == last.Tree:
-			return gaveUp(now, "no_progress", "Two rounds in a row gave the same change."), nil
+			return Made[R]{}, gaveUp(now, "no_progress", "Two rounds in a row gave the same change.")
 		case counted >= l.r.Config.Implement.MaxRounds:
-			return gaveUp(now, "rounds_exhausted", fmt.Sprintf("The change was not right after %d rounds.", counted)), nil
+			return Made[R]{}, gaveUp(now, "rounds_exhausted", fmt.Sprintf("The change was not right after %d rounds.", counted))
 		}
 		last = now
 	}
 }
 
-func gaveUp[R Reply](p progress[R], code, why string) Made[R] {
+func gaveUp[R Reply](p progress[R], code, why string) error {
 	next := "The work is kept: `factory diff {id}` shows it. `factory retry {id} --note TEXT` gives Claude more rounds."
 	if p.Faulty {
 		next = "A change like that is never stored. `factory retry {id} --note TEXT` gives Claude more rounds."
 	}
-	return Made[R]{Outcome: work.Halt(work.NeedsHuman, code, why+" "+work.Shorten(p.trouble(), 1500), next)}
+	return work.NewStop(work.NeedsHuman, work.Afresh, code, why+" "+work.Shorten(p.trouble(), 1500), next)
 }
 
 // conclude hands over a commit that has passed, once a person has approved what needs it.
@@ -169,6 +160,6 @@ func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
 		return made, nil
 	}
 	request, err := flow.Step(l.r, l.job.Prefix+"change-request", func(ctx context.Context) (work.Request, error) { return l.request(ctx, p) })
-	made.Outcome = work.Ask(request, request.Summary)
+	made.Ask = &request
 	return made, err
 }
