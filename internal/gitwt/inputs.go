@@ -3,6 +3,8 @@ package gitwt
 import (
 	"cmp"
 	"context"
+	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -29,18 +31,30 @@ func (t *Tree) readSinceWatched(ctx context.Context) (map[string]bool, error) {
 	for name, e := range entries {
 		var stat unix.Stat_t
 		isFile := unix.Lstat(filepath.Join(t.Dir(), name), &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG
+		unwatched := e.Mode == modeGitlink || e.Mode == modeSymlink
 		// A build that is up to date need not read its sources again.
-		if isFile && stat.Atim.Sec != 0 || t.state.Setup.Inputs[name] || e.Mode == modeGitlink {
+		if isFile && stat.Atim.Sec != 0 || t.state.Setup.Inputs[name] || unwatched {
 			read[name] = true
 		}
 	}
+	wholly := map[string]bool{}
+	for name := range entries {
+		if soFar, seen := wholly[siblings(name)]; path.Dir(name) != "." { // at the top, files are read by name
+			wholly[siblings(name)] = read[name] && (soFar || !seen)
+		}
+	}
+	maps.Copy(read, wholly)
 	return read, cmp.Or(err, t.refreshIndex(ctx))
 }
 
-// SetupDependsOn reports whether setup has read or written one of these files.
+// siblings is the pattern for the files of one kind in one directory. A setup that
+// has read them all, such as migrations, would read a new one too.
+func siblings(name string) string { return path.Dir(name) + "/*" + path.Ext(name) }
+
+// SetupDependsOn reports whether setup has read or written one of these files, or is likely to read it.
 func (t *Tree) SetupDependsOn(paths []string) bool {
-	written := t.setupChanges()
-	return slices.ContainsFunc(paths, func(name string) bool { return t.state.Setup.Inputs[name] || written[name] })
+	read, written := t.state.Setup.Inputs, t.setupChanges()
+	return slices.ContainsFunc(paths, func(name string) bool { return read[name] || read[siblings(name)] || written[name] })
 }
 
 // setupChanges holds the paths that setup has written, and that are not ignored.

@@ -28,7 +28,7 @@ func (t *Tree) Rewritten(ctx context.Context) (tree string, err error) {
 	if err := t.draft(ctx, nil); err != nil {
 		return "", err
 	}
-	if _, err := t.git(ctx, draftIndex, joinRecords(edited), "update-index", "-z", "--stdin"); err != nil {
+	if err := t.add(ctx, draftIndex, edited); err != nil {
 		return "", err
 	}
 	onDisk, err := trimmed(t.git(ctx, draftIndex, nil, "write-tree"))

@@ -24,6 +24,7 @@ var pointerText = regexp.MustCompile(`\Aversion https://(?:git-lfs|hawser)\.gith
 // Pointer is a file whose content Git LFS holds.
 type Pointer struct {
 	Path string `json:"-"`
+	Blob string `json:"-"` // the id of the pointer itself
 	OID  string `json:"oid"`
 	Size int64  `json:"size"`
 }
@@ -56,13 +57,13 @@ func (m *Mirror) pointers(ctx context.Context, sha string, entries map[string]en
 	var pointers []Pointer
 	for _, name := range slices.Sorted(maps.Keys(filters)) {
 		if p, ok := parsed[entries[name].ID]; ok {
-			pointers = append(pointers, Pointer{Path: name, OID: p.OID, Size: p.Size})
+			pointers = append(pointers, Pointer{Path: name, Blob: entries[name].ID, OID: p.OID, Size: p.Size})
 		}
 	}
 	return pointers, err
 }
 
-// ReadPointers returns, by id, those of some blobs that are LFS pointers. They have no Path.
+// ReadPointers returns, by id, those of some blobs that are LFS pointers. They have no Path and no Blob.
 func (m *Mirror) ReadPointers(ctx context.Context, ids []string) (map[string]Pointer, error) {
 	sizes, err := m.blobSizes(ctx, ids)
 	if err != nil {
@@ -98,6 +99,21 @@ func (p Pointer) describes(r io.Reader) (bool, error) {
 	sum := sha256.New()
 	size, err := io.Copy(sum, io.LimitReader(r, p.Size+1))
 	return size == p.Size && hex.EncodeToString(sum.Sum(nil)) == p.OID, err
+}
+
+// isAsFetched reports whether a path holds the LFS file that was put there.
+func (t *Tree) isAsFetched(name string) bool {
+	pointer, isLarge := t.state.Large[name]
+	if !isLarge || !t.kindOf(name).IsRegular() {
+		return false
+	}
+	file, err := os.Open(filepath.Join(t.Dir(), name))
+	if err != nil {
+		return false // git reports what cannot be read
+	}
+	defer file.Close()
+	same, _ := pointer.describes(file)
+	return same
 }
 
 // placeLarge replaces pointers with their content. The index keeps the pointers.

@@ -42,6 +42,7 @@ func (s *Store) settings(c command) []string {
 	all := []setting{
 		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"},
 		{"core.attributesFile", os.DevNull}, {"core.excludesFile", cmp.Or(c.excludes, os.DevNull)},
+		{"core.safecrlf", "false"}, // its warning for each file would crowd out an error
 		{"gc.auto", "0"}, {"maintenance.auto", "false"},
 		{"submodule.recurse", "false"}, {"protocol.allow", "never"},
 		// A pack arrives whole or not at all, so a commit that is present is complete.

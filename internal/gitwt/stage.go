@@ -43,8 +43,7 @@ func (t *Tree) stage(ctx context.Context) (entries map[string]entry, nested []st
 	if len(found.changed) == 0 {
 		return found.entries, found.nested, nil
 	}
-	paths := joinRecords(found.changed)
-	if _, err := t.git(ctx, diskIndex, paths, "update-index", "--add", "--replace", "-z", "--stdin"); err != nil {
+	if err := t.add(ctx, diskIndex, found.changed); err != nil {
 		return nil, nil, err
 	}
 	staged, err := t.survey(ctx)
@@ -98,12 +97,11 @@ func (t *Tree) isAsStored(name string, indexed entry) bool {
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	if err != nil || indexed.Mode != map[bool]string{false: "100644", true: "100755"}[info.Mode()&0o100 != 0] {
+	if err != nil || indexed.Mode != t.modeOf(name) {
 		return false
 	}
-	if pointer, isLarge := t.state.Large[name]; isLarge {
-		same, _ := pointer.describes(file)
-		return same
+	if t.state.Large[name].Blob == indexed.ID {
+		return t.isAsFetched(name)
 	}
 	id := sha1.New()
 	if len(indexed.ID) == sha256Length {
