@@ -20,6 +20,7 @@ schedules: {audit: "off"}
 discord: {users: {Octocat: 123456789012345678}}
 budget: {run_usd: 0.25}
 claude: {timeout: 1d2h30s}
+sandbox: {concurrency: 3, cache_size: 1.5GB}
 per_repo:
   acme/shop:
     checks: []
@@ -28,6 +29,10 @@ per_repo:
     instructions: "\u3000一行目：\n\tkey:\u3000value  \n"
     env: {GO: 1.20}
     setup_secrets: NPM_TOKEN
+    private_submodules: git@github.com:Acme/lib.git
+    test_reports: out/*.xml
+    lfs: []
+    proof: false
 `
 
 func parse(t *testing.T, text string) *config.Config {
@@ -97,6 +102,9 @@ func TestErrorsNameLineCauseAndRemedy(t *testing.T) {
 		"budget: {run_usd: '1,500'}":                  "not a limit in dollars",
 		"budget: {daily_usd: 0}":                      "above 0",
 		"claude: {concurrency: 0}":                    "write 1 or more",
+		"sandbox: {concurrency: -1}":                  "write 0 or more",
+		"per_repo: {a/b: {private_submodules: lib}}":  "not a repository",
+		"per_repo: {a/b: {lfs: 'a*['}}":               "not a path pattern",
 		"claude: {timeout: 60}":                       "not a duration",
 		"claude: opus":                                "expected keys",
 		"timezone: Local":                             "not a time zone",
@@ -162,10 +170,31 @@ func TestTheOperatorWinsOverTheRepository(t *testing.T) {
 	for text, want := range map[string]string{
 		"services: db:5432": "only the operator", "setup_secrets: []": "only the operator", "base_branch: --all": "not a branch",
 		"protected_paths: a*[": "not a path pattern", "protected_paths: '*.{tf,hcl'": "not a path pattern",
-		"protected_paths: deploy/, infra/": "each on a line of its own",
+		"protected_paths: deploy/, infra/": "each on a line of its own", "private_submodules: a/b": "only the operator",
 	} {
 		if _, err := config.ParseRepoSettings([]byte(text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func TestSettingsForClonesAndProof(t *testing.T) {
+	file, err := config.ParseRepoSettings([]byte("test_reports: a.xml\ntest_paths: spec/\nlfs: '*.bin'\nproof: true"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		repo string
+		file config.RepoSettings
+		want string
+	}{
+		{"acme/other", config.RepoSettings{}, "[] [] [] [] true"},
+		{"acme/other", file, "[a.xml] [spec/] [*.bin] [] true"},
+		{"acme/shop", file, "[out/*.xml] [spec/] [] [acme/lib] false"},
+	} {
+		s := parse(t, everything).ForRepo(c.repo, c.file)
+		if got := fmt.Sprint(s.TestReports, s.TestPaths, s.LFS, s.PrivateSubmodules, s.WantsProof()); got != c.want {
+			t.Errorf("%s has %s, want %s", c.repo, got, c.want)
 		}
 	}
 }
