@@ -150,7 +150,9 @@ func (s *Sandbox) Vet(ctx context.Context, target *url.URL) ([]netip.Addr, error
 		acceptable = isPublic
 	}
 	addrs, err := s.network.lookup(ctx, "ip", to.host)
-	if upstream, _ := s.network.upstream(target); err != nil && upstream == nil {
+	// Git takes a name such as 0x7f.1 for an address, though the resolver does not.
+	endsInNumber := strings.IndexAny(to.host[strings.LastIndex(to.host, ".")+1:], "0123456789") == 0
+	if upstream, _ := s.network.upstream(target); err != nil && (upstream == nil || endsInNumber) {
 		return nil, err
 	}
 	for i := range addrs {

@@ -5,6 +5,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha512"
+	"encoding/base64"
 	"io/fs"
 	"net/http"
 	"os"
@@ -159,21 +161,33 @@ func TestGoInstallsAndTests(t *testing.T) {
 	}
 }
 
-func TestNpmInstalls(t *testing.T) {
+func TestNodePackagesAreInstalledAndCached(t *testing.T) {
+	pnpm := testkit.Pinned(t, "pnpm")
 	testkit.Program(t, "npm")
 	for _, mode := range confining(t) {
-		t.Run(mode, func(t *testing.T) {
-			f := newFixture(t, Options{Mode: mode})
-			files := tree("tiny.tgz", tarred(t, tree(
-				"package/package.json", `{"name":"tiny","version":"1.0.0"}`,
-				"package/index.js", `console.log("installed")`)))
-			registry := f.registry(t, "registry.npmjs.org", files)
-			files["tiny"] = &fstest.MapFile{Data: []byte(`{"name":"tiny","dist-tags":{"latest":"1.0.0"},"versions":
-			{"1.0.0":{"name":"tiny","version":"1.0.0","dist":{"tarball":"` + registry + `/tiny.tgz"}}}}`)}
-			write(t, f.spec.Dir+"/package.json", "{}")
-			f.succeeds(t, "npm install --no-audit --no-update-notifier --registry "+registry+" tiny")
-			f.prints(t, `node -e 'require("tiny")'`, "installed")
-		})
+		for tool, install := range map[string]string{
+			"npm":  "npm install --no-audit --no-update-notifier",
+			"pnpm": "node " + pnpm + "/bin/pnpm.cjs install --config.update-notifier=false",
+		} {
+			t.Run(mode+"/"+tool, func(t *testing.T) {
+				t.Parallel()
+				f := newFixture(t, Options{Mode: mode, ReadPaths: []string{pnpm}})
+				f.spec.Project = "app"
+				archive := tarred(t, tree(
+					"package/package.json", `{"name":"tiny","version":"1.0.0"}`,
+					"package/index.js", `console.log("installed")`))
+				files, sum := tree("tiny.tgz", archive), sha512.Sum512([]byte(archive))
+				registry := f.registry(t, "registry.npmjs.org", files)
+				files["tiny"] = &fstest.MapFile{Data: []byte(`{"name":"tiny","dist-tags":{"latest":"1.0.0"},"versions":
+				{"1.0.0":{"name":"tiny","version":"1.0.0","dist":{"tarball":"` + registry + `/tiny.tgz",
+				"integrity":"sha512-` + base64.StdEncoding.EncodeToString(sum[:]) + `"}}}}`)}
+				for _, option := range []string{"", "--offline"} {
+					f.spec.Dir, f.spec.Home = t.TempDir(), t.TempDir()
+					write(t, f.spec.Dir+"/package.json", `{"dependencies":{"tiny":"1.0.0"}}`)
+					f.prints(t, install+" --registry "+registry+" "+option+` >log || cat log; node -e 'require("tiny")'`, "installed")
+				}
+			})
+		}
 	}
 }
 
