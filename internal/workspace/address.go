@@ -47,13 +47,14 @@ func webAddress(parent, written string) (address *url.URL, wasSSH bool, err erro
 	if address, err = url.Parse(written); err != nil {
 		return nil, false, err
 	}
-	if wasSSH = slices.Contains([]string{"ssh", "git", "git+ssh"}, address.Scheme); wasSSH {
+	if wasSSH = slices.Contains([]string{"ssh", "git", "git+ssh", "ssh+git"}, address.Scheme); wasSSH {
 		address.Scheme, address.Host = "https", strings.TrimSuffix(address.Host, ":"+address.Port())
 	}
 	if address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
 		return nil, false, errors.New("not a web address")
 	}
-	return &url.URL{Scheme: address.Scheme, Host: strings.ToLower(address.Host), Path: address.Path}, wasSSH, nil
+	host := strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"http": ":80", "https": ":443"}[address.Scheme])
+	return &url.URL{Scheme: address.Scheme, Host: host, Path: address.Path}, wasSSH, nil
 }
 
 // locate decides where a submodule is fetched from, and with which credential.
@@ -66,7 +67,7 @@ func (g *gatherer) locate(parent, written string) (origin, error) {
 	if err != nil {
 		return origin{}, &omission{"its address is a local path, or of a kind that factory does not fetch", remedy}
 	}
-	server, err := url.Parse(g.Config().GitHub.URL)
+	server, _, err := webAddress("", g.Config().GitHub.URL)
 	if err != nil {
 		return origin{}, err
 	}

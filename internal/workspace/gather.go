@@ -151,7 +151,11 @@ func (g *gatherer) fetchLarge(ctx context.Context, h holder, pointers []gitwt.Po
 	}
 	leaveOut(unnamed, "`lfs` does not name them", "List them there if the checks need them.")
 	leaveOut(tooLarge, "they exceed `sandbox.cache_size`", "Raise that, or name fewer in `lfs`.")
-	if missing := h.mirror.LacksLFS(wanted); len(missing) > 0 && h.remote != nil {
+	if h.remote == nil {
+		leaveOut(wanted, "factory fetches them only from GitHub", "")
+		return nil, nil
+	}
+	if missing := h.mirror.LacksLFS(wanted); len(missing) > 0 {
 		err = g.unlessShunned(h.address+"/info/lfs", func() error {
 			remote, err := h.remote(ctx)
 			if err != nil {
