@@ -17,7 +17,7 @@ var rows = [][]string{
 	{"daemon"},
 	{"api", "console", "doctor", "metrics"},
 	{"claim", "pipeline", "approval", "watch", "upkeep", "view"},
-	{"verify"},
+	{"verify", "brief"},
 	{"workspace"},
 	{"item", "agent", "post", "access", "schedule"},
 	{"pause"},

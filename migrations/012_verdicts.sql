@@ -13,3 +13,22 @@ ALTER TABLE check_results
     ADD failure json,
     DROP CONSTRAINT check_results_purpose_check,
     ADD CONSTRAINT check_results_purpose_check CHECK (purpose IN ('setup', 'check', 'base', 'proof'));
+
+-- What a person said when retrying an item. The item itself holds only the last note.
+CREATE TABLE retry_notes (
+    id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    item_id bigint NOT NULL REFERENCES work_items ON DELETE CASCADE,
+    note    text NOT NULL,
+    actor   text NOT NULL,
+    at      timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX retry_notes_item ON retry_notes (item_id);
+INSERT INTO retry_notes (item_id, note, actor, at)
+SELECT item_id, substr(message, length('Retried: ') + 1), actor, at FROM work_item_events WHERE message LIKE 'Retried: %' ORDER BY id;
+
+-- factory's own part of the description of the pull request that an item opened.
+CREATE TABLE pull_descriptions (
+    item_id     bigint PRIMARY KEY REFERENCES work_items ON DELETE CASCADE,
+    description json NOT NULL,
+    written     text NOT NULL -- as it was last sent, to tell it from what people add
+);

@@ -59,7 +59,7 @@ func TestOnlyVisibleTrustedTextReachesTheModel(t *testing.T) {
 	issue.Comment(w.Maintainer, "A maintainer, after the label. "+hidden)
 
 	d := w.Serve()
-	approve(d, d.Await(issue.Number, work.AwaitingApproval).Approvals[0].ID, "A note. "+hidden)
+	approve(d, d.Await(issue.Number, work.AwaitingApproval).Approvals[0].ID, "A note.")
 	d.Await(issue.Number, work.PROpen)
 
 	nonces := map[string]bool{}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/github"
@@ -49,4 +50,32 @@ func (c *Checker) Authorised(ctx context.Context, user github.User) (bool, error
 func listed(logins []string, login string) bool {
 	bare := func(login string) string { return strings.TrimSuffix(strings.ToLower(login), "[bot]") }
 	return slices.ContainsFunc(logins, func(entry string) bool { return bare(entry) == bare(login) })
+}
+
+// OutsidersEdit finds an edit of an issue, at or after a time, by someone who is not authorised.
+func (c *Checker) OutsidersEdit(ctx context.Context, issue github.Issue, since time.Time) (editor github.User, found bool, err error) {
+	edits, err := c.repo.Edits(ctx, issue.Number)
+	if err != nil {
+		return editor, false, err
+	}
+	for _, edit := range withoutFirstVersion(edits, issue) {
+		if edit.At.Before(since) { // a tie may have come after
+			continue
+		}
+		if authorised, err := c.Authorised(ctx, edit.Editor); err != nil || !authorised {
+			return edit.Editor, true, err
+		}
+	}
+	return editor, false, nil
+}
+
+// withoutFirstVersion drops the entry that GitHub adds for the original of an edited body.
+func withoutFirstVersion(edits []github.Edit, issue github.Issue) []github.Edit {
+	ofBody := func(edit github.Edit) bool { return !edit.Title }
+	first := slices.IndexFunc(edits, ofBody)
+	if first >= 0 && edits[first].At.Equal(issue.CreatedAt) && edits[first].Editor.Login == issue.Author.Login &&
+		slices.ContainsFunc(edits[first+1:], ofBody) {
+		return slices.Delete(edits, first, first+1)
+	}
+	return edits
 }

@@ -56,7 +56,7 @@ func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
 	kind := "proposal-" + request.Digest[:12]
 	it.TriggeredAt = request.CreatedAt.Add(-time.Hour)
 
-	issue, err := a.Poster.Proposal(r, it, kind, proposal)
+	issue, err := a.Poster.Proposal(r, it, kind, proposal, request.Note)
 	if err != nil {
 		return nil, err
 	}

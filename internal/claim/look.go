@@ -92,30 +92,11 @@ func (a attempt) judge(ctx context.Context, issue github.Issue, event github.Lab
 	if authorised, err := checker.Authorised(ctx, event.Actor); err != nil || !authorised {
 		return fmt.Sprintf("It was labelled by %s, who may not start work.", name(event.Actor)) + remedy, err
 	}
-	edits, err := a.client.Edits(ctx, a.Number)
-	if err != nil {
+	editor, edited, err := checker.OutsidersEdit(ctx, issue, event.At)
+	if err != nil || !edited {
 		return "", err
 	}
-	for _, edit := range withoutFirstVersion(edits, issue) {
-		if edit.At.Before(event.At) { // a tie may have come after
-			continue
-		}
-		if authorised, err := checker.Authorised(ctx, edit.Editor); err != nil || !authorised {
-			return fmt.Sprintf("After it was labelled, it was edited by %s, who may not start work.", name(edit.Editor)) + remedy, err
-		}
-	}
-	return "", nil
-}
-
-// withoutFirstVersion drops the entry that GitHub adds for the original of an edited body.
-func withoutFirstVersion(edits []github.Edit, issue github.Issue) []github.Edit {
-	ofBody := func(edit github.Edit) bool { return !edit.Title }
-	first := slices.IndexFunc(edits, ofBody)
-	if first >= 0 && edits[first].At.Equal(issue.CreatedAt) && edits[first].Editor.Login == issue.Author.Login &&
-		slices.ContainsFunc(edits[first+1:], ofBody) {
-		return slices.Delete(edits, first, first+1)
-	}
-	return edits
+	return fmt.Sprintf("After it was labelled, it was edited by %s, who may not start work.", name(editor)) + remedy, nil
 }
 
 func name(user github.User) string {

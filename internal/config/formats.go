@@ -78,6 +78,8 @@ func checkText(format, text string) error {
 		return fmt.Errorf("%s has angle brackets: write the name alone, and the address in git.email", quote(text))
 	case format == "branch" && badBranch.MatchString(text):
 		return fmt.Errorf("%s is not a branch name: write one like main or release/1.0", quote(text))
+	case format == "branch_prefix" && badBranch.MatchString(text+"issue"):
+		return fmt.Errorf("%s cannot begin a branch name: write one like factory/ or bot-", quote(text))
 	case format == "pattern" && !doublestar.ValidatePattern(text):
 		return fmt.Errorf("%s is not a path pattern: write one like deploy/ or *.tf, and close every [ and {", quote(text))
 	case format == "pattern" && strings.Contains(text, ", "):

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type RepoSettings struct {
 	ProtectedPaths []string          `json:"protected_paths" format:"pattern" doc:"Paths whose change needs approval, beside the built-in ones."`
 	BaseBranch     string            `json:"base_branch" format:"branch" doc:"The branch that pull requests go to. Empty means the default branch."`
 	Draft          bool              `json:"draft" doc:"Whether pull requests open as drafts."`
+	SignOff        bool              `json:"sign_off" doc:"Whether commits end in a Signed-off-by line."`
+	BranchPrefix   string            `json:"branch_prefix" format:"branch_prefix" doc:"What the names of factory's branches begin with. Empty means factory/."`
 	Env            map[string]string `json:"env" keys:"variable" format:"prose" doc:"Variables for the agent, setup and checks."`
 	TestReports    []string          `json:"test_reports" format:"pattern" doc:"Paths of the JUnit XML files that the checks write."`
 	TestPaths      []string          `json:"test_paths" format:"pattern" doc:"Paths that hold tests, beside the usual ones."`
@@ -30,6 +33,14 @@ type RepoSettings struct {
 // WantsProof reports whether proof is on.
 func (s RepoSettings) WantsProof() bool { return s.Proof == nil || *s.Proof }
 
+// Prefix is what the names of factory's branches begin with.
+func (s RepoSettings) Prefix() string { return cmp.Or(s.BranchPrefix, "factory/") }
+
+// Branch is where an item's work on an issue is pushed.
+func (s RepoSettings) Branch(issue int, itemID int64) string {
+	return fmt.Sprintf("%sissue-%d-wi-%d", s.Prefix(), issue, itemID)
+}
+
 // RepoOverrides is the operator's word on RepoSettings, whose descriptions and
 // rules it shares. Nil is a key that the operator left out.
 type RepoOverrides struct {
@@ -39,6 +50,8 @@ type RepoOverrides struct {
 	ProtectedPaths    []string          `json:"protected_paths,omitzero"`
 	BaseBranch        *string           `json:"base_branch,omitzero"`
 	Draft             *bool             `json:"draft,omitzero"`
+	SignOff           *bool             `json:"sign_off,omitzero"`
+	BranchPrefix      *string           `json:"branch_prefix,omitzero"`
 	Env               map[string]string `json:"env,omitzero"`
 	TestReports       []string          `json:"test_reports,omitzero"`
 	TestPaths         []string          `json:"test_paths,omitzero"`
@@ -74,6 +87,7 @@ func (o RepoOverrides) over(s RepoSettings) RepoSettings {
 	}
 	s.Instructions, s.BaseBranch = *cmp.Or(o.Instructions, &s.Instructions), *cmp.Or(o.BaseBranch, &s.BaseBranch)
 	s.Draft, s.Proof = *cmp.Or(o.Draft, &s.Draft), cmp.Or(o.Proof, s.Proof)
+	s.SignOff, s.BranchPrefix = *cmp.Or(o.SignOff, &s.SignOff), *cmp.Or(o.BranchPrefix, &s.BranchPrefix)
 	s.Services, s.SetupSecrets, s.PrivateSubmodules = o.Services, o.SetupSecrets, o.PrivateSubmodules
 	return s
 }

@@ -24,7 +24,7 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	source, settings := e.settings(ctx, repo)
 	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
 	e.note("labels", name, e.labels(ctx, client))
-	e.note("rules", name, e.rules(ctx, client))
+	e.note("rules", name, e.rules(ctx, client, source.Settings))
 	if !e.note("settings", name, settings) {
 		return
 	}
@@ -44,7 +44,7 @@ func (e *exam) permissions(ctx context.Context, client *github.Client, info gith
 	if _, err := client.Labelled(ctx, e.Config.TriggerLabel); err != nil {
 		return failedWith(err, retryGitHub)
 	}
-	if _, _, err := client.PullByHead(ctx, sampleBranch()); err != nil {
+	if _, _, err := client.PullByHead(ctx, config.RepoSettings{}.Branch(1, 1)); err != nil {
 		return failedWith(err, retryGitHub)
 	}
 	if sha == "" {
@@ -65,20 +65,19 @@ func (e *exam) permissions(ctx context.Context, client *github.Client, info gith
 	return ok("can push, and read issues, pull requests and CI")
 }
 
-func sampleBranch() string { return work.Item{ID: 1, Number: 1}.Branch() }
-
-func (e *exam) rules(ctx context.Context, client *github.Client) Verdict {
-	rules, err := client.BranchRules(ctx, sampleBranch())
+func (e *exam) rules(ctx context.Context, client *github.Client, settings config.RepoSettings) Verdict {
+	rules, err := client.BranchRules(ctx, settings.Branch(1, 1))
+	ours := settings.Prefix() + "*"
 	switch {
 	case err != nil:
 		return failedWith(err, retryGitHub)
 	case rules.Signatures && e.Secrets.SigningKey.IsZero():
 		return failed("commits must be signed", "set FACTORY_SIGNING_KEY to an SSH key that factory's account has as a signing key")
 	case len(rules.Blocking) > 0: // not a failure, since GitHub does not show who may bypass them
-		return warning("rulesets refuse pushes to factory/* ("+strings.Join(rules.Blocking, ", ")+"), unless factory may bypass them",
-			"exclude factory/* from those rulesets")
+		return warning("rulesets refuse pushes to "+ours+" ("+strings.Join(rules.Blocking, ", ")+"), unless factory may bypass them",
+			"exclude "+ours+" from those rulesets, or set another branch_prefix")
 	}
-	return ok("no ruleset refuses a push to factory/*")
+	return ok("no ruleset refuses a push to " + ours)
 }
 
 // settings fetches the repository and reads it as a stage would.

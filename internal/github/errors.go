@@ -37,8 +37,8 @@ const (
 	ErrNoCommits refusal = "the branch has no commits that its base lacks"
 	// ErrNotForApps means that GitHub offers the call to personal tokens only.
 	ErrNotForApps refusal = "GitHub does not offer this to an App"
-	// ErrNotImage means that a URL is not GitHub's, or holds no usable image.
-	ErrNotImage refusal = "not a usable image"
+	// ErrUnusable means that a URL is not GitHub's, or holds neither an image nor text.
+	ErrUnusable refusal = "not a usable attachment"
 )
 
 // UnavailableError is a fault of GitHub or of the way there: a 5xx, a network

@@ -115,4 +115,7 @@ func newNetwork() *http.Transport {
 	}
 }
 
+// IsHost reports whether a host is that of GitHub's pages.
+func (c *Client) IsHost(host string) bool { return strings.EqualFold(host, c.hub.web.Host) }
+
 func (h *Hub) public() bool { return h.web.String() == publicURL }

@@ -142,6 +142,12 @@ func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 	return Pull{}, writeError(fmt.Sprintf("open a pull request for %s in %s", pull.Head, c.FullName()), err)
 }
 
+// Describe replaces a pull request's description.
+func (c *Client) Describe(ctx context.Context, number int, body string) error {
+	edited, _, err := c.rest().PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Body: &body})
+	return writeError("update the description of "+c.ref(number), answered(edited.GetNumber() == number, err))
+}
+
 // RequestReviewers asks for reviews. A reviewer is a login, or a team as
 // org/slug. One who cannot be asked, such as the author, fails them all.
 func (c *Client) RequestReviewers(ctx context.Context, number int, reviewers []string) error {

@@ -95,7 +95,7 @@ func TestReviewReplyAndResolve(t *testing.T) {
 	reply := must(w.client.Reply(ctx, pull.Number, thread.Comments[0].ID, "Done"))(t)
 	noError(t, w.client.ResolveThread(ctx, thread.ID))
 	equal(t, "thread", first(), Thread{
-		ID: pull.Threads()[0].ID, Resolved: true, Path: "list.txt", Line: 2, OriginalLine: 2,
+		ID: pull.Threads()[0].ID, Resolved: true, Path: "list.txt", Line: 2, OriginalLine: 2, StartLine: 1, OriginalStartLine: 1, Hunk: "@@ -0,0 +1,3 @@\n+one\n+two",
 		Comments: []ReviewComment{thread.Comments[0], reply},
 	})
 	noError(t, w.client.DeleteReviewComment(ctx, reply.ID))

@@ -14,8 +14,9 @@ type ReviewState string
 
 // The verdicts that factory tells from the others, as GitHub spells them.
 const (
-	ReviewApproved  ReviewState = "APPROVED"
-	ReviewDismissed ReviewState = "DISMISSED"
+	ReviewApproved         ReviewState = "APPROVED"
+	ReviewChangesRequested ReviewState = "CHANGES_REQUESTED"
+	ReviewDismissed        ReviewState = "DISMISSED"
 )
 
 // Review is a submitted review. A reply in a thread shows as one with no body.

@@ -21,6 +21,12 @@ type Thread struct {
 	Line int
 	// OriginalLine is the line in the commit that was commented on.
 	OriginalLine int
+	// StartLine and OriginalStartLine begin a range, and are zero for one line.
+	StartLine, OriginalStartLine int
+	// Left says that the lines are those of the old file.
+	Left bool
+	// Hunk is the diff that was commented on, from its header to the last line.
+	Hunk string
 	// Comments is oldest first, and never empty.
 	Comments []ReviewComment
 }
@@ -55,17 +61,19 @@ type commentPage struct {
 		} `graphql:"pullRequestReview"`
 		Author           actor
 		State, Body, URL string
+		DiffHunk         string
 		CreatedAt        time.Time
 	}
 	PageInfo pageInfo
 }
 
 type threadNode struct {
-	ID                     string
-	IsResolved, IsOutdated bool
-	Path                   string
-	Line, OriginalLine     int
-	Comments               commentPage `graphql:"comments(first: 100)"`
+	ID                           string
+	IsResolved, IsOutdated       bool
+	Path, DiffSide               string
+	Line, OriginalLine           int
+	StartLine, OriginalStartLine int
+	Comments                     commentPage `graphql:"comments(first: 100)"`
 }
 
 type threadsQuery struct {
@@ -99,6 +107,8 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 				threads = append(threads, Thread{
 					ID: node.ID, Resolved: node.IsResolved, Outdated: node.IsOutdated,
 					Path: node.Path, Line: node.Line, OriginalLine: node.OriginalLine, Comments: comments,
+					StartLine: node.StartLine, OriginalStartLine: node.OriginalStartLine,
+					Left: node.DiffSide == "LEFT", Hunk: node.Comments.Nodes[0].DiffHunk,
 				})
 			}
 		}

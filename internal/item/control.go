@@ -58,6 +58,11 @@ func (s *Items) Retry(ctx context.Context, id int64, note, actor string) (it wor
 		if err := tx.RenewItem(ctx, id, note, it.BudgetID); err != nil {
 			return err
 		}
+		if note != "" {
+			if err := tx.InsertRetryNote(ctx, id, note, actor); err != nil {
+				return err
+			}
+		}
 		reopened, err := s.engine.Reopen(ctx, tx, id, runKey(id))
 		if err != nil {
 			return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
@@ -41,6 +40,9 @@ func (s *Stages) amend(r *flow.Run, it work.Item) (work.Outcome, error) {
 		if p.target, err = flow.Step(r, p.prefix+"target", p.readTarget); err != nil || p.Refusal.To != "" {
 			return p.Refusal, err
 		}
+		if err := s.completeBrief(r, it, p.prefix, &p.Brief); err != nil {
+			return work.Outcome{}, err
+		}
 		var out work.Outcome
 		switch work.Cause(followUp.Cause) {
 		case work.FailedCI:
@@ -71,14 +73,12 @@ type pass struct {
 // job is a change on top of the head.
 func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) change.Job {
 	job := change.Job{
-		Plan: workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil},
-		Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority,
-		Prompt: func(_ *workspace.Space, round prompt.Round) (string, error) {
+		Plan: workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil, Attachments: p.Attachments},
+		Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority, Issue: p.Issue.Number,
+		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return write(prompt.Amendment{
-				Project: p.Source.Project(p.r.Config), Round: round,
-				Pull:         prompt.Issue{Title: prompt.Text(p.it.Snapshot.Title), Body: prompt.Text(p.it.Snapshot.Body)},
-				Requirements: p.Approved.text(), MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff),
-				Subjects: prompt.Text(strings.Join(p.Subjects, "\n")),
+				Project: p.Source.Project(p.r.Config), Brief: space.Briefed(p.Brief), Round: round,
+				MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff), Subjects: change.Examples(p.Subjects),
 			})
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
 )
@@ -26,7 +27,7 @@ type target struct {
 	MergeBase  string           `json:"merge_base"`
 	Diff       string           `json:"diff"`
 	Subjects   []string         `json:"subjects"`
-	Approved   *approved        `json:"approved"` // nil for a pull request that a person opened
+	prompt.Brief
 }
 
 func (p pass) readTarget(ctx context.Context) (t target, err error) {
@@ -47,7 +48,7 @@ func (p pass) readTarget(ctx context.Context) (t target, err error) {
 	if err := t.readBranch(ctx, p.Spaces.Git.Mirror(p.it.Repo.ID)); err != nil {
 		return t, err
 	}
-	t.Approved, err = p.approvedBehind(ctx, p.it)
+	t.Brief, _, err = p.reader(p.r, p.it).Gather(ctx, p.it)
 	return t, err
 }
 

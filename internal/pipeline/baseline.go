@@ -14,12 +14,12 @@ import (
 const baselineKnown flow.Topic = "baseline"
 
 // lookAhead is a step that has setup and the checks run on the base while the draft is written and waits.
-func (s *Stages) lookAhead(r *flow.Run, it work.Item, b brief) error {
+func (s *Stages) lookAhead(r *flow.Run, it work.Item, from start) error {
 	if !r.Config.Implement.Enabled {
 		return nil
 	}
 	_, err := flow.Commit(r, "look-ahead", func(ctx context.Context, tx *db.Tx) (bool, error) {
-		tx.OnCommit(func() { s.prepareInBackground(b.plan(it)) })
+		tx.OnCommit(func() { s.prepareInBackground(from.plan(it)) })
 		return true, tx.BeginBaseline(ctx, it.ID, s.Engine.InstanceID())
 	})
 	return err
@@ -30,9 +30,9 @@ func (s *Stages) AdoptBaselines(ctx context.Context) error {
 	ids, err := s.DB.AdoptBaselines(ctx, s.Engine.InstanceID())
 	for _, id := range ids {
 		it, itemErr := s.DB.Item(ctx, id)
-		b, briefErr := flow.LastResult[brief](ctx, s.DB, id, "brief")
+		from, briefErr := flow.LastResult[start](ctx, s.DB, id, "brief")
 		if err = errors.Join(err, itemErr, briefErr); itemErr == nil && briefErr == nil && !s.Spaces.Background.Has(id) {
-			s.prepareInBackground(b.plan(it))
+			s.prepareInBackground(from.plan(it))
 		}
 	}
 	return err

@@ -1,9 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
@@ -17,15 +17,15 @@ import (
 
 // implement turns approved requirements into a pull request.
 func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
-	brief, err := s.readBrief(r, it)
+	from, err := s.readStart(r, it)
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	order, err := flow.Step(r, "order", s.readOrder(it, brief.Source))
+	order, err := flow.Step(r, "order", s.readOrder(it, from))
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	made, err := change.Make[implementReply](r, s.Editor, order.job(r, it, brief)) // edit-1, check-1, edit-2...
+	made, err := change.Make[implementReply](r, s.Editor, order.job(r, it, from)) // edit-1, check-1, edit-2...
 	switch {
 	case err != nil:
 		return work.Outcome{}, err
@@ -34,22 +34,30 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	case made.SHA == "":
 		return nothingToPush(r, it, made.Reply)
 	}
-	return s.publish(r, it, made.SHA, order.pullRequest(it, brief.Source, made))
+	return s.publish(r, it, from.Source, change.Subject(made.Reply.CommitSubject, it, it.Number), order.description(it, from.Brief, made))
 }
 
 // publish pushes a commit and opens its pull request.
-func (s *Stages) publish(r *flow.Run, it work.Item, sha string, pull github.NewPull) (out work.Outcome, err error) {
+func (s *Stages) publish(r *flow.Run, it work.Item, source workspace.Source, title string, description work.Description) (out work.Outcome, err error) {
+	sha := description.Verdict.SHA
 	// A retry reads the repository again and may make another commit, where repeating the step would be refused again.
 	afresh := flow.Policy{Retry: work.Afresh}
-	branch, err := flow.Step(r, post.BranchStep, s.chooseBranch(it, sha), afresh)
+	branch, err := flow.Step(r, post.BranchStep, s.chooseBranch(it, source.Settings.Branch(it.Number, it.ID), sha), afresh)
 	if err != nil {
 		return out, err
 	}
 	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it, branch), afresh); err != nil || opened.To != "" {
 		return opened, err
 	}
-	pull.Head = branch.Name
+	pull := github.NewPull{
+		Title: title, Body: s.Poster.Description(it, description), Head: branch.Name, Base: source.BaseBranch, Draft: source.Settings.Draft,
+	}
 	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, ""), afresh); err != nil {
+		return out, err
+	}
+	if pull.Body, err = flow.Commit(r, "description", func(ctx context.Context, tx *db.Tx) (string, error) {
+		return pull.Body, tx.SaveDescription(ctx, it.ID, description, pull.Body)
+	}); err != nil {
 		return out, err
 	}
 	link, err := s.Poster.PullRequest(r, it, pull)
@@ -65,32 +73,33 @@ func (implementOutcome) Values() []string {
 }
 
 type implementReply struct {
-	Outcome        implementOutcome `json:"outcome"`
-	Summary        string           `json:"summary" jsonschema:"The pull request's description, or why there is no change."`
-	CommitSubject  string           `json:"commit_subject" jsonschema:"One line in the repository's style. Also the pull request's title."`
-	Evidence       []work.Evidence  `json:"evidence" jsonschema:"One entry for each acceptance criterion, in order."`
-	KeepsBehaviour bool             `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
+	Outcome         implementOutcome `json:"outcome"`
+	Summary         string           `json:"summary" jsonschema:"The pull request's description, or why there is no change."`
+	CommitSubject   string           `json:"commit_subject" jsonschema:"One line in the repository's style. Also the pull request's title."`
+	Evidence        []work.Evidence  `json:"evidence" jsonschema:"One entry for each acceptance criterion, in order."`
+	CommitBody      string           `json:"commit_body,omitempty" jsonschema:"Why the change is made, in plain text."`
+	AmendedCriteria []string         `json:"amended_criteria,omitempty" jsonschema:"All acceptance criteria as they now stand. Only if a maintainer has changed one."`
+	KeepsBehaviour  bool             `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
 func (r implementReply) Gist() change.Gist {
-	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, KeepsBehaviour: r.KeepsBehaviour}
+	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary), KeepsBehaviour: r.KeepsBehaviour}
 }
 
 // order is what was approved, and how the repository likes its pull requests.
 type order struct {
-	approved
+	prompt.Approved
 	Template string   `json:"template"`
 	Subjects []string `json:"subjects"`
 }
 
-func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.Context) (order, error) {
+func (s *Stages) readOrder(it work.Item, from start) func(context.Context) (order, error) {
+	source := from.Source
 	return func(ctx context.Context) (o order, err error) {
-		if err := s.checkSigning(ctx, it); err != nil {
+		if err := s.checkSigning(ctx, it, source.Settings.Branch(it.Number, it.ID)); err != nil {
 			return o, err
 		}
-		if o.approved, err = s.readApproved(ctx, it); err != nil {
-			return o, err
-		}
+		o.Approved = *from.Approved
 		if err := s.Spaces.Ensure(ctx, it, source.DefaultSHA); err != nil {
 			return o, err
 		}
@@ -103,14 +112,13 @@ func (s *Stages) readOrder(it work.Item, source workspace.Source) func(context.C
 	}
 }
 
-func (o order) job(r *flow.Run, it work.Item, b brief) change.Job {
+func (o order) job(r *flow.Run, it work.Item, from start) change.Job {
 	return change.Job{
-		Plan: b.plan(it), Stage: "implement", Priority: implementPriority,
+		Plan: from.plan(it), Stage: "implement", Priority: implementPriority, Issue: it.Number,
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return prompt.Implement{
-				Project: b.Source.Project(r.Config), Issue: b.issue(it, space), Round: round,
-				Requirements: prompt.Text(o.Draft.Text()), ApprovalNote: prompt.Text(o.Note),
-				Template: prompt.Text(o.Template), Subjects: prompt.Text(strings.Join(o.Subjects, "\n")),
+				Project: from.Source.Project(r.Config), Brief: space.Briefed(from.Brief), Round: round,
+				Template: prompt.Text(o.Template), Subjects: change.Examples(o.Subjects),
 			}.Render()
 		},
 	}

@@ -72,10 +72,3 @@ func (s *Stages) stillOpen(r *flow.Run, it work.Item) error {
 	})
 	return err
 }
-
-// worthWaitingFor reports whether a download that the work can do without gets another try.
-// Files come from other hosts than the API's, which a firewall may block for good.
-func worthWaitingFor(r *flow.Run, err error) bool {
-	const tries = 3
-	return github.Unavailable(err) && r.Waits() < tries
-}

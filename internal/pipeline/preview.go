@@ -35,11 +35,11 @@ func (s *Stages) RegisterPreview(keep func(markdown string)) {
 }
 
 func (s *Stages) previewDraft(r *flow.Run, it work.Item) (string, error) {
-	brief, err := s.readBrief(r, it)
+	from, err := s.readStart(r, it)
 	if err != nil {
 		return "", err
 	}
-	draft, err := flow.Step(r, "draft", s.draft(r, it, brief), flow.Unhurried)
+	draft, err := flow.Step(r, "draft", s.draft(r, it, from), flow.Unhurried)
 	parts := []string{draft.Text()}
 	for _, diagram := range draft.Diagrams {
 		parts = append(parts, fmt.Sprintf("_The diagram %q is not shown._\n", diagram.Name))

@@ -7,13 +7,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/pipeline/change"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
-	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // alreadyOpened finds a pull request of the item that the database does not know
@@ -46,15 +44,15 @@ func (s *Stages) openedFrom(ctx context.Context, it work.Item, branch string) (w
 	}, nil
 }
 
-func (o order) pullRequest(it work.Item, source workspace.Source, made change.Made[implementReply]) github.NewPull {
-	return github.NewPull{
-		Title: change.Subject(made.Reply.CommitSubject, it), Base: source.BaseBranch, Draft: source.Settings.Draft,
-		Body: post.PullRequest(post.Change{
-			Issue: it.Number, Template: o.Template, Summary: made.Reply.Summary,
-			Criteria: o.Draft.AcceptanceCriteria, Evidence: made.Reply.Evidence,
-			Verdict: made.Verdict,
-		}),
+func (o order) description(it work.Item, b prompt.Brief, made change.Made[implementReply]) work.Description {
+	description := work.Description{Issue: it.Number}
+	description.Meet(o.Draft.AcceptanceCriteria, nil)
+	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(made.Reply.Summary, 30000)), Evidence: made.Reply.Evidence, Verdict: made.Verdict}
+	if b.Amendable() {
+		first.Criteria = made.Reply.AmendedCriteria
 	}
+	first.apply(&description)
+	return description
 }
 
 // pullTemplate looks where GitHub does, and returns what a reader of the template sees.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/flow"
@@ -14,11 +15,11 @@ import (
 
 // checkSigning stops an item before it pays for a commit that its branch would refuse as unsigned.
 // The rules do not show who may bypass them, so a retry goes ahead.
-func (s *Stages) checkSigning(ctx context.Context, it work.Item) error {
+func (s *Stages) checkSigning(ctx context.Context, it work.Item, branch string) error {
 	if !s.Editor.SigningKey.IsZero() || it.Retries > 0 {
 		return nil
 	}
-	if rules, err := s.repo(it).BranchRules(ctx, it.Branch()); err != nil || !rules.Signatures {
+	if rules, err := s.repo(it).BranchRules(ctx, branch); err != nil || !rules.Signatures {
 		return nil // rules that cannot be read are met at the push
 	}
 	return work.NewStop(work.NeedsHuman, work.AtStep, "signature_required", "The repository's rules require signed commits.",
@@ -26,7 +27,7 @@ func (s *Stages) checkSigning(ctx context.Context, it work.Item) error {
 }
 
 // chooseBranch returns the item's branch, or a variant of it if that name cannot be had.
-func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (post.Branch, error) {
+func (s *Stages) chooseBranch(it work.Item, wanted, sha string) func(context.Context) (post.Branch, error) {
 	return func(ctx context.Context) (branch post.Branch, err error) {
 		mirror, err := s.Spaces.Fetch(ctx, it.Repo)
 		if err != nil {
@@ -35,10 +36,11 @@ func (s *Stages) chooseBranch(it work.Item, sha string) func(context.Context) (p
 		if err := s.Spaces.Ensure(ctx, it, sha); err != nil {
 			return branch, err
 		}
-		wanted := it.Branch()
 		// Git cannot have both a branch "factory" and branches under "factory/".
-		if _, err := mirror.Head(ctx, "factory"); err == nil {
-			wanted = strings.Replace(wanted, "/", "-", 1)
+		for dir := path.Dir(wanted); dir != "."; dir = path.Dir(dir) {
+			if _, err := mirror.Head(ctx, dir); err == nil {
+				wanted = strings.ReplaceAll(wanted, "/", "-")
+			}
 		}
 		// Item ids start again in a new database, so an old branch may be in the way.
 		for branch.Name = wanted; ; branch.Name = fmt.Sprintf("%s-%d", wanted, len(branch.Taken)+1) {

@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/pipeline/change"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -78,7 +80,8 @@ func (p pass) repair(job change.Job) (work.Outcome, error) {
 	if err := p.pushOnHead(made.SHA); err != nil {
 		return work.Outcome{}, err
 	}
-	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, made.Reply.Summary)}, nil
+	trouble, err := p.describe(news{Summary: made.Reply.Description, Verdict: made.Verdict})
+	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, post.Blocks(made.Reply.Summary, trouble))}, err
 }
 
 type repairOutcome string
@@ -89,9 +92,11 @@ type repairReply struct {
 	Outcome        repairOutcome `json:"outcome"`
 	Summary        string        `json:"summary" jsonschema:"The cause and what you did about it, or what a person has to do."`
 	CommitSubject  string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
+	CommitBody     string        `json:"commit_body,omitempty" jsonschema:"Why the change is made, in plain text."`
+	Description    string        `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one is no longer true."`
 	KeepsBehaviour bool          `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
 func (r repairReply) Gist() change.Gist {
-	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, KeepsBehaviour: r.KeepsBehaviour}
+	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary), KeepsBehaviour: r.KeepsBehaviour}
 }

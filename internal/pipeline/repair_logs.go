@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/atelier-works/factory/internal/brief"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/testrun"
@@ -61,7 +62,7 @@ func describeFailure(check github.Check, log string) prompt.FailedCheck {
 // jobLog is empty if the log cannot be had.
 func (p pass) jobLog(ctx context.Context, jobID int64) (string, error) {
 	log, err := p.repo(p.it).JobLog(ctx, jobID, jobLogReadBytes)
-	if github.Denied(err) || github.Unavailable(err) && !worthWaitingFor(p.r, err) {
+	if github.Denied(err) || github.Unavailable(err) && !brief.WorthWaitingFor(p.r, err) {
 		p.r.Log.Warn("A repair goes on without a job's log", "error", err)
 		return "", nil
 	}

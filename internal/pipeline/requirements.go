@@ -21,14 +21,14 @@ func (s *Stages) requirements(r *flow.Run, it work.Item) (work.Outcome, error) {
 			return work.Outcome{}, err
 		}
 	}
-	brief, err := s.readBrief(r, it)
+	from, err := s.readStart(r, it)
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	if err := s.lookAhead(r, it, brief); err != nil {
+	if err := s.lookAhead(r, it, from); err != nil {
 		return work.Outcome{}, err
 	}
-	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, brief), saveDraft(it), flow.Unhurried)
+	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, from), saveDraft(it), flow.Unhurried)
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -52,19 +52,17 @@ func (s *Stages) beginDrafting(it work.Item) func(context.Context, *db.Tx) (work
 	}
 }
 
-func (s *Stages) draft(r *flow.Run, it work.Item, b brief) func(context.Context) (work.Draft, error) {
+func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Context) (work.Draft, error) {
 	return func(ctx context.Context) (draft work.Draft, err error) {
-		plan := b.plan(it)
+		plan := from.plan(it)
 		plan.Suffix = "draft" // the item's own workspace is being prepared meanwhile
 		space, err := s.Spaces.Enter(ctx, plan)
 		if err != nil {
 			return draft, err
 		}
 		defer space.Leave()
-		input := prompt.Requirements{Project: b.Source.Project(r.Config), Issue: b.issue(it, space), Note: prompt.Text(it.Note)}
-		if last, sentBack, err := s.DB.Draft(ctx, it.ID, it.Attempt-1); err == nil {
-			input.LastDraft, input.SentBack = prompt.Text(last.Text()), prompt.Text(sentBack)
-		} else if !db.Missing(err) {
+		input := prompt.Requirements{Project: from.Source.Project(r.Config), Brief: space.Briefed(from.Brief)}
+		if err := s.addLastDraft(ctx, it, &input); err != nil {
 			return draft, err
 		}
 		text, err := input.Render()
@@ -74,13 +72,32 @@ func (s *Stages) draft(r *flow.Run, it work.Item, b brief) func(context.Context)
 		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
 			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
-			Prepare: space.ReadingPlace(b.Source.BaseSHA),
+			Prepare: space.ReadingPlace(from.Source.BaseSHA),
 		})
 		if err == nil {
 			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends
 		}
 		return draft, err
 	}
+}
+
+// addLastDraft also finds that of an earlier cycle, since Redraft starts a new one.
+func (s *Stages) addLastDraft(ctx context.Context, it work.Item, input *prompt.Requirements) error {
+	row, err := s.DB.LastDraft(ctx, it.ID, it.Attempt)
+	if db.Missing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var last work.Draft
+	if err := json.Unmarshal(row.Draft, &last); err != nil {
+		return fmt.Errorf("decode the last draft: %w", err)
+	}
+	input.LastDraft, input.SentBack = prompt.Text(last.Text()), prompt.Text(row.SentBack)
+	for _, diagram := range last.Diagrams {
+		input.Diagrams = append(input.Diagrams, prompt.Text(diagram.Name+"\n\n"+diagram.DrawioXML))
+	}
+	return nil
 }
 
 func saveDraft(it work.Item) func(context.Context, *db.Tx, work.Draft) error {

@@ -65,6 +65,9 @@ func (v *reviewer) examine() (report reviewReport, err error) {
 	if v.brief, err = flow.Step(v.run, "pull", v.readBrief); err != nil {
 		return report, err
 	}
+	if err := v.completeBrief(v.run, v.item, "", &v.brief.Talk.Brief); err != nil {
+		return report, err
+	}
 	v.change = sync.OnceValues(v.loadChange)
 	if v.plan, err = flow.Step(v.run, "split", v.split); err != nil {
 		return report, err
@@ -97,18 +100,18 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	if v.run.Done("report") { // a retry of the post must not pay for a part that the report has done without
 		return nil, nil
 	}
-	text, err := v.prompt(part)
-	if err != nil {
-		return nil, err
-	}
 	space, err := v.Spaces.Enter(ctx, workspace.Plan{
-		Item: v.item, Suffix: step, Source: v.brief.Source, Foreign: v.brief.Approved == nil,
+		Item: v.item, Suffix: step, Source: v.brief.Source, Foreign: v.brief.Approved == nil, Attachments: v.brief.Talk.Attachments,
 		Branch: fmt.Sprintf("factory/review-%d-%s", v.item.ID, step), Base: v.brief.Source.DefaultSHA,
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer space.Leave()
+	text, err := v.prompt(space, part)
+	if err != nil {
+		return nil, err
+	}
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
 		Model: v.run.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,

@@ -17,14 +17,16 @@ import (
 
 // reviewBrief is all that a review reads before Claude starts, apart from the diff.
 type reviewBrief struct {
-	Title  string           `json:"title"`
-	Body   string           `json:"body"`
 	Source workspace.Source `json:"source"`
 	Scope  review.Scope     `json:"scope"`
 	Talk   reviewTalk       `json:"talk"`
 
-	Approved *approved     `json:"approved"`          // nil for a pull request that a person opened
-	Verdict  *work.Verdict `json:"verdict,omitempty"` // nil unless factory made the head
+	Verdict *work.Verdict `json:"verdict,omitempty"` // nil unless factory made the head
+
+	// These repeat the brief, in the places where release 1 has them.
+	Title    prompt.Text      `json:"title"`
+	Body     prompt.Text      `json:"body"`
+	Approved *prompt.Approved `json:"approved"`
 }
 
 // openPull reads the pull request afresh, and cancels the item if it is closed.
@@ -41,11 +43,6 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 	if err != nil {
 		return b, err
 	}
-	b.Title, b.Body = pull.Title, pull.Body
-	// A fork's author can edit the text after the label, so the one that was authorised counts.
-	if pull.Fork && v.item.Snapshot.Title != "" {
-		b.Title, b.Body = v.item.Snapshot.Title, v.item.Snapshot.Body
-	}
 	if b.Source, err = v.Spaces.Source(ctx, v.run.Config, v.item.Repo); err != nil {
 		return b, err
 	}
@@ -58,8 +55,8 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 	if b.Verdict, err = v.DB.VerdictOnHead(ctx, v.item.Repo.ID, v.item.Number, b.Scope.Head); err != nil && !db.Missing(err) {
 		return b, err
 	}
-	b.Approved, err = v.approvedBehind(ctx, v.item)
-	return b, err
+	b.Title, b.Body, b.Approved = b.Talk.Pull.Title, b.Talk.Pull.Body, b.Talk.Approved
+	return b, nil
 }
 
 func (v *reviewer) scope(ctx context.Context, pull github.Pull) (scope review.Scope, err error) {
@@ -103,17 +100,14 @@ func (v *reviewer) loadChange() (*review.Change, error) {
 	return change, err
 }
 
-func (v *reviewer) prompt(part int) (string, error) {
+func (v *reviewer) prompt(space *workspace.Space, part int) (string, error) {
 	change, err := v.change()
 	if err != nil {
 		return "", err
 	}
 	b := v.brief
 	input := prompt.Review{
-		Project: b.Source.Project(v.run.Config), Note: prompt.Text(v.item.Note),
-		Pull: prompt.Issue{
-			Title: prompt.Text(b.Title), Body: prompt.Text(b.Body), Comments: spoken(b.Talk.Comments), Omitted: b.Talk.Omitted,
-		},
+		Project: b.Source.Project(v.run.Config), Brief: space.Briefed(b.Talk.Brief),
 		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "",
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
@@ -123,9 +117,6 @@ func (v *reviewer) prompt(part int) (string, error) {
 	}
 	if part == 0 { // it also judges the change as a whole
 		input.Weakened = prompt.Text(strings.Join(change.Weakenings(), "\n"))
-	}
-	if b.Approved != nil {
-		input.Requirements, input.ApprovalNote = prompt.Text(b.Approved.Draft.Text()), prompt.Text(b.Approved.Note)
 	}
 	return input.Render()
 }

@@ -1,13 +1,10 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/atelier-works/factory/internal/access"
+	"github.com/atelier-works/factory/internal/brief"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/pipeline/review"
@@ -16,151 +13,75 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const pullTalkBytes = 30000
-
-// reviewTalk is what factory and authorised people have said on a pull request.
+// reviewTalk is the brief, and what earlier reviews found.
 type reviewTalk struct {
-	Comments []comment        `json:"comments"` // outside threads, oldest first
-	Omitted  int              `json:"omitted"`
-	Threads  []reviewThread   `json:"threads"`
-	Earlier  []review.Earlier `json:"earlier"`
+	prompt.Brief
+	Threads []reviewThread   `json:"threads"`
+	Earlier []review.Earlier `json:"earlier"`
 }
 
-// reviewThread is a thread, or an earlier finding that has none.
+// reviewThread is an earlier finding, with the replies to it.
 type reviewThread struct {
-	Handle   int64     `json:"handle"`
-	Path     string    `json:"path"`
-	Line     int       `json:"line"`
-	Resolved bool      `json:"resolved"`
-	Open     bool      `json:"open"` // it holds a finding that awaits a verdict
-	Comments []comment `json:"comments"`
+	prompt.Place
+	Handle   int64           `json:"handle"`
+	Resolved bool            `json:"resolved"`
+	Open     bool            `json:"open"` // it awaits a verdict
+	Comments []prompt.Saying `json:"comments"`
 }
 
-// talkReader reads a pull request's conversation within one step.
-type talkReader struct {
-	repo    *github.Client
-	self    github.Account
-	checker *access.Checker
-	talk    reviewTalk
+func (v *reviewer) readTalk(ctx context.Context) (talk reviewTalk, err error) {
+	var onPull brief.Conversation
+	if talk.Brief, onPull, err = v.reader(v.run, v.item).Gather(ctx, v.item); err != nil || !v.followsOn {
+		return talk, err
+	}
+	for _, thread := range onPull.Threads {
+		// If a problem that was fixed comes back, that is news.
+		if finding, ours := findingIn(onPull, thread); ours && finding.State != work.FindingFixed {
+			talk.addThread(onPull, thread, finding)
+		}
+	}
+	talk.addThreadless(onPull)
+	return talk, nil
 }
 
-func (v *reviewer) readTalk(ctx context.Context) (reviewTalk, error) {
-	repo := v.repo(v.item)
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return reviewTalk{}, err
+func (talk *reviewTalk) addThread(onPull brief.Conversation, thread github.Thread, finding review.Earlier) {
+	first := thread.Comments[0]
+	shown := reviewThread{
+		Handle: first.ID, Place: brief.PlaceOf(thread), Resolved: thread.Resolved, Open: !thread.Resolved, Comments: onPull.Remarks(thread),
 	}
-	t := talkReader{repo: repo, self: self, checker: access.In(repo, v.run.Config)}
-	if err := t.readComments(ctx, v.item.Number); err != nil || !v.followsOn {
-		return t.talk, err
+	if len(shown.Comments) > 1 {
+		last := shown.Comments[len(shown.Comments)-1]
+		finding.Discussed = slices.ContainsFunc(thread.Comments, func(c github.ReviewComment) bool {
+			return c.ID == last.ID && !post.IsVerdict(onPull.Self, c.Author, c.Body)
+		})
 	}
-	threads, err := repo.Threads(ctx, v.item.Number)
-	if err != nil {
-		return t.talk, err
+	finding.Handle, finding.CommentID, finding.ThreadID, finding.URL = first.ID, first.ID, thread.ID, first.URL
+	if finding.Line, finding.State = shown.Line, work.FindingOpen; thread.Resolved {
+		finding.State = work.FindingDismissed
 	}
-	rows, err := v.DB.PullFindings(ctx, v.item.Repo.ID, v.item.Number)
-	if err != nil {
-		return t.talk, err
-	}
-	for _, thread := range threads {
-		if err := t.addThread(ctx, thread, rows); err != nil {
-			return t.talk, err
-		}
-	}
-	t.addThreadless(threads, rows)
-	return t.talk, nil
-}
-
-// hear returns a post if Claude may see it.
-func (t *talkReader) hear(ctx context.Context, author github.User, body string) (comment, bool, error) {
-	if post.Ours(t.self, author, body) {
-		return comment{Author: "factory", Body: body}, true, nil
-	}
-	if strings.TrimSpace(body) == "" {
-		return comment{}, false, nil
-	}
-	authorised, err := t.checker.Authorised(ctx, author)
-	return comment{Author: author.Login, Body: body}, authorised, err
-}
-
-// readComments keeps the newest comments and review bodies that fit.
-func (t *talkReader) readComments(ctx context.Context, number int) error {
-	all, err := t.repo.Comments(ctx, number, time.Time{})
-	if err != nil {
-		return err
-	}
-	reviews, err := t.repo.Reviews(ctx, number)
-	if err != nil {
-		return err
-	}
-	for _, r := range reviews {
-		if !post.IsReview(t.self, r.Author, r.Body) { // their findings are told one by one
-			all = append(all, github.Comment{Author: r.Author, Body: r.Body, CreatedAt: r.SubmittedAt})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b github.Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	var comments []comment
-	for _, c := range all {
-		said, heard, err := t.hear(ctx, c.Author, c.Body)
-		if err != nil {
-			return err
-		}
-		if heard {
-			comments = append(comments, said)
-		}
-	}
-	t.talk.Comments, t.talk.Omitted = newest(comments, pullTalkBytes)
-	return nil
-}
-
-func (t *talkReader) addThread(ctx context.Context, thread github.Thread, rows []db.PullFindingsRow) error {
-	first, discussed := thread.Comments[0], false
-	shown := reviewThread{Handle: first.ID, Path: thread.Path, Line: cmp.Or(thread.Line, thread.OriginalLine), Resolved: thread.Resolved}
-	for i, c := range thread.Comments {
-		said, heard, err := t.hear(ctx, c.Author, c.Body)
-		if err != nil {
-			return err
-		}
-		if heard {
-			shown.Comments, discussed = append(shown.Comments, said), i > 0 && !post.IsVerdict(t.self, c.Author, c.Body)
-		}
-	}
-	if finding, ours := t.findingIn(thread, rows); ours && finding.State == work.FindingFixed {
-		return nil // if the problem comes back, that is news
-	} else if ours {
-		finding.Handle, finding.CommentID, finding.ThreadID, finding.URL = first.ID, first.ID, thread.ID, first.URL
-		finding.Line, finding.Discussed, finding.State = shown.Line, discussed, work.FindingOpen
-		if shown.Open = !thread.Resolved; thread.Resolved {
-			finding.State = work.FindingDismissed
-		}
-		t.talk.Earlier = append(t.talk.Earlier, finding)
-	}
-	if len(shown.Comments) > 0 {
-		t.talk.Threads = append(t.talk.Threads, shown)
-	}
-	return nil
+	talk.Earlier, talk.Threads = append(talk.Earlier, finding), append(talk.Threads, shown)
 }
 
 // findingIn returns the finding that started a thread. It has no row if its
 // item was cancelled just after posting, or has been cleaned up.
-func (t *talkReader) findingIn(thread github.Thread, rows []db.PullFindingsRow) (review.Earlier, bool) {
+func findingIn(onPull brief.Conversation, thread github.Thread) (review.Earlier, bool) {
 	first := thread.Comments[0]
-	if at := slices.IndexFunc(rows, func(row db.PullFindingsRow) bool { return row.CommentID == first.ID }); at >= 0 {
-		return earlierFinding(rows[at]), true
+	if at := slices.IndexFunc(onPull.Findings, func(row db.PullFindingsRow) bool { return row.CommentID == first.ID }); at >= 0 {
+		return earlierFinding(onPull.Findings[at]), true
 	}
-	severity, ours := post.FindingSeverity(t.self, first.Author, first.Body)
+	severity, ours := post.FindingSeverity(onPull.Self, first.Author, first.Body)
 	finding := work.Finding{Path: thread.Path, Severity: severity, Message: post.FindingMessage(first.Body)}
 	return review.Earlier{Placed: review.Placed{Finding: finding}}, ours
 }
 
 // addThreadless adds the findings that are in a review's body, or whose thread was deleted.
-func (t *talkReader) addThreadless(threads []github.Thread, rows []db.PullFindingsRow) {
+func (talk *reviewTalk) addThreadless(onPull brief.Conversation) {
 	taken := map[int64]bool{}
-	for _, thread := range threads {
+	for _, thread := range onPull.Threads {
 		taken[thread.Comments[0].ID] = true
 	}
 	var handle int64 // they have no comment, so any number will do that no comment has
-	for _, row := range rows {
+	for _, row := range onPull.Findings {
 		if taken[row.CommentID] || row.State == work.FindingFixed {
 			continue
 		}
@@ -169,11 +90,11 @@ func (t *talkReader) addThreadless(threads []github.Thread, rows []db.PullFindin
 		}
 		finding := earlierFinding(row)
 		finding.Handle = handle
-		t.talk.Earlier = append(t.talk.Earlier, finding)
-		t.talk.Threads = append(t.talk.Threads, reviewThread{
-			Handle: handle, Path: row.Path, Line: row.Line,
+		talk.Earlier = append(talk.Earlier, finding)
+		talk.Threads = append(talk.Threads, reviewThread{
+			Handle: handle, Place: prompt.Place{Path: prompt.Text(row.Path), Line: row.Line},
 			Open: row.State == work.FindingOpen, Resolved: row.State != work.FindingOpen,
-			Comments: []comment{{Author: "factory", Body: row.Severity + ": " + row.Message}},
+			Comments: []prompt.Saying{{Author: "factory", Role: prompt.Factory, Act: prompt.Reviewed, Body: prompt.Text(row.Severity + ": " + row.Message)}},
 		})
 	}
 }
@@ -183,30 +104,34 @@ func earlierFinding(row db.PullFindingsRow) review.Earlier {
 	return review.Earlier{Placed: review.Placed{Finding: finding, Code: row.Code}, ID: row.ID, URL: row.ReviewURL, State: row.State}
 }
 
-// threadsFor returns the threads that concern a part: every finding that it is
-// to judge, and as many others as fit, the newest by preference.
+// threadsFor returns the findings that concern a part: each that it is to judge, and
+// as many others as fit, the newest by preference. What people said in the rest is in the brief.
 func (talk reviewTalk) threadsFor(plan review.Plan, part int) (threads []prompt.ReviewThread) {
-	const eachBytes, maxComments = 4000, 8
 	room := 60000
 	for _, thread := range slices.Backward(talk.Threads) {
-		owned := plan.Owner(thread.Path) == part
+		path := string(thread.Path)
+		owned := plan.Owner(path) == part
 		judged := owned && thread.Open
-		if !judged && (room < 0 || !owned && !plan.Parts[part].Holds(thread.Path)) {
+		if !judged && (room < 0 || !owned && !plan.Parts[part].Holds(path)) {
 			continue
 		}
-		comments := thread.Comments
-		if len(comments) > maxComments {
-			comments = slices.Concat(comments[:1], comments[len(comments)-maxComments+1:])
+		comments := firstAndNewest(thread.Comments)
+		for _, comment := range comments {
+			room -= comment.Size()
 		}
-		for _, c := range comments {
-			room -= min(len(c.Body), eachBytes)
-		}
-		place := cmp.Or(work.Finding{Path: thread.Path, Line: thread.Line}.Place(), "the change as a whole")
 		threads = append(threads, prompt.ReviewThread{
-			CommentID: thread.Handle, Open: judged, Resolved: thread.Resolved,
-			Place: prompt.Text("On " + work.Line(place)), Comments: spoken(comments),
+			CommentID: thread.Handle, Open: judged, Resolved: thread.Resolved, Place: thread.Place, Comments: comments,
 		})
 	}
 	slices.Reverse(threads)
 	return threads
+}
+
+// firstAndNewest shortens a long thread. What it leaves out stays in the brief.
+func firstAndNewest(thread []prompt.Saying) []prompt.Saying {
+	const newest = 8
+	if len(thread) <= newest+1 {
+		return thread
+	}
+	return slices.Concat(thread[:1], thread[len(thread)-newest:])
 }

@@ -3,6 +3,7 @@ package post
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -10,16 +11,22 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Proposal is a step that files an approved issue.
-func (p *Poster) Proposal(r *flow.Run, it work.Item, kind string, proposal work.Proposal) (Link, error) {
+// Proposal is a step that files an approved issue, with the approver's note.
+func (p *Poster) Proposal(r *flow.Run, it work.Item, kind string, proposal work.Proposal, note string) (Link, error) {
 	repo := p.hub.Repo(proposal.Repo.ID, proposal.Repo.Name)
 	origin := "_Proposed by Claude and approved by a person._"
 	if proposal.Origin != "" {
 		origin = "_Proposed by Claude in " + proposal.Origin + " and approved by a person._"
 	}
+	if note = strings.TrimSpace(note); note != "" {
+		if markdown.Defuse(note) != note { // whoever works on the issue has to read it as it was typed
+			note = markdown.Code(note, "")
+		}
+		note = Blocks("## Note from the approver, which wins where they differ", note)
+	}
 	issue := github.NewIssue{
-		Title: cmp.Or(p.masker.Mask(markdown.DefuseLine(proposal.Title)), "Follow-up"),
-		Body:  p.Body(it, kind, Blocks(markdown.Defuse(proposal.Body), origin)),
+		Title: cmp.Or(p.masker.Mask(markdown.DefuseTitle(proposal.Title, 0)), "Follow-up"),
+		Body:  p.Body(it, kind, Blocks(markdown.Defuse(proposal.Body), note, origin)),
 	}
 	return Once(r, "file-issue", Write[Link]{
 		Repo: repo,

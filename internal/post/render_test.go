@@ -7,6 +7,7 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -22,30 +23,32 @@ func TestRequirementsPost(t *testing.T) {
 }
 
 func TestPullRequestPost(t *testing.T) {
-	change := post.Change{
-		Issue: 12, Template: "## What\n\n## Checklist\n\n- [ ] Docs", Summary: "Adds `--shout`.",
-		Criteria: []string{"It shouts.", "It is documented.", "It is quick."},
-		Evidence: []work.Evidence{{Criterion: "2. it is documented", How: "See the README."}, {Criterion: "It shouts.", How: "TestShout."}},
-		Verdict: work.Verdict{
-			SHA: "0123abc",
-			Checks: []work.CheckVerdict{
-				{Command: "go test `go list ./...`", Result: work.CheckPassed},
-				{Command: "npm test", Result: work.CheckPassed, OldFailures: work.NamesOf([]string{"pings @maintainer", "` fixes #3"})},
-				{Command: "make lint", Result: work.CheckUnverified, Obstacle: work.Reason{Message: "It needs `lint`.", Next: "Install it."}},
-			},
-			Proof: work.Proof{
-				Result: work.Proven, Files: work.NamesOf([]string{"shout_test.go"}),
-				Failures: []work.Failure{{Command: "go test", Tests: work.NamesOf([]string{"TestShout"})}},
-			},
-			Rewritten: work.NamesOf([]string{"shout.go"}), Weakened: work.NamesOf([]string{"old_test.go:3: a test is skipped"}),
-			LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}},
+	const template = "## What\n\n## Checklist\n\n- [ ] Docs"
+	poster, issue := post.New(nil, new(secret.Masker)), work.Item{ID: 7, Kind: work.Issue}
+	criteria := []string{"It shouts.", "It is documented.", "It is quick."}
+	evidence := []work.Evidence{{Criterion: "2. it is documented", How: "See the README."}, {Criterion: "It shouts.", How: "TestShout."}}
+	description := work.Description{Issue: 12, Summary: post.WithinTemplate(template, "Adds `--shout`.")}
+	description.Meet(criteria, evidence)
+	description.Verified(work.Verdict{
+		SHA: "0123abc",
+		Checks: []work.CheckVerdict{
+			{Command: "go test `go list ./...`", Result: work.CheckPassed},
+			{Command: "npm test", Result: work.CheckPassed, OldFailures: work.NamesOf([]string{"pings @maintainer", "` fixes #3"})},
+			{Command: "make lint", Result: work.CheckUnverified, Obstacle: work.Reason{Message: "It needs `lint`.", Next: "Install it."}},
 		},
-	}
-	testkit.Golden(t, "pull-request.md", post.PullRequest(change))
+		Proof: work.Proof{
+			Result: work.Proven, Files: work.NamesOf([]string{"shout_test.go"}),
+			Failures: []work.Failure{{Command: "go test", Tests: work.NamesOf([]string{"TestShout"})}},
+		},
+		Rewritten: work.NamesOf([]string{"shout.go"}), Weakened: work.NamesOf([]string{"old_test.go:3: a test is skipped"}),
+		LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}},
+	})
+	testkit.Golden(t, "pull-request.md", poster.Description(issue, description))
 
-	change.Summary, change.Verdict = "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs", work.Verdict{}
-	change.Evidence = append(change.Evidence, work.Evidence{Criterion: "Speed", How: "BenchmarkShout."})
-	testkit.Golden(t, "pull-request-unchecked.md", post.PullRequest(change))
+	description.Summary = post.WithinTemplate(template, "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs")
+	description.Meet([]string{"It shouts twice.", "It is documented.", "It is quick."}, []work.Evidence{{Criterion: "It is quick.", How: "BenchmarkShout."}})
+	description.Verified(work.Verdict{SHA: "4567def"})
+	testkit.Golden(t, "pull-request-amended.md", poster.Description(issue, description))
 }
 
 func TestAMarkerCountsOnlyFromOurAccountAfterTheTrigger(t *testing.T) {

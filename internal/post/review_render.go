@@ -33,38 +33,44 @@ type Finding struct {
 // Markdown renders the whole review as one document.
 func (v Review) Markdown() string { return v.body(v.Findings, unlimited, "") }
 
-// Tally counts the findings in a sentence.
+// Tally counts the findings in plain words.
 func (v Review) Tally() string {
-	clauses := []string{"No new findings"}
+	sentences := []string{"No new findings."}
 	if len(v.Findings) > 0 {
-		clauses[0] = "Found " + bySeverity(v.Findings)
+		sentences[0] = "Found " + bySeverity(v.Findings) + "."
 	} else if len(v.Standing)+v.Fixed == 0 && v.Since == "" {
-		clauses[0] = "No findings"
+		sentences[0] = "No findings."
 	}
 	if v.Fixed > 0 {
-		clauses = append(clauses, fmt.Sprintf("%d earlier settled", v.Fixed))
+		sentences = append(sentences, work.Count(v.Fixed, "earlier finding is", "earlier findings are")+" resolved.")
 	}
 	if len(v.Standing) > 0 {
-		clauses = append(clauses, bySeverity(v.Standing)+" still open")
+		sentences = append(sentences, "Still open from earlier reviews: "+bySeverity(v.Standing)+".")
 	}
 	if len(v.Unread) > 0 {
-		clauses = append(clauses, work.Count(len(v.Unread), "file", "files")+" not read")
+		sentences = append(sentences, work.Count(len(v.Unread), "file was", "files were")+" not read.")
 	}
-	return strings.Join(clauses, "; ") + "."
+	return strings.Join(sentences, " ")
 }
 
 func bySeverity(findings []Finding) string {
-	counts := map[string]int{}
+	counts := map[work.Severity]int{}
 	for _, finding := range findings {
-		counts[string(finding.Severity)]++
+		counts[finding.Severity]++
 	}
 	var parts []string
-	for _, severity := range work.Must.Values() {
+	count := func(severity work.Severity, one, many string) {
 		if counts[severity] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
+			parts = append(parts, work.Count(counts[severity], one, many))
 		}
 	}
-	return strings.Join(parts, ", ")
+	count(work.Must, "problem that must be fixed", "problems that must be fixed")
+	count(work.Should, "problem that should be fixed", "problems that should be fixed")
+	count(work.Nit, "minor point", "minor points")
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	}
+	return strings.Join(parts, "")
 }
 
 // unlimited is a share that cuts nothing.

@@ -31,13 +31,6 @@ func Checks(verdict work.Verdict) string {
 	return Blocks(lead, list(lines))
 }
 
-func proof(p work.Proof) string {
-	if p.Result == "" {
-		return ""
-	}
-	return markdown.Defuse("**Proof.** " + p.Sentence())
-}
-
 // Caveats renders, under a sentence, what keeps a verdict from being a plain pass. It is empty if nothing does.
 func Caveats(lead string, verdict *work.Verdict) string {
 	if verdict == nil || len(verdict.Caveats()) == 0 {

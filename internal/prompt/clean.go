@@ -13,13 +13,16 @@ import (
 // Clean returns Markdown without what a person reading it on GitHub would not
 // see: comments, alt text, link titles and definitions, hidden HTML and
 // invisible characters. Code keeps its text, with invisible characters shown.
-func Clean(text string) string {
+func Clean(text string) string { return clean(text, false) }
+
+// clean can keep what only looks like a tag, as in Vec<u8>. GitHub hides that too, so it is for trusted authors.
+func clean(text string, keepsTypes bool) string {
 	// The first pass removes all that is hidden. Later ones remove what only
 	// looks hidden: an encoded comment, or one that a removal put together.
 	const passes = 8
 	text = markup.PlainLines(text)
 	for range passes {
-		cleaned := cleanOnce(text)
+		cleaned := cleanOnce(text, keepsTypes)
 		if cleaned == text {
 			break
 		}
@@ -52,19 +55,20 @@ type cleaner struct {
 	out   strings.Builder
 	prose strings.Builder // not written to out yet
 
+	keepsTypes  bool
 	htmlEnd     int             // where the latest HTML block ends
 	commentEnds map[int]int     // by where each comment starts
 	footnotes   map[string]bool // labels that are referred to and not defined yet
 	unclosed    map[string]bool
 }
 
-func cleanOnce(text string) string {
+func cleanOnce(text string, keepsTypes bool) string {
 	layout := markup.Parse(text)
 	if layout.Understood < len(text) {
-		return strings.TrimSuffix(cleanOnce(untangled(text, layout.Understood)), tangledNote) + tangledNote
+		return strings.TrimSuffix(cleanOnce(untangled(text, layout.Understood), keepsTypes), tangledNote) + tangledNote
 	}
 	c := &cleaner{
-		text: text, spans: layout.Spans, unclosed: map[string]bool{},
+		text: text, keepsTypes: keepsTypes, spans: layout.Spans, unclosed: map[string]bool{},
 		commentEnds: matchComments(text, layout.Spans), footnotes: footnoteReferences(text, layout.Spans),
 	}
 	for at := 0; at < len(text); {

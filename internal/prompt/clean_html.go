@@ -159,6 +159,11 @@ func (c *cleaner) tag(start, end int) int {
 			return elementEnd(c.text, name, end)
 		}
 	}
+	// A quotation may be of anyone's words.
+	if source := c.text[start:end]; c.keepsTypes && name != "" && !strings.ContainsAny(source, "=\n") && !inQuote(c.text, start) {
+		c.prose.WriteString(source)
+		return end
+	}
 	if !shownTag.MatchString(name) {
 		return end
 	}

@@ -4,13 +4,12 @@ import "github.com/atelier-works/factory/internal/work"
 
 // Amendment is what every stage that changes an open pull request is told.
 type Amendment struct {
-	Project      Project
-	Pull         Issue
-	Round        Round
-	Requirements Text // what was approved, for factory's own pull request
-	MergeBase    string
-	Diff         Text // from MergeBase to the head
-	Subjects     Text // of recent commits
+	Project   Project
+	Brief     Brief
+	Round     Round
+	MergeBase string
+	Diff      Text // from MergeBase to the head
+	Subjects  Text // of recent commits
 }
 
 // Fix is the input of a fix.
@@ -22,11 +21,9 @@ type Fix struct {
 // Feedback is one thing that a reviewer said, with the thread around it.
 type Feedback struct {
 	ID       int64
-	Path     Text
-	Line     int
-	Outdated bool
+	Place    Place
 	Severity work.Severity // set for a finding of factory's own review
-	Comments []Comment
+	Comments []Saying
 }
 
 // RepairCI is the input of a repair of failed checks.
@@ -55,7 +52,12 @@ type RepairConflict struct {
 }
 
 // Render writes the prompt.
-func (in Fix) Render() (string, error) { return render("fix.md", in) }
+func (in Fix) Render() (string, error) {
+	for _, piece := range in.Feedback {
+		in.Brief = in.Brief.without(piece.Comments)
+	}
+	return render("fix.md", in)
+}
 
 // Render writes the prompt.
 func (in RepairCI) Render() (string, error) { return render("repair_ci.md", in) }

@@ -30,44 +30,22 @@ type Project struct {
 	Language     string
 }
 
-// Issue is an issue or a pull request, with the comments that are trusted.
-type Issue struct {
-	Title, Body Text
-	Comments    []Comment
-	Omitted     int // older comments that did not fit
-	Images      []Image
-	Unread      []Text // addresses of images that could not be fetched
-}
-
-// Comment is one person's words.
-type Comment struct {
-	Author, Body Text
-}
-
-// Image is a picture that Claude can open.
-type Image struct {
-	URL  Text
-	Path string
-}
-
 // Requirements is the input of the requirements stage.
 type Requirements struct {
 	Project   Project
-	Issue     Issue
+	Brief     Brief
 	LastDraft Text
-	SentBack  Text // why the last draft did not stand
-	Note      Text // from the person who retried the item
+	Diagrams  []Text // the last draft's
+	SentBack  Text   // why the last draft did not stand, unless the issue was only labelled again
 }
 
 // Implement is the input of the implementing stage.
 type Implement struct {
-	Project      Project
-	Issue        Issue
-	Round        Round
-	Requirements Text
-	ApprovalNote Text
-	Template     Text // of pull requests
-	Subjects     Text // of recent commits
+	Project  Project
+	Brief    Brief
+	Round    Round
+	Template Text // of pull requests
+	Subjects Text // of recent commits
 }
 
 // Render writes the prompt.
@@ -91,8 +69,8 @@ func render[T any](name string, input T) (string, error) {
 	var data []string // kept aside, so that tidying the template's blank lines leaves data as it is
 	const placeholder = "\x00"
 	parsed, err := template.New(name).Funcs(template.FuncMap{
-		"open": fence.opening, "close": fence.closing,
-		"line":  func(text Text) string { return work.Shorten(work.Line(Clean(string(text))), 500) },
+		"open": fence.opening, "close": fence.closing, "visible": visible, "words": Saying.words,
+		"line":  func(text Text) string { return work.Shorten(work.Line(clean(string(text), true)), 500) },
 		"prose": func(text Text, limit int) string { return truncate(strings.TrimSpace(Clean(string(text))), limit) },
 		"code":  func(text Text, limit int) string { return truncate(cleanCode(string(text)), limit) },
 		"fence": func(cleaned string) string {

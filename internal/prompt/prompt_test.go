@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/testkit"
@@ -24,15 +25,32 @@ func rendered(t *testing.T, input renderer) string {
 
 func TestIssuePrompts(t *testing.T) {
 	project := prompt.Project{Conventions: "Use tabs.", Instructions: "Keep it small.", Language: "auto"}
-	issue := prompt.Issue{
-		Title: "Add --shout", Body: "Like this:\n\n\n\n    greet --shout", Omitted: 2,
-		Comments: []prompt.Comment{{Author: "maintainer", Body: "Only ASCII."}},
-		Images:   []prompt.Image{{URL: "https://github.com/user-attachments/assets/1", Path: "/images/1.png"}},
-		Unread:   []prompt.Text{"https://example.com/2.png"},
+	at := time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
+	brief := prompt.Brief{
+		Repo: "acme/shop", Dir: "/files",
+		Issue: prompt.Topic{Number: 3, Title: "Add --shout", Body: "Like this:\n\n\n\n    greet --shout", Author: "outsider", Role: prompt.Reporter, Labels: "bug"},
+		Links: []prompt.Link{{Topic: prompt.Topic{Number: 2, Title: "Add --whisper", Role: prompt.Maintainer}}, {Name: "acme/docs#9"}},
+		Said: []prompt.Saying{
+			{Author: "outsider", Role: prompt.Reporter, Body: "Any script.", At: at, On: 3},
+			{Author: "maintainer", Role: prompt.Maintainer, Body: "Take Vec<u8>.", At: at, Act: prompt.Rejecting, Request: work.RequirementsRequest, About: "Shout."},
+		},
+		Omitted: 1, Dropped: []prompt.Saying{{Role: prompt.Reviewer, At: at, On: 3}},
+		Attachments: []prompt.Attachment{
+			{URL: "https://github.com/user-attachments/assets/1", Name: "1.png"},
+			{URL: "https://github.com/user-attachments/files/1/crash.log", Name: "2.txt", Start: "panic", More: true},
+			{URL: "https://example.com/2.png"},
+		},
 	}
 	testkit.Golden(t, "requirements.md", rendered(t, prompt.Requirements{
-		Project: project, Issue: issue, LastDraft: "Shout always.", SentBack: "Only with the option.",
+		Project: project, Brief: brief, LastDraft: "Shout always.", SentBack: "Only with the option.", Diagrams: []prompt.Text{"<mxGraphModel/>"},
 	}))
+	brief = prompt.Brief{
+		Repo: "acme/shop", Issue: brief.Issue, Approved: &prompt.Approved{Draft: work.Draft{Summary: "Return Promise<User>."}},
+		Said: []prompt.Saying{
+			{Act: prompt.Drafted},
+			{Author: "maintainer", Role: prompt.Maintainer, Body: "Mind the README.", At: at, Act: prompt.Approving, Request: work.RequirementsRequest},
+		},
+	}
 	round := prompt.Round{Base: "abc123", Started: true, Feedback: "want <b>HELLO</b>", Shell: true}
 	failure := &work.Failure{Command: "go test", ExitCode: 1, Tests: work.NamesOf([]string{"TestOld"}), Output: "want 2, got 3"}
 	checks := []work.CheckVerdict{
@@ -46,8 +64,7 @@ func TestIssuePrompts(t *testing.T) {
 	round.Expect(work.Verdict{Checks: checks, LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}}})
 	round.Return(work.Verdict{Result: work.CheckFailed, Checks: checks}, nil, work.NamesOf([]string{"web/lib/greet.sh"}))
 	testkit.Golden(t, "implement.md", rendered(t, prompt.Implement{
-		Project: prompt.Project{Language: "Japanese"}, Issue: prompt.Issue{Title: "Add --shout"},
-		Requirements: "Shout with the option.", ApprovalNote: "Mind the README.", Template: "## What", Subjects: "feat: greet",
+		Project: prompt.Project{Language: "Japanese"}, Brief: brief, Template: "## What", Subjects: "feat: greet",
 		Round: round,
 	}))
 }
@@ -56,9 +73,13 @@ func TestIssuePrompts(t *testing.T) {
 func fill(value reflect.Value, text prompt.Text) {
 	switch value.Kind() {
 	case reflect.Struct:
-		for _, field := range value.Fields() {
-			fill(field, text)
+		for about, field := range value.Fields() {
+			if about.IsExported() {
+				fill(field, text)
+			}
 		}
+	case reflect.Int:
+		value.SetInt(1)
 	case reflect.Slice:
 		value.Set(reflect.MakeSlice(value.Type(), 1, 1))
 		fill(value.Index(0), text)

@@ -3,12 +3,7 @@ package prompt
 // Review is the input of one part of a review.
 type Review struct {
 	Project Project
-	Pull    Issue
-	Note    Text // from the person who retried the item
-
-	// Requirements are set for factory's own pull requests.
-	Requirements Text
-	ApprovalNote Text
+	Brief   Brief
 
 	Verdict  Text // what the checks said of the head, if factory made it
 	Weakened Text // where the diff deletes or skips a test, or silences a linter
@@ -21,14 +16,19 @@ type Review struct {
 	Threads     []ReviewThread
 }
 
-// ReviewThread is an earlier finding or a conversation on some lines.
+// ReviewThread is an earlier finding, with the replies to it.
 type ReviewThread struct {
 	CommentID int64
 	Open      bool // a finding of factory's that awaits a verdict
 	Resolved  bool
-	Place     Text
-	Comments  []Comment
+	Place     Place
+	Comments  []Saying
 }
 
 // Render writes the prompt.
-func (in Review) Render() (string, error) { return render("review.md", in) }
+func (in Review) Render() (string, error) {
+	for _, thread := range in.Threads {
+		in.Brief = in.Brief.without(thread.Comments)
+	}
+	return render("review.md", in)
+}

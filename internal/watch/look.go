@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/atelier-works/factory/internal/access"
+	"github.com/atelier-works/factory/internal/brief"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
-	"github.com/atelier-works/factory/internal/post/feedback"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -39,7 +39,7 @@ func (w *Watcher) look(r *flow.Run) (flow.Ending, error) {
 	if err != nil || !newlyReady {
 		return nil, err
 	}
-	asked, refused, err := feedback.AskForReviews(r, v.client, v.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
+	asked, refused, err := post.AskForReviews(r, v.client, v.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
 	return v.announceReady(seen.Pull, asked, refused), err
 }
 
@@ -72,8 +72,9 @@ func (v visit) read(ctx context.Context) (seen sighting, err error) {
 	if row.Confirmed && seen.Pull.UpdatedAt.Equal(row.ReadAt) && seen.Events == row.EventsSeen && row.Stuck == "" {
 		return seen, nil
 	}
-	said, err := feedback.Collect(ctx, v.DB, v.client, v.Number, access.In(v.client, v.r.Config).Authorised)
-	seen.FeedbackID, seen.Dismissed = said.NewestRequest(), said.Dismissed
+	talk, err := brief.In(v.DB, v.client, v.r.Config).Pull(ctx, v.Number)
+	open := talk.Open()
+	seen.FeedbackID, seen.Dismissed = open.NewestRequest(), open.Dismissed
 	return seen, err
 }
 

@@ -52,9 +52,6 @@ func (it Item) Ref() string {
 	return fmt.Sprintf("%s#%d", it.Repo.Name, it.Number)
 }
 
-// Branch is where the work on an issue is pushed.
-func (it Item) Branch() string { return fmt.Sprintf("factory/issue-%d-wi-%d", it.Number, it.ID) }
-
 // Snapshot is the text of an issue or pull request as it was authorised.
 type Snapshot struct {
 	Title  string `json:"title"`

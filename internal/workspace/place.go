@@ -11,29 +11,36 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
-// ImagePath is where the agent finds one of the plan's images.
-func (s *Space) ImagePath(name string) string { return filepath.Join(s.dir, imagesDir, name) }
+// Briefed tells a brief where the agent finds the plan's attachments.
+func (s *Space) Briefed(b prompt.Brief) prompt.Brief {
+	b.Dir = s.file(imagesDir)
+	return b
+}
 
 // Place describes the workspace for an agent.
 func (s *Space) Place(ctx context.Context) (agent.Place, error) {
 	spec, err := s.spec(false)
 	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
-	if err != nil || len(s.plan.Images) == 0 {
+	if err != nil || len(s.plan.Attachments) == 0 {
 		return place, err
 	}
 	place.ReadDirs = []string{s.file(imagesDir)}
 	if err := os.MkdirAll(place.ReadDirs[0], 0o700); err != nil {
 		return place, err
 	}
-	for _, name := range s.plan.Images {
-		content, err := s.spaces.DB.GetImage(ctx, s.plan.Item.ID, name)
+	for _, attachment := range s.plan.Attachments {
+		if attachment.Name == "" {
+			continue
+		}
+		content, err := s.spaces.DB.GetImage(ctx, s.plan.Item.ID, attachment.Name)
 		if err != nil {
 			return place, err
 		}
-		if err := os.WriteFile(s.ImagePath(name), content, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(place.ReadDirs[0], attachment.Name), content, 0o600); err != nil {
 			return place, err
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
@@ -53,12 +54,12 @@ type tenancy struct {
 
 // Plan says which workspace is wanted.
 type Plan struct {
-	Item   work.Item
-	Suffix string // tells apart several workspaces of one item
-	Source Source
-	Branch string
-	Base   string // the commit at which setup runs, which no agent has touched
-	Images []string
+	Item        work.Item
+	Suffix      string // tells apart several workspaces of one item
+	Source      Source
+	Branch      string
+	Base        string // the commit at which setup runs, which no agent has touched
+	Attachments []prompt.Attachment
 	// Foreign marks someone else's pull request. It gets neither setup_secrets nor
 	// private submodules, and shares no tree and no cache with other work.
 	Foreign bool

@@ -34,6 +34,8 @@ type Job struct {
 	Stage    string
 	Priority int
 	Prompt   func(*workspace.Space, prompt.Round) (string, error)
+	// Issue is the number of the issue that the commit is for, or 0.
+	Issue int
 	// Prefix starts the names of the steps, so that one run can hold several loops.
 	Prefix string
 
@@ -71,8 +73,8 @@ type Reply interface {
 
 // Gist is what the loop needs of a reply.
 type Gist struct {
-	Outcome, CommitSubject string
-	KeepsBehaviour         bool
+	Outcome, CommitSubject, CommitBody string
+	KeepsBehaviour                     bool
 }
 
 // Made is how the loop ended.

@@ -12,7 +12,6 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -171,19 +170,13 @@ func (l *loop[R]) record(ctx context.Context, p progress[R], commit func(gitwt.C
 	if l.job.Merge != "" {
 		parents = append(parents, l.job.Merge)
 	}
+	name, email := cmp.Or(cfg.Git.Name, self.Name, self.Login), cmp.Or(cfg.Git.Email, self.Email)
 	made, err := commit(gitwt.CommitOptions{
-		Parents: parents, Message: l.Masker.Mask(Subject(p.Reply.Gist().CommitSubject, it)), SigningKey: l.SigningKey,
-		Name: cmp.Or(cfg.Git.Name, self.Name, self.Login), Email: cmp.Or(cfg.Git.Email, self.Email),
+		Parents: parents, Message: l.Masker.Mask(l.job.message(p.Reply.Gist(), name, email)), Name: name, Email: email, SigningKey: l.SigningKey,
 	})
 	if p.SHA = ""; err != nil || made.Unchanged {
 		return p, nil, err
 	}
 	p.SHA, p.Tree, p.Merge = made.SHA, made.TreeID, l.job.Merge
 	return l.inspect(ctx, l.mirror(), p)
-}
-
-// Subject is Claude's subject line made safe, or the item's title if there is none.
-func Subject(subject string, it work.Item) string {
-	safe := func(text string) string { return work.Shorten(markdown.DefuseLine(text), 200) }
-	return cmp.Or(safe(subject), safe(it.Snapshot.Title), "Update")
 }

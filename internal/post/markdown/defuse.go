@@ -5,6 +5,7 @@ package markdown
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -67,7 +68,7 @@ var (
 
 func defuseProse(text string) string {
 	text = autolink.ReplaceAllString(markup.DropInvisible(text), "[$1]($1)")
-	text = active.ReplaceAllStringFunc(keepOpen(text), func(found string) string {
+	text = active.ReplaceAllStringFunc(keepOpen(text, wordJoiner), func(found string) string {
 		switch found {
 		case `\\`, "&lt;", "&gt;", "&amp;", "&quot;", "&#96;":
 			return found
@@ -119,13 +120,20 @@ var closing = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)((?:\b|_)(?:` + strings.Join(keywords, "|") + `))(` + gap + `(?:` + reference + `))`)
 })
 
-// keepOpen turns "fixes #1" into "fixes issue #1", which links and does not close.
-func keepOpen(text string) string {
+// KeepOpen turns "fixes #1" into "fixes issue #1", which links and does not close.
+func KeepOpen(text string) string { return keepOpen(text, " issue") }
+
+// keepOpen puts inScope after a keyword that is the type of a conventional subject, as in fix(#1).
+func keepOpen(text, inScope string) string {
 	var out strings.Builder
 	// The search goes on from the keyword, since a reference can hold another.
 	for match := closing().FindStringSubmatchIndex(text); match != nil; match = closing().FindStringSubmatchIndex(text) {
-		out.WriteString(text[:match[3]] + " issue")
-		text = text[match[3]:]
+		out.WriteString(text[:match[3]])
+		if text = text[match[3]:]; strings.HasPrefix(text, "(#") {
+			out.WriteString(inScope)
+		} else {
+			out.WriteString(" issue")
+		}
 	}
 	return out.String() + text
 }
@@ -133,11 +141,22 @@ func keepOpen(text string) string {
 var skipsCI = regexp.MustCompile(`(?i)\[\s*((?:skip|no)[ _-]*(?:ci|actions)|(?:ci|actions)[ _-]*skip)\s*\]|` +
 	`\*\*\*(no_ci)\*\*\*|(skip-checks)\s*:`)
 
-// DefuseLine returns one line of plain text for a title or a commit's subject,
-// which cannot mention anyone, close an issue, hold a marker or skip CI.
+// DefuseLine returns one line of plain text, which cannot mention anyone, close an issue, hold a marker or skip CI.
 func DefuseLine(text string) string {
 	text = strings.Join(strings.Fields(markup.PlainLines(text)), " ")
 	text = strings.Join(strings.Fields(markup.DropInvisible(text)), " ")
 	text = strings.ReplaceAll(skipsCI.ReplaceAllString(text, "($1$2$3)"), "<!--", "<! --")
-	return partMentions(keepOpen(text), " ")
+	return partMentions(KeepOpen(text), " ")
+}
+
+var conventionalScope = regexp.MustCompile(`^\s*(\w+\((?:@[\w.-]+/[\w.-]+|#(\d+))\)!?:) (.*)$`)
+
+// DefuseTitle is DefuseLine for a title or a commit's subject. It keeps a
+// conventional scope that is a package, as in feat(@acme/ui), or the work's own issue.
+func DefuseTitle(text string, issue int) string {
+	parts := conventionalScope.FindStringSubmatch(text)
+	if parts == nil || parts[2] != "" && parts[2] != strconv.Itoa(issue) {
+		return DefuseLine(text)
+	}
+	return strings.TrimSpace(parts[1] + " " + DefuseLine(parts[3]))
 }

@@ -2,6 +2,7 @@ package github
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,6 +25,14 @@ func (s *Server) Attach(contentType string, content []byte) string {
 	id := strings.ToLower(rand.Text())
 	s.attachments[attachmentPath+id] = attachment{contentType, slices.Clone(content)}
 	return s.URL + attachmentPath + id
+}
+
+// AttachFile is Attach for a file that is no picture, which keeps its name.
+func (s *Server) AttachFile(name string, content []byte) string {
+	defer s.lock()()
+	path := fmt.Sprintf("/user-attachments/files/%d/%s", len(s.attachments)+1, name)
+	s.attachments[path] = attachment{"application/octet-stream", slices.Clone(content)}
+	return s.URL + path
 }
 
 func (s *Server) serveDownload(c *call) {

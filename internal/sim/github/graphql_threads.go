@@ -6,11 +6,13 @@ import (
 )
 
 type threadNode struct {
-	Typename, ID, Path     string
-	IsResolved, IsOutdated bool
-	Line                   *int
-	OriginalLine           int
-	Comments               resolver[pageArgs, connection[commentNode]]
+	Typename, ID, Path           string
+	IsResolved, IsOutdated       bool
+	Line                         *int
+	OriginalLine                 int
+	StartLine, OriginalStartLine *int
+	DiffSide                     string
+	Comments                     resolver[pageArgs, connection[commentNode]]
 }
 
 func (t *thread) node() threadNode {
@@ -18,21 +20,22 @@ func (t *thread) node() threadNode {
 		Typename: "PullRequestReviewThread", ID: t.nodeID(), Path: t.anchor.Path,
 		IsResolved: t.resolvedBy != nil, IsOutdated: t.outdated,
 		Line: orNull(t.current(t.anchor.Line)), OriginalLine: t.anchor.Line,
+		StartLine: orNull(t.current(t.anchor.StartLine)), OriginalStartLine: orNull(t.anchor.StartLine), DiffSide: t.anchor.Side,
 		Comments: listOf(t.comments, (*reviewComment).node),
 	}
 }
 
 type commentNode struct {
-	FullDatabaseID, State, Body, URL string
-	Author                           *actorNode
-	CreatedAt, UpdatedAt             time.Time
-	PullRequestReview                struct{ FullDatabaseID string }
+	FullDatabaseID, State, Body, URL, DiffHunk string
+	Author                                     *actorNode
+	CreatedAt, UpdatedAt                       time.Time
+	PullRequestReview                          struct{ FullDatabaseID string }
 }
 
 func (c *reviewComment) node() commentNode {
 	n := commentNode{
 		FullDatabaseID: strconv.FormatInt(c.id, 10), State: "SUBMITTED", Body: c.text.body, URL: c.threadURL(),
-		Author: c.author.node(), CreatedAt: c.text.created, UpdatedAt: c.text.updated(),
+		Author: c.author.node(), CreatedAt: c.text.created, UpdatedAt: c.text.updated(), DiffHunk: c.thread.hunk,
 	}
 	n.PullRequestReview.FullDatabaseID = strconv.FormatInt(c.review.id, 10)
 	if c.review.state == pending {

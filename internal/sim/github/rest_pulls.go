@@ -57,6 +57,19 @@ func createPull(c *call) reply {
 	return created(p.detailJSON(nil))
 }
 
+func updatePull(c *call) reply {
+	var in struct{ Body string }
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	if p := checkText("PullRequest", "body", in.Body, 0, maxBody); p != nil {
+		return invalid(p)
+	}
+	c.issue.text.replace(c.issue.author, c.token.user, in.Body)
+	c.issue.touch()
+	return ok(c.issue.pull.detailJSON(nil))
+}
+
 func listReviews(c *call) reply {
 	reviews := filtered(c.issue.pull.reviews, func(r *review) bool { return r.visibleTo(c.token.user) })
 	return ok(page(c, reviews, (*review).json))

@@ -62,6 +62,7 @@ func restRoutes() []route {
 		on(RouteCreatePull, Read, createPull),
 		on("DELETE "+repo+"/pulls/comments/{comment_id}", Read, deleteReviewComment),
 		on(RouteGetPull, Read, getPull),
+		on(RouteUpdatePull, Write, updatePull),
 		on("GET "+pull+"/reviews", Read, listReviews),
 		on(RouteCreateReview, Read, createReview),
 		on(RouteReply, Read, createReply),

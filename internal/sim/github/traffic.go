@@ -20,6 +20,7 @@ const (
 	RouteRemoveLabel   = "DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}"
 	RouteCreatePull    = "POST /repos/{owner}/{repo}/pulls"
 	RouteGetPull       = "GET /repos/{owner}/{repo}/pulls/{pull_number}"
+	RouteUpdatePull    = "PATCH /repos/{owner}/{repo}/pulls/{pull_number}"
 	RouteCreateReview  = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews"
 	RouteReply         = "POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies"
 	RouteGraphQL       = "graphql"

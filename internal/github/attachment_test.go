@@ -41,7 +41,7 @@ func TestIsAttachment(t *testing.T) {
 		"https://github-production-user-asset-6210df.s3.amazonaws.com/7/a.png": true,
 		"https://github-production-user-asset-mine.s3.amazonaws.com/7/a.png":   false,
 	} {
-		equal(t, address, public.imageStore(must(url.Parse(address))(t)), want)
+		equal(t, address, public.attachmentStore(must(url.Parse(address))(t)), want)
 	}
 }
 
@@ -50,13 +50,13 @@ func TestImagesAreTypedByTheirBytes(t *testing.T) {
 	for format, content := range map[string]string{
 		"png": png, "jpeg": "\xff\xd8\xff\xe0", "gif": "GIF89a", "webp": "RIFF\x00\x00\x00\x00WEBPVP8 ",
 	} {
-		got := must(w.client.Image(t.Context(), w.Attach("text/plain", []byte(content))))(t)
-		equal(t, format, got, Image{Format: format, Data: []byte(content)})
+		got := must(w.client.Attachment(t.Context(), w.Attach("text/plain", []byte(content))))(t)
+		equal(t, format, got, Attachment{Format: format, Data: []byte(content)})
 	}
-	for _, content := range []string{"<html>", "<svg/>", "png", "", png + strings.Repeat("x", maxImageSize)} {
-		wantIs(t, errorOf(w.client.Image(t.Context(), w.Attach("image/png", []byte(content)))), ErrNotImage)
+	for _, content := range []string{"<html>", "<svg/>", "png", "", png + strings.Repeat("x", maxAttachmentSize)} {
+		wantIs(t, errorOf(w.client.Attachment(t.Context(), w.Attach("image/png", []byte(content)))), ErrUnusable)
 	}
-	wantIs(t, errorOf(w.client.Image(t.Context(), w.URL+"/user-attachments/assets/dead")), ErrNotFound)
+	wantIs(t, errorOf(w.client.Attachment(t.Context(), w.URL+"/user-attachments/assets/dead")), ErrNotFound)
 }
 
 func TestImagesComeFromGitHubAlone(t *testing.T) {
@@ -64,9 +64,9 @@ func TestImagesComeFromGitHubAlone(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("contacted") }))
 	defer other.Close()
 	elsewhere := other.URL + "/user-attachments/assets/1"
-	wantIs(t, errorOf(w.client.Image(t.Context(), elsewhere)), ErrNotImage)
+	wantIs(t, errorOf(w.client.Attachment(t.Context(), elsewhere)), ErrUnusable)
 	w.failNth(1, sim.Fault{Status: 302, Header: header("Location", elsewhere)})
-	wantIs(t, errorOf(w.client.Image(t.Context(), w.Attach("image/png", []byte(png)))), ErrNotImage)
+	wantIs(t, errorOf(w.client.Attachment(t.Context(), w.Attach("image/png", []byte(png)))), ErrUnusable)
 }
 
 func TestDownloadsSendNoTokenAlongARedirect(t *testing.T) {
@@ -82,7 +82,7 @@ func TestDownloadsSendNoTokenAlongARedirect(t *testing.T) {
 	}))
 	defer server.Close()
 	client := must(New(Options{URL: server.URL, Token: secret.New("made-up")}))(t).Repo(1, "acme/shop")
-	equal(t, "format", must(client.Image(t.Context(), server.URL+"/user-attachments/assets/1"))(t).Format, "png")
+	equal(t, "format", must(client.Attachment(t.Context(), server.URL+"/user-attachments/assets/1"))(t).Format, "png")
 	equal(t, "log", must(client.JobLog(t.Context(), 1, 3))(t), "end")
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/atelier-works/factory/internal/prompt"
 )
 
-func TestImageURLsListsVisibleImagesOnce(t *testing.T) {
-	got := prompt.ImageURLs(`![a](https://example.com/a(1).png "t") ![b][ref] ![a](https://example.com/a(1).png)
+func TestAttachmentURLsListsVisibleImagesOnce(t *testing.T) {
+	got := prompt.AttachmentURLs(`![a](https://example.com/a(1).png "t") ![b][ref] ![a](https://example.com/a(1).png)
 <img width=10 alt="c" src='https://example.com/c?x=1&amp;y=2' />
 See https://github.com/user-attachments/assets/12-ab. [A page](https://example.com/page) ![local](file.png)
 <!-- ![](https://example.com/hidden.png) --> <img hidden src="https://example.com/hidden.png">
@@ -21,6 +21,6 @@ See https://github.com/user-attachments/assets/12-ab. [A page](https://example.c
 		"https://github.com/user-attachments/assets/12-ab",
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("ImageURLs = %q, want %q", got, want)
+		t.Errorf("AttachmentURLs = %q, want %q", got, want)
 	}
 }

@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/brief"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// answer is the steps that reply: once in each thread, and in one comment to all the rest. It returns
+// the pieces that it answered. One that Claude passed over gets no reply, and so stays open.
+func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict) (answered []brief.Piece, err error) {
+	var ids []int64
+	var sections []string
+	for _, piece := range pieces {
+		at := slices.IndexFunc(reply.Replies, func(d fixDisposal) bool { return d.CommentID == piece.ID })
+		if at < 0 {
+			continue
+		}
+		disposal := reply.Replies[at]
+		if piece.Answered && disposal.proposes() { // an earlier round may have proposed it
+			disposal.Decision = decidedSkipped
+		}
+		if disposal.proposes() {
+			if err := p.propose(piece, disposal); err != nil {
+				return nil, err
+			}
+		}
+		if answered = append(answered, piece); piece.ThreadID == 0 {
+			ids = append(ids, piece.ID)
+			sections = append(sections, post.Blocks(fmt.Sprintf("On [%s](%s):", nameOf(piece), piece.URL), disposal.text(verdict)))
+		} else if err := p.answerInThread(piece, disposal.text(verdict)); err != nil {
+			return nil, err
+		}
+	}
+	if len(ids) > 0 {
+		_, err = p.Poster.Comment(p.r, p.it, post.AnswerKind(ids...), strings.Join(sections, "\n\n---\n\n"))
+	}
+	return answered, err
+}
+
+func nameOf(piece brief.Piece) string {
+	switch {
+	case piece.Finding != "":
+		return "the findings in factory's review"
+	case piece.Review:
+		return "the review by `" + piece.Author.Login + "`"
+	}
+	return "the comment by `" + piece.Author.Login + "`"
+}
+
+// answerInThread lets pass a thread that was deleted meanwhile. Whatever else
+// answers 404 leaves the piece unanswered, and so loses nothing.
+func (p pass) answerInThread(piece brief.Piece, text string) error {
+	_, err := p.Poster.InThread(p.r, p.it, post.AnswerKind(piece.ID), piece.ThreadID, text)
+	if failure, failed := errors.AsType[*flow.Failure](err); failed && strings.Contains(failure.Message, github.ErrNotFound.Error()) {
+		p.r.Log.Warn("A thread is gone, and got no reply", "thread", piece.URL)
+		return nil
+	}
+	return err
+}
+
+func (d fixDisposal) proposes() bool {
+	return d.Decision == decidedIssue && strings.TrimSpace(d.Proposal.Title) != ""
+}
+
+// text opens with what the daemon knows to have happened, whatever Claude claims.
+func (d fixDisposal) text(verdict work.Verdict) string {
+	lead, caveats := "**Not changed.**", ""
+	switch {
+	case d.Decision == decidedFixed && verdict.SHA != "":
+		lead, caveats = "**Fixed** in "+verdict.SHA+".", post.Caveats(leftOpen, &verdict)
+	case d.proposes():
+		lead = "**Not changed here.** It is proposed as a new issue, which is filed once a maintainer approves."
+	}
+	return post.Blocks(lead, markdown.Defuse(work.Shorten(d.Body, 4000)), caveats)
+}
+
+func (p pass) propose(piece brief.Piece, disposal fixDisposal) error {
+	key := fmt.Sprintf("proposal-%d", piece.ID)
+	_, err := flow.Commit(p.r, key, func(ctx context.Context, tx *db.Tx) (bool, error) {
+		request, err := work.Proposal{
+			Repo: p.it.Repo, Title: disposal.Proposal.Title, Body: disposal.Proposal.Body,
+			Origin: piece.URL, PullNumber: p.it.Number, ThreadID: piece.ThreadID,
+		}.Request(key)
+		if err != nil {
+			return false, err
+		}
+		return true, p.Items.Ask(ctx, tx, p.it, request)
+	})
+	return err
+}

@@ -1,0 +1,72 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// news is what a fix or a repair changes in a description. What is zero stays as it was.
+type news struct {
+	Summary  string
+	Criteria []string
+	Evidence []work.Evidence
+	Verdict  work.Verdict
+}
+
+// describe is the steps that bring factory's own part of the description up to date.
+// The commit stands even if GitHub refuses that, and the sentence that it returns then says so.
+func (p pass) describe(change news) (trouble string, err error) {
+	if p.Approved == nil { // a person's description is theirs
+		return "", nil
+	}
+	type rewrite struct {
+		ItemID int64  `json:"item_id"` // the issue's
+		Old    string `json:"old"`
+		New    string `json:"new"`
+	}
+	text, err := flow.Commit(p.r, p.prefix+"description", func(ctx context.Context, tx *db.Tx) (rewrite, error) {
+		row, err := tx.IssueBehindPull(ctx, p.it.Repo.ID, p.it.Number)
+		if err != nil {
+			return rewrite{}, err
+		}
+		issue := row.Work()
+		stored, err := tx.GetDescription(ctx, issue.ID)
+		if db.Missing(err) { // release 1 opened it
+			stored.Description.Meet(p.Approved.Draft.AcceptanceCriteria, nil)
+			stored.Written = p.Poster.Description(issue, stored.Description)
+		} else if err != nil {
+			return rewrite{}, err
+		}
+		change.apply(&stored.Description)
+		next := rewrite{ItemID: issue.ID, Old: stored.Written, New: p.Poster.Description(issue, stored.Description)}
+		return next, tx.SaveDescription(ctx, issue.ID, stored.Description, stored.Written)
+	})
+	if err != nil || text.New == text.Old {
+		return "", err
+	}
+	if err := p.Poster.Redescribe(p.r, p.it, text.Old, text.New); flow.IsWait(err) {
+		return "", err
+	} else if err != nil {
+		return post.Blocks("The description is out of date, since GitHub refused the new one.", work.Sentence(err.Error())), nil
+	}
+	_, err = flow.Commit(p.r, p.prefix+"described", func(ctx context.Context, tx *db.Tx) (bool, error) {
+		return true, tx.MarkDescribed(ctx, text.ItemID, text.New)
+	})
+	return "", err
+}
+
+func (n news) apply(d *work.Description) {
+	d.Summary = cmp.Or(strings.TrimSpace(n.Summary), d.Summary)
+	if len(n.Criteria) == 0 {
+		n.Criteria = d.Wording()
+	}
+	if d.Meet(n.Criteria, n.Evidence); n.Verdict.SHA != "" {
+		d.Verified(n.Verdict)
+	}
+}

@@ -1,0 +1,88 @@
+package post
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Description is the whole post that describes an issue's pull request.
+func (p *Poster) Description(issue work.Item, d work.Description) string {
+	return p.Body(issue, string(issue.Kind), description(d))
+}
+
+// Redescribe is a step that changes factory's part of a pull request's description from old to
+// next, and leaves what people have written there.
+func (p *Poster) Redescribe(r *flow.Run, it work.Item, old, next string) error {
+	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	var body string
+	_, err := Once(r, "describe", Write[bool]{
+		Repo: repo, Idempotent: true,
+		Look: func(ctx context.Context) (bool, bool, error) {
+			pull, err := repo.Pull(ctx, it.Number)
+			var changed bool
+			body, changed = markdown.Rewrite(pull.Body, old, next)
+			return true, !changed || !pull.Open, err
+		},
+		Send: func(ctx context.Context) (bool, error) { return true, repo.Describe(ctx, it.Number, body) },
+	})
+	return err
+}
+
+func description(d work.Description) string {
+	// First, so that it survives in a description that is cut.
+	blocks := []string{fmt.Sprintf("Closes #%d.", d.Issue), markdown.Defuse(work.Shorten(d.Summary, 40000))}
+	if d.Issue != 0 || d.Amended {
+		blocks = append(blocks, markdown.Defuse(criteria(d)))
+	}
+	for _, proof := range d.Proofs {
+		lead := "**Proof.** "
+		if len(d.Proofs) > 1 || proof.SHA != d.Verdict.SHA {
+			lead = fmt.Sprintf("**Proof of %.7s.** ", proof.SHA)
+		}
+		blocks = append(blocks, markdown.Defuse(lead+proof.Sentence()))
+	}
+	if d.Verdict.SHA != "" {
+		blocks = append(blocks, "## Checks", Checks(d.Verdict))
+	}
+	if d.Issue == 0 {
+		if blocks[0] = ""; Blocks(blocks...) != "" {
+			blocks[0] = "# Since this was opened\n\nWhere the text above differs from this, it is out of date."
+		}
+	}
+	return Blocks(blocks...)
+}
+
+var heading = regexp.MustCompile(`(?m)^#{1,6} .+$`)
+
+// WithinTemplate returns a summary that follows the repository's template. Claude
+// is asked to fill it in; a summary that does not goes under its first heading.
+func WithinTemplate(template, summary string) string {
+	first := heading.FindStringIndex(template)
+	if first == nil || strings.Contains(summary, strings.TrimSpace(template[first[0]:first[1]])) {
+		return summary
+	}
+	return Blocks(template[:first[1]], summary, template[first[1]:])
+}
+
+// criteria lists every criterion, so that one without evidence stands out.
+// None is ticked, since the evidence may say that it could not be verified.
+func criteria(d work.Description) string {
+	var list strings.Builder
+	for _, entry := range d.Criteria {
+		fmt.Fprintf(&list, "- %s\n  - %s\n", work.Line(entry.Criterion), cmp.Or(work.Line(entry.How), "**No evidence was given.**"))
+	}
+	switch {
+	case list.Len() == 0:
+		return ""
+	case d.Amended:
+		return Blocks("## Acceptance criteria", "These differ from the approved draft's, to follow what a maintainer has said since.", list.String())
+	}
+	return Blocks("## Acceptance criteria", list.String())
+}

@@ -1,0 +1,69 @@
+package work
+
+import (
+	"slices"
+	"strings"
+)
+
+// Description is factory's own part of a pull request's description.
+type Description struct {
+	Issue    int        `json:"issue"` // 0 if an earlier release opened it, whose text stays above this
+	Summary  string     `json:"summary"`
+	Criteria []Evidence `json:"criteria"`
+	Amended  bool       `json:"amended"` // the criteria are no longer the approved draft's
+	Proofs   []ProofOf  `json:"proofs"`
+	Verdict  Verdict    `json:"verdict"` // of factory's newest commit
+}
+
+// ProofOf is the proof of one commit.
+type ProofOf struct {
+	Proof
+	SHA string `json:"sha"`
+}
+
+// Wording lists the criteria without their evidence.
+func (d Description) Wording() (criteria []string) {
+	for _, entry := range d.Criteria {
+		criteria = append(criteria, entry.Criterion)
+	}
+	return criteria
+}
+
+// Meet sets the criteria, and the evidence for them. One that is worded as before keeps what it had, unless there is newer.
+func (d *Description) Meet(criteria []string, evidence []Evidence) {
+	before := d.Criteria
+	d.Amended = d.Amended || len(before) > 0 && !slices.EqualFunc(d.Wording(), criteria, sameWords)
+	d.Criteria = make([]Evidence, len(criteria))
+	for i, criterion := range criteria {
+		d.Criteria[i].Criterion = criterion
+		same := func(entry Evidence) bool { return sameWords(entry.Criterion, criterion) }
+		if at := slices.IndexFunc(evidence, same); at >= 0 {
+			d.Criteria[i].How = evidence[at].How
+		} else if len(evidence) == len(criteria) && !slices.ContainsFunc(criteria, func(c string) bool { return sameWords(c, evidence[i].Criterion) }) {
+			d.Criteria[i].How = evidence[i].How // it was reworded
+		} else if at := slices.IndexFunc(before, same); at >= 0 {
+			d.Criteria[i].How = before[at].How
+		}
+	}
+}
+
+// Verified records a commit's verdict. An earlier commit's proof stays if it was tried.
+func (d *Description) Verified(verdict Verdict) {
+	d.Verdict = verdict
+	d.Proofs = slices.DeleteFunc(d.Proofs, func(p ProofOf) bool { return p.SHA == verdict.SHA || p.Result != Proven && p.Result != NotProven })
+	if verdict.Proof.Result != "" {
+		d.Proofs = append(d.Proofs, ProofOf{Proof: verdict.Proof, SHA: verdict.SHA})
+	}
+}
+
+// sameWords overlooks case, spacing, a list's number and a full stop.
+func sameWords(a, b string) bool {
+	plain := func(text string) string {
+		text = strings.TrimSuffix(strings.ToLower(Line(text)), ".")
+		if number, rest, found := strings.Cut(text, ". "); found && strings.Trim(number, "0123456789") == "" {
+			return rest
+		}
+		return text
+	}
+	return plain(a) == plain(b)
+}
