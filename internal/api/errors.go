@@ -53,9 +53,9 @@ func (a *API) problemOf(err error) *problem {
 	}
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
 		if refusal.Code == "invalid" {
-			return &problem{http.StatusBadRequest, refusal.Code, refusal.Message}
+			return &problem{http.StatusBadRequest, refusal.Code, refusal.Error()}
 		}
-		return &problem{http.StatusConflict, refusal.Code, refusal.Message}
+		return &problem{http.StatusConflict, refusal.Code, refusal.Error()}
 	}
 	_, rateLimited := errors.AsType[*github.RateLimitError](err)
 	switch {

@@ -152,10 +152,10 @@ func (a *Approvals) refuseCommand(
 	if err := tx.RefuseCommand(ctx, comment.ID, request.ID); err != nil {
 		return err
 	}
-	if err := a.Items.Remark(ctx, tx, it.ID, title+": "+refusal.Message); err != nil {
+	if err := a.Items.Remark(ctx, tx, it.ID, title+": "+refusal.Error()); err != nil {
 		return err
 	}
 	return a.Notifier.Send(ctx, tx, notify.Message{
-		Event: notify.CommandRefused, Tone: notify.Bad, Title: title, Text: refusal.Message, URL: comment.URL, Ping: comment.Author.Login, ItemID: it.ID,
+		Event: notify.CommandRefused, Tone: notify.Bad, Title: title, Text: refusal.Error(), URL: comment.URL, Ping: comment.Author.Login, ItemID: it.ID,
 	})
 }

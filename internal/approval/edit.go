@@ -27,8 +27,10 @@ func (a *Approvals) checkUnchanged(ctx context.Context, itemID int64) error {
 	if err != nil || edit == "" {
 		return err
 	}
-	return work.Refuse("issue_changed", fmt.Sprintf(
-		"%s was edited after it was claimed; label it again for a new draft, or undo the edit\n%s", it.Ref(), work.Shorten(edit, 20000)))
+	return &work.Refusal{
+		Code: "issue_changed", Diff: work.Shorten(edit, 20000),
+		Message: it.Ref() + " was edited after it was claimed; label it again for a new draft, or undo the edit",
+	}
 }
 
 // Edit reads the issue again and returns how it differs from the item's snapshot, as a diff.

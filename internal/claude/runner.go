@@ -15,6 +15,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // CredentialKind says how a credential is presented to the API.
@@ -85,8 +86,8 @@ func Find(command string) (string, error) {
 		path, err = filepath.EvalSymlinks(path)
 	}
 	if err != nil {
-		return "", fmt.Errorf("find Claude Code: %w; install it with "+
-			"`npm install -g @anthropic-ai/claude-code`, or set claude.command to its path", err)
+		return "", work.WithRemedy(fmt.Errorf("find Claude Code: %w", err),
+			"install it with `npm install -g @anthropic-ai/claude-code`, or set claude.command to its path")
 	}
 	return path, nil
 }

@@ -117,8 +117,7 @@ func (c *Console) problemOf(err error) *problem {
 		return p
 	}
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
-		sentence, _, _ := strings.Cut(refusal.Message, "\n") // a diff may follow, which the page shows better
-		return &problem{http.StatusConflict, c.Masker.Mask(work.Sentence(sentence))}
+		return &problem{http.StatusConflict, c.Masker.Mask(work.Sentence(refusal.Message))}
 	}
 	switch {
 	case db.Missing(err):

@@ -18,6 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // SetupError is something missing from the operator's config or environment.
@@ -37,9 +38,8 @@ func (o Options) modelCredential() (claude.Credential, error) {
 	case !o.Secrets.AnthropicAPIKey.IsZero():
 		return claude.Credential{Kind: claude.APIKey, Value: o.Secrets.AnthropicAPIKey}, nil
 	}
-	return claude.Credential{}, &SetupError{
-		"no Claude credential; set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`",
-	}
+	return claude.Credential{}, work.WithRemedy(&SetupError{"no Claude credential"},
+		"set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`")
 }
 
 // openOutside reaches GitHub, the sandbox and the database side by side, since each takes a moment.
@@ -83,11 +83,12 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 		opts.Token = config.GHToken(ctx, cfg.GitHub.URL)
 	}
 	if opts.Token.IsZero() && opts.AppKey.IsZero() && !covered {
-		return nil, &SetupError{"no GitHub credential; set GITHUB_TOKEN, or sign in with `gh auth login`"}
+		return nil, work.WithRemedy(&SetupError{"no GitHub credential"}, "set GITHUB_TOKEN, or sign in with `gh auth login`")
 	}
 	hub, err := github.New(opts)
 	if err != nil {
-		return nil, &SetupError{err.Error()}
+		cause, remedy := work.CauseAndRemedy(err)
+		return nil, work.WithRemedy(&SetupError{cause}, remedy)
 	}
 	return hub, nil
 }

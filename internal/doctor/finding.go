@@ -2,7 +2,8 @@ package doctor
 
 import (
 	"cmp"
-	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Status is how a check came out.
@@ -40,8 +41,8 @@ func failed(detail, remedy string) Verdict {
 	return Verdict{Status: Failed, Detail: detail, Remedy: remedy}
 }
 
-// failedWith splits an error of the form "cause; remedy". One that names no remedy gets the given one.
+// failedWith gives an error that has no remedy of its own the given one.
 func failedWith(err error, remedy string) Verdict {
-	cause, own, _ := strings.Cut(err.Error(), "; ")
+	cause, own := work.CauseAndRemedy(err)
 	return failed(cause, cmp.Or(own, remedy))
 }

@@ -55,11 +55,7 @@ func (e *exam) postgres(ctx context.Context) Verdict {
 	}
 	programs, err := embedded.Installed(e.PostgresDir)
 	if err != nil {
-		text := err.Error() // "cause: remedy"
-		if at := strings.LastIndex(text, ": "); at >= 0 {
-			return failed(text[:at], text[at+2:])
-		}
-		return failed(text, "install PostgreSQL, or set FACTORY_DATABASE_URL")
+		return failedWith(err, "install PostgreSQL, or set FACTORY_DATABASE_URL")
 	}
 	return ok(fmt.Sprintf("version %d in %s, for a private database", programs.Major, programs.Dir))
 }
@@ -136,8 +132,7 @@ func (e *exam) sandbox(ctx context.Context, scratch string) Verdict {
 	if box.Mode() == sandbox.Bubblewrap {
 		return ok(box.Describe())
 	}
-	detail, remedy, _ := strings.Cut(box.Describe(), "; ")
-	verdict := warning(detail, remedy)
+	verdict := warning(box.Shortfall())
 	verdict.Output = strings.Join(box.Rejected(), "\n")
 	return verdict
 }

@@ -12,6 +12,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // leastLife is what a token must have left, so that it outlasts a slow push.
@@ -32,7 +33,7 @@ func newApp(h *Hub, id int64, key secret.Value) (*app, error) {
 	via := &route{hub: h, key: &credential{presigned: true}, uncached: true}
 	signer, err := ghinstallation.NewAppsTransport(via, id, []byte(key.Reveal()))
 	if err != nil {
-		return nil, errors.New("FACTORY_GITHUB_APP_KEY is not an RSA key in PEM form; generate one in the App's settings")
+		return nil, work.WithRemedy(errors.New("FACTORY_GITHUB_APP_KEY is not an RSA key in PEM form"), "generate one in the App's settings")
 	}
 	signer.BaseURL = strings.TrimSuffix(h.api.String(), "/")
 	return &app{hub: h, route: via, signer: signer}, nil

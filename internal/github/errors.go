@@ -7,38 +7,42 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // refusal is an answer of GitHub's that carries nothing but its meaning.
-type refusal string
+type refusal struct{ error }
 
-func (r refusal) Error() string { return string(r) }
+func refuse(cause, remedy string) error { return refusal{work.WithRemedy(errors.New(cause), remedy)} }
+
+func (r refusal) Unwrap() error { return r.error }
 
 // Errors to test for with errors.Is.
-const (
+var (
 	// ErrTokenRefused is a 401.
-	ErrTokenRefused refusal = "GitHub refused the credential; it has expired or was revoked, so replace it"
+	ErrTokenRefused = refuse("GitHub refused the credential", "it has expired or was revoked, so replace it")
 	// ErrNoToken means that no credential covers the repository's owner.
-	ErrNoToken refusal = "no GitHub credential; set GITHUB_TOKEN, give the owner a token_env or install the App"
+	ErrNoToken = refuse("no GitHub credential", "set GITHUB_TOKEN, give the owner a token_env or install the App")
 	// ErrNotFound is a 404, which GitHub also answers for what a token may not see.
-	ErrNotFound refusal = "not found on GitHub; check that it exists and that the token can see it"
+	ErrNotFound = refuse("not found on GitHub", "check that it exists and that the token can see it")
 	// ErrGone means that an issue was deleted or transferred, that issues are
 	// turned off, or that a log has expired.
-	ErrGone refusal = "deleted or moved on GitHub"
+	ErrGone = refuse("deleted or moved on GitHub", "")
 	// ErrArchived means that the repository takes no writes.
-	ErrArchived refusal = "the repository is archived; unarchive it or stop watching it"
+	ErrArchived = refuse("the repository is archived", "unarchive it or stop watching it")
 	// ErrLabelAbsent means that the label to remove was gone already.
-	ErrLabelAbsent refusal = "the label is not there"
+	ErrLabelAbsent = refuse("the label is not there", "")
 	// ErrLabelExists means that the label to create is there already.
-	ErrLabelExists refusal = "the label exists already"
+	ErrLabelExists = refuse("the label exists already", "")
 	// ErrPullExists means that the branch has an open pull request already.
-	ErrPullExists refusal = "the branch has a pull request already"
+	ErrPullExists = refuse("the branch has a pull request already", "")
 	// ErrNoCommits means that the branch adds nothing to its base.
-	ErrNoCommits refusal = "the branch has no commits that its base lacks"
+	ErrNoCommits = refuse("the branch has no commits that its base lacks", "")
 	// ErrNotForApps means that GitHub offers the call to personal tokens only.
-	ErrNotForApps refusal = "GitHub does not offer this to an App"
+	ErrNotForApps = refuse("GitHub does not offer this to an App", "")
 	// ErrUnusable means that a URL is not GitHub's, or holds neither an image nor text.
-	ErrUnusable refusal = "not a usable attachment"
+	ErrUnusable = refuse("not a usable attachment", "")
 )
 
 // UnavailableError is a fault of GitHub or of the way there: a 5xx, a network
@@ -96,11 +100,15 @@ type ForbiddenError struct {
 	Permissions string
 }
 
-func (e *ForbiddenError) Error() string {
-	if e.Permissions == "" {
-		return fmt.Sprintf("GitHub forbids it (%s); check the token's permissions", e.Message)
+func (e *ForbiddenError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the cause with its remedy.
+func (e *ForbiddenError) Unwrap() error {
+	remedy := "check the token's permissions"
+	if e.Permissions != "" {
+		remedy = "grant the token " + e.Permissions
 	}
-	return fmt.Sprintf("GitHub forbids it (%s); grant the token %s", e.Message, e.Permissions)
+	return work.WithRemedy(fmt.Errorf("GitHub forbids it (%s)", e.Message), remedy)
 }
 
 // InvalidError says that GitHub rejected the request itself, usually with 422.

@@ -15,6 +15,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const maxAnswer = 32 << 20
@@ -89,7 +90,7 @@ func (r *route) send(req *http.Request) (*http.Response, error) {
 	if r.repo != nil && !r.graph && strings.Contains(address.Path, "/issues/") {
 		return nil, fmt.Errorf("%w (transferred to another repository)", ErrGone)
 	}
-	return nil, &UnavailableError{Err: errors.New("redirected elsewhere; check github.url")}
+	return nil, &UnavailableError{Err: work.WithRemedy(errors.New("redirected elsewhere"), "check github.url")}
 }
 
 func moved(status int) bool {

@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Faults of the environment: wait, then do the same again.
 var (
 	ErrUnavailable = errors.New("the remote is unavailable")
-	ErrDiskFull    = errors.New("the disk is full; free some space in the state directory")
+	ErrDiskFull    = work.WithRemedy(errors.New("the disk is full"), "free some space in the state directory")
 	ErrDamaged     = errors.New("the mirror is damaged; the next fetch rebuilds it")
 )
 
 // What is absent or out of bounds.
 var (
-	ErrAccess    = errors.New("the repository was not found or access was refused; check the token's permissions")
-	ErrEmpty     = errors.New("the repository is empty; push a first commit")
+	ErrAccess    = work.WithRemedy(errors.New("the repository was not found or access was refused"), "check the token's permissions")
+	ErrEmpty     = work.WithRemedy(errors.New("the repository is empty"), "push a first commit")
 	ErrNoBranch  = errors.New("no such branch")
 	ErrNoCommit  = errors.New("no such commit")
 	ErrNoFile    = errors.New("no such file")
@@ -31,7 +33,7 @@ var (
 var (
 	ErrMoved         = errors.New("the branch moved; start again from its head")
 	ErrRules         = errors.New("the repository's rules refuse the push")
-	ErrArchived      = errors.New("the repository is archived; unarchive it to allow pushes")
+	ErrArchived      = work.WithRemedy(errors.New("the repository is archived"), "unarchive it to allow pushes")
 	ErrDefaultBranch = errors.New("factory never pushes to a default branch")
 	ErrNotDescendant = errors.New("the commit does not descend from the branch's head, and factory never rewrites history")
 )

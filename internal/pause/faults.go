@@ -121,7 +121,7 @@ func stopFor(err error) error {
 		return &work.Stop{Status: work.Cancelled, Reason: work.Gone}
 	case errors.Is(err, github.ErrNotFound) || errors.Is(err, gitwt.ErrAccess) || errors.Is(err, github.ErrNoToken):
 		// GitHub can be slow to show what was just made, so these get their tries.
-		unreachable := stop("repository_unreachable", "Check that the repository exists and that the token may write to it")
+		unreachable := stop(work.Unreachable, "Check that the repository exists and that the token may write to it")
 		unreachable.AfterTries = true
 		return unreachable
 	case github.Forbidden(err):

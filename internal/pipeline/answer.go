@@ -10,7 +10,6 @@ import (
 	"github.com/atelier-works/factory/internal/brief"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/work"
@@ -62,7 +61,7 @@ func nameOf(piece brief.Piece) string {
 // answers 404 leaves the piece unanswered, and so loses nothing.
 func (p pass) answerInThread(piece brief.Piece, text string) error {
 	_, err := p.Poster.InThread(p.r, p.it, post.AnswerKind(piece.ID), piece.ThreadID, text)
-	if failure, failed := errors.AsType[*flow.Failure](err); failed && strings.Contains(failure.Message, github.ErrNotFound.Error()) {
+	if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Reason.Code == work.Unreachable {
 		p.r.Log.Warn("A thread is gone, and got no reply", "thread", piece.URL)
 		return nil
 	}

@@ -20,6 +20,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // The values of Options.Mode. Sandbox.Mode is never Auto.
@@ -112,8 +114,8 @@ func (s *Sandbox) choose(ctx context.Context, mode string) error {
 		if mode == Landlock {
 			remedy = landlockRemedy
 		}
-		return fmt.Errorf("sandbox.mode is %s, which does not work here (%w): %s, or set sandbox.mode to auto",
-			mode, err, remedy)
+		return work.WithRemedy(fmt.Errorf("sandbox.mode is %s, which does not work here (%w)", mode, err),
+			remedy+", or set sandbox.mode to auto")
 	case Auto, "":
 		for _, mode := range []string{Bubblewrap, Landlock} {
 			err := s.try(ctx, mode)
@@ -157,18 +159,26 @@ func (s *Sandbox) CanRunCommands() bool { return !s.fellBack }
 // Describe says what was chosen, what that loses and how to get more. It holds
 // no detail of the machine, so it may be posted.
 func (s *Sandbox) Describe() string {
+	if loss, remedy := s.Shortfall(); loss != "" {
+		return loss + "; " + remedy
+	}
+	return "Commands run under bubblewrap, which guards files, processes and the network."
+}
+
+// Shortfall says what the mode in force leaves unguarded, and how to get more. Both are empty under bubblewrap.
+func (s *Sandbox) Shortfall() (loss, remedy string) {
 	switch {
 	case s.mode == Bubblewrap:
-		return "Commands run under bubblewrap, which guards files, processes and the network."
+		return "", ""
 	case s.mode == Landlock:
-		return "Commands run under Landlock, which guards the contents of files but not " +
-			strings.Join(landlockGaps(landlockVersion()), ", ") + " or the network; to guard those too, " +
-			bubblewrapRemedy + "."
+		gaps := strings.Join(landlockGaps(landlockVersion()), ", ")
+		return "Commands run under Landlock, which guards the contents of files but not " + gaps + " or the network",
+			"to guard those too, " + bubblewrapRemedy + "."
 	case s.fellBack:
-		return "No sandbox works here, so the agent gets no shell and no setup or checks are run; to get them, " +
-			bubblewrapRemedy + ", or accept the risk with sandbox.mode: none."
+		return "No sandbox works here, so the agent gets no shell and no setup or checks are run",
+			"to get them, " + bubblewrapRemedy + ", or accept the risk with sandbox.mode: none."
 	default:
-		return "Commands run without a sandbox and can reach every file and host that factory can; " +
+		return "Commands run without a sandbox and can reach every file and host that factory can",
 			"set sandbox.mode to auto to confine them."
 	}
 }

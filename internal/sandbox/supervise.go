@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // supervise runs the command and leaves no process behind. It alone reaps
@@ -61,7 +63,7 @@ func startCommand(p plan) (int, error) {
 	}
 	path, err := exec.LookPath(p.Path)
 	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return 0, fmt.Errorf("%w; install it, or list its directory in sandbox.read_paths", errors.Unwrap(err))
+		return 0, work.WithRemedy(errors.Unwrap(err), "install it, or list its directory in sandbox.read_paths")
 	}
 	attr := &syscall.ProcAttr{Env: p.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
 	for fd := range p.Files {

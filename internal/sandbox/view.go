@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 type access int
@@ -70,7 +72,7 @@ func sharedView(opts Options, home string, tools toolchains, executable string) 
 	}
 	for _, path := range opts.ReadPaths {
 		if err := v.add(path, readable); err != nil {
-			return view{}, fmt.Errorf("sandbox.read_paths: %w; create it or take it off the list", err)
+			return view{}, work.WithRemedy(fmt.Errorf("sandbox.read_paths: %w", err), "create it or take it off the list")
 		}
 	}
 	for _, path := range privatePaths() {

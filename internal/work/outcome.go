@@ -47,9 +47,15 @@ func Redraft(it Item, maxAttempts int, why string) Outcome {
 type Refusal struct {
 	Code    string
 	Message string
+	Diff    string // of an edit that is the cause, if one is
 }
 
-func (r *Refusal) Error() string { return r.Message }
+func (r *Refusal) Error() string {
+	if r.Diff == "" {
+		return r.Message
+	}
+	return r.Message + "\n" + r.Diff
+}
 
 // Refuse returns a Refusal.
 func Refuse(code, message string) error { return &Refusal{Code: code, Message: message} }

@@ -20,6 +20,9 @@ const (
 	Afresh Retry = "afresh"
 )
 
+// Unreachable is the code of the Stop for what GitHub does not show to factory's credential.
+const Unreachable = "repository_unreachable"
+
 // NewStop returns a Stop that takes effect at once.
 func NewStop(status Status, retry Retry, code, message, next string) *Stop {
 	return &Stop{Status: status, Retry: retry, Reason: Reason{Code: code, Message: message, Next: next}}

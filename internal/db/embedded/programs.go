@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // oldest is the earliest major version that factory's SQL and its queue run on.
@@ -77,12 +80,12 @@ func choose(dirs []string, major int) (Programs, error) {
 	}
 	switch {
 	case major != 0:
-		return Programs{}, fmt.Errorf("the data was made by PostgreSQL %d, which is not installed: %s", major, howToInstall(major))
+		return Programs{}, work.WithRemedy(fmt.Errorf("the data was made by PostgreSQL %d, which is not installed", major), howToInstall(major))
 	case newest.Major == 0:
-		return Programs{}, fmt.Errorf("no PostgreSQL server is installed: %s, or set FACTORY_DATABASE_URL", howToInstall(0))
+		return Programs{}, work.WithRemedy(errors.New("no PostgreSQL server is installed"), howToInstall(0)+", or set FACTORY_DATABASE_URL")
 	case newest.Major < oldest:
-		return Programs{}, fmt.Errorf("the PostgreSQL in %s is version %d and factory needs %d or later: %s",
-			newest.Dir, newest.Major, oldest, howToInstall(0))
+		return Programs{}, work.WithRemedy(fmt.Errorf("the PostgreSQL in %s is version %d and factory needs %d or later",
+			newest.Dir, newest.Major, oldest), howToInstall(0))
 	}
 	return newest, nil
 }

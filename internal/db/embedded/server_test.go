@@ -128,7 +128,7 @@ func TestOneServerThroughItsLife(t *testing.T) {
 
 	t.Log("It leaves the data of another version alone.")
 	must(t, os.WriteFile(filepath.Join(dir, "server", "data", "PG_VERSION"), []byte("99\n"), 0o600))
-	if _, err := embedded.Start(t.Context(), dir, slog.New(slog.DiscardHandler)); !strings.Contains(fmt.Sprint(err), "PostgreSQL 99, which is not installed: run") {
+	if _, err := embedded.Start(t.Context(), dir, slog.New(slog.DiscardHandler)); !strings.Contains(fmt.Sprint(err), "PostgreSQL 99, which is not installed; run") {
 		t.Errorf("Start: %v", err)
 	}
 }
