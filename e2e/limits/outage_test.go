@@ -140,6 +140,7 @@ func TestTheUsageLimitPausesAllStartsAcrossRestarts(t *testing.T) {
 	d := w.ServeSkewed(rig.Behind)
 	control := d.AwaitDraft(w.Label("Control", "A brief throttle, and a good answer about limits.").Number, 1)
 	rig.Equal(t, "the control's runs", rig.Outcomes(control), "done")
+	rig.Equal(t, "the step that it ran in", control.Runs[0].Step, "draft")
 	rig.Equal(t, "pauses after the control", w.Count("pauses"), 0)
 
 	limited.Store(true)

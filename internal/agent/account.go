@@ -28,7 +28,7 @@ func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event claude.
 			kind = "tool_error"
 		}
 		err = a.db.AddTranscriptEntry(ctx, db.AddTranscriptEntryParams{
-			RunID: id, Kind: kind, Summary: cmp.Or(event.Summary, event.Tool), Text: event.Text,
+			RunID: id, Kind: kind, Tool: event.Tool, Summary: cmp.Or(event.Summary, event.Tool), Text: event.Text,
 		})
 	}
 	if err != nil {

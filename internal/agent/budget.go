@@ -119,7 +119,7 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request cla
 		opened.id, err = tx.InsertAgentRun(ctx, db.InsertAgentRunParams{
 			ItemID: db.ID(it.ID), BudgetID: db.ID(it.BudgetID), RepoID: db.ID(it.Repo.ID),
 			FlowRunID: r.ID, JobID: r.JobID, InstanceID: a.engine.InstanceID(),
-			Stage: task.Stage, Task: task.Name, SessionID: request.SessionID, Resumed: request.Resume,
+			Stage: task.Stage, Step: flow.StepName(ctx), Task: task.Name, SessionID: request.SessionID, Resumed: request.Resume,
 			Model: task.Model, ReservedUSD: opened.capUSD, Estimated: a.subscription,
 		})
 		return err

@@ -92,7 +92,7 @@ func (a *Approvals) proposalFailed(r *flow.Run, failure *flow.Failure) flow.Endi
 		}
 		return a.Notifier.Raise(ctx, tx, notify.Notice{
 			Code: proposalNotice, Subject: proposalKey(id), Title: fmt.Sprintf("Proposal %d was not filed", id),
-			Message: fmt.Sprintf("%s Mend that, then run `factory approve %d` again.", work.Sentence(failure.Message), id),
+			Message: work.Sentence(failure.Message), Next: fmt.Sprintf("Mend that, then run `factory approve %d` again.", id),
 		})
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
-	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/approval"
@@ -76,8 +75,8 @@ func (c *Console) approvalPage(v *visit) error {
 			edit, page.Caution = c.editOf(v.Context(), it)
 			page.Edit, page.EditDigest = parseDiff(edit), approval.EditDigest(edit)
 		}
-	case request.Kind == work.ChangeRequest:
-		page.Change = parseDiff(fenced(strings.TrimPrefix(request.Body, request.Summary)))
+	case request.Patch != "":
+		page.Change = parseDiff(request.Patch)
 	}
 	return show(c, v, "approval", request.Title, page)
 }
@@ -87,12 +86,6 @@ func approvalPath(v *visit) string {
 		return fmt.Sprintf("/decide/%d/%s", v.id(), v.PathValue("signature"))
 	}
 	return fmt.Sprintf("/approvals/%d", v.id())
-}
-
-// fenced is the content of a Markdown code block.
-func fenced(block string) string {
-	_, inner, _ := strings.Cut(strings.TrimSpace(block), "\n")
-	return strings.TrimRight(inner, "`")
 }
 
 func draw(sources []work.Diagram) []diagram {

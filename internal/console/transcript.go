@@ -15,18 +15,19 @@ const entriesPerPage = 150
 // entry is a piece of a transcript as a line to scan and a text to unfold.
 type entry struct {
 	view.Entry
-	Tool, Line       string
+	Line             string
 	Before, Unfolded string // Before is what an edit replaced
 }
 
 func readable(e view.Entry) entry {
 	shown := entry{Entry: e, Unfolded: e.Text}
 	if e.Kind != "tool_call" {
+		shown.Tool = ""
 		first, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
 		shown.Line = cmp.Or(work.Shorten(work.Line(first), 160), "No output")
 		return shown
 	}
-	shown.Tool, shown.Line, _ = strings.Cut(e.Summary, " ")
+	shown.Line = strings.TrimPrefix(e.Summary, e.Tool) // the page sets the tool apart
 	var input struct {
 		Command string `json:"command"`
 		Content string `json:"content"`

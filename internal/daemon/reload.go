@@ -42,7 +42,7 @@ func (d *Daemon) reload(ctx context.Context, load func() (*config.Config, error)
 		d.Log.Error("The config was not reloaded", "error", err)
 		return d.notifier.RaiseNow(ctx, notify.Notice{
 			Code: configInvalid, Subject: d.host, Title: "The new config on " + d.host + " was refused",
-			Message: work.Shorten(err.Error(), 1500) + "\nThe last good config stays in use.",
+			Message: work.Shorten(err.Error(), 1500), Next: "The last good config stays in use.",
 		})
 	}
 	if keys := keepStartOnly(d.Config, next); len(keys) > 0 {

@@ -22,8 +22,9 @@ func (d *Daemon) watchToken(ctx context.Context) error {
 	if expiry, known := d.hub.TokenExpiry(); known && time.Until(expiry.At) < tokenWarning {
 		return d.notifier.RaiseNow(ctx, notify.Notice{
 			Code: tokenExpiring, Subject: d.host, Title: "A GitHub token is about to expire",
-			Message: fmt.Sprintf("The %s token on %s expires on %s. Replace it and restart factory.",
+			Message: fmt.Sprintf("The %s token on %s expires on %s.",
 				expiry.Credential, d.host, expiry.At.In(d.config().Location()).Format("2 January at 15:04 MST")),
+			Next: "Replace it and restart factory.",
 		})
 	}
 	hosts, err := d.db.StandingNoticeSubjects(ctx, tokenExpiring)

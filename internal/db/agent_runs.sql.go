@@ -12,12 +12,13 @@ import (
 )
 
 const addTranscriptEntry = `-- name: AddTranscriptEntry :exec
-INSERT INTO transcript_entries (run_id, kind, summary, text)
-SELECT a.id, $1, $2, $3 FROM agent_runs a WHERE a.id = $4 AND a.ended_at IS NULL
+INSERT INTO transcript_entries (run_id, kind, tool, summary, text)
+SELECT a.id, $1, $2, $3, $4 FROM agent_runs a WHERE a.id = $5 AND a.ended_at IS NULL
 `
 
 type AddTranscriptEntryParams struct {
 	Kind    string `json:"kind"`
+	Tool    string `json:"tool"`
 	Summary string `json:"summary"`
 	Text    string `json:"text"`
 	RunID   int64  `json:"run_id"`
@@ -26,6 +27,7 @@ type AddTranscriptEntryParams struct {
 func (q *Queries) AddTranscriptEntry(ctx context.Context, arg AddTranscriptEntryParams) error {
 	_, err := q.db.Exec(ctx, addTranscriptEntry,
 		arg.Kind,
+		arg.Tool,
 		arg.Summary,
 		arg.Text,
 		arg.RunID,
@@ -35,8 +37,8 @@ func (q *Queries) AddTranscriptEntry(ctx context.Context, arg AddTranscriptEntry
 
 const insertAgentRun = `-- name: InsertAgentRun :one
 INSERT INTO agent_runs (
-    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, task, session_id, resumed, model, reserved_usd, estimated
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, model, reserved_usd, estimated
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 RETURNING id
 `
 
@@ -48,6 +50,7 @@ type InsertAgentRunParams struct {
 	JobID       int64   `json:"job_id"`
 	InstanceID  string  `json:"instance_id"`
 	Stage       string  `json:"stage"`
+	Step        string  `json:"step"`
 	Task        string  `json:"task"`
 	SessionID   string  `json:"session_id"`
 	Resumed     bool    `json:"resumed"`
@@ -65,6 +68,7 @@ func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) 
 		arg.JobID,
 		arg.InstanceID,
 		arg.Stage,
+		arg.Step,
 		arg.Task,
 		arg.SessionID,
 		arg.Resumed,

@@ -189,32 +189,32 @@ func (q *Queries) InboxApprovals(ctx context.Context, everything bool, repos []i
 }
 
 const inboxNotices = `-- name: InboxNotices :many
-SELECT id, repo_id, message, created_at FROM notices
+SELECT id, code, subject, repo_id, message, created_at, resolved_at, resolved_by, cleared_at, title, remedy FROM notices
 WHERE cleared_at IS NULL AND resolved_at IS NULL AND ($1::boolean OR repo_id = ANY ($2::bigint[]))
 ORDER BY id LIMIT $3::int
 `
 
-type InboxNoticesRow struct {
-	ID        int64     `json:"id"`
-	RepoID    *int64    `json:"repo_id"`
-	Message   string    `json:"message"`
-	CreatedAt time.Time `json:"created_at"`
-}
-
-func (q *Queries) InboxNotices(ctx context.Context, everything bool, repos []int64, pageSize int) ([]InboxNoticesRow, error) {
+func (q *Queries) InboxNotices(ctx context.Context, everything bool, repos []int64, pageSize int) ([]Notice, error) {
 	rows, err := q.db.Query(ctx, inboxNotices, everything, repos, pageSize)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []InboxNoticesRow
+	var items []Notice
 	for rows.Next() {
-		var i InboxNoticesRow
+		var i Notice
 		if err := rows.Scan(
 			&i.ID,
+			&i.Code,
+			&i.Subject,
 			&i.RepoID,
 			&i.Message,
 			&i.CreatedAt,
+			&i.ResolvedAt,
+			&i.ResolvedBy,
+			&i.ClearedAt,
+			&i.Title,
+			&i.Remedy,
 		); err != nil {
 			return nil, err
 		}
@@ -442,11 +442,12 @@ func (q *Queries) ListInstanceStates(ctx context.Context, expiry time.Duration) 
 }
 
 const listItemSteps = `-- name: ListItemSteps :many
-SELECT s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
+SELECT s.run_id, s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
 FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = $1::bigint ORDER BY s.started_at
 `
 
 type ListItemStepsRow struct {
+	RunID     int64      `json:"run_id"`
 	Name      string     `json:"name"`
 	StartedAt time.Time  `json:"started_at"`
 	EndedAt   *time.Time `json:"ended_at"`
@@ -464,6 +465,7 @@ func (q *Queries) ListItemSteps(ctx context.Context, itemID int64) ([]ListItemSt
 	for rows.Next() {
 		var i ListItemStepsRow
 		if err := rows.Scan(
+			&i.RunID,
 			&i.Name,
 			&i.StartedAt,
 			&i.EndedAt,

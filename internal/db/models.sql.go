@@ -160,6 +160,8 @@ type Notice struct {
 	ResolvedAt *time.Time `json:"resolved_at"`
 	ResolvedBy string     `json:"resolved_by"`
 	ClearedAt  *time.Time `json:"cleared_at"`
+	Title      string     `json:"title"`
+	Remedy     string     `json:"remedy"`
 }
 
 type Outbox struct {

@@ -87,14 +87,16 @@ func (q *Queries) QueueMessage(ctx context.Context, message json.RawMessage) err
 }
 
 const raiseNotice = `-- name: RaiseNotice :execrows
-INSERT INTO notices (code, subject, repo_id, message) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+INSERT INTO notices (code, subject, repo_id, title, message, remedy) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING
 `
 
 type RaiseNoticeParams struct {
 	Code    string `json:"code"`
 	Subject string `json:"subject"`
 	RepoID  *int64 `json:"repo_id"`
+	Title   string `json:"title"`
 	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
 }
 
 func (q *Queries) RaiseNotice(ctx context.Context, arg RaiseNoticeParams) (int64, error) {
@@ -102,7 +104,9 @@ func (q *Queries) RaiseNotice(ctx context.Context, arg RaiseNoticeParams) (int64
 		arg.Code,
 		arg.Subject,
 		arg.RepoID,
+		arg.Title,
 		arg.Message,
+		arg.Remedy,
 	)
 	if err != nil {
 		return 0, err
@@ -114,7 +118,7 @@ const resolveNotice = `-- name: ResolveNotice :one
 UPDATE notices
 SET resolved_at = coalesce(resolved_at, now()), resolved_by = coalesce(nullif(resolved_by, ''), $1::text)
 WHERE id = $2
-RETURNING id, code, subject, repo_id, message, created_at, resolved_at, resolved_by, cleared_at
+RETURNING id, code, subject, repo_id, message, created_at, resolved_at, resolved_by, cleared_at, title, remedy
 `
 
 func (q *Queries) ResolveNotice(ctx context.Context, resolvedBy string, iD int64) (Notice, error) {
@@ -130,16 +134,33 @@ func (q *Queries) ResolveNotice(ctx context.Context, resolvedBy string, iD int64
 		&i.ResolvedAt,
 		&i.ResolvedBy,
 		&i.ClearedAt,
+		&i.Title,
+		&i.Remedy,
 	)
 	return i, err
 }
 
 const rewordNotice = `-- name: RewordNotice :exec
-UPDATE notices SET message = $3 WHERE code = $1 AND subject = $2 AND cleared_at IS NULL AND message <> $3
+UPDATE notices SET title = $1, message = $2, remedy = $3
+WHERE code = $4 AND subject = $5 AND cleared_at IS NULL AND (title, message, remedy) <> ($1, $2, $3)
 `
 
-func (q *Queries) RewordNotice(ctx context.Context, code string, subject string, message string) error {
-	_, err := q.db.Exec(ctx, rewordNotice, code, subject, message)
+type RewordNoticeParams struct {
+	Title   string `json:"title"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	Code    string `json:"code"`
+	Subject string `json:"subject"`
+}
+
+func (q *Queries) RewordNotice(ctx context.Context, arg RewordNoticeParams) error {
+	_, err := q.db.Exec(ctx, rewordNotice,
+		arg.Title,
+		arg.Message,
+		arg.Remedy,
+		arg.Code,
+		arg.Subject,
+	)
 	return err
 }
 

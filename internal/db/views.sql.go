@@ -57,14 +57,16 @@ func (q *Queries) ItemWaitsFor(ctx context.Context, itemID int64) (string, error
 }
 
 const listAgentRuns = `-- name: ListAgentRuns :many
-SELECT id, stage, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
+SELECT id, flow_run_id, stage, step, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, turns, started_at, ended_at
 FROM agent_runs WHERE item_id = $1::bigint ORDER BY id
 `
 
 type ListAgentRunsRow struct {
 	ID               int64      `json:"id"`
+	FlowRunID        int64      `json:"flow_run_id"`
 	Stage            string     `json:"stage"`
+	Step             string     `json:"step"`
 	Model            string     `json:"model"`
 	Version          string     `json:"version"`
 	Outcome          string     `json:"outcome"`
@@ -93,7 +95,9 @@ func (q *Queries) ListAgentRuns(ctx context.Context, itemID int64) ([]ListAgentR
 		var i ListAgentRunsRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.FlowRunID,
 			&i.Stage,
+			&i.Step,
 			&i.Model,
 			&i.Version,
 			&i.Outcome,
@@ -430,7 +434,7 @@ func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListIte
 }
 
 const listNotices = `-- name: ListNotices :many
-SELECT id, code, subject, repo_id, message, created_at, resolved_at, resolved_by, cleared_at FROM notices WHERE id < $1::bigint AND cleared_at IS NULL AND resolved_at IS NULL
+SELECT id, code, subject, repo_id, message, created_at, resolved_at, resolved_by, cleared_at, title, remedy FROM notices WHERE id < $1::bigint AND cleared_at IS NULL AND resolved_at IS NULL
 ORDER BY id DESC LIMIT $2::int
 `
 
@@ -453,6 +457,8 @@ func (q *Queries) ListNotices(ctx context.Context, before int64, pageSize int) (
 			&i.ResolvedAt,
 			&i.ResolvedBy,
 			&i.ClearedAt,
+			&i.Title,
+			&i.Remedy,
 		); err != nil {
 			return nil, err
 		}
@@ -465,7 +471,7 @@ func (q *Queries) ListNotices(ctx context.Context, before int64, pageSize int) (
 }
 
 const listTranscript = `-- name: ListTranscript :many
-SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, t.tool, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
 FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
 WHERE a.item_id = $1::bigint AND t.id > $2::bigint AND t.id < $3::bigint
 ORDER BY CASE WHEN $4::boolean THEN -t.id ELSE t.id END LIMIT $5::int
@@ -486,6 +492,7 @@ type ListTranscriptRow struct {
 	Summary  string    `json:"summary"`
 	Text     string    `json:"text"`
 	At       time.Time `json:"at"`
+	Tool     string    `json:"tool"`
 	Stage    string    `json:"stage"`
 	Model    string    `json:"model"`
 	OpensRun bool      `json:"opens_run"`
@@ -513,6 +520,7 @@ func (q *Queries) ListTranscript(ctx context.Context, arg ListTranscriptParams) 
 			&i.Summary,
 			&i.Text,
 			&i.At,
+			&i.Tool,
 			&i.Stage,
 			&i.Model,
 			&i.OpensRun,

@@ -141,6 +141,14 @@ func LastResult[T any](ctx context.Context, database *db.DB, itemID int64, step 
 	return result, err
 }
 
+type stepKey struct{}
+
+// StepName names the step that was given ctx. It is empty outside of any.
+func StepName(ctx context.Context) string {
+	name, _ := ctx.Value(stepKey{}).(string)
+	return name
+}
+
 type storeFunc[T any] func(context.Context, *db.Tx, T) error
 
 func step[T any](r *Run, name string, policies []Policy, try func(context.Context, storeFunc[T]) error) (T, error) {
@@ -152,7 +160,7 @@ func step[T any](r *Run, name string, policies []Policy, try func(context.Contex
 	encoded := stored.Result
 	if encoded == nil {
 		policy := firstPolicy(policies)
-		ctx, cancel := context.WithTimeout(r.ctx, policy.Timeout)
+		ctx, cancel := context.WithTimeout(context.WithValue(r.ctx, stepKey{}, name), policy.Timeout)
 		defer cancel()
 		began := time.Now()
 		store := func(ctx context.Context, tx *db.Tx, value T) (err error) {

@@ -38,6 +38,7 @@ func (s *Items) restart(ctx context.Context, tx *db.Tx, seen work.Item) error {
 	return s.notifier.Raise(ctx, tx, notify.Notice{
 		Code: "item_restarted", Subject: runKey(it.ID), RepoID: it.Repo.ID, URL: it.URL,
 		Title:   it.Ref() + " was restarted",
-		Message: fmt.Sprintf("Item %d was %s with nothing working on it. That should not happen; please report it.", it.ID, it.Status),
+		Message: fmt.Sprintf("Item %d was %s with nothing working on it.", it.ID, it.Status),
+		Next:    "That should not happen; please report it.",
 	})
 }

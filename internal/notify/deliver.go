@@ -10,6 +10,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -106,7 +107,7 @@ func (n *Notifier) deliverOne(r *flow.Run, row db.Outbox) error {
 	case errors.Is(err, errWebhookDeleted):
 		return n.RaiseNow(ctx, Notice{
 			Code: discordRefused, Title: "Discord refuses the webhook",
-			Message: "It was deleted or its URL is wrong. Make a new one, set DISCORD_WEBHOOK_URL and restart factory.",
+			Message: "It was deleted or its URL is wrong.", Next: "Make a new one, set DISCORD_WEBHOOK_URL and restart factory.",
 		})
 	case errors.Is(err, errMessageRefused):
 		r.Log.Error("Discord refused a message", "title", message.Title, "error", err)
@@ -114,7 +115,7 @@ func (n *Notifier) deliverOne(r *flow.Run, row db.Outbox) error {
 	case r.Waits() >= quietFaults:
 		notice := Notice{
 			Code: discordDown, Title: "Discord is not taking messages",
-			Message: fmt.Sprintf("They are queued and will follow. The last answer: %v", err),
+			Message: work.Sentence("The last answer: " + err.Error()), Next: "They are queued and will follow.",
 		}
 		if err := n.RaiseNow(ctx, notice); err != nil {
 			return err

@@ -12,23 +12,26 @@ type Notice struct {
 	Subject string // tells notices with the same code apart
 	RepoID  int64  // the repository that it is about, if any
 	Title   string
-	Message string // the cause, then the remedy
+	Message string // the cause, as far as the title does not give it
+	Next    string // the remedy, or what factory does about it
 	URL     string
 }
 
 // Raise announces a notice. One that stands already only takes the new words.
 func (n *Notifier) Raise(ctx context.Context, tx *db.Tx, notice Notice) error {
-	text := notice.Title + ". " + notice.Message
 	raised, err := tx.RaiseNotice(ctx, db.RaiseNoticeParams{
-		Code: notice.Code, Subject: notice.Subject, RepoID: db.ID(notice.RepoID), Message: text,
+		Code: notice.Code, Subject: notice.Subject, RepoID: db.ID(notice.RepoID),
+		Title: notice.Title, Message: notice.Message, Remedy: notice.Next,
 	})
 	if err != nil {
 		return err
 	}
 	if raised == 0 {
-		return tx.RewordNotice(ctx, notice.Code, notice.Subject, text)
+		return tx.RewordNotice(ctx, db.RewordNoticeParams{
+			Code: notice.Code, Subject: notice.Subject, Title: notice.Title, Message: notice.Message, Remedy: notice.Next,
+		})
 	}
-	return n.Send(ctx, tx, Message{Event: Raised, Tone: Bad, Title: notice.Title, Text: notice.Message, URL: notice.URL})
+	return n.Send(ctx, tx, Message{Event: Raised, Tone: Bad, Title: notice.Title, Text: notice.Message, Next: notice.Next, URL: notice.URL})
 }
 
 // Clear says that a notice's cause is gone. If the notice stood and news is not

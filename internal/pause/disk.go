@@ -31,7 +31,7 @@ type Disk struct {
 func (d Disk) notice() notify.Notice {
 	return notify.Notice{
 		Code: diskFull, Subject: d.Host, Title: "The disk of " + d.Host + " is full",
-		Message: fmt.Sprintf("Work waits until the state directory has %d MB free.", LeastFree>>20),
+		Next: fmt.Sprintf("Work waits until the state directory has %d MB free.", LeastFree>>20),
 	}
 }
 

@@ -56,14 +56,14 @@ func (p *Pauses) Fault(ctx context.Context, err error, persists bool) *flow.Wait
 		if persists {
 			raise(notify.Notice{
 				Code: githubDown, Title: "GitHub is unavailable",
-				Message: fmt.Sprintf("Work waits and goes on by itself. The last answer: %v", err),
+				Message: work.Sentence("The last answer: " + err.Error()), Next: "Work waits and goes on by itself.",
 			})
 		}
 		return &flow.Wait{Reason: "GitHub", Topic: githubBack, Fault: true}
 	case errors.Is(err, github.ErrTokenRefused):
 		raise(notify.Notice{
 			Code: githubToken, Title: "GitHub refuses the token",
-			Message: "It has expired or was revoked. Work waits: replace the token and restart factory.",
+			Message: "It has expired or was revoked.", Next: "Work waits: replace the token and restart factory.",
 		})
 		return &flow.Wait{Reason: "a GitHub token that works", Topic: githubBack, Fault: true}
 	case errors.Is(err, gitwt.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):

@@ -66,6 +66,5 @@ func (s *Stages) unlessLasting(r *flow.Run, err error) (work.Outcome, error) {
 	if listErr != nil || len(notices) == 0 {
 		return work.Outcome{}, err
 	}
-	cause, _, _ := strings.Cut(notices[0].Message, ". ")
-	return work.Outcome{}, work.NewStop(work.Failed, work.Afresh, notices[0].Code, cause+".", "")
+	return work.Outcome{}, work.NewStop(work.Failed, work.Afresh, notices[0].Code, notices[0].Title+".", "")
 }

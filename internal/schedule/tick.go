@@ -7,6 +7,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const scheduleFailed = "schedule_failed"
@@ -58,7 +59,7 @@ func (s *Scheduler) failed(name string, failure *flow.Failure) flow.Ending {
 		}
 		return s.notifier.Raise(ctx, tx, notify.Notice{
 			Code: scheduleFailed, Subject: name, Title: "The schedule " + name + " fails",
-			Message: failure.Message + ". It is tried again at each tick.",
+			Message: work.Sentence(failure.Message), Next: "It is tried again at each tick.",
 		})
 	}
 }

@@ -50,7 +50,9 @@ type Event struct {
 // AgentRun is one run of Claude.
 type AgentRun struct {
 	ID               int64      `json:"id"`
+	FlowRunID        int64      `json:"-"`
 	Stage            string     `json:"stage"`
+	Step             string     `json:"step"`
 	Model            string     `json:"model"`
 	Version          string     `json:"version"`
 	Outcome          string     `json:"outcome"`

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -99,9 +100,8 @@ func retryNeed(row db.InboxStoppedRow) Need {
 	}
 }
 
-func noticeNeed(row db.InboxNoticesRow) Need {
-	title, text, _ := strings.Cut(row.Message, ". ")
-	return Need{Sort: NeedsNotice, ID: row.ID, Since: row.CreatedAt, Title: title, Text: text, RepoID: db.Or0(row.RepoID)}
+func noticeNeed(row db.Notice) Need {
+	return Need{Sort: NeedsNotice, ID: row.ID, Since: row.CreatedAt, Title: cmp.Or(row.Title, row.Code), Text: causeAndRemedy(row), RepoID: db.Or0(row.RepoID)}
 }
 
 func pullNeed(row db.InboxPullsRow) Need {

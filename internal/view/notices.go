@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -31,5 +32,11 @@ func (v Reader) Notices(ctx context.Context, page Page) (Notices, error) {
 
 // NoticeOf converts a row.
 func NoticeOf(row db.Notice) Notice {
-	return Notice{ID: row.ID, Code: row.Code, Message: row.Message, CreatedAt: row.CreatedAt}
+	message := causeAndRemedy(row)
+	if row.Title != "" { // an instance of release 1 stores none
+		message = row.Title + ". " + message
+	}
+	return Notice{ID: row.ID, Code: row.Code, Message: message, CreatedAt: row.CreatedAt}
 }
+
+func causeAndRemedy(row db.Notice) string { return strings.TrimSpace(row.Message + " " + row.Remedy) }

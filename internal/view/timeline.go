@@ -23,25 +23,29 @@ type TimedStep struct {
 	Failed    bool
 	Model     string
 	CostUSD   float64
+
+	flowRunID int64 // a name is unique only within its run
 }
 
 // Timeline lays an item's steps and runs out under its events.
 func (v Reader) Timeline(ctx context.Context, detail ItemDetail) ([]Phase, error) {
 	rows, err := v.DB.ListItemSteps(ctx, detail.ID)
 	steps := all(rows, func(row db.ListItemStepsRow) TimedStep {
-		return TimedStep{Name: row.Name, StartedAt: row.StartedAt, EndedAt: row.EndedAt, Failed: row.Failed}
+		return TimedStep{Name: row.Name, StartedAt: row.StartedAt, EndedAt: row.EndedAt, Failed: row.Failed, flowRunID: row.RunID}
 	})
 	return timeline(detail.Events, steps, detail.Runs), err
 }
 
 func timeline(events []Event, steps []TimedStep, runs []AgentRun) []Phase {
+	stored := len(steps)
 	for _, run := range runs {
-		i := slices.IndexFunc(steps, func(s TimedStep) bool {
-			return s.EndedAt != nil && run.EndedAt != nil && !run.StartedAt.After(*s.EndedAt) && !run.EndedAt.After(*s.EndedAt) &&
-				run.EndedAt.After(s.StartedAt)
-		})
-		if i < 0 { // a step has no row until it ends
-			i, steps = len(steps), append(steps, TimedStep{Name: run.Stage, StartedAt: run.StartedAt, EndedAt: run.EndedAt})
+		name := cmp.Or(run.Step, run.Stage)
+		i := slices.IndexFunc(steps, func(s TimedStep) bool { return s.flowRunID == run.FlowRunID && s.Name == name })
+		if i < 0 { // a step has no row until a try of it ends
+			i, steps = len(steps), append(steps, TimedStep{Name: name, StartedAt: run.StartedAt, flowRunID: run.FlowRunID})
+		}
+		if i >= stored {
+			steps[i].EndedAt = run.EndedAt
 		}
 		steps[i].Model = run.Model
 		steps[i].CostUSD += run.CostUSD

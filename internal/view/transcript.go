@@ -24,6 +24,7 @@ type Entry struct {
 	Summary  string    `json:"summary"`
 	Text     string    `json:"text"`
 	At       time.Time `json:"at"`
+	Tool     string    `json:"tool,omitempty"` // that was called or answered; release 1 did not record it
 	Stage    string    `json:"stage"`
 	Model    string    `json:"model"`
 	OpensRun bool      `json:"opens_run"` // it is the first entry of its run

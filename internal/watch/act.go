@@ -70,7 +70,7 @@ func (v visit) tellIfStuck(ctx context.Context, tx *db.Tx, row *db.PullRequest, 
 	}
 	return v.Notifier.Raise(ctx, tx, notify.Notice{
 		Code: stuckNotice, Subject: subject, RepoID: v.RepoID, URL: row.URL,
-		Title: v.headline(row, "needs a person"), Message: next.Why + " " + next.Next,
+		Title: v.headline(row, "needs a person"), Message: next.Why, Next: next.Next,
 	})
 }
 

@@ -11,4 +11,5 @@ type ChangeSummary struct {
 	Base    string   `json:"base"`
 	SHA     string   `json:"sha"`
 	Reasons []string `json:"reasons"`
+	Patch   string   `json:"patch,omitempty"` // absent from the requests of release 1
 }

@@ -21,8 +21,8 @@ FROM runs;
 
 -- name: InsertAgentRun :one
 INSERT INTO agent_runs (
-    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, task, session_id, resumed, model, reserved_usd, estimated
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, model, reserved_usd, estimated
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
 RETURNING id;
 
 -- name: LastAgentRun :one
@@ -39,8 +39,8 @@ SET cost_usd = $2, input_tokens = $3, output_tokens = $4, cache_read_tokens = $5
 WHERE id = $1 AND ended_at IS NULL;
 
 -- name: AddTranscriptEntry :exec
-INSERT INTO transcript_entries (run_id, kind, summary, text)
-SELECT a.id, @kind, @summary, @text FROM agent_runs a WHERE a.id = @run_id AND a.ended_at IS NULL;
+INSERT INTO transcript_entries (run_id, kind, tool, summary, text)
+SELECT a.id, @kind, @tool, @summary, @text FROM agent_runs a WHERE a.id = @run_id AND a.ended_at IS NULL;
 
 -- name: SettleAgentRun :execrows
 UPDATE agent_runs

@@ -35,7 +35,7 @@ WHERE i.status IN ('failed', 'needs_human', 'blocked', 'expired') AND i.updated_
 ORDER BY i.updated_at LIMIT @page_size::int;
 
 -- name: InboxNotices :many
-SELECT id, repo_id, message, created_at FROM notices
+SELECT * FROM notices
 WHERE cleared_at IS NULL AND resolved_at IS NULL AND (@everything::boolean OR repo_id = ANY (@repos::bigint[]))
 ORDER BY id LIMIT @page_size::int;
 
@@ -71,7 +71,7 @@ WHERE i.id = ANY (@ids::bigint[]) ORDER BY i.id DESC;
 SELECT id FROM work_items WHERE id = @budget_id OR budget_id = @budget_id;
 
 -- name: ListItemSteps :many
-SELECT s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
+SELECT s.run_id, s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
 FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = @item_id::bigint ORDER BY s.started_at;
 
 -- name: ItemPulse :one

@@ -1,5 +1,5 @@
 -- name: RaiseNotice :execrows
-INSERT INTO notices (code, subject, repo_id, message) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+INSERT INTO notices (code, subject, repo_id, title, message, remedy) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING;
 
 -- name: ClearNotice :many
 UPDATE notices SET cleared_at = now() WHERE code = $1 AND subject = $2 AND cleared_at IS NULL RETURNING id;
@@ -29,4 +29,5 @@ WHERE id = @id
 RETURNING *;
 
 -- name: RewordNotice :exec
-UPDATE notices SET message = $3 WHERE code = $1 AND subject = $2 AND cleared_at IS NULL AND message <> $3;
+UPDATE notices SET title = @title, message = @message, remedy = @remedy
+WHERE code = @code AND subject = @subject AND cleared_at IS NULL AND (title, message, remedy) <> (@title, @message, @remedy);

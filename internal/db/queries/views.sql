@@ -15,7 +15,7 @@ ORDER BY i.id DESC LIMIT @page_size::int;
 SELECT * FROM work_item_events WHERE item_id = $1 ORDER BY id;
 
 -- name: ListAgentRuns :many
-SELECT id, stage, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
+SELECT id, flow_run_id, stage, step, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, turns, started_at, ended_at
 FROM agent_runs WHERE item_id = @item_id::bigint ORDER BY id;
 
