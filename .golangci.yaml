@@ -7,6 +7,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -19,6 +20,10 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until)$
+          msg: ask the database for a time that instances share, and otherwise a work.Clock, which tests can set wrong
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -26,6 +31,11 @@ linters:
     presets:
       - std-error-handling
     rules:
+      # These packages decide what instances share. The others time only what happens on their own host.
+      - linters: [forbidigo]
+        path-except: internal/(agent|approval|flow|github|item|notify|pause|pipeline|post|schedule|watch)/
+      - linters: [forbidigo]
+        path: _test\.go
       # It loses track of a response that passes through a generic helper.
       - linters: [bodyclose]
         source: '[Mm]ust\(http\.'

@@ -144,7 +144,7 @@ func TestWorkThatComesBackDoesNotUseTheOldTree(t *testing.T) {
 		return []model.Step{rig.Implements("done", "Adds both parts.")}
 	})})
 	first, second, issue := w.ServeSkewed(rig.Ahead), w.NewDaemon(), w.Label("Greet the reader", "We should say hello.")
-	second.SkewClock(rig.Behind)
+	second.Skew = rig.Behind
 	first.Approve(issue.Number)
 	handOver := func(from, to *rig.Daemon) {
 		w.AwaitHeldAgent()

@@ -26,8 +26,9 @@ type Daemon struct {
 	API        client.Client // set by Start
 	// Launcher is a command that is given the daemon's command line, and has to exec it.
 	Launcher []string
+	// Skew is how far this host's clock is off.
+	Skew time.Duration
 
-	binary  string
 	logPath string
 	cmd     *exec.Cmd
 	exited  chan struct{}
@@ -39,7 +40,7 @@ func (w *World) NewDaemon() *Daemon {
 	dir := testkit.Dir(w.T)
 	d := &Daemon{
 		World: w, Home: filepath.Join(dir, "home"), StateDir: filepath.Join(dir, "state"),
-		ConfigPath: filepath.Join(dir, "factory.yaml"), logPath: filepath.Join(dir, "log"), binary: Binary(),
+		ConfigPath: filepath.Join(dir, "factory.yaml"), logPath: filepath.Join(dir, "log"),
 	}
 	if err := errors.Join(os.Mkdir(d.Home, 0o700), os.WriteFile(d.logPath, nil, 0o600)); err != nil {
 		w.T.Fatal(err)
@@ -75,10 +76,13 @@ func (d *Daemon) WriteConfig() {
 
 // Command prepares a run of the binary on this host, with nothing of the test's environment but PATH.
 func (d *Daemon) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, d.binary, args...)
+	cmd := exec.CommandContext(ctx, Binary(), args...)
 	cmd.Dir = d.Home
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + d.Home, "FACTORY_STATE_DIR=" + d.StateDir, "FACTORY_CONFIG=" + d.ConfigPath,
+	}
+	if d.Skew != 0 {
+		cmd.Env = append(cmd.Env, "FACTORY_TEST_CLOCK_SKEW="+d.Skew.String())
 	}
 	for name, value := range d.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)

@@ -147,7 +147,7 @@ func (p *Poller) announceLimits(ctx context.Context) error {
 		if err == nil && !slices.Contains(standing, limit.Credential) {
 			err = p.claims.Notifier.RaiseNow(ctx, notify.Notice{
 				Code: credentialLimitNotice, Subject: limit.Credential, Title: "GitHub's rate limit is reached for " + limit.Credential,
-				Message: fmt.Sprintf("That token's work goes on by itself in %s. The others are not held up.", time.Until(limit.Until).Round(time.Second)),
+				Message: fmt.Sprintf("That token's work goes on by itself in %s. The others are not held up.", limit.Left.Round(time.Second)),
 			})
 		}
 	}

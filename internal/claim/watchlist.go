@@ -192,7 +192,7 @@ func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository
 		return err
 	case err != nil:
 		if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
-			w.entries[name] = watchEntry{repos: w.entries[name].repos, staleAt: limit.Until}
+			w.entries[name] = watchEntry{repos: w.entries[name].repos, staleAt: time.Now().Add(limit.Left)}
 		}
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -127,6 +128,10 @@ func (a *app) daemonOptions(cfg *config.Config) (daemon.Options, error) {
 	}
 	if opts.ConfigPath == "" {
 		opts.ConfigPath, _ = config.DefaultPath() // without a home there is no such file to hide
+	}
+	if skew, err := time.ParseDuration(os.Getenv("FACTORY_TEST_CLOCK_SKEW")); err == nil {
+		opts.Clock.Skew = skew
+		opts.Log.Warn("The clock is set wrong, for a test", "skew", skew)
 	}
 	var err error
 	if opts.Secrets, err = config.LoadSecrets(cfg, os.Getenv); err != nil {

@@ -26,7 +26,9 @@ import (
 
 // buildCore makes what every stage stands on.
 func (d *Daemon) buildCore(context.Context) (err error) {
-	instance := flow.Instance{ID: d.id, Host: d.host, Version: d.Version, Sandbox: d.sandbox.Mode(), Slots: d.config().Claude.Concurrency}
+	instance := flow.Instance{
+		ID: d.id, Host: d.host, Version: d.Version, Sandbox: d.sandbox.Mode(), Slots: d.config().Claude.Concurrency, Clock: d.Clock,
+	}
 	if d.engine, err = flow.New(d.db, instance, d.config, d.Log); err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ import (
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Options is all that a daemon takes from outside.
@@ -42,6 +43,7 @@ type Options struct {
 	StateDir   StateDir
 	Version    string
 	Log        *slog.Logger
+	Clock      work.Clock
 	// Masker learns every secret. The caller passes the log through it.
 	Masker *secret.Masker
 }

@@ -19,7 +19,7 @@ func NewDoctor(opts Options) (*doctor.Doctor, error) {
 		StateDir: stateDir, PostgresDir: opts.StateDir.path(postgresDir),
 		Credential: opts.modelCredential, OpenSandbox: opts.openSandbox,
 		OpenHub: func(ctx context.Context) (*github.Hub, error) {
-			return NewHub(ctx, opts.Config, opts.Secrets, opts.Masker)
+			return NewHub(ctx, opts.Config, opts.Secrets, opts.Masker, opts.Clock)
 		},
 	}, err
 }

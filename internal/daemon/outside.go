@@ -57,7 +57,7 @@ func (d *Daemon) openOutside(ctx context.Context) error {
 const startPatience = 3 * time.Second
 
 func (d *Daemon) openGitHub(ctx context.Context) (err error) {
-	if d.hub, err = NewHub(ctx, d.config(), d.Secrets, d.Masker); err != nil {
+	if d.hub, err = NewHub(ctx, d.config(), d.Secrets, d.Masker, d.Clock); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
@@ -69,10 +69,10 @@ func (d *Daemon) openGitHub(ctx context.Context) (err error) {
 }
 
 // NewHub returns the way to GitHub that a config and its secrets describe.
-func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, masker *secret.Masker) (*github.Hub, error) {
+func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, masker *secret.Masker, clock work.Clock) (*github.Hub, error) {
 	opts := github.Options{
 		URL: cfg.GitHub.URL, Token: secrets.GitHubToken, Owners: map[string]github.OwnerTokens{},
-		AppID: cfg.GitHub.AppID, AppKey: secrets.GitHubAppKey, WritesPerMinute: cfg.GitHub.WritesPerMinute, Masker: masker,
+		AppID: cfg.GitHub.AppID, AppKey: secrets.GitHubAppKey, WritesPerMinute: cfg.GitHub.WritesPerMinute, Masker: masker, Clock: clock,
 	}
 	covered := len(cfg.Owners) > 0 && len(cfg.Repos) == 0 // by the owners' own tokens
 	for _, owner := range cfg.Owners {

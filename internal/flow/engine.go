@@ -27,6 +27,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Lane is a pool of workers. Busy agents never delay the other two.
@@ -62,6 +63,7 @@ type Instance struct {
 	Version string
 	Sandbox string
 	Slots   int // agents that run at once
+	Clock   work.Clock
 }
 
 // agentWorkers is more than the slots, so that fetching and checks overlap with Claude.
@@ -97,7 +99,7 @@ type Engine struct {
 func New(database *db.DB, instance Instance, current func() *config.Config, log *slog.Logger) (*Engine, error) {
 	e := &Engine{
 		db: database, log: log, instance: instance,
-		configs:  &snapshots{db: database, current: current},
+		configs:  &snapshots{db: database, current: current, clock: instance.Clock},
 		flows:    map[string]Definition{},
 		classify: func(_ context.Context, _ *Run, err error) error { return err },
 		counted:  func(int) {},

@@ -60,7 +60,7 @@ func (e *Engine) Silence() time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.missedBeat.Sub(e.lastBeat) > lapse {
-		return time.Since(e.lastBeat)
+		return e.instance.Clock.Since(e.lastBeat)
 	}
 	return 0
 }
@@ -68,13 +68,13 @@ func (e *Engine) Silence() time.Duration {
 func (e *Engine) sinceBeat() time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return time.Since(e.lastBeat)
+	return e.instance.Clock.Since(e.lastBeat)
 }
 
 func (e *Engine) beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, beatEvery)
 	defer cancel()
-	sent := time.Now()
+	sent := e.instance.Clock.Now()
 	alive, err := e.db.Heartbeat(ctx, db.HeartbeatParams{
 		ID: e.instance.ID, Host: e.instance.Host, Version: e.instance.Version,
 		Slots: e.instance.Slots, Sandbox: e.instance.Sandbox, Expiry: Expiry,
@@ -86,7 +86,7 @@ func (e *Engine) recordBeat(sent time.Time, alive int, err error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err != nil {
-		e.steadyAt = time.Now()
+		e.steadyAt = e.instance.Clock.Now()
 		if sent.After(e.missedBeat) {
 			e.missedBeat = sent
 		}

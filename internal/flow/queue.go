@@ -12,13 +12,14 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 func (e *Engine) newQueue() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(e.work))
 	return river.NewClient(riverpgxv5.New(e.db.Pool), &river.Config{
-		ID: e.instance.ID, Schema: db.Schema, Workers: workers,
+		ID: e.instance.ID, Schema: db.Schema, Workers: workers, Test: river.TestConfig{Time: riverClock{e.instance.Clock}},
 		Logger: slog.New(debugOnly{e.log.Handler()}),
 		Queues: map[string]river.QueueConfig{
 			string(Agent):    {MaxWorkers: e.instance.agentWorkers()},
@@ -32,6 +33,11 @@ func (e *Engine) newQueue() (*river.Client[pgx.Tx], error) {
 		CompletedJobRetentionPeriod: time.Minute, CancelledJobRetentionPeriod: time.Minute,
 	})
 }
+
+// riverClock stands in for River's own, which also leaves the stamping of rows to the database.
+type riverClock struct{ work.Clock }
+
+func (riverClock) NowOrNil() *time.Time { return nil }
 
 var errStartDisturbed = errors.New("the database went away during the start")
 

@@ -11,11 +11,13 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // snapshots gives each run one config for its whole life, so that a replay
 // takes the same turns whichever instance it is on.
 type snapshots struct {
+	clock   work.Clock
 	db      *db.DB
 	current func() *config.Config
 
@@ -31,7 +33,7 @@ func (s *snapshots) save(ctx context.Context) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cfg := s.current()
-	if cfg == s.saved && time.Since(s.savedAt) < time.Hour {
+	if cfg == s.saved && s.clock.Since(s.savedAt) < time.Hour {
 		return s.digest, nil
 	}
 	encoded, err := json.Marshal(cfg)
@@ -43,7 +45,7 @@ func (s *snapshots) save(ctx context.Context) (string, error) {
 	if err := s.db.SaveConfigSnapshot(ctx, digest, encoded); err != nil {
 		return "", err
 	}
-	s.saved, s.digest, s.savedAt = cfg, digest, time.Now().Round(0) // the wall clock also counts a suspension
+	s.saved, s.digest, s.savedAt = cfg, digest, s.clock.Now().Round(0) // the wall clock also counts a suspension
 	return digest, nil
 }
 

@@ -162,12 +162,12 @@ func step[T any](r *Run, name string, policies []Policy, try func(context.Contex
 		policy := firstPolicy(policies)
 		ctx, cancel := context.WithTimeout(context.WithValue(r.ctx, stepKey{}, name), policy.Timeout)
 		defer cancel()
-		began := time.Now()
+		began := r.engine.instance.Clock.Now()
 		store := func(ctx context.Context, tx *db.Tx, value T) (err error) {
 			if encoded, err = r.encode(value); err != nil {
 				return err
 			}
-			return tx.SaveStep(ctx, db.SaveStepParams{RunID: r.ID, Name: name, Result: encoded, Took: time.Since(began)})
+			return tx.SaveStep(ctx, db.SaveStepParams{RunID: r.ID, Name: name, Result: encoded, Took: r.engine.instance.Clock.Since(began)})
 		}
 		if _, err := guarded(func() (T, error) { return result, try(ctx, store) }); err != nil {
 			return result, r.stumble(name, policy, err)

@@ -71,7 +71,7 @@ func (e *Engine) reap(ctx context.Context) error {
 	// get one expiry to show that they are alive.
 	expiry := Expiry
 	e.mu.Lock()
-	if time.Since(e.steadyAt) < Expiry || time.Since(e.lastBeat) > lapse {
+	if e.instance.Clock.Since(e.steadyAt) < Expiry || e.instance.Clock.Since(e.lastBeat) > lapse {
 		expiry = never
 	}
 	e.mu.Unlock()

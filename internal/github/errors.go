@@ -80,7 +80,8 @@ const (
 // RateLimitError says that the request was not carried out, and when to try again.
 type RateLimitError struct {
 	Limit Limit
-	Until time.Time
+	Until time.Time     // by the hub's clock
+	Left  time.Duration // until then, when the request was refused
 	// Credential names the one that is limited, as in Quota, if others can go on. Otherwise it is empty.
 	Credential string
 }

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -45,6 +46,7 @@ type Options struct {
 	WritesPerMinute int
 	// Masker learns every token, given or minted.
 	Masker *secret.Masker
+	Clock  work.Clock
 }
 
 // OwnerTokens are the tokens for one owner's repositories. Either may be absent.
@@ -83,7 +85,7 @@ func New(opts Options) (*Hub, error) {
 		network: newNetwork(),
 		masker:  cmp.Or(opts.Masker, new(secret.Masker)),
 		cache:   newCache(cacheBudget),
-		now:     time.Now,
+		now:     opts.Clock.Now,
 		renamed: map[int64]string{},
 	}
 	if h.public() {

@@ -62,6 +62,7 @@ func (m *meter) blocked(now time.Time) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if limit := m.limit; now.Before(limit.Until) {
+		limit.Left = limit.Until.Sub(now)
 		return &limit
 	}
 	return nil
@@ -95,6 +96,7 @@ func (m *meter) limited(header http.Header, message string, now time.Time) *Rate
 	if until := now.Add(min(max(rest, time.Second), longestRest)); until.After(m.limit.Until) {
 		m.limit = RateLimitError{Limit: kind, Until: until}
 	}
+	m.limit.Left = m.limit.Until.Sub(now)
 	return new(m.limit)
 }
 

@@ -101,7 +101,7 @@ func (p *pacer) reserve(repoID int64, now time.Time) (time.Duration, error) {
 	if wait > longestPace || wait > 0 && p.outranked(repoID) {
 		turn.CancelAt(now)
 		p.waiting[repoID] = now.Add(wait)
-		return 0, &RateLimitError{Limit: LimitPacing, Until: now.Add(wait)}
+		return 0, &RateLimitError{Limit: LimitPacing, Until: now.Add(wait), Left: wait}
 	}
 	delete(p.waiting, repoID)
 	p.recent = append(p.recent, booking{repoID: repoID, at: now.Add(wait)})

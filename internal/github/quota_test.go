@@ -110,7 +110,7 @@ func TestPaceAllowsABurstAndThenTheAverage(t *testing.T) {
 	}
 	for range 2 { // a refusal takes nothing
 		limit := wantAs[*RateLimitError](t, errorOf(p.reserve(1, now)))
-		equal(t, "limit", *limit, RateLimitError{Limit: LimitPacing, Until: now.Add(6 * time.Second)})
+		equal(t, "limit", *limit, RateLimitError{Limit: LimitPacing, Until: now.Add(6 * time.Second), Left: 6 * time.Second})
 	}
 }
 

@@ -41,7 +41,7 @@ func (p *Pauses) Fault(ctx context.Context, err error, persists bool) *flow.Wait
 	raise := func(notice notify.Notice) { _ = p.notifier.RaiseNow(ctx, notice) }
 
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
-		length := max(time.Until(limit.Until), time.Second)
+		length := max(limit.Left, time.Second)
 		if limit.Limit == github.LimitPacing {
 			// The allowance is this instance's share, and another may have room sooner.
 			return &flow.Wait{For: min(length, time.Minute), Reason: "its turn to write to GitHub"}

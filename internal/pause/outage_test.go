@@ -39,7 +39,7 @@ func TestASecondReportDoesNotShortenAnOutage(t *testing.T) {
 func TestATurnToWriteIsLookedForEachMinute(t *testing.T) {
 	t.Parallel()
 	i := flowtest.New(t)
-	paced := &github.RateLimitError{Limit: github.LimitPacing, Until: time.Now().Add(time.Hour)}
+	paced := &github.RateLimitError{Limit: github.LimitPacing, Left: time.Hour}
 	if wait := pausesOn(i, t.TempDir()).Fault(t.Context(), paced, true); wait == nil || wait.For != time.Minute {
 		t.Errorf("the wait is %+v", wait)
 	}
