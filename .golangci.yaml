@@ -33,7 +33,7 @@ linters:
     rules:
       # These packages decide what instances share. The others time only what happens on their own host.
       - linters: [forbidigo]
-        path-except: internal/(agent|approval|flow|github|item|notify|pause|pipeline|post|schedule|watch)/
+        path-except: internal/(agent|approval|flow|github|item|notify|pause|brief|pipeline|post|schedule|watch)/
       - linters: [forbidigo]
         path: _test\.go
       # It loses track of a response that passes through a generic helper.
