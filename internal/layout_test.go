@@ -16,6 +16,7 @@ var rows = [][]string{
 	{"demo"},
 	{"daemon"},
 	{"api", "console", "doctor", "metrics"},
+	{"discover"},
 	{"claim", "pipeline", "approval", "watch", "upkeep", "view"},
 	{"verify", "brief"},
 	{"workspace"},

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/secret"
 )
@@ -25,7 +25,7 @@ const (
 type Webhook struct {
 	Secret secret.Value
 	Config func() *config.Config
-	Poller *claim.Poller
+	Poller *discover.Poller
 	Log    *slog.Logger
 }
 
@@ -64,7 +64,7 @@ func (h *Webhook) take(w http.ResponseWriter, r *http.Request) (status int, text
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), deliveryDeadline)
 	defer cancel()
 	switch err := h.Poller.Deliver(ctx, h.Config(), delivery); {
-	case errors.Is(err, claim.ErrNotServed):
+	case errors.Is(err, discover.ErrNotServed):
 		return http.StatusOK, "ignored: factory does not serve this repository"
 	case err != nil:
 		h.Log.Warn("A webhook was not taken; the next poll makes up for it", "error", err)

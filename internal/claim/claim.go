@@ -1,5 +1,5 @@
-// Package claim turns trigger labels into items. A poll only nominates; the
-// claim itself is a flow, so that a crash anywhere resumes it.
+// Package claim turns a trigger label or a submission into an item. A poll only
+// nominates a label; the claim itself is a flow, so that a crash anywhere resumes it.
 package claim
 
 import (
@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -27,8 +26,6 @@ type Claims struct {
 	Items    *item.Items
 	Notifier *notify.Notifier
 	Pauses   *pause.Pauses
-	// Observers are shown what Observe is, in its transaction.
-	Observers []func(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error
 }
 
 // Register adds the flows of a claim and of a submission.
@@ -51,10 +48,6 @@ type nominee struct {
 
 // key names the nominee's run and its notices. The query UnattendedNominations spells it too.
 func (n nominee) key() string { return fmt.Sprintf("claim-%s-%d-%d", n.Kind, n.RepoID, n.Number) }
-
-func labelFor(cfg *config.Config, kind work.Kind) string {
-	return map[work.Kind]string{work.Issue: cfg.TriggerLabel, work.PRReview: cfg.ReviewLabel, work.PRFix: cfg.FixLabel}[kind]
-}
 
 // attempt is one run of the claim.
 type attempt struct {

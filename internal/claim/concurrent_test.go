@@ -99,13 +99,13 @@ func TestFiftyConcurrentClaimsGiveOneItem(t *testing.T) {
 
 	seen := []github.Entry{{Number: issue.Number, Open: true, Labels: []string{"factory"}, UpdatedAt: time.Unix(1, 0)}}
 	fifty(func(ctx context.Context, c *claim.Claims) error {
-		if err := c.DB.Tx(ctx, func(tx *db.Tx) error { return c.Observe(ctx, tx, config.Default(), repo.ID, seen) }); err != nil {
+		if err := c.DB.Tx(ctx, func(tx *db.Tx) error { return c.Nominate(ctx, tx, config.Default(), repo.ID, seen) }); err != nil {
 			return err
 		}
-		return c.StartClaims(ctx, work.Issue)
+		return c.Start(ctx, work.Issue)
 	})
 	testkit.Eventually(t, "the claims to end", func() bool {
-		return instances[0].StartClaims(ctx, work.Issue) == nil && count("nominations") == 0
+		return instances[0].Start(ctx, work.Issue) == nil && count("nominations") == 0
 	})
 	if items, removals := count("work_items"), len(server.Requests(sim.RouteRemoveLabel)); items != 1 || removals != 1 {
 		t.Errorf("%d items and %d removals of the label, want one of each", items, removals)

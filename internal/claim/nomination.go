@@ -28,8 +28,8 @@ const (
 	deferredNotice = "claim_deferred"
 )
 
-// StartClaims starts a claim for each nomination of these kinds that is due and has none.
-func (c *Claims) StartClaims(ctx context.Context, kinds ...work.Kind) error {
+// Start starts a claim for each nomination of these kinds that is due and has none.
+func (c *Claims) Start(ctx context.Context, kinds ...work.Kind) error {
 	rows, err := c.DB.UnattendedNominations(ctx)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/item"
@@ -81,8 +82,10 @@ func (d *Daemon) buildStages(context.Context) error {
 func (d *Daemon) buildDiscovery(ctx context.Context) error {
 	d.claims = &claim.Claims{DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses}
 	d.claims.Register()
-	d.watchlist = claim.NewWatchlist(d.db, d.hub, d.notifier)
-	d.poller = claim.NewPoller(d.claims, d.watchlist)
+	d.watchlist = discover.NewWatchlist(d.db, d.hub, d.notifier)
+	d.poller = discover.NewPoller(discover.Options{
+		DB: d.db, Hub: d.hub, Items: d.items, Claims: d.claims, Notifier: d.notifier, Pauses: d.pauses, Watchlist: d.watchlist,
+	})
 	d.scheduler.Register("poll_issues", func(r *flow.Run) error {
 		// The last two run even when GitHub is down.
 		pollErr := d.poller.Poll(r, work.Issue)
@@ -102,7 +105,7 @@ func (d *Daemon) buildApprovals(context.Context) error {
 		DB: d.db, Hub: d.hub, Items: d.items, Poster: d.stages.Poster, Engine: d.engine, Notifier: d.notifier, Config: d.config,
 	}
 	d.approvals.Register()
-	d.claims.Observers = append(d.claims.Observers, d.approvals.Observe)
+	d.poller.Observers = append(d.poller.Observers, d.approvals.Observe)
 	d.every(time.Second, "read commands on issues", d.approvals.StartReadingCommands)
 
 	if cfg := d.config(); !cfg.Approval.SelfApproval && cfg.Console.OAuthClientID == "" {
@@ -119,7 +122,7 @@ func (d *Daemon) buildPulls(context.Context) error {
 		BranchHead: d.stages.Spaces.Head,
 	}
 	watcher.Register()
-	d.claims.Observers = append(d.claims.Observers, watcher.Observe)
+	d.poller.Observers = append(d.poller.Observers, watcher.Observe)
 	d.scheduler.Register("poll_prs", func(r *flow.Run) error {
 		// One repository that cannot be polled does not hold up the pull requests of the others.
 		pollErr := d.poller.Poll(r, work.PRReview, work.PRFix)

@@ -22,6 +22,7 @@ import (
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
@@ -75,8 +76,8 @@ type Daemon struct {
 	stages    *pipeline.Stages
 	approvals *approval.Approvals
 	claims    *claim.Claims
-	watchlist *claim.Watchlist
-	poller    *claim.Poller
+	watchlist *discover.Watchlist
+	poller    *discover.Poller
 
 	chores  []chore
 	onReady []func(context.Context) // each runs in a goroutine once the daemon serves, and returns when ctx ends

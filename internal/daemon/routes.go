@@ -11,9 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/atelier-works/factory/internal/api"
-	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/console"
+	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/metrics"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -80,7 +80,7 @@ func (d *Daemon) findRepo(ctx context.Context, text string) (work.Repo, error) {
 		return work.Repo{}, work.Refuse("invalid", "repo: "+err.Error())
 	}
 	repo, err := d.watchlist.Find(ctx, d.config(), name)
-	if errors.Is(err, claim.ErrNotServed) {
+	if errors.Is(err, discover.ErrNotServed) {
 		err = work.Refuse("invalid", fmt.Sprintf("repo: %s is not served; add it to `repos`, or see `factory notices` if it is there", name))
 	}
 	return repo.Work(), err

@@ -1,4 +1,4 @@
-package claim
+package discover
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 // Deliver takes in a webhook as if a poll had just shown it, so a repeated or
 // late one is harmless. It returns ErrNotServed for any other repository's.
 func (p *Poller) Deliver(ctx context.Context, cfg *config.Config, delivery github.Delivery) error {
-	_, err := p.watch.find(ctx, cfg, func() (db.Repository, error) { return p.claims.DB.GetRepository(ctx, delivery.RepoID) })
+	_, err := p.Watchlist.find(ctx, cfg, func() (db.Repository, error) { return p.DB.GetRepository(ctx, delivery.RepoID) })
 	if err != nil {
 		return err
 	}
@@ -23,13 +23,13 @@ func (p *Poller) Deliver(ctx context.Context, cfg *config.Config, delivery githu
 }
 
 func (p *Poller) takeIn(ctx context.Context, cfg *config.Config, news github.Delivery) error {
-	return p.claims.DB.Tx(ctx, func(tx *db.Tx) error {
+	return p.DB.Tx(ctx, func(tx *db.Tx) error {
 		if news.Gone {
 			news.Open = false
-			if err := p.claims.cancelWork(ctx, tx, news.RepoID, []int{news.Number}, work.Gone, nil); err != nil {
+			if err := p.cancelWork(ctx, tx, news.RepoID, []int{news.Number}, work.Gone, nil); err != nil {
 				return err
 			}
 		}
-		return p.claims.Observe(ctx, tx, cfg, news.RepoID, []github.Entry{news.Entry})
+		return p.observe(ctx, tx, cfg, news.RepoID, []github.Entry{news.Entry})
 	})
 }

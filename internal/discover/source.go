@@ -1,11 +1,11 @@
-package claim
+package discover
 
 import (
 	"context"
 	"slices"
 	"time"
 
-	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 )
@@ -39,7 +39,7 @@ func (p *Poller) read(ctx context.Context, s source, t *trail, sharing int) (err
 	switch s.method {
 	case byRepository:
 		paid, err = p.follow(ctx, s, t, p.ofRepository(ctx, s.repos[0]))
-		err = p.watch.reach.report(ctx, s.repos[0], err)
+		err = p.Watchlist.reach.report(ctx, s.repos[0], err)
 	case byOwner:
 		if paid, err = p.readOwner(ctx, s, t); unreachable(err) { // such as by an outside collaborator
 			t.deniedUntil, err = time.Now().Add(time.Hour), nil
@@ -47,14 +47,14 @@ func (p *Poller) read(ctx context.Context, s source, t *trail, sharing int) (err
 	case byBatch:
 		resource, err = github.GraphQL, p.readBatch(ctx, s, t)
 	}
-	if rest := p.claims.Hub.Thrift(s.owner, resource); paid && err == nil && rest > 0 {
+	if rest := p.Hub.Thrift(s.owner, resource); paid && err == nil && rest > 0 {
 		t.restUntil = time.Now().Add(min(rest*time.Duration(sharing), max(rest, refreshEvery)))
 	}
 	return err
 }
 
 func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
-	client, database := p.claims.Hub.Repo(repo.ID, repo.Name), p.claims.DB
+	client, database := p.Hub.Repo(repo.ID, repo.Name), p.DB
 	return listing{
 		recent: client.Recent, labelled: client.Labelled,
 		polledTo: func() (time.Time, error) {
@@ -69,7 +69,7 @@ func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
 }
 
 func (p *Poller) readOwner(ctx context.Context, s source, t *trail) (paid bool, err error) {
-	hub, database := p.claims.Hub, p.claims.DB
+	hub, database := p.Hub, p.DB
 	if t.owner.ID == 0 {
 		p.spend(1)
 		if t.owner, err = hub.Owner(ctx, s.owner); err != nil {
@@ -111,8 +111,9 @@ func (p *Poller) follow(ctx context.Context, s source, t *trail, from listing) (
 		return false, err
 	}
 	if news.Gap || search && !news.Whole {
-		p.spend(len(triggered))
-		for _, label := range labels(p.config) {
+		labels := claim.Labels(p.config)
+		p.spend(len(labels))
+		for _, label := range labels {
 			older, err := from.labelled(ctx, label)
 			if err != nil {
 				return true, err
@@ -120,7 +121,7 @@ func (p *Poller) follow(ctx context.Context, s source, t *trail, from listing) (
 			news.Entries = append(news.Entries, older...)
 		}
 	}
-	if err := p.observe(ctx, p.config, s.repos, news.Entries); err != nil {
+	if err := p.observeAll(ctx, p.config, s.repos, news.Entries); err != nil {
 		return true, err
 	}
 	if err := from.advance(news.Next.Since); err != nil {
@@ -144,27 +145,4 @@ func (p *Poller) readBatch(ctx context.Context, s source, t *trail) error {
 	// GitHub allows GraphQL a minute of its time in each minute. This takes half at most.
 	t.restUntil = time.Now().Add(time.Since(began))
 	return err
-}
-
-// observe shows Observe the entries that belong to the repositories.
-func (p *Poller) observe(ctx context.Context, cfg *config.Config, repos []db.Repository, entries []github.Entry) error {
-	byRepo := map[int64][]github.Entry{}
-	for _, entry := range entries {
-		byRepo[entry.RepoID] = append(byRepo[entry.RepoID], entry)
-	}
-	for _, repo := range repos {
-		if own := byRepo[repo.ID]; len(own) > 0 {
-			if err := p.claims.DB.Tx(ctx, func(tx *db.Tx) error { return p.claims.Observe(ctx, tx, cfg, repo.ID, own) }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func labels(cfg *config.Config) (names []string) {
-	for _, kind := range triggered {
-		names = append(names, labelFor(cfg, kind))
-	}
-	return names
 }

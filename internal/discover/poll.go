@@ -1,4 +1,6 @@
-package claim
+// Package discover notices what has changed on GitHub, by polls, sweeps and
+// webhooks. All three end in observe, so it does not matter which comes first.
+package discover
 
 import (
 	"cmp"
@@ -12,10 +14,12 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/work"
@@ -29,10 +33,23 @@ const (
 
 const credentialLimitNotice = "github_credential_limit"
 
+// Options is what a Poller works with.
+type Options struct {
+	DB        *db.DB
+	Hub       *github.Hub
+	Items     *item.Items
+	Claims    *claim.Claims
+	Notifier  *notify.Notifier
+	Pauses    *pause.Pauses
+	Watchlist *Watchlist
+}
+
 // Poller finds labels and closures. What it remembers is this instance's, since an ETag belongs to a token.
 type Poller struct {
-	claims    *Claims
-	watch     *Watchlist
+	Options
+	// Observers are shown every entry, in the transaction that takes it in.
+	Observers []func(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error
+
 	allowance *rate.Limiter
 	collector collector
 
@@ -44,26 +61,26 @@ type Poller struct {
 }
 
 // NewPoller returns a Poller of the repositories on a watchlist.
-func NewPoller(claims *Claims, watch *Watchlist) *Poller {
-	return &Poller{claims: claims, watch: watch, allowance: rate.NewLimiter(requestsPerSecond, requestBurst)}
+func NewPoller(opts Options) *Poller {
+	return &Poller{Options: opts, allowance: rate.NewLimiter(requestsPerSecond, requestBurst)}
 }
 
 // Poll nominates what is new and starts the claims of the given kinds. Polls that
 // fall due together share one round of reading.
 func (p *Poller) Poll(r *flow.Run, kinds ...work.Kind) error {
-	ctx, c := r.Context(), p.claims
-	if err := c.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
+	ctx := r.Context()
+	if err := p.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
 		return err
 	}
 	pollErr := p.roundFor(r)
-	return cmp.Or(c.StartClaims(ctx, kinds...), pollErr)
+	return cmp.Or(p.Claims.Start(ctx, kinds...), pollErr)
 }
 
 // roundFor returns the result of a round that began no earlier than the run fell due.
 func (p *Poller) roundFor(r *flow.Run) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	times, err := p.claims.DB.RunTimes(r.Context(), r.ID)
+	times, err := p.DB.RunTimes(r.Context(), r.ID)
 	if err != nil {
 		return err
 	}
@@ -80,7 +97,7 @@ func (p *Poller) roundFor(r *flow.Run) error {
 
 // round reads the sources that are due. One that cannot be read does not hold up the others.
 func (p *Poller) round(ctx context.Context) error {
-	repos, listErr := p.watch.Repositories(ctx, p.config)
+	repos, listErr := p.Watchlist.Repositories(ctx, p.config)
 	sources, err := p.due(ctx, repos)
 	if err != nil {
 		return err
@@ -98,7 +115,7 @@ func (p *Poller) round(ctx context.Context) error {
 	if err := cmp.Or(group.Wait(), p.announceLimits(ctx)); err != nil {
 		return err
 	}
-	return p.claims.Pauses.GitHubAnswers(ctx, p.lastStart)
+	return p.Pauses.GitHubAnswers(ctx, p.lastStart)
 }
 
 func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []source, err error) {
@@ -107,12 +124,12 @@ func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []sour
 		owner := ownerOf(repo.Name)
 		if _, judged := unlistable[owner]; !judged {
 			t := p.trails[sourceKey{byOwner, owner}]
-			unlistable[owner] = !p.claims.Hub.ListsOwner(owner) || t != nil && time.Now().Before(t.deniedUntil)
+			unlistable[owner] = !p.Hub.ListsOwner(owner) || t != nil && time.Now().Before(t.deniedUntil)
 		}
 	}
 	sources = plan(repos, unlistable, nil)
 	if slices.ContainsFunc(sources, func(s source) bool { return s.method == byBatch }) {
-		busy, err := p.claims.DB.BusyRepositories(ctx)
+		busy, err := p.DB.BusyRepositories(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +140,7 @@ func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []sour
 		if p.trails[s.key()] == nil {
 			p.trails[s.key()] = &trail{}
 		}
-		return now.Before(p.trails[s.key()].restUntil) || s.method == byRepository && p.watch.reach.resting(s.repos[0])
+		return now.Before(p.trails[s.key()].restUntil) || s.method == byRepository && p.Watchlist.reach.resting(s.repos[0])
 	})
 	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.trails[s.key()].readAt) }), nil
 }
@@ -141,11 +158,11 @@ func ofAll(err error) error {
 
 // announceLimits keeps a notice standing for each such limit.
 func (p *Poller) announceLimits(ctx context.Context) error {
-	standing, err := p.claims.DB.StandingNoticeSubjects(ctx, credentialLimitNotice)
-	limits := p.claims.Hub.Limited()
+	standing, err := p.DB.StandingNoticeSubjects(ctx, credentialLimitNotice)
+	limits := p.Hub.Limited()
 	for _, limit := range limits {
 		if err == nil && !slices.Contains(standing, limit.Credential) {
-			err = p.claims.Notifier.RaiseNow(ctx, notify.Notice{
+			err = p.Notifier.RaiseNow(ctx, notify.Notice{
 				Code: credentialLimitNotice, Subject: limit.Credential, Title: "GitHub's rate limit is reached for " + limit.Credential,
 				Message: fmt.Sprintf("That token's work goes on by itself in %s. The others are not held up.", limit.Left.Round(time.Second)),
 			})
@@ -153,7 +170,7 @@ func (p *Poller) announceLimits(ctx context.Context) error {
 	}
 	for _, name := range standing {
 		if err == nil && !slices.ContainsFunc(limits, func(l github.RateLimitError) bool { return l.Credential == name }) {
-			err = p.claims.Notifier.ClearNow(ctx, credentialLimitNotice, name, "GitHub's rate limit has passed for "+name)
+			err = p.Notifier.ClearNow(ctx, credentialLimitNotice, name, "GitHub's rate limit has passed for "+name)
 		}
 	}
 	return err

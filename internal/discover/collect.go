@@ -1,4 +1,4 @@
-package claim
+package discover
 
 import (
 	"cmp"
@@ -32,17 +32,17 @@ type collector struct {
 // Collect is the safety net. It asks every repository for its labels, whatever
 // the listings said, and finds the issues that have vanished from under an item.
 func (p *Poller) Collect(r *flow.Run) error {
-	ctx, c := r.Context(), p.claims
-	if err := c.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
+	ctx := r.Context()
+	if err := p.Pauses.Check(ctx, 0, pause.GitHub); err != nil {
 		return err
 	}
 	p.collector.mu.Lock()
 	defer p.collector.mu.Unlock()
-	repos, failure := p.watch.Repositories(ctx, r.Config)
+	repos, failure := p.Watchlist.Repositories(ctx, r.Config)
 	failure = ofAll(failure)
 	// Sorted by owner, most batches need only one credential. A quota that is low is left to the work.
 	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b db.Repository) int { return cmp.Compare(ownerOf(a.Name), ownerOf(b.Name)) })
-	repos = slices.DeleteFunc(repos, func(repo db.Repository) bool { return c.Hub.Thrift(ownerOf(repo.Name), github.GraphQL) > 0 })
+	repos = slices.DeleteFunc(repos, func(repo db.Repository) bool { return p.Hub.Thrift(ownerOf(repo.Name), github.GraphQL) > 0 })
 
 	for unanswered, rest := 0, time.Duration(0); len(repos) > 0 && unanswered < 2; {
 		if err := p.takeTurn(ctx, rest); err != nil {
@@ -78,7 +78,7 @@ func (p *Poller) takeTurn(ctx context.Context, rest time.Duration) error {
 
 // checkItems reads the issues of the next few active items. No listing shows a deletion or a transfer.
 func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure error) {
-	rows, err := p.claims.DB.ActiveItemsAfter(ctx, p.collector.lastItem, itemsPerCollection)
+	rows, err := p.DB.ActiveItemsAfter(ctx, p.collector.lastItem, itemsPerCollection)
 	if err != nil {
 		return err
 	}
@@ -86,13 +86,13 @@ func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure er
 		p.collector.lastItem = rows[len(rows)-1].ID
 	}
 	for _, row := range rows {
-		if github.Unavailable(failure) || p.claims.Hub.Thrift(ownerOf(row.RepoName), github.REST) > 0 {
+		if github.Unavailable(failure) || p.Hub.Thrift(ownerOf(row.RepoName), github.REST) > 0 {
 			continue
 		}
 		if err := p.takeTurn(ctx, 0); err != nil {
 			return err
 		}
-		if err := p.checkIssue(ctx, cfg, p.claims.Hub.Repo(row.RepoID, row.RepoName), row.Number); !unreachable(err) {
+		if err := p.checkIssue(ctx, cfg, p.Hub.Repo(row.RepoID, row.RepoName), row.Number); !unreachable(err) {
 			failure = cmp.Or(failure, ofAll(err))
 		}
 	}
@@ -115,11 +115,11 @@ func (p *Poller) checkIssue(ctx context.Context, cfg *config.Config, client *git
 func (p *Poller) startUnfrozen(ctx context.Context) error {
 	var kinds []work.Kind
 	for schedule, polled := range map[pause.Scope][]work.Kind{"poll_issues": {work.Issue}, "poll_prs": {work.PRReview, work.PRFix}} {
-		if err := p.claims.Pauses.Check(ctx, 0, schedule); err == nil {
+		if err := p.Pauses.Check(ctx, 0, schedule); err == nil {
 			kinds = append(kinds, polled...)
 		} else if !flow.IsWait(err) {
 			return err
 		}
 	}
-	return p.claims.StartClaims(ctx, kinds...)
+	return p.Claims.Start(ctx, kinds...)
 }

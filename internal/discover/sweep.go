@@ -1,9 +1,10 @@
-package claim
+package discover
 
 import (
 	"cmp"
 	"context"
 
+	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
@@ -43,11 +44,11 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 	repos = repos[:min(len(repos), batches.size())]
 	var clients []*github.Client
 	for _, repo := range repos {
-		if !p.watch.reach.resting(repo) {
-			clients = append(clients, p.claims.Hub.Repo(repo.ID, repo.Name))
+		if !p.Watchlist.reach.resting(repo) {
+			clients = append(clients, p.Hub.Repo(repo.ID, repo.Name))
 		}
 	}
-	found, err := p.claims.Hub.Sweep(ctx, clients, labels(cfg))
+	found, err := p.Hub.Sweep(ctx, clients, claim.Labels(cfg))
 	if github.TimedOut(err) {
 		if batches.timedOut(len(repos)); len(repos) > 1 {
 			return 0, nil
@@ -58,10 +59,10 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 	}
 	batches.succeeded()
 	p.spend(min(len(found.Entries), 1)) // the closer look
-	err = p.observe(ctx, cfg, repos, found.Entries)
+	err = p.observeAll(ctx, cfg, repos, found.Entries)
 	for _, repo := range repos {
-		if !p.watch.reach.resting(repo) {
-			err = cmp.Or(err, p.watch.reach.report(ctx, repo, found.Failed[repo.ID]))
+		if !p.Watchlist.reach.resting(repo) {
+			err = cmp.Or(err, p.Watchlist.reach.report(ctx, repo, found.Failed[repo.ID]))
 		}
 	}
 	return len(repos), err
