@@ -16,7 +16,7 @@ var rows = [][]string{
 	{"demo"},
 	{"daemon"},
 	{"api", "console", "doctor", "metrics"},
-	{"discover"},
+	{"discover", "command"},
 	{"claim", "pipeline", "approval", "watch", "upkeep", "view"},
 	{"verify", "brief"},
 	{"workspace"},

@@ -32,7 +32,6 @@ type Approvals struct {
 func (a *Approvals) Register() {
 	a.Items.Register(item.Stage{Name: "decision", Statuses: []work.Status{work.AwaitingApproval}, Lane: flow.Control, Run: a.apply})
 	a.Engine.Register(flow.Definition{Name: proposalFlow, Lane: flow.Control, Run: a.fileProposal, Failed: a.proposalFailed})
-	a.Engine.Register(flow.Definition{Name: commandsFlow, Lane: flow.Control, Transient: true, Run: a.readCommands})
 }
 
 // Decision is a person's answer to a request.
@@ -133,8 +132,8 @@ func (a *Approvals) checkDecider(ctx context.Context, itemID int64, login string
 		"%s wrote or labelled %s, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
 }
 
-// requestOf reads the request that a run was started for, and its item.
-func (a *Approvals) requestOf(r *flow.Run) (request db.ApprovalRequest, it work.Item, err error) {
+// RequestOf reads the request that a run was started for, and its item.
+func (a *Approvals) RequestOf(r *flow.Run) (request db.ApprovalRequest, it work.Item, err error) {
 	id, err := flow.Input[int64](r)
 	if err == nil {
 		request, err = a.DB.GetApproval(r.Context(), id)

@@ -44,7 +44,7 @@ func (a *Approvals) refileProposal(ctx context.Context, request db.ApprovalReque
 
 // fileProposal creates an approved issue once, and links it where it was proposed.
 func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
-	request, it, err := a.requestOf(r)
+	request, it, err := a.RequestOf(r)
 	if err != nil {
 		return nil, err
 	}

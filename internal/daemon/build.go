@@ -8,6 +8,7 @@ import (
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/command"
 	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
@@ -105,8 +106,12 @@ func (d *Daemon) buildApprovals(context.Context) error {
 		DB: d.db, Hub: d.hub, Items: d.items, Poster: d.stages.Poster, Engine: d.engine, Notifier: d.notifier, Config: d.config,
 	}
 	d.approvals.Register()
-	d.poller.Observers = append(d.poller.Observers, d.approvals.Observe)
-	d.every(time.Second, "read commands on issues", d.approvals.StartReadingCommands)
+	commands := &command.Reader{
+		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Approvals: d.approvals, Notifier: d.notifier, Config: d.config,
+	}
+	commands.Register()
+	d.poller.Observers = append(d.poller.Observers, commands.Observe)
+	d.every(time.Second, "read commands on issues", commands.Start)
 
 	if cfg := d.config(); !cfg.Approval.SelfApproval && cfg.Console.OAuthClientID == "" {
 		d.Log.Warn("With approval.self_approval off, some requests cannot be decided",
