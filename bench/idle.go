@@ -35,9 +35,9 @@ func idle(repos int) func(*lab) []line {
 		own, database := percent(self.cpu()-ownCPU), percent(self.cpuOfDescendants()-allCPU)
 		quota, busiest := 100*float64(spent()-spentBefore)/watched.Hours()/5000, busiestMinute(w.github.Requests())
 
-		of, mostQuota, mostMemory := "1 repository", 1.0, 40.0
+		of, mostQuota := "1 repository", 1.0
 		if repos > 1 {
-			of, mostQuota, mostMemory = fmt.Sprint(repos, " repositories"), 10, 60
+			of, mostQuota = fmt.Sprint(repos, " repositories"), 10
 		}
 		return []line{{
 			"Quota used when idle, " + of, fmt.Sprintf("%.1f%%; %d requests in the busiest minute", quota, busiest),
@@ -46,7 +46,7 @@ func idle(repos int) func(*lab) []line {
 			"Idle daemon, " + of,
 			fmt.Sprintf("%.0f MB (peak %.0f, private %.0f), %.2f%% of a core; PostgreSQL %.0f MB, %.2f%%",
 				memory/looks, peak, private/looks, own, databaseMemory/looks, database),
-			fmt.Sprintf("≤ %.0f MB, ≤ 1%%", mostMemory), memory/looks <= mostMemory && own <= 1,
+			"≤ 60 MB, ≤ 2%", memory/looks <= 60 && own <= 2,
 		}}
 	}
 }

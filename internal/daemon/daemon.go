@@ -150,7 +150,6 @@ func (d *Daemon) Serve(ctx context.Context) error {
 	group.Go(func() error { return d.engine.Serve(ctx) })
 	group.Go(func() error { d.scheduler.Serve(ctx); return nil })
 	group.Go(func() error { d.doChores(ctx); return nil })
-	group.Go(func() error { shedMemory(ctx); return nil })
 	for _, fn := range d.onReady {
 		group.Go(func() error { fn(ctx); return nil })
 	}
