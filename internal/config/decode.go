@@ -21,7 +21,8 @@ const (
 // decoder fills a settings struct from YAML, collecting what is wrong.
 type decoder struct {
 	file     string
-	operator bool // false for a repository's file
+	operator bool     // false for a repository's file
+	source   [][]rune // the lines as they were typed; nil once they are repaired
 
 	problems []error
 	expanded int
@@ -45,13 +46,6 @@ func (d *decoder) done() bool { return len(d.problems) >= maxProblems || d.expan
 
 func (d *decoder) err() error { return errors.Join(d.problems...) }
 
-func (d *decoder) document(data []byte, target reflect.Value) {
-	d.lines = map[string]int{}
-	if top := d.parse(data); top != nil {
-		d.value(top, target, "", "")
-	}
-}
-
 // follow resolves an alias. It returns nil once reading should stop.
 func (d *decoder) follow(node *yaml.Node) *yaml.Node {
 	line := node.Line
@@ -73,6 +67,10 @@ func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.
 // value stores node in target, by the rules in tag.
 func (d *decoder) value(node *yaml.Node, target reflect.Value, key string, tag reflect.StructTag) {
 	d.lines[key] = node.Line
+	if d.losesBang(node) {
+		d.report(node.Line, key, "YAML takes the ! for a tag, and no setting has one: put quotes around the value")
+		return
+	}
 	// A key with nothing after it counts as left out.
 	if node = d.follow(node); node == nil || isNull(node) {
 		return
@@ -184,6 +182,9 @@ func (d *decoder) entries(node *yaml.Node, key string, identity func(string) str
 
 func (d *decoder) list(node *yaml.Node, target reflect.Value, key string, tag reflect.StructTag) {
 	target.Set(reflect.MakeSlice(target.Type(), 0, 0))
+	if d.source != nil && node.Style == 0 && falseDash.MatchString(node.Value) {
+		d.report(node.Line, key, "this only looks like a list: start each entry with a plain dash and a plain space")
+	}
 	isText := slices.Contains([]string{"shell", "pattern", "directory"}, tag.Get("format"))
 	seen := map[string]bool{}
 	for i, item := range listItems(node, isText) {

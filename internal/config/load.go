@@ -9,6 +9,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Error is one thing wrong in a file. A file with several gives them joined,
@@ -55,13 +57,15 @@ func Load(path string) (*Config, error) {
 
 // Parse reads a config file's content over the defaults. name appears in errors.
 func Parse(name string, data []byte) (*Config, error) {
-	cfg := Default()
-	d := &decoder{file: name, operator: true}
-	d.document(data, reflect.ValueOf(cfg).Elem())
-	if len(d.problems) == 0 {
-		d.checkTogether(cfg)
-	}
-	if err := d.err(); err != nil {
+	var cfg *Config
+	err := decodeFile(name, data, func(d *decoder, top *yaml.Node) {
+		cfg, d.operator = Default(), true
+		d.value(top, reflect.ValueOf(cfg).Elem(), "", "")
+		if len(d.problems) == 0 {
+			d.checkTogether(cfg)
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
 	return cfg, nil
@@ -70,9 +74,11 @@ func Parse(name string, data []byte) (*Config, error) {
 // ParseRepoSettings reads the content of a repository's .factory.yaml.
 func ParseRepoSettings(data []byte) (RepoSettings, error) {
 	var settings RepoSettings
-	d := &decoder{file: RepoFile}
-	d.document(data, reflect.ValueOf(&settings).Elem())
-	if err := d.err(); err != nil {
+	err := decodeFile(RepoFile, data, func(d *decoder, top *yaml.Node) {
+		settings = RepoSettings{}
+		d.value(top, reflect.ValueOf(&settings).Elem(), "", "")
+	})
+	if err != nil {
 		return RepoSettings{}, err
 	}
 	return settings, nil

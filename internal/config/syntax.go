@@ -9,18 +9,42 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// parse returns the file's top node, or nil when it is empty or unreadable.
-func (d *decoder) parse(data []byte) *yaml.Node {
+// decodeFile has fill read the file as the YAML that it is. Only if that gives no
+// settings are typing mistakes repaired, and then fill starts afresh.
+func decodeFile(name string, data []byte, fill func(d *decoder, top *yaml.Node)) error {
 	if len(data) > MaxFileBytes {
-		d.report(0, "", "%v: shorten it", errTooLarge)
-		return nil
+		return &Error{File: name, Message: errTooLarge.Error() + ": shorten it"}
 	}
 	text, err := decodeText(data)
 	if bad, ok := errors.AsType[encodingError](err); ok {
-		d.report(bad.line, "", "%v: save it as UTF-8", err)
+		return &Error{File: name, Line: bad.line, Message: err.Error() + ": save it as UTF-8"}
+	}
+	typed := &decoder{file: name}
+	for _, line := range lineBreak.Split(text, -1) {
+		typed.source = append(typed.source, []rune(line))
+	}
+	valid := typed.document(text, fill)
+	if len(typed.problems) == 0 {
 		return nil
 	}
-	text = mendTyping(text)
+	repaired := &decoder{file: name}
+	stillValid := repaired.document(mendTyping(text, true), fill)
+	// A file that has loaded keeps loading, even if a quote in it closes only once a comment is cut off.
+	if len(repaired.problems) > 0 {
+		byLine := &decoder{file: name}
+		if byLine.document(mendTyping(text, false), fill); len(byLine.problems) == 0 {
+			return nil
+		}
+	}
+	if valid && !stillValid {
+		return typed.err() // the repairs did harm, so their faults are not the file's
+	}
+	return repaired.err()
+}
+
+// document reports whether text is valid YAML.
+func (d *decoder) document(text string, fill func(*decoder, *yaml.Node)) bool {
+	d.lines = map[string]int{}
 	documents, err := parseDocuments(text)
 	switch {
 	case err != nil:
@@ -29,9 +53,24 @@ func (d *decoder) parse(data []byte) *yaml.Node {
 	case len(documents) > 1:
 		d.report(documents[1].Line, "", "a second document starts here: remove the --- above it")
 	case len(documents) == 1:
-		return documents[0]
+		fill(d, documents[0])
+	default:
+		fill(d, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"})
 	}
-	return nil
+	return err == nil
+}
+
+// lineBreak is what the YAML library counts lines by.
+var lineBreak = regexp.MustCompile(`[\n\x{85}\x{2028}\x{2029}]`)
+
+// losesBang reports whether a value starts with a single !. YAML drops it, which would
+// turn the check `! grep x` into its opposite, and the node keeps no trace of that.
+func (d *decoder) losesBang(node *yaml.Node) bool {
+	if node.Kind != yaml.ScalarNode || node.Column < 1 || node.Line > len(d.source) {
+		return false
+	}
+	line := d.source[node.Line-1]
+	return node.Column < len(line) && line[node.Column-1] == '!' && line[node.Column] != '!'
 }
 
 // parseDocuments leaves out empty documents.

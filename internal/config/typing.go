@@ -22,20 +22,26 @@ var (
 	// would take for an alias, a reserved character or a tag.
 	needsQuotes = regexp.MustCompile(`^(\*([^\w]|$)|@|![^!])`)
 	curlyQuoted = regexp.MustCompile(`^[“”＂„]([^“”＂]*)[“”＂]$|^[‘’＇]([^‘’＇]*)[‘’＇]$`)
-	afterCloser = regexp.MustCompile(`^("[^"\\]*"|'[^']*'|\[[^\]"']*\]|\[[^#]*\]|\{[^#]*\})` + space + `*(#.*)?$`)
+	// quoted matches a whole quoted string, over however many lines, and the rest of its last line.
+	quoted = regexp.MustCompile(`^("(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*')` + space + `*(?:#.*)?(?m:$)`)
+	// falseDash matches a list entry that YAML takes for text, because of its dash or the space after it.
+	falseDash   = regexp.MustCompile(`^[-－]` + space)
+	afterCloser = regexp.MustCompile(`^(\[[^\]"']*\]|\[[^#]*\]|\{[^#]*\})` + space + `*(#.*)?$`)
 )
 
 // mendTyping turns what looks like YAML into YAML, line for line: full-width
 // spaces and colons, tabs, curly quotes, missing quotes. It leaves the text of
-// a block scalar alone.
-func mendTyping(text string) string {
-	lines := strings.Split(text, "\n")
+// a block scalar alone, and with wholeStrings also the later lines of a quoted string.
+func mendTyping(text string, wholeStrings bool) string {
+	var lines []string
 	blockParent, blockMargin := -1, "" // the open block scalar's parent column, and its text's indentation
-	for i, line := range lines {
+	for end := -1; end < len(text); {  // end is where the last line that was read ends
+		line, _, _ := strings.Cut(text[end+1:], "\n")
+		end += 1 + len(line)
 		part := lineParts.FindStringSubmatch(line)
 		indent, dash, key, value := plainIndent(part[1]), part[2], part[3], part[4]
 		if part[1] == line || markdownFence.MatchString(line) {
-			lines[i] = ""
+			lines = append(lines, "")
 			continue
 		}
 		if blockParent >= 0 && len(indent) > blockParent {
@@ -43,8 +49,9 @@ func mendTyping(text string) string {
 				blockMargin = marginOf(part[1], blockParent)
 			}
 			if content, ok := strings.CutPrefix(line, blockMargin); ok {
-				lines[i] = plainIndent(blockMargin) + content
+				line = plainIndent(blockMargin) + content
 			}
+			lines = append(lines, line)
 			continue
 		}
 		blockParent, blockMargin = -1, ""
@@ -66,9 +73,17 @@ func mendTyping(text string) string {
 			blockParent = column
 		}
 		if key != "" || dash != "" {
-			value = mendValue(value)
+			rest := value
+			if wholeStrings {
+				rest = text[end-len(value):]
+			}
+			if whole := quoted.FindStringSubmatch(rest); whole != nil {
+				value, end = whole[1], end-len(value)+len(whole[0])
+			} else {
+				value = mendValue(value)
+			}
 		}
-		lines[i] = indent + dash + key + value
+		lines = append(lines, indent+dash+key+value)
 	}
 	return strings.Join(lines, "\n")
 }
