@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
-	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/sim/model"
 	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const diskBytes = pause.LeastFree + 16<<20
+const diskBytes = disk.LeastFree + 16<<20
 
 // smallDisk holds a daemon's state directory.
 type smallDisk struct{ *rig.Daemon }

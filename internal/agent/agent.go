@@ -13,6 +13,7 @@ import (
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/prompt"
@@ -25,6 +26,7 @@ type Agent struct {
 	db           *db.DB
 	engine       *flow.Engine
 	pauses       *pause.Pauses
+	disk         *disk.Monitor
 	config       func() *config.Config // budgets follow the live config, not a run's snapshot
 	runner       *claude.Runner
 	slots        *slots
@@ -33,11 +35,11 @@ type Agent struct {
 
 // New returns an Agent that runs at most claude.concurrency processes at once.
 func New(
-	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, current func() *config.Config,
+	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, monitor *disk.Monitor, current func() *config.Config,
 	runner *claude.Runner, credential claude.CredentialKind,
 ) *Agent {
 	return &Agent{
-		db: database, engine: engine, pauses: pauses, config: current, runner: runner,
+		db: database, engine: engine, pauses: pauses, disk: monitor, config: current, runner: runner,
 		slots: &slots{free: current().Claude.Concurrency}, subscription: credential == claude.SubscriptionToken,
 	}
 }
@@ -142,7 +144,7 @@ func (a *Agent) run(
 	request.MaxUSD, request.OnEvent = opened.capUSD, func(event claude.Event) {
 		// The run's own temporary files may be what fills the disk, and they are gone when it ends.
 		if entry, ok := event.(claude.Entry); ok && entry.IsError {
-			full = cmp.Or(full, a.pauses.CheckDisk())
+			full = cmp.Or(full, a.disk.Check())
 		}
 		a.record(books, r, opened.id, event)
 	}
@@ -155,7 +157,7 @@ func (a *Agent) run(
 			result.Outcome, result.Output, result.Message = claude.NoOutput, nil, work.Sentence(err.Error())
 		}
 	}
-	if full = cmp.Or(full, a.pauses.CheckDisk()); full != nil && needsRoom(result.Outcome, task.Access) {
+	if full = cmp.Or(full, a.disk.Check()); full != nil && needsRoom(result.Outcome, task.Access) {
 		result.Outcome, result.Output, result.Message, startErr = claude.Interrupted, nil, work.Sentence(full.Error()), full
 	}
 	if err := a.settle(books, opened.id, result, paidBefore); err != nil {

@@ -55,7 +55,7 @@ func (a *Agent) admit(ctx context.Context, it work.Item) error {
 	if err := a.pauses.Check(ctx, it.Repo.ID, pause.Work, pause.Agents); err != nil {
 		return err
 	}
-	if err := a.pauses.CheckDisk(); err != nil {
+	if err := a.disk.Check(); err != nil {
 		return err
 	}
 	if err := a.Tend(ctx); err != nil {

@@ -35,7 +35,7 @@ func newDesk(t *testing.T, ttl time.Duration) *desk {
 	d.Config.Approval.TTL = config.Duration(ttl)
 	notifier, err := notify.New(d.DB, d.Engine, d.Current, secret.Value{}, slog.New(slog.NewTextHandler(&d.news, nil)))
 	d.Check(err)
-	items := item.New(d.DB, d.Engine, notifier, pause.New(d.DB, d.Engine, notifier, pause.Disk{Dir: t.TempDir()}), d.Current)
+	items := item.New(d.DB, d.Engine, notifier, pause.New(d.DB, d.Engine, notifier), d.Current)
 	items.Register(item.Stage{Name: "stage", Statuses: work.Statuses(), Lane: flow.Control})
 	d.approvals = &approval.Approvals{DB: d.DB, Items: items}
 	d.Exec("INSERT INTO repositories (id, name) VALUES (1, 'acme/app')")

@@ -48,7 +48,7 @@ func claimant(t *testing.T, name, databaseURL string, server *sim.Server, accoun
 	check(err)
 	hub, err := github.New(github.Options{URL: server.URL, Token: secret.New(account.Token), Masker: masker})
 	check(err)
-	pauses := pause.New(database, engine, notifier, pause.Disk{Dir: t.TempDir()})
+	pauses := pause.New(database, engine, notifier)
 	items := item.New(database, engine, notifier, pauses, current)
 	items.Register(item.Stage{
 		Name: "wait", Statuses: []work.Status{work.Picked}, Lane: flow.Agent,

@@ -10,6 +10,8 @@ import (
 	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/command"
 	"github.com/atelier-works/factory/internal/discover"
+	"github.com/atelier-works/factory/internal/disk"
+	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/item"
@@ -38,16 +40,19 @@ func (d *Daemon) buildCore(context.Context) (err error) {
 	if d.notifier, err = notify.New(d.db, d.engine, d.config, d.Secrets.DiscordWebhookURL, d.Log); err != nil {
 		return &SetupError{err.Error()}
 	}
-	d.pauses = pause.New(d.db, d.engine, d.notifier, pause.Disk{Host: d.host, Dir: string(d.StateDir)})
-	d.scheduler = schedule.New(d.db, d.engine, d.notifier, d.pauses, d.Log)
+	d.pauses = pause.New(d.db, d.engine, d.notifier)
+	d.disk = &disk.Monitor{DB: d.db, Engine: d.engine, Notifier: d.notifier, Host: d.host, Dir: string(d.StateDir)}
+	d.faults = &fault.Classifier{DB: d.db, Engine: d.engine, Notifier: d.notifier, Pauses: d.pauses, Disk: d.disk}
+	d.engine.Classify(d.faults.Classify)
+	d.scheduler = schedule.New(d.db, d.engine, d.notifier, d.faults, d.Log)
 	d.items = item.New(d.db, d.engine, d.notifier, d.pauses, d.config)
-	d.agent = agent.New(d.db, d.engine, d.pauses, d.config, d.runner, d.credential.Kind)
+	d.agent = agent.New(d.db, d.engine, d.pauses, d.disk, d.config, d.runner, d.credential.Kind)
 
 	d.every(2*time.Second, "end pauses", d.pauses.Tend)
-	d.every(time.Second, "watch the database", d.pauses.TendDatabase)
+	d.every(time.Second, "watch the database", d.watchDatabase)
 	d.every(4*time.Second, "deliver messages", d.notifier.Tend)
 	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
-	d.every(5*time.Second, "watch the disk", d.pauses.TendDisk)
+	d.every(5*time.Second, "watch the disk", d.disk.ClearNotice)
 	return nil
 }
 
@@ -58,7 +63,7 @@ func (d *Daemon) buildStages(context.Context) error {
 		return err
 	}
 	spaces := &workspace.Spaces{
-		DB: d.db, Hub: d.hub, Git: store, Sandbox: d.sandbox, CheckDisk: d.pauses.CheckDisk,
+		DB: d.db, Hub: d.hub, Git: store, Sandbox: d.sandbox, CheckDisk: d.disk.Check,
 		Masker: d.Masker, Config: d.config, Background: workspace.NewBackground(d.Log),
 		Dir: d.StateDir.path(spacesDir), CacheDir: d.StateDir.path(cacheDir),
 		Secret: func(name string) secret.Value { return d.Secrets.Named[name] },
@@ -85,7 +90,8 @@ func (d *Daemon) buildDiscovery(ctx context.Context) error {
 	d.claims.Register()
 	d.watchlist = discover.NewWatchlist(d.db, d.hub, d.notifier)
 	d.poller = discover.NewPoller(discover.Options{
-		DB: d.db, Hub: d.hub, Items: d.items, Claims: d.claims, Notifier: d.notifier, Pauses: d.pauses, Watchlist: d.watchlist,
+		DB: d.db, Hub: d.hub, Items: d.items, Claims: d.claims, Notifier: d.notifier, Pauses: d.pauses,
+		Faults: d.faults, Watchlist: d.watchlist,
 	})
 	d.scheduler.Register("poll_issues", func(r *flow.Run) error {
 		// The last two run even when GitHub is down.

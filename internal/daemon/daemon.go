@@ -23,6 +23,8 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/discover"
+	"github.com/atelier-works/factory/internal/disk"
+	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
@@ -70,6 +72,8 @@ type Daemon struct {
 	engine    *flow.Engine
 	notifier  *notify.Notifier
 	pauses    *pause.Pauses
+	disk      *disk.Monitor
+	faults    *fault.Classifier
 	scheduler *schedule.Scheduler
 	items     *item.Items
 	agent     *agent.Agent
@@ -78,6 +82,8 @@ type Daemon struct {
 	claims    *claim.Claims
 	watchlist *discover.Watchlist
 	poller    *discover.Poller
+
+	databaseDown bool // as watchDatabase last announced it
 
 	chores  []chore
 	onReady []func(context.Context) // each runs in a goroutine once the daemon serves, and returns when ctx ends

@@ -17,6 +17,7 @@ import (
 	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
@@ -41,6 +42,7 @@ type Options struct {
 	Claims    *claim.Claims
 	Notifier  *notify.Notifier
 	Pauses    *pause.Pauses
+	Faults    *fault.Classifier
 	Watchlist *Watchlist
 }
 
@@ -115,7 +117,7 @@ func (p *Poller) round(ctx context.Context) error {
 	if err := cmp.Or(group.Wait(), p.announceLimits(ctx)); err != nil {
 		return err
 	}
-	return p.Pauses.GitHubAnswers(ctx, p.lastStart)
+	return p.Faults.GitHubAnswers(ctx, p.lastStart)
 }
 
 func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []source, err error) {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
-	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
@@ -111,7 +111,7 @@ func (e *exam) disk() Verdict {
 	detail := fmt.Sprintf("%.1f GB free for %s", float64(free)/(1<<30), e.StateDir)
 	const remedy = "free some space, or choose a --state-dir on a larger disk"
 	switch {
-	case free < pause.LeastFree:
+	case free < disk.LeastFree:
 		return failed(detail, remedy)
 	case free < ampleFree:
 		return warning(detail, remedy)

@@ -65,7 +65,7 @@ func TestRandomEventsKeepToTheTransitionTable(t *testing.T) {
 	m := &machine{Instance: flowtest.New(t), ctx: t.Context()}
 	notifier, err := notify.New(m.DB, m.Engine, m.Current, secret.Value{}, m.Log)
 	m.Check(err)
-	m.items = item.New(m.DB, m.Engine, notifier, pause.New(m.DB, m.Engine, notifier, pause.Disk{Dir: t.TempDir()}), m.Current)
+	m.items = item.New(m.DB, m.Engine, notifier, pause.New(m.DB, m.Engine, notifier), m.Current)
 	m.items.Register(item.Stage{Name: "stage", Statuses: work.Statuses(), Lane: flow.Control, Run: m.stage})
 	m.Begin()
 

@@ -4,7 +4,6 @@ package pause
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
@@ -29,16 +28,11 @@ type Pauses struct {
 	db       *db.DB
 	engine   *flow.Engine
 	notifier *notify.Notifier
-	disk     Disk
-
-	databaseDown atomic.Bool
 }
 
-// New returns the pauses, and has the engine wait out the faults that it knows.
-func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, disk Disk) *Pauses {
-	p := &Pauses{db: database, engine: engine, notifier: notifier, disk: disk}
-	engine.Classify(p.classify)
-	return p
+// New returns the pauses.
+func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier) *Pauses {
+	return &Pauses{db: database, engine: engine, notifier: notifier}
 }
 
 // Check returns a *flow.Wait while any of the scopes is paused for the repository.

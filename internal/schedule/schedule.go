@@ -12,9 +12,9 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
-	"github.com/atelier-works/factory/internal/pause"
 )
 
 // Job is one tick's work. It is not retried: the next tick is the retry.
@@ -25,14 +25,14 @@ type Scheduler struct {
 	db       *db.DB
 	engine   *flow.Engine
 	notifier *notify.Notifier
-	pauses   *pause.Pauses
+	faults   *fault.Classifier
 	log      *slog.Logger
 	names    []string
 }
 
 // New returns a Scheduler with no jobs.
-func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, pauses *pause.Pauses, log *slog.Logger) *Scheduler {
-	return &Scheduler{db: database, engine: engine, notifier: notifier, pauses: pauses, log: log}
+func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, faults *fault.Classifier, log *slog.Logger) *Scheduler {
+	return &Scheduler{db: database, engine: engine, notifier: notifier, faults: faults, log: log}
 }
 
 // Register gives the schedule of that name its job.

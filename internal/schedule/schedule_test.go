@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/flow/flowtest"
 	"github.com/atelier-works/factory/internal/gitwt"
@@ -33,8 +34,8 @@ func newFixture(t *testing.T, i *flowtest.Instance, cron string, job schedule.Jo
 	t.Helper()
 	notifier, err := notify.New(i.DB, i.Engine, i.Current, secret.Value{}, i.Log)
 	i.Check(err)
-	pauses := pause.New(i.DB, i.Engine, notifier, pause.Disk{Dir: t.TempDir()})
-	f := fixture{Instance: i, t: t, scheduler: schedule.New(i.DB, i.Engine, notifier, pauses, i.Log)}
+	faults := &fault.Classifier{DB: i.DB, Engine: i.Engine, Notifier: notifier, Pauses: pause.New(i.DB, i.Engine, notifier)}
+	f := fixture{Instance: i, t: t, scheduler: schedule.New(i.DB, i.Engine, notifier, faults, i.Log)}
 	f.scheduler.Register("backup", job)
 	i.Config.Schedules = config.Schedules{}
 	i.Config.Schedules.Backup, err = config.ParseCron(cron)

@@ -28,7 +28,7 @@ func (s *Scheduler) tick(r *flow.Run, name string, job Job) (flow.Ending, error)
 	if jobErr == nil {
 		return s.succeeded(name, wasFailing), nil
 	}
-	if ctx.Err() != nil || s.pauses.Fault(ctx, jobErr, wasFailing) == nil {
+	if ctx.Err() != nil || s.faults.WaitFor(ctx, jobErr, wasFailing) == nil {
 		return nil, jobErr
 	}
 	// An outage has a notice of its own, and must not make the job back off.
@@ -45,7 +45,7 @@ func (s *Scheduler) succeeded(name string, wasFailing bool) flow.Ending {
 		if err := tx.FinishSchedule(ctx, name, ""); err != nil || !wasFailing {
 			return err
 		}
-		if err := s.pauses.Recovered(ctx, tx); err != nil {
+		if err := s.faults.Recovered(ctx, tx); err != nil {
 			return err
 		}
 		return s.notifier.Clear(ctx, tx, scheduleFailed, name, "The schedule "+name+" works again")
