@@ -21,12 +21,12 @@ type Pause struct {
 	Reason   string `json:"reason"`
 }
 
-func (p Pause) order(r *request) (pause.Order, error) {
+func (p Pause) pauseRequest(r *request) (pause.Request, error) {
 	length, err := config.ParseDuration(p.Duration)
 	if err != nil {
-		return pause.Order{}, invalid("duration", err.Error())
+		return pause.Request{}, invalid("duration", err.Error())
 	}
-	return pause.Order{For: length.Std(), Reason: p.Reason, By: r.actor()}, nil
+	return pause.Request{For: length.Std(), Reason: p.Reason, By: r.actor()}, nil
 }
 
 func (a *API) holdRoutes() {
@@ -45,14 +45,14 @@ func (a *API) listHolds(r *request, _ none) (view.Holds, error) {
 
 func (a *API) hold(r *request, in Hold) (view.Hold, error) {
 	var repo work.Repo
-	order, err := in.order(r)
+	wanted, err := in.pauseRequest(r)
 	if err == nil && in.Repo != "" {
 		repo, err = a.FindRepo(r.Context(), in.Repo)
 	}
 	if err != nil {
 		return view.Hold{}, err
 	}
-	id, err := a.Pauses.Hold(r.Context(), repo, order)
+	id, err := a.Pauses.Hold(r.Context(), repo, wanted)
 	if err != nil {
 		return view.Hold{}, err
 	}

@@ -36,11 +36,11 @@ func (a *API) runSchedule(r *request, _ none) (out Started, err error) {
 
 func (a *API) freeze(r *request, in Pause) (view.Schedule, error) {
 	return a.changeSchedule(r, func(name string) error {
-		order, err := in.order(r)
+		wanted, err := in.pauseRequest(r)
 		if err != nil {
 			return err
 		}
-		return a.Pauses.Freeze(r.Context(), name, order)
+		return a.Pauses.Freeze(r.Context(), name, wanted)
 	})
 }
 

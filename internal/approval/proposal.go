@@ -24,7 +24,7 @@ func (a *Approvals) proposalDecided(ctx context.Context, tx *db.Tx, request db.A
 	if err != nil || request.Status != work.RequestApproved {
 		return err
 	}
-	_, err = flow.StartWith(ctx, a.Engine, tx, flow.Order{Flow: proposalFlow, Key: proposalKey(request.ID), ItemID: request.ItemID}, request.ID)
+	_, err = flow.StartWith(ctx, a.Engine, tx, flow.RunSpec{Flow: proposalFlow, Key: proposalKey(request.ID), ItemID: request.ItemID}, request.ID)
 	return err
 }
 

@@ -102,7 +102,7 @@ func (c *Claims) begin(r *flow.Run) (attempt, error) {
 	return a, c.Pauses.Check(r.Context(), a.RepoID, pause.GitHub)
 }
 
-func (a attempt) record(seen sighting) func(context.Context, *db.Tx) (bool, error) {
+func (a attempt) record(seen labelReading) func(context.Context, *db.Tx) (bool, error) {
 	return func(ctx context.Context, tx *db.Tx) (bool, error) {
 		opened, err := tx.OpenClaim(ctx, a.RepoID, seen.EventID, a.r.ID)
 		return opened == 1, err
@@ -110,7 +110,7 @@ func (a attempt) record(seen sighting) func(context.Context, *db.Tx) (bool, erro
 }
 
 // finish closes the claim and, if it is ours, makes the item.
-func (a attempt) finish(seen sighting, owned bool) flow.Ending {
+func (a attempt) finish(seen labelReading, owned bool) flow.Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
 		if err := tx.CloseClaim(ctx, a.RepoID, seen.EventID); err != nil {
 			return err

@@ -40,7 +40,7 @@ const timelineWaits = 16
 // removeLabel reports whether the claim is ours. If the label is gone already,
 // the timeline says who took it: factory's account owns the claim, and anyone
 // else has withdrawn it.
-func (a attempt) removeLabel(seen sighting) (bool, error) {
+func (a attempt) removeLabel(seen labelReading) (bool, error) {
 	look := func(ctx context.Context) (owned, removed bool, err error) {
 		self, err := a.client.Self(ctx)
 		if err != nil {

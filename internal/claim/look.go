@@ -15,8 +15,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// sighting is a fresh reading of a nominee, and the judgement of its label.
-type sighting struct {
+// labelReading is a fresh reading of a nominee, and the judgement of its label.
+type labelReading struct {
 	Label     string        `json:"label"`
 	Labelled  bool          `json:"labelled"` // it is open and carries the label
 	Snapshot  work.Snapshot `json:"snapshot"`
@@ -36,7 +36,7 @@ var errTimelineLags = errors.New("GitHub's timeline does not show the label's la
 
 // look reads and judges the nominee. A refusal stands until the issue's update
 // time moves, and that time is in whole seconds, so it is confirmed a second later.
-func (a attempt) look() (sighting, error) {
+func (a attempt) look() (labelReading, error) {
 	seen, err := flow.Step(a.r, "read", a.read, patient)
 	if err != nil || seen.Refusal == "" {
 		return seen, err
@@ -47,8 +47,8 @@ func (a attempt) look() (sighting, error) {
 	return flow.Step(a.r, "read-again", a.read, patient)
 }
 
-func (a attempt) read(ctx context.Context) (sighting, error) {
-	seen := sighting{Label: labelFor(a.r.Config, a.Kind)}
+func (a attempt) read(ctx context.Context) (labelReading, error) {
+	seen := labelReading{Label: labelFor(a.r.Config, a.Kind)}
 	// The repository may have left the config while the claim waited.
 	if served, err := a.DB.RepositoryServed(ctx, a.RepoID); err != nil || !served {
 		return seen, err

@@ -40,7 +40,7 @@ func (c *Claims) Start(ctx context.Context, kinds ...work.Kind) error {
 		}
 		n := nominee{RepoID: row.RepoID, Number: row.Number, Kind: row.Kind, UpdatedAt: row.UpdatedAt, Version: row.Version}
 		err := c.DB.Tx(ctx, func(tx *db.Tx) error {
-			_, err := flow.StartWith(ctx, c.Engine, tx, flow.Order{Flow: claimFlow, Key: n.key(), Party: n.RepoID}, n)
+			_, err := flow.StartWith(ctx, c.Engine, tx, flow.RunSpec{Flow: claimFlow, Key: n.key(), Party: n.RepoID}, n)
 			return err
 		})
 		if err != nil {
@@ -67,7 +67,7 @@ func (c *Claims) clearNotices(ctx context.Context, tx *db.Tx, n nominee) error {
 }
 
 // leave keeps the label where it is, and says why once.
-func (a attempt) leave(why state, seen sighting, message string) flow.Ending {
+func (a attempt) leave(why state, seen labelReading, message string) flow.Ending {
 	notice := notify.Notice{
 		Code: deferredNotice, Subject: a.key(), RepoID: a.RepoID, URL: seen.URL,
 		Title: a.ref() + " has to wait", Message: message,
@@ -93,5 +93,5 @@ func (c *Claims) failed(r *flow.Run, failure *flow.Failure) flow.Ending {
 		return nil // the nomination stands, and the next poll tries again
 	}
 	message := fmt.Sprintf("%s. Mend that, then remove the label and add it again.", strings.TrimSuffix(failure.Message, "."))
-	return a.leave(refused, sighting{UpdatedAt: a.UpdatedAt}, message)
+	return a.leave(refused, labelReading{UpdatedAt: a.UpdatedAt}, message)
 }

@@ -86,8 +86,8 @@ func (c *Claims) Submit(ctx context.Context, cfg *config.Config, s Submission) (
 		if err != nil || row.ItemID != nil {
 			return err
 		}
-		order := flow.Order{Flow: intakeFlow, Key: intakeKey(row), Party: row.RepoID}
-		_, err = flow.StartWith(ctx, c.Engine, tx, order, row.ID)
+		spec := flow.RunSpec{Flow: intakeFlow, Key: intakeKey(row), Party: row.RepoID}
+		_, err = flow.StartWith(ctx, c.Engine, tx, spec, row.ID)
 		return err
 	})
 	if err != nil {

@@ -23,13 +23,13 @@ func (a *app) preview() *cobra.Command {
 		Example: "  factory preview owner/name#12",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts, order, err := a.previewOrder(args[0])
+			opts, request, err := a.previewRequest(args[0])
 			if err != nil {
 				return err
 			}
 			fmt.Fprintf(a.errOut, "Previewing %s#%d. Nothing is written to GitHub; a run of Claude may spend up to %s.\n",
-				order.Repo, order.Number, money(opts.Config.Budget.RunUSD, false))
-			result, err := daemon.Preview(cmd.Context(), opts, order)
+				request.Repo, request.Number, money(opts.Config.Budget.RunUSD, false))
+			result, err := daemon.Preview(cmd.Context(), opts, request)
 			if err == nil {
 				fmt.Fprintln(a.errOut)
 				err = output(a, result, func(result daemon.Previewed) string { return strings.TrimSpace(result.Markdown) + "\n" })
@@ -42,22 +42,22 @@ func (a *app) preview() *cobra.Command {
 	})
 }
 
-func (a *app) previewOrder(text string) (opts daemon.Options, order daemon.PreviewOrder, err error) {
+func (a *app) previewRequest(text string) (opts daemon.Options, request daemon.PreviewRequest, err error) {
 	target, err := parseRef(text)
 	if err == nil {
-		order.Repo, err = config.ParseRepo(target.repo)
+		request.Repo, err = config.ParseRepo(target.repo)
 	}
 	if err != nil {
-		return opts, order, usage(fmt.Errorf("%q is not owner/name#12 or the URL of an issue or a pull request", text))
+		return opts, request, usage(fmt.Errorf("%q is not owner/name#12 or the URL of an issue or a pull request", text))
 	}
-	order.Number, order.Progress = target.number, func(entry view.Entry) { fmt.Fprint(a.errOut, entryText(entry)) }
+	request.Number, request.Progress = target.number, func(entry view.Entry) { fmt.Fprint(a.errOut, entryText(entry)) }
 	cfg, err := config.Load(a.configPath)
 	if err != nil {
-		return opts, order, usage(err)
+		return opts, request, usage(err)
 	}
 	opts, err = a.daemonOptions(cfg)
 	if os.Getenv("FACTORY_LOG_LEVEL") == "" { // the log speaks of items and commands that a preview does not have
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	return opts, order, err
+	return opts, request, err
 }

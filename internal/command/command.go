@@ -62,8 +62,8 @@ func (c *Reader) Start(ctx context.Context) error {
 	}
 	for _, request := range unread {
 		err := c.DB.Tx(ctx, func(tx *db.Tx) error {
-			order := flow.Order{Flow: flowName, Key: fmt.Sprintf("commands-%d", request.ID)}
-			if started, err := flow.StartWith(ctx, c.Engine, tx, order, request.ID); err != nil || !started {
+			spec := flow.RunSpec{Flow: flowName, Key: fmt.Sprintf("commands-%d", request.ID)}
+			if started, err := flow.StartWith(ctx, c.Engine, tx, spec, request.ID); err != nil || !started {
 				return err
 			}
 			return tx.MarkCommentsRead(ctx, request.ID)

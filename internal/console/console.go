@@ -111,5 +111,5 @@ func (c *Console) Handler() http.Handler {
 	return c.guard(mux)
 }
 
-// Tend forgets sessions and sign-in links that have run out.
-func (c *Console) Tend(ctx context.Context) error { return c.DB.DeleteExpiredConsoleKeys(ctx) }
+// ForgetExpired forgets sessions and sign-in links that have run out.
+func (c *Console) ForgetExpired(ctx context.Context) error { return c.DB.DeleteExpiredConsoleKeys(ctx) }

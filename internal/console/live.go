@@ -29,7 +29,7 @@ func (c *Console) follow(v *visit, itemID int64) (err error) {
 
 // version changes when a page would, which the minutes in "5m ago" do too.
 func (c *Console) version(v *visit, itemID int64) (string, error) {
-	pulse, err := c.View.Pulse(v.Context(), itemID)
+	pulse, err := c.View.Version(v.Context(), itemID)
 	return shortHash(fmt.Sprint(pulse, time.Now().Unix()/60)), err
 }
 

@@ -40,22 +40,22 @@ func (c *Console) system(v *visit) error {
 	})
 }
 
-func pauseOrder(v *visit) (pause.Order, error) {
+func pauseRequest(v *visit) (pause.Request, error) {
 	length, err := config.ParseDuration(v.field("duration"))
 	if err != nil {
-		return pause.Order{}, invalid(work.Sentence(err.Error()))
+		return pause.Request{}, invalid(work.Sentence(err.Error()))
 	}
-	return pause.Order{For: length.Std(), Reason: v.field("reason"), By: v.viewer.Name}, nil
+	return pause.Request{For: length.Std(), Reason: v.field("reason"), By: v.viewer.Name}, nil
 }
 
 func (c *Console) hold(v *visit) (string, error) {
 	var repo work.Repo
-	order, err := pauseOrder(v)
+	request, err := pauseRequest(v)
 	if name := v.field("repo"); err == nil && name != "" {
 		repo, err = c.FindRepo(v.Context(), name)
 	}
 	if err == nil {
-		_, err = c.Pauses.Hold(v.Context(), repo, order)
+		_, err = c.Pauses.Hold(v.Context(), repo, request)
 	}
 	return systemPath, err
 }
@@ -79,9 +79,9 @@ func (c *Console) steerSchedule(v *visit) (string, error) {
 	case "thaw":
 		err = c.Pauses.Thaw(ctx, name, v.viewer.Name)
 	case "freeze":
-		var order pause.Order
-		if order, err = pauseOrder(v); err == nil {
-			err = c.Pauses.Freeze(ctx, name, order)
+		var request pause.Request
+		if request, err = pauseRequest(v); err == nil {
+			err = c.Pauses.Freeze(ctx, name, request)
 		}
 	default:
 		err = errNotFound

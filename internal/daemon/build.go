@@ -48,9 +48,9 @@ func (d *Daemon) buildCore(context.Context) (err error) {
 	d.items = item.New(d.db, d.engine, d.notifier, d.pauses, d.config)
 	d.agent = agent.New(d.db, d.engine, d.pauses, d.disk, d.config, d.runner, d.credential.Kind)
 
-	d.every(2*time.Second, "end pauses", d.pauses.Tend)
+	d.every(2*time.Second, "end pauses", d.pauses.EndExpired)
 	d.every(time.Second, "watch the database", d.watchDatabase)
-	d.every(4*time.Second, "deliver messages", d.notifier.Tend)
+	d.every(4*time.Second, "deliver messages", d.notifier.ResumeDelivery)
 	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
 	d.every(5*time.Second, "watch the disk", d.disk.ClearNotice)
 	return nil

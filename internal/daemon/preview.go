@@ -20,8 +20,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// PreviewOrder says what to preview.
-type PreviewOrder struct {
+// PreviewRequest says what to preview.
+type PreviewRequest struct {
 	Repo   string // owner/name, as the config spells it
 	Number int
 	// Progress is given each line of the transcript as it appears.
@@ -40,7 +40,7 @@ type Previewed struct {
 // Preview drafts an issue's requirements or reviews a pull request, and posts
 // nothing. It runs the core of a daemon on a throw-away state directory and
 // database, with no listener, schedule or Discord. The cost is set even with an error.
-func Preview(ctx context.Context, opts Options, order PreviewOrder) (Previewed, error) {
+func Preview(ctx context.Context, opts Options, request PreviewRequest) (Previewed, error) {
 	dir, err := os.MkdirTemp("", "factory-preview-")
 	if err != nil {
 		return Previewed{}, fmt.Errorf("make a directory for the preview: %w; set TMPDIR", err)
@@ -56,7 +56,7 @@ func Preview(ctx context.Context, opts Options, order PreviewOrder) (Previewed, 
 	if err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.useScratchDatabase, d.openOutside, d.buildCore, d.buildStages); err != nil {
 		return Previewed{}, err
 	}
-	return d.preview(ctx, order)
+	return d.preview(ctx, request)
 }
 
 func (d *Daemon) useScratchDatabase(ctx context.Context) error {
@@ -69,7 +69,7 @@ func (d *Daemon) useScratchDatabase(ctx context.Context) error {
 	return nil
 }
 
-func (d *Daemon) preview(ctx context.Context, order PreviewOrder) (Previewed, error) {
+func (d *Daemon) preview(ctx context.Context, request PreviewRequest) (Previewed, error) {
 	kept := make(chan string, 1)
 	d.stages.RegisterPreview(func(markdown string) {
 		select {
@@ -77,11 +77,11 @@ func (d *Daemon) preview(ctx context.Context, order PreviewOrder) (Previewed, er
 		default: // a replay
 		}
 	})
-	it, err := d.createPreviewItem(ctx, order)
+	it, err := d.createPreviewItem(ctx, request)
 	if err != nil {
 		return Previewed{}, err
 	}
-	followErr := d.workOn(ctx, it.ID, order.Progress)
+	followErr := d.workOn(ctx, it.ID, request.Progress)
 	ended, err := view.Reader{DB: d.db}.Item(context.WithoutCancel(ctx), it.ID)
 	result := Previewed{Kind: it.Kind, URL: it.URL, CostUSD: ended.CostUSD, CostEstimated: ended.CostEstimated}
 	switch {
@@ -96,19 +96,19 @@ func (d *Daemon) preview(ctx context.Context, order PreviewOrder) (Previewed, er
 	return result, nil
 }
 
-func (d *Daemon) createPreviewItem(ctx context.Context, order PreviewOrder) (it work.Item, err error) {
-	repo, err := d.hub.Lookup(ctx, order.Repo)
+func (d *Daemon) createPreviewItem(ctx context.Context, request PreviewRequest) (it work.Item, err error) {
+	repo, err := d.hub.Lookup(ctx, request.Repo)
 	var issue github.Issue
 	if err == nil {
-		issue, err = d.hub.Repo(repo.ID, repo.FullName).Issue(ctx, order.Number)
+		issue, err = d.hub.Repo(repo.ID, repo.FullName).Issue(ctx, request.Number)
 	}
 	switch {
 	case errors.Is(err, github.ErrNotFound):
-		return it, fmt.Errorf("%s#%d does not exist, or the GitHub token cannot see it", order.Repo, order.Number)
+		return it, fmt.Errorf("%s#%d does not exist, or the GitHub token cannot see it", request.Repo, request.Number)
 	case err != nil:
-		return it, fmt.Errorf("read %s#%d: %w", order.Repo, order.Number, err)
+		return it, fmt.Errorf("read %s#%d: %w", request.Repo, request.Number, err)
 	case !issue.Open:
-		return it, fmt.Errorf("%s#%d is closed; preview one that is open", order.Repo, order.Number)
+		return it, fmt.Errorf("%s#%d is closed; preview one that is open", request.Repo, request.Number)
 	}
 	trigger := item.Trigger{
 		Kind: work.Issue, RepoID: repo.ID, Number: issue.Number, URL: issue.URL, At: time.Now(),
@@ -118,7 +118,7 @@ func (d *Daemon) createPreviewItem(ctx context.Context, order PreviewOrder) (it 
 		trigger.Kind = work.PRReview
 	}
 	err = d.db.Tx(ctx, func(tx *db.Tx) error {
-		if _, err := tx.SaveRepository(ctx, repo.ID, repo.FullName, order.Repo); err != nil {
+		if _, err := tx.SaveRepository(ctx, repo.ID, repo.FullName, request.Repo); err != nil {
 			return err
 		}
 		it, _, err = d.items.Create(ctx, tx, trigger)

@@ -49,8 +49,8 @@ func (d *Daemon) buildConsole(reader view.Reader) (*console.Console, error) {
 		DB: d.db, Hub: d.hub, View: reader, Items: d.items, Approvals: d.approvals, Notifier: d.notifier,
 		Claims: d.claims, Pauses: d.pauses, Scheduler: d.scheduler, Stages: d.stages, FindRepo: d.findRepo,
 	})
-	d.notifier.Direct = pages.Direct
-	d.every(time.Hour, "forget old sessions", pages.Tend)
+	d.notifier.AddActions = pages.AddActions
+	d.every(time.Hour, "forget old sessions", pages.ForgetExpired)
 
 	// A log that is not a terminal is kept and shipped, so it gets no credential.
 	if term.IsTerminal(int(os.Stderr.Fd())) {

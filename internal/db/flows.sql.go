@@ -606,7 +606,7 @@ func (q *Queries) RetireJob(ctx context.Context, id int64) error {
 	return err
 }
 
-const runsNeedTending = `-- name: RunsNeedTending :one
+const runsDueOrBusy = `-- name: RunsDueOrBusy :one
 SELECT
     EXISTS (
         SELECT FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
@@ -616,14 +616,14 @@ SELECT
     EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy
 `
 
-type RunsNeedTendingRow struct {
+type RunsDueOrBusyRow struct {
 	Due  bool `json:"due"`
 	Busy bool `json:"busy"`
 }
 
-func (q *Queries) RunsNeedTending(ctx context.Context) (RunsNeedTendingRow, error) {
-	row := q.db.QueryRow(ctx, runsNeedTending)
-	var i RunsNeedTendingRow
+func (q *Queries) RunsDueOrBusy(ctx context.Context) (RunsDueOrBusyRow, error) {
+	row := q.db.QueryRow(ctx, runsDueOrBusy)
+	var i RunsDueOrBusyRow
 	err := row.Scan(&i.Due, &i.Busy)
 	return i, err
 }

@@ -33,7 +33,7 @@ func TestInstancesMayMigrateAtOnce(t *testing.T) {
 			if err := database.Migrate(t.Context()); err != nil {
 				return err
 			}
-			_, err := database.RunsNeedTending(t.Context())
+			_, err := database.RunsDueOrBusy(t.Context())
 			return err
 		})
 	}

@@ -39,10 +39,10 @@ func (p *Poller) Collect(r *flow.Run) error {
 	p.collector.mu.Lock()
 	defer p.collector.mu.Unlock()
 	repos, failure := p.Watchlist.Repositories(ctx, r.Config)
-	failure = ofAll(failure)
+	failure = unlessOneCredential(failure)
 	// Sorted by owner, most batches need only one credential. A quota that is low is left to the work.
 	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b db.Repository) int { return cmp.Compare(ownerOf(a.Name), ownerOf(b.Name)) })
-	repos = slices.DeleteFunc(repos, func(repo db.Repository) bool { return p.Hub.Thrift(ownerOf(repo.Name), github.GraphQL) > 0 })
+	repos = slices.DeleteFunc(repos, func(repo db.Repository) bool { return p.Hub.Backoff(ownerOf(repo.Name), github.GraphQL) > 0 })
 
 	for unanswered, rest := 0, time.Duration(0); len(repos) > 0 && unanswered < 2; {
 		if err := p.takeTurn(ctx, rest); err != nil {
@@ -56,7 +56,7 @@ func (p *Poller) Collect(r *flow.Run) error {
 		} else if swept > 0 {
 			unanswered = 0
 		}
-		failure = cmp.Or(failure, ofAll(err), p.startUnfrozen(ctx))
+		failure = cmp.Or(failure, unlessOneCredential(err), p.startUnfrozen(ctx))
 	}
 	return cmp.Or(failure, p.checkItems(ctx, r.Config))
 }
@@ -86,14 +86,14 @@ func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure er
 		p.collector.lastItem = rows[len(rows)-1].ID
 	}
 	for _, row := range rows {
-		if github.Unavailable(failure) || p.Hub.Thrift(ownerOf(row.RepoName), github.REST) > 0 {
+		if github.Unavailable(failure) || p.Hub.Backoff(ownerOf(row.RepoName), github.REST) > 0 {
 			continue
 		}
 		if err := p.takeTurn(ctx, 0); err != nil {
 			return err
 		}
 		if err := p.checkIssue(ctx, cfg, p.Hub.Repo(row.RepoID, row.RepoName), row.Number); !unreachable(err) {
-			failure = cmp.Or(failure, ofAll(err))
+			failure = cmp.Or(failure, unlessOneCredential(err))
 		}
 	}
 	return failure

@@ -57,7 +57,7 @@ type Poller struct {
 
 	mu        sync.Mutex // held for a whole round
 	config    *config.Config
-	trails    map[sourceKey]*trail
+	progress  map[sourceKey]*progress
 	lastStart time.Time // by the database's clock
 	lastErr   error
 }
@@ -87,7 +87,7 @@ func (p *Poller) roundFor(r *flow.Run) error {
 		return err
 	}
 	if p.config != r.Config { // the labels may be others
-		p.config, p.trails = r.Config, map[sourceKey]*trail{}
+		p.config, p.progress = r.Config, map[sourceKey]*progress{}
 	}
 	clockWentBack := times.Now.Before(p.lastStart)
 	if p.lastStart.Before(times.CreatedAt) || clockWentBack {
@@ -105,14 +105,14 @@ func (p *Poller) round(ctx context.Context) error {
 		return err
 	}
 	var group errgroup.Group
-	group.Go(func() error { return ofAll(listErr) })
+	group.Go(func() error { return unlessOneCredential(listErr) })
 	for _, s := range sources {
-		t := p.trails[s.key()]
+		t := p.progress[s.key()]
 		if !p.allowance.Allow() {
 			break
 		}
 		t.readAt = time.Now()
-		group.Go(func() error { return ofAll(p.read(ctx, s, t, len(sources))) })
+		group.Go(func() error { return unlessOneCredential(p.read(ctx, s, t, len(sources))) })
 	}
 	if err := cmp.Or(group.Wait(), p.announceLimits(ctx)); err != nil {
 		return err
@@ -125,7 +125,7 @@ func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []sour
 	for _, repo := range repos {
 		owner := ownerOf(repo.Name)
 		if _, judged := unlistable[owner]; !judged {
-			t := p.trails[sourceKey{byOwner, owner}]
+			t := p.progress[sourceKey{byOwner, owner}]
 			unlistable[owner] = !p.Hub.ListsOwner(owner) || t != nil && time.Now().Before(t.deniedUntil)
 		}
 	}
@@ -139,19 +139,19 @@ func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []sour
 	}
 	now := time.Now()
 	sources = slices.DeleteFunc(sources, func(s source) bool {
-		if p.trails[s.key()] == nil {
-			p.trails[s.key()] = &trail{}
+		if p.progress[s.key()] == nil {
+			p.progress[s.key()] = &progress{}
 		}
-		return now.Before(p.trails[s.key()].restUntil) || s.method == byRepository && p.Watchlist.reach.resting(s.repos[0])
+		return now.Before(p.progress[s.key()].restUntil) || s.method == byRepository && p.Watchlist.lostRepos.resting(s.repos[0])
 	})
-	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.trails[s.key()].readAt) }), nil
+	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.progress[s.key()].readAt) }), nil
 }
 
 // spend counts requests that had to be sent against the polls that follow.
 func (p *Poller) spend(requests int) { p.allowance.ReserveN(time.Now(), min(requests, requestBurst)) }
 
-// ofAll drops a rate limit that holds for only one of several credentials.
-func ofAll(err error) error {
+// unlessOneCredential drops a rate limit that holds for only one of several credentials.
+func unlessOneCredential(err error) error {
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
 		return nil
 	}

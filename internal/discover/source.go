@@ -10,8 +10,8 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 )
 
-// trail is how far one source has been followed.
-type trail struct {
+// progress is how far one source has been followed.
+type progress struct {
 	readAt    time.Time
 	restUntil time.Time
 
@@ -34,12 +34,12 @@ type listing struct {
 }
 
 // read reads a source, one of so many that share the quota.
-func (p *Poller) read(ctx context.Context, s source, t *trail, sharing int) (err error) {
+func (p *Poller) read(ctx context.Context, s source, t *progress, sharing int) (err error) {
 	paid, resource := true, github.REST
 	switch s.method {
 	case byRepository:
 		paid, err = p.follow(ctx, s, t, p.ofRepository(ctx, s.repos[0]))
-		err = p.Watchlist.reach.report(ctx, s.repos[0], err)
+		err = p.Watchlist.lostRepos.report(ctx, s.repos[0], err)
 	case byOwner:
 		if paid, err = p.readOwner(ctx, s, t); unreachable(err) { // such as by an outside collaborator
 			t.deniedUntil, err = time.Now().Add(time.Hour), nil
@@ -47,7 +47,7 @@ func (p *Poller) read(ctx context.Context, s source, t *trail, sharing int) (err
 	case byBatch:
 		resource, err = github.GraphQL, p.readBatch(ctx, s, t)
 	}
-	if rest := p.Hub.Thrift(s.owner, resource); paid && err == nil && rest > 0 {
+	if rest := p.Hub.Backoff(s.owner, resource); paid && err == nil && rest > 0 {
 		t.restUntil = time.Now().Add(min(rest*time.Duration(sharing), max(rest, refreshEvery)))
 	}
 	return err
@@ -68,7 +68,7 @@ func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
 	}
 }
 
-func (p *Poller) readOwner(ctx context.Context, s source, t *trail) (paid bool, err error) {
+func (p *Poller) readOwner(ctx context.Context, s source, t *progress) (paid bool, err error) {
 	hub, database := p.Hub, p.DB
 	if t.owner.ID == 0 {
 		p.spend(1)
@@ -95,7 +95,7 @@ func (p *Poller) readOwner(ctx context.Context, s source, t *trail) (paid bool, 
 }
 
 // follow takes in what a listing has shown since it was last read, and reports whether that cost quota.
-func (p *Poller) follow(ctx context.Context, s source, t *trail, from listing) (paid bool, err error) {
+func (p *Poller) follow(ctx context.Context, s source, t *progress, from listing) (paid bool, err error) {
 	if t.cursor.Since.IsZero() {
 		if t.cursor.Since, err = from.polledTo(); err != nil {
 			return false, err
@@ -135,7 +135,7 @@ func (p *Poller) follow(ctx context.Context, s source, t *trail, from listing) (
 }
 
 // readBatch sweeps the next of a source's repositories.
-func (p *Poller) readBatch(ctx context.Context, s source, t *trail) error {
+func (p *Poller) readBatch(ctx context.Context, s source, t *progress) error {
 	if t.next >= len(s.repos) {
 		t.next = 0
 	}

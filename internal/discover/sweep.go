@@ -44,7 +44,7 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 	repos = repos[:min(len(repos), batches.size())]
 	var clients []*github.Client
 	for _, repo := range repos {
-		if !p.Watchlist.reach.resting(repo) {
+		if !p.Watchlist.lostRepos.resting(repo) {
 			clients = append(clients, p.Hub.Repo(repo.ID, repo.Name))
 		}
 	}
@@ -61,8 +61,8 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 	p.spend(min(len(found.Entries), 1)) // the closer look
 	err = p.observeAll(ctx, cfg, repos, found.Entries)
 	for _, repo := range repos {
-		if !p.Watchlist.reach.resting(repo) {
-			err = cmp.Or(err, p.Watchlist.reach.report(ctx, repo, found.Failed[repo.ID]))
+		if !p.Watchlist.lostRepos.resting(repo) {
+			err = cmp.Or(err, p.Watchlist.lostRepos.report(ctx, repo, found.Failed[repo.ID]))
 		}
 	}
 	return len(repos), err

@@ -31,9 +31,9 @@ var ErrNotServed = errors.New("factory does not serve it; add it to `repos`, or 
 // once and stands for that id from then on, so a rename changes nothing and
 // whoever registers the old name is not served.
 type Watchlist struct {
-	db    *db.DB
-	hub   *github.Hub
-	reach *reach
+	db        *db.DB
+	hub       *github.Hub
+	lostRepos *lostRepos
 
 	adopted atomic.Pointer[config.Config]
 
@@ -49,7 +49,7 @@ type watchEntry struct {
 
 // NewWatchlist returns an empty watchlist.
 func NewWatchlist(database *db.DB, hub *github.Hub, notifier *notify.Notifier) *Watchlist {
-	return &Watchlist{db: database, hub: hub, reach: &reach{db: database, notifier: notifier, lost: map[string]setback{}}}
+	return &Watchlist{db: database, hub: hub, lostRepos: &lostRepos{db: database, notifier: notifier, lost: map[string]backoff{}}}
 }
 
 // Verify refuses a config whose only repository or owner cannot be found. GitHub being down is no reason.
@@ -131,7 +131,7 @@ func (w *Watchlist) adopt(ctx context.Context, cfg *config.Config) error {
 	}
 	err := errors.Join(
 		w.db.ForgetConfigNames(ctx, repos), w.db.ForgetListings(ctx, owners), w.db.ForgetOwners(ctx, owners),
-		w.reach.recall(ctx, append(repos, owners...)),
+		w.lostRepos.recall(ctx, append(repos, owners...)),
 	)
 	if err == nil {
 		w.entries, w.served = map[string]watchEntry{}, nil
@@ -187,7 +187,7 @@ func (w *Watchlist) refresh(ctx context.Context, cfg *config.Config) (failure er
 func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository, err error) error {
 	switch {
 	case unreachable(err):
-		retryAt, err := w.reach.lose(ctx, name, err)
+		retryAt, err := w.lostRepos.lose(ctx, name, err)
 		w.entries[name], w.served = watchEntry{staleAt: retryAt}, nil
 		return err
 	case err != nil:
@@ -201,7 +201,7 @@ func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository
 	if known { // then only a poll can have lost it, and only a poll can tell that it is back
 		return nil
 	}
-	return w.reach.regain(ctx, name, name)
+	return w.lostRepos.regain(ctx, name, name)
 }
 
 func ownerOf(fullName string) string {

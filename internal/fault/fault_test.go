@@ -66,7 +66,7 @@ func TestAFullDiskIsWaitedOut(t *testing.T) {
 	i.Begin()
 	for _, key := range []string{"one", "two"} {
 		i.Tx(func(ctx context.Context, tx *db.Tx) error {
-			_, err := i.Start(ctx, tx, flow.Order{Flow: "write", Key: key})
+			_, err := i.Start(ctx, tx, flow.RunSpec{Flow: "write", Key: key})
 			return err
 		})
 	}

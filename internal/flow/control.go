@@ -12,8 +12,8 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 )
 
-// Order asks for a run.
-type Order struct {
+// RunSpec asks for a run.
+type RunSpec struct {
 	Flow   string
 	Key    string // at most one run for each key is open
 	ItemID int64  // the item that it works for, if any
@@ -22,22 +22,22 @@ type Order struct {
 
 // Start opens a run when tx commits. It does nothing, and reports false, if one
 // with the same key is open.
-func (e *Engine) Start(ctx context.Context, tx *db.Tx, order Order) (bool, error) {
-	return StartWith(ctx, e, tx, order, struct{}{})
+func (e *Engine) Start(ctx context.Context, tx *db.Tx, spec RunSpec) (bool, error) {
+	return StartWith(ctx, e, tx, spec, struct{}{})
 }
 
 // StartWith is Start for a flow that reads an Input.
-func StartWith[T any](ctx context.Context, e *Engine, tx *db.Tx, order Order, input T) (bool, error) {
-	def, ok := e.flows[order.Flow]
+func StartWith[T any](ctx context.Context, e *Engine, tx *db.Tx, spec RunSpec, input T) (bool, error) {
+	def, ok := e.flows[spec.Flow]
 	if !ok {
-		return false, fmt.Errorf("start flow %q: it is not registered", order.Flow)
+		return false, fmt.Errorf("start flow %q: it is not registered", spec.Flow)
 	}
 	encoded, err := json.Marshal(input)
 	if err != nil {
-		return false, fmt.Errorf("encode the input of %s: %w", order.Flow, err)
+		return false, fmt.Errorf("encode the input of %s: %w", spec.Flow, err)
 	}
 	run, err := tx.InsertRun(ctx, db.InsertRunParams{
-		Flow: def.Name, Key: order.Key, ItemID: db.ID(order.ItemID), Lane: string(def.Lane), Party: order.Party,
+		Flow: def.Name, Key: spec.Key, ItemID: db.ID(spec.ItemID), Lane: string(def.Lane), Party: spec.Party,
 		Input: []byte(e.db.Storable(string(encoded))),
 	})
 	if db.Missing(err) {

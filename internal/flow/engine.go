@@ -86,7 +86,7 @@ type Engine struct {
 
 	nudge chan struct{} // asks for due runs to be woken before the next tick
 
-	hasOwnQueue bool // set by Join, and then tend's alone
+	hasOwnQueue bool // set by Join, and then dispatch's alone
 
 	mu         sync.Mutex
 	working    map[int64]context.CancelCauseFunc // by job id
@@ -135,7 +135,7 @@ func (e *Engine) Serve(ctx context.Context) error {
 	loops.Go(func() { everyTick(lease, e.stopIfLapsed) })
 	startErr := e.startQueue(ctx)
 	if startErr == nil {
-		e.tend(ctx)
+		e.dispatch(ctx)
 	}
 
 	stopCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)

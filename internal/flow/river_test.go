@@ -63,7 +63,7 @@ func TestRiverTakesJobsByPriorityAndThenByScheduledAt(t *testing.T) {
 	i.Tx(func(ctx context.Context, tx *db.Tx) error {
 		for _, job := range []struct{ priority, turn int }{{2, 0}, {1, 3}, {1, 1}, {1, 2}} {
 			key := fmt.Sprint(job.turn)
-			_, err := flow.StartWith(ctx, i.Engine, tx, flow.Order{Flow: "note", Key: key}, key)
+			_, err := flow.StartWith(ctx, i.Engine, tx, flow.RunSpec{Flow: "note", Key: key}, key)
 			i.Check(err)
 			_, err = tx.Raw.Exec(ctx, "UPDATE river_job SET priority = $1, scheduled_at = to_timestamp($2) "+
 				"WHERE id = (SELECT job_id FROM flow_runs WHERE key = $3)", job.priority, job.turn, key)

@@ -170,7 +170,7 @@ func step[T any](r *Run, name string, policies []Policy, try func(context.Contex
 			return tx.SaveStep(ctx, db.SaveStepParams{RunID: r.ID, Name: name, Result: encoded, Took: r.engine.instance.Clock.Since(began)})
 		}
 		if _, err := guarded(func() (T, error) { return result, try(ctx, store) }); err != nil {
-			return result, r.stumble(name, policy, err)
+			return result, r.failedTry(name, policy, err)
 		}
 		r.mu.Lock()
 		r.waits = 0
@@ -204,8 +204,8 @@ func (r *Run) enter(name string) (db.FlowStep, error) {
 	return stored, decodeFailure(stored.Failure)
 }
 
-// stumble records a try that ended in an error, and returns what follows from it.
-func (r *Run) stumble(name string, policy Policy, err error) error {
+// failedTry records a try that ended in an error, and returns what follows from it.
+func (r *Run) failedTry(name string, policy Policy, err error) error {
 	if err = r.read(err); IsWait(err) {
 		return err
 	}

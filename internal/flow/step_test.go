@@ -61,7 +61,7 @@ func define(i *flowtest.Instance, name string, lane flow.Lane, run func(*flow.Ru
 
 func start(i *flowtest.Instance, name, key string, party int64) {
 	i.Tx(func(ctx context.Context, tx *db.Tx) error {
-		_, err := flow.StartWith(ctx, i.Engine, tx, flow.Order{Flow: name, Key: key, Party: party}, key)
+		_, err := flow.StartWith(ctx, i.Engine, tx, flow.RunSpec{Flow: name, Key: key, Party: party}, key)
 		return err
 	})
 }
@@ -284,7 +284,7 @@ func TestAWakeUpIsNotMissed(t *testing.T) {
 	i.Await(1, waiting+" AND wait_reason = 'more'")
 
 	i.Tx(func(ctx context.Context, tx *db.Tx) error { return i.Wake(ctx, tx, "other news") })
-	if needs, err := i.DB.RunsNeedTending(t.Context()); err != nil || needs.Due || needs.Busy {
+	if needs, err := i.DB.RunsDueOrBusy(t.Context()); err != nil || needs.Due || needs.Busy {
 		t.Errorf("a wake-up that was used up, or one on another topic, ended the wait: %+v, %v", needs, err)
 	}
 }

@@ -18,12 +18,12 @@ func (e *Engine) lookForDueRuns() {
 	}
 }
 
-// tend gives a job to every open run that needs one, until ctx ends.
-func (e *Engine) tend(ctx context.Context) {
+// dispatch gives a job to every open run that needs one, until ctx ends.
+func (e *Engine) dispatch(ctx context.Context) {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for reap := true; ; {
-		needs, err := e.db.RunsNeedTending(ctx)
+		needs, err := e.db.RunsDueOrBusy(ctx)
 		if err == nil && needs.Busy && reap {
 			err = e.reap(ctx)
 		}

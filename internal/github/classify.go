@@ -11,13 +11,13 @@ import (
 
 const maxMessage = 500
 
-// complaint is the body of a REST error.
-type complaint struct {
+// errorBody is the body of a REST error.
+type errorBody struct {
 	Message string   `json:"message"`
 	Errors  []detail `json:"errors"`
 }
 
-// detail is an entry of a complaint, which arrives as a string or as an object.
+// detail is an entry of an errorBody, which arrives as a string or as an object.
 type detail string
 
 func (d *detail) UnmarshalJSON(data []byte) error {
@@ -41,7 +41,7 @@ func (h *Hub) quote(text string) string {
 
 // classify turns an answer with an error status into its error.
 func (r *route) classify(resp *http.Response, body []byte, write bool) error {
-	var said complaint
+	var said errorBody
 	_ = json.Unmarshal(body, &said) // a proxy's error page has only its status to offer
 	status := resp.StatusCode
 	message := r.hub.quote(cmp.Or(said.Message, http.StatusText(status)))

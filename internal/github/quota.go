@@ -41,20 +41,20 @@ const (
 	GraphQL = "graphql"
 )
 
-// Thrift is how long background reading should rest for each point that it
+// Backoff is how long background reading should rest for each point that it
 // spends on an owner's repositories. It is zero until four fifths of the quota are gone.
-func (h *Hub) Thrift(owner, resource string) time.Duration {
+func (h *Hub) Backoff(owner, resource string) time.Duration {
 	key := h.keys.forOwner(owner)
 	if resource == GraphQL {
 		key = h.keys.forReading(owner)
 	}
 	key.meter.mu.Lock()
 	defer key.meter.mu.Unlock()
-	return key.meter.quotas[resource].thrift(h.now())
+	return key.meter.quotas[resource].backoff(h.now())
 }
 
-// thrift spreads a quarter of what remains until the reset, and leaves the rest to work in progress.
-func (q Quota) thrift(now time.Time) time.Duration {
+// backoff spreads a quarter of what remains until the reset, and leaves the rest to work in progress.
+func (q Quota) backoff(now time.Time) time.Duration {
 	if q.Remaining >= q.Limit/5 {
 		return 0
 	}

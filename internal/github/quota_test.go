@@ -158,13 +158,13 @@ func TestRepositoriesTakeTurnsAtWriting(t *testing.T) {
 	equal(t, "the busy one goes on", flood() > 0, true)
 }
 
-func TestThriftStartsWhenTheQuotaRunsLow(t *testing.T) {
+func TestBackoffStartsWhenTheQuotaRunsLow(t *testing.T) {
 	t.Parallel()
 	now := time.Now()
 	for remaining, want := range map[int]time.Duration{5000: 0, 1000: 0, 400: 6 * time.Second, 0: 10 * time.Minute} {
 		quota := Quota{Limit: 5000, Remaining: remaining, Reset: now.Add(10 * time.Minute)}
-		equal(t, "rest", quota.thrift(now), want)
-		equal(t, "rest after the reset", quota.thrift(now.Add(time.Hour)), 0)
+		equal(t, "rest", quota.backoff(now), want)
+		equal(t, "rest after the reset", quota.backoff(now.Add(time.Hour)), 0)
 	}
 }
 

@@ -84,5 +84,5 @@ func (s *Items) Continue(ctx context.Context, tx *db.Tx, it work.Item) error {
 }
 
 func (s *Items) start(ctx context.Context, tx *db.Tx, it work.Item) (bool, error) {
-	return s.engine.Start(ctx, tx, flow.Order{Flow: s.flows[it.Status], Key: runKey(it.ID), ItemID: it.ID, Party: it.Repo.ID})
+	return s.engine.Start(ctx, tx, flow.RunSpec{Flow: s.flows[it.Status], Key: runKey(it.ID), ItemID: it.ID, Party: it.Repo.ID})
 }

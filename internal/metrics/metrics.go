@@ -39,7 +39,7 @@ type Handler struct {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
-	var s sheet
+	var s gauges
 	s.set("build_info", "Always 1; the label holds the version.", 1, label{"version", h.Version})
 	trusted := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+h.Token.Reveal())) == 1
 	h.github(&s, trusted)
@@ -51,14 +51,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		stored = nil
 		h.Log.Debug("The metrics could not be read from the database", "error", err)
 	}
-	s.set("database_up", "Whether the database answered this scrape.", truth(err == nil))
+	s.set("database_up", "Whether the database answered this scrape.", oneIf(err == nil))
 
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(append(s, stored...), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(w, r)
 }
 
-func (h *Handler) github(s *sheet, trusted bool) {
+func (h *Handler) github(s *gauges, trusted bool) {
 	names := map[string]string{github.DefaultCredential: github.DefaultCredential}
 	for _, quota := range h.Hub.Quotas() {
 		if _, named := names[quota.Credential]; !named {
@@ -79,12 +79,12 @@ func (h *Handler) github(s *sheet, trusted bool) {
 	}
 }
 
-// sheet is the gauges of one scrape.
-type sheet []prometheus.Metric
+// gauges are those of one scrape.
+type gauges []prometheus.Metric
 
 type label struct{ name, value string }
 
-func (s *sheet) set(name, help string, value float64, labels ...label) {
+func (s *gauges) set(name, help string, value float64, labels ...label) {
 	var names, values []string
 	for _, l := range labels {
 		names, values = append(names, l.name), append(values, l.value)
@@ -93,17 +93,17 @@ func (s *sheet) set(name, help string, value float64, labels ...label) {
 	*s = append(*s, prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, values...))
 }
 
-// Describe implements prometheus.Collector. Saying nothing leaves the sheet unchecked.
-func (sheet) Describe(chan<- *prometheus.Desc) {}
+// Describe implements prometheus.Collector. Saying nothing leaves the gauges unchecked.
+func (gauges) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
-func (s sheet) Collect(out chan<- prometheus.Metric) {
+func (s gauges) Collect(out chan<- prometheus.Metric) {
 	for _, metric := range s {
 		out <- metric
 	}
 }
 
-func truth(is bool) float64 {
+func oneIf(is bool) float64 {
 	if is {
 		return 1
 	}

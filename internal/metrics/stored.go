@@ -8,9 +8,9 @@ import (
 	"github.com/atelier-works/factory/internal/flow"
 )
 
-// reading fills a sheet from the database, and stops at the first error.
+// reading fills the gauges from the database, and stops at the first error.
 type reading struct {
-	sheet
+	gauges
 	db  *db.DB
 	err error
 }
@@ -22,13 +22,13 @@ func rows[Row any](ctx context.Context, r *reading, query func(context.Context) 
 	return found
 }
 
-func read(ctx context.Context, database *db.DB, cfg *config.Config) (sheet, error) {
+func read(ctx context.Context, database *db.DB, cfg *config.Config) (gauges, error) {
 	r := &reading{db: database}
 	r.totals(ctx, cfg)
 	r.backlog(ctx)
 	r.lastHour(ctx)
 	r.troubles(ctx)
-	return r.sheet, r.err
+	return r.gauges, r.err
 }
 
 func (r *reading) totals(ctx context.Context, cfg *config.Config) {
@@ -99,7 +99,7 @@ func (r *reading) troubles(ctx context.Context) {
 		r.set("pauses", "Holds, freezes and outages in force.", float64(row.Count), label{"kind", row.Kind}, label{"scope", row.Scope})
 	}
 	for _, row := range rows(ctx, r, r.db.MeasureSchedules) {
-		r.set("schedule_failing", "Whether the schedule's last run failed.", truth(row.Failing), label{"schedule", row.Name})
+		r.set("schedule_failing", "Whether the schedule's last run failed.", oneIf(row.Failing), label{"schedule", row.Name})
 		if row.LastRunAt != nil {
 			r.set("schedule_last_run_timestamp_seconds", "When the schedule last finished a run.",
 				float64(row.LastRunAt.Unix()), label{"schedule", row.Name})

@@ -22,12 +22,12 @@ const (
 
 // One run drains the whole queue, so that messages arrive in order.
 func (n *Notifier) startDelivery(ctx context.Context, tx *db.Tx) error {
-	_, err := n.engine.Start(ctx, tx, flow.Order{Flow: deliverFlow, Key: deliverFlow})
+	_, err := n.engine.Start(ctx, tx, flow.RunSpec{Flow: deliverFlow, Key: deliverFlow})
 	return err
 }
 
-// Tend restarts delivery for a message that was queued just as the last run ended.
-func (n *Notifier) Tend(ctx context.Context) error {
+// ResumeDelivery restarts delivery for a message that was queued just as the last run ended.
+func (n *Notifier) ResumeDelivery(ctx context.Context) error {
 	if n.discord == nil {
 		return nil
 	}
@@ -87,8 +87,8 @@ func (n *Notifier) deliverOne(r *flow.Run, row db.Outbox) error {
 	}
 	ctx := r.Context()
 	var err error
-	if n.Direct != nil {
-		if message, err = n.Direct(ctx, message); err != nil {
+	if n.AddActions != nil {
+		if message, err = n.AddActions(ctx, message); err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,7 @@ func TestAStopWaitsForDiscordsAnswer(t *testing.T) {
 	i := flowtest.New(t)
 	notifier, err := notify.New(i.DB, i.Engine, i.Current, secret.New(webhook.URL+"/api/webhooks/1/token"), i.Log)
 	i.Check(err)
-	notifier.Direct = func(run context.Context, message notify.Message) (notify.Message, error) {
+	notifier.AddActions = func(run context.Context, message notify.Message) (notify.Message, error) {
 		context.AfterFunc(run, func() { close(stopping) })
 		return message, nil
 	}

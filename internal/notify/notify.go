@@ -50,9 +50,9 @@ type Notifier struct {
 	log     *slog.Logger
 	discord *discord // nil without a webhook
 
-	// Direct, if set, adds to a message the ways that its reader can act. It runs
+	// AddActions, if set, adds to a message the ways that its reader can act. It runs
 	// at delivery, so that a signed link is never stored or logged.
-	Direct func(context.Context, Message) (Message, error)
+	AddActions func(context.Context, Message) (Message, error)
 }
 
 // New returns a Notifier. Without a webhook, news goes to the log alone.

@@ -15,48 +15,48 @@ import (
 )
 
 const (
-	longestOrder  = 365 * 24 * time.Hour
+	longestPause  = 365 * 24 * time.Hour
 	longestReason = 500 // characters
 )
 
-// Order is a person's wish to pause something.
-type Order struct {
+// Request is a person's wish to pause something.
+type Request struct {
 	For    time.Duration
 	Reason string
 	By     string
 }
 
-func (o Order) check() error {
+func (r Request) check() error {
 	switch {
-	case o.For < time.Second || o.For > longestOrder:
-		return work.Refuse("invalid", fmt.Sprintf("duration: it has to be from 1s to %s", config.Duration(longestOrder)))
-	case strings.TrimSpace(o.Reason) == "":
+	case r.For < time.Second || r.For > longestPause:
+		return work.Refuse("invalid", fmt.Sprintf("duration: it has to be from 1s to %s", config.Duration(longestPause)))
+	case strings.TrimSpace(r.Reason) == "":
 		return work.Refuse("invalid", "reason: say why, for whoever finds that work has stopped")
-	case utf8.RuneCountInString(o.Reason) > longestReason:
+	case utf8.RuneCountInString(r.Reason) > longestReason:
 		return work.Refuse("invalid", fmt.Sprintf("reason: it is over the limit of %d characters", longestReason))
 	}
 	return nil
 }
 
-func (o Order) row(kind string, scope Scope, repoID int64) db.InsertPauseParams {
+func (r Request) row(kind string, scope Scope, repoID int64) db.InsertPauseParams {
 	return db.InsertPauseParams{
-		Kind: kind, Scope: string(scope), RepoID: db.ID(repoID), Reason: work.Line(o.Reason), Length: o.For, CreatedBy: o.By,
+		Kind: kind, Scope: string(scope), RepoID: db.ID(repoID), Reason: work.Line(r.Reason), Length: r.For, CreatedBy: r.By,
 	}
 }
 
 // Hold pauses claims and agent starts in a repository, or everywhere for the
 // zero Repo. Agents that are running finish. It returns the hold's id.
-func (p *Pauses) Hold(ctx context.Context, repo work.Repo, order Order) (id int64, err error) {
-	if err := order.check(); err != nil {
+func (p *Pauses) Hold(ctx context.Context, repo work.Repo, request Request) (id int64, err error) {
+	if err := request.check(); err != nil {
 		return 0, err
 	}
 	err = p.db.Tx(ctx, func(tx *db.Tx) error {
-		if id, err = tx.InsertPause(ctx, order.row("hold", Work, repo.ID)); err != nil {
+		if id, err = tx.InsertPause(ctx, request.row("hold", Work, repo.ID)); err != nil {
 			return err
 		}
 		return p.notifier.Send(ctx, tx, notify.Message{
-			Event: notify.Held, Text: order.Reason, Next: fmt.Sprintf("`factory release %d` ends it early.", id),
-			Title: fmt.Sprintf("%s holds new work in %s for %s", order.By, cmp.Or(repo.Name, "every repository"), config.Duration(order.For)),
+			Event: notify.Held, Text: request.Reason, Next: fmt.Sprintf("`factory release %d` ends it early.", id),
+			Title: fmt.Sprintf("%s holds new work in %s for %s", request.By, cmp.Or(repo.Name, "every repository"), config.Duration(request.For)),
 		})
 	})
 	return id, err
@@ -83,8 +83,8 @@ func (p *Pauses) Release(ctx context.Context, id int64, by string) error {
 }
 
 // Freeze makes a schedule skip its ticks, in place of any freeze that it has.
-func (p *Pauses) Freeze(ctx context.Context, schedule string, order Order) error {
-	if err := order.check(); err != nil {
+func (p *Pauses) Freeze(ctx context.Context, schedule string, request Request) error {
+	if err := request.check(); err != nil {
 		return err
 	}
 	return p.db.Tx(ctx, func(tx *db.Tx) error {
@@ -94,12 +94,12 @@ func (p *Pauses) Freeze(ctx context.Context, schedule string, order Order) error
 		if _, err := tx.DeleteFreeze(ctx, schedule); err != nil {
 			return err
 		}
-		if _, err := tx.InsertPause(ctx, order.row("freeze", Scope(schedule), 0)); err != nil {
+		if _, err := tx.InsertPause(ctx, request.row("freeze", Scope(schedule), 0)); err != nil {
 			return err
 		}
 		return p.notifier.Send(ctx, tx, notify.Message{
-			Event: notify.Held, Text: order.Reason, Next: fmt.Sprintf("`factory schedules thaw %s` ends it early.", schedule),
-			Title: fmt.Sprintf("%s froze the schedule %s for %s", order.By, schedule, config.Duration(order.For)),
+			Event: notify.Held, Text: request.Reason, Next: fmt.Sprintf("`factory schedules thaw %s` ends it early.", schedule),
+			Title: fmt.Sprintf("%s froze the schedule %s for %s", request.By, schedule, config.Duration(request.For)),
 		})
 	})
 }

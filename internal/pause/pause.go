@@ -51,8 +51,8 @@ func (p *Pauses) Check(ctx context.Context, repoID int64, scopes ...Scope) error
 	return &flow.Wait{For: pause.Remaining, Topic: Lifted, Reason: "the end of a pause: " + pause.Reason}
 }
 
-// Tend ends the pauses whose time is up.
-func (p *Pauses) Tend(ctx context.Context) error {
+// EndExpired ends the pauses whose time is up.
+func (p *Pauses) EndExpired(ctx context.Context) error {
 	lapsed, err := p.db.LapsedPauses(ctx)
 	if err != nil {
 		return err

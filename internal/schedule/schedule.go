@@ -127,7 +127,7 @@ func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
 
 // start reports false while the previous run is still going.
 func (s *Scheduler) start(ctx context.Context, tx *db.Tx, name string) (bool, error) {
-	return s.engine.Start(ctx, tx, flow.Order{Flow: name, Key: "schedule-" + name})
+	return s.engine.Start(ctx, tx, flow.RunSpec{Flow: name, Key: "schedule-" + name})
 }
 
 // RunNow starts a schedule's job out of turn. It reports false if it is running already.

@@ -42,7 +42,7 @@ func Clean(ctx context.Context, database *db.DB, cfg *config.Config, log *slog.L
 		{"notices", untilNone(database.DeleteOldNotices, items)},
 		{"failures", untilNone(database.DeleteOldFailures, items)},
 	} {
-		deleted, err := gently(ctx, part.sweep)
+		deleted, err := sweepWithRests(ctx, part.sweep)
 		if err != nil {
 			return fmt.Errorf("delete old %s: %w", part.name, err)
 		}
@@ -59,8 +59,8 @@ func Clean(ctx context.Context, database *db.DB, cfg *config.Config, log *slog.L
 // sweep deletes one batch.
 type sweep func(context.Context) (deleted int64, more bool, err error)
 
-// gently sweeps to the end, and leaves the database to others for half of the time.
-func gently(ctx context.Context, next sweep) (total int64, err error) {
+// sweepWithRests sweeps to the end, and leaves the database to others for half of the time.
+func sweepWithRests(ctx context.Context, next sweep) (total int64, err error) {
 	for {
 		began := time.Now()
 		deleted, more, err := next(ctx)

@@ -115,8 +115,8 @@ func pullNeed(row db.InboxPullsRow) Need {
 	return need
 }
 
-// Pulse is a text that changes whenever an item does, or with 0 whenever any list does.
-func (v Reader) Pulse(ctx context.Context, itemID int64) (string, error) {
+// Version is a text that changes whenever an item does, or with 0 whenever any list does.
+func (v Reader) Version(ctx context.Context, itemID int64) (string, error) {
 	if itemID == 0 {
 		return v.DB.OverallPulse(ctx)
 	}

@@ -19,16 +19,16 @@ func awaitCI(row *db.PullRequest, sha string, now time.Time) {
 
 // checkCI reads the checks of a pull request's head, or of its merge commit.
 func (w *Watcher) checkCI(r *flow.Run) (flow.Ending, error) {
-	v, err := w.begin(r)
+	pr, err := w.begin(r)
 	if err != nil {
 		return nil, err
 	}
-	found, err := flow.Step(r, "read", v.readCI)
+	found, err := flow.Step(r, "read", pr.readCI)
 	if err != nil || found.SHA == "" {
 		return nil, err
 	}
 	if found.Rerun {
-		running, err := v.rerun(found)
+		running, err := pr.rerun(found)
 		if err != nil {
 			return nil, err
 		}
@@ -36,19 +36,19 @@ func (w *Watcher) checkCI(r *flow.Run) (flow.Ending, error) {
 			found.State, found.Checks = ciPending, nil
 		}
 	}
-	return v.recordCI(found), nil
+	return pr.recordCI(found), nil
 }
 
-func (v visit) readCI(ctx context.Context) (verdict, error) {
-	row, err := v.DB.GetPull(ctx, v.RepoID, v.Number)
+func (pr pullRun) readCI(ctx context.Context) (verdict, error) {
+	row, err := pr.DB.GetPull(ctx, pr.RepoID, pr.Number)
 	if err != nil || row.CIDueAt == nil {
 		return verdict{}, err
 	}
-	now, err := v.DB.Now(ctx)
+	now, err := pr.DB.Now(ctx)
 	if err != nil {
 		return verdict{}, err
 	}
-	checks, err := v.client.Checks(ctx, row.CISHA)
+	checks, err := pr.client.Checks(ctx, row.CISHA)
 	if github.Forbidden(err) {
 		return verdict{SHA: row.CISHA, State: ciUnreadable}, nil
 	} else if err != nil {
@@ -59,28 +59,28 @@ func (v visit) readCI(ctx context.Context) (verdict, error) {
 		return found, nil
 	}
 	if found.State == ciFailed {
-		if found, err = v.withoutFailuresOfBase(ctx, found, row.BaseBranch); err != nil {
+		if found, err = pr.withoutFailuresOfBase(ctx, found, row.BaseBranch); err != nil {
 			return found, err
 		}
 	}
-	found.Rerun = v.r.Config.CI.Fix && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut)
+	found.Rerun = pr.r.Config.CI.Fix && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut)
 	return found, nil
 }
 
 // withoutFailuresOfBase leaves the failures that the pull request may have caused.
-func (v visit) withoutFailuresOfBase(ctx context.Context, found verdict, branch string) (verdict, error) {
-	base, err := v.BranchHead(ctx, v.repo, branch)
+func (pr pullRun) withoutFailuresOfBase(ctx context.Context, found verdict, branch string) (verdict, error) {
+	base, err := pr.BranchHead(ctx, pr.repo, branch)
 	if err != nil {
 		return found, err
 	}
-	onBase, err := v.client.Checks(ctx, base)
+	onBase, err := pr.client.Checks(ctx, base)
 	// A token that sees only statuses cannot tell a base without checks from one that it may not read.
 	if err != nil && !github.Forbidden(err) {
 		return found, err
 	}
 	var own []github.Check
 	for _, check := range found.Checks {
-		if inherited, err := v.inherited(ctx, check, onBase); err != nil {
+		if inherited, err := pr.inherited(ctx, check, onBase); err != nil {
 			return found, err
 		} else if !inherited {
 			own = append(own, check)
@@ -95,23 +95,23 @@ func (v visit) withoutFailuresOfBase(ctx context.Context, found verdict, branch 
 }
 
 // rerun starts the bad jobs of Actions again where that is permitted, and reports whether any is running.
-func (v visit) rerun(found verdict) (running bool, err error) {
+func (pr pullRun) rerun(found verdict) (running bool, err error) {
 	asked := map[int64]bool{0: true}
 	for _, bad := range found.Checks {
 		if asked[bad.RunID] {
 			continue
 		}
 		asked[bad.RunID] = true
-		started, err := post.Once(v.r, fmt.Sprintf("rerun-%d", bad.RunID), post.Write[bool]{
-			Repo: v.client, Idempotent: true, // GitHub refuses while the run is going
+		started, err := post.Once(pr.r, fmt.Sprintf("rerun-%d", bad.RunID), post.Write[bool]{
+			Repo: pr.client, Idempotent: true, // GitHub refuses while the run is going
 			// A job that is run again has a new id.
 			Look: func(ctx context.Context) (bool, bool, error) {
-				checks, err := v.client.Checks(ctx, found.SHA)
+				checks, err := pr.client.Checks(ctx, found.SHA)
 				same := func(c github.Check) bool { return c.RunID == bad.RunID && c.JobID == bad.JobID && c.State == bad.State }
 				return true, !slices.ContainsFunc(checks, same), err
 			},
 			Send: func(ctx context.Context) (bool, error) {
-				err := v.client.RerunFailedJobs(ctx, bad.RunID)
+				err := pr.client.RerunFailedJobs(ctx, bad.RunID)
 				if github.Invalid(err) || github.Denied(err) {
 					return false, nil
 				}
@@ -126,9 +126,9 @@ func (v visit) rerun(found verdict) (running bool, err error) {
 	return running, nil
 }
 
-func (v visit) recordCI(found verdict) flow.Ending {
+func (pr pullRun) recordCI(found verdict) flow.Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
-		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
+		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
 			if row.CISHA != found.SHA || row.CIDueAt == nil { // it is about an old commit
 				return nil
 			}
@@ -145,7 +145,7 @@ func (v visit) recordCI(found verdict) flow.Ending {
 			case found.State == ciPassed || found.State == ciNone || row.State != open:
 				row.CIDueAt = nil
 			default: // a person may run it again
-				row.CIDueAt = sparingly(row.CISince, now)
+				row.CIDueAt = nextLook(row.CISince, now)
 			}
 			if found.Rerun && found.State == ciPending {
 				row.CISince = now
@@ -156,7 +156,7 @@ func (v visit) recordCI(found verdict) flow.Ending {
 			if row.State != merged || found.State != ciFailed && found.State != ciTimedOut {
 				return nil
 			}
-			return v.tell(ctx, tx, row, "fails CI after its merge", notify.Message{
+			return pr.tell(ctx, tx, row, "fails CI after its merge", notify.Message{
 				Event: notify.MergeFailed, Tone: notify.Bad,
 				Text: fmt.Sprintf("Commit %.7s on %s did not pass: %s.", row.CISHA, row.BaseBranch, names(row.CIChecks)),
 				Next: "Look at the checks, and mend or revert it.",
@@ -167,15 +167,15 @@ func (v visit) recordCI(found verdict) flow.Ending {
 
 // ciFailed leaves checks that cannot be read alone for a while.
 func (w *Watcher) ciFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
-	v, err := w.begin(r)
+	pr, err := w.begin(r)
 	if err != nil && !flow.IsWait(err) {
 		return nil
 	}
-	r.Log.Warn("The checks of a pull request could not be read", "repo", v.repo.Name, "number", v.Number, "error", failure)
+	r.Log.Warn("The checks of a pull request could not be read", "repo", pr.repo.Name, "number", pr.Number, "error", failure)
 	return func(ctx context.Context, tx *db.Tx) error {
-		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
+		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
 			if row.CIDueAt = nil; row.State == open {
-				row.CIDueAt = sparingly(row.CISince, now)
+				row.CIDueAt = nextLook(row.CISince, now)
 			}
 			return nil
 		})

@@ -82,7 +82,7 @@ func decide(f facts, cfg *config.Config) action {
 	case f.Asked && f.may(work.Feedback, cfg):
 		return action{Verb: start, Cause: work.Feedback, Why: "A reviewer asks for changes."}
 	case f.Reviewed && f.Musts > 0 && f.may(work.Feedback, cfg):
-		return action{Verb: start, Cause: work.Feedback, Why: fmt.Sprintf("The review left %s.", musts(f.Musts))}
+		return action{Verb: start, Cause: work.Feedback, Why: fmt.Sprintf("The review left %s.", mustFixText(f.Musts))}
 	case f.CI == ciFailed && f.may(work.FailedCI, cfg):
 		return action{Verb: start, Cause: work.FailedCI, Why: fmt.Sprintf("CI fails: %s.", names(f.Checks))}
 	case !f.Reviewed && (cfg.Review.Auto || f.Labelled):
@@ -141,7 +141,7 @@ func conclude(f facts, cfg *config.Config) action {
 	case f.Mergeable == github.MergeConflicting:
 		return blocked("conflict", "It conflicts with its base."+f.givenUp(work.Conflict, cfg), "Merge the base into its branch.")
 	case f.Musts > 0:
-		return blocked("must_findings", fmt.Sprintf("It has %s.", musts(f.Musts))+f.givenUp(work.Feedback, cfg),
+		return blocked("must_findings", fmt.Sprintf("It has %s.", mustFixText(f.Musts))+f.givenUp(work.Feedback, cfg),
 			"Fix them, resolve the threads that you disagree with, or "+fixAgain)
 	case f.Asked && cfg.Review.AutoFix:
 		return blocked("unanswered", "A reviewer waits for an answer."+f.givenUp(work.Feedback, cfg), "Finish it by hand, or "+fixAgain)
@@ -178,6 +178,8 @@ func (f facts) givenUp(cause work.Cause, cfg *config.Config) string {
 	return " factory has tried, and changed nothing."
 }
 
-func musts(count int) string { return work.Count(count, "finding", "findings") + " that must be fixed" }
+func mustFixText(count int) string {
+	return work.Count(count, "finding", "findings") + " that must be fixed"
+}
 
 func names(checks []string) string { return work.Shorten(work.Line(strings.Join(checks, ", ")), 300) }

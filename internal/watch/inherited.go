@@ -24,12 +24,12 @@ type jobTests struct {
 }
 
 // inherited reports whether a check of the base accounts for the failure of a pull request's check.
-func (v visit) inherited(ctx context.Context, check github.Check, onBase []github.Check) (bool, error) {
+func (pr pullRun) inherited(ctx context.Context, check github.Check, onBase []github.Check) (bool, error) {
 	for _, other := range onBase {
 		if other.Name != check.Name || other.State != github.CheckFailed {
 			continue
 		}
-		if worse, err := v.jobIsWorse(ctx, jobPair{v.RepoID, other.JobID, check.JobID}); err != nil || !worse {
+		if worse, err := pr.jobIsWorse(ctx, jobPair{pr.RepoID, other.JobID, check.JobID}); err != nil || !worse {
 			return err == nil, err
 		}
 	}
@@ -37,15 +37,15 @@ func (v visit) inherited(ctx context.Context, check github.Check, onBase []githu
 }
 
 // jobIsWorse is false unless the two logs show otherwise.
-func (v visit) jobIsWorse(ctx context.Context, jobs jobPair) (bool, error) {
-	if worse, known := v.compared.Get(jobs); known || jobs.base == 0 || jobs.change == 0 {
+func (pr pullRun) jobIsWorse(ctx context.Context, jobs jobPair) (bool, error) {
+	if worse, known := pr.compared.Get(jobs); known || jobs.base == 0 || jobs.change == 0 {
 		return worse, nil
 	}
 	var tests []jobTests
 	for _, job := range []int64{jobs.base, jobs.change} {
-		log, err := v.client.JobLog(ctx, job, jobLogReadBytes)
-		if github.Denied(err) || github.Unavailable(err) && v.r.Waits() >= logWaits {
-			v.r.Log.Warn("A check that also fails on the base is judged without its log", "repo", v.repo.Name, "number", v.Number, "error", err)
+		log, err := pr.client.JobLog(ctx, job, jobLogReadBytes)
+		if github.Denied(err) || github.Unavailable(err) && pr.r.Waits() >= logWaits {
+			pr.r.Log.Warn("A check that also fails on the base is judged without its log", "repo", pr.repo.Name, "number", pr.Number, "error", err)
 			return false, nil
 		}
 		if err != nil || log == "" {
@@ -54,7 +54,7 @@ func (v visit) jobIsWorse(ctx context.Context, jobs jobPair) (bool, error) {
 		tests = append(tests, readJobTests(log, jobLogReadBytes))
 	}
 	worse := breaksMore(tests[0], tests[1])
-	v.compared.Add(jobs, worse)
+	pr.compared.Add(jobs, worse)
 	return worse, nil
 }
 

@@ -21,17 +21,17 @@ const (
 
 // look reads a pull request and does what comes next.
 func (w *Watcher) look(r *flow.Run) (flow.Ending, error) {
-	v, err := w.begin(r)
+	pr, err := w.begin(r)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := flow.Step(r, "read", v.read)
+	seen, err := flow.Step(r, "read", pr.read)
 	if err != nil {
 		return nil, err
 	}
 	newlyReady, err := flow.Commit(r, "act", func(ctx context.Context, tx *db.Tx) (newlyReady bool, err error) {
-		err = v.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
-			newlyReady, err = v.act(ctx, tx, row, seen, now)
+		err = pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
+			newlyReady, err = pr.act(ctx, tx, row, seen, now)
 			return err
 		})
 		return newlyReady, err
@@ -39,12 +39,12 @@ func (w *Watcher) look(r *flow.Run) (flow.Ending, error) {
 	if err != nil || !newlyReady {
 		return nil, err
 	}
-	asked, refused, err := post.AskForReviews(r, v.client, v.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
-	return v.announceReady(seen.Pull, asked, refused), err
+	asked, refused, err := post.AskForReviews(r, pr.client, pr.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
+	return pr.announceReady(seen.Pull, asked, refused), err
 }
 
-// sighting is a reading of GitHub, with how the row stood just before it.
-type sighting struct {
+// pullReading is a reading of GitHub, with how the row stood just before it.
+type pullReading struct {
 	Began      time.Time            `json:"began"` // by the database's clock
 	Nudges     int                  `json:"nudges"`
 	Events     int                  `json:"events"`
@@ -53,41 +53,41 @@ type sighting struct {
 	Dismissed  []db.PullFindingsRow `json:"dismissed"`
 }
 
-func (v visit) read(ctx context.Context) (seen sighting, err error) {
-	row, err := v.DB.GetPull(ctx, v.RepoID, v.Number)
+func (pr pullRun) read(ctx context.Context) (seen pullReading, err error) {
+	row, err := pr.DB.GetPull(ctx, pr.RepoID, pr.Number)
 	if err != nil {
 		return seen, err
 	}
 	seen.Nudges, seen.FeedbackID = row.Nudges, row.FeedbackID
-	if seen.Began, err = v.DB.Now(ctx); err != nil {
+	if seen.Began, err = pr.DB.Now(ctx); err != nil {
 		return seen, err
 	}
-	if seen.Events, err = v.DB.CountPullEvents(ctx, v.RepoID, v.Number); err != nil {
+	if seen.Events, err = pr.DB.CountPullEvents(ctx, pr.RepoID, pr.Number); err != nil {
 		return seen, err
 	}
-	if seen.Pull, err = v.client.Pull(ctx, v.Number); err != nil || !seen.Pull.Open || row.IssueItemID == nil {
+	if seen.Pull, err = pr.client.Pull(ctx, pr.Number); err != nil || !seen.Pull.Open || row.IssueItemID == nil {
 		return seen, err
 	}
 	// Resolving a thread leaves the update time as it is, and may be what a stuck pull request waits for.
 	if row.Confirmed && seen.Pull.UpdatedAt.Equal(row.ReadAt) && seen.Events == row.EventsSeen && row.Stuck == "" {
 		return seen, nil
 	}
-	talk, err := brief.In(v.DB, v.client, v.r.Config).Pull(ctx, v.Number)
+	talk, err := brief.In(pr.DB, pr.client, pr.r.Config).Pull(ctx, pr.Number)
 	open := talk.Open()
 	seen.FeedbackID, seen.Dismissed = open.NewestRequest(), open.Dismissed
 	return seen, err
 }
 
-// act records a sighting and takes the next action. It reports whether people
+// act records a reading and takes the next action. It reports whether people
 // have yet to be told that the pull request is ready.
-func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sighting, now time.Time) (bool, error) {
+func (pr pullRun) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullReading, now time.Time) (bool, error) {
 	// In this order, an item that moves meanwhile shows in the count.
-	past, err := tx.PullItems(ctx, v.RepoID, v.Number)
+	past, err := tx.PullItems(ctx, pr.RepoID, pr.Number)
 	if err != nil {
 		return false, err
 	}
-	events, err := tx.CountPullEvents(ctx, v.RepoID, v.Number)
-	if err != nil || events != seen.Events { // the sighting may be from before a push; the row stays due
+	events, err := tx.CountPullEvents(ctx, pr.RepoID, pr.Number)
+	if err != nil || events != seen.Events { // the reading may be from before a push; the row stays due
 		return false, err
 	}
 	pull := seen.Pull
@@ -96,9 +96,9 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 
 	var next action
 	if pull.Open {
-		next, err = v.advance(ctx, tx, row, seen, history(past), now)
+		next, err = pr.advance(ctx, tx, row, seen, history(past), now)
 	} else {
-		err = v.recordEnd(ctx, tx, row, pull, now)
+		err = pr.recordEnd(ctx, tx, row, pull, now)
 	}
 	switch {
 	case !row.Confirmed:
@@ -106,7 +106,7 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 	case next.Again > 0:
 		row.DueAt = new(now.Add(next.Again))
 	case pull.Open && row.IssueItemID != nil: // a conflict comes unannounced
-		row.DueAt = sparingly(row.HeadSeenAt, now)
+		row.DueAt = nextLook(row.HeadSeenAt, now)
 	default:
 		row.DueAt = nil
 	}
@@ -114,7 +114,7 @@ func (v visit) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sig
 	return next.Verb == ready && row.ReadyAt == nil, err
 }
 
-func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen sighting, past history, now time.Time) (action, error) {
+func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullReading, past history, now time.Time) (action, error) {
 	for _, finding := range seen.Dismissed {
 		if err := tx.UpdateFinding(ctx, work.FindingDismissed, finding.Severity, finding.ID); err != nil {
 			return action{}, err
@@ -123,7 +123,7 @@ func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen
 	if err := recordHead(ctx, tx, row, seen.Pull, past, now); err != nil {
 		return action{}, err
 	}
-	latest, err := tx.LatestReview(ctx, v.RepoID, v.Number)
+	latest, err := tx.LatestReview(ctx, pr.RepoID, pr.Number)
 	if err != nil && !db.Missing(err) {
 		return action{}, err
 	}
@@ -131,21 +131,21 @@ func (v visit) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen
 	if past.pushUnseen(row, now) {
 		return action{Verb: wait, Again: 2 * time.Second}, nil
 	}
-	next := decide(past.facts(row, seen.Pull, latest, now), v.r.Config)
+	next := decide(past.facts(row, seen.Pull, latest, now), pr.r.Config)
 	// GitHub works out mergeability only once it is asked, so the answer is worth coming back for.
 	if seen.Pull.Mergeable == github.MergeUnknown && row.IssueItemID != nil && !row.Conflicting {
 		next.Again = min(max(now.Sub(row.HeadSeenAt)/60, time.Second), time.Minute)
 	}
 	row.Standing = next.Why
-	if err := v.tellIfStuck(ctx, tx, row, next); err != nil || next.Verb != start {
+	if err := pr.tellIfStuck(ctx, tx, row, next); err != nil || next.Verb != start {
 		return next, err
 	}
-	return next, v.startItem(ctx, tx, row, seen.Pull, past, next)
+	return next, pr.startItem(ctx, tx, row, seen.Pull, past, next)
 }
 
 // recordReading confirms an update once its second is over. Update times are whole
 // seconds, so until then more can happen without changing the time.
-func recordReading(row *db.PullRequest, seen sighting, now time.Time) {
+func recordReading(row *db.PullRequest, seen pullReading, now time.Time) {
 	if !seen.Pull.UpdatedAt.Equal(row.ReadAt) {
 		row.ReadAt, row.ReadSince = seen.Pull.UpdatedAt, now
 	}
@@ -182,7 +182,7 @@ func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github
 	return err
 }
 
-func (v visit) recordEnd(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, now time.Time) error {
+func (pr pullRun) recordEnd(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, now time.Time) error {
 	state, what := closed, "closed without a merge"
 	if pull.Merged {
 		state, what = merged, "merged"
@@ -194,28 +194,28 @@ func (v visit) recordEnd(ctx context.Context, tx *db.Tx, row *db.PullRequest, pu
 	if pull.Merged {
 		row.MergedAt = &pull.ClosedAt
 	}
-	if err := v.tellIfStuck(ctx, tx, row, action{}); err != nil || row.IssueItemID == nil {
+	if err := pr.tellIfStuck(ctx, tx, row, action{}); err != nil || row.IssueItemID == nil {
 		return err
 	}
 	if pull.MergeCommit != "" {
 		awaitCI(row, pull.MergeCommit, now)
 	}
-	return v.remark(ctx, tx, row, "was "+what+".")
+	return pr.remark(ctx, tx, row, "was "+what+".")
 }
 
 // lookFailed leaves a pull request that cannot be read alone for a while.
 func (w *Watcher) lookFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
-	v, err := w.begin(r)
+	pr, err := w.begin(r)
 	if err != nil && !flow.IsWait(err) {
 		return nil
 	}
 	return func(ctx context.Context, tx *db.Tx) error {
-		return v.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
-			row.DueAt, row.Standing, row.Ready = sparingly(row.HeadSeenAt, now), "It cannot be read.", false
-			if row.EventsSeen, err = tx.CountPullEvents(ctx, v.RepoID, v.Number); err != nil {
+		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
+			row.DueAt, row.Standing, row.Ready = nextLook(row.HeadSeenAt, now), "It cannot be read.", false
+			if row.EventsSeen, err = tx.CountPullEvents(ctx, pr.RepoID, pr.Number); err != nil {
 				return err
 			}
-			return v.tellIfStuck(ctx, tx, row, action{
+			return pr.tellIfStuck(ctx, tx, row, action{
 				Verb: stuck, Code: "unreadable", Why: work.Sentence(failure.Message), Next: "factory tries again from time to time.",
 			})
 		})

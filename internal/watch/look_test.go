@@ -22,7 +22,7 @@ func TestAnUpdateIsConfirmedOnceItsSecondIsOver(t *testing.T) {
 		{"one that a nudge overtook", 3000, 50, -1, false},
 		{"a new update", 4000, 54, 0, false},
 	} {
-		seen := sighting{Began: time.UnixMilli(c.beganMS), Nudges: c.nudges, Pull: github.Pull{UpdatedAt: time.Unix(c.updated, 0)}}
+		seen := pullReading{Began: time.UnixMilli(c.beganMS), Nudges: c.nudges, Pull: github.Pull{UpdatedAt: time.Unix(c.updated, 0)}}
 		if recordReading(&row, seen, seen.Began.Add(100*time.Millisecond)); row.Confirmed != c.want {
 			t.Errorf("%s: confirmed is %t", c.what, row.Confirmed)
 		}

@@ -119,7 +119,7 @@ func (w *Watcher) startAll(r *flow.Run, flowName string, due []ref) error {
 	ctx := r.Context()
 	for _, p := range due {
 		err := r.Tx(ctx, func(tx *db.Tx) error {
-			_, err := flow.StartWith(ctx, w.Engine, tx, flow.Order{Flow: flowName, Key: p.key(flowName), Party: p.RepoID}, p)
+			_, err := flow.StartWith(ctx, w.Engine, tx, flow.RunSpec{Flow: flowName, Key: p.key(flowName), Party: p.RepoID}, p)
 			return err
 		})
 		if err != nil {
@@ -129,8 +129,8 @@ func (w *Watcher) startAll(r *flow.Run, flowName string, due []ref) error {
 	return nil
 }
 
-// visit is one run on a pull request.
-type visit struct {
+// pullRun is one run on a pull request.
+type pullRun struct {
 	*Watcher
 	ref
 	r      *flow.Run
@@ -138,27 +138,27 @@ type visit struct {
 	client *github.Client
 }
 
-func (w *Watcher) begin(r *flow.Run) (visit, error) {
-	v := visit{Watcher: w, r: r}
+func (w *Watcher) begin(r *flow.Run) (pullRun, error) {
+	pr := pullRun{Watcher: w, r: r}
 	var err error
-	if v.ref, err = flow.Input[ref](r); err != nil {
-		return v, err
+	if pr.ref, err = flow.Input[ref](r); err != nil {
+		return pr, err
 	}
-	row, err := w.DB.GetRepository(r.Context(), v.RepoID)
+	row, err := w.DB.GetRepository(r.Context(), pr.RepoID)
 	if err != nil {
-		return v, err
+		return pr, err
 	}
-	v.repo, v.client = row.Work(), w.Hub.Repo(row.ID, row.Name)
-	return v, w.Pauses.Check(r.Context(), v.RepoID, pause.GitHub)
+	pr.repo, pr.client = row.Work(), w.Hub.Repo(row.ID, row.Name)
+	return pr, w.Pauses.Check(r.Context(), pr.RepoID, pause.GitHub)
 }
 
-func (v visit) headline(row *db.PullRequest, what string) string {
-	return fmt.Sprintf("%s#%d %s: %s", v.repo.Name, v.Number, what, work.Shorten(work.Line(row.Title), 80))
+func (pr pullRun) headline(row *db.PullRequest, what string) string {
+	return fmt.Sprintf("%s#%d %s: %s", pr.repo.Name, pr.Number, what, work.Shorten(work.Line(row.Title), 80))
 }
 
 // update changes the row under its lock. now is the database's time.
-func (v visit) update(ctx context.Context, tx *db.Tx, change func(row *db.PullRequest, now time.Time) error) error {
-	row, err := tx.LockPull(ctx, v.RepoID, v.Number)
+func (pr pullRun) update(ctx context.Context, tx *db.Tx, change func(row *db.PullRequest, now time.Time) error) error {
+	row, err := tx.LockPull(ctx, pr.RepoID, pr.Number)
 	if db.Missing(err) { // it went with its items
 		return nil
 	}
@@ -184,8 +184,8 @@ func (v visit) update(ctx context.Context, tx *db.Tx, change func(row *db.PullRe
 	})
 }
 
-// sparingly is when to look again at something that has been the same since a
+// nextLook is when to look again at something that has been the same since a
 // time, and that can change without any listing showing it.
-func sparingly(since, now time.Time) *time.Time {
+func nextLook(since, now time.Time) *time.Time {
 	return new(now.Add(min(max(now.Sub(since)/4, 10*time.Minute), 6*time.Hour)))
 }

@@ -77,7 +77,7 @@ SELECT r.* FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
 WHERE r.state = 'open' AND r.job_id IS NULL AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
 ORDER BY r.id LIMIT 100 FOR NO KEY UPDATE OF r SKIP LOCKED;
 
--- name: RunsNeedTending :one
+-- name: RunsDueOrBusy :one
 SELECT
     EXISTS (
         SELECT FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic

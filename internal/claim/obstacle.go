@@ -21,7 +21,7 @@ type obstacle struct {
 
 // makeWay looks for earlier work on the nominee. It clears away only a draft
 // that waits for approval of an issue that has since changed.
-func (a attempt) makeWay(seen sighting) func(context.Context) (obstacle, error) {
+func (a attempt) makeWay(seen labelReading) func(context.Context) (obstacle, error) {
 	return func(ctx context.Context) (obstacle, error) {
 		row, err := a.DB.LatestItem(ctx, a.RepoID, a.Number, a.Kind)
 		if db.Missing(err) {

@@ -11,8 +11,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Direct gives a message the ways to act that its reader can reach.
-func (c *Console) Direct(ctx context.Context, message notify.Message) (notify.Message, error) {
+// AddActions gives a message the ways to act that its reader can reach.
+func (c *Console) AddActions(ctx context.Context, message notify.Message) (notify.Message, error) {
 	if message.ApprovalID == 0 {
 		// News of a pull request keeps leading to it.
 		if public := c.publicURL().String(); public != "" && message.ItemID != 0 && !strings.Contains(message.URL, "/pull/") {

@@ -27,16 +27,16 @@ func unreachable(err error) bool {
 	return github.Denied(err) || errors.Is(err, github.ErrNoToken) || errors.Is(err, github.ErrArchived) || errors.Is(err, errOtherOwner)
 }
 
-// reach remembers what cannot be reached, and keeps a notice standing for each.
-type reach struct {
+// lostRepos remembers what cannot be reached, and keeps a notice standing for each.
+type lostRepos struct {
 	db       *db.DB
 	notifier *notify.Notifier
 
 	mu   sync.Mutex
-	lost map[string]setback // by the notice's subject: a name in the config, or else a repository's id
+	lost map[string]backoff // by the notice's subject: a name in the config, or else a repository's id
 }
 
-type setback struct {
+type backoff struct {
 	rest    time.Duration
 	retryAt time.Time
 }
@@ -46,12 +46,12 @@ func subjectOf(repo db.Repository) string {
 }
 
 // recall takes over the standing notices, and clears those about what the config has dropped.
-func (r *reach) recall(ctx context.Context, names []string) error {
+func (r *lostRepos) recall(ctx context.Context, names []string) error {
 	subjects, err := r.db.StandingNoticeSubjects(ctx, unreachableNotice)
 	if err != nil {
 		return err
 	}
-	lost := map[string]setback{}
+	lost := map[string]backoff{}
 	for _, subject := range subjects {
 		kept := slices.Contains(names, subject)
 		if id, notID := strconv.ParseInt(subject, 10, 64); !kept && notID == nil {
@@ -60,7 +60,7 @@ func (r *reach) recall(ctx context.Context, names []string) error {
 			}
 		}
 		if kept {
-			lost[subject] = setback{}
+			lost[subject] = backoff{}
 		} else if err := r.notifier.ClearNow(ctx, unreachableNotice, subject, ""); err != nil {
 			return err
 		}
@@ -72,18 +72,18 @@ func (r *reach) recall(ctx context.Context, names []string) error {
 }
 
 // lose raises the notice, and returns when to try again.
-func (r *reach) lose(ctx context.Context, subject string, cause error) (time.Time, error) {
+func (r *lostRepos) lose(ctx context.Context, subject string, cause error) (time.Time, error) {
 	r.mu.Lock()
 	rest := min(max(2*r.lost[subject].rest, firstRetry), refreshEvery)
 	retryAt := time.Now().Add(rest)
-	r.lost[subject] = setback{rest: rest, retryAt: retryAt}
+	r.lost[subject] = backoff{rest: rest, retryAt: retryAt}
 	r.mu.Unlock()
 	return retryAt, r.notifier.RaiseNow(ctx, notify.Notice{
 		Code: unreachableNotice, Subject: subject, Title: "A repository is not being served", Message: cause.Error(),
 	})
 }
 
-func (r *reach) regain(ctx context.Context, subject, name string) error {
+func (r *lostRepos) regain(ctx context.Context, subject, name string) error {
 	r.mu.Lock()
 	_, wasLost := r.lost[subject]
 	r.mu.Unlock()
@@ -100,14 +100,14 @@ func (r *reach) regain(ctx context.Context, subject, name string) error {
 }
 
 // resting reports whether a repository is to be left alone for now.
-func (r *reach) resting(repo db.Repository) bool {
+func (r *lostRepos) resting(repo db.Repository) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return len(r.lost) > 0 && time.Now().Before(r.lost[subjectOf(repo)].retryAt)
 }
 
 // report takes the result of reading a repository, and returns it unless it concerns that repository alone.
-func (r *reach) report(ctx context.Context, repo db.Repository, err error) error {
+func (r *lostRepos) report(ctx context.Context, repo db.Repository, err error) error {
 	switch {
 	case unreachable(err):
 		_, err = r.lose(ctx, subjectOf(repo), fmt.Errorf("%s: %w", repo.Name, err))
