@@ -190,7 +190,8 @@ func TestAPersonsBranchStateSurvivesAFix(t *testing.T) {
 	p.await(work.PRFix, 1, work.RereviewRequested)
 	var subjects []string
 	for _, commit := range slices.Backward(w.Repo.Log("main..topic")) {
-		subjects = append(subjects, strings.TrimSpace(commit.Message))
+		subject, _, _ := strings.Cut(commit.Message, "\n")
+		subjects = append(subjects, subject)
 	}
 	rig.Equal(t, "the branch", strings.Join(subjects, ", "),
 		"Add topic, Add by-hand-2.txt, Add by-hand-3.txt, Add by-hand-4.txt, Add last.txt, Record the review feedback")

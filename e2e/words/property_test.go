@@ -102,6 +102,7 @@ func TestAMaintainersWordsReachEveryLaterStage(t *testing.T) {
 }
 
 func speakThroughOneIssue(t *testing.T, seed uint64) {
+	t.Helper()
 	s := &speakers{random: rand.New(rand.NewPCG(seed, 0))}
 	var helped atomic.Bool
 	w := rig.New(t, rig.Options{Script: func(c model.Conversation) []model.Step {

@@ -27,7 +27,7 @@ func TestWhatIsOpen(t *testing.T) {
 	finding := func(severity work.Severity, commentID int64) []db.PullFindingsRow {
 		return []db.PullFindingsRow{{Severity: string(severity), State: work.FindingOpen, CommentID: commentID, ReviewGithubID: 100}}
 	}
-	found, answer := marked(10, self, "finding"), marked(11, self, post.AnswerKind(10))
+	found, answer := marked(10, self, "finding"), marked(11, self, post.AnswerKind+"-10")
 
 	// An id stands for an open piece, and "!" marks one that calls for a fix.
 	for name, c := range map[string]struct {
@@ -36,7 +36,7 @@ func TestWhatIsOpen(t *testing.T) {
 	}{
 		"a thread":               {Conversation{Threads: thread(says(10, reviewer))}, "10!"},
 		"an answered thread":     {Conversation{Threads: thread(says(10, reviewer), answer)}, ""},
-		"a forged answer":        {Conversation{Threads: thread(says(10, reviewer), marked(11, outsider, post.AnswerKind(10)))}, "10!"},
+		"a forged answer":        {Conversation{Threads: thread(says(10, reviewer), marked(11, outsider, post.AnswerKind+"-10"))}, "10!"},
 		"a word during the fix":  {Conversation{Threads: thread(says(10, reviewer), says(12, reviewer), answer)}, "12!"},
 		"an allowed bot's echo":  {Conversation{Threads: thread(says(10, bot), answer, says(12, bot))}, ""},
 		"a personal token":       {Conversation{Threads: thread(says(10, self), answer, says(12, self))}, "12!"},

@@ -18,8 +18,7 @@ import (
 // answer is the steps that reply: once in each thread, and in one comment to all the rest. It returns
 // the pieces that it answered. One that Claude passed over gets no reply, and so stays open.
 func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict) (answered []brief.Piece, err error) {
-	var ids []int64
-	var sections []string
+	kind, sections := post.AnswerKind, []string{}
 	for _, piece := range pieces {
 		at := slices.IndexFunc(reply.Replies, func(d fixDisposal) bool { return d.CommentID == piece.ID })
 		if at < 0 {
@@ -35,14 +34,14 @@ func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict)
 			}
 		}
 		if answered = append(answered, piece); piece.ThreadID == 0 {
-			ids = append(ids, piece.ID)
+			kind = fmt.Sprintf("%s-%d", kind, piece.ID)
 			sections = append(sections, post.Blocks(fmt.Sprintf("On [%s](%s):", nameOf(piece), piece.URL), disposal.text(verdict)))
 		} else if err := p.answerInThread(piece, disposal.text(verdict)); err != nil {
 			return nil, err
 		}
 	}
-	if len(ids) > 0 {
-		_, err = p.Poster.Comment(p.r, p.it, post.AnswerKind(ids...), strings.Join(sections, "\n\n---\n\n"))
+	if len(sections) > 0 {
+		_, err = p.Poster.Comment(p.r, p.it, kind, strings.Join(sections, "\n\n---\n\n"))
 	}
 	return answered, err
 }
@@ -60,7 +59,7 @@ func nameOf(piece brief.Piece) string {
 // answerInThread lets pass a thread that was deleted meanwhile. Whatever else
 // answers 404 leaves the piece unanswered, and so loses nothing.
 func (p pass) answerInThread(piece brief.Piece, text string) error {
-	_, err := p.Poster.InThread(p.r, p.it, post.AnswerKind(piece.ID), piece.ThreadID, text)
+	_, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.ThreadID, text)
 	if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Reason.Code == work.Unreachable {
 		p.r.Log.Warn("A thread is gone, and got no reply", "thread", piece.URL)
 		return nil

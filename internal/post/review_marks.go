@@ -16,7 +16,6 @@ const (
 	reviewKind  = string(work.PRReview) // then the gravest severity in its body, if that has findings
 	findingKind = "finding"             // then its severity and its place in the review
 	verdictKind = "verdict"             // then the first comment of the thread that it answers
-	answerKind  = "pr_fix-reply"        // then the ids of what a fix answers
 )
 
 func findingMark(severity work.Severity, index int) string {
@@ -61,19 +60,13 @@ func FindingMessage(body string) string {
 	return strings.TrimRight(suggestionFence.Split(message, 2)[0], "`\n")
 }
 
-// AnswerKind is the kind of a reply to some pieces of feedback.
-func AnswerKind(ids ...int64) string {
-	words := []string{answerKind}
-	for _, id := range ids {
-		words = append(words, strconv.FormatInt(id, 10))
-	}
-	return strings.Join(words, "-")
-}
+// AnswerKind is followed, in the marker of a fix's reply, by the ids of what it answers.
+const AnswerKind = "pr_fix-reply"
 
 // Answers lists the pieces of feedback that a post of factory's answers.
 func Answers(self github.Account, author github.User, body string) (ids []int64) {
 	words := ourKind(self, author, body)
-	if !strings.HasPrefix(strings.Join(words, "-"), answerKind+"-") {
+	if !strings.HasPrefix(strings.Join(words, "-"), AnswerKind+"-") {
 		return nil
 	}
 	for _, word := range words {
