@@ -5,24 +5,24 @@ import (
 	"context"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/harness"
 )
 
 // record stores an event as it arrives, so that a killed run can still be read and charged.
-func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event claude.Event) {
+func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event harness.Event) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	var err error
 	switch event := event.(type) {
-	case claude.Start:
+	case harness.Start:
 		err = a.db.RecordAgentStart(ctx, id, event.Version, event.Model)
-	case claude.Usage:
+	case harness.Usage:
 		err = a.db.RecordAgentUsage(ctx, usage(id, event, event.EstimatedUSD))
-	case claude.Allowance:
+	case harness.Allowance:
 		err = a.noteAllowance(ctx, r, event)
-	case claude.Entry:
+	case harness.Entry:
 		kind := string(event.Kind)
 		if event.IsError {
 			kind = "tool_error"
@@ -36,7 +36,7 @@ func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event claude.
 	}
 }
 
-func usage(id int64, used claude.Usage, costUSD float64) db.RecordAgentUsageParams {
+func usage(id int64, used harness.Usage, costUSD float64) db.RecordAgentUsageParams {
 	return db.RecordAgentUsageParams{
 		ID: id, CostUSD: costUSD, InputTokens: used.Input, OutputTokens: used.Output,
 		CacheReadTokens: used.CacheRead, CacheWriteTokens: used.CacheWrite,
@@ -45,18 +45,18 @@ func usage(id int64, used claude.Usage, costUSD float64) db.RecordAgentUsagePara
 
 // costOf charges a run. Claude's own figure covers the whole conversation, and
 // leaves out a response that was cut off.
-func costOf(result claude.Result, paidBefore float64) float64 {
+func costOf(result harness.Result, paidBefore float64) float64 {
 	increase := result.CostUSD - paidBefore
-	if result.CostReported && result.Outcome == claude.Done && increase > 0 {
+	if result.CostReported && result.Outcome == harness.Done && increase > 0 {
 		return increase
 	}
 	return max(increase, result.Usage.EstimatedUSD)
 }
 
 // settle closes a run's account. It outwaits the database, since nobody else knows the cost and the reply.
-func (a *Agent) settle(ctx context.Context, id int64, result claude.Result, paidBefore float64) error {
+func (a *Agent) settle(ctx context.Context, id int64, result harness.Result, paidBefore float64) error {
 	var reply []byte
-	if result.Outcome == claude.Done {
+	if result.Outcome == harness.Done {
 		reply = []byte(a.db.Storable(string(result.Output)))
 	}
 	for {

@@ -15,6 +15,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/sandbox"
@@ -51,7 +52,7 @@ type Task struct {
 	// Name is unique within the item. An interrupted conversation on the same task is resumed.
 	Name     string
 	Model    string
-	Access   claude.Access
+	Access   harness.Access
 	Priority int // among those that wait for a slot, the lowest goes first
 	Prompt   string
 	// Prepare builds the place to work in. It is not called while the run has to wait anyway.
@@ -70,7 +71,7 @@ type Place struct {
 // Ask has Claude do a task and returns its reply. Call it inside a step with
 // the policy flow.Unhurried: its errors are waits, stops and tries of that step.
 func Ask[Reply any](ctx context.Context, r *flow.Run, a *Agent, task Task) (reply Reply, err error) {
-	schema, err := claude.SchemaFor[Reply]()
+	schema, err := harness.SchemaFor[Reply]()
 	if err != nil {
 		return reply, err
 	}
@@ -90,8 +91,8 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return nil, err
 	}
 	// A crash just after a run must not make anyone pay for it twice.
-	answered := last.FlowRunID == r.ID && claude.Outcome(last.Outcome) == claude.Done
-	if answered && task.Access == claude.ReadOnly {
+	answered := last.FlowRunID == r.ID && harness.Outcome(last.Outcome) == harness.Done
+	if answered && task.Access == harness.ReadOnly {
 		return last.Reply, nil
 	}
 	if !answered {
@@ -107,13 +108,13 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return last.Reply, nil
 	}
 
-	request := claude.Request{
+	request := harness.Request{
 		Prompt: a.db.Storable(task.Prompt), Schema: schema, Model: task.Model, Access: task.Access,
 		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
 		SessionID: uuid.NewString(), ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Sandbox: place.Sandbox,
 	}
 	paidBefore := 0.0
-	if unfinished(last.Outcome) && (place.Intact || task.Access == claude.ReadOnly) && claude.HasSession(place.ConfigDir, last.SessionID) {
+	if unfinished(last.Outcome) && (place.Intact || task.Access == harness.ReadOnly) && claude.HasSession(place.ConfigDir, last.SessionID) {
 		request.SessionID, request.Resume, paidBefore = last.SessionID, true, last.SessionUSD
 		request.Prompt = prompt.Resumed(request.Prompt)
 	}
@@ -126,39 +127,39 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 
 // run holds a slot and a reservation for exactly as long as Claude runs.
 func (a *Agent) run(
-	ctx context.Context, r *flow.Run, task Task, request claude.Request, paidBefore float64, validate func(json.RawMessage) error,
-) (claude.Result, error) {
+	ctx context.Context, r *flow.Run, task Task, request harness.Request, paidBefore float64, validate func(json.RawMessage) error,
+) (harness.Result, error) {
 	if err := a.slots.acquire(ctx, task.Priority); err != nil {
-		return claude.Result{}, err
+		return harness.Result{}, err
 	}
 	defer a.slots.release()
 	opened, err := a.reserve(ctx, r, task, request)
 	if err != nil {
-		return claude.Result{}, err
+		return harness.Result{}, err
 	}
 	r.Log.Info(fmt.Sprintf("Claude is working on %s", task.Item.Ref()), "stage", task.Stage, "model", task.Model)
 
 	// What was spent is recorded even after the run is cancelled.
 	books := context.WithoutCancel(ctx)
 	var full error
-	request.MaxUSD, request.OnEvent = opened.capUSD, func(event claude.Event) {
+	request.MaxUSD, request.OnEvent = opened.capUSD, func(event harness.Event) {
 		// The run's own temporary files may be what fills the disk, and they are gone when it ends.
-		if entry, ok := event.(claude.Entry); ok && entry.IsError {
+		if entry, ok := event.(harness.Entry); ok && entry.IsError {
 			full = cmp.Or(full, a.disk.Check())
 		}
 		a.record(books, r, opened.id, event)
 	}
 	result, startErr := a.runner.Run(ctx, request)
 	if startErr != nil {
-		result = claude.Result{Outcome: claude.Crashed, Message: work.Sentence(startErr.Error())}
+		result = harness.Result{Outcome: harness.Crashed, Message: work.Sentence(startErr.Error())}
 	}
-	if result.Outcome == claude.Done {
+	if result.Outcome == harness.Done {
 		if err := validate(result.Output); err != nil {
-			result.Outcome, result.Output, result.Message = claude.NoOutput, nil, work.Sentence(err.Error())
+			result.Outcome, result.Output, result.Message = harness.NoOutput, nil, work.Sentence(err.Error())
 		}
 	}
 	if full = cmp.Or(full, a.disk.Check()); full != nil && needsRoom(result.Outcome, task.Access) {
-		result.Outcome, result.Output, result.Message, startErr = claude.Interrupted, nil, work.Sentence(full.Error()), full
+		result.Outcome, result.Output, result.Message, startErr = harness.Interrupted, nil, work.Sentence(full.Error()), full
 	}
 	if err := a.settle(books, opened.id, result, paidBefore); err != nil {
 		return result, err
@@ -167,7 +168,7 @@ func (a *Agent) run(
 	if err := a.noteOutage(books, r, result); err != nil {
 		return result, err
 	}
-	if result.Outcome == claude.BudgetCap && opened.restOfDay {
+	if result.Outcome == harness.BudgetCap && opened.restOfDay {
 		return result, &flow.Wait{Reason: "the budget"} // a spent day needs no person: admit waits for the next
 	}
 	return result, startErr

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/harness"
 )
 
 func TestCapFor(t *testing.T) {
@@ -43,18 +43,18 @@ func TestCapFor(t *testing.T) {
 
 func TestCostOf(t *testing.T) {
 	t.Parallel()
-	result := func(outcome claude.Outcome, reported, streamed float64) claude.Result {
-		return claude.Result{Outcome: outcome, CostUSD: reported, CostReported: reported > 0, Usage: claude.Usage{EstimatedUSD: streamed}}
+	result := func(outcome harness.Outcome, reported, streamed float64) harness.Result {
+		return harness.Result{Outcome: outcome, CostUSD: reported, CostReported: reported > 0, Usage: harness.Usage{EstimatedUSD: streamed}}
 	}
 	for name, c := range map[string]struct {
-		result           claude.Result
+		result           harness.Result
 		paidBefore, want float64
 	}{
-		"Claude's own figure wins":        {result(claude.Done, 2, 3), 0, 2},
-		"a resumed run pays its increase": {result(claude.Done, 5, 1), 3, 2},
-		"a killed run pays its stream":    {result(claude.Crashed, 0, 1.5), 3, 1.5},
-		"a response that was cut off":     {result(claude.Interrupted, 1, 1.25), 0, 1.25},
-		"a total that Claude forgot":      {result(claude.Done, 1, 1), 3, 1},
+		"Claude's own figure wins":        {result(harness.Done, 2, 3), 0, 2},
+		"a resumed run pays its increase": {result(harness.Done, 5, 1), 3, 2},
+		"a killed run pays its stream":    {result(harness.Crashed, 0, 1.5), 3, 1.5},
+		"a response that was cut off":     {result(harness.Interrupted, 1, 1.25), 0, 1.25},
+		"a total that Claude forgot":      {result(harness.Done, 1, 1), 3, 1},
 	} {
 		if got := costOf(c.result, c.paidBefore); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

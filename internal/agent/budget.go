@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -28,7 +28,7 @@ const budgetSpent = "budget_spent"
 // OutOfBudget reports whether err is the stop for a run that its budget cut short or did not admit.
 func OutOfBudget(err error) bool {
 	stop, ok := errors.AsType[*work.Stop](err)
-	return ok && (stop.Reason.Code == budgetSpent || stop.Reason.Code == string(claude.BudgetCap))
+	return ok && (stop.Reason.Code == budgetSpent || stop.Reason.Code == string(harness.BudgetCap))
 }
 
 // capFor decides how much a run may spend. Only settled spend exhausts a
@@ -94,7 +94,7 @@ type account struct {
 }
 
 // reserve opens the run's account, under a lock that all instances share.
-func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request claude.Request) (opened account, err error) {
+func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request harness.Request) (opened account, err error) {
 	// Things may have changed during the wait for a slot.
 	if err := a.admit(ctx, task.Item); err != nil {
 		return opened, err
@@ -125,7 +125,7 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request cla
 		return err
 	})
 	if err != nil && opened.id != 0 { // the commit may have gone through all the same
-		err = errors.Join(err, a.settle(context.WithoutCancel(ctx), opened.id, claude.Result{Outcome: claude.Interrupted}, 0))
+		err = errors.Join(err, a.settle(context.WithoutCancel(ctx), opened.id, harness.Result{Outcome: harness.Interrupted}, 0))
 	}
 	return opened, err
 }

@@ -7,39 +7,39 @@ import (
 	"strings"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/work"
 )
 
 // unfinished reports whether a run's conversation was cut short and is worth resuming.
 func unfinished(outcome string) bool {
-	return slices.Contains([]claude.Outcome{
+	return slices.Contains([]harness.Outcome{
 		"running", "lost", // of an instance that died
-		claude.Interrupted, claude.MaxTurns, claude.BudgetCap, claude.Timeout, claude.Silence,
-		claude.UsageLimit, claude.CredentialRefused, claude.APIUnavailable,
-	}, claude.Outcome(outcome))
+		harness.Interrupted, harness.MaxTurns, harness.BudgetCap, harness.Timeout, harness.Silence,
+		harness.UsageLimit, harness.CredentialRefused, harness.APIUnavailable,
+	}, harness.Outcome(outcome))
 }
 
 // needsRoom reports whether a run that ended on a full disk has to go on once there is room:
 // its edits may be cut short, and its giving up or crashing says nothing about the task.
-func needsRoom(outcome claude.Outcome, access claude.Access) bool {
-	return outcome == claude.Crashed || outcome == claude.NoOutput || outcome == claude.Done && access == claude.Editing
+func needsRoom(outcome harness.Outcome, access harness.Access) bool {
+	return outcome == harness.Crashed || outcome == harness.NoOutput || outcome == harness.Done && access == harness.Editing
 }
 
 // noteOutage pauses all agent starts when a result shows that they would fail too.
-func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result claude.Result) error {
+func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result harness.Result) error {
 	switch result.Outcome {
-	case claude.UsageLimit:
+	case harness.UsageLimit:
 		return a.pauseUntil(ctx, r, pause.ClaudeUsageLimit, result.ResetsAt, "Agents start again by themselves {when}.")
-	case claude.CredentialRefused:
+	case harness.CredentialRefused:
 		return a.pauses.Begin(ctx, pause.ClaudeCredential, 5*time.Minute, result.Message+
 			" The queue is kept. factory tries again every five minutes, and at once after a restart with a new credential.")
-	case claude.APIUnavailable:
+	case harness.APIUnavailable:
 		backOff := min(5*time.Second<<min(r.Waits(), 6), 5*time.Minute)
 		return a.pauses.Begin(ctx, pause.ClaudeDown, backOff, result.Message+" Work goes on by itself.")
-	case claude.Done, claude.MaxTurns, claude.BudgetCap:
+	case harness.Done, harness.MaxTurns, harness.BudgetCap:
 		// Failing here would put a paid reply at risk, and the next success ends the outage as well.
 		if err := a.pauses.Succeeded(ctx, pause.Agents); err != nil {
 			r.Log.Debug("The end of an outage was not stored", "error", err)
@@ -48,7 +48,7 @@ func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result claude.Resul
 	return nil
 }
 
-func (a *Agent) noteAllowance(ctx context.Context, r *flow.Run, allowance claude.Allowance) error {
+func (a *Agent) noteAllowance(ctx context.Context, r *flow.Run, allowance harness.Allowance) error {
 	if !a.subscription {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (a *Agent) pauseUntil(ctx context.Context, r *flow.Run, cause pause.Cause, 
 
 // conclude says what a result means for the step that asked: nil for a reply, a
 // wait, another try, or a stop.
-func (a *Agent) conclude(ctx context.Context, r *flow.Run, result claude.Result) error {
+func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result) error {
 	message := result.Message
 	if len(result.RefusedHosts) > 0 {
 		message += " The sandbox refused these hosts: " + strings.Join(result.RefusedHosts, ", ") + "."
@@ -82,24 +82,24 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result claude.Result)
 		return work.NewStop(status, work.AtStep, string(result.Outcome), message, next)
 	}
 	switch result.Outcome {
-	case claude.Done:
+	case harness.Done:
 		return nil
-	case claude.Interrupted:
+	case harness.Interrupted:
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-	case claude.UsageLimit, claude.CredentialRefused, claude.APIUnavailable:
+	case harness.UsageLimit, harness.CredentialRefused, harness.APIUnavailable:
 		r.Log.Debug("Claude is unavailable", "outcome", result.Outcome)
 		return &flow.Wait{Reason: "Claude", Topic: pause.Lifted, Fault: true}
-	case claude.BudgetCap:
+	case harness.BudgetCap:
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on with a fresh budget.")
-	case claude.MaxTurns:
+	case harness.MaxTurns:
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on from there.")
-	case claude.BadModel:
+	case harness.BadModel:
 		return stop(work.Failed, "Correct `claude.model` or `claude.heavy_model`, then run `factory retry {id}`.")
-	case claude.PromptTooLong:
+	case harness.PromptTooLong:
 		return stop(work.NeedsHuman, "Split the work into smaller issues.")
-	case claude.Refusal:
+	case harness.Refusal:
 		return stop(work.NeedsHuman, "Read `factory logs {id}`, reword the issue and label it again.")
 	}
 	mishap := stop(work.Failed, "Read `factory logs {id}`, then run `factory retry {id}`.")

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/atelier-works/factory/internal/harness"
 )
 
 func TestClassify(t *testing.T) {
@@ -19,38 +21,38 @@ func TestClassify(t *testing.T) {
 	}
 	tests := []struct {
 		name, stdout  string
-		stopped, want Outcome
+		stopped, want harness.Outcome
 	}{
-		{"reply", done, "", Done},
-		{"reply just before the timeout", done, Timeout, Done},
-		{"reply after a limit that passed", rejected + done, "", Done},
-		{"null reply", `{"type":"result","structured_output":null}`, "", NoOutput},
-		{"prose about a limit", `{"type":"result","result":"You've hit your limit"}`, "", NoOutput},
-		{"reply beside an error", failed(`"terminal_reason":"budget_exhausted","structured_output":{}`), "", BudgetCap},
-		{"turns", failed(`"terminal_reason":"max_turns"`), Interrupted, MaxTurns},
-		{"context full", failed(`"terminal_reason":"blocking_limit","api_error":"prompt_too_long"`), "", PromptTooLong},
-		{"interrupted", aborted, Interrupted, Interrupted},
-		{"out of time", aborted, Timeout, Timeout},
-		{"aborted by someone else", aborted, "", Crashed},
-		{"killed for silence", "", Silence, Silence},
-		{"half a result", done[:40], "", Crashed},
-		{"limit by name", api(`"api_error":"usage_limit_reached"`), "", UsageLimit},
-		{"limit by header", rejected + api(`"api_error_status":429`), "", UsageLimit},
-		{"outage after a limit", rejected + api(`"api_error_status":500`), "", APIUnavailable},
-		{"throttle", api(`"api_error_status":429`), "", APIUnavailable},
-		{"request timeout", api(`"api_error":"request_timeout","api_error_status":null`), "", APIUnavailable},
-		{"forbidden", api(`"api_error_status":403`), "", CredentialRefused},
-		{"billing", billing + api(`"api_error_status":400`), "", CredentialRefused},
-		{"other bad request", api(`"api_error_status":400`), "", Crashed},
-		{"too large", api(`"api_error_status":413`), "", PromptTooLong},
-		{"no model", api(`"api_error_status":404`), "", BadModel},
-		{"refusal", api(`"stop_reason":"refusal"`), "", Refusal},
-		{"no session", failed(`"total_cost_usd":0,"errors":["No conversation found with session ID"]`), "", SessionNotFound},
+		{"reply", done, "", harness.Done},
+		{"reply just before the timeout", done, harness.Timeout, harness.Done},
+		{"reply after a limit that passed", rejected + done, "", harness.Done},
+		{"null reply", `{"type":"result","structured_output":null}`, "", harness.NoOutput},
+		{"prose about a limit", `{"type":"result","result":"You've hit your limit"}`, "", harness.NoOutput},
+		{"reply beside an error", failed(`"terminal_reason":"budget_exhausted","structured_output":{}`), "", harness.BudgetCap},
+		{"turns", failed(`"terminal_reason":"max_turns"`), harness.Interrupted, harness.MaxTurns},
+		{"context full", failed(`"terminal_reason":"blocking_limit","api_error":"prompt_too_long"`), "", harness.PromptTooLong},
+		{"interrupted", aborted, harness.Interrupted, harness.Interrupted},
+		{"out of time", aborted, harness.Timeout, harness.Timeout},
+		{"aborted by someone else", aborted, "", harness.Crashed},
+		{"killed for silence", "", harness.Silence, harness.Silence},
+		{"half a result", done[:40], "", harness.Crashed},
+		{"limit by name", api(`"api_error":"usage_limit_reached"`), "", harness.UsageLimit},
+		{"limit by header", rejected + api(`"api_error_status":429`), "", harness.UsageLimit},
+		{"outage after a limit", rejected + api(`"api_error_status":500`), "", harness.APIUnavailable},
+		{"throttle", api(`"api_error_status":429`), "", harness.APIUnavailable},
+		{"request timeout", api(`"api_error":"request_timeout","api_error_status":null`), "", harness.APIUnavailable},
+		{"forbidden", api(`"api_error_status":403`), "", harness.CredentialRefused},
+		{"billing", billing + api(`"api_error_status":400`), "", harness.CredentialRefused},
+		{"other bad request", api(`"api_error_status":400`), "", harness.Crashed},
+		{"too large", api(`"api_error_status":413`), "", harness.PromptTooLong},
+		{"no model", api(`"api_error_status":404`), "", harness.BadModel},
+		{"refusal", api(`"stop_reason":"refusal"`), "", harness.Refusal},
+		{"no session", failed(`"total_cost_usd":0,"errors":["No conversation found with session ID"]`), "", harness.SessionNotFound},
 	}
 	for _, test := range tests {
 		seen, _ := readAll([]byte(test.stdout), 64)
-		got := classify(Request{}, ending{facts: seen, stopped: test.stopped}, testMasker())
-		if got.Outcome != test.want || got.Message == "" || (got.Output != nil) != (test.want == Done) {
+		got := classify(harness.Request{}, ending{facts: seen, stopped: test.stopped}, testMasker())
+		if got.Outcome != test.want || got.Message == "" || (got.Output != nil) != (test.want == harness.Done) {
 			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
 		}
 		if want := strings.Contains(test.stdout, `"total_cost_usd":1,`); got.CostReported != want {
@@ -60,7 +62,7 @@ func TestClassify(t *testing.T) {
 }
 
 func TestNoShellWithoutASandbox(t *testing.T) {
-	args := Request{Access: Editing}.args(false)
+	args := arguments(harness.Request{Access: harness.Editing}, false)
 	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "Bash") }) {
 		t.Errorf("arguments %q", args)
 	}

@@ -1,18 +1,10 @@
 package claude
 
-import "strings"
+import (
+	"strings"
 
-// Tokens counts what the API bills.
-type Tokens struct {
-	Input      int64
-	Output     int64
-	CacheRead  int64
-	CacheWrite int64
-	// CacheWriteHour is the part of CacheWrite that is kept for an hour, which
-	// costs more.
-	CacheWriteHour int64
-	WebSearches    int64
-}
+	"github.com/atelier-works/factory/internal/harness"
+)
 
 // price is in dollars for a million tokens.
 type price struct{ input, output, cacheRead float64 }
@@ -39,7 +31,7 @@ func priceOf(model string) price {
 }
 
 // USD estimates what the tokens cost with a model.
-func (t Tokens) USD(model string) float64 {
+func USD(t harness.Tokens, model string) float64 {
 	const perSearch = 0.01
 	p := priceOf(model)
 	input := float64(t.Input) + 1.25*float64(t.CacheWrite) + 0.75*float64(t.CacheWriteHour)
@@ -48,8 +40,8 @@ func (t Tokens) USD(model string) float64 {
 }
 
 // merge combines two counts field by field.
-func (t Tokens) merge(u Tokens, combine func(a, b int64) int64) Tokens {
-	return Tokens{
+func merge(t, u harness.Tokens, combine func(a, b int64) int64) harness.Tokens {
+	return harness.Tokens{
 		Input:          combine(t.Input, u.Input),
 		Output:         combine(t.Output, u.Output),
 		CacheRead:      combine(t.CacheRead, u.CacheRead),
@@ -61,25 +53,25 @@ func (t Tokens) merge(u Tokens, combine func(a, b int64) int64) Tokens {
 
 // meter adds up the responses of a run.
 type meter struct {
-	settled Usage // the responses before the current one
+	settled harness.Usage // the responses before the current one
 	model   string
-	current Tokens
+	current harness.Tokens
 }
 
 func (m *meter) beginResponse(model string) {
-	m.settled, m.model, m.current = m.total(), model, Tokens{}
+	m.settled, m.model, m.current = m.total(), model, harness.Tokens{}
 }
 
 // observe takes a report on the current response. Reports are running totals
 // and may leave fields out, so a count never goes down.
-func (m *meter) observe(report Tokens) {
+func (m *meter) observe(report harness.Tokens) {
 	const implausible = 1 << 32 // keeps the sums from overflowing
-	m.current = m.current.merge(report, func(a, b int64) int64 { return max(a, min(b, implausible)) })
+	m.current = merge(m.current, report, func(a, b int64) int64 { return max(a, min(b, implausible)) })
 }
 
-func (m *meter) total() Usage {
-	return Usage{
-		Tokens:       m.settled.merge(m.current, func(a, b int64) int64 { return a + b }),
-		EstimatedUSD: m.settled.EstimatedUSD + m.current.USD(m.model),
+func (m *meter) total() harness.Usage {
+	return harness.Usage{
+		Tokens:       merge(m.settled.Tokens, m.current, func(a, b int64) int64 { return a + b }),
+		EstimatedUSD: m.settled.EstimatedUSD + USD(m.current, m.model),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/testkit"
 )
@@ -30,7 +31,7 @@ func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
 			t.Parallel()
 			r := newScriptRig(t, script)
 			r.Timeout, r.SilenceTimeout = time.Hour, time.Hour
-			wantUSD(t, "the cost", r.run(claude.Done).CostUSD, 0.5)
+			wantUSD(t, "the cost", r.run(harness.Done).CostUSD, 0.5)
 		})
 	}
 }
@@ -38,7 +39,7 @@ func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
 func TestKilledRunCanBeCharged(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "trap '' INT; "+printUsage+"; touch started; sleep 3600")
-	result := r.runUntil(func() bool { return r.has("started") }, claude.Interrupted)
+	result := r.runUntil(func() bool { return r.has("started") }, harness.Interrupted)
 	if result.CostReported {
 		t.Error("a cost is said to be reported")
 	}
@@ -49,13 +50,13 @@ func TestOutputPutsOffTheSilenceTimeout(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "for i in $(seq 16); do echo; sleep 1; done; "+printResult)
 	r.SilenceTimeout = 15 * time.Second
-	r.run(claude.Done)
+	r.run(harness.Done)
 }
 
 func TestCrashShowsTheEndOfStderrMasked(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, `seq 100000 >&2; echo "out of memory with $(cat <&3)" >&2; exit 7`)
-	message := r.run(claude.Crashed).Message
+	message := r.run(harness.Crashed).Message
 	if !strings.Contains(message, "exit code 7") || !strings.HasSuffix(message, "out of memory with [secret]") || len(message) > 1000 {
 		t.Errorf("message %q", message)
 	}
@@ -65,7 +66,7 @@ func TestCrashNamesAFaultOfTheSandbox(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, `echo '{"type":"system","subtype":"init","model":"sonnet"}'; kill -9 $PPID`)
 	r.mode = sandbox.None // the only one in which the script can stand in for the kernel, and end the run's helper
-	if message := r.run(claude.Crashed).Message; !strings.Contains(message, "the sandbox ended before its command did (signal: killed)") {
+	if message := r.run(harness.Crashed).Message; !strings.Contains(message, "the sandbox ended before its command did (signal: killed)") {
 		t.Errorf("message %q", message)
 	}
 }
@@ -74,12 +75,12 @@ func TestStuckCallbackDoesNotHoldUpClaude(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+printResult+"; touch finished")
 	delivered := 0
-	r.OnEvent = func(claude.Event) {
+	r.OnEvent = func(harness.Event) {
 		if delivered++; delivered == 1 {
 			testkit.Eventually(t, "the script to finish", func() bool { return r.has("finished") })
 		}
 	}
-	if r.run(claude.Done); delivered != 5000 {
+	if r.run(harness.Done); delivered != 5000 {
 		t.Errorf("%d of 5000 entries were delivered", delivered)
 	}
 }
@@ -87,12 +88,12 @@ func TestStuckCallbackDoesNotHoldUpClaude(t *testing.T) {
 func TestInterruptSkipsTheBacklogButNotTheUsage(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+printUsage+"; touch printed; exec sleep 3600")
-	r.OnEvent = func(e claude.Event) {
+	r.OnEvent = func(e harness.Event) {
 		r.events = append(r.events, e)
 		time.Sleep(50 * time.Millisecond) // a slow database
 	}
-	r.runUntil(func() bool { return r.has("printed") }, claude.Interrupted)
-	if entries, usages := len(eventsOf[claude.Entry](r)), len(eventsOf[claude.Usage](r)); entries == 5000 || usages != 1 {
+	r.runUntil(func() bool { return r.has("printed") }, harness.Interrupted)
+	if entries, usages := len(eventsOf[harness.Entry](r)), len(eventsOf[harness.Usage](r)); entries == 5000 || usages != 1 {
 		t.Errorf("%d entries and %d usages were delivered", entries, usages)
 	}
 }
@@ -105,7 +106,7 @@ func TestLinkedCommandIsVisibleInTheSandbox(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Command = link
-	r.run(claude.Done)
+	r.run(harness.Done)
 }
 
 func TestMistakesAreNamed(t *testing.T) {

@@ -1,6 +1,6 @@
-// Package claude runs one `claude -p` process in the sandbox, reports what it
-// does and spends while it runs, and classifies how it ended. It knows nothing
-// of work items, budgets or retries.
+// Package claude is the harness's driver for Claude Code. It runs one `claude -p` process
+// in the sandbox, reports what it does and spends while it runs, and classifies how it
+// ended. It knows nothing of work items, budgets or retries.
 package claude
 
 import (

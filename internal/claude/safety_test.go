@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
 
@@ -20,7 +21,7 @@ func TestPromptIsNotExpanded(t *testing.T) {
 	r := newRig(t, model.Always(finish))
 	writeFile(t, r.path("private.txt"), "text of the private file")
 	r.Prompt = "/usage and then see @private.txt"
-	r.run(claude.Done)
+	r.run(harness.Done)
 	if c := r.seen(); !strings.HasSuffix(c.Prompt, r.Prompt) || strings.Contains(c.Body, "text of the private file") {
 		t.Errorf("the prompt %q was not passed on as plain text", c.Prompt)
 	}
@@ -52,7 +53,7 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 		"GREETING=it's $(touch ran)", "NODE_OPTIONS=--require ./preload.js", "BUN_OPTIONS=--preload ./preload.js",
 		"ANTHROPIC_BASE_URL=" + other.URL, "http_proxy=" + other.URL, "A;touch ran;B=1",
 	}
-	r.run(claude.Done)
+	r.run(harness.Done)
 
 	if r.has("ran") || len(other.Requests()) > 0 {
 		t.Errorf("the repository's code ran: %t; requests elsewhere: %d", r.has("ran"), len(other.Requests()))
@@ -78,7 +79,7 @@ func TestCredentialReachesOnlyTheAPI(t *testing.T) {
 			finish,
 		))
 		r.Credential.Kind = kind
-		r.run(claude.Done)
+		r.run(harness.Done)
 		credential := r.Credential.Value.Reveal()
 		if r.seen().Credential != credential {
 			t.Errorf("kind %d: the API did not get the credential", kind)
@@ -99,8 +100,8 @@ func TestReadOnlyRunReadsImagesAndChangesNothing(t *testing.T) {
 	images := t.TempDir()
 	writeFile(t, filepath.Join(images, "1.png"), picture.String())
 	r := newRig(t, model.Always(model.Read(filepath.Join(images, "1.png")), model.Write("a", "x"), model.Bash("touch a"), finish))
-	r.Access, r.ReadDirs = claude.ReadOnly, []string{images}
-	r.run(claude.Done)
+	r.Access, r.ReadDirs = harness.ReadOnly, []string{images}
+	r.run(harness.Done)
 
 	c := r.seen()
 	if len(c.Results) != 3 || c.Results[0].Images != 1 || r.has("a") {

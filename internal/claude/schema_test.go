@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
 
@@ -47,7 +47,7 @@ func TestRealCLIEnforcesADerivedSchema(t *testing.T) {
 	))
 	schema := schemaOf[review](t)
 	r.Schema = schema.JSON()
-	reply, err := schema.Decode(r.run(claude.Done).Output)
+	reply, err := schema.Decode(r.run(harness.Done).Output)
 	if err != nil || len(reply.Findings) != 1 || reply.Findings[0].ID != 4000000000 {
 		t.Errorf("reply %+v, %v", reply, err)
 	}

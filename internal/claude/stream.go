@@ -6,13 +6,14 @@ import (
 	"errors"
 	"time"
 
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
 // facts are what the stream said that bears on the result.
 type facts struct {
-	start     Start
-	usage     Usage
+	start     harness.Start
+	usage     harness.Usage
 	responses int
 	rateLimit wireRateLimit // the latest
 	failure   string        // the kind of API failure on the latest assistant line
@@ -27,11 +28,11 @@ type stream struct {
 	meter      meter
 	seen       facts
 	masker     *secret.Masker
-	onEvent    func(Event)
+	onEvent    func(harness.Event)
 	onResult   func()
 }
 
-func newStream(masker *secret.Masker, onEvent func(Event), onResult func()) *stream {
+func newStream(masker *secret.Masker, onEvent func(harness.Event), onResult func()) *stream {
 	s := &stream{masker: masker, onEvent: onEvent, onResult: onResult, transcript: transcript{masker: masker}}
 	s.lines = lines{memberLimit: maxMember, lineLimit: maxLine, emit: s.read}
 	return s
@@ -75,8 +76,8 @@ func (s *stream) read(data []byte, cut bool) {
 
 func (s *stream) readSystem(line wireLine) {
 	switch {
-	case line.Subtype == "init" && s.seen.start == Start{}:
-		s.seen.start = Start{Version: oneLine(s.masker, line.Version), Model: oneLine(s.masker, line.Model)}
+	case line.Subtype == "init" && s.seen.start == harness.Start{}:
+		s.seen.start = harness.Start{Version: oneLine(s.masker, line.Version), Model: oneLine(s.masker, line.Model)}
 		s.onEvent(s.seen.start)
 	case line.Subtype == "api_retry":
 		s.record(s.transcript.retry(line))
@@ -85,7 +86,7 @@ func (s *stream) readSystem(line wireLine) {
 
 func (s *stream) readMessage(line wireLine, cut bool) {
 	if cut && len(line.Message.Content) == 0 {
-		s.record(Entry{Kind: EntryNote, Text: "A message was too large to show."})
+		s.record(harness.Entry{Kind: harness.EntryNote, Text: "A message was too large to show."})
 	}
 	for _, block := range line.Message.Content {
 		if entry, ok := s.transcript.entry(line.Type, block); ok {
@@ -94,7 +95,7 @@ func (s *stream) readMessage(line wireLine, cut bool) {
 	}
 }
 
-func (s *stream) record(entry Entry) {
+func (s *stream) record(entry harness.Entry) {
 	entry.At = time.Now()
 	s.onEvent(entry)
 }
@@ -117,6 +118,6 @@ func (s *stream) readUsage(line wireLine) {
 func (s *stream) readRateLimit(limit wireRateLimit) {
 	s.seen.rateLimit = limit
 	if limit.Status == "allowed_warning" {
-		s.onEvent(Allowance{Utilization: limit.Utilization, ResetsAt: limit.reset()})
+		s.onEvent(harness.Allowance{Utilization: limit.Utilization, ResetsAt: limit.reset()})
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -27,9 +28,9 @@ func testMasker() *secret.Masker {
 }
 
 // readAll writes output to a stream in pieces of the given size.
-func readAll(output []byte, size int) (facts, []Event) {
-	var events []Event
-	s := newStream(testMasker(), func(e Event) { events = append(events, e) }, func() {})
+func readAll(output []byte, size int) (facts, []harness.Event) {
+	var events []harness.Event
+	s := newStream(testMasker(), func(e harness.Event) { events = append(events, e) }, func() {})
 	for piece := range slices.Chunk(output, size) {
 		_, _ = s.Write(piece)
 	}
@@ -37,17 +38,17 @@ func readAll(output []byte, size int) (facts, []Event) {
 }
 
 // unfit names the first event that could not be stored and shown as it is.
-func unfit(events []Event) error {
-	var before Usage
+func unfit(events []harness.Event) error {
+	var before harness.Usage
 	for _, event := range events {
 		switch e := event.(type) {
-		case Entry:
+		case harness.Entry:
 			all := e.Tool + " " + e.Summary + " " + e.Text
 			if !utf8.ValidString(all) || strings.ContainsAny(all, "\x00\x1b\r") || strings.Contains(all, testSecret) ||
 				len(e.Text) > maxText || len(e.Summary) > maxSummary || strings.Contains(e.Summary, "\n") {
 				return fmt.Errorf("unfit entry %#v", e)
 			}
-		case Usage:
+		case harness.Usage:
 			if e.EstimatedUSD < before.EstimatedUSD || e.Output < before.Output {
 				return fmt.Errorf("usage fell from %+v to %+v", before, e)
 			}
@@ -71,7 +72,7 @@ func checkProperty(t *testing.T, property func(*rapid.T)) {
 func TestStreamAddsUpWhateverSurroundsIt(t *testing.T) {
 	checkProperty(t, func(t *rapid.T) {
 		var output bytes.Buffer
-		var want Tokens
+		var want harness.Tokens
 		var texts int
 		for range rapid.IntRange(0, 8).Draw(t, "responses") {
 			in, out := rapid.Int64Range(0, 1e6).Draw(t, "in"), rapid.Int64Range(1, 1e5).Draw(t, "out")
@@ -122,7 +123,7 @@ func TestLongLineLosesOnlyItsLongMembers(t *testing.T) {
 }
 
 func TestHugeLinesKeepMemoryBoundedAndTheResult(t *testing.T) {
-	s := newStream(testMasker(), func(Event) {}, func() {})
+	s := newStream(testMasker(), func(harness.Event) {}, func() {})
 	const scale = 64 // the race detector needs seconds for the true sizes
 	s.memberLimit, s.lineLimit = s.memberLimit/scale, s.lineLimit/scale
 	write := func(text string, size int) {
@@ -148,33 +149,8 @@ func TestSecretIsMaskedBeforeTextIsShortened(t *testing.T) {
 	command := strings.Repeat("x", maxSummary-len("Bash ")-len(testSecret)+2) + testSecret
 	_, events := readAll(fmt.Appendf(nil,
 		`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":%q}}]}}`, command), 64)
-	if summary := events[0].(Entry).Summary; !strings.HasSuffix(summary, secret.Mask) {
+	if summary := events[0].(harness.Entry).Summary; !strings.HasSuffix(summary, secret.Mask) {
 		t.Errorf("summary %q", summary)
-	}
-}
-
-func TestFullSpoolSaysSoAndStillCarriesUsage(t *testing.T) {
-	var size int
-	var last Entry
-	var usage Usage
-	s, err := startSpool(t.Context(), t.TempDir(), func(event Event) {
-		switch e := event.(type) {
-		case Entry:
-			size, last = size+len(e.Text), e
-		case Usage:
-			usage = e
-		}
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for range maxTranscript/maxText + 100 {
-		s.add(Entry{Kind: EntryText, Text: strings.Repeat("x", maxText)})
-	}
-	s.add(Usage{EstimatedUSD: 3})
-	s.finish()
-	if size > maxTranscript || size < maxTranscript*9/10 || last.Kind != EntryNote || usage.EstimatedUSD != 3 {
-		t.Errorf("delivered %d bytes, ending with a %s, and %+v", size, last.Kind, usage)
 	}
 }
 
@@ -196,8 +172,8 @@ func FuzzStream(f *testing.F) {
 		if err := unfit(events); err != nil {
 			t.Fatal(err)
 		}
-		result := classify(Request{}, ending{facts: seen, stderr: string(output)}, testMasker())
-		if seen.result == nil || !utf8.ValidString(result.Message) || result.Outcome == Done && !json.Valid(result.Output) {
+		result := classify(harness.Request{}, ending{facts: seen, stderr: string(output)}, testMasker())
+		if seen.result == nil || !utf8.ValidString(result.Message) || result.Outcome == harness.Done && !json.Valid(result.Output) {
 			t.Fatalf("result %+v", result)
 		}
 	})

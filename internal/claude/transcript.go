@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -26,20 +27,20 @@ type transcript struct {
 
 type toolCall struct{ id, tool string }
 
-func (t *transcript) entry(role string, block wireBlock) (Entry, bool) {
+func (t *transcript) entry(role string, block wireBlock) (harness.Entry, bool) {
 	switch {
 	case block.Type == "text" && role == "assistant":
 		text := shorten(readable(t.masker, block.Text), maxText)
-		return Entry{Kind: EntryText, Text: text}, text != ""
+		return harness.Entry{Kind: harness.EntryText, Text: text}, text != ""
 	case block.Type == "tool_use":
 		return t.call(block), true
 	case block.Type == "tool_result":
 		return t.result(block), true
 	}
-	return Entry{}, false
+	return harness.Entry{}, false
 }
 
-func (t *transcript) call(block wireBlock) Entry {
+func (t *transcript) call(block wireBlock) harness.Entry {
 	const remembered = 64
 	tool := oneLine(t.masker, block.Name)
 	t.calls = append(t.calls[max(0, len(t.calls)-remembered):], toolCall{oneLine(t.masker, block.ID), tool})
@@ -50,17 +51,17 @@ func (t *transcript) call(block wireBlock) Entry {
 		FilePath string `json:"file_path"`
 	}
 	_ = json.Unmarshal(block.Input, &input) // other tools are summed up by their name alone
-	return Entry{
-		Kind:    EntryToolCall,
+	return harness.Entry{
+		Kind:    harness.EntryToolCall,
 		Tool:    tool,
 		Summary: oneLine(t.masker, tool+" "+cmp.Or(input.Command, input.Pattern, input.FilePath)),
 		Text:    shorten(readable(t.masker, string(block.Input)), maxText),
 	}
 }
 
-func (t *transcript) result(block wireBlock) Entry {
-	entry := Entry{
-		Kind:    EntryToolResult,
+func (t *transcript) result(block wireBlock) harness.Entry {
+	entry := harness.Entry{
+		Kind:    harness.EntryToolResult,
 		Text:    shorten(readable(t.masker, block.resultText()), maxText),
 		IsError: block.IsError,
 	}
@@ -72,13 +73,13 @@ func (t *transcript) result(block wireBlock) Entry {
 	return entry
 }
 
-func (t *transcript) retry(line wireLine) Entry {
+func (t *transcript) retry(line wireLine) harness.Entry {
 	what := "The API could not be reached"
 	if line.ErrorStatus != 0 {
 		what = fmt.Sprintf("The API answered %d (%s)", line.ErrorStatus, oneLine(t.masker, line.Error))
 	}
 	text := fmt.Sprintf("%s. Retry %d of %d follows.", what, line.Attempt, line.MaxRetries)
-	return Entry{Kind: EntryRetry, Text: text, IsError: true}
+	return harness.Entry{Kind: harness.EntryRetry, Text: text, IsError: true}
 }
 
 var terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)

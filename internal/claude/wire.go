@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/atelier-works/factory/internal/harness"
 )
 
 // wireLine is one line of stream-json. Which fields are set depends on Type.
@@ -95,8 +97,8 @@ type wireUsage struct {
 	} `json:"server_tool_use"`
 }
 
-func (u wireUsage) tokens() Tokens {
-	return Tokens{
+func (u wireUsage) tokens() harness.Tokens {
+	return harness.Tokens{
 		Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite,
 		CacheWriteHour: u.Cache.Hour, WebSearches: u.ServerTools.WebSearches,
 	}

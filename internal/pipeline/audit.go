@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/agent"
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/prompt"
@@ -116,7 +116,7 @@ func (s *Stages) study(r *flow.Run, it work.Item, input prompt.Audit) func(conte
 		defer space.Leave()
 		report, err = agent.Ask[work.Report](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "audit", Name: "audit", Priority: auditPriority,
-			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
+			Model: r.Config.Claude.HeavyModel, Access: harness.ReadOnly, Prompt: text,
 			Prepare: func(context.Context) (agent.Place, error) { return space.EmptyPlace() },
 		})
 		titled := slices.DeleteFunc(report.Proposals, func(p work.Suggestion) bool { return strings.TrimSpace(p.Title) == "" })

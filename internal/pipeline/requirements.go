@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/agent"
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
@@ -71,7 +71,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Conte
 		}
 		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
-			Model: r.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
+			Model: r.Config.Claude.HeavyModel, Access: harness.ReadOnly, Prompt: text,
 			Prepare: space.ReadingPlace(from.Source.BaseSHA),
 		})
 		if err == nil {

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/atelier-works/factory/internal/agent"
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pipeline/review"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -114,7 +114,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	}
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
-		Model: v.run.Config.Claude.HeavyModel, Access: claude.ReadOnly, Prompt: text,
+		Model: v.run.Config.Claude.HeavyModel, Access: harness.ReadOnly, Prompt: text,
 		Prepare: space.ReadingPlace(v.brief.Scope.Head),
 	})
 	if err != nil {

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -44,7 +44,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		placed := false
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
-			Model: l.r.Config.Claude.Model, Access: claude.Editing, Prompt: text,
+			Model: l.r.Config.Claude.Model, Access: harness.Editing, Prompt: text,
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
 				placed = err == nil

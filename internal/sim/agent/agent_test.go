@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 )
@@ -27,7 +28,7 @@ func TestMain(m *testing.M) {
 // bench is the stand-in, installed and run as the daemon runs it, in a copy of
 // the sample project.
 type bench struct {
-	claude.Request
+	harness.Request
 	t      *testing.T
 	runner *claude.Runner
 }
@@ -54,20 +55,20 @@ func newBench(t *testing.T, opts Options) *bench {
 		Command: command, Credential: claude.Credential{Value: secret.New("made-up-credential")},
 	})
 	check(err)
-	return &bench{t: t, runner: runner, Request: claude.Request{
-		Model: "sonnet", Access: claude.Editing, MaxTurns: 20, MaxUSD: 5, Timeout: time.Hour, SilenceTimeout: time.Hour,
+	return &bench{t: t, runner: runner, Request: harness.Request{
+		Model: "sonnet", Access: harness.Editing, MaxTurns: 20, MaxUSD: 5, Timeout: time.Hour, SilenceTimeout: time.Hour,
 		ConfigDir: t.TempDir(), Sandbox: sandbox.Spec{Dir: dir},
 	}}
 }
 
-func run[T any](ctx context.Context, b *bench, prompt string, want claude.Outcome) (reply T, result claude.Result) {
+func run[T any](ctx context.Context, b *bench, prompt string, want harness.Outcome) (reply T, result harness.Result) {
 	b.t.Helper()
-	schema, err := claude.SchemaFor[T]()
+	schema, err := harness.SchemaFor[T]()
 	if err == nil {
 		b.Schema, b.Prompt = schema.JSON(), prompt
 		result, err = b.runner.Run(ctx, b.Request)
 	}
-	if err == nil && result.Outcome == claude.Done {
+	if err == nil && result.Outcome == harness.Done {
 		reply, err = schema.Decode(result.Output)
 	}
 	if err != nil || result.Outcome != want {
@@ -78,7 +79,7 @@ func run[T any](ctx context.Context, b *bench, prompt string, want claude.Outcom
 
 func ask[T any](b *bench, prompt string) T {
 	b.t.Helper()
-	reply, _ := run[T](b.t.Context(), b, prompt, claude.Done)
+	reply, _ := run[T](b.t.Context(), b, prompt, harness.Done)
 	return reply
 }
 
@@ -90,8 +91,8 @@ func (b *bench) read(path string) string {
 func TestSampleIssuesBuildOnEachOtherAndPassTheCheck(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, Options{})
-	b.OnEvent = func(event claude.Event) {
-		if entry, ok := event.(claude.Entry); ok && entry.IsError {
+	b.OnEvent = func(event harness.Event) {
+		if entry, ok := event.(harness.Entry); ok && entry.IsError {
 			t.Errorf("%s: %s", entry.Tool, entry.Text)
 		}
 	}
@@ -151,15 +152,15 @@ func TestBudgetAndResume(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, Options{CostUSD: 4}) // four turns at a dollar each
 	b.SessionID, b.Resume = "session", true
-	run[requirementsReply](t.Context(), b, "Carry on.", claude.SessionNotFound)
+	run[requirementsReply](t.Context(), b, "Carry on.", harness.SessionNotFound)
 
 	b.Resume, b.MaxUSD = false, 1.5
-	_, first := run[requirementsReply](t.Context(), b, "Title: Wave", claude.BudgetCap)
+	_, first := run[requirementsReply](t.Context(), b, "Title: Wave", harness.BudgetCap)
 	if first.CostUSD != 2 || math.Abs(first.Usage.EstimatedUSD-2) > 0.01 || !claude.HasSession(b.ConfigDir, b.SessionID) {
 		t.Errorf("first run %+v", first)
 	}
 	b.Resume, b.MaxUSD = true, 5
-	draft, second := run[requirementsReply](t.Context(), b, "Carry on.", claude.Done)
+	draft, second := run[requirementsReply](t.Context(), b, "Carry on.", harness.Done)
 	if second.CostUSD != 6 || !strings.Contains(draft.Markdown, "Wave") {
 		t.Errorf("second run %+v", second)
 	}
@@ -170,8 +171,8 @@ func TestInterruptIsAnsweredWithAResult(t *testing.T) {
 	b := newBench(t, Options{Delay: time.Hour})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	b.OnEvent = func(claude.Event) { cancel() }
-	if _, result := run[auditReply](ctx, b, "Audit.", claude.Interrupted); !result.CostReported {
+	b.OnEvent = func(harness.Event) { cancel() }
+	if _, result := run[auditReply](ctx, b, "Audit.", harness.Interrupted); !result.CostReported {
 		t.Errorf("result %+v", result)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/harness"
 )
 
 // player takes turns and prints them as stream-json.
@@ -49,8 +50,8 @@ func (p *player) play(ctx context.Context, turns []turn) int {
 // respond prints a response whose tokens are worth about usd.
 func (p *player) respond(t turn, usd float64) {
 	p.turns++
-	input := int64(0.6 * usd / claude.Tokens{Input: 1}.USD(p.flags.model))
-	output := int64(0.4 * usd / claude.Tokens{Output: 1}.USD(p.flags.model))
+	input := int64(0.6 * usd / claude.USD(harness.Tokens{Input: 1}, p.flags.model))
+	output := int64(0.4 * usd / claude.USD(harness.Tokens{Output: 1}, p.flags.model))
 	start := message{Model: p.flags.model, Usage: &usage{Input: input, Output: min(1, output)}}
 	p.print(line{Type: "stream_event", Event: &event{Type: "message_start", Message: &start}})
 	if t.say != "" {

@@ -10,6 +10,8 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+
+	"github.com/atelier-works/factory/internal/claude"
 )
 
 // Script returns all the steps that answer a conversation's latest prompt, from
@@ -120,7 +122,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 		step.writeFailure(w)
 		return
 	}
-	s.locked(func() { s.usd += step.tokens.USD(c.Model) })
+	s.locked(func() { s.usd += claude.USD(step.tokens, c.Model) })
 	step.writeResponse(w, rand.Text(), c.Model)
 }
 

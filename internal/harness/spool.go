@@ -1,4 +1,4 @@
-package claude
+package harness
 
 import (
 	"context"
@@ -17,10 +17,10 @@ const (
 	lastCall = 500 * time.Millisecond
 )
 
-// spool stands between the stream and a callback that may be slow. Claude keeps
-// spending when its output is not read, so add never waits for the callback:
+// Spool stands between the stream and a callback that may be slow. The agent keeps
+// spending when its output is not read, so Add never waits for the callback:
 // entries queue in a file, and of the other events only the newest is kept.
-type spool struct {
+type Spool struct {
 	ctx     context.Context
 	deliver func(Event)
 	file    *os.File
@@ -36,7 +36,8 @@ type spool struct {
 	finished bool
 }
 
-func startSpool(ctx context.Context, dir string, deliver func(Event)) (*spool, error) {
+// StartSpool keeps its file in dir. The caller must Finish.
+func StartSpool(ctx context.Context, dir string, deliver func(Event)) (*Spool, error) {
 	file, err := os.CreateTemp(dir, "spool-")
 	if err != nil {
 		return nil, err
@@ -49,13 +50,14 @@ func startSpool(ctx context.Context, dir string, deliver func(Event)) (*spool, e
 	if deliver == nil {
 		deliver = func(Event) {}
 	}
-	s := &spool{ctx: ctx, deliver: deliver, file: file, done: make(chan struct{})}
+	s := &Spool{ctx: ctx, deliver: deliver, file: file, done: make(chan struct{})}
 	s.changed = sync.NewCond(&s.mu)
 	go s.drain()
 	return s, nil
 }
 
-func (s *spool) add(event Event) {
+// Add queues an event.
+func (s *Spool) Add(event Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch event := event.(type) {
@@ -71,7 +73,7 @@ func (s *spool) add(event Event) {
 	s.changed.Signal()
 }
 
-func (s *spool) queue(entry Entry) {
+func (s *Spool) queue(entry Entry) {
 	if s.full {
 		return
 	}
@@ -87,7 +89,7 @@ func (s *spool) queue(entry Entry) {
 	s.queued++
 }
 
-func (s *spool) drain() {
+func (s *Spool) drain() {
 	defer close(s.done)
 	// Only entries that are written whole are decoded, so the decoder never runs into the file's end.
 	entries := json.NewDecoder(io.NewSectionReader(s.file, 0, math.MaxInt64))
@@ -97,7 +99,7 @@ func (s *spool) drain() {
 }
 
 // next waits for an event. It returns nil when there will be no more.
-func (s *spool) next(entries *json.Decoder) Event {
+func (s *Spool) next(entries *json.Decoder) Event {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for {
@@ -125,9 +127,9 @@ func (s *spool) next(entries *json.Decoder) Event {
 	}
 }
 
-// finish waits until everything is delivered. A caller whose context has ended
+// Finish waits until everything is delivered. A caller whose context has ended
 // is in a hurry, and forgoes the entries that it is too slow for.
-func (s *spool) finish() {
+func (s *Spool) Finish() {
 	defer s.file.Close()
 	s.mu.Lock()
 	s.finished = true

@@ -1,10 +1,13 @@
-package claude
+package harness
 
 import (
 	"context"
 	"errors"
 	"time"
 )
+
+// linger is how long an agent has to exit by itself after its result.
+const linger = 2 * time.Second
 
 // Why a watchdog ended a run.
 var (
@@ -13,18 +16,18 @@ var (
 	errOver    = errors.New("over")
 )
 
-// watchdog ends a run that takes too long, goes silent, or outstays its result.
-type watchdog struct {
+// Watchdog ends a run that takes too long, goes silent, or outstays its result.
+type Watchdog struct {
 	ctx             context.Context
 	cancel          context.CancelCauseFunc
 	deadline, quiet *time.Timer
 	silence         time.Duration
 }
 
-// startWatchdog returns the context to run under.
-func startWatchdog(ctx context.Context, timeout, silence time.Duration) (context.Context, *watchdog) {
+// StartWatchdog returns the context to run under.
+func StartWatchdog(ctx context.Context, timeout, silence time.Duration) (context.Context, *Watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return ctx, &watchdog{
+	return ctx, &Watchdog{
 		ctx:      ctx,
 		cancel:   cancel,
 		deadline: time.AfterFunc(timeout, func() { cancel(errTimeout) }),
@@ -34,17 +37,18 @@ func startWatchdog(ctx context.Context, timeout, silence time.Duration) (context
 }
 
 // Write takes any output as a sign of life.
-func (w *watchdog) Write(p []byte) (int, error) {
+func (w *Watchdog) Write(p []byte) (int, error) {
 	w.quiet.Reset(w.silence)
 	return len(p), nil
 }
 
-func (w *watchdog) sawResult() {
+// SawResult ends the run soon, should the agent not exit.
+func (w *Watchdog) SawResult() {
 	time.AfterFunc(linger, func() { w.cancel(errOver) })
 }
 
-// release stops watching and returns why the run was cut short, if it was.
-func (w *watchdog) release() Outcome {
+// Release stops watching and returns why the run was cut short, if it was.
+func (w *Watchdog) Release() Outcome {
 	w.deadline.Stop()
 	w.quiet.Stop()
 	w.cancel(errOver)

@@ -1,4 +1,4 @@
-package claude
+package harness
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 // Enum is a named string type with a closed set of values.
 type Enum interface{ Values() []string }
 
-// Schema describes the reply T to Claude, and reads such a reply.
+// Schema describes the reply T to the agent, and reads such a reply.
 type Schema[T any] struct {
 	text     json.RawMessage
 	resolved *jsonschema.Resolved

@@ -1,4 +1,4 @@
-package claude
+package harness
 
 import "time"
 
@@ -7,10 +7,22 @@ import "time"
 // newest of each is delivered.
 type Event interface{ event() }
 
-// Start says that Claude Code is up.
+// Start says that the agent is up.
 type Start struct {
 	Version string
 	Model   string
+}
+
+// Tokens counts what the API bills.
+type Tokens struct {
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
+	// CacheWriteHour is the part of CacheWrite that is kept for an hour, which
+	// costs more.
+	CacheWriteHour int64
+	WebSearches    int64
 }
 
 // Usage is what a run has used so far. Each one replaces the one before.
@@ -33,7 +45,7 @@ type EntryKind string
 
 // The kinds of entry.
 const (
-	EntryText       EntryKind = "text"        // Text is what Claude said
+	EntryText       EntryKind = "text"        // Text is what the agent said
 	EntryToolCall   EntryKind = "tool_call"   // Summary is the call in one line, Text its input as JSON
 	EntryToolResult EntryKind = "tool_result" // Text is what the tool returned
 	EntryRetry      EntryKind = "retry"       // Text says why a request to the API is repeated

@@ -1,90 +1,27 @@
 package claude
 
 import (
-	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
-// Access says what Claude may do in its working directory.
-type Access int
-
-// The kinds of access.
-const (
-	ReadOnly Access = iota // read and search
-	Editing                // also edit, and run commands if the sandbox can confine them
-)
-
-// Request describes one run.
-type Request struct {
-	Prompt string
-	// Schema is the JSON Schema of the reply, as made by Schema.JSON.
-	Schema json.RawMessage
-	Model  string
-	Access Access
-
-	// The four limits are required, and apply to this run alone, also when it
-	// resumes a session. MaxUSD is overshot by up to one response.
-	MaxTurns       int
-	MaxUSD         float64
-	Timeout        time.Duration
-	SilenceTimeout time.Duration
-
-	// SessionID is a UUID that names the conversation. Without Resume it must be
-	// new to ConfigDir (see HasSession); if empty, Claude Code picks one.
-	SessionID string
-	Resume    bool
-	// ConfigDir keeps conversations between runs. It is created if missing, serves
-	// one run at a time, and is emptied of everything else before each run.
-	ConfigDir string
-	// ReadDirs are further directories that the Read tool may open.
-	ReadDirs []string
-
-	// Sandbox supplies Dir, Home, Cache, ReadPaths, Env, Hosts and Services; Run
-	// sets the rest. Env reaches the commands that Claude runs, never Claude Code.
-	Sandbox sandbox.Spec
-
-	// OnEvent, if set, is called from one goroutine, and never after Run returns.
-	// It may be slow: Claude does not wait for it.
-	OnEvent func(Event)
-}
-
-func (q Request) check() error {
-	switch {
-	case strings.TrimSpace(q.Prompt) == "":
-		return errors.New("the prompt is empty")
-	case !json.Valid(q.Schema):
-		return errors.New("the reply's schema is not JSON")
-	case q.Model == "":
-		return errors.New("no model is named")
-	case q.MaxTurns <= 0 || !(q.MaxUSD > 0) || q.Timeout <= 0 || q.SilenceTimeout <= 0:
-		return errors.New("the limits on turns, cost, time and silence must all be above zero")
-	case q.Resume && q.SessionID == "":
-		return errors.New("no session is named to resume")
-	case !filepath.IsAbs(q.ConfigDir):
-		return errors.New("the directory for the conversation must be an absolute path")
-	}
-	return nil
-}
-
 // stdin returns the prompt in a form that cannot be taken for a slash command,
 // some of which Claude Code obeys even when they are turned off.
-func (q Request) stdin() string {
+func stdin(q harness.Request) string {
 	if first, _ := utf8.DecodeRuneInString(q.Prompt); unicode.IsLetter(first) {
 		return q.Prompt
 	}
 	return "Your task:\n\n" + q.Prompt
 }
 
-func (q Request) args(canRunCommands bool) []string {
+func arguments(q harness.Request, canRunCommands bool) []string {
 	args := []string{
 		"-p", "--output-format", "stream-json", "--verbose",
 		"--include-partial-messages", // only these carry the true usage
@@ -96,7 +33,7 @@ func (q Request) args(canRunCommands bool) []string {
 		"--max-budget-usd", strconv.FormatFloat(q.MaxUSD, 'f', -1, 64),
 	}
 	switch {
-	case q.Access == ReadOnly:
+	case q.Access == harness.ReadOnly:
 		args = append(args, "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk")
 	case canRunCommands:
 		args = append(args, "--tools", "Read,Grep,Glob,Edit,Write,Bash", "--permission-mode", "acceptEdits",
@@ -117,7 +54,7 @@ func (q Request) args(canRunCommands bool) []string {
 }
 
 // env is all that Claude Code's own process gets beyond the sandbox's basics.
-func (r *Runner) env(q Request) []string {
+func (r *Runner) env(q harness.Request) []string {
 	// A command prints nothing to the stream until it ends, so it has to be
 	// stopped a little before its quiet would count as Claude's.
 	commandTimeout := strconv.FormatInt((q.SilenceTimeout * 9 / 10).Milliseconds(), 10)
@@ -143,16 +80,16 @@ func (r *Runner) env(q Request) []string {
 }
 
 // spec completes the request's sandbox, apart from its open files.
-func (r *Runner) spec(q Request, program string) sandbox.Spec {
+func (r *Runner) spec(q harness.Request, program string) sandbox.Spec {
 	spec := q.Sandbox
 	spec.Path = program
-	spec.Args = q.args(r.box.CanRunCommands())
+	spec.Args = arguments(q, r.box.CanRunCommands())
 	spec.Env = r.env(q)
-	spec.ReadOnly = q.Access == ReadOnly
+	spec.ReadOnly = q.Access == harness.ReadOnly
 	spec.ReadPaths = slices.Concat(spec.ReadPaths, q.ReadDirs, []string{program})
 	spec.WritePaths = slices.Concat(spec.WritePaths, []string{q.ConfigDir})
 	spec.Hosts = slices.Concat(spec.Hosts, []string{r.apiHost})
-	spec.Stdin = strings.NewReader(q.stdin())
+	spec.Stdin = strings.NewReader(stdin(q))
 	spec.Grace = r.grace
 	return spec
 }

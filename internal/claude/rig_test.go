@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/sim/model"
@@ -36,11 +37,11 @@ var (
 // changes its fields before it calls run.
 type rig struct {
 	claude.Options
-	claude.Request
+	harness.Request
 	t       *testing.T
 	mode    string
 	model   *model.Server
-	events  []claude.Event
+	events  []harness.Event
 	patient bool
 }
 
@@ -53,12 +54,12 @@ func newRig(t *testing.T, script model.Script) *rig {
 		Credential: claude.Credential{Value: secret.New("made-up-" + rand.Text())},
 		BaseURL:    r.model.URL,
 	}
-	r.Request = claude.Request{
-		Prompt: "Do the task.", Schema: schemaOf[answer](t).JSON(), Model: "sonnet", Access: claude.Editing,
+	r.Request = harness.Request{
+		Prompt: "Do the task.", Schema: schemaOf[answer](t).JSON(), Model: "sonnet", Access: harness.Editing,
 		MaxTurns: 20, MaxUSD: 5, Timeout: 5 * time.Minute, SilenceTimeout: 2 * time.Minute,
 		SessionID: "7b0e1f0c-5d55-4d0a-9a51-0c6f3f6a2b11", ConfigDir: t.TempDir(),
 		Sandbox: sandbox.Spec{Dir: t.TempDir()},
-		OnEvent: func(e claude.Event) { r.events = append(r.events, e) },
+		OnEvent: func(e harness.Event) { r.events = append(r.events, e) },
 	}
 	return r
 }
@@ -88,17 +89,17 @@ func (r *rig) runner() *claude.Runner {
 	return runner
 }
 
-func (r *rig) run(want claude.Outcome) claude.Result {
+func (r *rig) run(want harness.Outcome) harness.Result {
 	r.t.Helper()
 	return r.runUntil(nil, want)
 }
 
 // runUntil interrupts the run once stop, if given, reports true.
-func (r *rig) runUntil(stop func() bool, want claude.Outcome) claude.Result {
+func (r *rig) runUntil(stop func() bool, want harness.Outcome) harness.Result {
 	r.t.Helper()
 	ctx, cancel := context.WithCancel(r.t.Context())
 	defer cancel()
-	var result claude.Result
+	var result harness.Result
 	runner, done := r.runner(), make(chan error, 1)
 	go func() {
 		var err error
@@ -156,7 +157,7 @@ func refusingURL(t *testing.T) string {
 	return "http://" + listener.Addr().String()
 }
 
-func eventsOf[E claude.Event](r *rig) []E {
+func eventsOf[E harness.Event](r *rig) []E {
 	var found []E
 	for _, event := range r.events {
 		if e, ok := event.(E); ok {
@@ -166,9 +167,9 @@ func eventsOf[E claude.Event](r *rig) []E {
 	return found
 }
 
-func schemaOf[T any](t *testing.T) *claude.Schema[T] {
+func schemaOf[T any](t *testing.T) *harness.Schema[T] {
 	t.Helper()
-	schema, err := claude.SchemaFor[T]()
+	schema, err := harness.SchemaFor[T]()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,75 @@
+// Package harness says what a run of any coding agent is: what is asked of it, what it
+// reports meanwhile, how it can end and when it is cut short. A driver, such as claude, makes it happen.
+package harness
+
+import (
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/sandbox"
+)
+
+// Access says what the agent may do in its working directory.
+type Access int
+
+// The kinds of access.
+const (
+	ReadOnly Access = iota // read and search
+	Editing                // also edit, and run commands if the sandbox can confine them
+)
+
+// Request describes one run.
+type Request struct {
+	Prompt string
+	// Schema is the JSON Schema of the reply, as made by Schema.JSON.
+	Schema json.RawMessage
+	Model  string
+	Access Access
+
+	// The four limits are required, and apply to this run alone, also when it
+	// resumes a session. MaxUSD is overshot by up to one response.
+	MaxTurns       int
+	MaxUSD         float64
+	Timeout        time.Duration
+	SilenceTimeout time.Duration
+
+	// SessionID is a UUID that names the conversation. Without Resume it must be
+	// new to ConfigDir; if empty, the agent picks one.
+	SessionID string
+	Resume    bool
+	// ConfigDir keeps conversations between runs. It is created if missing, serves
+	// one run at a time, and is emptied of everything else before each run.
+	ConfigDir string
+	// ReadDirs are further directories that the agent may read.
+	ReadDirs []string
+
+	// Sandbox supplies Dir, Home, Cache, ReadPaths, Env, Hosts and Services; the driver
+	// sets the rest. Env reaches the commands that the agent runs, never its own process.
+	Sandbox sandbox.Spec
+
+	// OnEvent, if set, is called from one goroutine, and never after Run returns.
+	// It may be slow: the agent does not wait for it.
+	OnEvent func(Event)
+}
+
+// Check names what keeps the request from being run.
+func (q Request) Check() error {
+	switch {
+	case strings.TrimSpace(q.Prompt) == "":
+		return errors.New("the prompt is empty")
+	case !json.Valid(q.Schema):
+		return errors.New("the reply's schema is not JSON")
+	case q.Model == "":
+		return errors.New("no model is named")
+	case q.MaxTurns <= 0 || !(q.MaxUSD > 0) || q.Timeout <= 0 || q.SilenceTimeout <= 0:
+		return errors.New("the limits on turns, cost, time and silence must all be above zero")
+	case q.Resume && q.SessionID == "":
+		return errors.New("no session is named to resume")
+	case !filepath.IsAbs(q.ConfigDir):
+		return errors.New("the directory for the conversation must be an absolute path")
+	}
+	return nil
+}
