@@ -21,12 +21,17 @@ func stdin(q harness.Request) string {
 	return "Your task:\n\n" + q.Prompt
 }
 
+// settings take away Claude Code's orders on commits and pull requests, which are the
+// daemon's to make: a footer, a co-author, a new branch and the use of gh.
+const settings = `{"includeGitInstructions":false,"attribution":{"commit":"","pr":""}}`
+
 func arguments(q harness.Request, canRunCommands bool) []string {
 	args := []string{
 		"-p", "--output-format", "stream-json", "--verbose",
 		"--include-partial-messages", // only these carry the true usage
 		// A repository's own settings could run hooks or redirect the credential.
 		"--setting-sources", "", "--strict-mcp-config", "--restricted", "--disable-slash-commands",
+		"--settings", settings,
 		"--json-schema", string(q.Schema),
 		"--model", q.Model,
 		"--max-turns", strconv.Itoa(q.MaxTurns),
