@@ -28,6 +28,7 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	if !e.note("settings", name, settings) {
 		return
 	}
+	e.note("conventions", name, conventionsOf(source))
 	if e.clone(ctx, repo, source); e.RunChecks {
 		e.rehearse(ctx, repo, source)
 	}

@@ -3,13 +3,39 @@ package gitwt
 import (
 	"context"
 	"maps"
+	"strconv"
+	"strings"
 )
 
 // Blob is a file or symlink of a commit, without its content.
 type Blob struct {
-	Path, ID  string
-	Size      int
-	IsSymlink bool
+	Path, ID   string
+	Size       int
+	IsSymlink  bool
+	Executable bool // known only to Blobs
+}
+
+// Blobs returns all the files and symlinks of a commit.
+func (m *Mirror) Blobs(ctx context.Context, sha string) (all []Blob, err error) {
+	if err := checkSHAs(sha); err != nil {
+		return nil, err
+	}
+	out, err := m.git(ctx, "ls-tree", "-r", "-l", "-z", sha)
+	if err != nil {
+		return nil, err
+	}
+	for _, record := range records(out) {
+		about, name, _ := strings.Cut(record, "\t")
+		field := strings.Fields(about)
+		if mode, id := field[0], field[2]; mode != modeGitlink {
+			size, err := strconv.Atoi(field[3])
+			if err != nil {
+				return nil, m.lacks(id)
+			}
+			all = append(all, Blob{Path: name, ID: id, Size: size, IsSymlink: mode == modeSymlink, Executable: mode == "100755"})
+		}
+	}
+	return all, nil
 }
 
 // ChangedBlobs returns the files and symlinks that sha adds to base or changes,

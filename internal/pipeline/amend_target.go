@@ -26,6 +26,7 @@ type target struct {
 	BaseHead   string           `json:"base_head"`
 	MergeBase  string           `json:"merge_base"`
 	Diff       string           `json:"diff"`
+	Changed    []string         `json:"changed,omitempty"` // the paths in Diff, which may be cut
 	Subjects   []string         `json:"subjects"`
 	prompt.Brief
 }
@@ -65,6 +66,9 @@ func (t *target) readBranch(ctx context.Context, mirror *gitwt.Mirror) (err erro
 		return err
 	}
 	if t.Subjects, err = mirror.Subjects(ctx, t.Source.DefaultSHA, 12); err != nil {
+		return err
+	}
+	if t.Changed, err = mirror.Changed(ctx, t.MergeBase, t.Head); err != nil {
 		return err
 	}
 	t.Diff, err = mirror.Patch(ctx, t.MergeBase, t.Head, diffBytes)

@@ -23,13 +23,6 @@ type Text string
 // String keeps a template that prints a Text directly from leaking it.
 func (Text) String() string { return "(text left out: it was not cleaned)" }
 
-// Project is what every stage is told about the repository.
-type Project struct {
-	Conventions  Text // CLAUDE.md or AGENTS.md
-	Instructions Text // from the repository's settings
-	Language     string
-}
-
 // Requirements is the input of the requirements stage.
 type Requirements struct {
 	Project   Project

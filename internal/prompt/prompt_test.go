@@ -24,7 +24,10 @@ func rendered(t *testing.T, input renderer) string {
 }
 
 func TestIssuePrompts(t *testing.T) {
-	project := prompt.Project{Conventions: "Use tabs.", Instructions: "Keep it small.", Language: "auto"}
+	project := prompt.Project{
+		Conventions: []prompt.Convention{{Path: "web/AGENTS.md", Scope: "web/**", Text: "Use tabs, and Vec<u8> in <Foo>."}},
+		LeftOut:     "api/AGENTS.md, for api/**", Instructions: "Keep it small.", Language: "auto",
+	}
 	at := time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
 	brief := prompt.Brief{
 		Repo: "acme/shop", Dir: "/files",

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/conventions"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -23,14 +21,9 @@ type Source struct {
 	BaseBranch    string              `json:"base_branch"`
 	BaseSHA       string              `json:"base_sha"`
 	Settings      config.RepoSettings `json:"settings"`
-	Conventions   string              `json:"conventions"`
-}
-
-// Project is the source as a prompt tells it.
-func (s Source) Project(cfg *config.Config) prompt.Project {
-	return prompt.Project{
-		Conventions: prompt.Text(s.Conventions), Instructions: prompt.Text(s.Settings.Instructions), Language: cfg.Language,
-	}
+	Conventions   []conventions.File  `json:"convention_files,omitempty"`
+	// RootConventions is what release 1 stored in place of Conventions.
+	RootConventions string `json:"conventions"`
 }
 
 // Source fetches a repository and reads its settings.
@@ -62,7 +55,11 @@ func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo)
 			return source, err
 		}
 	}
-	source.Conventions, err = readConventions(ctx, mirror, source.DefaultSHA)
+	commit, err := conventions.At(ctx, mirror, source.DefaultSHA)
+	if err != nil {
+		return source, err
+	}
+	source.Conventions, err = commit.Files(ctx)
 	return source, err
 }
 
@@ -83,23 +80,4 @@ func readSettings(ctx context.Context, mirror *gitwt.Mirror, sha string) (config
 	}
 	return settings, work.NewStop(work.NeedsHuman, work.AtStep, "bad_repo_config", err.Error(),
 		"Correct "+config.RepoFile+" on the default branch, then run `factory retry {id}`.")
-}
-
-// readConventions reads both files, because one often only points to the other.
-func readConventions(ctx context.Context, mirror *gitwt.Mirror, sha string) (string, error) {
-	const readLimit = 1 << 20
-	var texts []string
-	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
-		content, err := mirror.ReadFile(ctx, sha, name, readLimit)
-		switch {
-		case errors.Is(err, gitwt.ErrTooLarge):
-			texts = append(texts, name+" was left out, since it is larger than 1 MiB.")
-		case errors.Is(err, gitwt.ErrNoFile):
-		case err != nil:
-			return "", err
-		case !slices.Contains(texts, string(content)):
-			texts = append(texts, string(content))
-		}
-	}
-	return strings.Join(texts, "\n\n"), nil
 }

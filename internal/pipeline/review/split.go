@@ -41,6 +41,18 @@ func (p Part) Holds(path string) bool {
 	return slices.ContainsFunc(p, func(piece Piece) bool { return piece.Path == path })
 }
 
+// Touched returns the files that a part answers for. The first also judges the change as a whole.
+func (p Plan) Touched(part int) (paths []string) {
+	for i, pieces := range p.Parts {
+		for _, piece := range pieces {
+			if part == 0 || part == i {
+				paths = append(paths, piece.Path)
+			}
+		}
+	}
+	return paths
+}
+
 // Owner is the part that judges an earlier finding: the first that has its file, or else the first of all.
 func (p Plan) Owner(path string) int {
 	return max(0, slices.IndexFunc(p.Parts, func(part Part) bool { return part.Holds(path) }))
