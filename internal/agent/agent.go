@@ -64,6 +64,7 @@ type Place struct {
 	Sandbox   sandbox.Spec
 	ConfigDir string
 	ReadDirs  []string
+	Skills    string // see harness.Request
 	// Intact says that the files are as the last run of this task left them.
 	Intact bool
 }
@@ -111,7 +112,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 	request := harness.Request{
 		Prompt: a.db.Storable(task.Prompt), Schema: schema, Model: task.Model, Access: task.Access,
 		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
-		SessionID: uuid.NewString(), ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Sandbox: place.Sandbox,
+		SessionID: uuid.NewString(), ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
 	}
 	paidBefore := 0.0
 	if unfinished(last.Outcome) && (place.Intact || task.Access == harness.ReadOnly) && claude.HasSession(place.ConfigDir, last.SessionID) {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,41 +22,69 @@ func stdin(q harness.Request) string {
 	return "Your task:\n\n" + q.Prompt
 }
 
-// settings take away Claude Code's orders on commits and pull requests, which are the
-// daemon's to make: a footer, a co-author, a new branch and the use of gh.
-const settings = `{"includeGitInstructions":false,"attribution":{"commit":"","pr":""}}`
+const settings = `{` +
+	// Claude Code's orders on commits and pull requests, which are the daemon's
+	// to make: a footer, a co-author, a new branch and the use of gh.
+	`"includeGitInstructions":false,"attribution":{"commit":"","pr":""},` +
+	// The commands that a skill or a subagent would run unasked, also in a run without a shell.
+	`"disableAllHooks":true,"disableSkillShellExecution":true,` +
+	// Claude Code's own skills.
+	`"disableBundledSkills":true,"skillOverrides":{"plugin-authoring":"off"}}`
 
 func arguments(q harness.Request, canRunCommands bool) []string {
 	args := []string{
 		"-p", "--output-format", "stream-json", "--verbose",
 		"--include-partial-messages", // only these carry the true usage
 		// A repository's own settings could run hooks or redirect the credential.
-		"--setting-sources", "", "--strict-mcp-config", "--restricted", "--disable-slash-commands",
-		"--settings", settings,
+		"--setting-sources", "", "--strict-mcp-config", "--restricted", "--settings", settings,
 		"--json-schema", string(q.Schema),
 		"--model", q.Model,
 		"--max-turns", strconv.Itoa(q.MaxTurns),
 		"--max-budget-usd", strconv.FormatFloat(q.MaxUSD, 'f', -1, 64),
 	}
-	switch {
-	case q.Access == harness.ReadOnly:
-		args = append(args, "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk")
-	case canRunCommands:
-		args = append(args, "--tools", "Read,Grep,Glob,Edit,Write,Bash", "--permission-mode", "acceptEdits",
-			"--allowedTools", "Bash")
-	default:
-		args = append(args, "--tools", "Read,Grep,Glob,Edit,Write", "--permission-mode", "acceptEdits")
+	tools, mode := "Read,Grep,Glob", "dontAsk"
+	if q.Access != harness.ReadOnly {
+		tools, mode = tools+",Edit,Write", "acceptEdits"
+		if canRunCommands {
+			tools, args = tools+",Bash", append(args, "--allowedTools", "Bash")
+		}
 	}
+	if q.Skills == "" {
+		args = append(args, "--disable-slash-commands")
+	} else {
+		tools += skillTools(q.Skills)
+		args = append(args, "--plugin-dir", q.Skills, "--allowedTools", "Skill", "--forward-subagent-text") // for the meter
+	}
+	args = append(args, "--tools", tools, "--permission-mode", mode)
 	switch {
 	case q.Resume:
 		args = append(args, "--resume", q.SessionID)
 	case q.SessionID != "":
 		args = append(args, "--session-id", q.SessionID)
 	}
-	for _, dir := range q.ReadDirs {
+	for _, dir := range readDirs(q) {
 		args = append(args, "--add-dir", dir)
 	}
 	return args
+}
+
+// skillTools offers a tool only if it has a use, since its description is paid for in every request.
+func skillTools(dir string) (tools string) {
+	if _, err := os.Stat(filepath.Join(dir, "skills")); err == nil {
+		tools += ",Skill"
+	}
+	if _, err := os.Stat(filepath.Join(dir, "agents")); err == nil {
+		tools += ",Agent"
+	}
+	return tools
+}
+
+// readDirs includes the skills, which refer to files beside them.
+func readDirs(q harness.Request) []string {
+	if q.Skills == "" {
+		return q.ReadDirs
+	}
+	return append(slices.Clip(q.ReadDirs), q.Skills)
 }
 
 // env is all that Claude Code's own process gets beyond the sandbox's basics.
@@ -91,7 +120,7 @@ func (r *Runner) spec(q harness.Request, program string) sandbox.Spec {
 	spec.Args = arguments(q, r.box.CanRunCommands())
 	spec.Env = r.env(q)
 	spec.ReadOnly = q.Access == harness.ReadOnly
-	spec.ReadPaths = slices.Concat(spec.ReadPaths, q.ReadDirs, []string{program})
+	spec.ReadPaths = slices.Concat(spec.ReadPaths, readDirs(q), []string{program})
 	spec.WritePaths = slices.Concat(spec.WritePaths, []string{q.ConfigDir})
 	spec.Hosts = slices.Concat(spec.Hosts, []string{r.apiHost})
 	spec.Stdin = strings.NewReader(stdin(q))

@@ -55,7 +55,12 @@ func (s *stream) read(data []byte, cut bool) {
 	case "system":
 		s.readSystem(line)
 	case "assistant":
-		s.seen.failure = line.Error
+		if line.Subagent == "" {
+			s.seen.failure = line.Error
+		} else {
+			s.meter.observeSubagent(line.Subagent, line.Message)
+			s.reportUsage()
+		}
 		s.readMessage(line, cut)
 	case "user":
 		s.readMessage(line, cut)
@@ -104,12 +109,16 @@ func (s *stream) readUsage(line wireLine) {
 	switch event := line.Event; event.Type {
 	case "message_start":
 		s.seen.responses++
-		s.meter.beginResponse(event.Message.Model)
-		s.meter.observe(event.Message.Usage.tokens())
+		s.meter.beginResponse("", event.Message.ID, event.Message.Model)
+		s.meter.observe("", event.Message.Usage.tokens())
 	case "message_delta":
-		s.meter.observe(event.Usage.tokens())
+		s.meter.observe("", event.Usage.tokens())
 	}
-	if usage := s.meter.total(); usage != s.seen.usage {
+	s.reportUsage()
+}
+
+func (s *stream) reportUsage() {
+	if usage := s.meter.total; usage != s.seen.usage {
 		s.seen.usage = usage
 		s.onEvent(usage)
 	}

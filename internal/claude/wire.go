@@ -24,24 +24,28 @@ type wireLine struct {
 	Error       string `json:"error"`
 
 	// assistant, user
-	Message struct {
-		Content []wireBlock `json:"content"`
-	} `json:"message"`
+	Message wireMessage `json:"message"`
+	// Subagent is the tool call that began the subagent whose line this is, if it is one's.
+	Subagent string `json:"parent_tool_use_id"`
 
 	// stream_event
 	Event struct {
-		Type    string    `json:"type"`
-		Usage   wireUsage `json:"usage"`
-		Message struct {
-			Model string    `json:"model"`
-			Usage wireUsage `json:"usage"`
-		} `json:"message"`
+		Type    string      `json:"type"`
+		Usage   wireUsage   `json:"usage"`
+		Message wireMessage `json:"message"`
 	} `json:"event"`
 
 	// rate_limit_event
 	RateLimit wireRateLimit `json:"rate_limit_info"`
 
 	wireResult
+}
+
+type wireMessage struct {
+	ID      string      `json:"id"`
+	Model   string      `json:"model"`
+	Content []wireBlock `json:"content"`
+	Usage   wireUsage   `json:"usage"`
 }
 
 type wireResult struct {
@@ -59,6 +63,7 @@ type wireResult struct {
 type wireBlock struct {
 	Type      string          `json:"type"`
 	Text      string          `json:"text"`
+	Thinking  string          `json:"thinking"`
 	ID        string          `json:"id"`
 	Name      string          `json:"name"`
 	Input     json.RawMessage `json:"input"`

@@ -2,6 +2,7 @@ package conventions_test
 
 import (
 	"fmt"
+	"io/fs"
 	"net/http/cgi"
 	"net/http/httptest"
 	"os"
@@ -142,5 +143,27 @@ func TestChoosePutsWhatIsTouchedFirstAndNamesTheRest(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("with %q: got %v, want %v", touched, got, want)
 		}
+	}
+}
+
+func TestOnlySkillsAndSubagentsAreWritten(t *testing.T) {
+	t.Parallel()
+	commit := commitOf(t, map[string]string{
+		".claude/skills": "-> ../.agents/skills", ".agents/skills/ship/SKILL.md": "s", ".agents/skills/ship/run": "#!/bin/sh",
+		".agents/skills/ship/key": "-> /outside", ".agents/skills/ship/film": strings.Repeat("x", 32<<20),
+		".claude/agents/tester.md": "a", ".claude/settings.json": "{}", ".claude/hooks/hooks.json": "{}",
+	})
+	dir := t.TempDir()
+	must(t, commit.WriteSkills(t.Context(), dir))
+	var written []string
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if info, _ := entry.Info(); !entry.IsDir() {
+			written = append(written, fmt.Sprint(name, " ", info.Mode()))
+		}
+		return err
+	}))
+	want := []string{"agents/tester.md -rw-------", "skills/ship/SKILL.md -rw-------", "skills/ship/run -rwx------"}
+	if !slices.Equal(written, want) || commit.Skills() != (conventions.Skills{Skills: 1, Subagents: 1, LeftOut: 1}) {
+		t.Errorf("wrote %q, and counted %+v", written, commit.Skills())
 	}
 }

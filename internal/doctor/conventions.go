@@ -23,5 +23,10 @@ func conventionsOf(source workspace.Source) Verdict {
 			return warning(fmt.Sprintf("%s is cut after %d bytes", work.Code(file.Path), prompt.ConventionBytes), remedy)
 		}
 	}
-	return ok(work.Count(len(source.Conventions), "file", "files") + " of conventions")
+	skills := source.Skills
+	if skills.LeftOut > 0 {
+		return warning("there is no room for "+work.Count(skills.LeftOut, "file", "files")+" of the skills", "move large files out of .claude/skills")
+	}
+	return ok(fmt.Sprintf("%s of conventions, %s and %s", work.Count(len(source.Conventions), "file", "files"),
+		work.Count(skills.Skills, "skill", "skills"), work.Count(skills.Subagents, "subagent", "subagents")))
 }

@@ -45,6 +45,8 @@ type Request struct {
 	ConfigDir string
 	// ReadDirs are further directories that the agent may read.
 	ReadDirs []string
+	// Skills, if set, is a directory with a project's skills/ and agents/. Its name goes before theirs.
+	Skills string
 
 	// Sandbox supplies Dir, Home, Cache, ReadPaths, Env, Hosts and Services; the driver
 	// sets the rest. Env reaches the commands that the agent runs, never its own process.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
+	"github.com/atelier-works/factory/internal/conventions"
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
@@ -25,6 +27,9 @@ func (s *Space) Briefed(b prompt.Brief) prompt.Brief {
 func (s *Space) Place(ctx context.Context) (agent.Place, error) {
 	spec, err := s.spec(false)
 	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
+	if err == nil {
+		place.Skills, err = s.writeSkills(ctx)
+	}
 	if err != nil || len(s.plan.Attachments) == 0 {
 		return place, err
 	}
@@ -45,6 +50,22 @@ func (s *Space) Place(ctx context.Context) (agent.Place, error) {
 		}
 	}
 	return place, nil
+}
+
+// writeSkills returns a directory with the default branch's skills and subagents, if it has any.
+func (s *Space) writeSkills(ctx context.Context) (string, error) {
+	source, dir := s.plan.Source, s.file(skillsDir)
+	if source.Skills == (conventions.Skills{}) {
+		return "", nil
+	}
+	if err := errors.Join(dirs.Remove(dir), s.spaces.Ensure(ctx, s.plan.Item, source.DefaultSHA)); err != nil {
+		return "", err
+	}
+	commit, err := conventions.At(ctx, s.Mirror(), source.DefaultSHA)
+	if err != nil {
+		return "", err
+	}
+	return dir, commit.WriteSkills(ctx, dir)
 }
 
 // ReadingPlace is the Prepare of a task that only reads a commit.

@@ -22,6 +22,7 @@ type Source struct {
 	BaseSHA       string              `json:"base_sha"`
 	Settings      config.RepoSettings `json:"settings"`
 	Conventions   []conventions.File  `json:"convention_files,omitempty"`
+	Skills        conventions.Skills  `json:"skills,omitzero"`
 	// RootConventions is what release 1 stored in place of Conventions.
 	RootConventions string `json:"conventions"`
 }
@@ -59,6 +60,7 @@ func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo)
 	if err != nil {
 		return source, err
 	}
+	source.Skills = commit.Skills()
 	source.Conventions, err = commit.Files(ctx)
 	return source, err
 }

@@ -19,6 +19,7 @@ const (
 	homeDir         = "home"
 	conversationDir = "claude"
 	imagesDir       = "images"
+	skillsDir       = "repo" // the agent knows a skill as repo:NAME
 	ownCacheDir     = "cache"
 	layerDir        = "layer" // what was written to the repository's cache
 	sealFile        = "seal"  // present while nothing but setup has run here

@@ -138,6 +138,7 @@ func fromClaudeCode(text string) bool {
 		"[structured-output-enforce]",
 		"[Request interrupted",
 		"[Image",
+		"Base directory for this skill",
 		"Continue from where you left off.",
 	}, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
