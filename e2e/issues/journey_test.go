@@ -3,7 +3,6 @@ package issues_test
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +33,7 @@ func TestFromLabelToPullRequest(t *testing.T) {
 			case c.Stage == model.Requirements && strings.Contains(c.Prompt, reason):
 				return []model.Step{rig.Drafts("Greet in a file.")}
 			case c.Stage == model.Requirements:
-				return []model.Step{model.Read("check.sh"), rig.Drafts("Greet on stdout.")}
+				return []model.Step{model.Read("check.sh"), model.Bash("echo tried it | tee scratch.txt"), rig.Drafts("Greet on stdout.")}
 			case strings.Contains(c.Prompt, complaint):
 				return []model.Step{model.Edit("greeting.txt", "goodbye", "hello"), rig.Implements("done", "Adds the greeting.")}
 			case c.Resumed:
@@ -73,9 +72,9 @@ func TestFromLabelToPullRequest(t *testing.T) {
 			len(drafts), len(edits), len(w.Repo.Pulls()), len(issue.Comments()))
 	}
 	rig.Contains(t, "the second prompt", drafts[1].Prompt, "We should say hello.", "Greet on stdout.", "End every file with a newline.")
-	for _, tool := range []string{"Bash", "Edit", "Write"} {
-		rig.Equal(t, tool+" is offered for drafting", slices.Contains(drafts[0].Tools, tool), false)
-	}
+	rig.Contains(t, "the drafter's shell", drafts[0].Results[1].Text, "tried it")
+	_, kept := w.Repo.File(w.Repo.Pulls()[0].State().Head, "scratch.txt")
+	rig.Equal(t, "the drafter's file is committed", kept, false)
 	rig.Contains(t, "the implementer's prompt", edits[0].FirstPrompt, "Greet in a file.", note, "## Risk", "End every file with a newline.")
 	rig.Contains(t, "the comment", issue.Comments()[0].Body, "Greet in a file.", note, fmt.Sprintf("<!-- factory:issue-approved-2:%d -->", first.ID))
 

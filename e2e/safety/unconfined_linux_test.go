@@ -55,7 +55,10 @@ func TestWithoutASandboxNothingIsRun(t *testing.T) {
 	d.Approve(issue.Number)
 	d.Await(issue.Number, work.PROpen)
 	rig.Contains(t, "the description", w.Repo.Pulls()[0].State().Body, "The checks were not run", "bubblewrap")
-	rig.Equal(t, "a shell is offered", slices.Contains(w.Model.Conversations(model.Implement)[0].Tools, "Bash"), false)
+	for _, c := range w.Model.Conversations() {
+		rig.Equal(t, "a shell is offered for "+string(c.Stage), slices.Contains(c.Tools, "Bash"), false)
+	}
+	rig.Contains(t, "the drafter's prompt", w.Model.Conversations(model.Requirements)[0].Prompt, "you can run nothing")
 	_, err := os.Stat(witness)
 	rig.Equal(t, "a command ran", err == nil, false)
 }

@@ -93,7 +93,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 	}
 	// A crash just after a run must not make anyone pay for it twice.
 	answered := last.FlowRunID == r.ID && harness.Outcome(last.Outcome) == harness.Done
-	if answered && task.Access == harness.ReadOnly {
+	if answered && task.Access != harness.Editing {
 		return last.Reply, nil
 	}
 	if !answered {
@@ -115,9 +115,13 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		SessionID: uuid.NewString(), ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
 	}
 	paidBefore := 0.0
-	if unfinished(last.Outcome) && (place.Intact || task.Access == harness.ReadOnly) && claude.HasSession(place.ConfigDir, last.SessionID) {
+	if unfinished(last.Outcome) && (place.Intact || task.Access != harness.Editing) && claude.HasSession(place.ConfigDir, last.SessionID) {
 		request.SessionID, request.Resume, paidBefore = last.SessionID, true, last.SessionUSD
-		request.Prompt = prompt.Resumed(request.Prompt)
+		if task.Access == harness.Scratch {
+			request.Prompt = prompt.Restarted(request.Prompt)
+		} else {
+			request.Prompt = prompt.Resumed(request.Prompt)
+		}
 	}
 	result, err := a.run(ctx, r, task, request, paidBefore, validate)
 	if err != nil {

@@ -129,6 +129,8 @@ type Sandbox struct {
 	AllowHosts []string `json:"allow_hosts" format:"host" doc:"Hosts to allow beyond the model and the usual package registries."`
 	ReadPaths  []string `json:"read_paths" format:"directory" doc:"Toolchains outside the system directories."`
 
+	ReadingShell bool `json:"reading_shell" doc:"Drafting and reviewing get a shell, in a tree that is thrown away. A fork's code is never run."`
+
 	Concurrency int  `json:"concurrency" max:"1000" doc:"Setup and check commands that run at once on one instance. 0 is the number of processors."`
 	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees and package caches may take together."`
 }
@@ -176,7 +178,7 @@ func Default() *Config {
 		},
 		Review:    Review{Auto: true, AutoFix: true, MaxFixRounds: 3, Reviewers: []string{}},
 		CI:        CI{Fix: true, MaxFixRounds: 2, FixConflicts: true},
-		Sandbox:   Sandbox{Mode: "auto", AllowHosts: []string{}, ReadPaths: []string{}, CacheSize: 20 << 30},
+		Sandbox:   Sandbox{Mode: "auto", AllowHosts: []string{}, ReadPaths: []string{}, ReadingShell: true, CacheSize: 20 << 30},
 		Console:   Console{Listen: "127.0.0.1:8420"},
 		Retention: Retention{Items: Duration(90 * day), Transcripts: Duration(30 * day), Backups: 7},
 		PerRepo:   map[string]RepoOverrides{},

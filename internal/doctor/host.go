@@ -130,7 +130,10 @@ func (e *exam) sandbox(ctx context.Context, scratch string) Verdict {
 			"install bubblewrap 0.11 or later, and keep the state directory and TMPDIR on a local file system")
 	}
 	if box.Mode() == sandbox.Bubblewrap {
-		return ok(box.Describe())
+		if !e.Config.Sandbox.ReadingShell {
+			return ok(box.Describe() + " Drafts and reviews get no shell, since sandbox.reading_shell is off.")
+		}
+		return ok(box.Describe() + " Drafts and reviews get a shell.")
 	}
 	verdict := warning(box.Shortfall())
 	verdict.Output = strings.Join(box.Rejected(), "\n")

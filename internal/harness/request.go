@@ -19,6 +19,7 @@ type Access int
 const (
 	ReadOnly Access = iota // read and search
 	Editing                // also edit, and run commands if the sandbox can confine them
+	Scratch                // as Editing, in a directory that is thrown away: only the reply counts
 )
 
 // Request describes one run.

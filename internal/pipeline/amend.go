@@ -90,13 +90,8 @@ func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) ch
 
 // weighAgainst has a job's checks compared with a commit of the base branch, and set up there where that may be shared.
 func (p pass) weighAgainst(job *change.Job, base string) {
-	switch job.Baseline = base; {
-	case job.Foreign:
-	case len(p.Source.Settings.SetupSecrets) > 0: // a person can point a pull request at any branch
-		job.Base = p.Source.BaseSHA
-	default:
-		job.Base = base
-	}
+	job.Baseline = base
+	job.ShareSetupOf(base)
 }
 
 // pushOnHead is a step that pushes a commit if the branch is still where the pass

@@ -65,14 +65,17 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Conte
 		if err := s.addLastDraft(ctx, it, &input); err != nil {
 			return draft, err
 		}
+		access, prepare := harness.ReadOnly, space.ReadingPlace(from.Source.BaseSHA)
+		if input.Shell = s.Spaces.ReadingShell(); input.Shell {
+			access, prepare = harness.Scratch, space.PlaceWithoutWaiting
+		}
 		text, err := input.Render()
 		if err != nil {
 			return draft, err
 		}
 		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
-			Model: r.Config.Claude.HeavyModel, Access: harness.ReadOnly, Prompt: text,
-			Prepare: space.ReadingPlace(from.Source.BaseSHA),
+			Model: r.Config.Claude.HeavyModel, Access: access, Prompt: text, Prepare: prepare,
 		})
 		if err == nil {
 			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends

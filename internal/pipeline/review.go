@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,7 +11,6 @@ import (
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pipeline/review"
 	"github.com/atelier-works/factory/internal/work"
-	"github.com/atelier-works/factory/internal/workspace"
 )
 
 const partsAtOnce = 3
@@ -95,27 +93,27 @@ func (v *reviewer) split(context.Context) (review.Plan, error) {
 	return change.Split(), nil
 }
 
-// read has Claude review one part, in a conversation and a tree of its own. Nothing of the pull request is run.
+// read has Claude review one part, in a conversation and a tree of its own.
 func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewReply, error) {
 	if v.run.Done("report") { // a retry of the post must not pay for a part that the report has done without
 		return nil, nil
 	}
-	space, err := v.Spaces.Enter(ctx, workspace.Plan{
-		Item: v.item, Suffix: step, Source: v.brief.Source, Foreign: v.brief.Approved == nil, Attachments: v.brief.Talk.Attachments,
-		Branch: fmt.Sprintf("factory/review-%d-%s", v.item.ID, step), Base: v.brief.Source.DefaultSHA,
-	})
+	space, err := v.Spaces.Enter(ctx, v.workspace(step))
 	if err != nil {
 		return nil, err
 	}
 	defer space.Leave()
-	text, err := v.prompt(space, part)
+	access, prepare := harness.ReadOnly, space.ReadingPlace(v.brief.Scope.Head)
+	if v.brief.MayRun && v.Spaces.ReadingShell() {
+		access, prepare = harness.Scratch, space.PlaceAfterSetup(v.brief.Scope.Head)
+	}
+	text, err := v.prompt(space, part, access == harness.Scratch)
 	if err != nil {
 		return nil, err
 	}
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
-		Model: v.run.Config.Claude.HeavyModel, Access: harness.ReadOnly, Prompt: text,
-		Prepare: space.ReadingPlace(v.brief.Scope.Head),
+		Model: v.run.Config.Claude.HeavyModel, Access: access, Prompt: text, Prepare: prepare,
 	})
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ type reviewBrief struct {
 	Talk   reviewTalk       `json:"talk"`
 
 	Verdict *work.Verdict `json:"verdict,omitempty"` // nil unless factory made the head
+	MayRun  bool          `json:"may_run,omitempty"`
 
 	// These repeat the brief, in the places where release 1 has them.
 	Title    prompt.Text      `json:"title"`
@@ -56,6 +57,7 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 		return b, err
 	}
 	b.Title, b.Body, b.Approved = b.Talk.Pull.Title, b.Talk.Pull.Body, b.Talk.Approved
+	b.MayRun = mayRun(v.item, pull, b.Approved != nil)
 	return b, nil
 }
 
@@ -100,14 +102,14 @@ func (v *reviewer) loadChange() (*review.Change, error) {
 	return change, err
 }
 
-func (v *reviewer) prompt(space *workspace.Space, part int) (string, error) {
+func (v *reviewer) prompt(space *workspace.Space, part int, shell bool) (string, error) {
 	change, err := v.change()
 	if err != nil {
 		return "", err
 	}
 	b := v.brief
 	input := prompt.Review{
-		Project: b.Source.Project(v.run.Config, v.plan.Touched(part)...), Brief: space.Briefed(b.Talk.Brief),
+		Project: b.Source.Project(v.run.Config, v.plan.Touched(part)...), Brief: space.Briefed(b.Talk.Brief), Shell: shell,
 		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "",
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),

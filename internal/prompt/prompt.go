@@ -27,6 +27,7 @@ func (Text) String() string { return "(text left out: it was not cleaned)" }
 type Requirements struct {
 	Project   Project
 	Brief     Brief
+	Shell     bool
 	LastDraft Text
 	Diagrams  []Text // the last draft's
 	SentBack  Text   // why the last draft did not stand, unless the issue was only labelled again

@@ -4,6 +4,7 @@ package prompt
 type Review struct {
 	Project Project
 	Brief   Brief
+	Shell   bool
 
 	Verdict  Text // what the checks said of the head, if factory made it
 	Weakened Text // where the diff deletes or skips a test, or silences a linter

@@ -103,6 +103,8 @@ func (s *Space) spec(sharesCache bool) (sandbox.Spec, error) {
 	switch {
 	case s.plan.Foreign || len(settings.SetupSecrets) > 0: // a setup that holds secrets must run nothing that other work has left
 		spec.Cache = s.file(ownCacheDir)
+	case s.scratch && !s.spaces.Sandbox.LayersCaches(): // the repository's is then open to every implementer's writes
+		spec.Cache = s.file(ownCacheDir)
 	case !sharesCache && s.spaces.Sandbox.LayersCaches():
 		spec.CacheLayer = s.file(layerDir)
 	}

@@ -103,6 +103,9 @@ func (s *Spaces) enterPrepared(ctx context.Context, recipe Recipe, plan Plan) (p
 
 // build runs setup on top of the last prepared tree, as on a developer's machine, or else from nothing.
 func (s *Space) build(ctx context.Context, recipe Recipe) (portable bool, err error) {
+	if err := dirs.Remove(s.file(sealFile)); err != nil {
+		return false, err
+	}
 	if !s.copyPredecessor(ctx, recipe) || s.setUpAsItIs(ctx) != nil {
 		if err := s.SetUp(ctx); err != nil {
 			return false, err
@@ -120,7 +123,7 @@ func (s *Space) build(ctx context.Context, recipe Recipe) (portable bool, err er
 }
 
 // copyPredecessor copies the last used tree of the recipe's lineage, and reports whether there was one.
-func (s *Space) copyPredecessor(ctx context.Context, recipe Recipe) (copied bool) {
+func (s *Space) copyPredecessor(ctx context.Context, recipe Recipe) bool {
 	older := slices.DeleteFunc(s.spaces.seals(), func(other sealed) bool {
 		return !strings.HasPrefix(other.name, recipe.lineage()) || other.name == s.name || !other.Portable
 	})
@@ -128,13 +131,29 @@ func (s *Space) copyPredecessor(ctx context.Context, recipe Recipe) (copied bool
 		return false
 	}
 	last := slices.MaxFunc(older, func(a, b sealed) int { return a.used.Compare(b.used) })
-	_, err := s.spaces.ifIdle(last.name, func(predecessor *Space) error {
-		if _, copied = predecessor.sealedAs(last.Recipe); !copied {
-			return nil
+	if !s.spaces.takeWhileSealed(ctx, last.name) {
+		return false
+	}
+	predecessor := s.spaces.space(last.name, Plan{})
+	defer predecessor.Leave()
+	_, intact := predecessor.sealedAs(last.Recipe)
+	return intact && s.copyFrom(ctx, predecessor) == nil
+}
+
+// takeWhileSealed waits for whoever is copying a prepared tree, as a draft and the checks on
+// its base do at the same moment. It does not wait for setup, which begins by breaking the seal.
+func (s *Spaces) takeWhileSealed(ctx context.Context, name string) bool {
+	for s.space(name, Plan{}).noted(sealFile) != "" && ctx.Err() == nil {
+		left, taken := s.take(name, 0)
+		if taken {
+			return true
 		}
-		return s.copyFrom(ctx, predecessor)
-	})
-	return copied && err == nil
+		select {
+		case <-left:
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return false
 }
 
 func (s *Space) copyFrom(ctx context.Context, original *Space) error {

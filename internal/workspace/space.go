@@ -33,6 +33,8 @@ type Space struct {
 	plan   Plan
 	name   string
 	dir    string
+	// scratch marks the workspace of a draft or a review, which is thrown away.
+	scratch bool
 	// Tree is nil until Show, Prepare or Reopen has succeeded.
 	Tree *gitwt.Tree
 	// LeftOut says which submodules and LFS files the tree lacks, after Show or Prepare.

@@ -67,6 +67,17 @@ type Plan struct {
 	Record func(context.Context, Outcome) error
 }
 
+// ShareSetupOf has setup run on a commit of the base branch, where other work can share it, unless the plan is Foreign.
+func (p *Plan) ShareSetupOf(base string) {
+	switch {
+	case p.Foreign:
+	case len(p.Source.Settings.SetupSecrets) > 0: // a person can point a pull request at any branch
+		p.Base = p.Source.BaseSHA
+	default:
+		p.Base = base
+	}
+}
+
 // Enter takes a workspace, waiting for a worker that is still stopping in it.
 // Nothing is built until it is needed. The caller must Leave.
 func (s *Spaces) Enter(ctx context.Context, plan Plan) (*Space, error) {
