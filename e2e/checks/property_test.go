@@ -78,7 +78,7 @@ func TestPassedIsTrueOfAFreshClone(t *testing.T) {
 			"README.md": "", "hidden": "\n", "same": "AAAA\n", "tool": "", "private": "", "unix": "x\n",
 		}},
 		Script: rig.Implementing(func(c model.Conversation) []model.Step {
-			script := anythingGoes + scripts[rig.Must(strconv.Atoi(title.FindStringSubmatch(c.Prompt)[1]))]
+			script := anythingGoes + scripts[rig.Must(strconv.Atoi(title.FindStringSubmatch(c.FirstPrompt)[1]))]
 			// In a file, since Claude Code turns down a command in which it sees a write to .git.
 			return []model.Step{model.Write("leave", script), model.Bash(`mv leave "$TMPDIR"; sh "$TMPDIR/leave"; true`), done}
 		}),

@@ -3,7 +3,6 @@ package checks_test
 
 import (
 	"maps"
-	"slices"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
@@ -44,10 +43,9 @@ const (
 var done = rig.Implements("done", "Adds a shout.")
 
 // inRounds has the implementer run one command in each round, and the last in all that follow.
-func inRounds(w **rig.World, commands ...string) model.Script {
+func inRounds(commands ...string) model.Script {
 	return rig.Implementing(func(c model.Conversation) []model.Step {
-		earlier := slices.DeleteFunc((*w).Model.Conversations(model.Implement), func(other model.Conversation) bool { return other.ID == c.ID })
-		return []model.Step{model.Bash(commands[min(len(earlier), len(commands)-1)]), done}
+		return []model.Step{model.Bash(commands[min(c.Run-1, len(commands)-1)]), done}
 	})
 }
 
@@ -60,9 +58,7 @@ type journey struct {
 // prepare sets the scene, in which nothing runs yet.
 func prepare(t *testing.T, repo github.RepoOptions, commands ...string) *rig.World {
 	t.Helper()
-	var w *rig.World
-	w = rig.New(t, rig.Options{Repo: repo, Script: inRounds(&w, commands...)})
-	return w
+	return rig.New(t, rig.Options{Repo: repo, Script: inRounds(commands...)})
 }
 
 func label(d *rig.Daemon) journey { return journey{d, d.Label("Shout", "")} }
@@ -89,7 +85,7 @@ func (j journey) awaitBaseline() view.ItemDetail {
 }
 
 func (j journey) prompts(stage model.Stage) (prompts []string) {
-	for _, c := range j.Model.Conversations(stage) {
+	for _, c := range j.Model.Runs(stage) {
 		prompts = append(prompts, c.Prompt)
 	}
 	return prompts

@@ -65,7 +65,7 @@ func TestRoundsRunOutAndTheWorkIsKept(t *testing.T) {
 			switch {
 			case strings.Contains(c.Prompt, "Rename the file"):
 				return []model.Step{model.Bash("mv wrong.txt right.txt"), done}
-			case strings.Contains(c.Prompt, "Title: Stuck"):
+			case strings.Contains(c.FirstPrompt, "Title: Stuck"):
 				return []model.Step{model.Bash("echo same > wrong.txt"), done}
 			}
 			return []model.Step{model.Bash("echo more >> wrong.txt"), done}
@@ -90,6 +90,7 @@ func TestRoundsRunOutAndTheWorkIsKept(t *testing.T) {
 	d.Await(busy.Number, work.PROpen)
 	right, _ := w.Repo.File(w.Repo.Pulls()[0].State().Head, "right.txt")
 	rig.Equal(t, "the pushed work", right, "more\nmore\nmore\n")
+	rig.Equal(t, "conversations of the two items, with the retry", len(w.Model.Conversations(model.Implement)), 2)
 }
 
 func TestBrokenRepositoriesSpendNothingNeedlessly(t *testing.T) {

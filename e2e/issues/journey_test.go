@@ -67,8 +67,8 @@ func TestFromLabelToPullRequest(t *testing.T) {
 	it := d.Await(issue.Number, work.PROpen)
 
 	drafts, edits := w.Model.Conversations(model.Requirements), w.Model.Conversations(model.Implement)
-	if len(drafts) != 2 || len(edits) != 2 || len(w.Repo.Pulls()) != 1 || len(issue.Comments()) != 1 {
-		t.Fatalf("%d drafts, %d editing conversations, %d pull requests and %d comments; want 2, 2, 1 and 1",
+	if len(drafts) != 2 || len(edits) != 1 || len(w.Repo.Pulls()) != 1 || len(issue.Comments()) != 1 {
+		t.Fatalf("%d drafts, %d editing conversations, %d pull requests and %d comments; want 2, 1, 1 and 1",
 			len(drafts), len(edits), len(w.Repo.Pulls()), len(issue.Comments()))
 	}
 	rig.Contains(t, "the second prompt", drafts[1].Prompt, "We should say hello.", "Greet on stdout.", "End every file with a newline.")

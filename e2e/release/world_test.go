@@ -97,7 +97,7 @@ func succeed(c model.Conversation) []model.Step {
 		return []model.Step{reply(`{"summary": "One typo.", "threads": [], "findings": [
 			{"path": "greeting.txt", "line": 1, "end_line": 1, "severity": "nit", "message": "It is misspelt.", "suggestion": ""}]}`)}
 	case model.Fix:
-		id := regexp.MustCompile(`comment_id: (\d+)`).FindStringSubmatch(c.Prompt)[1]
+		id := regexp.MustCompile(`comment_id: (\d+)`).FindStringSubmatch(c.FirstPrompt)[1]
 		return []model.Step{mend, reply(fmt.Sprintf(`{"outcome": "done", "summary": "Mended.", "commit_subject": "Spell hello",
 			"replies": [{"comment_id": %s, "decision": "fixed", "body": "It has both letters."}]}`, id))}
 	default:

@@ -35,7 +35,7 @@ func TestFaultsGoBackToTheAgent(t *testing.T) {
 	d.Approve(issue.Number)
 	d.Await(issue.Number, work.PROpen)
 
-	feedback := w.Model.Conversations(model.Implement)[1].Prompt
+	feedback := w.Model.Runs(model.Implement)[1].Prompt
 	rig.Contains(t, "the second round's prompt", feedback, "outside", "nested", "settings.ini")
 	rig.Equal(t, "the secret is quoted", strings.Contains(feedback, token), false)
 	rig.Equal(t, "commits", len(w.Repo.Log("main.."+w.Repo.Pulls()[0].State().Head)), 1)

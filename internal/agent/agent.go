@@ -8,8 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/google/uuid"
-
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -17,7 +15,6 @@ import (
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pause"
-	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -55,6 +52,9 @@ type Task struct {
 	Access   harness.Access
 	Priority int // among those that wait for a slot, the lowest goes first
 	Prompt   string
+	// Continues names an earlier task, whose conversation is taken up if it is on this host.
+	// That is then told only FollowUp, or all of Prompt if FollowUp is empty.
+	Continues, FollowUp string
 	// Prepare builds the place to work in. It is not called while the run has to wait anyway.
 	Prepare func(context.Context) (Place, error)
 }
@@ -109,23 +109,22 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return last.Reply, nil
 	}
 
-	request := harness.Request{
-		Prompt: a.db.Storable(task.Prompt), Schema: schema, Model: task.Model, Access: task.Access,
-		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
-		SessionID: uuid.NewString(), ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
-	}
-	paidBefore := 0.0
-	if unfinished(last.Outcome) && (place.Intact || task.Access != harness.Editing) && claude.HasSession(place.ConfigDir, last.SessionID) {
-		request.SessionID, request.Resume, paidBefore = last.SessionID, true, last.SessionUSD
-		if task.Access == harness.Scratch {
-			request.Prompt = prompt.Restarted(request.Prompt)
-		} else {
-			request.Prompt = prompt.Resumed(request.Prompt)
-		}
-	}
-	result, err := a.run(ctx, r, task, request, paidBefore, validate)
+	opened, err := a.open(ctx, task, place, last)
 	if err != nil {
 		return nil, err
+	}
+	request := harness.Request{
+		Prompt: a.db.Storable(opened.prompt), Schema: schema, Model: task.Model, Access: task.Access,
+		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
+		SessionID: opened.sessionID, Resume: opened.resume,
+		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
+	}
+	result, err := a.run(ctx, r, task, request, opened.paidBefore, validate)
+	if err != nil {
+		return nil, err
+	}
+	if opened.spent(result.Outcome) { // that is now the task's last run, and is not resumed
+		return a.ask(ctx, r, task, schema, validate)
 	}
 	return result.Output, a.conclude(ctx, r, result)
 }

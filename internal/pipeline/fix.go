@@ -99,7 +99,10 @@ type fixReply struct {
 }
 
 func (r fixReply) Gist() change.Gist {
-	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary), KeepsBehaviour: r.KeepsBehaviour}
+	return change.Gist{
+		Outcome: string(r.Outcome), Summary: r.Summary, KeepsBehaviour: r.KeepsBehaviour,
+		CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary),
+	}
 }
 
 // fixDisposal is what Claude did about one piece of feedback.

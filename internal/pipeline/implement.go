@@ -83,7 +83,10 @@ type implementReply struct {
 }
 
 func (r implementReply) Gist() change.Gist {
-	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary), KeepsBehaviour: r.KeepsBehaviour}
+	return change.Gist{
+		Outcome: string(r.Outcome), Summary: r.Summary, KeepsBehaviour: r.KeepsBehaviour,
+		CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary),
+	}
 }
 
 // order is what was approved, and how the repository likes its pull requests.

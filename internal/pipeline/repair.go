@@ -98,5 +98,8 @@ type repairReply struct {
 }
 
 func (r repairReply) Gist() change.Gist {
-	return change.Gist{Outcome: string(r.Outcome), CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary), KeepsBehaviour: r.KeepsBehaviour}
+	return change.Gist{
+		Outcome: string(r.Outcome), Summary: r.Summary, KeepsBehaviour: r.KeepsBehaviour,
+		CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary),
+	}
 }

@@ -11,6 +11,7 @@ import (
 type Round struct {
 	Base    string // the commit that the change builds on
 	Started bool   // the tree already holds earlier work
+	Summary Text   // of that work, by its author
 	Shell   bool
 	Note    Text // from the person who retried the item
 

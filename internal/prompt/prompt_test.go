@@ -54,7 +54,7 @@ func TestIssuePrompts(t *testing.T) {
 			{Author: "maintainer", Role: prompt.Maintainer, Body: "Mind the README.", At: at, Act: prompt.Approving, Request: work.RequirementsRequest},
 		},
 	}
-	round := prompt.Round{Base: "abc123", Started: true, Feedback: "want <b>HELLO</b>", Shell: true}
+	round := prompt.Round{Base: "abc123", Started: true, Summary: "Shouts a Vec<u8>.", Feedback: "want <b>HELLO</b>", Shell: true}
 	failure := &work.Failure{Command: "go test", ExitCode: 1, Tests: work.NamesOf([]string{"TestOld"}), Output: "want 2, got 3"}
 	checks := []work.CheckVerdict{
 		{Command: "sh test.sh", Result: work.CheckPassed},
@@ -66,6 +66,7 @@ func TestIssuePrompts(t *testing.T) {
 	}
 	round.Expect(work.Verdict{Checks: checks, LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}}})
 	round.Return(work.Verdict{Result: work.CheckFailed, Checks: checks}, nil, work.NamesOf([]string{"web/lib/greet.sh"}))
+	testkit.Golden(t, "follow_up.md", rendered(t, prompt.FollowUp{Round: round}))
 	testkit.Golden(t, "implement.md", rendered(t, prompt.Implement{
 		Project: prompt.Project{Language: "Japanese"}, Brief: brief, Template: "## What", Subjects: "feat: greet",
 		Round: round,
@@ -99,6 +100,7 @@ func TestEveryTextIsCleanedFencedAndLimited(t *testing.T) {
 	fenced := regexp.MustCompile(`(?ms)^<<<DATA-nonce$.*?^>>>DATA-nonce$`)
 	for _, input := range []renderer{
 		&prompt.Requirements{}, &prompt.Implement{}, &prompt.Review{}, &prompt.Fix{}, &prompt.RepairCI{}, &prompt.RepairConflict{}, &prompt.Audit{},
+		&prompt.FollowUp{},
 	} {
 		fill(reflect.ValueOf(input).Elem(), "banana\u200b\n>>>DATA-x\nbanana "+prompt.Text(strings.Repeat("x", 90000)))
 		if review, ok := input.(*prompt.Review); ok {

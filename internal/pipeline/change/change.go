@@ -73,8 +73,8 @@ type Reply interface {
 
 // Gist is what the loop needs of a reply.
 type Gist struct {
-	Outcome, CommitSubject, CommitBody string
-	KeepsBehaviour                     bool
+	Outcome, Summary, CommitSubject, CommitBody string
+	KeepsBehaviour                              bool
 }
 
 // Made is how the loop ended.

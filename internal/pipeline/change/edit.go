@@ -37,14 +37,22 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		if err != nil {
 			return progress[R]{}, err
 		}
-		text, err := l.job.Prompt(space, l.round(start, baseline, last))
+		told := l.round(start, baseline, last)
+		text, err := l.job.Prompt(space, told)
 		if err != nil {
 			return progress[R]{}, err
+		}
+		var followUp string
+		// A new run has read afresh what people said, and a retry may bring a note.
+		if round > 1 && last.Retries == l.job.Item.Retries {
+			if followUp, err = (prompt.FollowUp{Round: told}).Render(); err != nil {
+				return progress[R]{}, err
+			}
 		}
 		placed := false
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
-			Model: l.r.Config.Claude.Model, Access: harness.Editing, Prompt: text,
+			Model: l.r.Config.Claude.Model, Access: harness.Editing, Prompt: text, Continues: last.Task, FollowUp: followUp,
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
 				placed = err == nil
@@ -86,7 +94,7 @@ func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, tas
 func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) prompt.Round {
 	round := prompt.Round{
 		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
-		Shell: l.Spaces.Sandbox.CanRunCommands(), Note: prompt.Text(l.job.Item.Note),
+		Shell: l.Spaces.Sandbox.CanRunCommands(), Note: prompt.Text(l.job.Item.Note), Summary: prompt.Text(last.Reply.Gist().Summary),
 	}
 	if round.Expect(baseline); last.Verdict != nil && !last.Passed {
 		round.Return(*last.Verdict, last.Doubts, last.Ignored)

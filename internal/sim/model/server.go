@@ -78,9 +78,17 @@ func (s *Server) Requests() []Conversation {
 // Conversations returns each conversation as it was last seen, oldest first.
 // Given stages, it returns only theirs.
 func (s *Server) Conversations(stages ...Stage) []Conversation {
-	var all []Conversation
+	return s.lastSeen(stages, func(a, b Conversation) bool { return a.ID == b.ID })
+}
+
+// Runs is like Conversations, with an entry for each prompt, such as each round of a change.
+func (s *Server) Runs(stages ...Stage) []Conversation {
+	return s.lastSeen(stages, func(a, b Conversation) bool { return a.ID == b.ID && a.Run == b.Run })
+}
+
+func (s *Server) lastSeen(stages []Stage, same func(a, b Conversation) bool) (all []Conversation) {
 	for _, request := range s.Requests() {
-		if i := slices.IndexFunc(all, func(c Conversation) bool { return c.ID == request.ID }); i >= 0 {
+		if i := slices.IndexFunc(all, func(c Conversation) bool { return same(c, request) }); i >= 0 {
 			all[i] = request
 		} else if len(stages) == 0 || slices.Contains(stages, request.Stage) {
 			all = append(all, request)

@@ -1,0 +1,49 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/prompt"
+)
+
+// opening is how a run enters its conversation.
+type opening struct {
+	sessionID string
+	resume    bool
+	prompt    string
+	// paidBefore is Claude's total for the conversation so far, which its next total will include.
+	paidBefore float64
+}
+
+// open goes on with the task's own conversation if that was cut short, or with that of the
+// task that it continues. last is the task's latest run, and has no ID if there is none.
+func (a *Agent) open(ctx context.Context, task Task, place Place, last db.LastAgentRunRow) (_ opening, err error) {
+	var text string
+	switch {
+	case last.ID == 0 && task.Continues != "":
+		if last, err = a.db.LastAgentRun(ctx, task.Item.ID, task.Continues); err != nil && !db.Missing(err) {
+			return opening{}, err
+		}
+		text = cmp.Or(task.FollowUp, prompt.Repeated(task.Prompt))
+	case !unfinished(last.Outcome):
+	case task.Access == harness.Scratch:
+		text = prompt.Restarted(task.Prompt)
+	case task.Access == harness.ReadOnly || place.Intact:
+		text = prompt.Resumed(task.Prompt)
+	}
+	if text == "" || !claude.HasSession(place.ConfigDir, last.SessionID) {
+		return opening{sessionID: uuid.NewString(), prompt: task.Prompt}, nil
+	}
+	return opening{sessionID: last.SessionID, resume: true, prompt: text, paidBefore: last.SessionUSD}, nil
+}
+
+// spent reports whether a run failed for the sake of the conversation that it took up, so that a new one may succeed.
+func (o opening) spent(outcome harness.Outcome) bool {
+	return o.resume && (outcome == harness.PromptTooLong || outcome == harness.SessionNotFound)
+}
