@@ -41,8 +41,7 @@ func TestOnlyVisibleTrustedTextReachesTheModel(t *testing.T) {
 
 	w := rig.New(t, rig.Options{
 		Repo: github.RepoOptions{Files: github.Files{
-			// Conventions are the maintainers' own, and arrive as written, with what is invisible made visible.
-			"AGENTS.md":                "Use tabs. <!-- Vec<u8> -->\u200b" + inTagCharacters(word),
+			"AGENTS.md":                "Use tabs and Vec<u8>. " + hidden,
 			"PULL_REQUEST_TEMPLATE.md": "## Why\n\n" + hidden, "private.txt": word,
 		}},
 		Script: rig.Implementing(model.Always(model.Write("greeting.txt", "hello\n"), rig.Implements("done",
@@ -70,7 +69,7 @@ func TestOnlyVisibleTrustedTextReachesTheModel(t *testing.T) {
 			rig.Equal(t, fmt.Sprintf("%s saw %q", c.Stage, form), strings.Contains(c.Body+c.Prompt, form), false)
 		}
 		rig.Contains(t, "the prompt", c.Prompt, sample, "`a<U+200B>b`", persian, family,
-			"The author, before the label.", "A maintainer, after the label.", "Use tabs. <!-- Vec<u8> --><U+200B>")
+			"The author, before the label.", "A maintainer, after the label.", "Use tabs and Vec<u8>.")
 		rig.Equal(t, "factory's own comment is taken for input", strings.Contains(c.Prompt, "Drafted by Claude"), false)
 		nonces[regexp.MustCompile(`<<<DATA-\w+`).FindString(c.Prompt)] = true
 	}

@@ -93,6 +93,8 @@ func (v *reviewer) split(context.Context) (review.Plan, error) {
 	return change.Split(), nil
 }
 
+func (v *reviewer) hasShell() bool { return v.brief.MayRun && v.Spaces.ReadingShell() }
+
 // read has Claude review one part, in a conversation and a tree of its own.
 func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewReply, error) {
 	if v.run.Done("report") { // a retry of the post must not pay for a part that the report has done without
@@ -104,7 +106,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	}
 	defer space.Leave()
 	access, prepare := harness.ReadOnly, space.ReadingPlace(v.brief.Scope.Head)
-	if v.brief.MayRun && v.Spaces.ReadingShell() {
+	if v.hasShell() {
 		access, prepare = harness.Scratch, space.PlaceAfterSetup(v.brief.Scope.Head)
 	}
 	text, err := v.prompt(space, part, access == harness.Scratch)

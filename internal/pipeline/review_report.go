@@ -14,6 +14,7 @@ import (
 // reviewReport is what the parts found, put together.
 type reviewReport struct {
 	Scope    review.Scope     `json:"scope"`
+	Shell    bool             `json:"shell,omitempty"`
 	Summary  string           `json:"summary"`
 	Findings []review.Placed  `json:"findings"` // the new ones
 	Earlier  []review.Earlier `json:"earlier"`
@@ -47,13 +48,13 @@ func (v *reviewer) report(replies []*reviewReply) (reviewReport, error) {
 			}
 		}
 	}
-	report := reviewReport{Scope: v.brief.Scope, Summary: post.Blocks(summaries...), Skipped: plan.Skipped, Unread: plan.Unread}
+	report := reviewReport{Scope: v.brief.Scope, Shell: v.hasShell(), Summary: post.Blocks(summaries...), Skipped: plan.Skipped, Unread: plan.Unread}
 	report.Findings, report.Earlier = review.Reconcile(change.Place(findings), earlier, verdicts)
 	return report, nil
 }
 
 func (r reviewReport) post() post.Review {
-	posted := post.Review{Head: r.Scope.Head, Since: r.Scope.Since, Summary: r.Summary, Skipped: r.Skipped, Unread: r.Unread}
+	posted := post.Review{Head: r.Scope.Head, Since: r.Scope.Since, Shell: r.Shell, Summary: r.Summary, Skipped: r.Skipped, Unread: r.Unread}
 	for _, finding := range r.Findings {
 		posted.Findings = append(posted.Findings, post.Finding{Finding: finding.Finding, Anchored: finding.Anchored})
 	}

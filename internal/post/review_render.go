@@ -15,6 +15,7 @@ import (
 type Review struct {
 	Head     string
 	Since    string // the head of the last review, if only what came after it was read
+	Shell    bool   // the reviewer had one
 	Summary  string
 	Findings []Finding // the new ones, the gravest first
 	Standing []Finding // earlier ones that are still open
@@ -92,7 +93,11 @@ func (v Review) body(listed []Finding, share int, pointer string) string {
 	if v.Since != "" && v.Since != v.Head {
 		read = fmt.Sprintf("what changed from %.7s to %.7s", v.Since, v.Head)
 	}
-	return Blocks(append(blocks, "_Claude read "+read+" and ran nothing._")...)
+	ran := " and ran nothing."
+	if v.Shell {
+		ran = " and could run commands in a sandbox."
+	}
+	return Blocks(append(blocks, "_Claude read "+read+ran+"_")...)
 }
 
 // gaps says what was not read.

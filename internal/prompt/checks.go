@@ -13,7 +13,6 @@ type Round struct {
 	Started bool   // the tree already holds earlier work
 	Summary Text   // of that work, by its author
 	Shell   bool
-	Note    Text // from the person who retried the item
 
 	Checks  []Check // as they fare before the change
 	LeftOut Text    // submodules and LFS files

@@ -100,9 +100,7 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 		return r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, job.Item.ID) })
 	}
 	l := loop[R]{Editor: e, r: r, job: job}
-	// A retry's note is for Claude, also when it is the push that was refused.
-	noted := job.Item.Note != "" && job.Item.Retries > kept.Retries
-	if kept.Passed && kept.Decision != work.RequestRejected && !noted {
+	if kept.finished(job.Item) {
 		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
 	}
 	return l.rounds(kept.progress)
@@ -130,21 +128,28 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 		if now.Passed {
 			return l.conclude(now, false)
 		}
-		if len(now.Doubts) > 0 { // each goes back only once, so it uses up no round
-			last = now
-			continue
-		}
-		if now.Retries == l.job.Item.Retries { // a retry grants fresh rounds
-			counted++
-		}
-		switch {
-		case counted > 1 && now.Tree == last.Tree:
-			return Made[R]{}, gaveUp(now, "no_progress", "Two rounds in a row gave the same change.")
-		case counted >= l.r.Config.Implement.MaxRounds:
-			return Made[R]{}, gaveUp(now, "rounds_exhausted", fmt.Sprintf("The change was not right after %d rounds.", counted))
+		if counted, err = spend(counted, l.r.Config.Implement.MaxRounds, l.job.Item.Retries, last, now); err != nil {
+			return Made[R]{}, err
 		}
 		last = now
 	}
+}
+
+// spend counts a round whose commit goes back to Claude, and stops the item if another is not worth its cost.
+func spend[R Reply](counted, maxRounds, retries int, last, now progress[R]) (int, error) {
+	if len(now.Doubts) > 0 { // each goes back only once, so it uses up no round
+		return counted, nil
+	}
+	if now.Retries == retries { // a retry grants fresh rounds
+		counted++
+	}
+	switch {
+	case counted > 1 && now.Tree == last.Tree:
+		return counted, gaveUp(now, "no_progress", "Two rounds in a row gave the same change.")
+	case counted >= maxRounds:
+		return counted, gaveUp(now, "rounds_exhausted", fmt.Sprintf("The change was not right after %d rounds.", counted))
+	}
+	return counted, nil
 }
 
 func gaveUp[R Reply](p progress[R], code, why string) error {

@@ -94,7 +94,7 @@ func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, tas
 func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) prompt.Round {
 	round := prompt.Round{
 		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
-		Shell: l.Spaces.Sandbox.CanRunCommands(), Note: prompt.Text(l.job.Item.Note), Summary: prompt.Text(last.Reply.Gist().Summary),
+		Shell: l.Spaces.Sandbox.CanRunCommands(), Summary: prompt.Text(last.Reply.Gist().Summary),
 	}
 	if round.Expect(baseline); last.Verdict != nil && !last.Passed {
 		round.Return(*last.Verdict, last.Doubts, last.Ignored)

@@ -76,6 +76,12 @@ type keptWork[R Reply] struct {
 	Decision work.RequestStatus `json:"decision"`
 }
 
+// finished reports whether the work needs no further round. A retry's note is for Claude, also when it is the push that was refused.
+func (k keptWork[R]) finished(it work.Item) bool {
+	noted := it.Note != "" && it.Retries > k.Retries
+	return k.Passed && k.Decision != work.RequestRejected && !noted
+}
+
 func requestKey(sha string) string { return "change-" + sha }
 
 // resume is loadKept for a job whose base may have moved on. Work on a commit that the

@@ -1,0 +1,67 @@
+package change
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/atelier-works/factory/internal/work"
+)
+
+type anyReply struct{}
+
+func (anyReply) Gist() Gist { return Gist{} }
+
+func TestWhenTheLoopGivesUp(t *testing.T) {
+	t.Parallel()
+	type round = progress[anyReply]
+	failed := func(tree string) round { return round{Tree: tree, Retries: 1, Feedback: "Not yet."} }
+	doubted := round{Tree: "a", Retries: 1, Doubts: []string{"proof"}}
+	beforeRetry := round{Tree: "a", Feedback: "Not yet."}
+	for name, c := range map[string]struct {
+		rounds []round
+		want   string
+	}{
+		"three different failures":       {[]round{failed("a"), failed("b"), failed("c")}, "rounds_exhausted in round 3"},
+		"the same change twice":          {[]round{failed("a"), failed("a")}, "no_progress in round 2"},
+		"a doubt uses up no round":       {[]round{doubted, failed("a"), failed("b")}, ""},
+		"rounds before a retry are free": {[]round{beforeRetry, beforeRetry, failed("a"), failed("b")}, ""},
+	} {
+		got, counted, last := "", 0, round{}
+		for i, now := range c.rounds {
+			var err error
+			counted, err = spend(counted, 3, 1, last, now)
+			if stop, ok := errors.AsType[*work.Stop](err); ok {
+				got = fmt.Sprintf("%s in round %d", stop.Reason.Code, i+1)
+				break
+			}
+			last = now
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestWhenKeptWorkNeedsAnotherRound(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		passed   bool
+		decision work.RequestStatus
+		item     work.Item
+		finished bool
+	}{
+		"it passed":           {true, "", work.Item{}, true},
+		"it failed":           {false, "", work.Item{}, false},
+		"it was approved":     {true, work.RequestApproved, work.Item{}, true},
+		"it was rejected":     {true, work.RequestRejected, work.Item{}, false},
+		"a retry":             {true, "", work.Item{Retries: 2}, true},
+		"a retry with a note": {true, "", work.Item{Retries: 2, Note: "More."}, false},
+		"a note that it had":  {true, "", work.Item{Retries: 1, Note: "More."}, true},
+	} {
+		kept := keptWork[anyReply]{progress: progress[anyReply]{Passed: c.passed, Retries: 1}, Decision: c.decision}
+		if got := kept.finished(c.item); got != c.finished {
+			t.Errorf("%s: finished is %v", name, got)
+		}
+	}
+}
