@@ -60,6 +60,7 @@ func TestFromLabelToPullRequest(t *testing.T) {
 	d.AwaitDraft(issue.Number, 2)
 	d.Run("approve", ref, "--note", note)
 	w.AwaitHeldAgent()
+	d.AwaitSavedConversation()
 	testkit.Eventually(t, "the usage to be stored", func() bool { return math.Abs(d.Item(first.ID).CostUSD-w.Model.USD()) <= 1e-5 })
 	d.Kill()
 	testkit.Eventually(t, "the agent to die with the daemon", func() bool { return w.Model.Waiting() == 0 })

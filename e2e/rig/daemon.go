@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -186,4 +187,21 @@ func (d *Daemon) Run(args ...string) string {
 		d.T.Fatalf("factory %s: exit %d: %s", strings.Join(args, " "), result.Code, result.Stderr)
 	}
 	return result.Stdout
+}
+
+// AwaitSavedConversation waits until the newest conversation can be resumed. Claude Code writes it a moment after it has asked the model.
+func (d *Daemon) AwaitSavedConversation() {
+	d.T.Helper()
+	requests := d.Model.Requests()
+	name := requests[len(requests)-1].ID + ".jsonl"
+	testkit.Eventually(d.T, "the conversation to be saved", func() (saved bool) {
+		_ = filepath.WalkDir(d.StateDir, func(path string, _ fs.DirEntry, _ error) error {
+			if filepath.Base(path) == name {
+				content, _ := os.ReadFile(path)
+				saved = saved || bytes.Contains(content, []byte(`"type":"user"`))
+			}
+			return nil
+		})
+		return saved
+	})
 }
