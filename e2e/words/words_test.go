@@ -34,7 +34,7 @@ func TestAMaintainersLaterWordAmendsTheCriteriaAndTheDescription(t *testing.T) {
 					"evidence": [{"criterion": %q, "how": "TestThirty."}, {"criterion": %q, "how": "TestUser."}]}`, thirty, typed)}
 			case model.Fix:
 				return []model.Step{model.Bash("sed -i s/30/60/ limits.txt"),
-					fixes(c, fmt.Sprintf(`"description": "Gives up after 60 s.", "amended_criteria": [%q, %q],`, sixty, typed))}
+					fixes(c, fmt.Sprintf(`"title": "fix(#1): time out after a minute", "description": "Gives up after 60 s.", "amended_criteria": [%q, %q],`, sixty, typed))}
 			}
 			return []model.Step{findsNothing}
 		},
@@ -66,8 +66,11 @@ func TestAMaintainersLaterWordAmendsTheCriteriaAndTheDescription(t *testing.T) {
 		"Lines: 4 to 5\n\n+timeout 30\n+unit s\n", "Line: 4, on the left side of the diff: the old file, before the pull request\n\n-retries 3\n")
 	review := lastPrompt(w, model.Review)
 	rig.Contains(t, "the next review's prompt", review, "They never come back.", "Make it 60 s.", "1. "+sixty, "2. "+typed)
-	rig.Lacks(t, "the next review's prompt", review, thirty)
+	required, replaced, _ := strings.Cut(review, "no longer criteria")
+	rig.Lacks(t, "the next review's criteria", required, thirty)
+	rig.Contains(t, "the criteria that it is told are gone", replaced, thirty)
 	fixed := pull.State()
+	rig.Equal(t, "the title", fixed.Title, "fix(#1): time out after a minute")
 	rig.Contains(t, "the description", fixed.Body, "Closes #1.", "Gives up after 60 s.", added, sixty, "TestUser.", fixed.HeadSHA)
 	rig.Lacks(t, "the description", fixed.Body, "30 s", "TestThirty.", opened.HeadSHA)
 }

@@ -146,6 +146,9 @@ func (c Conversation) saying(act prompt.Act, id int64, author github.User, body 
 	if post.Ours(c.Self, author, body) {
 		saying.Author, saying.Role = "factory", prompt.Factory
 	}
+	if len(post.Answers(c.Self, author, body)) > 0 {
+		saying.Act = prompt.Answered
+	}
 	return saying
 }
 

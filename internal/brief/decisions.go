@@ -2,6 +2,8 @@ package brief
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/prompt"
@@ -25,7 +27,9 @@ func (r *Reader) addApproved(ctx context.Context, b *prompt.Brief, issue work.It
 		return err
 	}
 	if err == nil && described.Description.Amended && issue.PRNumber != 0 {
-		b.Approved.Draft.AcceptanceCriteria, b.Approved.Amended = described.Description.Wording(), true
+		current := described.Description.Wording()
+		gone := slices.DeleteFunc(draft.AcceptanceCriteria, func(criterion string) bool { return slices.Contains(current, criterion) })
+		b.Approved.Draft.AcceptanceCriteria, b.Approved.Amended, b.Approved.Replaced = current, true, prompt.Text(strings.Join(gone, "\n"))
 	}
 	begun, err := r.db.DraftBegun(ctx, issue.ID, issue.Attempt)
 	b.Said = append(b.Said, prompt.Saying{Role: prompt.Factory, Act: prompt.Drafted, At: begun})

@@ -142,9 +142,9 @@ func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 	return Pull{}, writeError(fmt.Sprintf("open a pull request for %s in %s", pull.Head, c.FullName()), err)
 }
 
-// Describe replaces a pull request's description.
-func (c *Client) Describe(ctx context.Context, number int, body string) error {
-	edited, _, err := c.rest().PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Body: &body})
+// Describe replaces a pull request's title and description.
+func (c *Client) Describe(ctx context.Context, number int, title, body string) error {
+	edited, _, err := c.rest().PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Title: &title, Body: &body})
 	return writeError("update the description of "+c.ref(number), answered(edited.GetNumber() == number, err))
 }
 

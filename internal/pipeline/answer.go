@@ -26,7 +26,7 @@ func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict)
 		}
 		disposal := reply.Replies[at]
 		if piece.Answered && disposal.proposes() { // an earlier round may have proposed it
-			disposal.Decision = decidedSkipped
+			disposal.Proposal.Title = ""
 		}
 		if disposal.proposes() {
 			if err := p.propose(piece, disposal); err != nil {
@@ -67,9 +67,7 @@ func (p pass) answerInThread(piece brief.Piece, text string) error {
 	return err
 }
 
-func (d fixDisposal) proposes() bool {
-	return d.Decision == decidedIssue && strings.TrimSpace(d.Proposal.Title) != ""
-}
+func (d fixDisposal) proposes() bool { return strings.TrimSpace(d.Proposal.Title) != "" }
 
 // text opens with what the daemon knows to have happened, whatever Claude claims.
 func (d fixDisposal) text(verdict work.Verdict) string {
@@ -77,6 +75,9 @@ func (d fixDisposal) text(verdict work.Verdict) string {
 	switch {
 	case d.Decision == decidedFixed && verdict.SHA != "":
 		lead, caveats = "**Fixed** in "+verdict.SHA+".", post.Caveats(leftOpen, &verdict)
+		if d.proposes() {
+			lead += " The rest is proposed as a new issue, which is filed once a maintainer approves."
+		}
 	case d.proposes():
 		lead = "**Not changed here.** It is proposed as a new issue, which is filed once a maintainer approves."
 	}

@@ -13,6 +13,7 @@ import (
 
 // news is what a fix or a repair changes in a description. What is zero stays as it was.
 type news struct {
+	Title    string
 	Summary  string
 	Criteria []string
 	Evidence []work.Evidence
@@ -26,9 +27,9 @@ func (p pass) describe(change news) (trouble string, err error) {
 		return "", nil
 	}
 	type rewrite struct {
-		ItemID int64  `json:"item_id"` // the issue's
-		Old    string `json:"old"`
-		New    string `json:"new"`
+		ItemID int64        `json:"item_id"` // the issue's
+		Old    post.Heading `json:"old"`
+		New    post.Heading `json:"new"`
 	}
 	text, err := flow.Commit(p.r, p.prefix+"description", func(ctx context.Context, tx *db.Tx) (rewrite, error) {
 		row, err := tx.IssueBehindPull(ctx, p.it.Repo.ID, p.it.Number)
@@ -43,8 +44,9 @@ func (p pass) describe(change news) (trouble string, err error) {
 		} else if err != nil {
 			return rewrite{}, err
 		}
+		next := rewrite{ItemID: issue.ID, Old: post.Heading{Title: stored.Description.Title, Body: stored.Written}}
 		change.apply(&stored.Description)
-		next := rewrite{ItemID: issue.ID, Old: stored.Written, New: p.Poster.Description(issue, stored.Description)}
+		next.New = post.Heading{Title: stored.Description.Title, Body: p.Poster.Description(issue, stored.Description)}
 		return next, tx.SaveDescription(ctx, issue.ID, stored.Description, stored.Written)
 	})
 	if err != nil || text.New == text.Old {
@@ -56,13 +58,13 @@ func (p pass) describe(change news) (trouble string, err error) {
 		return post.Blocks("The description is out of date, since GitHub refused the new one.", work.Sentence(err.Error())), nil
 	}
 	_, err = flow.Commit(p.r, p.prefix+"described", func(ctx context.Context, tx *db.Tx) (bool, error) {
-		return true, tx.MarkDescribed(ctx, text.ItemID, text.New)
+		return true, tx.MarkDescribed(ctx, text.ItemID, text.New.Body)
 	})
 	return "", err
 }
 
 func (n news) apply(d *work.Description) {
-	d.Summary = cmp.Or(strings.TrimSpace(n.Summary), d.Summary)
+	d.Title, d.Summary = cmp.Or(n.Title, d.Title), cmp.Or(strings.TrimSpace(n.Summary), d.Summary)
 	if len(n.Criteria) == 0 {
 		n.Criteria = d.Wording()
 	}

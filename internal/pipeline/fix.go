@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/brief"
 	"github.com/atelier-works/factory/internal/flow"
@@ -62,6 +63,9 @@ func (p pass) newsOf(pieces []brief.Piece, made change.Made[fixReply]) news {
 	for _, piece := range pieces { // they were read later than the brief
 		all.Said = slices.Concat(all.Said, piece.Remarks)
 	}
+	if strings.TrimSpace(made.Reply.Title) != "" {
+		told.Title = change.Subject(made.Reply.Title, p.it, p.Issue.Number)
+	}
 	if all.Amendable() {
 		told.Criteria = made.Reply.AmendedCriteria
 	}
@@ -92,7 +96,8 @@ type fixReply struct {
 	CommitSubject   string          `json:"commit_subject" jsonschema:"One line in the repository's style."`
 	Replies         []fixDisposal   `json:"replies" jsonschema:"One entry for each comment_id."`
 	CommitBody      string          `json:"commit_body,omitempty" jsonschema:"Why the change is made, in plain text."`
-	Description     string          `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one is no longer true."`
+	Title           string          `json:"title,omitempty" jsonschema:"The pull request's title. Only if the present one has become untrue or incomplete."`
+	Description     string          `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one has become untrue or incomplete."`
 	AmendedCriteria []string        `json:"amended_criteria,omitempty" jsonschema:"All acceptance criteria as they now stand. Only if a maintainer has changed one."`
 	NewEvidence     []work.Evidence `json:"new_evidence,omitempty" jsonschema:"For each criterion whose evidence has changed."`
 	KeepsBehaviour  bool            `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
@@ -113,7 +118,7 @@ type fixDisposal struct {
 	Proposal  struct {
 		Title string `json:"title"`
 		Body  string `json:"body"`
-	} `json:"proposal,omitzero" jsonschema:"The new issue. Only for propose_issue."`
+	} `json:"proposal,omitzero" jsonschema:"A new issue, for what is right but does not belong here. Required for propose_issue."`
 }
 
 func (p pass) readFeedback(ctx context.Context) ([]brief.Piece, error) {

@@ -34,11 +34,11 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	case made.SHA == "":
 		return nothingToPush(r, it, made.Reply)
 	}
-	return s.publish(r, it, from.Source, change.Subject(made.Reply.CommitSubject, it, it.Number), order.description(it, from.Brief, made))
+	return s.publish(r, it, from.Source, order.description(it, from.Brief, made))
 }
 
 // publish pushes a commit and opens its pull request.
-func (s *Stages) publish(r *flow.Run, it work.Item, source workspace.Source, title string, description work.Description) (out work.Outcome, err error) {
+func (s *Stages) publish(r *flow.Run, it work.Item, source workspace.Source, description work.Description) (out work.Outcome, err error) {
 	sha := description.Verdict.SHA
 	// A retry reads the repository again and may make another commit, where repeating the step would be refused again.
 	afresh := flow.Policy{Retry: work.Afresh}
@@ -50,7 +50,7 @@ func (s *Stages) publish(r *flow.Run, it work.Item, source workspace.Source, tit
 		return opened, err
 	}
 	pull := github.NewPull{
-		Title: title, Body: s.Poster.Description(it, description), Head: branch.Name, Base: source.BaseBranch, Draft: source.Settings.Draft,
+		Title: description.Title, Body: s.Poster.Description(it, description), Head: branch.Name, Base: source.BaseBranch, Draft: source.Settings.Draft,
 	}
 	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, ""), afresh); err != nil {
 		return out, err

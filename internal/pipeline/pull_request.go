@@ -45,7 +45,7 @@ func (s *Stages) openedFrom(ctx context.Context, it work.Item, branch string) (w
 }
 
 func (o order) description(it work.Item, b prompt.Brief, made change.Made[implementReply]) work.Description {
-	description := work.Description{Issue: it.Number}
+	description := work.Description{Issue: it.Number, Title: change.Subject(made.Reply.CommitSubject, it, it.Number)}
 	description.Meet(o.Draft.AcceptanceCriteria, nil)
 	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(made.Reply.Summary, 30000)), Evidence: made.Reply.Evidence, Verdict: made.Verdict}
 	if b.Amendable() {

@@ -93,7 +93,7 @@ type repairReply struct {
 	Summary        string        `json:"summary" jsonschema:"The cause and what you did about it, or what a person has to do."`
 	CommitSubject  string        `json:"commit_subject" jsonschema:"One line in the repository's style."`
 	CommitBody     string        `json:"commit_body,omitempty" jsonschema:"Why the change is made, in plain text."`
-	Description    string        `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one is no longer true."`
+	Description    string        `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one has become untrue or incomplete."`
 	KeepsBehaviour bool          `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 

@@ -110,7 +110,7 @@ func (v *reviewer) prompt(space *workspace.Space, part int, shell bool) (string,
 	b := v.brief
 	input := prompt.Review{
 		Project: b.Source.Project(v.run.Config, v.plan.Touched(part)...), Brief: space.Briefed(b.Talk.Brief), Shell: shell,
-		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "",
+		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "", Base: b.Scope.Base,
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
 	}

@@ -17,20 +17,29 @@ func (p *Poster) Description(issue work.Item, d work.Description) string {
 	return p.Body(issue, string(issue.Kind), description(d))
 }
 
-// Redescribe is a step that changes factory's part of a pull request's description from old to
-// next, and leaves what people have written there.
-func (p *Poster) Redescribe(r *flow.Run, it work.Item, old, next string) error {
+// Heading is a pull request's title and description.
+type Heading struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+}
+
+// Redescribe is a step that changes factory's part of a pull request's title and description
+// from old to next, and leaves what people have written there.
+func (p *Poster) Redescribe(r *flow.Run, it work.Item, old, next Heading) error {
 	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
-	var body string
+	var title, body string
 	_, err := Once(r, "describe", Write[bool]{
 		Repo: repo, Idempotent: true,
 		Look: func(ctx context.Context) (bool, bool, error) {
 			pull, err := repo.Pull(ctx, it.Number)
+			if title = pull.Title; title == p.masker.Mask(old.Title) {
+				title = p.masker.Mask(next.Title)
+			}
 			var changed bool
-			body, changed = markdown.Rewrite(pull.Body, old, next)
-			return true, !changed || !pull.Open, err
+			body, changed = markdown.Rewrite(pull.Body, old.Body, next.Body)
+			return true, !changed && title == pull.Title || !pull.Open, err
 		},
-		Send: func(ctx context.Context) (bool, error) { return true, repo.Describe(ctx, it.Number, body) },
+		Send: func(ctx context.Context) (bool, error) { return true, repo.Describe(ctx, it.Number, title, body) },
 	})
 	return err
 }
@@ -43,8 +52,8 @@ func description(d work.Description) string {
 	}
 	for _, proof := range d.Proofs {
 		lead := "**Proof.** "
-		if len(d.Proofs) > 1 || proof.SHA != d.Verdict.SHA {
-			lead = fmt.Sprintf("**Proof of %.7s.** ", proof.SHA)
+		if d.Pushes > 1 || d.Issue == 0 {
+			lead = fmt.Sprintf("**Proof of commit %.7s alone.** ", proof.SHA)
 		}
 		blocks = append(blocks, markdown.Defuse(lead+proof.Sentence()))
 	}
@@ -82,7 +91,7 @@ func criteria(d work.Description) string {
 	case list.Len() == 0:
 		return ""
 	case d.Amended:
-		return Blocks("## Acceptance criteria", "These differ from the approved draft's, to follow what a maintainer has said since.", list.String())
+		return Blocks("## Acceptance criteria", "Claude has amended these to follow what a maintainer said. The approved ones are on the issue.", list.String())
 	}
 	return Blocks("## Acceptance criteria", list.String())
 }

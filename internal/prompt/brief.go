@@ -60,9 +60,10 @@ type Link struct {
 
 // Approved is the requirements as they now stand.
 type Approved struct {
-	Draft   work.Draft `json:"draft"`
-	Note    string     `json:"note"`              // the approver's, which is also among what was said
-	Amended bool       `json:"amended,omitempty"` // the criteria are no longer the draft's own
+	Draft    work.Draft `json:"draft"`
+	Note     string     `json:"note"`               // the approver's, which is also among what was said
+	Amended  bool       `json:"amended,omitempty"`  // the criteria are no longer the draft's own
+	Replaced Text       `json:"replaced,omitempty"` // the draft's own that are gone, one a line
 }
 
 // Text is the draft as one document.
@@ -77,6 +78,7 @@ const (
 	Reviewed         Act = "review"
 	RequestedChanges Act = "request"
 	WasDismissed     Act = "dismissed"
+	Answered         Act = "answer" // by a fix
 	Approving        Act = "approval"
 	Rejecting        Act = "rejection"
 	Retried          Act = "retry"

@@ -9,10 +9,11 @@ type Review struct {
 	Verdict  Text // what the checks said of the head, if factory made it
 	Weakened Text // where the diff deletes or skips a test, or silences a linter
 
-	Part, Parts int  // Part counts from 1. The first also judges the change as a whole
-	Later       bool // the diff holds only what the last review did not see
-	Files       Text // all files of the pull request
-	Skipped     Text // those that no part reads
+	Part, Parts int    // Part counts from 1. The first also judges the change as a whole
+	Later       bool   // the diff holds only what the last review did not see
+	Base        string // the commit that the pull request branches from
+	Files       Text   // all files of the pull request
+	Skipped     Text   // those that no part reads
 	Diff        Text
 	Threads     []ReviewThread
 }

@@ -8,9 +8,11 @@ import (
 // Description is factory's own part of a pull request's description.
 type Description struct {
 	Issue    int        `json:"issue"` // 0 if an earlier release opened it, whose text stays above this
+	Title    string     `json:"title"` // as factory last set it
 	Summary  string     `json:"summary"`
 	Criteria []Evidence `json:"criteria"`
 	Amended  bool       `json:"amended"` // the criteria are no longer the approved draft's
+	Pushes   int        `json:"pushes"`  // of commits by factory
 	Proofs   []ProofOf  `json:"proofs"`
 	Verdict  Verdict    `json:"verdict"` // of factory's newest commit
 }
@@ -49,6 +51,9 @@ func (d *Description) Meet(criteria []string, evidence []Evidence) {
 
 // Verified records a commit's verdict. An earlier commit's proof stays if it was tried.
 func (d *Description) Verified(verdict Verdict) {
+	if verdict.SHA != d.Verdict.SHA {
+		d.Pushes++
+	}
 	d.Verdict = verdict
 	d.Proofs = slices.DeleteFunc(d.Proofs, func(p ProofOf) bool { return p.SHA == verdict.SHA || p.Result != Proven && p.Result != NotProven })
 	if verdict.Proof.Result != "" {

@@ -8,7 +8,7 @@ import (
 
 // Draft is the requirements for an issue. Its tags are the schema that Claude answers in.
 type Draft struct {
-	Summary            string    `json:"summary" jsonschema:"One or two plain sentences: what will change, and for whom."`
+	Summary            string    `json:"summary" jsonschema:"One or two plain sentences: what will change and for whom, or why nothing should."`
 	Markdown           string    `json:"markdown" jsonschema:"The requirements: problem, change, assumptions, out of scope. Repeats no other field."`
 	AcceptanceCriteria []string  `json:"acceptance_criteria" jsonschema:"Observable outcomes, each one checkable by a test or a command."`
 	Diagrams           []Diagram `json:"diagrams" jsonschema:"Usually empty. Only where a picture explains what prose cannot."`

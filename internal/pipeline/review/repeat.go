@@ -26,7 +26,7 @@ type Earlier struct {
 // Verdict is Claude's judgement of an earlier finding. Its tags are the schema that Claude answers in.
 type Verdict struct {
 	CommentID int64  `json:"comment_id"`
-	Resolved  bool   `json:"resolved" jsonschema:"True only if the code as it is shows that the problem is gone, or never was one."`
+	Resolved  bool   `json:"resolved" jsonschema:"True if the code as it is shows that the problem is gone or never was one, or if a maintainer accepts it."`
 	Reply     string `json:"reply" jsonschema:"One or two sentences: what settles it, or what is still wrong."`
 }
 

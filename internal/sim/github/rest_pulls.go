@@ -58,12 +58,16 @@ func createPull(c *call) reply {
 }
 
 func updatePull(c *call) reply {
-	var in struct{ Body string }
+	var in struct{ Title, Body string }
 	if json.Unmarshal(c.body, &in) != nil {
 		return badJSON()
 	}
-	if p := checkText("PullRequest", "body", in.Body, 0, maxBody); p != nil {
+	if p := cmp.Or(checkText("PullRequest", "title", in.Title, 1, maxTitle), checkText("PullRequest", "body", in.Body, 0, maxBody)); p != nil {
 		return invalid(p)
+	}
+	if in.Title != c.issue.title {
+		c.issue.record(event{kind: "renamed", actor: c.token.user, from: c.issue.title, to: in.Title})
+		c.issue.title = in.Title
 	}
 	c.issue.text.replace(c.issue.author, c.token.user, in.Body)
 	c.issue.touch()
