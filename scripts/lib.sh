@@ -135,6 +135,7 @@ need_test_tools() {
   need_pinned_npm
   have cc || install_package "gcc libc6-dev" gcc gcc # for the race detector
   have curl || install_package curl curl curl
+  have make || install_package make make make
   [ "$(uname)" != Linux ] || have systemd-analyze || install_package systemd systemd ""
   have ssh-keygen || install_package openssh-client openssh-clients openssh
   have pip3 || install_package "python3-pip python3-venv" python3-pip python
