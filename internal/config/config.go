@@ -132,7 +132,7 @@ type Sandbox struct {
 	ReadingShell bool `json:"reading_shell" doc:"Drafting and reviewing get a shell, in a tree that is thrown away. A fork's code is never run."`
 
 	Concurrency int  `json:"concurrency" max:"1000" doc:"Setup and check commands that run at once on one instance. 0 is the number of processors."`
-	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees and package caches may take together."`
+	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees, package caches, submodules and LFS files may take together."`
 }
 
 // Console says where the Console and the API are served.

@@ -15,6 +15,8 @@ type CommitOptions struct {
 	Message     string
 	Name, Email string       // of the author and committer
 	SigningKey  secret.Value // an SSH private key without a passphrase; zero for no signature
+	// IsLitter, if set, names the files that Tree.Commit leaves out unless a parent has them.
+	IsLitter func(path string) bool
 }
 
 // Commit is the outcome of committing.
@@ -29,6 +31,9 @@ type Commit struct {
 // inspection reports as a fault.
 func (t *Tree) Commit(ctx context.Context, opts CommitOptions) (Commit, error) {
 	tree, err := t.writeTree(ctx)
+	if err == nil && opts.IsLitter != nil {
+		tree, err = t.mirror.withoutLitter(ctx, tree, opts)
+	}
 	if err != nil {
 		return Commit{}, fmt.Errorf("read the changed files: %w", err)
 	}
@@ -80,6 +85,28 @@ func (t *Tree) writeTree(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return trimmed(t.git(ctx, draftIndex, nil, "write-tree"))
+}
+
+func (m *Mirror) withoutLitter(ctx context.Context, tree string, opts CommitOptions) (string, error) {
+	lacking, litter := map[string]int{}, map[string]entry{}
+	for _, parent := range opts.Parents {
+		changes, err := m.changes(ctx, parent, tree)
+		if err != nil {
+			return "", err
+		}
+		for _, c := range changes {
+			if c.Old != (entry{}) || !opts.IsLitter(c.Path) {
+				continue
+			}
+			if lacking[c.Path]++; lacking[c.Path] == len(opts.Parents) {
+				litter[c.Path] = entry{}
+			}
+		}
+	}
+	if len(litter) == 0 {
+		return tree, nil
+	}
+	return m.treeWith(ctx, tree, litter)
 }
 
 func (m *Mirror) commitTree(ctx context.Context, tree string, opts CommitOptions) (string, error) {

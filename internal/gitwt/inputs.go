@@ -3,10 +3,8 @@ package gitwt
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,24 +35,57 @@ func (t *Tree) readSinceWatched(ctx context.Context) (map[string]bool, error) {
 			read[name] = true
 		}
 	}
-	wholly := map[string]bool{}
-	for name := range entries {
-		if soFar, seen := wholly[siblings(name)]; path.Dir(name) != "." { // at the top, files are read by name
-			wholly[siblings(name)] = read[name] && (soFar || !seen)
-		}
-	}
-	maps.Copy(read, wholly)
 	return read, cmp.Or(err, t.refreshIndex(ctx))
 }
 
-// siblings is the pattern for the files of one kind in one directory. A setup that
-// has read them all, such as migrations, would read a new one too.
-func siblings(name string) string { return path.Dir(name) + "/*" + path.Ext(name) }
+// Staleness says what a change does to the products of setup.
+type Staleness int
 
-// SetupDependsOn reports whether setup has read or written one of these files, or is likely to read it.
-func (t *Tree) SetupDependsOn(paths []string) bool {
-	read, written := t.state.Setup.Inputs, t.setupChanges()
-	return slices.ContainsFunc(paths, func(name string) bool { return read[name] || read[siblings(name)] || written[name] })
+// From the least work to the most.
+const (
+	Fresh    Staleness = iota
+	Outdated           // running setup again brings them up to date
+	Orphaned           // a file that they were made from is gone, which a build that goes by times does not notice
+)
+
+// SetupAfter weighs the change between two commits or trees against what setup has read and written.
+// A manifest always counts, and is read by its name, so it says nothing of the files beside it.
+func (t *Tree) SetupAfter(ctx context.Context, from, to string, isManifest func(string) bool) (Staleness, error) {
+	changes, err := t.mirror.changes(ctx, from, to)
+	if err != nil || len(changes) == 0 {
+		return Fresh, err
+	}
+	entries, err := t.mirror.entries(ctx, from)
+	read, written, kindRead := t.state.Setup.Inputs, t.setupChanges(), map[fileKind]bool{}
+	for name, e := range entries {
+		// At the top, files without an extension have nothing in common.
+		if kind := (fileKind{path.Dir(name), path.Ext(name)}); e.isBlob() && e.Mode != modeSymlink && !isManifest(name) && kind != (fileKind{dir: "."}) {
+			kindRead[kind] = kindRead[kind] || read[name]
+		}
+	}
+	found := Fresh
+	for _, c := range changes {
+		switch {
+		case c.New == entry{} && read[c.Path]:
+			return Orphaned, err
+		case read[c.Path], written[c.Path], isManifest(c.Path), c.Old == entry{} && wouldBeRead(c.Path, kindRead):
+			found = Outdated
+		}
+	}
+	return found, err
+}
+
+// fileKind is the files of one extension in one directory.
+type fileKind struct{ dir, extension string }
+
+// wouldBeRead guesses about a new file from the nearest files of its kind, as sources and migrations are found by a pattern.
+func wouldBeRead(name string, kindRead map[fileKind]bool) bool {
+	for _, dir := range append(parents(name), ".") {
+		if read, exists := kindRead[fileKind{dir, path.Ext(name)}]; exists {
+			return read
+		}
+	}
+	return false
 }
 
 // setupChanges holds the paths that setup has written, and that are not ignored.

@@ -113,8 +113,10 @@ func (m *Mirror) download(ctx context.Context, p Pointer, object lfsObject) erro
 	whole, err := p.describes(io.TeeReader(body, file))
 	if _, onDisk := errors.AsType[*os.PathError](errors.Join(err, file.Close())); onDisk {
 		return fileError("store an LFS file", cmp.Or(err, ErrDiskFull))
-	} else if !whole {
+	} else if err != nil {
 		return ErrUnavailable
+	} else if !whole { // it came to its end, so waiting would bring the same
+		return fmt.Errorf("%w: Git LFS holds other content for %s", ErrNoFile, p.Path)
 	}
 	return fileError("store an LFS file", os.Rename(file.Name(), m.largeFile(p)))
 }
@@ -137,7 +139,9 @@ func askLFS(ctx context.Context, method, url string, header map[string]string, b
 	}
 	response.Body.Close()
 	kind := ErrAccess
-	if response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests {
+	// Git LFS answers 501, 507 and 509 for what lasts, such as a spent quota.
+	passing := []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	if slices.Contains(passing, response.StatusCode) || response.Header.Get("Retry-After") != "" || response.Header.Get("X-Ratelimit-Remaining") == "0" {
 		kind = ErrUnavailable
 	}
 	return nil, fmt.Errorf("%w (Git LFS: %s)", kind, response.Status)

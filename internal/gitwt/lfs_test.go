@@ -52,7 +52,7 @@ func TestLFSFilesStandInForTheirPointers(t *testing.T) {
 
 	for _, wrong := range []string{"large x", "large", "large b and more"} {
 		o.serveLFS(map[string]string{oidOf("large a"): "large a", oidOf("large b"): wrong})
-		o.is(mirror.FetchLFS(ctx, o.remote, pointers), ErrUnavailable)
+		o.is(mirror.FetchLFS(ctx, o.remote, pointers), ErrNoFile)
 		stored, err := os.ReadDir(mirror.largeDir())
 		o.ok(err)
 		equal(t, "stored files", len(stored), 1)

@@ -140,3 +140,12 @@ func (m *Mirror) ReadDir(ctx context.Context, sha, dir string) ([]DirEntry, erro
 	}
 	return entries, nil
 }
+
+// Describe names a commit after its nearest tag, as a build that takes its version from tags does.
+func (m *Mirror) Describe(ctx context.Context, sha string) (string, error) {
+	if err := checkSHAs(sha); err != nil {
+		return "", err
+	}
+	// An abbreviation would grow with the mirror.
+	return trimmed(m.git(ctx, "describe", "--tags", "--always", "--abbrev=0", sha))
+}

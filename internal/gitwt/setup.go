@@ -24,7 +24,7 @@ type setupProducts struct {
 	// ignored, empty or repositories.
 	Unstaged map[string]bool
 	Ended    time.Time
-	Inputs   map[string]bool // the tracked files that setup has read, by path and as siblings
+	Inputs   map[string]bool // the tracked files that setup has read
 }
 
 // IsSetUp reports whether MarkSetUp was called since the tree was built.

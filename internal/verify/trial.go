@@ -79,7 +79,7 @@ func (v *Verifier) try(ctx context.Context, plan workspace.Plan, a attempt) (t t
 			if a.setUpAgain {
 				return nil
 			}
-			if t.brokeSetup, err = v.setupRepeats(ctx, plan, *t.again.Failed); err != nil || t.brokeSetup {
+			if t.brokeSetup, err = v.setupRepeats(ctx, plan, t.again); err != nil || t.brokeSetup {
 				return err
 			}
 		}
@@ -108,14 +108,14 @@ func (t *trial) runChecks(ctx context.Context, space *workspace.Space, a attempt
 	return err
 }
 
-// setupRepeats reports whether setup can run a second time on the base, without secrets. If
-// so, its failure on a commit lies with that commit.
-func (v *Verifier) setupRepeats(ctx context.Context, plan workspace.Plan, failed workspace.Outcome) (repeats bool, err error) {
-	if len(failed.UnreachableHosts) > 0 {
+// setupRepeats reports whether setup can run a second time on the base, in the same way and
+// without secrets. If so, its failure on a commit lies with that commit.
+func (v *Verifier) setupRepeats(ctx context.Context, plan workspace.Plan, onCommit workspace.Again) (repeats bool, err error) {
+	if len(onCommit.Failed.UnreachableHosts) > 0 {
 		return false, nil
 	}
 	err = v.inFreshTree(ctx, planFor(plan, workspace.Setup), func(space *workspace.Space) error {
-		again, err := space.Prepare(ctx, workspace.Want{SHA: plan.Base, SetUpAgain: true})
+		again, err := space.Prepare(ctx, workspace.Want{SHA: plan.Base, SetUpAgain: true, FromNothing: onCommit.FromNothing})
 		repeats = again.Failed == nil
 		return err
 	})

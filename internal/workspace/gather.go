@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/inspect"
 	"github.com/atelier-works/factory/internal/work"
@@ -18,7 +19,8 @@ const (
 	maxNesting      = 5
 	maxOmissions    = 10
 	submoduleAbsent = "submodule_left_out"
-	lfsAbsent       = "lfs_left_out"
+	lfsUnnamed      = "lfs_left_out"
+	lfsAbsent       = "lfs_not_fetched"
 )
 
 // gatherer fetches what one commit points to outside itself.
@@ -50,7 +52,8 @@ func (s *Spaces) LeftOut(ctx context.Context, plan Plan) ([]work.Reason, error) 
 	return leftOut, err
 }
 
-// gather fetches the submodules and LFS files of a commit or tree. What cannot be had is no error.
+// gather fetches the submodules and LFS files of a commit or tree. What cannot be had
+// is no error, unless GitHub is only out of reach for now.
 func (s *Spaces) gather(ctx context.Context, plan Plan, sha string) (gitwt.Filling, []work.Reason, error) {
 	g, repo := &gatherer{Spaces: s, plan: plan}, plan.Item.Repo
 	filling, err := g.fill(ctx, holder{
@@ -106,13 +109,19 @@ func (g *gatherer) fetchSubmodule(ctx context.Context, parent holder, sub gitwt.
 	remote := func(ctx context.Context) (gitwt.Remote, error) { return g.remoteAt(ctx, from) }
 	sub.Mirror = g.Git.Submodule(g.plan.Item.Repo.ID, sub.URL, from.private)
 	if has, err := sub.Mirror.Has(ctx, sub.SHA); err != nil || !has {
-		err = g.unlessShunned(sub.URL, func() error {
+		fetch := func() error {
+			defer g.trimmed.Store(false)
 			way, err := remote(ctx)
 			if err != nil {
 				return err
 			}
 			return sub.Mirror.FetchCommit(ctx, way, sub.SHA)
-		})
+		}
+		if from.repo != "" {
+			err = fetch()
+		} else {
+			err = g.unlessShunned(sub.URL, fetch)
+		}
 		if err != nil {
 			return sub, g.explain(ctx, from, err)
 		}
@@ -127,14 +136,14 @@ func (g *gatherer) fetchSubmodule(ctx context.Context, parent holder, sub gitwt.
 
 // fetchLarge returns the LFS files that the settings name and that could be fetched.
 func (g *gatherer) fetchLarge(ctx context.Context, h holder, pointers []gitwt.Pointer) (held []gitwt.Pointer, err error) {
-	leaveOut := func(pointers []gitwt.Pointer, why, remedy string) {
+	leaveOut := func(pointers []gitwt.Pointer, code, why, remedy string) {
 		var paths []string
 		for _, p := range pointers {
 			paths = append(paths, path.Join(h.dir, p.Path))
 		}
 		if len(paths) > 0 {
 			g.leftOut = append(g.leftOut, work.Reason{
-				Code: lfsAbsent, Message: fmt.Sprintf("These Git LFS files are only pointers, because %s: %s.", why, work.NamesOf(paths)), Next: remedy,
+				Code: code, Message: fmt.Sprintf("These Git LFS files are only pointers, because %s: %s.", why, work.NamesOf(paths)), Next: remedy,
 			})
 		}
 	}
@@ -149,26 +158,24 @@ func (g *gatherer) fetchLarge(ctx context.Context, h holder, pointers []gitwt.Po
 			wanted, g.largeBytes = append(wanted, p), g.largeBytes+p.Size
 		}
 	}
-	leaveOut(unnamed, "`lfs` does not name them", "List them there if the checks need them.")
-	leaveOut(tooLarge, "they exceed `sandbox.cache_size`", "Raise that, or name fewer in `lfs`.")
+	leaveOut(unnamed, lfsUnnamed, "`lfs` does not name them", "List them there if the checks need them.")
+	leaveOut(tooLarge, lfsAbsent, "they exceed `sandbox.cache_size`", "Raise that, or name fewer in `lfs`.")
 	if h.remote == nil {
-		leaveOut(wanted, "factory fetches them only from GitHub", "")
+		leaveOut(wanted, lfsAbsent, "factory fetches them only from GitHub", "")
 		return nil, nil
 	}
 	if missing := h.mirror.LacksLFS(wanted); len(missing) > 0 {
-		err = g.unlessShunned(h.address+"/info/lfs", func() error {
-			remote, err := h.remote(ctx)
-			if err != nil {
-				return err
-			}
-			return h.mirror.FetchLFS(ctx, remote, missing)
-		})
+		defer g.trimmed.Store(false)
+		var remote gitwt.Remote
+		if remote, err = h.remote(ctx); err == nil {
+			err = h.mirror.FetchLFS(ctx, remote, missing)
+		}
 	}
-	if isOurs(ctx, err) {
+	if isOurs(ctx, err) || passes(err) {
 		return nil, err
 	}
 	missing, absent := h.mirror.LacksLFS(wanted), map[gitwt.Pointer]bool{}
-	leaveOut(missing, "GitHub did not hand them out", "See whether `git lfs pull` gets them from there, and whether the LFS quota is spent.")
+	leaveOut(missing, lfsAbsent, "GitHub did not hand them out", "See whether `git lfs pull` gets them from there, and whether the LFS quota is spent.")
 	for _, p := range missing {
 		absent[p] = true
 	}
@@ -180,7 +187,19 @@ func isOurs(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || errors.Is(err, gitwt.ErrDiskFull))
 }
 
-// unlessShunned keeps an address that hangs from holding up every tree: after a
+// passes reports whether an error from GitHub is one that all work waits out.
+func passes(err error) bool {
+	_, limited := errors.AsType[*github.RateLimitError](err)
+	return limited || github.Unavailable(err) || errors.Is(err, gitwt.ErrUnavailable) || errors.Is(err, github.ErrTokenRefused)
+}
+
+// Incomplete reports whether a tree lacks something that its checks may need.
+// LFS files that the settings do not name are left out by the repository's own choice.
+func Incomplete(leftOut []work.Reason) bool {
+	return slices.ContainsFunc(leftOut, func(reason work.Reason) bool { return reason.Code != lfsUnnamed })
+}
+
+// unlessShunned keeps another server that hangs from holding up every tree: after a
 // failure it is left alone for ten times as long as the failure took.
 func (s *Spaces) unlessShunned(address string, fetch func() error) error {
 	s.mu.Lock()

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -8,7 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/sandbox"
 	sim "github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/github/githubtest"
@@ -114,4 +117,56 @@ func TestOnlyNamedLFSFilesAreFetched(t *testing.T) {
 	f.shows(plan, base, "data/a.bin", "named", notes...)
 	f.shows(plan, base, "video.bin", unnamed, notes...)
 	equal(t, "downloads", len(f.github.Requests(sim.RouteLFSDownload)), 1)
+}
+
+// filled is a repository with a submodule and an LFS file, neither of which has been fetched.
+func filled(t *testing.T) (*fixture, Plan) {
+	t.Helper()
+	f := newFixture(t, sandbox.Options{}, nil)
+	lib := f.github.AddRepo("acme/lib", sim.RepoOptions{Anonymous: true, Files: sim.Files{"a": "lib"}})
+	files := linking("../lib", lib.Head("main"))
+	files[".gitattributes"], files["a.bin"] = "*.bin filter=lfs", f.repo.StoreLFS("large")
+	f.commit("main", files)
+	f.settings.LFS = []string{"*.bin"}
+	return f, f.plan(1)
+}
+
+func TestAnOutageOfGitHubLeavesNothingOut(t *testing.T) {
+	t.Parallel()
+	f, plan := filled(t)
+	f.github.Once(sim.RouteLFSBatch, sim.Fault{Status: 509}) // a spent quota, which waiting does not mend
+	f.github.Once(sim.RouteGitRefs, sim.Fault{Status: http.StatusTooManyRequests})
+	leftOut, err := f.LeftOut(t.Context(), plan)
+	equal(t, "a limit on git is a wait", errors.Is(err, gitwt.ErrUnavailable), true)
+	equal(t, "a spent quota leaves the clone incomplete", Incomplete(leftOut), true)
+	for route, fault := range map[string]sim.Fault{
+		sim.RouteLFSBatch: sim.PrimaryLimit(time.Now().Add(time.Hour)), sim.RouteLFSDownload: {Status: http.StatusBadGateway},
+	} {
+		f.github.Once(route, fault)
+		if leftOut, err := f.LeftOut(t.Context(), plan); !errors.Is(err, gitwt.ErrUnavailable) {
+			t.Errorf("a fault at %s gives %v, and leaves out %v", route, err, leftOut)
+		}
+	}
+	f.shows(plan, plan.Base, "lib/a", "lib")
+}
+
+func TestSubmodulesAndLFSFilesAreTrimmedOnceNoTreeNeedsThem(t *testing.T) {
+	t.Parallel()
+	f, plan := filled(t)
+	space := f.atBase(plan)
+	f.prints(space, "cat lib/a a.bin", "liblarge")
+	keptWithNoRoom := func() (kept []bool) {
+		room := f.Config().Sandbox.CacheSize
+		f.Config().Sandbox.CacheSize = 0
+		f.ok(f.Trim(t.Context()))
+		f.Config().Sandbox.CacheSize = room
+		for _, dir := range space.Mirror().FillingDirs() {
+			kept = append(kept, exists(dir))
+		}
+		return kept
+	}
+	equal(t, "beside a tree", keptWithNoRoom(), []bool{true, true})
+	f.ok(space.Discard())
+	equal(t, "without one", keptWithNoRoom(), []bool{false, false})
+	f.prints(f.atBase(plan), "cat lib/a a.bin", "liblarge")
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
+	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/inspect"
 )
 
@@ -17,11 +17,13 @@ type Want struct {
 	Reuse bool
 	// SetUpAgain runs setup on SHA even if nothing that it depends on has changed.
 	SetUpAgain bool
+	// FromNothing does so in a bare clone, without what setup made of the base.
+	FromNothing bool
 }
 
 // Again is what came of running setup on a commit's own code, which it does without secrets.
 type Again struct {
-	Ran bool
+	Ran, FromNothing bool
 	// Failed is the command that failed, if one did. The tree is then as if setup had not run again.
 	Failed *Outcome
 }
@@ -44,24 +46,49 @@ func (s *Space) Prepare(ctx context.Context, want Want) (Again, error) {
 			return Again{}, err
 		}
 	}
+	if s.hasSetup() && (want.FromNothing || s.gainsNothingFromBase(recipe, want)) {
+		return s.setUpAgain(ctx, recipe, want.SHA, content, true)
+	}
 	if err := s.startFrom(ctx, recipe, want.SHA, content); err != nil || !s.hasSetup() {
 		return Again{}, err
 	}
-	changed, err := s.Mirror().Changed(ctx, s.plan.Base, cmp.Or(content, want.SHA))
-	if err != nil || !want.SetUpAgain && !slices.ContainsFunc(changed, inspect.IsManifest) && !s.Tree.SetupDependsOn(changed) {
+	staleness, err := s.Tree.SetupAfter(ctx, s.plan.Base, cmp.Or(content, want.SHA), inspect.IsManifest)
+	if err != nil || !want.SetUpAgain && staleness == gitwt.Fresh {
 		return Again{}, err
 	}
+	return s.setUpAgain(ctx, recipe, want.SHA, content, staleness == gitwt.Orphaned)
+}
+
+// gainsNothingFromBase reports whether setup would have to run here for the base, and can as well run on the commit.
+func (s *Space) gainsNothingFromBase(recipe Recipe, want Want) bool {
+	if want.SHA == s.plan.Base || len(s.plan.Source.Settings.SetupSecrets) > 0 || !s.spaces.isBound(recipe) {
+		return false
+	}
+	_, ready := s.sealedAs(recipe)
+	return !ready
+}
+
+// setUpAgain runs setup on a commit, which the tree has to show already unless it is made from nothing.
+func (s *Space) setUpAgain(ctx context.Context, recipe Recipe, sha, content string, fromNothing bool) (again Again, err error) {
 	if err := s.note(setupFile, ""); err != nil { // or a crash would leave half a setup to be reused
-		return Again{}, err
+		return again, err
 	}
-	failed, err := s.runSetup(ctx, nil)
-	switch {
+	if fromNothing {
+		if err := s.wipe(); err != nil {
+			return again, err
+		}
+		if err := s.checkOut(ctx, sha, content); err != nil {
+			return again, err
+		}
+	}
+	again = Again{Ran: true, FromNothing: fromNothing}
+	switch again.Failed, err = s.runSetup(ctx, nil); {
 	case err != nil:
 		return Again{}, err
-	case failed != nil: // it may have removed what it was to replace
-		return Again{Ran: true, Failed: failed}, s.startFrom(ctx, recipe, want.SHA, content)
+	case again.Failed != nil: // it may have removed what it was to replace
+		return again, s.startFrom(ctx, recipe, sha, content)
 	}
-	return Again{Ran: true}, s.note(setupFile, string(recipe))
+	return again, s.note(setupFile, string(recipe))
 }
 
 func (s *Space) contentOf(ctx context.Context, want Want) (string, error) {

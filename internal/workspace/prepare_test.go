@@ -159,3 +159,45 @@ func TestOnlyTheBaseWritesToTheSharedCache(t *testing.T) {
 	f.prints(f.atBase(foreign), `echo foreign >> "$GOCACHE"; cat "$GOCACHE"`, "setup\nforeign")
 	f.prints(f.atBase(plan), `cat "$GOCACHE"`, map[bool]string{true: "setup", false: "setup\nchange"}[f.Sandbox.LayersCaches()])
 }
+
+func TestWhatWasBuiltFromADeletedFileDoesNotStay(t *testing.T) {
+	t.Parallel()
+	// A submodule counts as read even where times of access are not kept.
+	f := newFixture(t, sandbox.Options{}, sim.Files{".gitignore": "built", "code": "1"})
+	lib := f.github.AddRepo("acme/lib", sim.RepoOptions{Anonymous: true, Files: sim.Files{"a": "lib"}})
+	f.commit("main", linking("../lib", lib.Head("main")))
+	f.settings.Setup = []string{"test -e built || ls > built; xargs < built"}
+	plan := f.plan(1)
+	_, again := f.prepare(plan, Want{SHA: f.commit("topic", sim.Files{"lib": sim.Deleted})})
+	equal(t, "from nothing", again.FromNothing, true)
+	f.setupPrinted("built code lib", "built code")
+
+	f.commit("main", sim.Files{"lib": sim.Deleted})
+	f.ok(f.Prepared(t.Context(), f.plan(1)))
+	f.setupPrinted("built code")
+}
+
+func TestANewTagRenewsThePreparedTree(t *testing.T) {
+	t.Parallel()
+	f := installing(t, sandbox.Bubblewrap)
+	f.settings.Setup = []string{"git describe --tags"}
+	f.repo.Tag("v1", "main")
+	base := f.commit("main", sim.Files{"code": "newer"})
+	f.ok(f.Prepared(t.Context(), f.plan(1)))
+	f.commit("topic", sim.Files{"code": "elsewhere"})
+	f.repo.Tag("unrelated", "topic")
+	f.ok(f.Prepared(t.Context(), f.plan(2)))
+	f.repo.Tag("v2", "main")
+	f.ok(f.Prepared(t.Context(), f.plan(3)))
+	f.setupPrinted("v1-1-g"+base[:7], "v2")
+}
+
+func TestATreeThatCannotBeCopiedIsSetUpOnceForACommit(t *testing.T) {
+	t.Parallel()
+	f := installing(t, sandbox.Landlock)
+	f.settings.Setup = []string{"pwd > deps; cat package.json"}
+	plan := f.plan(1)
+	f.ok(f.Prepared(t.Context(), plan))
+	f.prepare(plan, Want{SHA: f.commit("topic", sim.Files{"package.json": "2"})})
+	f.setupPrinted("1", "2")
+}

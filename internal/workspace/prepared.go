@@ -12,11 +12,13 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/inspect"
 )
 
 const preparedPrefix = "prepared-"
 
-// Recipe names a prepared tree: a repository, its settings and a commit. It is also
+// Recipe names a prepared tree: a repository, its settings, a commit and its tag. It is also
 // the name of the workspace that holds that tree, in which no agent or check ever runs.
 type Recipe string
 
@@ -26,6 +28,10 @@ func (s *Spaces) Recipe(ctx context.Context, plan Plan) (Recipe, error) {
 		return "", err
 	}
 	_, leftOut, err := s.gather(ctx, plan, plan.Base)
+	var tag string
+	if err == nil && s.hasSetup(plan) {
+		tag, err = s.Git.Mirror(plan.Item.Repo.ID).Describe(ctx, plan.Base)
+	}
 	settings, owner := plan.Source.Settings, 0
 	if plan.Foreign {
 		owner = plan.Item.Number
@@ -33,7 +39,7 @@ func (s *Spaces) Recipe(ctx context.Context, plan Plan) (Recipe, error) {
 	digest := func(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 	lineage := fmt.Sprintf("%d %q %q %q %q", owner, s.Sandbox.Mode(), plan.Item.Repo.Name, settings.Env,
 		[][]string{settings.Setup, settings.Services, settings.SetupSecrets, settings.LFS, settings.PrivateSubmodules})
-	return Recipe(fmt.Sprintf("%s%d-%s-%s", preparedPrefix, plan.Item.Repo.ID, digest(lineage), digest(fmt.Sprint(plan.Base, leftOut)))), err
+	return Recipe(fmt.Sprintf("%s%d-%s-%s", preparedPrefix, plan.Item.Repo.ID, digest(lineage), digest(fmt.Sprint(plan.Base, tag, leftOut)))), err
 }
 
 // lineage is the start of the recipes that differ only in their commit.
@@ -106,7 +112,7 @@ func (s *Space) build(ctx context.Context, recipe Recipe) (portable bool, err er
 	if err := dirs.Remove(s.file(sealFile)); err != nil {
 		return false, err
 	}
-	if !s.copyPredecessor(ctx, recipe) || s.setUpAsItIs(ctx) != nil {
+	if !s.copyPredecessor(ctx, recipe) || !s.canCatchUp(ctx) || s.setUpAsItIs(ctx) != nil {
 		if err := s.SetUp(ctx); err != nil {
 			return false, err
 		}
@@ -154,6 +160,22 @@ func (s *Spaces) takeWhileSealed(ctx context.Context, name string) bool {
 		}
 	}
 	return false
+}
+
+// canCatchUp reports whether running setup on the copy of an older tree gives what it would from nothing.
+func (s *Space) canCatchUp(ctx context.Context) bool {
+	older, err := s.Mirror().Open(ctx, s.name)
+	if err != nil {
+		return false
+	}
+	staleness, err := older.SetupAfter(ctx, older.Head(), s.plan.Base, inspect.IsManifest)
+	return err == nil && staleness != gitwt.Orphaned
+}
+
+// isBound reports whether a recipe is known to make a tree of which no copy would work.
+func (s *Spaces) isBound(recipe Recipe) bool {
+	found, ok := s.space(string(recipe), Plan{}).readSeal()
+	return ok && !found.Portable
 }
 
 func (s *Space) copyFrom(ctx context.Context, original *Space) error {

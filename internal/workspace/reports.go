@@ -54,8 +54,22 @@ func (o *Outcome) readReports(dir string, globs []string, began time.Time) {
 		return nil
 	})
 	if messages != "" {
-		o.Excerpt = strings.TrimSpace(work.Shorten(messages, maxReportExcerpt) + "\n" + o.Excerpt)
+		o.Excerpt = withNewLines(strings.TrimSpace(work.Shorten(messages, maxReportExcerpt)), o.Excerpt)
 	}
+}
+
+// withNewLines adds those lines of more that text lacks, since most runners print what they also report.
+func withNewLines(text, more string) string {
+	lines, known := strings.Split(text, "\n"), map[string]bool{"": true}
+	for _, line := range lines {
+		known[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.SplitSeq(more, "\n") {
+		if !known[strings.TrimSpace(line)] {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // isReport takes only the XML files of a directory, since runners put logs beside them.

@@ -11,6 +11,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/inspect"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -109,6 +110,14 @@ func (s *Space) Reopen(ctx context.Context, task string) (bool, error) {
 		return false, err
 	}
 	return true, s.Tree.KeepClone(ctx, s.clone())
+}
+
+// Commit records the tree's files, without the test reports that running the checks has left among them.
+func (s *Space) Commit(ctx context.Context, opts gitwt.CommitOptions) (gitwt.Commit, error) {
+	if globs := s.plan.Source.Settings.TestReports; len(globs) > 0 {
+		opts.IsLitter = func(name string) bool { return inspect.Matches(globs, name) }
+	}
+	return s.Tree.Commit(ctx, opts)
 }
 
 // Ignored lists the files that were left in the tree, and that no commit holds because they are ignored.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
@@ -16,13 +15,14 @@ const discarded = ".old"
 
 // holding is something that counts against sandbox.cache_size.
 type holding struct {
-	workspace string // empty for a repository's package cache
+	workspace string // empty for what a repository's trees share
+	fillings  bool   // that is its submodules and LFS files, and not its package cache
 	repoID    int64
 	bytes     int64
 	used      time.Time
 }
 
-// Trim keeps prepared trees, their waiting copies and the package caches within
+// Trim keeps prepared trees, their waiting copies, package caches, submodules and LFS files within
 // sandbox.cache_size. What was used longest ago goes first, and nothing that is in use.
 func (s *Spaces) Trim(context.Context) error {
 	if s.trimmed.Swap(true) {
@@ -41,9 +41,13 @@ func (s *Spaces) Trim(context.Context) error {
 		}
 		var gone bool
 		var removeErr error
-		if h.workspace != "" {
+		switch {
+		case h.workspace != "":
 			gone, removeErr = s.ifIdle(h.workspace, (*Space).wipeIfSealed)
-		} else if !needed[h.repoID] {
+		case needed[h.repoID]:
+		case h.fillings:
+			gone, removeErr = s.removeFillings(h.repoID)
+		default:
 			gone, removeErr = s.removeCache(h.repoID)
 		}
 		if err = errors.Join(err, removeErr); gone {
@@ -68,12 +72,15 @@ func (s *Spaces) holdings() ([]holding, error) {
 			lastUse[tree.RepoID] = tree.used
 		}
 	}
-	caches, err := os.ReadDir(s.CacheDir)
-	for _, cache := range caches {
-		id, nameErr := strconv.ParseInt(cache.Name(), 10, 64)
-		if info, err := cache.Info(); err == nil && nameErr == nil {
-			used := slices.MaxFunc([]time.Time{info.ModTime(), lastUse[id]}, time.Time.Compare)
+	repos, err := s.repositoriesOnDisk()
+	for _, id := range repos {
+		used := lastUse[id]
+		if info, err := os.Stat(s.cacheOf(id)); err == nil {
+			used = slices.MaxFunc([]time.Time{info.ModTime(), used}, time.Time.Compare)
 			all = append(all, holding{repoID: id, bytes: dirs.Measure(s.cacheOf(id)).Bytes, used: used})
+		}
+		if bytes := dirs.Measure(s.Git.Mirror(id).FillingDirs()...).Bytes; bytes > 0 {
+			all = append(all, holding{repoID: id, fillings: true, bytes: bytes, used: used})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b holding) int { return a.used.Compare(b.used) })
@@ -97,18 +104,38 @@ func (s *Spaces) removeCache(repoID int64) (bool, error) {
 	if err := dirs.Remove(cache + discarded); err != nil {
 		return false, err
 	}
-	// Deleting takes a while, and a command that starts meanwhile must not find half a cache.
-	s.mu.Lock()
-	for _, tenant := range s.busy {
-		if tenant.repoID == repoID {
-			s.mu.Unlock()
-			return false, nil
-		}
-	}
-	err := os.Rename(cache, cache+discarded)
-	s.mu.Unlock()
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
+	idle, err := s.ifRepositoryIdle(repoID, func() error { return os.Rename(cache, cache+discarded) })
+	if !idle || err != nil && !errors.Is(err, os.ErrNotExist) {
 		return false, err
 	}
 	return true, dirs.Remove(cache + discarded)
+}
+
+// removeFillings does the same for a repository's submodules and LFS files.
+func (s *Spaces) removeFillings(repoID int64) (bool, error) {
+	mirror, detached := s.Git.Mirror(repoID), ""
+	_, err := s.ifRepositoryIdle(repoID, func() error {
+		lends, err := mirror.LendsSubmodules() // as to a tree that waits for its next round
+		if err == nil && !lends {
+			detached, err = mirror.DetachFillings()
+		}
+		return err
+	})
+	if detached == "" {
+		return false, err
+	}
+	return err == nil, errors.Join(err, dirs.Remove(detached))
+}
+
+// ifRepositoryIdle keeps every workspace from being entered meanwhile. It is for moving
+// things aside: deleting takes a while, and a command must not find half a cache.
+func (s *Spaces) ifRepositoryIdle(repoID int64, do func() error) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, tenant := range s.busy {
+		if tenant.repoID == repoID {
+			return false, nil
+		}
+	}
+	return true, do()
 }

@@ -160,7 +160,7 @@ func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress
 	// Something left in the tree, such as a FIFO, could make git wait for ever.
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
-	p, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return space.Tree.Commit(ctx, opts) })
+	p, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return space.Commit(ctx, opts) })
 	if len(faults) > 0 {
 		p.Faulty, p.Feedback = true, "The change was refused at inspection:\n"+bullets(faults)
 	}
