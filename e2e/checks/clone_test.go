@@ -65,7 +65,9 @@ lfs: [data/]`,
 	j := label(w.Serve())
 	it := j.approve(work.PROpen)
 
-	rig.Equal(t, "the verdict", it.Verdict.Result, work.CheckPassed)
+	rig.Equal(t, "the verdict", fmt.Sprint(it.Verdict.Result, " ", it.Verdict.Checks[0].Obstacle.Code), "unverified incomplete_clone")
+	rig.Equal(t, "what the approver learns", it.Baseline.Result, work.CheckUnverified)
+	rig.Contains(t, "the prompt", j.round(1, 1), "must pass with it")
 	rig.Equal(t, "files in the change", strings.Count(j.Run("diff", w.Ref(j.issue.Number)), "diff --git"), 1)
 	for where, text := range map[string]string{"the prompt": j.round(1, 1), "the description": j.description(), "doctor": j.Try("doctor").Stdout} {
 		rig.Contains(t, where, work.Line(text), "`unlisted` is empty", "`local` is empty, because its address is a local path",

@@ -72,6 +72,17 @@ func TestOutputThatDiffersIsShownOnce(t *testing.T) {
 	rig.Contains(t, "the second round", j.round(2, 2), "fails with and without your change", "extra.sh")
 	rig.Equal(t, "the verdict", fmt.Sprint(it.Verdict.Result, " ", it.Verdict.Checks[0].Obstacle.Code), "unverified red_on_base")
 	rig.Lacks(t, "the description", j.description(), "✅")
+	rig.Contains(t, "the description", j.description(), "fails differently with the change", "+ extra.sh")
+	rig.Contains(t, "the command line", j.Run("show", w.Ref(j.issue.Number)), "+ extra.sh")
+}
+
+func TestAnOldFailureThatChangesIsShownOnce(t *testing.T) {
+	t.Parallel()
+	const report = `printf 'not ok 1 - old\n# got %s\n1..1\n' "$(cat answer)"; exit 1`
+	j, it := implement(t, project("checks: [sh report]", github.Files{"report": report, "answer": "bad"}), "echo worse > answer")
+	rig.Contains(t, "the second round", j.round(2, 2), "fails with and without your change", "+ # got worse")
+	rig.Equal(t, "the verdict", it.Verdict.Result, work.CheckPassed)
+	rig.Contains(t, "the description", j.description(), "1 of them fails differently: `old`", "+ # got worse", "after its failing tests was not run")
 }
 
 func TestARegistryThatGoesDownIsNotTheAgentsFault(t *testing.T) {

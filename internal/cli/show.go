@@ -42,7 +42,7 @@ func detailText(it view.ItemDetail) string {
 		return []string{e.At.Local().Format("Jan 02 15:04:05"), string(e.To), work.Shorten(e.Message, 100)}
 	}))
 	section("Claude", table("", it.Runs, runRow))
-	section("Commands", checksText(it.Checks))
+	section("Commands", checksText(it.CheckRuns()))
 	if len(it.RefusedHosts) > 0 {
 		section("Hosts that the sandbox refused", strings.Join(it.RefusedHosts, ", ")+"\nList one under sandbox.allow_hosts to let it through.")
 	}

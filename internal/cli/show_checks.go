@@ -9,16 +9,20 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// checksText lists the commands, and how those failed whose latest run did.
-func checksText(checks []view.Check) string {
-	parts := []string{table("", checks, func(check view.Check) []string {
-		verdict := map[bool]string{true: "passed", false: "failed"}[check.Passed]
-		return []string{check.Where(), verdict, fmt.Sprintf("%.7s", check.SHA), work.Shorten(check.Command, 80)}
+// checksText lists the latest run of each command, and the failures that explain where the item stands.
+func checksText(all []view.CheckRun) string {
+	runs := slices.DeleteFunc(slices.Clone(all), func(run view.CheckRun) bool { return run.Superseded })
+	slices.Reverse(runs)
+	parts := []string{table("", runs, func(run view.CheckRun) []string {
+		verdict := map[bool]string{true: "passed", false: "failed"}[run.Passed]
+		return []string{run.Where(), verdict, fmt.Sprintf("%.7s", run.SHA), work.Shorten(run.Command, 80)}
 	})}
-	for i, check := range checks {
-		again := slices.ContainsFunc(checks[i+1:], func(later view.Check) bool { return later.Command == check.Command && later.Purpose != "proof" })
-		if !check.Passed && !again && check.Purpose != "proof" {
-			parts = append(parts, failureText(check))
+	if earlier := len(all) - len(runs); earlier > 0 {
+		parts[0] += fmt.Sprintf("and %s, which --json lists\n", work.Count(earlier, "earlier run", "earlier runs"))
+	}
+	for _, run := range runs {
+		if run.Telling {
+			parts = append(parts, failureText(run.Check))
 		}
 	}
 	return strings.Join(parts, "\n")
@@ -45,7 +49,9 @@ func verdictText(verdict work.Verdict) string {
 		lines = append(lines, "The setup command "+verdict.Setup.Sentence())
 	}
 	for _, check := range verdict.Checks {
-		lines = append(lines, check.Sentence())
+		if lines = append(lines, check.Sentence()); check.Difference != "" {
+			lines = append(lines, strings.TrimRight(indent(check.DifferenceStart()), "\n"))
+		}
 	}
 	return strings.TrimSpace(strings.Join(slices.Concat(lines, verdict.Remarks(), []string{verdict.Proof.Sentence()}), "\n"))
 }

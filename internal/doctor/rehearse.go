@@ -71,7 +71,8 @@ func (e *exam) verdictOn(outcome workspace.Outcome) Verdict {
 	} else if outcome.Purpose != workspace.Setup && judged.Result == work.CheckUnverified {
 		verdict = failed(name+" failed, so changes will be unverified. "+judged.Obstacle.Message, judged.Obstacle.Next)
 	} else if outcome.Purpose != workspace.Setup {
-		verdict = failed(failure.Sentence()+" Its other tests still guard a change.", "mend those tests on the base branch")
+		verdict = failed(judged.Sentence()+" Its other tests still guard a change.",
+			"mend those tests on the base branch; if they fail only in the sandbox, see what they need of its home, network or programs")
 	}
 	lines := strings.Split(strings.TrimSpace(e.Masker.Mask(failure.Output)), "\n")
 	verdict.Output = strings.Join(append(lines[:min(len(lines), outputLines)], "["+failure.Ending()+"]"), "\n")

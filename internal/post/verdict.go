@@ -17,7 +17,7 @@ func Checks(verdict work.Verdict) string {
 	var lines []string
 	for _, check := range verdict.Checks {
 		mark := "⚠️ "
-		if check.Result == work.CheckPassed {
+		if check.Result == work.CheckPassed && !check.CutShort && check.Difference == "" {
 			mark = "✅ "
 		}
 		lines = append(lines, mark+check.Sentence())
@@ -28,7 +28,19 @@ func Checks(verdict work.Verdict) string {
 	if verdict.Rewritten.Count > 0 {
 		lines = append(lines, fmt.Sprintf("The checks rewrote %s, and the commit includes that.", verdict.Rewritten))
 	}
-	return Blocks(lead, list(lines))
+	return Blocks(lead, list(lines), differences(verdict))
+}
+
+// differences shows the start of what each check prints differently, where it fails with and without the change.
+func differences(verdict work.Verdict) string {
+	var blocks []string
+	for _, check := range verdict.Checks {
+		if check.Difference != "" {
+			lead := fmt.Sprintf("How %s fails without the change (`-`) and with it (`+`):", work.Code(check.Command))
+			blocks = append(blocks, markdown.Defuse(lead), markdown.Code(check.DifferenceStart(), "diff"))
+		}
+	}
+	return Blocks(blocks...)
 }
 
 // Caveats renders, under a sentence, what keeps a verdict from being a plain pass. It is empty if nothing does.

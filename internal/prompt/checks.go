@@ -63,15 +63,17 @@ func messages(reasons []work.Reason) Text {
 func (r *Round) Expect(baseline work.Verdict) {
 	r.LeftOut = messages(baseline.LeftOut)
 	for _, check := range baseline.Checks {
-		told := Check{Command: Text(check.Command), Blind: Text(check.Obstacle.Message)}
+		told := Check{Command: Text(check.Command)}
 		if check.Result == work.CheckFailed {
 			told.Red = lines(check.Failure.Tests)
+		} else if check.Failure != nil { // one that succeeds in an incomplete clone still has to
+			told.Blind = Text(check.Obstacle.Message)
 		}
 		r.Checks = append(r.Checks, told)
 	}
 }
 
-// Return tells the agent what a verdict held against its work. doubted are the unverified checks to mention.
+// Return tells the agent what a verdict held against its work. doubted are the checks that have not failed, and may hide a fault.
 func (r *Round) Return(verdict work.Verdict, doubted []string, ignored work.Names) {
 	if verdict.Setup != nil {
 		r.Failures = append(r.Failures, failureOf(work.CheckVerdict{Failure: verdict.Setup}))

@@ -10,6 +10,7 @@ import (
 type cargoTests struct {
 	*recorder
 	target     string
+	speaker    string // the failed test whose output comes next
 	running    bool
 	unreported int
 	// halted is set while a target's failure may have kept the later targets from running.
@@ -34,16 +35,22 @@ func (c *cargoTests) read(line string) {
 		_, err := fmt.Sscanf(line, "running %d", &c.unreported)
 		c.running = err == nil && c.target != ""
 	case strings.HasPrefix(line, "error: could not compile "):
-		c.abort("cargo", "build failed")
+		c.abort("cargo", buildFailed)
 	case strings.HasPrefix(line, "error: test failed") || strings.HasPrefix(line, "error: doctest failed"):
 		c.halted = true
 	case strings.HasPrefix(line, "error: ") && (strings.HasSuffix(line, " target failed:") || strings.HasSuffix(line, " targets failed:")):
 		c.halted = false // only --no-fail-fast prints it
 	case !c.running:
+	case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
+		c.speaker = c.qualified(strings.TrimSuffix(line[len("---- "):], "stdout ----"))
+	case line == "failures:":
+		c.speaker = ""
 	case strings.HasPrefix(line, "test result: "):
 		c.running, c.Incomplete = false, c.Incomplete || c.unreported != 0
 	case strings.HasPrefix(line, "test "):
 		c.result(line[len("test "):])
+	case c.speaker != "":
+		c.Messages.add(c.speaker, c.mask(line))
 	}
 }
 
@@ -59,14 +66,18 @@ func (c *cargoTests) result(text string) {
 		return
 	}
 	c.unreported--
-	c.record(c.target+" > "+c.name(cargoDocLine.ReplaceAllString(name, "")), result)
+	c.record(c.qualified(name), result)
+}
+
+func (c *cargoTests) qualified(name string) string {
+	return c.target + " > " + c.name(cargoDocLine.ReplaceAllString(name, ""))
 }
 
 func (c *cargoTests) closeTarget() {
 	if c.running {
 		c.abort(c.target, "exited early")
 	}
-	c.running = false
+	c.running, c.speaker = false, ""
 }
 
 func (c *cargoTests) finish() {

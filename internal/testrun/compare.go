@@ -10,7 +10,7 @@ type Comparison struct {
 	Comparable bool
 	// NewlyFailing fail now and did not on the base, which may not have had them. It is filled even if not Comparable.
 	NewlyFailing []string
-	// Gone ran on the base, and now are absent or skipped.
+	// Gone ran on the base, and now are absent or skipped. "path.*" stands for the tests of a Go package.
 	Gone         []string
 	StillFailing []string
 }
@@ -30,6 +30,11 @@ func Compare(base, change Tests) Comparison {
 		// An abort has no passing form, so it is absent once it is mended.
 		if change.Results[name].runs() < before.runs() && !mended && !before.Abort && !change.Incomplete {
 			c.Gone = append(c.Gone, name)
+		}
+	}
+	for i, name := range c.Gone {
+		if base.Results[name].Whole { // without -v, Go does not name the tests that pass
+			c.Gone[i] += ".*"
 		}
 	}
 	slices.Sort(c.Gone)

@@ -7,13 +7,17 @@ import (
 	"strings"
 )
 
-const maxOpenPackages = 1000
+const (
+	maxOpenPackages = 1000
+	maxHeardBytes   = 8 << 20
+)
 
 // goTests reads `go test`, which names a package only after its tests.
 type goTests struct {
 	*recorder
 	// open is keyed by import path for -json, which interleaves packages. Other output has the empty key.
-	open map[string]*goPackage
+	open  map[string]*goPackage
+	heard int // bounds the messages of all open packages, in bytes
 }
 
 type goPackage struct {
@@ -21,6 +25,9 @@ type goPackage struct {
 	verbose bool
 	ended   bool // the test binary printed its last word
 	crash   string
+
+	speaker  string // the test whose messages come next
+	messages Messages
 }
 
 type goTest struct {
@@ -72,7 +79,11 @@ func (g *goTests) readEvent(event goEvent) {
 	if result, isResult := goResults[event.Action]; isResult && event.Test != "" {
 		g.add(event.Package, goTest{plain(event.Test), result})
 	} else if event.Action == "output" {
-		g.readProgress(event.Package, strings.TrimSuffix(plainLines(event.Output), "\n"))
+		line := strings.TrimSuffix(plainLines(event.Output), "\n")
+		if _, isResult := cutGoResult(line); !isResult && event.Test != "" {
+			g.hear(g.pkg(event.Package), plain(event.Test), line)
+		}
+		g.readProgress(event.Package, line)
 	}
 }
 
@@ -82,13 +93,32 @@ func (g *goTests) read(line string) bool {
 		g.add("", test)
 		return true
 	}
+	if hasAnyPrefix(line, "=== RUN ", "=== CONT ", "=== NAME ") {
+		g.pkg("").speaker = strings.TrimSpace(line[len("=== CONT"):])
+	} else if p := g.open[""]; p != nil && (p.verbose || strings.HasPrefix(line, " ")) {
+		g.hear(p, p.speaker, line)
+	} else if p != nil { // what follows is printed by a later test
+		p.speaker = ""
+	}
 	return g.readProgress("", line)
+}
+
+// hear keeps a line that a test has logged, which Go indents. With -v, that is before its verdict.
+func (g *goTests) hear(p *goPackage, test, line string) {
+	if test != "" && strings.HasPrefix(line, "    ") && g.heard < maxHeardBytes {
+		g.heard += min(len(line), maxShownLine)
+		p.messages.add(g.name(test), g.mask(line))
+	}
 }
 
 func (g *goTests) add(key string, test goTest) {
 	p := g.pkg(key)
 	p.ended = p.ended && key != "" // an event may follow the line that it stands for
-	if test.name = g.name(test.name); len(p.tests) >= maxTests {
+	if p.speaker, test.name = test.name, g.name(test.name); test.result != failed {
+		p.speaker = ""
+		delete(p.messages, test.name)
+	}
+	if len(p.tests) >= maxTests {
 		g.Incomplete = true
 	} else if g.reserve(test.name) {
 		p.tests = append(p.tests, test)
@@ -132,17 +162,17 @@ func (g *goTests) close(key, name, verdict, unbuilt string, empty bool) {
 	switch {
 	case verdict == "?" || empty:
 	case verdict == "ok" || anyFailed && p.ended && unbuilt == "":
-		entry = g.record(name, Result{Passes: 1, Quiet: !p.verbose})
+		entry = g.record(name, Result{Passes: 1, Whole: true, Quiet: !p.verbose})
 	default:
 		g.Stopped = true
-		g.record(name+" ["+cmp.Or(unbuilt, p.crash, "exited early")+"]", Result{Failures: 1, Abort: true, Package: name})
+		g.record(name+" ["+cmp.Or(unbuilt, p.crash, "exited early")+"]", Result{Failures: 1, Abort: true, Unbuilt: unbuilt != "", Package: name})
 	}
 	for _, test := range p.tests {
 		if test.result == failed {
 			test.result.Package = entry
 		}
 		g.namesBytes -= len(test.name)
-		g.record(name+"."+test.name, test.result)
+		g.Messages.add(g.record(name+"."+test.name, test.result), p.messages[test.name]...)
 	}
 }
 

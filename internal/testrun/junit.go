@@ -35,6 +35,14 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
+// gist prefers the message, since the text quotes the code around the failure. Go's converters write only "Failed" there.
+func (p junitProblem) gist() string {
+	if p.Message == "" || p.Message == "Failed" {
+		return p.Text
+	}
+	return p.Message
+}
+
 type junitSuite struct {
 	name           string
 	claimsFailures bool
@@ -135,7 +143,9 @@ func (j *junitReport) add(test junitCase) {
 	case len(problems) > 0 && (test.Skipped == nil || test.Skipped.Type != "todo"):
 		abort := unloaded.MatchString(test.Name) || problems[0].Message == "collection failure"
 		j.Stopped = j.Stopped || abort
-		j.explain(j.record(name, Result{Failures: 1, Abort: abort}), problems[0])
+		name = j.record(name, Result{Failures: 1, Abort: abort, Unbuilt: abort && test.Name != "TestMain"})
+		j.explain(name, problems[0])
+		j.Messages.add(name, strings.Split(plainLines(problems[0].gist()), "\n")...)
 	case test.Skipped != nil || test.Status == "notrun" || test.Status == "disabled":
 		j.record(name, skipped)
 	default:

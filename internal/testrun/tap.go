@@ -21,6 +21,7 @@ type tapTests struct {
 	yamlIndent  int // positive inside a block of diagnostics, whose text may look like results
 	versioned   bool
 	comment     string
+	speaker     string // the failed test that the next diagnostics are about
 }
 
 // tapLevel is a stream, or the subtests of one test.
@@ -32,6 +33,7 @@ type tapLevel struct {
 var (
 	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)\s*(#.*)?$`)
 	tapDirective = regexp.MustCompile(`(?i)(^|\s)#\s*(skip\w*|todo)\b.*`)
+	tapTotal     = regexp.MustCompile(`^# \w+ +[\d.]+$`)
 	tapTiming    = regexp.MustCompile(`\s*# time=\S+$| in \d+ms$`)
 )
 
@@ -60,6 +62,14 @@ func (t *tapTests) read(line string) {
 		t.level(indent).parent = t.name(text[len("# Subtest: "):])
 	case strings.HasPrefix(text, "# ") && t.versioned:
 		t.comment = t.name(text[len("# "):])
+	case indent > 0, strings.HasPrefix(text, "# ") && !tapTotal.MatchString(text): // as mocha and bats explain a failure
+		t.hear(text)
+	}
+}
+
+func (t *tapTests) hear(text string) {
+	if t.speaker != "" {
+		t.Messages.add(t.speaker, t.mask(text))
 	}
 }
 
@@ -76,6 +86,8 @@ func (t *tapTests) inDiagnostics(text string, indent int) bool {
 		t.yamlIndent = 0
 	case indent == t.yamlIndent && strings.HasPrefix(text, "exitCode:"): // Node's word for a file that died
 		t.Stopped = true
+	default:
+		t.hear(text)
 	}
 	return true
 }
@@ -107,7 +119,9 @@ func (t *tapTests) result(indent int, text string, result Result) {
 	if !dashed && t.comment != "" { // tape names a test in a comment, and its assertions all alike
 		name = t.comment + " > " + name
 	}
-	t.record(t.qualified(name), result)
+	if t.speaker = t.record(t.qualified(name), result); result != failed {
+		t.speaker = ""
+	}
 }
 
 // qualified puts the parents of the innermost level before a name.
@@ -126,7 +140,7 @@ func (t *tapTests) plan(indent int, text string) {
 	if found == nil {
 		return
 	}
-	t.certain = true
+	t.certain, t.speaker = true, ""
 	if t.level(indent).planned > 0 {
 		t.closeFrom(indent)
 	}

@@ -18,11 +18,14 @@ const (
 	maxTests      = 100_000
 	maxNamesBytes = 6 << 20
 	maxNameLength = 300
+
+	buildFailed = "build failed"
 )
 
 // Tests are the tests that ran, which a skipped one did not. The zero value names none.
 type Tests struct {
-	Results map[string]Result `json:"results,omitempty"`
+	Results  map[string]Result `json:"results,omitempty"`
+	Messages Messages          `json:"messages,omitempty"`
 	// Incomplete means that tests ran which Results lacks.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Stopped means that tests may not have had their turn, as after a panic.
@@ -35,10 +38,14 @@ type Result struct {
 	Failures int `json:"failures,omitempty"`
 	// Package is the name of the result for the Go package that a failure is in.
 	Package string `json:"package,omitempty"`
+	// Whole marks the result for a Go package itself.
+	Whole bool `json:"whole,omitempty"`
 	// Quiet marks a Go package that ran to its end and listed only its failures.
 	Quiet bool `json:"quiet,omitempty"`
 	// Abort marks a failure that is no test, such as a package that does not build.
 	Abort bool `json:"abort,omitempty"`
+	// Unbuilt marks an abort of code that could not be compiled or loaded.
+	Unbuilt bool `json:"unbuilt,omitempty"`
 }
 
 var (
@@ -61,11 +68,19 @@ func (t Tests) Failed() []string {
 	return names
 }
 
+// OnlyUnbuilt reports whether some failures are all of code that could not be compiled or loaded.
+func (t Tests) OnlyUnbuilt(failures []string) bool {
+	return len(failures) > 0 && !slices.ContainsFunc(failures, func(name string) bool { return !t.Results[name].Unbuilt })
+}
+
 // Add merges another report into t. Under one name a failure wins.
 func (t *Tests) Add(other Tests) {
 	t.Incomplete, t.Stopped = t.Incomplete || other.Incomplete, t.Stopped || other.Stopped
 	for _, name := range slices.Sorted(maps.Keys(other.Results)) {
 		t.count(name, other.Results[name])
+		if t.Messages[name] == nil {
+			t.Messages.add(name, other.Messages[name]...)
+		}
 	}
 }
 
@@ -134,5 +149,5 @@ func (r *recorder) record(name string, result Result) string {
 // abort records a failure that kept tests from running.
 func (r *recorder) abort(subject, how string) {
 	r.Stopped = true
-	r.record(strings.TrimSpace(subject+" ["+how+"]"), Result{Failures: 1, Abort: true})
+	r.record(strings.TrimSpace(subject+" ["+how+"]"), Result{Failures: 1, Abort: true, Unbuilt: how == buildFailed})
 }

@@ -46,7 +46,7 @@ func (v *Verifier) Baseline(ctx context.Context, plan workspace.Plan, sha string
 		base, err = v.known(ctx, plan, sha, func(t trial) bool { return t.ended.After(began) || !hasObstacle(t) })
 		verdict = work.Verdict{SHA: sha, LeftOut: base.leftOut, Notes: base.notes}
 		for _, outcome := range base.outcomes {
-			verdict.Checks = append(verdict.Checks, JudgeBase(outcome))
+			verdict.Checks = append(verdict.Checks, base.discount(JudgeBase(outcome)))
 		}
 	}
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {

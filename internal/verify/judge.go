@@ -1,19 +1,12 @@
 package verify
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/atelier-works/factory/internal/testrun"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
 )
-
-var redOnBase = work.Reason{
-	Code:    "red_on_base",
-	Message: "It fails on the base commit, and its output does not tell a new failure from an old one.",
-	Next:    "Mend the base branch, or have the check write JUnit XML and list that in `test_reports`.",
-}
 
 // verdictOf weighs a trial against the base's, which may be empty if no check failed.
 func verdictOf(base, now trial) work.Verdict {
@@ -32,10 +25,18 @@ func verdictOf(base, now trial) work.Verdict {
 		if failed := now.again.Failed; failed != nil && check.Result == work.CheckPassed {
 			check.Result, check.Obstacle = work.CheckUnverified, notSetUp(*failed)
 		}
-		verdict.Checks = append(verdict.Checks, check)
+		verdict.Checks = append(verdict.Checks, now.discount(check))
 	}
 	verdict.Conclude()
 	return verdict
+}
+
+// discount takes back a pass in a tree that lacked a part.
+func (t trial) discount(check work.CheckVerdict) work.CheckVerdict {
+	if check.Result == work.CheckPassed && workspace.Incomplete(t.leftOut) {
+		check.Result, check.Obstacle = work.CheckUnverified, incompleteClone()
+	}
+	return check
 }
 
 // judge weighs a check that fails against its run on the base.
@@ -50,11 +51,14 @@ func judge(base, now workspace.Outcome) work.CheckVerdict {
 	case len(now.UnreachableHosts) > 0 && len(base.UnreachableHosts) > 0 && len(tests.NewlyFailing)+len(tests.Gone) == 0:
 	case baseNamesTests && len(tests.NewlyFailing)+len(tests.Gone) > 0:
 		check.Failure.Tests, check.Gone, check.OldFailures = work.NamesOf(tests.NewlyFailing), work.NamesOf(tests.Gone), work.NamesOf(tests.StillFailing)
+		check.Failure.Unbuilt = now.Tests.OnlyUnbuilt(tests.NewlyFailing)
 		return check
 	case now.TimedOut && !base.TimedOut, baseNamesTests && len(now.Unread) > 0: // as when it crashes halfway through its report
 		return check
 	case tests.Comparable && !now.TimedOut:
 		check.Result, check.Failure.Tests, check.OldFailures = work.CheckPassed, work.Names{}, work.NamesOf(tests.StillFailing)
+		reworded, difference := testrun.FailDifferently(base.Tests, now.Tests, tests.StillFailing)
+		check.Reworded, check.Difference, check.CutShort = work.NamesOf(reworded), difference, !testrun.IsLoneRunner(now.Command)
 		return check
 	}
 	check.Result, check.Obstacle, check.Difference = work.CheckUnverified, obstacleOf(now), testrun.Difference(base.Output, now.Output)
@@ -67,31 +71,12 @@ func JudgeBase(outcome workspace.Outcome) work.CheckVerdict {
 	if outcome.Passed() {
 		return check
 	}
-	if unchanged := judge(outcome, outcome); unchanged.Result == work.CheckUnverified {
+	unchanged := judge(outcome, outcome)
+	if unchanged.Result == work.CheckUnverified {
 		return unchanged
 	}
-	check.Result = work.CheckFailed
+	check.Result, check.CutShort = work.CheckFailed, unchanged.CutShort
 	return check
-}
-
-func obstacleOf(outcome workspace.Outcome) work.Reason {
-	if obstacle, known := outcome.Obstacle(); known {
-		return obstacle
-	}
-	return redOnBase
-}
-
-func notSetUp(failed workspace.Outcome) work.Reason {
-	reason := work.Reason{
-		Code:    "setup_not_repeated",
-		Message: fmt.Sprintf("The change touches what `setup` depends on, and %s could not be run again without `setup_secrets`.", work.Code(failed.Command)),
-		Next:    "Let `setup` run a second time, and do without its secrets where it needs nothing private.",
-	}
-	if obstacle, known := failed.Obstacle(); known {
-		reason.Message = fmt.Sprintf("The change touches what `setup` depends on, and %s could not be run again. %s", work.Code(failed.Command), obstacle.Message)
-		reason.Next = obstacle.Next
-	}
-	return reason
 }
 
 func hasObstacle(t trial) bool {

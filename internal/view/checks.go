@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -43,4 +44,34 @@ func (v Reader) outlook(ctx context.Context, it Item) (Outlook, error) {
 		return Outlook{}, nil
 	}
 	return Outlook{Baseline: baseline, BaselinePending: baseline == nil && it.Status.Active()}, err
+}
+
+// CheckRun is a Check among an item's others.
+type CheckRun struct {
+	Check
+	Index int // in the item's Checks
+	// Superseded says that a later run tells the same about newer code.
+	Superseded bool
+	// Telling marks a failure that explains where the item stands.
+	Telling bool
+}
+
+// CheckRuns lists the item's commands, newest first.
+func (d ItemDetail) CheckRuns() []CheckRun {
+	type kind struct{ purpose, command string }
+	var runs []CheckRun
+	later := map[kind]bool{}
+	for i, check := range slices.Backward(d.Checks) {
+		own := kind{check.Purpose, check.Command}
+		// After setup has failed on a commit, it is tried on the base.
+		if check.Purpose == "setup" && d.Verdict != nil && d.Verdict.Setup != nil && check.SHA == d.Verdict.SHA {
+			own.purpose = "setup of the commit"
+		}
+		runs, later[own] = append(runs, CheckRun{Check: check, Index: i, Superseded: later[own]}), true
+	}
+	for i, run := range runs {
+		ranOnAChange := run.Purpose == "base" && later[kind{"check", run.Command}]
+		runs[i].Telling = !run.Passed && !run.Superseded && run.Purpose != "proof" && !ranOnAChange
+	}
+	return runs
 }

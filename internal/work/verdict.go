@@ -33,6 +33,7 @@ type Failure struct {
 	TimedOut bool   `json:"timed_out"`
 	Tests    Names  `json:"tests" jsonschema:"The failing tests, if the command names them."`
 	Output   string `json:"output" jsonschema:"The part of the output that matters, without colour codes."`
+	Unbuilt  bool   `json:"unbuilt,omitempty" jsonschema:"What tests lists is code that could not be compiled or loaded."`
 
 	RefusedHosts     []string `json:"refused_hosts,omitempty"`
 	UnreachableHosts []string `json:"unreachable_hosts,omitempty"`
@@ -46,7 +47,9 @@ type CheckVerdict struct {
 
 	OldFailures Names  `json:"old_failures,omitzero" jsonschema:"Tests that fail on the base too."`
 	Gone        Names  `json:"gone,omitzero" jsonschema:"Tests that ran on the base, and no longer do."`
-	Difference  string `json:"difference,omitempty" jsonschema:"How the output differs from the base's, where both fail and name no test."`
+	Difference  string `json:"difference,omitempty" jsonschema:"How the output differs from the base's, where both fail: all of it, or the messages of the reworded tests."`
+	Reworded    Names  `json:"reworded,omitzero" jsonschema:"Old failures that now fail with another message."`
+	CutShort    bool   `json:"cut_short,omitempty" jsonschema:"Old failures may have kept later steps of the command from running."`
 	Obstacle    Reason `json:"obstacle,omitzero" jsonschema:"Why it is unverified, and the remedy."`
 }
 

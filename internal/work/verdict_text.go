@@ -56,6 +56,9 @@ func (f Failure) Ending() string {
 
 // Sentence names the command and the failing tests.
 func (f Failure) Sentence() string {
+	if f.Unbuilt {
+		return fmt.Sprintf("%s cannot build or load %s.", Code(f.Command), f.Tests)
+	}
 	if f.Tests.Count > 0 {
 		return fmt.Sprintf("%s fails %s: %s.", Code(f.Command), Count(f.Tests.Count, "test", "tests"), f.Tests)
 	}
@@ -64,10 +67,24 @@ func (f Failure) Sentence() string {
 
 // Sentence says how the check stands.
 func (c CheckVerdict) Sentence() string {
+	sentence := c.standing()
+	switch {
+	case c.Reworded.Count > 0:
+		sentence += fmt.Sprintf(" With the change, %s differently: %s.", Count(c.Reworded.Count, "of them fails", "of them fail"), c.Reworded)
+	case c.Difference != "":
+		sentence += " It fails differently with the change, which may have broken something."
+	}
+	if c.CutShort {
+		sentence += " Anything that the command would run after its failing tests was not run, or not judged."
+	}
+	return sentence
+}
+
+func (c CheckVerdict) standing() string {
 	switch {
 	case c.Result == CheckUnverified:
 		return fmt.Sprintf("%s is unverified. %s", Code(c.Command), c.Obstacle.Text())
-	case c.Result == CheckFailed && c.Gone.Count > 0:
+	case c.Result == CheckFailed && c.Gone.Count > 0 && !c.Failure.Unbuilt:
 		return fmt.Sprintf("%s It no longer runs %s.", c.Failure.Sentence(), c.Gone)
 	case c.Result == CheckFailed:
 		return c.Failure.Sentence()
@@ -76,6 +93,27 @@ func (c CheckVerdict) Sentence() string {
 			Count(c.OldFailures.Count, "test that fails", "tests that fail"), c.OldFailures)
 	}
 	return Code(c.Command) + " passed."
+}
+
+// DifferenceStart is the first lines of each side of Difference, as plain text.
+func (c CheckVerdict) DifferenceStart() string {
+	const eachSide = 6
+	var lines []string
+	shown := map[string]int{}
+	for line := range strings.SplitSeq(c.Difference, "\n") {
+		side := line[:min(len(line), 2)]
+		if side != "- " && side != "+ " { // the name of a test
+			if side = ""; len(lines) >= eachSide {
+				return strings.Join(append(lines, "…"), "\n")
+			}
+		}
+		if shown[side]++; shown[side] <= eachSide {
+			lines = append(lines, Shorten(line, 200))
+		} else if shown[side] == eachSide+1 {
+			lines = append(lines, side+"…")
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Caveats lists all that keeps the verdict from being a plain pass.
@@ -110,7 +148,11 @@ func (p Proof) Sentence() string {
 		for _, failure := range p.Failures {
 			red = append(red, failure.Sentence())
 		}
-		return fmt.Sprintf("The tests are proven. With %s and without the rest of the change, %s", p.Files, strings.Join(red, " "))
+		lead := "The tests are proven."
+		if p.onlyUnbuilt() {
+			lead = "The tests are proven only in that they fail to build: none was seen to run and fail."
+		}
+		return fmt.Sprintf("%s With %s and without the rest of the change, %s", lead, p.Files, strings.Join(red, " "))
 	case NotProven:
 		return fmt.Sprintf("The tests are not proven. The checks also pass with %s and without the rest of the change.", p.Files)
 	case NoTests:
@@ -119,4 +161,9 @@ func (p Proof) Sentence() string {
 		return "Proof was not attempted. " + p.Why
 	}
 	return ""
+}
+
+func (p Proof) onlyUnbuilt() bool {
+	return slices.ContainsFunc(p.Failures, func(f Failure) bool { return f.Unbuilt }) &&
+		!slices.ContainsFunc(p.Failures, func(f Failure) bool { return !f.Unbuilt && f.Tests.Count > 0 })
 }

@@ -34,9 +34,10 @@ func (o Outcome) Failure() *work.Failure {
 	if o.Passed() {
 		return nil
 	}
+	failing := o.Tests.Failed()
 	return &work.Failure{
-		Command: o.Command, ExitCode: o.ExitCode, TimedOut: o.TimedOut, Tests: work.NamesOf(o.Tests.Failed()), Output: o.Excerpt,
-		RefusedHosts: o.RefusedHosts, UnreachableHosts: o.UnreachableHosts,
+		Command: o.Command, ExitCode: o.ExitCode, TimedOut: o.TimedOut, Tests: work.NamesOf(failing), Output: o.Excerpt,
+		Unbuilt: o.Tests.OnlyUnbuilt(failing), RefusedHosts: o.RefusedHosts, UnreachableHosts: o.UnreachableHosts,
 	}
 }
 
@@ -47,10 +48,11 @@ func (o Outcome) Obstacle() (obstacle work.Reason, known bool) {
 		return obstacle, false
 	case o.MissingProgram != "":
 		program := work.Code(o.MissingProgram)
-		return work.Reason{
-			Code: "missing_program", Message: fmt.Sprintf("It needs %s, which was not found.", program),
-			Next: fmt.Sprintf("Have `setup` install %s, or install it on factory's PATH.", program),
-		}, true
+		next := fmt.Sprintf("Have `setup` install %s, or install it on factory's PATH.", program)
+		if o.Purpose == Setup {
+			next = fmt.Sprintf("Install %s on factory's PATH, or correct `setup`.", program)
+		}
+		return work.Reason{Code: "missing_program", Message: fmt.Sprintf("It needs %s, which was not found.", program), Next: next}, true
 	case len(o.UnreachableHosts) > 0:
 		return work.Reason{
 			Code: "unreachable_host", Message: fmt.Sprintf("It got no answer from %s.", work.NamesOf(o.UnreachableHosts)),

@@ -20,7 +20,7 @@ func (p progress[R]) untold() (doubts []string) {
 	}
 	for _, check := range p.Verdict.Checks {
 		missesAFile := func(name string) bool { return mentions(check.Failure, name) }
-		if check.Result == work.CheckUnverified && (check.Difference != "" || slices.ContainsFunc(p.Ignored.First, missesAFile)) {
+		if check.Difference != "" || check.Result == work.CheckUnverified && slices.ContainsFunc(p.Ignored.First, missesAFile) {
 			doubts = append(doubts, check.Command)
 		}
 	}

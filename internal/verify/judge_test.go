@@ -1,0 +1,79 @@
+package verify
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/testrun"
+	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workspace"
+)
+
+const (
+	green   = "ok  \tshop\t0.1s\n"
+	red     = "--- FAIL: TestOld (0.00s)\n    a_test.go:4: no home\nFAIL\nFAIL\tshop\t0.1s\n"
+	unbuilt = "./a_test.go:3:1: undefined: Empty\nFAIL\tshop [build failed]\n"
+)
+
+// ran is a trial of one check, which fails unless it prints green.
+func ran(command, output string) trial {
+	outcome := workspace.Outcome{Command: command, Output: testrun.Read(output, nil)}
+	if output != green {
+		outcome.ExitCode = 1
+	}
+	return trial{outcomes: []workspace.Outcome{outcome}}
+}
+
+func TestWhatIsSaidOfACheckThatFailsOnTheBaseToo(t *testing.T) {
+	const goTest, cutShort = "go test ./...", "after its failing tests was not run"
+	for name, c := range map[string]struct {
+		command, base, now string
+		want               work.Judgement
+		says, lacks        string
+	}{
+		"a lone runner":    {goTest, red, strings.ReplaceAll(red, ":4:", ":9:"), work.CheckPassed, "✅", "differently"},
+		"a script":         {"make check", red, red, work.CheckPassed, cutShort, "✅"},
+		"another message":  {goTest, red, strings.ReplaceAll(red, "no home", "no user"), work.CheckPassed, "1 of them fails differently: `shop.TestOld`", "✅"},
+		"a compiler error": {goTest, red, unbuilt, work.CheckFailed, "cannot build or load `shop [build failed]`", "no longer runs"},
+		"a lost package":   {goTest, red + "ok  \tcart\t0.1s\n", red, work.CheckFailed, "no longer runs `cart.*`", cutShort},
+		"other output":     {"lint", strings.Repeat("old\n", 99), "new\n", work.CheckUnverified, "- old\n- …\n+ new", "&&"},
+		"the same output":  {"lint && test", "old\n", "old\n", work.CheckUnverified, "since `&&` stops", "differently"},
+		"green tests":      {"test && lint", green + "bad\n", green + "bad\n", work.CheckUnverified, "a check of its own", "JUnit"},
+		"an early stop":    {goTest, unbuilt, unbuilt, work.CheckUnverified, "stops before all its tests", "JUnit"},
+	} {
+		verdict := verdictOf(ran(c.command, c.base), ran(c.command, c.now))
+		if text := post.Checks(verdict); verdict.Result != c.want || !strings.Contains(text, c.says) || strings.Contains(text, c.lacks) {
+			t.Errorf("%s is %s:\n%s", name, verdict.Result, text)
+		}
+	}
+}
+
+func TestNothingPassesInAnIncompleteClone(t *testing.T) {
+	for code, want := range map[string]work.Judgement{
+		"submodule_left_out": work.CheckUnverified, "lfs_not_fetched": work.CheckUnverified, "lfs_left_out": work.CheckPassed,
+	} {
+		now := ran("go test", green)
+		now.leftOut = []work.Reason{{Code: code}}
+		if got := verdictOf(trial{}, now).Result; got != want {
+			t.Errorf("with %s the verdict is %s", code, got)
+		}
+	}
+}
+
+func TestProofSaysWhenTheTestsOnlyFailedToBuild(t *testing.T) {
+	whole := verdictOf(trial{}, ran("go test", green))
+	for output, want := range map[string]string{unbuilt: "proven only in that they fail to build", red: "proven. With", red + "FAIL\tcart [build failed]\n": "proven. With"} {
+		if proof := proofOf(ran("go test", green), ran("go test", output), whole); proof.Result != work.Proven || !strings.Contains(proof.Sentence(), want) {
+			t.Errorf("after %q: %s", output, proof.Sentence())
+		}
+	}
+}
+
+func TestSetupIsNotToldToInstallItsOwnProgram(t *testing.T) {
+	outcome := ran("pnpm install", "sh: 1: pnpm: not found\n").outcomes[0]
+	outcome.Purpose = workspace.Setup
+	if got := obstacleOf(outcome).Next; got != "Install `pnpm` on factory's PATH, or correct `setup`." {
+		t.Errorf("the remedy is %q", got)
+	}
+}
