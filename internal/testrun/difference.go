@@ -94,7 +94,7 @@ func surplus(sign string, lines, others []hashedLine, differs func(hash uint32) 
 		if unmatched[line.hash]--; unmatched[line.hash] >= 0 || !differs(line.hash) {
 			continue
 		}
-		if text := sign + shorten(line.text, maxShownLine) + "\n"; listing.Len()+len(text) <= differenceBytes {
+		if text := sign + shorten(line.text) + "\n"; listing.Len()+len(text) <= differenceBytes {
 			listing.WriteString(text)
 		} else {
 			more++

@@ -58,7 +58,7 @@ func (e *excerpt) read(text string) bool {
 	}
 	previous := e.recent[e.count%maxRecentLines]
 	e.count++
-	line := numberedLine{e.count, shorten(text, maxShownLine)}
+	line := numberedLine{e.count, shorten(text)}
 	e.recent[e.count%maxRecentLines] = numberedLine{line.number, strings.Clone(line.text)}
 	messages := e.followGoTest(e.recent[e.count%maxRecentLines])
 	text = strings.TrimSpace(line.text)

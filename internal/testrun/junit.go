@@ -178,7 +178,7 @@ func (j *junitReport) explain(name string, problem junitProblem) {
 			return
 		}
 		if line = plain(line); strings.TrimSpace(line) != "" {
-			j.excerpt.WriteString(shorten(line, maxShownLine) + "\n")
+			j.excerpt.WriteString(shorten(line) + "\n")
 		}
 	}
 }

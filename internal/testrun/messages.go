@@ -28,7 +28,7 @@ func (m *Messages) add(name string, lines ...string) {
 		if *m == nil {
 			*m = Messages{}
 		}
-		(*m)[name] = append(kept, strings.Clone(shorten(line, maxShownLine)))
+		(*m)[name] = append(kept, strings.Clone(shorten(line)))
 	}
 }
 

@@ -39,13 +39,13 @@ func plainLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// shorten cuts a line to about limit bytes. Where it can it cuts between words, since half a secret cannot be masked.
-func shorten(line string, limit int) string {
-	if len(line) <= limit {
+// shorten cuts a line to about maxShownLine bytes. Where it can it cuts between words, since half a secret cannot be masked.
+func shorten(line string) string {
+	if len(line) <= maxShownLine {
 		return line
 	}
-	line = line[:limit]
-	if space := strings.LastIndexByte(line, ' '); space > limit/2 {
+	line = line[:maxShownLine]
+	if space := strings.LastIndexByte(line, ' '); space > maxShownLine/2 {
 		line = line[:space]
 	}
 	return strings.ToValidUTF8(line, "") + "…"
