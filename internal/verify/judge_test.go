@@ -34,6 +34,8 @@ func TestWhatIsSaidOfACheckThatFailsOnTheBaseToo(t *testing.T) {
 	}{
 		"a lone runner":    {goTest, red, strings.ReplaceAll(red, ":4:", ":9:"), work.CheckPassed, "✅", "differently"},
 		"a script":         {"make check", red, red, work.CheckPassed, cutShort, "✅"},
+		"a chain":          {goTest + " && lint", red, red, work.CheckPassed, "each side of `&&`", "JUnit"},
+		"scraps of TAP":    {"vitest", "TAP version 13\nok 1 a\n", "TAP version 13\nok 1 a\n", work.CheckUnverified, "JUnit", "stops"},
 		"another message":  {goTest, red, strings.ReplaceAll(red, "no home", "no user"), work.CheckPassed, "1 of them fails differently: `shop.TestOld`", "✅"},
 		"a compiler error": {goTest, red, unbuilt, work.CheckFailed, "cannot build or load `shop [build failed]`", "no longer runs"},
 		"a lost package":   {goTest, red + "ok  \tcart\t0.1s\n", red, work.CheckFailed, "no longer runs `cart.*`", cutShort},

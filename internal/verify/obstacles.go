@@ -18,13 +18,13 @@ func obstacleOf(outcome workspace.Outcome) work.Reason {
 	switch tests, chained := outcome.Tests, strings.Contains(outcome.Command, "&&"); {
 	case len(outcome.Unread) > 0:
 		reason.Next = outcome.Unread[0].Next
-	case tests.Stopped:
+	case tests.Stopped && len(tests.Failed()) > 0:
 		reason.Message = "It stops before all its tests have run, on the base commit too."
 		reason.Next = "Mend the base branch, or have the runner go on after a failure."
-	case len(tests.Results) > 0 && len(tests.Failed()) == 0:
+	case len(tests.Results) > 0 && len(tests.Failed()) == 0 && !tests.Stopped:
 		reason.Message, reason.Next = "It fails on the base commit, and its tests are not the cause.", "Mend the base branch, or "+split+"."
-	case len(tests.Results) > 0 || outcome.Reports > 0:
-		reason.Next = "Mend the base branch."
+	case len(tests.Failed()) > 0 || outcome.Reports > 0:
+		reason.Next = "Mend the base branch, or " + split + "."
 	case chained:
 		reason.Next = "Mend the base branch, or " + split + ", since `&&` stops at the first that fails. List the JUnit XML of its tests in `test_reports`."
 	default:

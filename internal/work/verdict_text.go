@@ -76,6 +76,9 @@ func (c CheckVerdict) Sentence() string {
 	}
 	if c.CutShort {
 		sentence += " Anything that the command would run after its failing tests was not run, or not judged."
+		if strings.Contains(c.Command, "&&") {
+			sentence += " Give each side of `&&` a check of its own."
+		}
 	}
 	return sentence
 }

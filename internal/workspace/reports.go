@@ -36,7 +36,10 @@ func (o *Outcome) readReports(dir string, globs []string, began time.Time) {
 		if err != nil || entry.IsDir() || unix.Lstat(file, &stat) != nil || time.Unix(stat.Ctim.Unix()).Before(began) || !isReport(globs, name) {
 			return nil
 		}
-		o.Reports++
+		// A runner may pass on scraps of TAP from the code under test. Beside its report, their lack of an end says nothing.
+		if o.Reports++; o.Reports == 1 && len(o.Tests.Failed()) == 0 {
+			o.Tests.Stopped = false
+		}
 		var excerpt string
 		switch room -= stat.Size; {
 		case !entry.Type().IsRegular():

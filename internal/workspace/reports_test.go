@@ -32,3 +32,13 @@ func TestAFailureInBothReportAndOutputIsGivenOnce(t *testing.T) {
 	outcome := f.run(f.atBase(f.plan(1)), "echo '  AssertionError: got 3'; echo 'coverage is too low'; cp r junit.xml; false")
 	equal(t, "the excerpt", outcome.Excerpt, "FAIL: adds\nAssertionError: got 3\ncoverage is too low")
 }
+
+func TestAReportOutweighsScrapsOfTAPButNoCrash(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, sandbox.Options{}, sim.Files{"r": `<testsuite><testcase name="adds"><failure/></testcase></testsuite>`})
+	f.settings.TestReports = []string{"junit.xml"}
+	space := f.atBase(f.plan(1))
+	for line, stopped := range map[string]bool{"ok 1 - a": false, "not ok 1 - a": true, "Bail out!": true} {
+		equal(t, "stopped after "+line, f.run(space, "echo TAP version 13; echo '"+line+"'; cp r junit.xml; false").Tests.Stopped, stopped)
+	}
+}
