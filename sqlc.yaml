@@ -33,6 +33,7 @@ sql:
           - {column: "work_item_events.*_status", go_type: github.com/atelier-works/factory/internal/work.Status}
           - {column: "item_*.verdict", go_type: {import: github.com/atelier-works/factory/internal/work, type: Verdict, pointer: true}}
           - {column: pull_descriptions.description, go_type: github.com/atelier-works/factory/internal/work.Description}
+          - {column: pull_requests.readiness, go_type: github.com/atelier-works/factory/internal/work.Readiness}
           - {column: check_results.failure, go_type: {import: github.com/atelier-works/factory/internal/work, type: Failure, pointer: true}}
           - {column: approval_requests.kind, go_type: github.com/atelier-works/factory/internal/work.RequestKind}
           - {column: approval_requests.status, go_type: github.com/atelier-works/factory/internal/work.RequestStatus}

@@ -82,7 +82,7 @@ func (q *Queries) GetFollowUp(ctx context.Context, itemID int64) (FollowUp, erro
 }
 
 const getPull = `-- name: GetPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness FROM pull_requests WHERE repo_id = $1 AND number = $2
 `
 
 func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -126,6 +126,7 @@ func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRe
 		&i.Nudges,
 		&i.EventsSeen,
 		&i.DueAt,
+		&i.Readiness,
 	)
 	return i, err
 }
@@ -166,7 +167,7 @@ func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) 
 }
 
 const lockPull = `-- name: LockPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -210,6 +211,7 @@ func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullR
 		&i.Nudges,
 		&i.EventsSeen,
 		&i.DueAt,
+		&i.Readiness,
 	)
 	return i, err
 }
@@ -312,48 +314,49 @@ const savePull = `-- name: SavePull :exec
 UPDATE pull_requests
 SET title = $1, url = $2, state = $3, standing = $4, stuck = $5, ready = $6, base_branch = $7,
     head_sha = $8, head_seen_at = $9, own_push_sha = $10, reviewed_sha = $11,
-    conflicting = $12, feedback_id = $13,
-    ci = $14, ci_sha = $15, ci_checks = coalesce($16::text[], '{}'), ci_rerun = $17,
-    ci_since = $18, ci_due_at = $19,
-    fix_rounds = $20, ci_rounds = $21, conflict_rounds = $22,
-    ready_at = $23, merged_at = $24, closed_at = $25,
-    read_at = $26, read_since = $27, confirmed = $28, events_seen = $29, due_at = $30
-WHERE repo_id = $31 AND number = $32
+    readiness = $12, conflicting = $13, feedback_id = $14,
+    ci = $15, ci_sha = $16, ci_checks = coalesce($17::text[], '{}'), ci_rerun = $18,
+    ci_since = $19, ci_due_at = $20,
+    fix_rounds = $21, ci_rounds = $22, conflict_rounds = $23,
+    ready_at = $24, merged_at = $25, closed_at = $26,
+    read_at = $27, read_since = $28, confirmed = $29, events_seen = $30, due_at = $31
+WHERE repo_id = $32 AND number = $33
 `
 
 type SavePullParams struct {
-	Title          string     `json:"title"`
-	URL            string     `json:"url"`
-	State          string     `json:"state"`
-	Standing       string     `json:"standing"`
-	Stuck          string     `json:"stuck"`
-	Ready          bool       `json:"ready"`
-	BaseBranch     string     `json:"base_branch"`
-	HeadSHA        string     `json:"head_sha"`
-	HeadSeenAt     time.Time  `json:"head_seen_at"`
-	OwnPushSHA     string     `json:"own_push_sha"`
-	ReviewedSHA    string     `json:"reviewed_sha"`
-	Conflicting    bool       `json:"conflicting"`
-	FeedbackID     int64      `json:"feedback_id"`
-	CI             string     `json:"ci"`
-	CISHA          string     `json:"ci_sha"`
-	CIChecks       []string   `json:"ci_checks"`
-	CIRerun        bool       `json:"ci_rerun"`
-	CISince        time.Time  `json:"ci_since"`
-	CIDueAt        *time.Time `json:"ci_due_at"`
-	FixRounds      int        `json:"fix_rounds"`
-	CIRounds       int        `json:"ci_rounds"`
-	ConflictRounds int        `json:"conflict_rounds"`
-	ReadyAt        *time.Time `json:"ready_at"`
-	MergedAt       *time.Time `json:"merged_at"`
-	ClosedAt       *time.Time `json:"closed_at"`
-	ReadAt         time.Time  `json:"read_at"`
-	ReadSince      time.Time  `json:"read_since"`
-	Confirmed      bool       `json:"confirmed"`
-	EventsSeen     int        `json:"events_seen"`
-	DueAt          *time.Time `json:"due_at"`
-	RepoID         int64      `json:"repo_id"`
-	Number         int        `json:"number"`
+	Title          string         `json:"title"`
+	URL            string         `json:"url"`
+	State          string         `json:"state"`
+	Standing       string         `json:"standing"`
+	Stuck          string         `json:"stuck"`
+	Ready          bool           `json:"ready"`
+	BaseBranch     string         `json:"base_branch"`
+	HeadSHA        string         `json:"head_sha"`
+	HeadSeenAt     time.Time      `json:"head_seen_at"`
+	OwnPushSHA     string         `json:"own_push_sha"`
+	ReviewedSHA    string         `json:"reviewed_sha"`
+	Readiness      work.Readiness `json:"readiness"`
+	Conflicting    bool           `json:"conflicting"`
+	FeedbackID     int64          `json:"feedback_id"`
+	CI             string         `json:"ci"`
+	CISHA          string         `json:"ci_sha"`
+	CIChecks       []string       `json:"ci_checks"`
+	CIRerun        bool           `json:"ci_rerun"`
+	CISince        time.Time      `json:"ci_since"`
+	CIDueAt        *time.Time     `json:"ci_due_at"`
+	FixRounds      int            `json:"fix_rounds"`
+	CIRounds       int            `json:"ci_rounds"`
+	ConflictRounds int            `json:"conflict_rounds"`
+	ReadyAt        *time.Time     `json:"ready_at"`
+	MergedAt       *time.Time     `json:"merged_at"`
+	ClosedAt       *time.Time     `json:"closed_at"`
+	ReadAt         time.Time      `json:"read_at"`
+	ReadSince      time.Time      `json:"read_since"`
+	Confirmed      bool           `json:"confirmed"`
+	EventsSeen     int            `json:"events_seen"`
+	DueAt          *time.Time     `json:"due_at"`
+	RepoID         int64          `json:"repo_id"`
+	Number         int            `json:"number"`
 }
 
 func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
@@ -369,6 +372,7 @@ func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
 		arg.HeadSeenAt,
 		arg.OwnPushSHA,
 		arg.ReviewedSHA,
+		arg.Readiness,
 		arg.Conflicting,
 		arg.FeedbackID,
 		arg.CI,

@@ -176,7 +176,7 @@ func (pr pullRun) update(ctx context.Context, tx *db.Tx, change func(row *db.Pul
 		RepoID: row.RepoID, Number: row.Number, Title: row.Title, URL: row.URL, State: row.State,
 		Standing: row.Standing, Stuck: row.Stuck, Ready: row.Ready, BaseBranch: row.BaseBranch,
 		HeadSHA: row.HeadSHA, HeadSeenAt: row.HeadSeenAt, OwnPushSHA: row.OwnPushSHA, ReviewedSHA: row.ReviewedSHA,
-		Conflicting: row.Conflicting, FeedbackID: row.FeedbackID,
+		Readiness: row.Readiness, Conflicting: row.Conflicting, FeedbackID: row.FeedbackID,
 		CI: row.CI, CISHA: row.CISHA, CIChecks: row.CIChecks, CIRerun: row.CIRerun, CISince: row.CISince, CIDueAt: row.CIDueAt,
 		FixRounds: row.FixRounds, CIRounds: row.CIRounds, ConflictRounds: row.ConflictRounds,
 		ReadyAt: row.ReadyAt, MergedAt: row.MergedAt, ClosedAt: row.ClosedAt,

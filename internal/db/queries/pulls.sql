@@ -70,7 +70,7 @@ WHERE w.repo_id = @repo_id::bigint AND w.number = @number ORDER BY w.id;
 UPDATE pull_requests
 SET title = @title, url = @url, state = @state, standing = @standing, stuck = @stuck, ready = @ready, base_branch = @base_branch,
     head_sha = @head_sha, head_seen_at = @head_seen_at, own_push_sha = @own_push_sha, reviewed_sha = @reviewed_sha,
-    conflicting = @conflicting, feedback_id = @feedback_id,
+    readiness = @readiness, conflicting = @conflicting, feedback_id = @feedback_id,
     ci = @ci, ci_sha = @ci_sha, ci_checks = coalesce(@ci_checks::text[], '{}'), ci_rerun = @ci_rerun,
     ci_since = @ci_since, ci_due_at = @ci_due_at,
     fix_rounds = @fix_rounds, ci_rounds = @ci_rounds, conflict_rounds = @conflict_rounds,
