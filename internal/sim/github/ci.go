@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -12,6 +13,8 @@ const (
 	TimedOut  = "timed_out"
 	Cancelled = "cancelled"
 	Skipped   = "skipped"
+	// ActionRequired is how another App's check asks for a person.
+	ActionRequired = "action_required"
 )
 
 // Check is a check run.
@@ -25,6 +28,14 @@ type Check struct {
 	Log string
 	// External makes it another App's check, which has no job and no log.
 	External bool
+	// Waiting holds a job without a conclusion until a person approves its environment.
+	Waiting bool
+	// MayFail is continue-on-error: the job's failure does not fail its run.
+	MayFail bool
+	// Event is what started its run, such as "dynamic" for Dependabot. The default is "push".
+	Event string
+	// Annotation is a note on the job, which is all that tells a timeout from another cancellation.
+	Annotation string
 }
 
 // Status is a commit status.
@@ -44,11 +55,12 @@ type check struct {
 	started, changed time.Time
 }
 
-// workflowRun holds all Actions jobs of a commit.
+// workflowRun holds the Actions jobs that one event started on a commit.
 type workflowRun struct {
 	id      int64
 	repo    *Repo
 	sha     string
+	event   string
 	attempt int
 	created time.Time
 }
@@ -67,7 +79,7 @@ func (r *Repo) SetCheck(rev string, c Check) {
 	now := r.s.now()
 	next := &check{Check: c, id: r.s.nextID(), sha: r.mustResolve(rev), started: now, changed: now}
 	if !c.External {
-		next.run = r.ensureRun(next.sha)
+		next.run = r.ensureRun(next.sha, cmp.Or(c.Event, "push"))
 	}
 	at := slices.IndexFunc(r.checks, func(o *check) bool { return o.sha == next.sha && o.run == next.run && o.Name == c.Name })
 	if at < 0 {
@@ -107,10 +119,10 @@ func (r *Repo) checksOn(sha string) []*check {
 	return filtered(r.checks, func(c *check) bool { return c.sha == sha })
 }
 
-func (r *Repo) ensureRun(sha string) *workflowRun {
-	run := find(r.runs, func(run *workflowRun) bool { return run.sha == sha })
+func (r *Repo) ensureRun(sha, event string) *workflowRun {
+	run := find(r.runs, func(run *workflowRun) bool { return run.sha == sha && run.event == event })
 	if run == nil {
-		run = &workflowRun{id: r.s.nextID(), repo: r, sha: sha, attempt: 1, created: r.s.now()}
+		run = &workflowRun{id: r.s.nextID(), repo: r, sha: sha, event: event, attempt: 1, created: r.s.now()}
 		r.runs = append(r.runs, run)
 	}
 	return run
@@ -129,7 +141,7 @@ func (run *workflowRun) conclusion() string {
 			return ""
 		case job.Conclusion == Cancelled && conclusion == Success:
 			conclusion = Cancelled
-		case job.Conclusion == Failure || job.Conclusion == TimedOut:
+		case job.Conclusion == Failure && !job.MayFail || job.Conclusion == TimedOut:
 			conclusion = Failure
 		}
 	}

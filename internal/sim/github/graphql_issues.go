@@ -94,6 +94,7 @@ func (args issuesArgs) match(i *Issue) bool {
 
 // issueNode is an issue or a pull request.
 type issueNode struct {
+	mergeNode
 	Typename         string
 	Number           int
 	UpdatedAt        time.Time
@@ -125,7 +126,7 @@ func (c *call) issueNode(i *Issue) issueNode {
 	}
 	var threads []*thread
 	if i.pull != nil {
-		n.Typename = "PullRequest"
+		n.Typename, n.mergeNode = "PullRequest", i.pull.mergeNode()
 		threads = filtered(i.pull.threads, func(t *thread) bool { return t.comments[0].review.visibleTo(c.token.user) })
 	}
 	n.ReviewThreads = listOf(threads, (*thread).node)

@@ -36,6 +36,8 @@ func (r *Repo) taskJSON(c *check) taskJSON {
 	out := taskJSON{entity: newEntity("CR", c.id, page), progress: newProgress(c.Conclusion), Name: c.Name, SHA: c.sha, Started: c.started}
 	if c.Conclusion != "" {
 		out.Completed = &c.changed
+	} else if c.Waiting {
+		out.Status = "waiting"
 	}
 	return out
 }
@@ -107,7 +109,7 @@ func (run *workflowRun) json() runJSON {
 	return runJSON{
 		entity: newEntity("WFR", run.id, run.htmlURL()), stamps: stamps{run.created, run.created}, progress: newProgress(run.conclusion()),
 		Name: "CI", WorkflowID: 1, Number: slices.Index(r.runs, run) + 1, Attempt: run.attempt, SuiteID: run.id,
-		Event: "push", SHA: run.sha, Repo: r.json(), HeadRepo: r.json(),
+		Event: run.event, SHA: run.sha, Repo: r.json(), HeadRepo: r.json(),
 	}
 }
 
@@ -140,4 +142,17 @@ func (s commitStatus) json() statusJSON {
 		entity: newEntity("SC", s.id, ""), stamps: stamps{s.created, s.created},
 		Context: s.Context, State: s.State, Description: orNull(s.Description), TargetURL: orNull(s.TargetURL),
 	}
+}
+
+type annotationJSON struct {
+	Path        string `json:"path"`
+	Level       string `json:"annotation_level"`
+	Message     string `json:"message"`
+	StartLine   int    `json:"start_line"`
+	EndLine     int    `json:"end_line"`
+	StartColumn null   `json:"start_column"`
+	EndColumn   null   `json:"end_column"`
+	Title       null   `json:"title"`
+	RawDetails  null   `json:"raw_details"`
+	Blob        link   `json:"blob_href"`
 }

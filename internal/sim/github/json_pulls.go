@@ -56,14 +56,8 @@ type pullDetailJSON struct {
 }
 
 func (p *Pull) detailJSON(mergeable *bool) pullDetailJSON {
-	state := "dirty"
-	if mergeable == nil {
-		state = "unknown"
-	} else if *mergeable {
-		state = "clean"
-	}
 	return pullDetailJSON{
-		pullJSON: p.summaryJSON(), Mergeable: mergeable, MergeableState: state,
+		pullJSON: p.summaryJSON(), Mergeable: mergeable, MergeableState: p.mergeState(mergeable),
 		Merged: p.mergedBy != nil, MergedBy: p.mergedBy.json(),
 	}
 }

@@ -85,7 +85,3 @@ type labelJSON struct {
 func (l *label) json() labelJSON {
 	return labelJSON{entity: newEntity("LA", l.id, ""), Name: l.name, Color: l.color, Description: l.description}
 }
-
-type ruleJSON struct {
-	Type string `json:"type"`
-}

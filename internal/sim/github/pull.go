@@ -80,15 +80,15 @@ func (p *Pull) SetDraft(draft bool) {
 	p.touch()
 }
 
-// Merge makes a merge commit and returns its SHA. On the default branch it
+// Merge makes a merge commit, unless there is a Refusal, and returns its SHA. On the default branch it
 // closes the issues that the body or a commit names with a closing keyword.
 func (p *Pull) Merge(by *User) string {
 	defer p.s.lock()()
 	r := p.repo
-	tree, clean := p.mergeTree()
-	if !clean || !p.isOpen() {
-		p.s.failf("merge %s: it is closed or has conflicts", p.htmlURL())
+	if refusal := p.refusal(); refusal != "" {
+		p.s.failf("merge %s: %s", p.htmlURL(), refusal)
 	}
+	tree, _ := p.mergeTree()
 	p.mergeSHA = r.git("-c", "user.name="+by.Login, "-c", "user.email="+by.email(),
 		"commit-tree", tree, "-p", p.baseSHA, "-p", p.headSHA,
 		"-m", fmt.Sprintf("Merge pull request #%d from %s", p.Number, p.headLabel()))

@@ -18,6 +18,17 @@ func listCheckRuns(c *call) reply {
 	}{total{len(checks)}, page(c, checks, c.repo.checkJSON)})
 }
 
+func listAnnotations(c *call) reply {
+	found := find(c.repo.checks, func(k *check) bool { return k.id == c.id("check_run_id") })
+	if found == nil {
+		return notFound()
+	}
+	notes := filtered([]string{found.Annotation}, func(note string) bool { return note != "" })
+	return ok(page(c, notes, func(note string) annotationJSON {
+		return annotationJSON{Path: ".github", Level: "failure", Message: note}
+	}))
+}
+
 func getCombinedStatus(c *call) reply {
 	r := c.repo
 	sha := r.resolve(c.params["ref"])

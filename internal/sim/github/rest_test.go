@@ -48,10 +48,10 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	pull.Review(f.maintainer, github.ChangesRequested, "No", github.LineComment{Path: "lines.txt", Line: 13, Body: "Why?"})
 	first, sha := pull.Threads()[0].Comments[0].ID, pull.State().HeadSHA
 	f.repo.Commit(f.me, "other", "Add", github.Files{"new.txt": "new\n"})
-	f.repo.SetCheck(sha, github.Check{Name: "test", Conclusion: github.Failure, Log: "boom"})
+	f.repo.SetCheck(sha, github.Check{Name: "test", Conclusion: github.Failure, Log: "boom", Annotation: "Exit code 1."})
 	f.repo.SetCheck(sha, github.Check{Name: "scan", External: true})
 	f.repo.SetStatus(sha, github.Status{Context: "deploy", State: github.Success})
-	f.repo.SetRules(github.Rule{Branches: "a/*", NoCreation: true, PullRequest: true})
+	f.repo.SetRules(github.Rule{Branches: "a/*", NoCreation: true, PullRequest: true, RequiredChecks: []string{"test"}, Deployment: true})
 
 	f.expect("GET /user", "", 200, `"login":"factory"`)
 	f.expect("GET /users/acme", "", 200, `"type":"Organization"`)
@@ -97,8 +97,13 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	_ = json.Unmarshal([]byte(f.expect("GET "+run+"/jobs", "", 200).body), &ci)
 	log := f.expect(fmt.Sprintf("GET %s/actions/jobs/%d/logs", widgets, ci.Jobs[0].ID), "", 302)
 	f.expect("GET "+log.header.Get("Location"), "", 200, "boom")
+	f.expect(fmt.Sprintf("GET %s/check-runs/%d/annotations", widgets, ci.Jobs[0].ID), "", 200, "Exit code 1.")
 	f.expect("POST "+run+"/rerun-failed-jobs", "", 201)
 	f.expect("POST "+run+"/rerun-failed-jobs", "", 403, "already running")
+
+	f.repo.Commit(f.me, "trunk", "Move on", github.Files{"later.txt": "later\n"})
+	f.expect("PUT "+widgets+"/pulls/2/update-branch", `{"expected_head_sha":"`+sha+`"}`, 202)
+	f.expect("PUT "+widgets+"/pulls/2/update-branch", `{"expected_head_sha":"`+sha+`"}`, 422, "expected head sha")
 
 	useApp(f)
 	served := map[string]bool{}

@@ -1,11 +1,12 @@
 package github
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 )
 
-// Rule is a ruleset for some branches. It binds pushes over HTTP only.
+// Rule is a ruleset for some branches. It binds pushes over HTTP, and merges.
 type Rule struct {
 	// Branches is a name in which * stands for anything, slashes included.
 	Branches string
@@ -17,6 +18,30 @@ type Rule struct {
 	PullRequest bool
 	// Signatures refuses every commit as unsigned.
 	Signatures bool
+
+	// RequiredChecks must have passed on the head before a merge.
+	RequiredChecks []string
+	// UpToDate refuses to merge a head that lacks commits of the base. As on GitHub, it needs a required check.
+	UpToDate bool
+	// Approvals is how many people with write access must approve.
+	Approvals int
+	// DismissStale counts only approvals of the head.
+	DismissStale bool
+	// ResolveThreads refuses to merge while a thread is open.
+	ResolveThreads bool
+	// Deployment wants a deployment, which never comes. Only a ruleset can.
+	Deployment bool
+
+	// Classic makes it a branch protection rule, which the listing of rules leaves out.
+	Classic bool
+}
+
+func (rule Rule) wantsPull() bool {
+	return rule.PullRequest || rule.Approvals > 0 || rule.ResolveThreads
+}
+
+func (r *Repo) rulesOf(branch string) []Rule {
+	return filtered(r.rules, func(rule Rule) bool { return rule.covers(branch) })
 }
 
 // SetRules replaces the repository's rulesets.
@@ -38,23 +63,29 @@ func (r *Repo) hookEnv() []string {
 	return []string{
 		"NO_CREATION=" + branches(func(rule Rule) bool { return rule.NoCreation }),
 		"NO_FORCE_PUSH=" + branches(func(rule Rule) bool { return rule.NoForcePush }),
-		"PULL_REQUEST=" + branches(func(rule Rule) bool { return rule.PullRequest }),
+		"PULL_REQUEST=" + branches(Rule.wantsPull),
 		"SIGNATURES=" + branches(func(rule Rule) bool { return rule.Signatures }),
 	}
 }
 
 func listRules(c *call) reply {
-	var kinds []string
-	for _, rule := range c.repo.rules {
-		add := func(present bool, kind string) {
-			if present && rule.covers(c.params["branch"]) {
-				kinds = append(kinds, kind)
+	var listed []ruleJSON
+	for _, rule := range c.repo.rulesOf(c.params["branch"]) {
+		add := func(present bool, kind string, parameters json.RawMessage) {
+			if present && !rule.Classic {
+				listed = append(listed, ruleJSON{kind, parameters})
 			}
 		}
-		add(rule.NoCreation, "creation")
-		add(rule.NoForcePush, "non_fast_forward")
-		add(rule.Signatures, "required_signatures")
-		add(rule.PullRequest, "pull_request")
+		add(rule.NoCreation, "creation", nil)
+		add(rule.NoForcePush, "non_fast_forward", nil)
+		add(rule.Signatures, "required_signatures", nil)
+		add(rule.wantsPull(), "pull_request", encode(pullRuleJSON{
+			Approvals: rule.Approvals, DismissStale: rule.DismissStale, ResolveThreads: rule.ResolveThreads,
+		}))
+		add(len(rule.RequiredChecks) > 0, "required_status_checks", encode(checksRuleJSON{
+			Checks: mapped(rule.RequiredChecks, func(name string) contextJSON { return contextJSON{name} }), Strict: rule.UpToDate,
+		}))
+		add(rule.Deployment, "required_deployments", encode(deploymentsRuleJSON{[]string{"staging"}}))
 	}
-	return ok(page(c, kinds, func(kind string) ruleJSON { return ruleJSON{kind} }))
+	return ok(page(c, listed, func(rule ruleJSON) ruleJSON { return rule }))
 }

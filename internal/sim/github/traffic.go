@@ -21,6 +21,7 @@ const (
 	RouteCreatePull    = "POST /repos/{owner}/{repo}/pulls"
 	RouteGetPull       = "GET /repos/{owner}/{repo}/pulls/{pull_number}"
 	RouteUpdatePull    = "PATCH /repos/{owner}/{repo}/pulls/{pull_number}"
+	RouteUpdateBranch  = "PUT /repos/{owner}/{repo}/pulls/{pull_number}/update-branch"
 	RouteCreateReview  = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews"
 	RouteReply         = "POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies"
 	RouteGraphQL       = "graphql"
