@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 )
@@ -74,24 +75,32 @@ func (c *Client) jobs(ctx context.Context, runID int64) ([]*gh.WorkflowJob, erro
 }
 
 func (w *workflows) add(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) {
-	waiting := false
+	state, unrelated, waiting := checkState(cmp.Or(run.GetConclusion(), run.GetStatus())), !aboutCommit(run), false
 	for _, job := range jobs {
 		if id, err := strconv.ParseInt(path.Base(job.GetCheckRunURL()), 10, 64); err == nil {
 			w.byCheckRun[id] = len(w.checks)
 		}
-		check := Check{Name: job.GetName(), State: checkState(job.GetConclusion()), JobID: job.GetID(), RunID: run.GetID()}
+		check := Check{Name: job.GetName(), State: checkState(cmp.Or(job.GetConclusion(), job.GetStatus())), JobID: job.GetID(), RunID: run.GetID()}
+		// A job with continue-on-error fails as any other does, and only its run tells.
+		check.Optional = unrelated || state == CheckPassed && check.State != CheckPassed && check.State != CheckSkipped
 		failed := func(step *gh.TaskStep) bool { return step.GetConclusion() == "failure" }
 		if i := slices.IndexFunc(job.Steps, failed); i >= 0 {
 			check.Summary = "Failed step: " + job.Steps[i].GetName()
 		}
-		waiting = waiting || check.State == CheckPending
+		waiting = waiting || check.State == CheckPending || check.State == CheckAwaiting
 		w.checks = append(w.checks, check)
 	}
 	// A job exists only once those that it needs are done, and a broken workflow
 	// has none. Without the run itself, either would look finished and green.
-	if state := checkState(run.GetConclusion()); len(jobs) == 0 || (state == CheckPending && !waiting) {
-		w.checks = append(w.checks, Check{Name: cmp.Or(run.GetName(), "workflow"), State: state, RunID: run.GetID()})
+	if len(jobs) == 0 || (state == CheckPending || state == CheckAwaiting) && !waiting {
+		w.checks = append(w.checks, Check{Name: cmp.Or(run.GetName(), "workflow"), State: state, RunID: run.GetID(), Optional: unrelated})
 	}
+}
+
+// aboutCommit tells a run that judges its commit from one that only ran on it, as a timer's or Dependabot's does.
+func aboutCommit(run *gh.WorkflowRun) bool {
+	event := run.GetEvent()
+	return event == "" || event == "push" || event == "merge_group" || strings.HasPrefix(event, "pull_request")
 }
 
 // merge adds the check runs that do not mirror a job.
@@ -114,4 +123,17 @@ func (w *workflows) merge(runs []*gh.CheckRun) []Check {
 func (c *Client) RerunFailedJobs(ctx context.Context, runID int64) error {
 	_, err := c.rest().Actions.RerunFailedJobsByID(ctx, c.owner, c.name, runID)
 	return writeError(fmt.Sprintf("rerun the failed jobs of run %d in %s", runID, c.FullName()), err)
+}
+
+// RanOutOfTime reports whether a cancelled job was stopped at its timeout-minutes.
+// Only an annotation says so, and a token that cannot read check runs is denied those.
+func (c *Client) RanOutOfTime(ctx context.Context, jobID int64) (bool, error) {
+	rest := c.rest()
+	notes, err := allPages(func(page gh.ListOptions) ([]*gh.CheckRunAnnotation, *gh.Response, error) {
+		return rest.Checks.ListCheckRunAnnotations(ctx, c.owner, c.name, jobID, &page) // a job has the id of its check run
+	})
+	tells := func(note *gh.CheckRunAnnotation) bool {
+		return mentions(note.GetMessage(), "exceeded the maximum execution time")
+	}
+	return slices.ContainsFunc(notes, tells), readError(fmt.Sprintf("read the annotations of job %d in %s", jobID, c.FullName()), err)
 }

@@ -14,9 +14,10 @@ import (
 // CheckState is how a check stands.
 type CheckState string
 
-// A check that waits for a person is pending, and a neutral one is skipped.
+// A neutral check is skipped.
 const (
 	CheckPending   CheckState = "pending"
+	CheckAwaiting  CheckState = "awaiting" // it waits for a person
 	CheckPassed    CheckState = "passed"
 	CheckFailed    CheckState = "failed"
 	CheckTimedOut  CheckState = "timed_out"
@@ -33,10 +34,12 @@ type Check struct {
 	// that stands in for jobs that have not started.
 	JobID int64 `json:"job_id"`
 	RunID int64 `json:"run_id"`
+	// Optional marks a job that matters only if a rule requires it: its run
+	// succeeded without it, or was not started by the commit.
+	Optional bool `json:"optional,omitempty"`
 }
 
-// checkState reads a conclusion, which is empty until there is one, or the
-// state of a commit status.
+// checkState reads a conclusion, the status of what has none yet, or the state of a commit status.
 func checkState(conclusion string) CheckState {
 	switch conclusion {
 	case "success":
@@ -47,6 +50,8 @@ func checkState(conclusion string) CheckState {
 		return CheckTimedOut
 	case "cancelled", "stale":
 		return CheckCancelled
+	case "action_required", "waiting":
+		return CheckAwaiting
 	case "skipped", "neutral":
 		return CheckSkipped
 	}
@@ -58,33 +63,40 @@ func checkState(conclusion string) CheckState {
 // cannot read check runs. It says that there are none only if it could have
 // seen Actions.
 func (c *Client) Checks(ctx context.Context, sha string) ([]Check, error) {
+	checks, _, err := c.VisibleChecks(ctx, sha)
+	return checks, err
+}
+
+// VisibleChecks is Checks, and also reports whether the commit may have others that the token cannot read.
+func (c *Client) VisibleChecks(ctx context.Context, sha string) (checks []Check, partial bool, err error) {
 	action := fmt.Sprintf("read the checks of %.12s in %s", sha, c.FullName())
 	if sha == "" {
-		return nil, readError(action, ErrNotFound)
+		return nil, false, readError(action, ErrNotFound)
 	}
 	runs, runsErr := c.checkRuns(ctx, sha)
 	if runsErr != nil && !Forbidden(runsErr) {
-		return nil, readError(action, runsErr)
+		return nil, false, readError(action, runsErr)
 	}
 	statuses, err := c.statuses(ctx, sha)
 	if err != nil && !Forbidden(err) {
-		return nil, readError(action, err)
+		return nil, false, readError(action, err)
 	}
+	partial = runsErr != nil || err != nil // check runs mirror the jobs of Actions
 	// A server that has Actions turned off answers 404.
 	workflows, err := c.workflows(ctx, sha)
 	if err != nil && !Forbidden(err) && !errors.Is(err, ErrNotFound) {
-		return nil, readError(action, err)
+		return nil, false, readError(action, err)
 	}
 
-	checks := append(workflows.merge(runs), statuses...)
+	checks = append(workflows.merge(runs), statuses...)
 	if len(checks) == 0 && runsErr != nil && err != nil {
-		return nil, readError(action, &ForbiddenError{
+		return nil, false, readError(action, &ForbiddenError{
 			Message:     "neither check runs nor Actions can be read",
 			Permissions: "actions=read or checks=read",
 		})
 	}
 	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Name, b.Name) })
-	return checks, nil
+	return checks, partial, nil
 }
 
 func (c *Client) checkRuns(ctx context.Context, sha string) ([]*gh.CheckRun, error) {
@@ -102,7 +114,7 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]*gh.CheckRun, err
 func checkFromRun(run *gh.CheckRun) Check {
 	return Check{
 		Name:    run.GetName(),
-		State:   checkState(run.GetConclusion()),
+		State:   checkState(cmp.Or(run.GetConclusion(), run.GetStatus())),
 		Summary: strings.TrimSpace(run.GetOutput().GetTitle() + "\n" + run.GetOutput().GetSummary()),
 	}
 }

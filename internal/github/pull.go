@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type Pull struct {
 	MergeCommit string `json:"merge_commit"`
 	// Mergeable is only ever known to Client.Pull.
 	Mergeable Mergeable `json:"mergeable"`
+	// MergeState, like it, is only ever known to Client.Pull.
+	MergeState MergeState `json:"merge_state,omitempty"`
 
 	RequestedReviewers []User `json:"requested_reviewers"`
 	// RequestedTeams holds slugs.
@@ -66,6 +69,7 @@ func (c *Client) pullFrom(pr *gh.PullRequest) Pull {
 		Fork:               pr.GetHead().GetRepo().GetID() != c.id,
 		Merged:             pr.GetMerged() || pr.MergedAt != nil, // listings have only the time
 		Mergeable:          MergeUnknown,
+		MergeState:         mergeState(pr.GetMergeableState()),
 		RequestedReviewers: convert(pr.RequestedReviewers, userFrom),
 		RequestedTeams:     convert(pr.RequestedTeams, (*gh.Team).GetSlug),
 		CreatedAt:          pr.GetCreatedAt().Time,
@@ -146,6 +150,16 @@ func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 func (c *Client) Describe(ctx context.Context, number int, title, body string) error {
 	edited, _, err := c.rest().PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Title: &title, Body: &body})
 	return writeError("update the description of "+c.ref(number), answered(edited.GetNumber() == number, err))
+}
+
+// UpdateBranch has GitHub merge the base into a pull request's branch, which it does a moment
+// later. It gives an InvalidError if the head is another by now, or if there is nothing to merge.
+func (c *Client) UpdateBranch(ctx context.Context, number int, head string) error {
+	_, _, err := c.rest().PullRequests.UpdateBranch(ctx, c.owner, c.name, number, &gh.PullRequestBranchUpdateOptions{ExpectedHeadSHA: &head})
+	if _, accepted := errors.AsType[*gh.AcceptedError](err); accepted {
+		return nil
+	}
+	return writeError("update the branch of "+c.ref(number), err)
 }
 
 // RequestReviewers asks for reviews. A reviewer is a login, or a team as

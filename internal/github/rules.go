@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,12 +22,13 @@ type Rules struct {
 	Signatures bool
 }
 
-// BranchRules reads the rules of a branch, which need not exist.
-func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) {
-	// go-github's own type fails on kinds of rule that it does not know.
-	type rule struct {
-		Type string `json:"type"`
-	}
+// rule is one rule of a ruleset. go-github's own type fails on kinds that it does not know.
+type rule struct {
+	Type       string          `json:"type"`
+	Parameters json.RawMessage `json:"parameters"`
+}
+
+func (c *Client) rulesOf(ctx context.Context, branch string) ([]rule, error) {
 	rest := c.rest()
 	all, err := allPages(func(page gh.ListOptions) (rules []rule, resp *gh.Response, err error) {
 		path := fmt.Sprintf("repos/%s/rules/branches/%s?per_page=%d&page=%d",
@@ -43,7 +45,12 @@ func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) 
 	} else if errors.Is(err, ErrNotFound) {
 		_, err = c.info(ctx)
 	}
+	return all, readError(fmt.Sprintf("read the rules of %s in %s", branch, c.FullName()), err)
+}
 
+// BranchRules reads the rules of a branch, which need not exist.
+func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) {
+	all, err := c.rulesOf(ctx, branch)
 	var rules Rules
 	for _, r := range all {
 		switch r.Type {
@@ -56,5 +63,5 @@ func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) 
 	}
 	slices.Sort(rules.Blocking)
 	rules.Blocking = slices.Compact(rules.Blocking)
-	return rules, readError(fmt.Sprintf("read the rules of %s in %s", branch, c.FullName()), err)
+	return rules, err
 }
