@@ -19,8 +19,7 @@ func idle(repos int) func(*lab) []line {
 		l.sleep(20 * time.Second)
 
 		self := process(h.cmd.Process.Pid)
-		spent := func() int { rest, graph := w.account.RateUsed(); return rest + graph }
-		began, spentBefore, ownCPU, allCPU := time.Now(), spent(), self.cpu(), self.cpuOfDescendants()
+		began, spentBefore, ownCPU, allCPU := time.Now(), w.spent(), self.cpu(), self.cpuOfDescendants()
 		var memory, private, databaseMemory, looks, peak float64
 		for ; time.Since(began) < l.idleFor; l.sleep(5 * time.Second) {
 			resident := self.megabytes("Rss:")
@@ -33,21 +32,33 @@ func idle(repos int) func(*lab) []line {
 		watched := time.Since(began)
 		percent := func(cpu time.Duration) float64 { return 100 * cpu.Seconds() / watched.Seconds() }
 		own, database := percent(self.cpu()-ownCPU), percent(self.cpuOfDescendants()-allCPU)
-		quota, busiest := 100*float64(spent()-spentBefore)/watched.Hours()/5000, busiestMinute(w.github.Requests())
+		quota, busiest := quotaShare(w.spent()-spentBefore, watched), busiestMinute(w.github.Requests())
 
 		of, mostQuota := "1 repository", 1.0
 		if repos > 1 {
 			of, mostQuota = fmt.Sprint(repos, " repositories"), 10
 		}
-		return []line{{
-			"Quota used when idle, " + of, fmt.Sprintf("%.1f%%; %d requests in the busiest minute", quota, busiest),
-			fmt.Sprintf("≤ %.0f%%; under 300", mostQuota), quota <= mostQuota && busiest < 300,
-		}, {
+		return []line{quotaLine(of, quota, mostQuota, busiest), {
 			"Idle daemon, " + of,
 			fmt.Sprintf("%.0f MB (peak %.0f, private %.0f), %.2f%% of a core; PostgreSQL %.0f MB, %.2f%%",
 				memory/looks, peak, private/looks, own, databaseMemory/looks, database),
 			"≤ 60 MB, ≤ 2%", memory/looks <= 60 && own <= 2,
 		}}
+	}
+}
+
+// spent is REST requests plus GraphQL points.
+func (w *world) spent() int {
+	rest, graph := w.account.RateUsed()
+	return rest + graph
+}
+
+func quotaShare(spent int, in time.Duration) float64 { return 100 * float64(spent) / in.Hours() / 5000 }
+
+func quotaLine(of string, quota, most float64, busiest int) line {
+	return line{
+		"Quota used when idle, " + of, fmt.Sprintf("%.1f%%; %d requests in the busiest minute", quota, busiest),
+		fmt.Sprintf("≤ %.0f%%; under 300", most), quota <= most && busiest < 300,
 	}
 }
 

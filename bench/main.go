@@ -38,6 +38,7 @@ func rows() []row {
 		{name: "instances", measure: instances},
 		{name: "idle", measure: idle(1), aside: true},
 		{name: "idle-owner", measure: idle(1000), aside: true},
+		{name: "idle-ready", measure: idleWithReadyPulls},
 		{name: "start", measure: warmStart},
 		{name: "growth", measure: growth},
 		{name: "large", measure: largeRepository},

@@ -52,7 +52,7 @@ func TestWhatIsUnverifiedOrSkippedIsSaidEverywhere(t *testing.T) {
 	w.Repo.SetCheck(pull.State().HeadSHA, github.Check{Name: "ci", Conclusion: "success"})
 	rig.Contains(t, "the implementer's prompt", j.round(1, 1), "you need not make it pass", "It needs `absent-linter`")
 	rig.Contains(t, "the description", j.description(), "⚠️ "+unverified, skipped)
-	rig.Contains(t, "the ready message", w.AwaitMessage("is ready to merge"), unverified, "a test is skipped")
+	rig.Contains(t, "the ready message", w.AwaitMessage("is ready to merge, but unverified: "), unverified, "a test is skipped")
 	rig.Contains(t, "the reviewer's prompt", j.prompts(model.Review)[0], unverified, skipped, "The tests are proven")
 
 	askForFix(w, pull)

@@ -51,6 +51,9 @@ func TestAPullRequestStaysReadyWhileGitHubLooksForConflicts(t *testing.T) {
 	rig.SQL[int](w, `CREATE FUNCTION record_standing() RETURNS trigger LANGUAGE plpgsql AS
 		$$ BEGIN INSERT INTO standings VALUES (NEW.ready, NEW.standing); RETURN NULL; END $$`)
 	rig.SQL[int](w, "CREATE TRIGGER record_standing AFTER UPDATE ON pull_requests FOR EACH ROW EXECUTE FUNCTION record_standing()")
+	// A recheck would take GitHub's one doubtful answer before a look could.
+	p.d.Run("schedules", "freeze", "watch_ci", "--for", "1h", "--reason", "Testing")
+	w.AwaitRequests(github.RouteListIssues, 2)
 	w.Repo.Commit(w.Maintainer, "main", "Move the base", github.Files{"other.txt": "apart\n"})
 	p.age("5 minutes")
 	testkit.Eventually(t, "GitHub to be asked", func() bool { return w.Count("standings WHERE standing LIKE 'GitHub is working out%'") > 0 })

@@ -43,12 +43,14 @@ func TestRoundsThatRunOutAreNoDeadEnd(t *testing.T) {
 	const stuck = "pull_request_stuck"
 	w := newWorld(t, rig.Options{})
 	w.Config.Review.Auto, w.Config.Review.MaxFixRounds, w.Config.CI.MaxFixRounds = false, 1, 1
+	critic := w.GitHub.AddBot("critic")
+	w.Config.AllowedBots = []string{"critic"}
 	d := w.ServeSkewed(rig.Behind)
 	p := ownPulls(d, "Greet")[0]
 
-	p.Review(w.Maintainer, github.ChangesRequested, "Please explain it.")
+	p.Review(critic, github.ChangesRequested, "Please explain it.")
 	p.await(work.PRFix, 1, work.RereviewRequested)
-	p.Review(w.Maintainer, github.ChangesRequested, "Please explain more.")
+	p.Review(critic, github.ChangesRequested, "Please explain more.")
 	rig.Contains(t, "the notice", d.AwaitNotice(stuck).Message, "`review.max_fix_rounds` is 1", "label it `"+w.Config.FixLabel)
 	p.Label(w.Maintainer, w.Config.FixLabel)
 	p.await(work.PRFix, 2, work.RereviewRequested)

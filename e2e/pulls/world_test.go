@@ -71,6 +71,7 @@ func (p pull) awaitRow(condition string) {
 func (p pull) awaitRest() {
 	p.d.T.Helper()
 	p.awaitRow(fmt.Sprintf(`head_sha = '%s' AND confirmed AND coalesce(due_at > now() + interval '1 minute', true)
+		AND (fingerprint <> '' OR issue_item_id IS NULL OR state <> 'open')
 		AND NOT EXISTS (SELECT FROM work_items w WHERE w.number = %d AND w.active)
 		AND events_seen = (SELECT count(*) FROM work_items w JOIN work_item_events e ON e.item_id = w.id WHERE w.number = %[2]d)`,
 		p.head(), p.Number))
@@ -81,7 +82,22 @@ func (p pull) age(interval string) {
 	p.d.T.Helper()
 	p.awaitRow(fmt.Sprintf("head_sha = '%s'", p.head()))
 	rig.SQL[int](p.d.World, fmt.Sprintf(`UPDATE pull_requests SET head_seen_at = head_seen_at - interval '%s',
-		ci_since = ci_since - interval '%[1]s', due_at = now(), nudges = nudges + 1 WHERE number = %d`, interval, p.Number))
+		ci_since = ci_since - interval '%[1]s', due_at = now(), recheck_at = now(), nudges = nudges + 1 WHERE number = %d`, interval, p.Number))
+}
+
+// recheck cuts short the pause before GitHub is next asked for what no listing shows.
+func (p pull) recheck() {
+	rig.SQL[int](p.d.World, fmt.Sprintf("UPDATE pull_requests SET recheck_at = now() WHERE number = %d", p.Number))
+}
+
+func (p pull) check(name, conclusion string) {
+	p.d.Repo.SetCheck(p.head(), github.Check{Name: name, Conclusion: conclusion})
+}
+
+// awaitHeld waits for a blocker to be the most pressing one.
+func (p pull) awaitHeld(by work.BlockerCode) {
+	p.d.T.Helper()
+	p.awaitRow(fmt.Sprintf("NOT ready AND readiness->>'state' = 'held' AND readiness->'blockers'->0->>'code' = '%s'", by))
 }
 
 // await waits for the nth item of a kind to be in a status.

@@ -52,6 +52,11 @@ func (o Open) NewestRequest() int64 {
 	return 0
 }
 
+// NewestRequestByPerson is NewestRequest without the bots'.
+func (o Open) NewestRequestByPerson() int64 {
+	return Open{Pieces: slices.DeleteFunc(slices.Clone(o.Pieces), func(piece Piece) bool { return piece.Author.Bot })}.NewestRequest()
+}
+
 // Open finds the feedback that has no answer yet.
 func (c Conversation) Open() (open Open) {
 	answered := c.answered()
@@ -75,9 +80,11 @@ func (c Conversation) Open() (open Open) {
 		if post.Ours(c.Self, review.Author, review.Body) {
 			add(c.findingsIn(review))
 		} else if review.State != github.ReviewDismissed && c.written(review.Author, review.Body) {
+			// A bot sums up every push, and puts what it wants changed on the lines or in its verdict.
+			asks := review.State == github.ReviewChangesRequested || review.State != github.ReviewApproved && !review.Author.Bot
 			add(Piece{
 				ID: review.ID, URL: review.URL, Author: review.Author, At: review.SubmittedAt, Review: true,
-				Asks: review.State != github.ReviewApproved, Remarks: []prompt.Saying{c.review(review)},
+				Asks: asks, Remarks: []prompt.Saying{c.review(review)},
 			})
 		}
 	}

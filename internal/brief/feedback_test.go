@@ -50,6 +50,8 @@ func TestWhatIsOpen(t *testing.T) {
 		"an approval": {Conversation{
 			reviews: []github.Review{{ID: 100, Author: reviewer, State: github.ReviewApproved, Body: "Fine"}}, Threads: thread(says(10, reviewer)),
 		}, "10 100"},
+		"a bot's summary":    {Conversation{reviews: []github.Review{{ID: 100, Author: bot, State: "COMMENTED", Body: "No comments."}}}, "100"},
+		"a bot's request":    {Conversation{reviews: []github.Review{{ID: 100, Author: bot, State: github.ReviewChangesRequested, Body: "No"}}}, "100!"},
 		"a dismissed review": {Conversation{reviews: []github.Review{{ID: 100, Author: reviewer, State: github.ReviewDismissed, Body: "No"}}}, ""},
 		"a comment":          {Conversation{comments: []github.Comment{{ID: 20, Author: reviewer, Body: "Hm"}}}, "20"},
 	} {

@@ -107,7 +107,7 @@ type Implement struct {
 type Review struct {
 	Auto         bool     `json:"auto" doc:"Whether factory reviews them without being asked."`
 	AutoFix      bool     `json:"auto_fix" doc:"Whether factory addresses feedback without being asked."`
-	MaxFixRounds int      `json:"max_fix_rounds" doc:"Automatic fixes for one pull request."`
+	MaxFixRounds int      `json:"max_fix_rounds" doc:"Automatic fixes that are pushed to one pull request for factory's own findings and bots' reviews. A person's request uses up none."`
 	Reviewers    []string `json:"reviewers" format:"reviewer" doc:"Logins, or teams as org/team, to ask for a review."`
 }
 
@@ -115,7 +115,7 @@ type Review struct {
 type CI struct {
 	Fix          bool `json:"fix" doc:"Whether factory repairs failing checks."`
 	MaxFixRounds int  `json:"max_fix_rounds" doc:"Repairs for one pull request."`
-	FixConflicts bool `json:"fix_conflicts" doc:"Whether factory resolves conflicts with the base branch."`
+	FixConflicts bool `json:"fix_conflicts" doc:"Whether factory merges the base branch in: to resolve a conflict, to take in a mend of CI, or because the rules want the branch up to date."`
 }
 
 // Audit says where an audit's proposals go.

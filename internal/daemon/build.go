@@ -130,7 +130,7 @@ func (d *Daemon) buildApprovals(context.Context) error {
 func (d *Daemon) buildPulls(context.Context) error {
 	watcher := &watch.Watcher{
 		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses,
-		BranchHead: d.stages.Spaces.Head,
+		BranchPoint: d.stages.Spaces.BranchPoint,
 	}
 	watcher.Register()
 	d.poller.Observers = append(d.poller.Observers, watcher.Observe)

@@ -106,6 +106,7 @@ type FollowUp struct {
 	Cause      string `json:"cause"`
 	HeadSHA    string `json:"head_sha"`
 	FeedbackID int64  `json:"feedback_id"`
+	RequestID  int64  `json:"request_id"`
 }
 
 type Item struct {
@@ -223,6 +224,14 @@ type PullRequest struct {
 	EventsSeen     int            `json:"events_seen"`
 	DueAt          *time.Time     `json:"due_at"`
 	Readiness      work.Readiness `json:"readiness"`
+	Announced      string         `json:"announced"`
+	RequiredChecks []string       `json:"required_checks"`
+	RequestID      int64          `json:"request_id"`
+	UpdateOf       string         `json:"update_of"`
+	UpdateUntil    *time.Time     `json:"update_until"`
+	UpdatedFrom    []string       `json:"updated_from"`
+	Fingerprint    string         `json:"fingerprint"`
+	RecheckAt      time.Time      `json:"recheck_at"`
 }
 
 type Repository struct {

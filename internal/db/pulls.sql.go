@@ -64,7 +64,7 @@ func (q *Queries) DuePulls(ctx context.Context, within time.Duration) ([]DuePull
 }
 
 const getFollowUp = `-- name: GetFollowUp :one
-SELECT item_id, repo_id, number, cause, head_sha, feedback_id FROM follow_ups WHERE item_id = $1
+SELECT item_id, repo_id, number, cause, head_sha, feedback_id, request_id FROM follow_ups WHERE item_id = $1
 `
 
 func (q *Queries) GetFollowUp(ctx context.Context, itemID int64) (FollowUp, error) {
@@ -77,12 +77,13 @@ func (q *Queries) GetFollowUp(ctx context.Context, itemID int64) (FollowUp, erro
 		&i.Cause,
 		&i.HeadSHA,
 		&i.FeedbackID,
+		&i.RequestID,
 	)
 	return i, err
 }
 
 const getPull = `-- name: GetPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness FROM pull_requests WHERE repo_id = $1 AND number = $2
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness, announced, required_checks, request_id, update_of, update_until, updated_from, fingerprint, recheck_at FROM pull_requests WHERE repo_id = $1 AND number = $2
 `
 
 func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -127,12 +128,20 @@ func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRe
 		&i.EventsSeen,
 		&i.DueAt,
 		&i.Readiness,
+		&i.Announced,
+		&i.RequiredChecks,
+		&i.RequestID,
+		&i.UpdateOf,
+		&i.UpdateUntil,
+		&i.UpdatedFrom,
+		&i.Fingerprint,
+		&i.RecheckAt,
 	)
 	return i, err
 }
 
 const hintAtMovedBase = `-- name: HintAtMovedBase :exec
-UPDATE pull_requests SET base_hint_at = $1, due_at = now(), nudges = nudges + 1
+UPDATE pull_requests SET base_hint_at = $1, recheck_at = least(recheck_at, now())
 WHERE repo_id = $2 AND state = 'open' AND issue_item_id IS NOT NULL AND base_hint_at < $1
 `
 
@@ -142,7 +151,7 @@ func (q *Queries) HintAtMovedBase(ctx context.Context, at time.Time, repoID int6
 }
 
 const insertFollowUp = `-- name: InsertFollowUp :exec
-INSERT INTO follow_ups (item_id, repo_id, number, cause, head_sha, feedback_id) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO follow_ups (item_id, repo_id, number, cause, head_sha, feedback_id, request_id) VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type InsertFollowUpParams struct {
@@ -152,6 +161,7 @@ type InsertFollowUpParams struct {
 	Cause      string `json:"cause"`
 	HeadSHA    string `json:"head_sha"`
 	FeedbackID int64  `json:"feedback_id"`
+	RequestID  int64  `json:"request_id"`
 }
 
 func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) error {
@@ -162,12 +172,13 @@ func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) 
 		arg.Cause,
 		arg.HeadSHA,
 		arg.FeedbackID,
+		arg.RequestID,
 	)
 	return err
 }
 
 const lockPull = `-- name: LockPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness, announced, required_checks, request_id, update_of, update_until, updated_from, fingerprint, recheck_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -212,8 +223,35 @@ func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullR
 		&i.EventsSeen,
 		&i.DueAt,
 		&i.Readiness,
+		&i.Announced,
+		&i.RequiredChecks,
+		&i.RequestID,
+		&i.UpdateOf,
+		&i.UpdateUntil,
+		&i.UpdatedFrom,
+		&i.Fingerprint,
+		&i.RecheckAt,
 	)
 	return i, err
+}
+
+const lookWithin = `-- name: LookWithin :exec
+UPDATE pull_requests SET due_at = least(due_at, now() + $1::interval) WHERE repo_id = $2 AND number = $3
+`
+
+func (q *Queries) LookWithin(ctx context.Context, within time.Duration, repoID int64, number int) error {
+	_, err := q.db.Exec(ctx, lookWithin, within, repoID, number)
+	return err
+}
+
+const noteFingerprint = `-- name: NoteFingerprint :exec
+UPDATE pull_requests SET fingerprint = $3, due_at = now(), ci_due_at = least(ci_due_at, now()), nudges = nudges + 1
+WHERE repo_id = $1 AND number = $2 AND state = 'open'
+`
+
+func (q *Queries) NoteFingerprint(ctx context.Context, repoID int64, number int, fingerprint string) error {
+	_, err := q.db.Exec(ctx, noteFingerprint, repoID, number, fingerprint)
+	return err
 }
 
 const nudgePulls = `-- name: NudgePulls :exec
@@ -231,7 +269,8 @@ func (q *Queries) NudgePulls(ctx context.Context, repoID int64, numbers []int, t
 const pullItems = `-- name: PullItems :many
 SELECT w.id, w.kind, w.status, w.reason_code, w.updated_at,
     coalesce(f.cause, '')::text AS cause, coalesce(f.head_sha, '')::text AS head_sha,
-    coalesce(f.feedback_id, 0)::bigint AS feedback_id, coalesce(c.sha, '')::text AS commit_sha
+    coalesce(f.feedback_id, 0)::bigint AS feedback_id, coalesce(f.request_id, 0)::bigint AS request_id,
+    coalesce(c.sha, '')::text AS commit_sha
 FROM work_items w LEFT JOIN follow_ups f ON f.item_id = w.id LEFT JOIN item_commits c ON c.item_id = w.id
 WHERE w.repo_id = $1::bigint AND w.number = $2 ORDER BY w.id
 `
@@ -245,6 +284,7 @@ type PullItemsRow struct {
 	Cause      string      `json:"cause"`
 	HeadSHA    string      `json:"head_sha"`
 	FeedbackID int64       `json:"feedback_id"`
+	RequestID  int64       `json:"request_id"`
 	CommitSHA  string      `json:"commit_sha"`
 }
 
@@ -267,6 +307,7 @@ func (q *Queries) PullItems(ctx context.Context, repoID int64, number int) ([]Pu
 			&i.Cause,
 			&i.HeadSHA,
 			&i.FeedbackID,
+			&i.RequestID,
 			&i.CommitSHA,
 		); err != nil {
 			return nil, err
@@ -310,17 +351,29 @@ func (q *Queries) PullsWithCIDue(ctx context.Context) ([]PullsWithCIDueRow, erro
 	return items, nil
 }
 
+const recheckSoon = `-- name: RecheckSoon :exec
+UPDATE pull_requests SET recheck_at = now() WHERE repo_id = $1 AND number = $2
+`
+
+func (q *Queries) RecheckSoon(ctx context.Context, repoID int64, number int) error {
+	_, err := q.db.Exec(ctx, recheckSoon, repoID, number)
+	return err
+}
+
 const savePull = `-- name: SavePull :exec
 UPDATE pull_requests
 SET title = $1, url = $2, state = $3, standing = $4, stuck = $5, ready = $6, base_branch = $7,
     head_sha = $8, head_seen_at = $9, own_push_sha = $10, reviewed_sha = $11,
-    readiness = $12, conflicting = $13, feedback_id = $14,
-    ci = $15, ci_sha = $16, ci_checks = coalesce($17::text[], '{}'), ci_rerun = $18,
-    ci_since = $19, ci_due_at = $20,
-    fix_rounds = $21, ci_rounds = $22, conflict_rounds = $23,
-    ready_at = $24, merged_at = $25, closed_at = $26,
-    read_at = $27, read_since = $28, confirmed = $29, events_seen = $30, due_at = $31
-WHERE repo_id = $32 AND number = $33
+    readiness = $12, conflicting = $13, feedback_id = $14, request_id = $15,
+    announced = $16, required_checks = coalesce($17::text[], '{}'),
+    update_of = $18, update_until = $19, updated_from = coalesce($20::text[], '{}'),
+    fingerprint = $21, recheck_at = $22,
+    ci = $23, ci_sha = $24, ci_checks = coalesce($25::text[], '{}'), ci_rerun = $26,
+    ci_since = $27, ci_due_at = $28,
+    fix_rounds = $29, ci_rounds = $30, conflict_rounds = $31,
+    ready_at = $32, merged_at = $33, closed_at = $34,
+    read_at = $35, read_since = $36, confirmed = $37, events_seen = $38, due_at = $39
+WHERE repo_id = $40 AND number = $41
 `
 
 type SavePullParams struct {
@@ -338,6 +391,14 @@ type SavePullParams struct {
 	Readiness      work.Readiness `json:"readiness"`
 	Conflicting    bool           `json:"conflicting"`
 	FeedbackID     int64          `json:"feedback_id"`
+	RequestID      int64          `json:"request_id"`
+	Announced      string         `json:"announced"`
+	RequiredChecks []string       `json:"required_checks"`
+	UpdateOf       string         `json:"update_of"`
+	UpdateUntil    *time.Time     `json:"update_until"`
+	UpdatedFrom    []string       `json:"updated_from"`
+	Fingerprint    string         `json:"fingerprint"`
+	RecheckAt      time.Time      `json:"recheck_at"`
 	CI             string         `json:"ci"`
 	CISHA          string         `json:"ci_sha"`
 	CIChecks       []string       `json:"ci_checks"`
@@ -375,6 +436,14 @@ func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
 		arg.Readiness,
 		arg.Conflicting,
 		arg.FeedbackID,
+		arg.RequestID,
+		arg.Announced,
+		arg.RequiredChecks,
+		arg.UpdateOf,
+		arg.UpdateUntil,
+		arg.UpdatedFrom,
+		arg.Fingerprint,
+		arg.RecheckAt,
 		arg.CI,
 		arg.CISHA,
 		arg.CIChecks,
@@ -396,6 +465,60 @@ func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
 		arg.Number,
 	)
 	return err
+}
+
+const takeRechecks = `-- name: TakeRechecks :many
+WITH watched AS (
+    SELECT p.repo_id, p.number, p.recheck_at, r.name, split_part(r.name, '/', 1) AS owner
+    FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
+    WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND p.head_sha <> ''
+), taken AS (
+    SELECT repo_id, number, recheck_at, name, owner FROM watched
+    WHERE owner = (SELECT owner FROM watched WHERE recheck_at <= now() ORDER BY recheck_at LIMIT 1)
+    ORDER BY recheck_at LIMIT $2::int
+)
+UPDATE pull_requests p
+SET recheck_at = now() + least(
+    (now() - p.head_seen_at) / 30, $1::interval * (SELECT ceil(count(*)::float8 / $2::int) FROM watched)
+)
+FROM taken WHERE p.repo_id = taken.repo_id AND p.number = taken.number
+RETURNING p.repo_id, p.number, p.ci, p.fingerprint, taken.name AS repo_name
+`
+
+type TakeRechecksRow struct {
+	RepoID      int64  `json:"repo_id"`
+	Number      int    `json:"number"`
+	CI          string `json:"ci"`
+	Fingerprint string `json:"fingerprint"`
+	RepoName    string `json:"repo_name"`
+}
+
+// The most overdue pull request, and as many more of its owner's as one query holds, since they cost nothing.
+// The pause grows with the head's age. Once all are old, there is one query in each pause.
+func (q *Queries) TakeRechecks(ctx context.Context, pause time.Duration, batch int) ([]TakeRechecksRow, error) {
+	rows, err := q.db.Query(ctx, takeRechecks, pause, batch)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeRechecksRow
+	for rows.Next() {
+		var i TakeRechecksRow
+		if err := rows.Scan(
+			&i.RepoID,
+			&i.Number,
+			&i.CI,
+			&i.Fingerprint,
+			&i.RepoName,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const trackLabelledPulls = `-- name: TrackLabelledPulls :exec

@@ -37,7 +37,7 @@ func (s storable) clean(args []any) []any {
 			args[i] = storableText(s.masker, value)
 		case json.RawMessage:
 			args[i] = json.RawMessage(storableText(s.masker, string(value)))
-		case *work.Verdict, *work.Failure:
+		case *work.Verdict, *work.Failure, work.Readiness:
 			if encoded, err := json.Marshal(value); err == nil && string(encoded) != "null" {
 				args[i] = json.RawMessage(storableText(s.masker, string(encoded)))
 			}

@@ -88,17 +88,18 @@ func (q *Queries) SummaryDone(ctx context.Context, since time.Time) ([]SummaryDo
 }
 
 const summaryOpenPulls = `-- name: SummaryOpenPulls :many
-SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.ready OR p.stuck <> '')
+SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck, p.readiness FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
+WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.readiness->>'state' IN ('ready_to_merge', 'ready_for_review') OR p.stuck <> '')
 ORDER BY p.created_at
 `
 
 type SummaryOpenPullsRow struct {
-	RepoName string `json:"repo_name"`
-	Number   int    `json:"number"`
-	Title    string `json:"title"`
-	Standing string `json:"standing"`
-	Stuck    string `json:"stuck"`
+	RepoName  string         `json:"repo_name"`
+	Number    int            `json:"number"`
+	Title     string         `json:"title"`
+	Standing  string         `json:"standing"`
+	Stuck     string         `json:"stuck"`
+	Readiness work.Readiness `json:"readiness"`
 }
 
 func (q *Queries) SummaryOpenPulls(ctx context.Context) ([]SummaryOpenPullsRow, error) {
@@ -116,6 +117,7 @@ func (q *Queries) SummaryOpenPulls(ctx context.Context) ([]SummaryOpenPullsRow, 
 			&i.Title,
 			&i.Standing,
 			&i.Stuck,
+			&i.Readiness,
 		); err != nil {
 			return nil, err
 		}

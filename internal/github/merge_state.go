@@ -56,7 +56,7 @@ type requirementsQuery struct {
 	PullRequest struct {
 		Number         int
 		ReviewDecision string
-		Opinions       struct {
+		Opinions       *struct {
 			Nodes []struct {
 				State  ReviewState
 				Author actor
@@ -85,7 +85,11 @@ type requirementsQuery struct {
 func (c *Client) Requirements(ctx context.Context, pull Pull) (Requirements, error) {
 	action := "read what is required of " + c.ref(pull.Number)
 	found, err := queryRepository[requirementsQuery](ctx, c, variables{"number": githubv4.Int(pull.Number)})
-	if err := answered(found.PullRequest.Number == pull.Number, err); err != nil {
+	// A token that is denied the branches still has the merge state, which heeds their rules.
+	if Forbidden(err) && found.PullRequest.Opinions != nil {
+		err = nil
+	}
+	if err := answered(found.PullRequest.Number == pull.Number && found.PullRequest.Opinions != nil, err); err != nil {
 		return Requirements{}, readError(action, err)
 	}
 	rules, err := c.rulesOf(ctx, pull.BaseRef)
@@ -100,9 +104,10 @@ func (c *Client) Requirements(ctx context.Context, pull Pull) (Requirements, err
 	needs := Requirements{Checks: sortedSet(append(wanted.checks, classic.RequiredStatusCheckContexts...)), OtherRules: sortedSet(wanted.others)}
 	approvals := 0
 	for _, review := range pr.Opinions.Nodes {
-		if review.State == ReviewChangesRequested {
+		switch review.State {
+		case ReviewChangesRequested:
 			needs.ChangesAsked = append(needs.ChangesAsked, review.Author.user().Login)
-		} else if review.State == ReviewApproved {
+		case ReviewApproved:
 			approvals++
 		}
 	}

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/atelier-works/factory/internal/secret"
@@ -27,6 +28,19 @@ func TestRequirementsJoinRulesetsAndClassicProtection(t *testing.T) {
 	p.Review(reviewer, sim.ChangesRequested, "No.")
 	want.NeedsApproval, want.ChangesAsked = false, []string{"reviewer"}
 	equal(t, "after a request for changes", read(), want)
+}
+
+func TestRequirementsDoWithoutTheBranchesButNotWithoutTheReviews(t *testing.T) {
+	w := newWorld(t)
+	pull := must(w.client.Pull(t.Context(), w.openPull().Number))(t)
+	denied := func(reviews string) (Requirements, error) {
+		w.failNth(1, sim.Fault{Status: 200, Body: fmt.Sprintf(`{"errors": [{"type": "FORBIDDEN", "path": ["repository"], "message": "Not accessible"}],
+			"data": {"repository": {"databaseId": %d, "pullRequest": {"number": %d, "reviewDecision": "REVIEW_REQUIRED",
+			"baseRef": null, "headRef": null, "latestOpinionatedReviews": %s}}}}`, w.repo.ID, pull.Number, reviews)})
+		return w.client.Requirements(t.Context(), pull)
+	}
+	equal(t, "without the branches", must(denied(`{"nodes": []}`))(t), Requirements{NeedsApproval: true})
+	wantType[*ForbiddenError](t, errorOf(denied("null")))
 }
 
 func TestABranchIsUpdatedOnlyFromTheExpectedHead(t *testing.T) {

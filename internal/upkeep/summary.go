@@ -107,7 +107,7 @@ func (d day) waitingLines() (lines []string) {
 	}
 	for _, pull := range d.pulls {
 		if pull.Stuck == "" {
-			lines = append(lines, line(fmt.Sprintf("%s#%d", pull.RepoName, pull.Number), pull.Title, "ready to merge"))
+			lines = append(lines, line(fmt.Sprintf("%s#%d", pull.RepoName, pull.Number), pull.Title, pull.Readiness.Headline()))
 		}
 	}
 	return lines

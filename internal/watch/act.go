@@ -3,15 +3,11 @@ package watch
 import (
 	"context"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/atelier-works/factory/internal/db"
-	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
-	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -43,34 +39,45 @@ func (pr pullRun) startItem(ctx context.Context, tx *db.Tx, row *db.PullRequest,
 	switch next.Cause {
 	case work.Feedback:
 		row.FixRounds, followUp.FeedbackID = row.FixRounds+1, row.FeedbackID
+		if !past.tried(row.RequestID) {
+			followUp.RequestID = row.RequestID
+		}
 	case work.FailedCI:
 		row.CIRounds++
 	case work.Conflict:
 		row.ConflictRounds++
 	}
 	// The event of its creation is no news.
-	row.EventsSeen, row.Standing = row.EventsSeen+1, next.Why+" factory is at work on it."
+	row.EventsSeen++
 	return tx.InsertFollowUp(ctx, followUp)
 }
 
 // tellIfStuck keeps a notice standing for as long as the pull request is stuck for one reason.
 func (pr pullRun) tellIfStuck(ctx context.Context, tx *db.Tx, row *db.PullRequest, next action) error {
-	if row.Stuck == next.Code {
+	var blocker work.Blocker
+	if next.Verb == stuck {
+		blocker = next.Blockers[0]
+	}
+	if row.Stuck == string(blocker.Code) {
 		return nil
 	}
 	subject := pr.key(pullFlow)
 	if err := pr.Notifier.Clear(ctx, tx, stuckNotice, subject, ""); err != nil {
 		return err
 	}
-	if row.Stuck = next.Code; next.Verb != stuck {
+	if row.Stuck = string(blocker.Code); next.Verb != stuck {
 		return nil
 	}
-	if err := pr.remark(ctx, tx, row, "needs a person. "+next.Why); err != nil {
+	what := "needs a person"
+	if row.Announced != "" {
+		what, row.Announced = "is no longer ready, and needs a person", ""
+	}
+	if err := pr.remark(ctx, tx, row, what+". "+blocker.Why()); err != nil {
 		return err
 	}
 	return pr.Notifier.Raise(ctx, tx, notify.Notice{
 		Code: stuckNotice, Subject: subject, RepoID: pr.RepoID, URL: row.URL,
-		Title: pr.headline(row, "needs a person"), Message: next.Why, Next: next.Next,
+		Title: pr.headline(row, what), Message: blocker.Why(), Next: blocker.Next(),
 	})
 }
 
@@ -93,36 +100,4 @@ func (pr pullRun) tell(ctx context.Context, tx *db.Tx, row *db.PullRequest, what
 	}
 	message.Title, message.URL, message.Ping, message.ItemID = pr.headline(row, what), row.URL, issue.Actor, issue.ID
 	return pr.Notifier.Send(ctx, tx, message)
-}
-
-func (pr pullRun) announceReady(pull github.Pull, asked, refused []string) flow.Ending {
-	return func(ctx context.Context, tx *db.Tx) error {
-		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
-			row.ReadyAt = &now
-			text := "CI is green"
-			if ciState(row.CI) == ciNone {
-				text = "It has no CI checks"
-			}
-			if row.ReviewedSHA == row.HeadSHA {
-				text += ", the review left nothing that must be fixed,"
-			}
-			text += " and there is no conflict."
-			verdict, err := tx.VerdictOnHead(ctx, pr.RepoID, pr.Number, row.HeadSHA)
-			if err != nil && !db.Missing(err) {
-				return err
-			}
-			if len(asked) > 0 {
-				text += " Asked for a review: " + strings.Join(asked, ", ") + "."
-			}
-			if len(refused) > 0 {
-				text += " GitHub would not ask " + strings.Join(refused, ", ") + "; check `review.reviewers`."
-			}
-			text = post.Blocks(text, post.Caveats("factory's own checks leave this open:", verdict))
-			next := "Read it and merge it: "
-			if pull.Draft {
-				next = "Read it, take it out of draft and merge it: "
-			}
-			return pr.tell(ctx, tx, row, "is ready to merge", notify.Message{Event: notify.Ready, Tone: notify.Good, Text: text, Next: next + row.URL})
-		})
-	}
 }

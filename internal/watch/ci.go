@@ -48,50 +48,41 @@ func (pr pullRun) readCI(ctx context.Context) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	checks, err := pr.client.Checks(ctx, row.CISHA)
-	if github.Forbidden(err) {
-		return verdict{SHA: row.CISHA, State: ciUnreadable}, nil
-	} else if err != nil {
-		return verdict{}, err
+	if row.State != open { // the rules are about the head, not the merge commit
+		return pr.readChecks(ctx, row.CISHA, nil, now.Sub(row.CISince))
 	}
-	found := judge(checks, now.Sub(row.CISince))
-	if found.SHA = row.CISHA; row.State != open {
-		return found, nil
+	found, err := pr.readChecks(ctx, row.CISHA, row.RequiredChecks, now.Sub(row.CISince))
+	mayHaveTimedOut := false
+	switch {
+	case err != nil:
+	case found.State == ciFailed:
+		found, err = pr.againstBase(ctx, found, row, now)
+	case found.State == ciCancelled:
+		found, mayHaveTimedOut, err = pr.findTimeouts(ctx, found)
 	}
-	if found.State == ciFailed {
-		if found, err = pr.withoutFailuresOfBase(ctx, found, row.BaseBranch); err != nil {
-			return found, err
-		}
-	}
-	found.Rerun = pr.r.Config.CI.Fix && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut)
-	return found, nil
+	found.Rerun = pr.r.Config.CI.Fix && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut || mayHaveTimedOut)
+	return found, err
 }
 
-// withoutFailuresOfBase leaves the failures that the pull request may have caused.
-func (pr pullRun) withoutFailuresOfBase(ctx context.Context, found verdict, branch string) (verdict, error) {
-	base, err := pr.BranchHead(ctx, pr.repo, branch)
-	if err != nil {
-		return found, err
-	}
-	onBase, err := pr.client.Checks(ctx, base)
-	// A token that sees only statuses cannot tell a base without checks from one that it may not read.
-	if err != nil && !github.Forbidden(err) {
-		return found, err
-	}
-	var own []github.Check
+// findTimeouts looks among cancelled jobs for those that Actions stopped at their timeout-minutes.
+func (pr pullRun) findTimeouts(ctx context.Context, found verdict) (_ verdict, unknown bool, _ error) {
+	var timedOut []github.Check
 	for _, check := range found.Checks {
-		if inherited, err := pr.inherited(ctx, check, onBase); err != nil {
-			return found, err
-		} else if !inherited {
-			own = append(own, check)
+		if check.JobID == 0 {
+			continue
+		}
+		late, err := pr.client.RanOutOfTime(ctx, check.JobID)
+		if err != nil && !github.Denied(err) {
+			return found, false, err
+		}
+		if unknown = unknown || err != nil; late {
+			timedOut = append(timedOut, check)
 		}
 	}
-	if len(own) == 0 {
-		found.State = ciFailedOnBase
-	} else {
-		found.Checks = own
+	if len(timedOut) > 0 {
+		found.State, found.Checks = ciTimedOut, timedOut
 	}
-	return found, nil
+	return found, unknown, nil
 }
 
 // rerun starts the bad jobs of Actions again where that is permitted, and reports whether any is running.
@@ -132,17 +123,17 @@ func (pr pullRun) recordCI(found verdict) flow.Ending {
 			if row.CISHA != found.SHA || row.CIDueAt == nil { // it is about an old commit
 				return nil
 			}
-			changed := row.CI != string(found.State)
+			before := *row
 			row.CI, row.CIChecks, row.CIRerun = string(found.State), nil, row.CIRerun || found.Rerun
 			for _, check := range found.Checks {
 				row.CIChecks = append(row.CIChecks, check.Name)
 			}
 			switch {
-			case found.State == ciPending:
+			case found.State == ciPending || found.Running:
 				row.CIDueAt = &now
 			case found.State == ciPassed && now.Sub(row.CISince) < checksAppearIn: // a slower service may yet report
 				row.CIDueAt = &now
-			case found.State == ciPassed || found.State == ciNone || row.State != open:
+			case found.State.clear() || row.State != open: // a recheck notices a change
 				row.CIDueAt = nil
 			default: // a person may run it again
 				row.CIDueAt = nextLook(row.CISince, now)
@@ -150,7 +141,7 @@ func (pr pullRun) recordCI(found verdict) flow.Ending {
 			if found.Rerun && found.State == ciPending {
 				row.CISince = now
 			}
-			if changed && row.State == open {
+			if row.State == open && (row.CI != before.CI || !slices.Equal(row.CIChecks, before.CIChecks)) {
 				row.DueAt = &now
 			}
 			if row.State != merged || found.State != ciFailed && found.State != ciTimedOut {

@@ -32,59 +32,98 @@ type facts struct {
 	Reviewed  bool // the latest review is of the head
 	Unread    int  // source files that it did not get to
 	Musts     int  // open findings that must be fixed
-	Asked     bool // a person's review waits for an answer
+	Asked     bool // a review waits for an answer
+	ByPerson  bool // a person wrote it, and no fix has been tried for it
 
 	CI        ciState
 	Checks    []string // those behind a bad outcome
 	Mergeable github.Mergeable
 
+	MergeState github.MergeState
+	Needs      github.Requirements
+	Draft      bool
+	Reasked    bool // all who request changes have been asked to review again
+	WasBlocked bool // the last look, too, found it blocked by a rule that factory does not judge
+	Unseen     unseen
+
+	Updating     bool // GitHub has been asked to merge the base in
+	UpdateFailed bool // it has not, at this head
+
 	Tried  map[work.Cause]bool // at this head; for feedback, since the newest request
 	Rounds map[work.Cause]int
+}
+
+// unseen is what is known of the checks that factory does not judge.
+type unseen struct {
+	Partial  bool              // the token may not read them all
+	Excused  bool              // one that it read has not passed, and does not count
+	Required []string          // those that the rules require, and that it cannot see
+	All      github.CheckState // GitHub's summary of every check, if it gives one
 }
 
 type verb string
 
 const (
-	wait  verb = "wait"
-	start verb = "start" // a review, a fix or a repair, by the cause
-	ready verb = "ready"
-	stuck verb = "stuck" // only a person can take it further
+	wait   verb = "wait"
+	start  verb = "start"  // a review, a fix or a repair, by the cause
+	update verb = "update" // have GitHub merge the base in
+	ready  verb = "ready"
+	stuck  verb = "stuck" // only a person can take it further
 )
 
 // action is what to do next.
 type action struct {
-	Verb  verb
-	Cause work.Cause    // of a start
-	Code  string        // of being stuck
-	Why   string        // a sentence for a person
-	Next  string        // what that person can do about being stuck
-	Again time.Duration // how soon time alone may change the answer
-	// Unsure says that it is ready unless GitHub finds a conflict, which it looks for whenever the base moves.
+	Verb     verb
+	Cause    work.Cause // of a start
+	Why      string     // of a start or an update, as a sentence
+	Blockers []work.Blocker
+	Again    time.Duration // how soon time alone may change the answer
+	// Unsure says that it is as ready as it was, unless GitHub finds otherwise. It looks whenever the base moves.
 	Unsure bool
+}
+
+func waitFor(code work.BlockerCode) action {
+	return action{Verb: wait, Blockers: []work.Blocker{{Code: code}}}
+}
+
+func stuckOn(blocker work.Blocker) action {
+	return action{Verb: stuck, Blockers: []work.Blocker{blocker}}
+}
+
+func startFor(cause work.Cause, why string) action {
+	return action{Verb: start, Cause: cause, Why: why, Blockers: []work.Blocker{{Code: work.AtWork}}}
+}
+
+func updateFor(why string) action {
+	return action{Verb: update, Why: why, Blockers: []work.Blocker{{Code: work.AtWork}}}
 }
 
 // decide picks the next action. What changes the head comes before what judges
 // it, so that no review is paid for a commit that is about to be replaced.
 func decide(f facts, cfg *config.Config) action {
 	switch {
-	case f.Busy:
-		return action{Verb: wait, Why: "factory is at work on it."}
+	case f.Busy, f.Updating:
+		return waitFor(work.AtWork)
 	case f.Spent:
-		return action{Verb: wait, Why: "Its budget is spent."}
+		return waitFor(work.BudgetSpent)
 	case !f.OwnPush && f.HeadAge < quietTime && !f.Reviewed:
-		return action{Verb: wait, Why: "It has new commits, and more may follow.", Again: quietTime - f.HeadAge}
-	case f.Halted && (!f.Own || !f.Asked || !f.may(work.Feedback, cfg)):
-		return action{Verb: wait, Why: "Its last item stopped, and waits for a person."}
+		next := waitFor(work.MoreMayFollow)
+		next.Again = quietTime - f.HeadAge
+		return next
+	case f.Halted && (!f.Own || !f.mayAnswer(cfg)):
+		return waitFor(work.ItemStopped)
 	case !f.Own:
 		return decideForOthers(f, cfg)
 	case f.Mergeable == github.MergeConflicting && !f.Halted && f.may(work.Conflict, cfg):
-		return action{Verb: start, Cause: work.Conflict, Why: "It conflicts with its base."}
-	case f.Asked && f.may(work.Feedback, cfg):
-		return action{Verb: start, Cause: work.Feedback, Why: "A reviewer asks for changes."}
+		return startFor(work.Conflict, "It conflicts with its base.")
+	case f.mayAnswer(cfg):
+		return startFor(work.Feedback, "A reviewer asks for changes.")
 	case f.Reviewed && f.Musts > 0 && f.may(work.Feedback, cfg):
-		return action{Verb: start, Cause: work.Feedback, Why: fmt.Sprintf("The review left %s.", mustFixText(f.Musts))}
+		return startFor(work.Feedback, fmt.Sprintf("The review left %s that must be fixed.", work.Count(f.Musts, "finding", "findings")))
+	case f.CI == ciMendedOnBase && f.mayUpdate(cfg):
+		return updateFor(fmt.Sprintf("Its base has been mended since CI failed: %s.", names(f.Checks)))
 	case f.CI == ciFailed && f.may(work.FailedCI, cfg):
-		return action{Verb: start, Cause: work.FailedCI, Why: fmt.Sprintf("CI fails: %s.", names(f.Checks))}
+		return startFor(work.FailedCI, fmt.Sprintf("CI fails: %s.", names(f.Checks)))
 	case !f.Reviewed && (cfg.Review.Auto || f.Labelled):
 		return review(f, cfg)
 	}
@@ -95,9 +134,9 @@ func decide(f facts, cfg *config.Config) action {
 func decideForOthers(f facts, cfg *config.Config) action {
 	switch {
 	case f.Reviewed || f.OwnPush || !f.Labelled:
-		return action{Verb: wait, Why: "It is up to its author."}
+		return waitFor(work.UpToAuthor)
 	case f.Fork:
-		return action{Verb: wait, Why: "It comes from a fork, so its new commits need a new label."}
+		return waitFor(work.FromFork)
 	}
 	return review(f, cfg)
 }
@@ -106,6 +145,15 @@ func decideForOthers(f facts, cfg *config.Config) action {
 func (f facts) may(cause work.Cause, cfg *config.Config) bool {
 	on, limit, _ := allowance(cause, cfg)
 	return on && !f.Tried[cause] && f.Rounds[cause] < limit
+}
+
+// mayAnswer lets a person's request past the limit on rounds, which is there to end loops.
+func (f facts) mayAnswer(cfg *config.Config) bool {
+	return f.Asked && (f.may(work.Feedback, cfg) || f.ByPerson && cfg.Review.AutoFix && !f.Tried[work.Feedback])
+}
+
+func (f facts) mayUpdate(cfg *config.Config) bool {
+	return cfg.CI.FixConflicts && !f.UpdateFailed && f.Mergeable != github.MergeConflicting
 }
 
 func allowance(cause work.Cause, cfg *config.Config) (on bool, limit int, setting string) {
@@ -120,66 +168,15 @@ func allowance(cause work.Cause, cfg *config.Config) (on bool, limit int, settin
 }
 
 func review(f facts, cfg *config.Config) action {
-	next := fmt.Sprintf("Label it `%s` for another review.", cfg.ReviewLabel)
 	switch {
 	case f.Tried[work.OwnPush] || f.Tried[work.NewCommits]:
-		return action{Verb: stuck, Code: "not_reviewed", Why: "The latest review is of another commit.", Next: next}
+		return stuckOn(work.Blocker{Code: work.NotReviewed, Label: cfg.ReviewLabel})
 	case f.OwnPush:
-		return action{Verb: start, Cause: work.OwnPush, Why: "factory pushed to it."}
+		return startFor(work.OwnPush, "factory pushed to it.")
 	case f.Rereviews >= maxRereviews:
-		why := fmt.Sprintf("It has new commits, and has been reviewed again %d times already.", maxRereviews)
-		return action{Verb: stuck, Code: "rereviews_spent", Why: why, Next: next}
+		return stuckOn(work.Blocker{Code: work.RereviewsSpent, Count: maxRereviews, Label: cfg.ReviewLabel})
 	}
-	return action{Verb: start, Cause: work.NewCommits, Why: "It has new commits."}
-}
-
-// conclude is for one of factory's pull requests on which there is nothing left to start.
-func conclude(f facts, cfg *config.Config) action {
-	blocked := func(code, why, next string) action { return action{Verb: stuck, Code: code, Why: why, Next: next} }
-	fixAgain := fmt.Sprintf("label it `%s` for another round.", cfg.FixLabel)
-	switch {
-	case f.Mergeable == github.MergeConflicting:
-		return blocked("conflict", "It conflicts with its base."+f.givenUp(work.Conflict, cfg), "Merge the base into its branch.")
-	case f.Musts > 0:
-		return blocked("must_findings", fmt.Sprintf("It has %s.", mustFixText(f.Musts))+f.givenUp(work.Feedback, cfg),
-			"Fix them, resolve the threads that you disagree with, or "+fixAgain)
-	case f.Asked && cfg.Review.AutoFix:
-		return blocked("unanswered", "A reviewer waits for an answer."+f.givenUp(work.Feedback, cfg), "Finish it by hand, or "+fixAgain)
-	case f.Reviewed && f.Unread > 0:
-		return blocked("partly_reviewed", fmt.Sprintf("The review did not get to %d of its source files.", f.Unread),
-			fmt.Sprintf("Label it `%s` to have them read.", cfg.ReviewLabel))
-	case f.CI == ciFailed:
-		return blocked("ci_failed", fmt.Sprintf("CI fails: %s.", names(f.Checks))+f.givenUp(work.FailedCI, cfg), "Push a fix to its branch.")
-	case f.CI == ciFailedOnBase:
-		return blocked("ci_failed_on_base", fmt.Sprintf("CI fails, but its base branch fails the same, so no repair was tried: %s.", names(f.Checks)),
-			"Mend the base branch, then update this branch.")
-	case f.CI == ciTimedOut:
-		return blocked("ci_timed_out", fmt.Sprintf("CI timed out: %s.", names(f.Checks)), "Find out why it hangs, then run it again.")
-	case f.CI == ciCancelled:
-		return blocked("ci_cancelled", fmt.Sprintf("CI was cancelled: %s.", names(f.Checks)), "Run it again.")
-	case f.CI == ciUnreadable:
-		return blocked("ci_unreadable", "The token may not read its checks.", "Give the token read access to Actions or Checks.")
-	case f.CI != ciPassed && f.CI != ciNone:
-		return action{Verb: wait, Why: "It waits for CI."}
-	case f.Mergeable != github.MergeClean:
-		return action{Verb: wait, Why: "GitHub is working out whether it merges.", Again: time.Second, Unsure: true}
-	}
-	return action{Verb: ready, Why: "It is ready to merge."}
-}
-
-// givenUp says why there is no further fix for a cause.
-func (f facts) givenUp(cause work.Cause, cfg *config.Config) string {
-	switch on, limit, setting := allowance(cause, cfg); {
-	case !on:
-		return ""
-	case f.Rounds[cause] >= limit:
-		return fmt.Sprintf(" factory has used up its rounds (`%s` is %d).", setting, limit)
-	}
-	return " factory has tried, and changed nothing."
-}
-
-func mustFixText(count int) string {
-	return work.Count(count, "finding", "findings") + " that must be fixed"
+	return startFor(work.NewCommits, "It has new commits.")
 }
 
 func names(checks []string) string { return work.Shorten(work.Line(strings.Join(checks, ", ")), 300) }

@@ -41,15 +41,40 @@ func (h history) label() int64 {
 	return 0
 }
 
-func (h history) facts(row *db.PullRequest, pull github.Pull, latest db.LatestReviewRow, now time.Time) facts {
-	label, last := h.label(), h.last()
+// tried reports whether a fix has been started for a person's request.
+func (h history) tried(request int64) bool {
+	return slices.ContainsFunc(h, func(it db.PullItemsRow) bool { return it.RequestID == request })
+}
+
+// sameChange reports whether a commit is the head, or led to it by updates of the branch alone.
+func sameChange(row *db.PullRequest, sha string) bool {
+	return sha == row.HeadSHA || slices.Contains(row.UpdatedFrom, sha)
+}
+
+func (h history) facts(row *db.PullRequest, seen pullReading, latest db.LatestReviewRow, now time.Time) facts {
+	label, last, pull := h.label(), h.last(), seen.Pull
 	f := facts{
 		Own: row.IssueItemID != nil, Fork: pull.Fork,
 		OwnPush: row.HeadSHA == row.OwnPushSHA, HeadAge: now.Sub(row.HeadSeenAt),
-		Labelled: label != 0, Reviewed: latest.HeadSHA == row.HeadSHA, Unread: len(latest.Unread), Musts: latest.OpenMust,
-		Asked: row.FeedbackID != 0, CI: ciState(row.CI), Checks: row.CIChecks, Mergeable: pull.Mergeable,
+		Labelled: label != 0, Reviewed: sameChange(row, latest.HeadSHA), Unread: len(latest.Unread), Musts: latest.OpenMust,
+		Asked: row.FeedbackID != 0, ByPerson: row.RequestID != 0 && !h.tried(row.RequestID),
+		CI: ciState(row.CI), Checks: row.CIChecks, Mergeable: pull.Mergeable,
+		MergeState: pull.MergeState, Needs: seen.Needs, Draft: pull.Draft, Reasked: reasked(pull, seen.Needs.ChangesAsked),
+		WasBlocked: row.Stuck == string(work.BlockedByGitHub) ||
+			len(row.Readiness.Blockers) > 0 && row.Readiness.Blockers[0].Code == work.BlockedByGitHub,
+		Unseen: unseen{Partial: seen.CI.Partial, Excused: seen.CI.Excused, Required: seen.CI.NotSeen, All: seen.AllChecks},
 		Tried:  map[work.Cause]bool{},
-		Rounds: map[work.Cause]int{work.Feedback: row.FixRounds, work.FailedCI: row.CIRounds, work.Conflict: row.ConflictRounds},
+		Rounds: map[work.Cause]int{work.FailedCI: row.CIRounds, work.Conflict: row.ConflictRounds},
+	}
+	if f.CI.clear() && !seen.CI.State.clear() { // the row is out of date
+		f.CI = ciPending
+	}
+	if f.Unseen.All == github.CheckPending && now.Sub(row.CISince) >= checksEndIn {
+		f.Unseen.All = github.CheckFailed
+	}
+	if row.UpdateOf == row.HeadSHA {
+		f.Updating = row.UpdateUntil == nil || now.Before(*row.UpdateUntil)
+		f.UpdateFailed = !f.Updating
 	}
 	if row.Conflicting {
 		f.Mergeable = github.MergeConflicting
@@ -65,11 +90,23 @@ func (h history) facts(row *db.PullRequest, pull github.Pull, latest db.LatestRe
 		if cause == work.NewCommits && it.ID > label {
 			f.Rereviews++
 		}
-		if it.HeadSHA == row.HeadSHA && (cause != work.Feedback || it.FeedbackID == row.FeedbackID) {
+		// Only a push can keep a loop going.
+		if cause == work.Feedback && it.RequestID == 0 && it.Status == work.RereviewRequested {
+			f.Rounds[cause]++
+		}
+		// An update changes what CI and git make of the branch, and nothing that a reviewer said.
+		here := it.HeadSHA == row.HeadSHA || cause != work.FailedCI && cause != work.Conflict && sameChange(row, it.HeadSHA)
+		if here && (cause != work.Feedback || it.FeedbackID == row.FeedbackID) {
 			f.Tried[cause] = true
 		}
 	}
 	return f
+}
+
+func reasked(pull github.Pull, reviewers []string) bool {
+	return !slices.ContainsFunc(reviewers, func(login string) bool {
+		return !slices.ContainsFunc(pull.RequestedReviewers, func(user github.User) bool { return user.Login == login })
+	})
 }
 
 // sawHead reports whether the head was there when the last item ended. A

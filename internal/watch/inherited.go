@@ -3,7 +3,9 @@ package watch
 import (
 	"context"
 	"slices"
+	"time"
 
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/testrun"
 )
@@ -21,6 +23,70 @@ type jobPair struct{ repo, base, change int64 }
 type jobTests struct {
 	testrun.Tests
 	partial bool // the log may have named more
+}
+
+// againstBase leaves the failures that the pull request may have caused, unless merging the base in should mend one.
+func (pr pullRun) againstBase(ctx context.Context, found verdict, row db.PullRequest, now time.Time) (verdict, error) {
+	tip, point, err := pr.BranchPoint(ctx, pr.repo, row.BaseBranch, found.SHA)
+	if err != nil {
+		return found, err
+	}
+	onBase, err := pr.checksOfBase(ctx, tip)
+	if err != nil {
+		return found, err
+	}
+	var own []github.Check
+	for _, check := range found.Checks {
+		if inherited, err := pr.inherited(ctx, check, onBase); err != nil {
+			return found, err
+		} else if !inherited {
+			own = append(own, check)
+		}
+	}
+	if len(own) == 0 {
+		found.State = ciFailedOnBase
+		return found, nil
+	}
+	if found.Checks = own; tip == point {
+		return found, nil
+	}
+	atPoint, err := pr.checksOfBase(ctx, point)
+	return mendedSince(found, atPoint, onBase, row, now), err
+}
+
+func (pr pullRun) checksOfBase(ctx context.Context, sha string) ([]github.Check, error) {
+	checks, err := pr.client.Checks(ctx, sha)
+	// A token that sees only statuses cannot tell a base without checks from one that it may not read.
+	if github.Forbidden(err) {
+		return nil, nil
+	}
+	return checks, err
+}
+
+// mendedSince looks for failures that the base had, at the branch point or at an earlier reading, and has no more.
+func mendedSince(found verdict, atPoint, onBase []github.Check, row db.PullRequest, now time.Time) verdict {
+	blamedBefore := ciState(row.CI) == ciFailedOnBase || ciState(row.CI) == ciMendedOnBase
+	var mended []github.Check
+	undecided := false
+	for _, check := range found.Checks {
+		is := func(state github.CheckState, among []github.Check) bool {
+			return slices.ContainsFunc(among, func(other github.Check) bool { return other.Name == check.Name && other.State == state })
+		}
+		wasRed := is(github.CheckFailed, atPoint) || blamedBefore && slices.Contains(row.CIChecks, check.Name)
+		if wasRed && !is(github.CheckFailed, onBase) {
+			mended, undecided = append(mended, check), undecided || is(github.CheckPending, onBase)
+		}
+	}
+	switch {
+	case len(mended) == 0:
+	case undecided && blamedBefore:
+		found.State, found.Checks = ciFailedOnBase, mended
+	case undecided && now.Sub(row.CISince) < checksEndIn:
+		found.State, found.Checks = ciPending, nil
+	default:
+		found.State, found.Checks = ciMendedOnBase, mended
+	}
+	return found
 }
 
 // inherited reports whether a check of the base accounts for the failure of a pull request's check.

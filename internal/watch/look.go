@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/atelier-works/factory/internal/brief"
@@ -39,8 +40,11 @@ func (w *Watcher) look(r *flow.Run) (flow.Ending, error) {
 	if err != nil || !newlyReady {
 		return nil, err
 	}
-	asked, refused, err := post.AskForReviews(r, pr.client, pr.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
-	return pr.announceReady(seen.Pull, asked, refused), err
+	var asked, refused []string
+	if !seen.Told {
+		asked, refused, err = post.AskForReviews(r, pr.client, pr.Number, seen.Pull.Author.Login, r.Config.Review.Reviewers)
+	}
+	return pr.announceReady(asked, refused), err
 }
 
 // pullReading is a reading of GitHub, with how the row stood just before it.
@@ -51,6 +55,14 @@ type pullReading struct {
 	Pull       github.Pull          `json:"pull"`
 	FeedbackID int64                `json:"feedback_id"`
 	Dismissed  []db.PullFindingsRow `json:"dismissed"`
+
+	RequestID int64               `json:"request_id"`
+	Told      bool                `json:"told"` // it has been ready before, so its reviewers have been asked
+	Needs     github.Requirements `json:"needs"`
+	// CI is read afresh whenever the row has it clear, since ready is never said on an old reading.
+	CI verdict `json:"ci"`
+	// AllChecks is GitHub's summary, which is read only if checks that factory does not judge may be in the way.
+	AllChecks github.CheckState `json:"all_checks"`
 }
 
 func (pr pullRun) read(ctx context.Context) (seen pullReading, err error) {
@@ -58,7 +70,7 @@ func (pr pullRun) read(ctx context.Context) (seen pullReading, err error) {
 	if err != nil {
 		return seen, err
 	}
-	seen.Nudges, seen.FeedbackID = row.Nudges, row.FeedbackID
+	seen.Nudges, seen.FeedbackID, seen.RequestID, seen.Told = row.Nudges, row.FeedbackID, row.RequestID, row.ReadyAt != nil
 	if seen.Began, err = pr.DB.Now(ctx); err != nil {
 		return seen, err
 	}
@@ -68,14 +80,36 @@ func (pr pullRun) read(ctx context.Context) (seen pullReading, err error) {
 	if seen.Pull, err = pr.client.Pull(ctx, pr.Number); err != nil || !seen.Pull.Open || row.IssueItemID == nil {
 		return seen, err
 	}
+	if err := pr.readMerging(ctx, row, &seen); err != nil {
+		return seen, err
+	}
 	// Resolving a thread leaves the update time as it is, and may be what a stuck pull request waits for.
 	if row.Confirmed && seen.Pull.UpdatedAt.Equal(row.ReadAt) && seen.Events == row.EventsSeen && row.Stuck == "" {
 		return seen, nil
 	}
 	talk, err := brief.In(pr.DB, pr.client, pr.r.Config).Pull(ctx, pr.Number)
 	open := talk.Open()
-	seen.FeedbackID, seen.Dismissed = open.NewestRequest(), open.Dismissed
+	seen.FeedbackID, seen.RequestID, seen.Dismissed = open.NewestRequest(), open.NewestRequestByPerson(), open.Dismissed
 	return seen, err
+}
+
+// readMerging adds to a reading what bears on the merge.
+func (pr pullRun) readMerging(ctx context.Context, row db.PullRequest, seen *pullReading) (err error) {
+	pull := seen.Pull
+	if seen.Needs, err = pr.client.Requirements(ctx, pull); err != nil || row.CISHA != pull.HeadSHA || !ciState(row.CI).clear() {
+		return err
+	}
+	if seen.CI, err = pr.readChecks(ctx, pull.HeadSHA, seen.Needs.Checks, seen.Began.Sub(row.CISince)); err != nil {
+		return err
+	}
+	if seen.CI.Partial && pull.MergeState != github.StateClean || seen.CI.Excused && pull.MergeState == github.StateBlocked {
+		summaries, err := pr.Hub.PullSummaries(ctx, []github.PullRef{{Repo: pr.client, Number: pr.Number}})
+		if err != nil {
+			return err
+		}
+		seen.AllChecks = summaries[0].Head.Checks
+	}
+	return nil
 }
 
 // act records a reading and takes the next action. It reports whether people
@@ -92,7 +126,7 @@ func (pr pullRun) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen 
 	}
 	pull := seen.Pull
 	recordReading(row, seen, now)
-	row.Title, row.URL, row.BaseBranch, row.FeedbackID = pull.Title, pull.URL, pull.BaseRef, seen.FeedbackID
+	row.Title, row.URL, row.BaseBranch, row.FeedbackID, row.RequestID = pull.Title, pull.URL, pull.BaseRef, seen.FeedbackID, seen.RequestID
 
 	var next action
 	if pull.Open {
@@ -105,13 +139,14 @@ func (pr pullRun) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen 
 		row.DueAt = new(now.Add(time.Second))
 	case next.Again > 0:
 		row.DueAt = new(now.Add(next.Again))
-	case pull.Open && row.IssueItemID != nil: // a conflict comes unannounced
+	case next.Verb == ready && !seen.CI.Excused: // a recheck notices a change, unless a red check hides it
+		row.DueAt = nil
+	case pull.Open && row.IssueItemID != nil: // a thread is resolved unannounced
 		row.DueAt = nextLook(row.HeadSeenAt, now)
 	default:
 		row.DueAt = nil
 	}
-	row.Ready = next.Verb == ready || row.Ready && next.Unsure
-	return next.Verb == ready && row.ReadyAt == nil, err
+	return next.Verb == ready && row.Announced != string(row.Readiness.State), err
 }
 
 func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullReading, past history, now time.Time) (action, error) {
@@ -120,7 +155,7 @@ func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, s
 			return action{}, err
 		}
 	}
-	if err := recordHead(ctx, tx, row, seen.Pull, past, now); err != nil {
+	if err := recordHead(ctx, tx, row, seen, past, now); err != nil {
 		return action{}, err
 	}
 	latest, err := tx.LatestReview(ctx, pr.RepoID, pr.Number)
@@ -128,19 +163,30 @@ func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, s
 		return action{}, err
 	}
 	row.ReviewedSHA = latest.HeadSHA
-	if past.pushUnseen(row, now) {
-		return action{Verb: wait, Again: 2 * time.Second}, nil
-	}
-	next := decide(past.facts(row, seen.Pull, latest, now), pr.r.Config)
-	// GitHub works out mergeability only once it is asked, so the answer is worth coming back for.
-	if seen.Pull.Mergeable == github.MergeUnknown && row.IssueItemID != nil && !row.Conflicting {
+	next := decide(past.facts(row, seen, latest, now), pr.r.Config)
+	switch {
+	case past.pushUnseen(row, now):
+		next = waitFor(work.AtWork)
+		next.Again = 2 * time.Second
+	case row.IssueItemID == nil:
+	case ciState(row.CI).clear() && seen.CI.State == "": // CI settled during this look
+		next.Again = time.Second
+	case seen.Pull.Mergeable == github.MergeUnknown && !row.Conflicting, next.Unsure:
+		// GitHub works out mergeability only once it is asked, so the answer is worth coming back for.
 		next.Again = min(max(now.Sub(row.HeadSeenAt)/60, time.Second), time.Minute)
+	case row.UpdateOf == row.HeadSHA && row.UpdateUntil != nil && now.Before(*row.UpdateUntil):
+		next.Again = row.UpdateUntil.Sub(now)
 	}
-	row.Standing = next.Why
-	if err := pr.tellIfStuck(ctx, tx, row, next); err != nil || next.Verb != start {
+	if err := pr.recordReadiness(ctx, tx, row, seen, next); err != nil {
 		return next, err
 	}
-	return next, pr.startItem(ctx, tx, row, seen.Pull, past, next)
+	if next.Verb == start {
+		return next, pr.startItem(ctx, tx, row, seen.Pull, past, next)
+	}
+	if next.Verb == update {
+		return next, pr.startUpdate(ctx, tx, row, next)
+	}
+	return next, nil
 }
 
 // recordReading confirms an update once its second is over. Update times are whole
@@ -153,10 +199,15 @@ func recordReading(row *db.PullRequest, seen pullReading, now time.Time) {
 	row.EventsSeen = seen.Events
 }
 
-func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, past history, now time.Time) error {
-	reopened := row.State != open
+func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullReading, past history, now time.Time) error {
+	pull, reopened := seen.Pull, row.State != open
 	row.State, row.ClosedAt = open, nil
 	if row.HeadSHA != pull.HeadSHA {
+		if row.UpdateOf == row.HeadSHA && seen.Needs.UpdateOf == row.HeadSHA && row.HeadSHA != "" {
+			row.UpdatedFrom, row.OwnPushSHA = append(row.UpdatedFrom, row.HeadSHA), pull.HeadSHA
+		} else {
+			row.UpdatedFrom = nil
+		}
 		row.HeadSHA, row.HeadSeenAt, row.Conflicting = pull.HeadSHA, now, false
 	}
 	if pull.Mergeable != github.MergeUnknown {
@@ -171,7 +222,10 @@ func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github
 	}
 	if row.CISHA != pull.HeadSHA || reopened {
 		awaitCI(row, pull.HeadSHA, now)
+	} else if !slices.Equal(row.RequiredChecks, seen.Needs.Checks) || seen.CI.State != "" && seen.CI.State != ciState(row.CI) {
+		row.CIDueAt = &now
 	}
+	row.RequiredChecks = seen.Needs.Checks
 	first, err := tx.GetCommit(ctx, *row.IssueItemID)
 	if db.Missing(err) {
 		return nil
@@ -191,6 +245,7 @@ func (pr pullRun) recordEnd(ctx context.Context, tx *db.Tx, row *db.PullRequest,
 		return nil
 	}
 	row.State, row.Standing, row.ClosedAt, row.CIDueAt = state, "It was "+what+".", &pull.ClosedAt, nil
+	row.Readiness, row.Ready = work.Readiness{}, false
 	if pull.Merged {
 		row.MergedAt = &pull.ClosedAt
 	}
@@ -211,13 +266,13 @@ func (w *Watcher) lookFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
 	}
 	return func(ctx context.Context, tx *db.Tx) error {
 		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) (err error) {
-			row.DueAt, row.Standing, row.Ready = nextLook(row.HeadSeenAt, now), "It cannot be read.", false
+			next := stuckOn(work.Blocker{Code: work.Unreadable, Names: []string{work.Sentence(failure.Message)}})
+			row.Readiness, row.Ready = work.ReadinessOf(next.Blockers...), false
+			row.DueAt, row.Standing = nextLook(row.HeadSeenAt, now), "It cannot be read."
 			if row.EventsSeen, err = tx.CountPullEvents(ctx, pr.RepoID, pr.Number); err != nil {
 				return err
 			}
-			return pr.tellIfStuck(ctx, tx, row, action{
-				Verb: stuck, Code: "unreadable", Why: work.Sentence(failure.Message), Next: "factory tries again from time to time.",
-			})
+			return pr.tellIfStuck(ctx, tx, row, next)
 		})
 	}
 }

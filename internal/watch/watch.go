@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	pullFlow = "watch-pull"
-	ciFlow   = "watch-checks"
+	pullFlow   = "watch-pull"
+	ciFlow     = "watch-checks"
+	updateFlow = "watch-update"
 )
 
 // Watcher is what watching works with.
@@ -34,8 +35,8 @@ type Watcher struct {
 	Items    *item.Items
 	Notifier *notify.Notifier
 	Pauses   *pause.Pauses
-	// BranchHead fetches a repository and returns the commit of a branch.
-	BranchHead func(ctx context.Context, repo work.Repo, branch string) (string, error)
+	// BranchPoint fetches a repository. It returns the commit of a branch, and the newest one of it that sha holds.
+	BranchPoint func(ctx context.Context, repo work.Repo, branch, sha string) (tip, point string, err error)
 
 	// compared remembers which jobs are worse than the base's, so that a later look downloads no log.
 	compared *lru.Cache[jobPair, bool]
@@ -46,6 +47,7 @@ func (w *Watcher) Register() {
 	w.compared, _ = lru.New[jobPair, bool](4096) // only a size below one is an error
 	w.Engine.Register(flow.Definition{Name: pullFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.look, Failed: w.lookFailed})
 	w.Engine.Register(flow.Definition{Name: ciFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.checkCI, Failed: w.ciFailed})
+	w.Engine.Register(flow.Definition{Name: updateFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.updateBranch, Failed: w.updateFailed})
 }
 
 // Observe makes due the pull requests that a listing shows to have changed.
@@ -92,8 +94,11 @@ func (w *Watcher) Follow(r *flow.Run) error {
 	return w.startAll(r, pullFlow, due)
 }
 
-// FollowCI starts a reading of the checks of each commit whose CI has not settled.
+// FollowCI starts a reading of the checks of each commit whose CI has not settled, or has changed since it did.
 func (w *Watcher) FollowCI(r *flow.Run) error {
+	if err := w.recheck(r); err != nil {
+		return err
+	}
 	rows, err := w.DB.PullsWithCIDue(r.Context())
 	if err != nil {
 		return err
@@ -169,14 +174,22 @@ func (pr pullRun) update(ctx context.Context, tx *db.Tx, change func(row *db.Pul
 	if err != nil {
 		return err
 	}
+	before := row
 	if err := change(&row, now); err != nil {
 		return err
+	}
+	// A fingerprint vouches only for what was read after it was taken, and GitHub may yet return to it.
+	if row.CI != before.CI || row.Standing != before.Standing {
+		row.Fingerprint, row.RecheckAt = "", now
 	}
 	return tx.SavePull(ctx, db.SavePullParams{
 		RepoID: row.RepoID, Number: row.Number, Title: row.Title, URL: row.URL, State: row.State,
 		Standing: row.Standing, Stuck: row.Stuck, Ready: row.Ready, BaseBranch: row.BaseBranch,
 		HeadSHA: row.HeadSHA, HeadSeenAt: row.HeadSeenAt, OwnPushSHA: row.OwnPushSHA, ReviewedSHA: row.ReviewedSHA,
-		Readiness: row.Readiness, Conflicting: row.Conflicting, FeedbackID: row.FeedbackID,
+		Readiness: row.Readiness, Conflicting: row.Conflicting, FeedbackID: row.FeedbackID, RequestID: row.RequestID,
+		Announced: row.Announced, RequiredChecks: row.RequiredChecks,
+		UpdateOf: row.UpdateOf, UpdateUntil: row.UpdateUntil, UpdatedFrom: row.UpdatedFrom,
+		Fingerprint: row.Fingerprint, RecheckAt: row.RecheckAt,
 		CI: row.CI, CISHA: row.CISHA, CIChecks: row.CIChecks, CIRerun: row.CIRerun, CISince: row.CISince, CIDueAt: row.CIDueAt,
 		FixRounds: row.FixRounds, CIRounds: row.CIRounds, ConflictRounds: row.ConflictRounds,
 		ReadyAt: row.ReadyAt, MergedAt: row.MergedAt, ClosedAt: row.ClosedAt,

@@ -47,11 +47,12 @@ const (
 	CIRunning       BlockerCode = "ci_running"
 	CIFailed        BlockerCode = "ci_failed"         // the checks
 	CIFailedOnBase  BlockerCode = "ci_failed_on_base" // the checks
+	CIMendedOnBase  BlockerCode = "ci_mended_on_base" // the checks
 	CITimedOut      BlockerCode = "ci_timed_out"      // the checks
 	CICancelled     BlockerCode = "ci_cancelled"      // the checks
 	CIAwaitsPerson  BlockerCode = "ci_awaits_person"  // the checks
 	CheckMissing    BlockerCode = "check_missing"     // the checks
-	CIUnreadable    BlockerCode = "ci_unreadable"
+	CIUnreadable    BlockerCode = "ci_unreadable"     // the required checks that it cannot see
 	Conflicts       BlockerCode = "conflict"
 	Behind          BlockerCode = "behind"
 	MergeUnknown    BlockerCode = "merge_unknown"

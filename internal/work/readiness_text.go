@@ -48,6 +48,8 @@ func (b Blocker) Why() string {
 	switch {
 	case b.Setting != "":
 		why += fmt.Sprintf(" factory has used up its rounds (`%s` is %d).", b.Setting, b.Limit)
+	case b.Tried && (b.Code == Behind || b.Code == CIMendedOnBase):
+		why += " GitHub did not update it when factory asked."
 	case b.Tried:
 		why += " factory has tried, and changed nothing."
 	}
@@ -62,9 +64,9 @@ func (b Blocker) Next() string {
 
 func (b Blocker) sentences() (why, next string) {
 	names := Shorten(Line(strings.Join(b.Names, ", ")), 300)
-	listed := "."
+	listed, required := ".", ""
 	if names != "" {
-		listed = ": " + names + "."
+		listed, required = ": "+names+".", " Required, and not seen: "+names+"."
 	}
 	reviewAgain := fmt.Sprintf("Label it `%s` for another review.", b.Label)
 	fixAgain := fmt.Sprintf("label it `%s` for another round.", b.Label)
@@ -89,12 +91,13 @@ func (b Blocker) sentences() (why, next string) {
 		CIRunning:      {"It waits for CI" + listed},
 		CIFailed:       {"CI fails" + listed, "Push a fix to its branch."},
 		CIFailedOnBase: {"CI fails, but its base branch fails the same, so no repair was tried" + listed, "Mend the base branch."},
+		CIMendedOnBase: {"CI fails on what has since been mended on its base" + listed, "Update its branch."},
 		CITimedOut:     {"CI timed out" + listed, "Find out why it hangs, then run it again."},
 		CICancelled:    {"CI was cancelled" + listed, "Run it again."},
 		CIAwaitsPerson: {"A check waits for a person" + listed, "Open the check on GitHub, and do what it asks."},
 		CheckMissing:   {"A required check has not started" + listed, "Start it, or take it out of the base branch's rules."},
 		CIUnreadable: {
-			"GitHub holds it back, and the token may not read all of its checks" + listed,
+			"GitHub holds it back, and the token may not read all of its checks." + required,
 			"Look at its checks on GitHub, or give the token read access to Actions and Checks.",
 		},
 		Conflicts:       {"It conflicts with its base.", "Merge the base into its branch."},

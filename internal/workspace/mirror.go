@@ -58,13 +58,26 @@ func (s *Spaces) Fetch(ctx context.Context, repo work.Repo) (*gitwt.Mirror, erro
 	return s.Git.Fetch(ctx, remote)
 }
 
-// Head fetches a repository and returns the commit of a branch.
-func (s *Spaces) Head(ctx context.Context, repo work.Repo, branch string) (string, error) {
+// BranchPoint fetches a repository. It returns the commit of a branch, and the newest one of it that sha holds.
+func (s *Spaces) BranchPoint(ctx context.Context, repo work.Repo, branch, sha string) (tip, point string, err error) {
 	mirror, err := s.Fetch(ctx, repo)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	return mirror.Head(ctx, branch)
+	if tip, err = mirror.Head(ctx, branch); err != nil {
+		return "", "", err
+	}
+	if has, err := mirror.Has(ctx, sha); err != nil || !has {
+		remote, err := s.Remote(ctx, repo)
+		if err == nil {
+			err = mirror.FetchCommit(ctx, remote, sha)
+		}
+		if err != nil {
+			return "", "", err
+		}
+	}
+	point, err = mirror.MergeBase(ctx, tip, sha)
+	return tip, point, err
 }
 
 // Contains reports whether a commit is in the history of head.

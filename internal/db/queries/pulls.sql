@@ -27,7 +27,7 @@ FROM (SELECT unnest(@numbers::int[]) AS number, unnest(@times::timestamptz[]) AS
 WHERE p.repo_id = @repo_id AND p.number = listed.number AND p.listed_at < listed.at;
 
 -- name: HintAtMovedBase :exec
-UPDATE pull_requests SET base_hint_at = @at, due_at = now(), nudges = nudges + 1
+UPDATE pull_requests SET base_hint_at = @at, recheck_at = least(recheck_at, now())
 WHERE repo_id = @repo_id AND state = 'open' AND issue_item_id IS NOT NULL AND base_hint_at < @at;
 
 -- name: DuePulls :many
@@ -48,6 +48,35 @@ WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
 SELECT p.repo_id, p.number FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
 WHERE p.ci_due_at <= now() ORDER BY p.ci_due_at LIMIT 12;
 
+-- name: TakeRechecks :many
+-- The most overdue pull request, and as many more of its owner's as one query holds, since they cost nothing.
+-- The pause grows with the head's age. Once all are old, there is one query in each pause.
+WITH watched AS (
+    SELECT p.repo_id, p.number, p.recheck_at, r.name, split_part(r.name, '/', 1) AS owner
+    FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
+    WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND p.head_sha <> ''
+), taken AS (
+    SELECT * FROM watched
+    WHERE owner = (SELECT owner FROM watched WHERE recheck_at <= now() ORDER BY recheck_at LIMIT 1)
+    ORDER BY recheck_at LIMIT sqlc.arg(batch)::int
+)
+UPDATE pull_requests p
+SET recheck_at = now() + least(
+    (now() - p.head_seen_at) / 30, sqlc.arg(pause)::interval * (SELECT ceil(count(*)::float8 / sqlc.arg(batch)::int) FROM watched)
+)
+FROM taken WHERE p.repo_id = taken.repo_id AND p.number = taken.number
+RETURNING p.repo_id, p.number, p.ci, p.fingerprint, taken.name AS repo_name;
+
+-- name: NoteFingerprint :exec
+UPDATE pull_requests SET fingerprint = $3, due_at = now(), ci_due_at = least(ci_due_at, now()), nudges = nudges + 1
+WHERE repo_id = $1 AND number = $2 AND state = 'open';
+
+-- name: RecheckSoon :exec
+UPDATE pull_requests SET recheck_at = now() WHERE repo_id = $1 AND number = $2;
+
+-- name: LookWithin :exec
+UPDATE pull_requests SET due_at = least(due_at, now() + sqlc.arg(within)::interval) WHERE repo_id = @repo_id AND number = @number;
+
 -- name: GetPull :one
 SELECT * FROM pull_requests WHERE repo_id = $1 AND number = $2;
 
@@ -62,7 +91,8 @@ WHERE w.repo_id = @repo_id::bigint AND w.number = @number;
 -- Oldest first. The cause is empty for an item that a label started.
 SELECT w.id, w.kind, w.status, w.reason_code, w.updated_at,
     coalesce(f.cause, '')::text AS cause, coalesce(f.head_sha, '')::text AS head_sha,
-    coalesce(f.feedback_id, 0)::bigint AS feedback_id, coalesce(c.sha, '')::text AS commit_sha
+    coalesce(f.feedback_id, 0)::bigint AS feedback_id, coalesce(f.request_id, 0)::bigint AS request_id,
+    coalesce(c.sha, '')::text AS commit_sha
 FROM work_items w LEFT JOIN follow_ups f ON f.item_id = w.id LEFT JOIN item_commits c ON c.item_id = w.id
 WHERE w.repo_id = @repo_id::bigint AND w.number = @number ORDER BY w.id;
 
@@ -70,7 +100,10 @@ WHERE w.repo_id = @repo_id::bigint AND w.number = @number ORDER BY w.id;
 UPDATE pull_requests
 SET title = @title, url = @url, state = @state, standing = @standing, stuck = @stuck, ready = @ready, base_branch = @base_branch,
     head_sha = @head_sha, head_seen_at = @head_seen_at, own_push_sha = @own_push_sha, reviewed_sha = @reviewed_sha,
-    readiness = @readiness, conflicting = @conflicting, feedback_id = @feedback_id,
+    readiness = @readiness, conflicting = @conflicting, feedback_id = @feedback_id, request_id = @request_id,
+    announced = @announced, required_checks = coalesce(@required_checks::text[], '{}'),
+    update_of = @update_of, update_until = @update_until, updated_from = coalesce(@updated_from::text[], '{}'),
+    fingerprint = @fingerprint, recheck_at = @recheck_at,
     ci = @ci, ci_sha = @ci_sha, ci_checks = coalesce(@ci_checks::text[], '{}'), ci_rerun = @ci_rerun,
     ci_since = @ci_since, ci_due_at = @ci_due_at,
     fix_rounds = @fix_rounds, ci_rounds = @ci_rounds, conflict_rounds = @conflict_rounds,
@@ -79,7 +112,7 @@ SET title = @title, url = @url, state = @state, standing = @standing, stuck = @s
 WHERE repo_id = @repo_id AND number = @number;
 
 -- name: InsertFollowUp :exec
-INSERT INTO follow_ups (item_id, repo_id, number, cause, head_sha, feedback_id) VALUES ($1, $2, $3, $4, $5, $6);
+INSERT INTO follow_ups (item_id, repo_id, number, cause, head_sha, feedback_id, request_id) VALUES ($1, $2, $3, $4, $5, $6, $7);
 
 -- name: GetFollowUp :one
 SELECT * FROM follow_ups WHERE item_id = $1;

@@ -19,8 +19,8 @@ SELECT sqlc.embed(i), a.id, a.kind FROM approval_requests a JOIN items i ON i.id
 WHERE a.status = 'pending' ORDER BY a.expires_at;
 
 -- name: SummaryOpenPulls :many
-SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.ready OR p.stuck <> '')
+SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck, p.readiness FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
+WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.readiness->>'state' IN ('ready_to_merge', 'ready_for_review') OR p.stuck <> '')
 ORDER BY p.created_at;
 
 -- name: SummaryStuck :many

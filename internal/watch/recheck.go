@@ -1,0 +1,72 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/pause"
+)
+
+const (
+	recheckBatch = 50
+	// recheckPause is the time between two queries once every head is old.
+	recheckPause = 150 * time.Second
+	// unansweredLookIn bounds how long a pull request goes unread while no recheck answers for it.
+	unansweredLookIn = time.Hour
+)
+
+// recheck finds the changes that no listing shows: a check that turns red or green,
+// a base that moves, a new rule. It makes one query, and only makes rows due.
+func (w *Watcher) recheck(r *flow.Run) error {
+	ctx := r.Context()
+	rows, err := w.DB.TakeRechecks(ctx, recheckPause, recheckBatch)
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	pulls := make([]github.PullRef, len(rows))
+	for i, row := range rows {
+		pulls[i] = github.PullRef{Repo: w.Hub.Repo(row.RepoID, row.RepoName), Number: row.Number}
+	}
+	summaries := make([]github.PullSummary, len(rows))
+	if err := w.Pauses.Check(ctx, rows[0].RepoID, pause.GitHub); err != nil && !flow.IsWait(err) {
+		return err
+	} else if err == nil {
+		// The reading of checks must go on without it, and meets any lasting fault itself.
+		if answers, err := w.Hub.PullSummaries(ctx, pulls); err != nil {
+			r.Log.Warn("Pull requests could not be rechecked", "error", err)
+		} else {
+			summaries = answers
+		}
+	}
+	for i, row := range rows {
+		if err := w.noteSummary(ctx, row, summaries[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Watcher) noteSummary(ctx context.Context, row db.TakeRechecksRow, summary github.PullSummary) error {
+	if !summary.Found {
+		return w.DB.LookWithin(ctx, unansweredLookIn, row.RepoID, row.Number)
+	}
+	if summary.MergeState == github.StateUnknown { // asking has set GitHub to work it out
+		return w.DB.RecheckSoon(ctx, row.RepoID, row.Number)
+	}
+	if fingerprint := fingerprintOf(summary, ciState(row.CI)); fingerprint != row.Fingerprint {
+		return w.DB.NoteFingerprint(ctx, row.RepoID, row.Number, fingerprint)
+	}
+	return nil
+}
+
+// fingerprintOf leaves the base out unless its checks matter, so that a merge does not have every pull request read.
+func fingerprintOf(summary github.PullSummary, ci ciState) string {
+	if ci != ciFailed && ci != ciFailedOnBase {
+		summary.Base = github.CommitSummary{}
+	}
+	return fmt.Sprintln(summary.MergeState, summary.ReviewDecision, summary.Head, summary.Base)
+}
