@@ -78,6 +78,7 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect("POST "+widgets+"/pulls", `{"title":"Other","head":"acme:other","base":"trunk"}`, 201)
 	f.expect("GET "+widgets+"/pulls?head=acme:topic", "", 200, sha)
 	f.expect("GET "+widgets+"/pulls/2", "", 200, `"mergeable_state":"unknown"`)
+	f.expect("PATCH "+widgets+"/pulls/2", `{"body":"Better"}`, 200, `"body":"Better"`)
 	f.expect("POST "+widgets+"/pulls/2/reviews", `{"event":"COMMENT","body":"Fine"}`, 200)
 	f.expect("GET "+widgets+"/pulls/2/reviews", "", 200, github.ChangesRequested)
 	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id", "+changed 13")
