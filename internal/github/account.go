@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 const botSuffix = "[bot]"

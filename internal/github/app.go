@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
@@ -43,8 +43,7 @@ func newApp(h *Hub, id int64, key secret.Value) (*app, error) {
 func (a *app) find(ctx context.Context, owner string) (int64, error) {
 	signed := a.route.client()
 	signed.Transport = a.signer
-	rest := gh.NewClient(signed)
-	rest.BaseURL = a.hub.api
+	rest := a.hub.restOver(signed)
 	if owner == "" {
 		all, _, err := rest.Apps.ListInstallations(ctx, nil)
 		if err != nil {
@@ -55,9 +54,9 @@ func (a *app) find(ctx context.Context, owner string) (int64, error) {
 		}
 		return all[0].GetID(), nil
 	}
-	found, _, err := rest.Apps.FindOrganizationInstallation(ctx, owner)
+	found, _, err := rest.Apps.GetOrganizationInstallation(ctx, owner)
 	if errors.Is(err, ErrNotFound) {
-		found, _, err = rest.Apps.FindUserInstallation(ctx, owner)
+		found, _, err = rest.Apps.GetUserInstallation(ctx, owner)
 	}
 	return found.GetID(), err
 }
@@ -72,7 +71,7 @@ type grant struct {
 func (a *app) mint(ctx context.Context, installationID int64) (grant, error) {
 	// A copy, because ghinstallation writes to the signer as it mints.
 	minter := ghinstallation.NewFromAppsTransport(new(*a.signer), installationID)
-	allocate(&minter.InstallationTokenOptions) // or it sends null, which GitHub's description rules out
+	minter.InstallationTokenOptions = &gh.InstallationTokenOptions{} // or it sends null, which GitHub's description rules out
 	text, err := minter.Token(ctx)
 	if refused, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && refused.RootCause != nil {
 		err = refused.RootCause
@@ -87,9 +86,6 @@ func (a *app) mint(ctx context.Context, installationID int64) (grant, error) {
 	a.hub.masker.AddUntil(minted.token, expires.Add(time.Hour))
 	return minted, nil
 }
-
-// allocate spares an import of the other go-github, the one that ghinstallation uses.
-func allocate[T any](pointer **T) { *pointer = new(T) }
 
 // installation keeps one owner's token fresh.
 type installation struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 	"github.com/shurcooL/githubv4"
 )
 

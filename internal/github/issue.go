@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Issue is an issue, or the side of a pull request that is like one.

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Label is one of a repository's labels.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 const (
@@ -206,7 +206,7 @@ func (l lister) walk(ctx context.Context, query url.Values, size int, etag strin
 }
 
 func (l lister) read(ctx context.Context, rest *gh.Client, query url.Values, etag string) ([]row, *gh.Response, error) {
-	req, err := rest.NewRequest(http.MethodGet, l.path+"?"+query.Encode(), nil)
+	req, err := rest.NewRequest(ctx, http.MethodGet, l.path+"?"+query.Encode(), nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -214,7 +214,7 @@ func (l lister) read(ctx context.Context, rest *gh.Client, query url.Values, eta
 		req.Header.Set("If-None-Match", etag)
 	}
 	var rows []row
-	resp, err := rest.Do(ctx, req, &rows)
+	resp, err := rest.Do(req, &rows)
 	return rows, resp, err
 }
 

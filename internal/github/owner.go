@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"slices"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Owner is an organisation or a user.

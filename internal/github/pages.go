@@ -3,7 +3,7 @@ package github
 import (
 	"fmt"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 
 	"github.com/atelier-works/factory/internal/secret"
 )
@@ -25,7 +25,7 @@ type Repository struct {
 }
 
 func (r *route) repositoryFrom(repo *gh.Repository) Repository {
-	canPush := repo.GetPermissions()["push"]
+	canPush := repo.GetPermissions().GetPush()
 	if r.key.installation != nil {
 		// An App's rights are its token's; the repository does not show them.
 		canPush = r.key.installation.held().canPush

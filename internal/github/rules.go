@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"slices"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Rules is what a repository's rulesets demand of a push to a branch. It shows
@@ -33,9 +33,9 @@ func (c *Client) rulesOf(ctx context.Context, branch string) ([]rule, error) {
 	all, err := allPages(func(page gh.ListOptions) (rules []rule, resp *gh.Response, err error) {
 		path := fmt.Sprintf("repos/%s/rules/branches/%s?per_page=%d&page=%d",
 			c.FullName(), url.PathEscape(branch), page.PerPage, page.Page)
-		req, err := rest.NewRequest(http.MethodGet, path, nil)
+		req, err := rest.NewRequest(ctx, http.MethodGet, path, nil)
 		if err == nil {
-			resp, err = rest.Do(ctx, req, &rules)
+			resp, err = rest.Do(req, &rules)
 		}
 		return rules, resp, err
 	})

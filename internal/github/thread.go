@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 	"github.com/shurcooL/githubv4"
 )
 
@@ -160,9 +160,9 @@ func (c *Client) Reply(ctx context.Context, number int, firstCommentID int64, bo
 	rest := c.rest()
 	path := fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", c.FullName(), number, firstCommentID)
 	var created gh.PullRequestComment
-	req, err := rest.NewRequest(http.MethodPost, path, &gh.PullRequestComment{Body: &body})
+	req, err := rest.NewRequest(ctx, http.MethodPost, path, &gh.PullRequestComment{Body: &body})
 	if err == nil {
-		_, err = rest.Do(ctx, req, &created)
+		_, err = rest.Do(req, &created)
 	}
 	if err := answered(created.GetID() != 0, err); err != nil {
 		return ReviewComment{}, writeError(fmt.Sprintf("reply to comment %d on %s", firstCommentID, c.ref(number)), err)

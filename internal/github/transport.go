@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	gh "github.com/google/go-github/v62/github"
+	gh "github.com/google/go-github/v88/github"
 
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
@@ -35,12 +35,13 @@ type route struct {
 	faults          []fieldError // of the last GraphQL answer
 }
 
-// rest returns a new go-github client. A kept one would apply its own idea of
-// the rate limit, without ever reaching the route.
-func (r *route) rest() *gh.Client {
-	client := gh.NewClient(r.client())
-	client.BaseURL = r.hub.api
-	return client
+func (r *route) rest() *gh.Client { return r.hub.restOver(r.client()) }
+
+// restOver turns off go-github's own idea of the rate limit, which would fail calls before they reach the route.
+func (h *Hub) restOver(client *http.Client) *gh.Client {
+	// It fails only for a nil client or an address that does not parse.
+	rest, _ := gh.NewClient(gh.WithHTTPClient(client), gh.WithURLs(new(h.api.String()), nil), gh.WithDisableRateLimitCheck())
+	return rest
 }
 
 // client follows no redirect, because net/http would replay a DELETE as a GET
