@@ -110,6 +110,8 @@ func (s *Server) admitGit(c *call, name string) (env []string, ok bool) {
 	case pushing && (c.token.ReadOnly || c.token.role(c.repo) < Write):
 		denied := fmt.Sprintf("Permission to %s.git denied to %s.", name, c.token.user.Login)
 		http.Error(c.out, denied, http.StatusForbidden)
+	case c.token.NoWorkflows:
+		return append(c.repo.backendEnv(), "NO_WORKFLOWS=1"), true
 	default:
 		return c.repo.backendEnv(), true
 	}
@@ -120,6 +122,15 @@ func (s *Server) admitGit(c *call, name string) (env []string, ok bool) {
 func (r *Repo) backendEnv() []string {
 	r.gitDir()
 	return append(r.s.gitEnv(), r.hookEnv()...)
+}
+
+// PushRejection answers a push as GitHub does when it refuses a branch for a reason, with lines of explanation.
+func PushRejection(branch, reason string, explanation ...string) Fault {
+	verdict := strings.Join(append(explanation, "ng "+branchRef(branch)+" "+reason), "\n") + "\n"
+	return Fault{
+		Status: http.StatusOK, Body: refusalReport(verdict),
+		Header: http.Header{"Content-Type": {"application/x-git-receive-pack-result"}},
+	}
 }
 
 // refusalReport words a refusal as GitHub does: with the reason in the report

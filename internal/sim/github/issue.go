@@ -20,6 +20,7 @@ type Issue struct {
 	updated   time.Time
 	closed    time.Time // zero while open
 	deleted   bool
+	locked    bool
 	movedTo   *Issue
 	labels    []*label
 	assignees []*User
@@ -133,6 +134,12 @@ func (i *Issue) Reopen(by *User) {
 	if i.pull != nil {
 		i.pull.follow(by)
 	}
+}
+
+// SetLocked limits the conversation to collaborators, or opens it again.
+func (i *Issue) SetLocked(locked bool) {
+	defer i.s.lock()()
+	i.locked = locked
 }
 
 // Delete makes the issue answer 410.

@@ -35,7 +35,7 @@ type installationTokenJSON struct {
 // grantsJSON has "read" or "write" for each thing that an App may use.
 type grantsJSON struct {
 	Metadata string `json:"metadata"`
-	Statuses string `json:"statuses"`
+	Statuses string `json:"statuses,omitempty"`
 	Contents string `json:"contents"`
 	Issues   string `json:"issues"`
 	Pulls    string `json:"pull_requests"`
@@ -48,7 +48,10 @@ func (a *App) grantsJSON() grantsJSON {
 	if a.limits.ReadOnly {
 		level = "read"
 	}
-	out := grantsJSON{Metadata: "read", Statuses: "read", Contents: level, Issues: level, Pulls: level}
+	out := grantsJSON{Metadata: "read", Contents: level, Issues: level, Pulls: level}
+	if !a.limits.NoStatuses {
+		out.Statuses = "read"
+	}
 	if !a.limits.NoChecks {
 		out.Checks = "read"
 	}

@@ -8,6 +8,7 @@ import (
 type authorship struct {
 	User        *userJSON `json:"user"`
 	Association string    `json:"author_association"`
+	HTML        string    `json:"body_html,omitempty"`
 }
 
 func (r *Repo) authorship(u *User) authorship {
@@ -20,7 +21,7 @@ func (r *Repo) authorship(u *User) authorship {
 	case r.grantedRole(u) > None:
 		association = "COLLABORATOR"
 	}
-	return authorship{u.json(), association}
+	return authorship{User: u.json(), Association: association}
 }
 
 // topicJSON is what issues and pull requests have in common.
@@ -33,6 +34,7 @@ type topicJSON struct {
 	Title     string      `json:"title"`
 	Body      *string     `json:"body"`
 	State     string      `json:"state"`
+	Locked    bool        `json:"locked"`
 	Closed    *time.Time  `json:"closed_at"`
 	Labels    []labelJSON `json:"labels"`
 	Assignee  *userJSON   `json:"assignee"`
@@ -43,7 +45,7 @@ type topicJSON struct {
 func (i *Issue) topicJSON() topicJSON {
 	out := topicJSON{
 		entity: newEntity("I", i.id, i.htmlURL()), stamps: stamps{i.text.created, i.updated}, authorship: i.repo.authorship(i.author),
-		Number: i.Number, Title: i.title, Body: orNull(i.text.body), State: i.stateName(), Closed: orNull(i.closed),
+		Number: i.Number, Title: i.title, Body: orNull(i.text.body), State: i.stateName(), Locked: i.locked, Closed: orNull(i.closed),
 		Labels: mapped(i.labels, (*label).json), Assignees: mapped(i.assignees, (*User).json), Comments: len(i.comments),
 	}
 	if len(out.Assignees) > 0 {

@@ -108,7 +108,6 @@ type labelPadding struct {
 
 type topicPadding struct {
 	CommentsURL link `json:"comments_url"`
-	Locked      bool `json:"locked"`
 	Milestone   null `json:"milestone"`
 }
 

@@ -64,14 +64,22 @@ type repoJSON struct {
 	HasIssues     bool      `json:"has_issues"`
 	DefaultBranch string    `json:"default_branch"`
 	Permissions   *roleJSON `json:"permissions,omitempty"`
+	// Properties has one of each kind that an organisation can define.
+	Properties struct {
+		Text  string   `json:"tier"`
+		List  []string `json:"platforms"`
+		Unset null     `json:"steward"`
+	} `json:"custom_properties"`
 }
 
 func (r *Repo) json() *repoJSON {
-	return &repoJSON{
+	out := &repoJSON{
 		entity: newEntity("R", r.ID, r.htmlURL()), stamps: stamps{r.created, r.created},
 		Name: r.name, FullName: r.fullName(), Owner: r.owner.json(), Private: r.opts.Private, Fork: r.parent != nil,
 		Archived: r.archived, HasIssues: !r.opts.NoIssues, DefaultBranch: r.opts.DefaultBranch,
 	}
+	out.Properties.Text, out.Properties.List = "gold", []string{"linux", "macos"}
+	return out
 }
 
 type labelJSON struct {

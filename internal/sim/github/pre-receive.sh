@@ -21,8 +21,17 @@ violation() {
 	echo "ng $ref push declined due to repository rule violations"
 }
 
+# Prints a workflow file that the push brings to $ref and that no branch has.
+new_workflow() {
+	git ls-tree -r "$new" .github/workflows | while read -r _ _ blob path; do
+		git for-each-ref --format="%(objectname):$path" refs/heads | git cat-file --batch-check | grep -q "^$blob " || echo "$path"
+	done | head -n 1
+}
+
 while read -r old new ref; do
-	if ! exists "$old" && matches "$ref" "$NO_CREATION"; then
+	if [ -n "$NO_WORKFLOWS" ] && exists "$new" && file=$(new_workflow) && [ -n "$file" ]; then
+		echo "ng $ref refusing to allow a Personal Access Token to create or update workflow \`$file\` without \`workflow\` scope"
+	elif ! exists "$old" && matches "$ref" "$NO_CREATION"; then
 		violation "Cannot create ref due to creations being restricted."
 	elif exists "$old" && matches "$ref" "$PULL_REQUEST"; then
 		violation "Changes must be made through a pull request."

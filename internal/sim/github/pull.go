@@ -22,7 +22,7 @@ type Pull struct {
 	mergeAsked       string // the pair of commits that mergeability was last asked for
 	mergeable        *bool
 	requested        []*User
-	requestedTeams   []string // slugs; every team is taken to exist
+	requestedTeams   []string // slugs
 	reviews          []*review
 	threads          []*thread
 }

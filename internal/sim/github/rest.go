@@ -32,7 +32,7 @@ func (c *call) serveMetered() {
 		c.send(reply{http.StatusForbidden, []byte(primaryLimitBody)})
 		return
 	}
-	c.send(c.dispatch())
+	c.send(c.filled(c.dispatch()))
 	if c.Method == http.MethodGet && c.out.status == http.StatusOK {
 		// The token is part of the tag, so a new token never gets a 304.
 		tag := fmt.Sprintf(`"%x"`, sha256.Sum256(append([]byte(c.token.value), c.out.body.Bytes()...)))
@@ -48,10 +48,11 @@ func (c *call) serveMetered() {
 	b.used++
 }
 
-func (t *token) describe(h http.Header) {
-	if t.installation == nil && !t.Expires.IsZero() {
-		h.Set("GitHub-Authentication-Token-Expiration", t.Expires.UTC().Format("2006-01-02 15:04:05 MST"))
+func (c *call) filled(r reply) reply {
+	if fill := c.s.opts.Fill; fill != nil && r.body != nil && r.status < http.StatusMultipleChoices {
+		r.body = fill(c.Route, r.status, r.body)
 	}
+	return r
 }
 
 // dispatch finds what the path names and checks access before the handler runs.
@@ -67,12 +68,8 @@ func (c *call) dispatch() reply {
 		return c.redirect(c.canonicalPath(), c.http.URL.RawQuery)
 	case c.Write && c.repo.archived:
 		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
-	case c.token.NoChecks && strings.Contains(c.Route, "/check-runs"):
-		return c.inaccessible("checks=read")
-	case c.token.NoActions && strings.Contains(c.Route, "/actions/"):
-		return c.inaccessible("actions=read")
-	case c.token.ReadOnly && c.Write:
-		return c.inaccessible("issues=write; pull_requests=write")
+	case c.token.lacks(c.Request) != "":
+		return c.inaccessible(c.token.lacks(c.Request))
 	case c.token.role(c.repo) < c.route.need:
 		return refuse(http.StatusForbidden, "Must have push access to repository")
 	}

@@ -47,7 +47,7 @@ func listInstallations(c *call) reply { return ok(page(c, c.app.installations, (
 func getInstallation(c *call) reply {
 	owner := c.s.user(cmp.Or(c.params["org"], c.params["username"]))
 	in := find(c.app.installations, func(in *installation) bool { return in.owner == owner })
-	if in == nil {
+	if in == nil || c.params["org"] != "" && owner.kind != kindOrg {
 		return notFound()
 	}
 	return ok(in.json())

@@ -81,7 +81,7 @@ func getJobLog(c *call) reply {
 		return notFound()
 	}
 	path := logPath + rand.Text()
-	c.s.attachments[path] = attachment{"text/plain", []byte(job.Log)}
+	c.s.attachments[path] = attachment{contentType: "text/plain", content: []byte(job.Log)}
 	c.out.header.Set("Location", c.s.URL+path)
 	return reply{status: http.StatusFound}
 }

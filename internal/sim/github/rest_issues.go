@@ -71,7 +71,11 @@ func sortIssues(issues []*Issue, byUpdate, descending bool) {
 	}
 }
 
-func getIssue(c *call) reply { return ok(c.issue.json()) }
+func getIssue(c *call) reply {
+	out := c.issue.json()
+	out.HTML = c.html(c.issue.text.body)
+	return ok(out)
+}
 
 func createIssue(c *call) reply {
 	var in struct {
@@ -95,6 +99,24 @@ func createIssue(c *call) reply {
 	}
 	c.assign(in.Assignees)
 	return created(c.issue.json())
+}
+
+// closeIssue is the only update of an issue that is simulated.
+func closeIssue(c *call) reply {
+	var in struct{ State string }
+	if json.Unmarshal(c.body, &in) != nil {
+		return badJSON()
+	}
+	if in.State != "closed" {
+		return invalid(&problem{Resource: "Issue", Field: "state", Code: "invalid"})
+	}
+	c.issue.close(c.token.user)
+	return ok(c.issue.json())
+}
+
+// lockedOut reports whether a locked conversation keeps the caller out. An App is nobody's collaborator.
+func (c *call) lockedOut() bool {
+	return c.issue.locked && (c.token.installation != nil || c.token.role(c.repo) < Write)
 }
 
 func addAssignees(c *call) reply {
@@ -131,13 +153,20 @@ func removeLabel(c *call) reply {
 func listComments(c *call) reply {
 	since := c.since()
 	comments := filtered(c.issue.comments, func(m *comment) bool { return !m.text.updated().Before(since) })
-	return ok(page(c, comments, (*comment).json))
+	return ok(page(c, comments, func(m *comment) commentJSON {
+		out := m.json()
+		out.HTML = c.html(m.text.body)
+		return out
+	}))
 }
 
 func createComment(c *call) reply {
 	var in struct{ Body string }
 	if json.Unmarshal(c.body, &in) != nil {
 		return badJSON()
+	}
+	if c.lockedOut() {
+		return refuse(http.StatusForbidden, "Unable to create comment because issue is locked.")
 	}
 	if p := checkText("IssueComment", "body", in.Body, 1, maxBody); p != nil {
 		return invalid(p)

@@ -76,7 +76,23 @@ func updatePull(c *call) reply {
 
 func listReviews(c *call) reply {
 	reviews := filtered(c.issue.pull.reviews, func(r *review) bool { return r.visibleTo(c.token.user) })
-	return ok(page(c, reviews, (*review).json))
+	return ok(page(c, reviews, func(r *review) reviewJSON {
+		out := r.json()
+		out.HTML = c.html(r.text.body)
+		return out
+	}))
+}
+
+func listReviewComments(c *call) reply {
+	var comments []*reviewComment
+	for _, t := range c.issue.pull.threads {
+		comments = append(comments, filtered(t.comments, func(m *reviewComment) bool { return m.review.visibleTo(c.token.user) })...)
+	}
+	return ok(page(c, comments, func(m *reviewComment) replyJSON {
+		out := m.replyJSON()
+		out.HTML = c.html(m.text.body)
+		return out
+	}))
 }
 
 func createReview(c *call) reply {
@@ -92,6 +108,8 @@ func createReview(c *call) reply {
 	states := map[string]string{"": pending, "COMMENT": Commented, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested}
 	state, commit := states[in.Event], cmp.Or(in.Commit, p.headSHA)
 	switch {
+	case c.lockedOut():
+		return unprocessable("lock prevents review")
 	case state == "":
 		return unprocessable("Variable $event of type PullRequestReviewEvent was provided invalid value")
 	case in.Body == "" && (state == Commented || state == ChangesRequested):
@@ -153,6 +171,14 @@ func requestReviewers(c *call) reply {
 			return refuse(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
 		}
 		if u == nil || u.kind != kindUser || c.repo.grantedRole(u) == None {
+			return refuse(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
+		}
+	}
+	for _, slug := range in.Teams {
+		if c.token.NoMembers {
+			return refuse(http.StatusUnprocessableEntity, "Could not resolve to a node with the global id of the team.")
+		}
+		if !c.repo.owner.team(slug).reaches(c.repo) {
 			return refuse(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
 		}
 	}

@@ -85,6 +85,13 @@ func (p *Pull) Resolve(by *User, threadID string) {
 	p.mustThread(threadID).resolvedBy = by
 }
 
+// DeleteThread deletes every comment of a thread.
+func (p *Pull) DeleteThread(threadID string) {
+	defer p.s.lock()()
+	gone := p.mustThread(threadID)
+	p.threads = filtered(p.threads, func(t *thread) bool { return t != gone })
+}
+
 // Reviews returns the reviews, oldest first. As on GitHub, each reply in a
 // thread comes with a review of its own that has no body.
 func (p *Pull) Reviews() []Review {

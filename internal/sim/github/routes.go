@@ -45,6 +45,7 @@ func restRoutes() []route {
 		on("GET "+repo, Read, getRepo),
 		on("GET "+repo+"/collaborators/{username}/permission", Write, getPermission),
 		on("GET "+repo+"/rules/branches/{branch}", Read, listRules),
+		on("GET /orgs/{org}/teams/{team_slug}"+repo, Read, getTeamRepo),
 		on("GET "+repo+"/labels", Read, listLabels),
 		on("POST "+repo+"/labels", Write, createLabel),
 
@@ -52,6 +53,7 @@ func restRoutes() []route {
 		on(RouteCreateIssue, Read, createIssue),
 		on("DELETE "+repo+"/issues/comments/{comment_id}", Read, deleteComment),
 		on(RouteGetIssue, Read, getIssue),
+		on(RouteUpdateIssue, Triage, closeIssue),
 		on("GET "+issue+"/events", Read, listEvents),
 		on(RouteListComments, Read, listComments),
 		on(RouteCreateComment, Read, createComment),
@@ -65,6 +67,7 @@ func restRoutes() []route {
 		on(RouteUpdatePull, Write, updatePull),
 		on(RouteUpdateBranch, Write, updateBranch),
 		on("GET "+pull+"/reviews", Read, listReviews),
+		on("GET "+pull+"/comments", Read, listReviewComments),
 		on(RouteCreateReview, Read, createReview),
 		on(RouteReply, Read, createReply),
 		on("POST "+pull+"/requested_reviewers", Triage, requestReviewers),

@@ -18,6 +18,8 @@ type Rule struct {
 	PullRequest bool
 	// Signatures refuses every commit as unsigned.
 	Signatures bool
+	// Patterns are listed, but no push is held to them.
+	Patterns []Pattern
 
 	// RequiredChecks must have passed on the head before a merge.
 	RequiredChecks []string
@@ -34,6 +36,15 @@ type Rule struct {
 
 	// Classic makes it a branch protection rule, which the listing of rules leaves out.
 	Classic bool
+}
+
+// Pattern is a rule about names, addresses or messages.
+type Pattern struct {
+	// Type is GitHub's, such as "branch_name_pattern".
+	Type     string `json:"-"`
+	Operator string `json:"operator"`
+	Pattern  string `json:"pattern"`
+	Negate   bool   `json:"negate"`
 }
 
 func (rule Rule) wantsPull() bool {
@@ -75,6 +86,9 @@ func listRules(c *call) reply {
 			if present && !rule.Classic {
 				listed = append(listed, ruleJSON{kind, parameters})
 			}
+		}
+		for _, pattern := range rule.Patterns {
+			add(true, pattern.Type, encode(pattern))
 		}
 		add(rule.NoCreation, "creation", nil)
 		add(rule.NoForcePush, "non_fast_forward", nil)

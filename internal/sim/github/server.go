@@ -31,6 +31,8 @@ type Options struct {
 	Fail func(error)
 	// Observe sees every REST and GraphQL exchange before the client does.
 	Observe func(Exchange)
+	// Fill may add to the JSON of a successful REST reply. It must not use the Server.
+	Fill func(route string, status int, reply []byte) []byte
 }
 
 // Server is one simulated GitHub.

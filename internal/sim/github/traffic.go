@@ -15,6 +15,7 @@ const (
 	RouteListIssues    = "GET /repos/{owner}/{repo}/issues"
 	RouteCreateIssue   = "POST /repos/{owner}/{repo}/issues"
 	RouteGetIssue      = "GET /repos/{owner}/{repo}/issues/{issue_number}"
+	RouteUpdateIssue   = "PATCH /repos/{owner}/{repo}/issues/{issue_number}"
 	RouteListComments  = "GET /repos/{owner}/{repo}/issues/{issue_number}/comments"
 	RouteCreateComment = "POST /repos/{owner}/{repo}/issues/{issue_number}/comments"
 	RouteRemoveLabel   = "DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}"
@@ -92,6 +93,13 @@ func PrimaryLimit(reset time.Time) Fault {
 // GraphQLLimit answers 200 with GraphQL's error for a spent allowance.
 func GraphQLLimit(reset time.Time) Fault {
 	return Fault{Status: http.StatusOK, Header: spent(graphQLResource, reset), Body: graphQLLimitBody}
+}
+
+// UndefinedField answers as an older server does, whose GraphQL schema lacks a field.
+func UndefinedField(typeName, field string) Fault {
+	const body = `{"errors":[{"path":["query",%[2]q],"extensions":{"code":"undefinedField","typeName":%[1]q,"fieldName":%[2]q},` +
+		`"message":"Field '%[2]s' doesn't exist on type '%[1]s'"}]}`
+	return Fault{Status: http.StatusOK, Body: fmt.Sprintf(body, typeName, field)}
 }
 
 // SecondaryLimit answers 429 with Retry-After.

@@ -1,10 +1,6 @@
 package github
 
-import (
-	"crypto/rand"
-	"strings"
-	"time"
-)
+import "strings"
 
 // Role is what an account may do in a repository.
 type Role int
@@ -41,26 +37,8 @@ type User struct {
 	kind    string
 	deleted bool
 	members map[*User]Role // roles in all of this account's repositories
+	teams   []*team
 	budgets map[string]*budget
-}
-
-// TokenOptions limit a token.
-type TokenOptions struct {
-	// Expires is when the token stops working. Zero means never.
-	Expires time.Time
-	// ReadOnly refuses every write.
-	ReadOnly bool
-	// NoChecks refuses the Checks API, as for a fine-grained token.
-	NoChecks bool
-	// NoActions refuses the Actions API.
-	NoActions bool
-}
-
-type token struct {
-	TokenOptions
-	value        string
-	user         *User
-	installation *installation
 }
 
 // AddUser creates a person.
@@ -89,28 +67,12 @@ func (u *User) Grant(member *User, role Role) {
 	u.members[member] = role
 }
 
-// NewToken returns another personal token of the account.
-func (u *User) NewToken(opts TokenOptions) string {
-	defer u.s.lock()()
-	prefix := "ghp"
-	if opts.NoChecks {
-		prefix = "github_pat"
-	}
-	return u.s.addToken(u, prefix, opts).value
-}
-
 // Delete removes the account. What it wrote stays: by "ghost" in REST, and by
 // nobody in GraphQL.
 func (u *User) Delete() {
 	defer u.s.lock()()
 	u.deleted = true
 	delete(u.s.users, strings.ToLower(u.Login))
-}
-
-// RevokeToken makes a token answer 401.
-func (s *Server) RevokeToken(value string) {
-	defer s.lock()()
-	delete(s.tokens, value)
 }
 
 func (s *Server) user(login string) *User { return s.users[strings.ToLower(login)] }
@@ -134,28 +96,3 @@ func (s *Server) addAccount(login, kind string) *User {
 	s.users[strings.ToLower(login)] = u
 	return u
 }
-
-func (s *Server) addToken(u *User, prefix string, opts TokenOptions) *token {
-	t := &token{TokenOptions: opts, user: u, value: prefix + "_" + (rand.Text() + rand.Text())[:36]}
-	s.tokens[t.value] = t
-	return t
-}
-
-// validToken returns nil for a token that is unknown, revoked or expired.
-func (s *Server) validToken(value string) *token {
-	t := s.tokens[value]
-	if t == nil || t.user.deleted || !t.Expires.IsZero() && time.Now().After(t.Expires) {
-		return nil
-	}
-	return t
-}
-
-// role returns what the token's holder may do in r.
-func (t *token) role(r *Repo) Role {
-	if t.installation != nil && t.installation.covers(r) {
-		return Write
-	}
-	return r.role(t.user)
-}
-
-func (t *token) sees(r *Repo) bool { return r != nil && !r.deleted && t.role(r) >= Read }

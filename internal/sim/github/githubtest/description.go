@@ -27,7 +27,7 @@ func loadDescription(path string) (*openapi3.T, error) {
 	if err != nil {
 		dir = os.TempDir()
 	}
-	key := sha256.Sum256(fmt.Append(nil, path, info.Size(), info.ModTime().Unix(), github.Routes()))
+	key := sha256.Sum256(fmt.Append(nil, path, info.Size(), info.ModTime().Unix(), github.Routes(), "with examples"))
 	cached := filepath.Join(dir, "factory-tests", fmt.Sprintf("openapi-%x.json", key[:8]))
 	part, err := os.ReadFile(cached)
 	if err != nil {
@@ -58,7 +58,7 @@ type description struct {
 
 var reference = regexp.MustCompile(`"#/components/([^/"]+)/([^/"]+)"`)
 
-// cutDescription keeps the routes and all that they refer to, but no examples.
+// cutDescription keeps the routes and all that they refer to.
 func cutDescription(path string, routes []string) ([]byte, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -72,10 +72,7 @@ func cutDescription(path string, routes []string) ([]byte, error) {
 	var keepReferenced func(json.RawMessage)
 	keepReferenced = func(from json.RawMessage) {
 		for _, match := range reference.FindAllStringSubmatch(string(from), -1) {
-			switch kind, name := match[1], match[2]; {
-			case kind == "examples":
-				part.Components.set(kind, name, json.RawMessage(`{}`))
-			case part.Components[kind][name] == nil:
+			if kind, name := match[1], match[2]; part.Components[kind][name] == nil {
 				part.Components.set(kind, name, whole.Components[kind][name])
 				keepReferenced(whole.Components[kind][name])
 			}

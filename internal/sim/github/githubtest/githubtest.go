@@ -15,20 +15,23 @@ import (
 // simulator does not serve.
 func New(tb testing.TB) *github.Server {
 	tb.Helper()
-	testkit.Program(tb, "git")
 	rest, graphQL := newRESTChecker(tb), newGraphQLChecker(tb)
-	s, err := github.Start(github.Options{
-		Fail: func(err error) { tb.Fatal(err) },
-		Observe: func(x github.Exchange) {
-			check := rest.check
-			if x.Route == github.RouteGraphQL {
-				check = graphQL.check
-			}
-			if err := check(x); err != nil {
-				tb.Errorf("%s %s breaks GitHub's contract: %v", x.Method, x.Path, err)
-			}
-		},
-	})
+	return start(tb, github.Options{Observe: func(x github.Exchange) {
+		check := rest.check
+		if x.Route == github.RouteGraphQL {
+			check = graphQL.check
+		}
+		if err := check(x); err != nil {
+			tb.Errorf("%s %s breaks GitHub's contract: %v", x.Method, x.Path, err)
+		}
+	}})
+}
+
+func start(tb testing.TB, opts github.Options) *github.Server {
+	tb.Helper()
+	testkit.Program(tb, "git")
+	opts.Fail = func(err error) { tb.Fatal(err) }
+	s, err := github.Start(opts)
 	if err != nil {
 		tb.Fatal(err)
 	}
