@@ -59,16 +59,12 @@ func submissionOf(ctx context.Context, queries *db.Queries, r *flow.Run) (db.Sub
 }
 
 func findSubmitted(ctx context.Context, repo *github.Client, s db.Submission) (github.Issue, bool, error) {
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return github.Issue{}, false, err
-	}
-	issues, err := repo.IssuesBy(ctx, self.Login, s.CreatedAt.Add(-intakeSkew))
+	issues, err := repo.OwnIssues(ctx, s.CreatedAt.Add(-intakeSkew))
 	if err != nil {
 		return github.Issue{}, false, err
 	}
 	for _, issue := range issues {
-		if kind, _, marked := markdown.ParseMarker(issue.Body); marked && kind == intakeKey(s) && issue.Author.ID == self.ID {
+		if kind, _, marked := markdown.ParseMarker(issue.Body); marked && kind == intakeKey(s) {
 			return issue, true, nil
 		}
 	}
@@ -80,7 +76,7 @@ func createSubmitted(ctx context.Context, repo *github.Client, s db.Submission) 
 	text := post.Blocks(s.Body, markdown.Defuse("_Submitted through factory by "+s.Actor+"._"))
 	body := markdown.Fit(text, markdown.Marker(intakeKey(s), s.ID), "_This was cut to fit._")
 	issue, err := repo.CreateIssue(ctx, github.NewIssue{Title: s.Title, Body: body})
-	if errors.Is(err, github.ErrGone) {
+	if errors.Is(err, github.ErrIssuesOff) {
 		err = work.NewStop(work.Failed, work.AtStep, "issues_off", repo.FullName()+" has issues turned off.", "")
 	}
 	return issue, err

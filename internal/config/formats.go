@@ -148,6 +148,8 @@ func parseURL(text string, isGitHub bool) (string, error) {
 		return plain, nil
 	case sameServer(address.Hostname(), "github.com") || address.Host == "api.github.com":
 		return "https://github.com", nil
+	case strings.HasSuffix(address.Host, ".ghe.com"):
+		return "https://" + strings.TrimPrefix(address.Host, "api."), nil
 	}
 	return strings.TrimSuffix(plain, "/api/v3"), nil
 }

@@ -73,6 +73,7 @@ func TestFilesAsPeopleTypeThem(t *testing.T) {
 		"schedules: {audit: '0 */5 * * * *'}":  {"schedules:\n  audit: */5 * * * *  # often"},
 		"schedules: {audit: 'off'}":            {"schedules: {audit: OFF}", "schedules: {audit: false}"},
 		"github: {url: 'https://ghe.test'}":    {"github: {url: GHE.test/api/v3/}"},
+		"github: {url: 'https://a.ghe.com'}":   {"github: {url: api.A.ghe.com}"},
 		"trigger_label: do it":                 {"trigger_label: do\u00A0it"},
 		"sandbox: {allow_hosts: '*.a.test'}":   {"sandbox: {allow_hosts: .a.test}", "sandbox: {allow_hosts: 'https://*.A.test/'}"},
 		"per_repo: {a/b: {}}":                  {"per_repo:\n  a/b:\n    checks:\n      # - make\n    draft:\n    base_branch:\n    env:"},

@@ -24,7 +24,8 @@ const (
 
 // unreachable reports whether an error is about one repository or owner, and will last.
 func unreachable(err error) bool {
-	return github.Denied(err) || errors.Is(err, github.ErrNoToken) || errors.Is(err, github.ErrArchived) || errors.Is(err, errOtherOwner)
+	return github.Denied(err) || github.Incompatible(err) ||
+		errors.Is(err, github.ErrNoToken) || errors.Is(err, github.ErrArchived) || errors.Is(err, errOtherOwner)
 }
 
 // lostRepos remembers what cannot be reached, and keeps a notice standing for each.

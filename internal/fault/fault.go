@@ -22,8 +22,9 @@ import (
 const (
 	githubBack flow.Topic = "github"
 
-	githubDown  = "github_down"
-	githubToken = "github_token"
+	githubDown    = "github_down"
+	githubToken   = "github_token"
+	githubRetired = "github_api_retired"
 
 	// quietFaults is how many tries in a row may fail before that counts as an outage.
 	quietFaults = 4
@@ -79,6 +80,12 @@ func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flo
 			Message: "It has expired or was revoked.", Next: "Work waits: replace the token and restart factory.",
 		})
 		return &flow.Wait{Reason: "a GitHub token that works", Topic: githubBack, Fault: true}
+	case errors.Is(err, github.ErrRetired):
+		raise(notify.Notice{
+			Code: githubRetired, Title: "GitHub has retired the API that this factory uses",
+			Message: "It answers every request with 410.", Next: "Work waits: upgrade factory.",
+		})
+		return &flow.Wait{Reason: "a newer factory", Topic: githubBack, Fault: true}
 	case errors.Is(err, gitwt.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
 		raise(c.Disk.Notice())
 		return &flow.Wait{Reason: "room on the disk", Topic: disk.Freed, Fault: true}
@@ -91,7 +98,9 @@ func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flo
 // GitHubAnswers is called after a good poll. It clears the notices that are older than
 // the poll, once no run is failing either, since reads can work while writes do not.
 func (c *Classifier) GitHubAnswers(ctx context.Context, polledAt time.Time) error {
-	news := map[string]string{githubDown: "GitHub is answering again", githubToken: "GitHub accepts the token again"}
+	news := map[string]string{
+		githubDown: "GitHub is answering again", githubToken: "GitHub accepts the token again", githubRetired: "GitHub serves factory's API again",
+	}
 	for code, title := range news {
 		standing, err := c.DB.NoticeStandsSince(ctx, code, polledAt)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v88/github"
@@ -63,7 +64,20 @@ type Account struct {
 	Name string
 	// Email is the private address by which GitHub attributes commits.
 	Email string
+	// Others are the other accounts that this installation of factory has acted as.
+	Others []User
 }
+
+// Is reports whether factory acts, or has acted, as the user.
+func (a Account) Is(user User) bool {
+	return user.ID == a.ID || slices.ContainsFunc(a.Others, func(other User) bool { return other.ID == user.ID })
+}
+
+// Register records that factory acts as an account, and returns the others that are on record.
+type Register func(context.Context, User) (others []User, err error)
+
+// KeepRegister has each account recorded before Client.Self first returns it. Call it before the Hub is shared.
+func (h *Hub) KeepRegister(register Register) { h.register = register }
 
 // Self returns the account of the default credential, or else of the first
 // owner's. GitHub is asked once.
@@ -71,7 +85,22 @@ func (h *Hub) Self(ctx context.Context) (Account, error) { return h.self(ctx, h.
 
 // Self returns the account that acts in this repository, which differs from the
 // Hub's when the owner has a token of its own. GitHub is asked once.
-func (c *Client) Self(ctx context.Context) (Account, error) { return c.hub.self(ctx, c.key()) }
+func (c *Client) Self(ctx context.Context) (Account, error) {
+	key := c.key()
+	account, err := c.hub.self(ctx, key)
+	if err != nil || c.hub.register == nil {
+		return account, err
+	}
+	if key.others.Load() == nil {
+		others, err := c.hub.register(ctx, account.User)
+		if err != nil {
+			return Account{}, err
+		}
+		key.others.Store(&others)
+	}
+	account.Others = *key.others.Load()
+	return account, nil
+}
 
 func (h *Hub) self(ctx context.Context, key *credential) (Account, error) {
 	if known := key.self.Load(); known != nil {

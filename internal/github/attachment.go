@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -75,15 +76,16 @@ func (h *Hub) attachmentStore(u *url.URL) bool {
 
 // Attachment fetches an attachment. A URL that is not GitHub's, and content that is
 // too large or is of another kind, give ErrUnusable; a dead link gives ErrNotFound.
-func (c *Client) Attachment(ctx context.Context, address string) (Attachment, error) {
-	file, err := c.attachment(ctx, address)
+// The issues and pull requests in which it may be shown are the way to a private picture.
+func (c *Client) Attachment(ctx context.Context, address string, shownIn ...int) (Attachment, error) {
+	file, err := c.attachment(ctx, address, shownIn)
 	if err != nil {
 		return Attachment{}, readError("fetch an attachment", err)
 	}
 	return file, nil
 }
 
-func (c *Client) attachment(ctx context.Context, address string) (Attachment, error) {
+func (c *Client) attachment(ctx context.Context, address string, shownIn []int) (Attachment, error) {
 	u, err := url.Parse(address)
 	if err != nil || !c.hub.attachment(u) {
 		return Attachment{}, fmt.Errorf("%w: it is not stored on GitHub; attach it instead", ErrUnusable)
@@ -100,10 +102,16 @@ func (c *Client) attachment(ctx context.Context, address string) (Attachment, er
 		}
 	}
 	var data []byte
-	err = c.hub.download(ctx, get, func(body io.Reader) (err error) {
+	read := func(body io.Reader) (err error) {
 		data, err = io.ReadAll(io.LimitReader(body, maxAttachmentSize+1))
 		return err
-	})
+	}
+	if err = c.hub.download(ctx, get, read); errors.Is(err, ErrNotFound) && strings.Contains(u.Path, "/assets/") {
+		signed := download{allow: get.allow}
+		if signed.address, err = c.signedAddress(ctx, u, shownIn); err == nil {
+			err = c.hub.download(ctx, signed, read)
+		}
+	}
 	if err != nil {
 		return Attachment{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -62,10 +63,14 @@ func (r *route) classify(resp *http.Response, body []byte, write bool) error {
 		return ErrLabelAbsent
 	case status == http.StatusNotFound:
 		return ErrNotFound
+	case status == http.StatusGone && !r.graph:
+		return fmt.Errorf("%w (%s)", errGoneOrRetired, message)
 	case status == http.StatusGone, status == http.StatusUnavailableForLegalReasons:
 		return fmt.Errorf("%w (%s)", ErrGone, message)
 	case mentions(message, "was archived"):
 		return ErrArchived
+	case status == http.StatusForbidden && write && shutsOut(message):
+		return fmt.Errorf("%w (%s)", ErrLocked, message)
 	case status == http.StatusForbidden:
 		return &ForbiddenError{Message: message, Permissions: r.hub.acceptedPermissions(resp.Header)}
 	}
@@ -73,11 +78,21 @@ func (r *route) classify(resp *http.Response, body []byte, write bool) error {
 	for _, entry := range said.Errors {
 		invalid.Messages = append(invalid.Messages, r.hub.quote(string(entry)))
 	}
-	// Creating content too fast is a secondary limit that comes as a 422.
-	if rejectedFor(invalid, "submitted too quickly") {
+	switch said := strings.Join(invalid.Messages, "; "); {
+	case mentions(said, "submitted too quickly"): // a secondary limit that comes as a 422
 		return r.key.meter.limited(resp.Header, "secondary", r.hub.now())
+	case mentions(said, "one pending review"):
+		return ErrReviewPending
+	case shutsOut(said):
+		return fmt.Errorf("%w (%s)", ErrLocked, said)
 	}
 	return invalid
+}
+
+// shutsOut knows GitHub's words for a lock, an interaction limit, a block, and a conversation that is full.
+func shutsOut(message string) bool {
+	phrases := []string{"issue is locked", "lock prevents", "interactions on this", "user is blocked", "commenting is disabled"}
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return mentions(message, phrase) })
 }
 
 func throttled(header http.Header, message string) bool {
@@ -95,6 +110,10 @@ type graphFault struct {
 	Type    string            `json:"type"`
 	Message string            `json:"message"`
 	Path    []json.RawMessage `json:"path"`
+	// Extensions has a code, in place of a type, when the query does not fit the schema.
+	Extensions struct {
+		Code string `json:"code"`
+	} `json:"extensions"`
 }
 
 // field returns the top-level field that the fault belongs to, if any.
@@ -103,6 +122,11 @@ func (f graphFault) field() string {
 		return ""
 	}
 	return strings.Trim(string(f.Path[0]), `"`)
+}
+
+func (f graphFault) outsideSchema() bool {
+	codes := []string{"undefinedField", "undefinedType", "argumentNotAccepted", "argumentLiteralsIncompatible", "variableRequiresValidType"}
+	return slices.Contains(codes, f.Extensions.Code) || mentions(f.Message, "doesn't exist on type")
 }
 
 func (r *route) classifyFault(fault graphFault, header http.Header) error {
@@ -116,6 +140,8 @@ func (r *route) classifyFault(fault graphFault, header http.Header) error {
 		return ErrArchived
 	case fault.Type == "FORBIDDEN", fault.Type == "INSUFFICIENT_SCOPES":
 		return &ForbiddenError{Message: message, Permissions: r.hub.acceptedPermissions(header)}
+	case fault.outsideSchema():
+		return fmt.Errorf("%w (%s)", ErrUnsupported, message)
 	case fault.Type == "UNPROCESSABLE":
 		return &InvalidError{Messages: []string{message}}
 	}

@@ -24,9 +24,10 @@ type credential struct {
 	// presigned is for the App itself, whose requests ghinstallation signs.
 	presigned bool
 
-	meter meter
-	pacer *pacer
-	self  atomic.Pointer[Account]
+	meter  meter
+	pacer  *pacer
+	self   atomic.Pointer[Account]
+	others atomic.Pointer[[]User] // from the Hub's register
 }
 
 func (c *credential) token(ctx context.Context) (secret.Value, error) {

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -26,8 +27,7 @@ var (
 	ErrNoToken = refuse("no GitHub credential", "set GITHUB_TOKEN, give the owner a token_env or install the App")
 	// ErrNotFound is a 404, which GitHub also answers for what a token may not see.
 	ErrNotFound = refuse("not found on GitHub", "check that it exists and that the token can see it")
-	// ErrGone means that an issue was deleted or transferred, that issues are
-	// turned off, or that a log has expired.
+	// ErrGone means that an issue was deleted or transferred, or that a log has expired.
 	ErrGone = refuse("deleted or moved on GitHub", "")
 	// ErrArchived means that the repository takes no writes.
 	ErrArchived = refuse("the repository is archived", "unarchive it or stop watching it")
@@ -39,6 +39,23 @@ var (
 	ErrPullExists = refuse("the branch has a pull request already", "")
 	// ErrNoCommits means that the branch adds nothing to its base.
 	ErrNoCommits = refuse("the branch has no commits that its base lacks", "")
+	// ErrNoBase and ErrNoHead mean that a pull request's branch does not exist.
+	ErrNoBase = refuse("the base branch does not exist", "")
+	ErrNoHead = refuse("the head branch does not exist", "")
+	// ErrIssuesOff means that the repository takes no issues.
+	ErrIssuesOff = refuse("the repository has issues turned off", "")
+	// ErrLocked means that a conversation takes no posts from factory's account.
+	ErrLocked = refuse("the conversation is closed to factory's account", "")
+	// ErrReviewPending means that the account has a review that it has not submitted.
+	ErrReviewPending = refuse("factory's account has an unsubmitted review there, and GitHub allows only one", "")
+	// ErrCommitGone means that a force-push took a commit out of the pull request.
+	ErrCommitGone = refuse("the commit is no longer part of the pull request", "")
+	// ErrUndecodable means that a whole answer arrived, with a field of a type that factory does not expect.
+	ErrUndecodable = refuse("factory cannot decode GitHub's answer", "upgrade factory, or report this if it is the latest")
+	// ErrUnsupported means that the server's GraphQL schema lacks something that factory asks for.
+	ErrUnsupported = refuse("this GitHub server lacks something that factory asks for", "upgrade GitHub Enterprise Server")
+	// ErrRetired means that GitHub no longer serves the version of the REST API that factory speaks.
+	ErrRetired = refuse("GitHub has retired the version of its API that factory uses", "upgrade factory")
 	// ErrNotForApps means that GitHub offers the call to personal tokens only.
 	ErrNotForApps = refuse("GitHub does not offer this to an App", "")
 	// ErrUnusable means that a URL is not GitHub's, or holds neither an image nor text.
@@ -146,11 +163,21 @@ func actionError(action string, err error, write bool) error {
 	}
 	err = withoutURL(err)
 	_, known := errors.AsType[classified](err)
-	// A read that its caller gave up says nothing about GitHub.
-	if !known && (write || !errors.Is(err, context.Canceled)) {
+	switch {
+	case known:
+	case wrongType(err):
+		err = fmt.Errorf("%w (%s)", ErrUndecodable, err.Error())
+	case write || !errors.Is(err, context.Canceled): // a read that its caller gave up says nothing about GitHub
 		err = unavailable(err, write)
 	}
 	return fmt.Errorf("%s: %w", action, err)
+}
+
+// wrongType reports whether one value of an answer could not be decoded, which waiting will not mend.
+// An answer that has the wrong shape as a whole is more likely a proxy's.
+func wrongType(err error) bool {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	return ok && (mismatch.Field != "" || mismatch.Value != "object" && mismatch.Value != "array") || is[*time.ParseError](err)
 }
 
 // withoutURL drops the address that net/http adds, which may hold a signature.

@@ -66,6 +66,7 @@ type Hub struct {
 	cache      *cache
 	keys       *keyring
 	now        func() time.Time
+	register   Register
 	instances  atomic.Int64 // that share the allowance for writes
 
 	mu      sync.Mutex
@@ -88,9 +89,9 @@ func New(opts Options) (*Hub, error) {
 		now:     opts.Clock.Now,
 		renamed: map[int64]string{},
 	}
-	if h.public() {
-		h.api = &url.URL{Scheme: "https", Host: "api.github.com", Path: "/"}
-		h.graphqlURL = "https://api.github.com/graphql"
+	if h.public() || strings.HasSuffix(web.Host, ".ghe.com") { // Enterprise Cloud is laid out like github.com
+		h.api = &url.URL{Scheme: "https", Host: "api." + web.Host, Path: "/"}
+		h.graphqlURL = h.api.String() + "graphql"
 	} else {
 		h.api = &url.URL{Scheme: web.Scheme, Host: web.Host, Path: web.Path + "/api/v3/"}
 		h.graphqlURL = web.String() + "/api/graphql"

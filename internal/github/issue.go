@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -55,14 +56,40 @@ type NewIssue struct {
 	Title, Body string
 }
 
-// CreateIssue creates an issue.
+// CreateIssue creates an issue, or returns ErrIssuesOff.
 func (c *Client) CreateIssue(ctx context.Context, issue NewIssue) (Issue, error) {
 	request := &gh.IssueRequest{Title: &issue.Title, Body: &issue.Body}
 	created, _, err := c.rest().Issues.Create(ctx, c.owner, c.name, request)
+	if errors.Is(err, ErrGone) {
+		err = ErrIssuesOff
+	}
 	if err := answered(created.GetNumber() != 0, err); err != nil {
 		return Issue{}, writeError("create an issue in "+c.FullName(), err)
 	}
 	return issueFrom(created), nil
+}
+
+// CloseIssue closes an issue as completed. Doing so twice is harmless.
+func (c *Client) CloseIssue(ctx context.Context, number int) error {
+	issue, _, err := c.rest().Issues.Edit(ctx, c.owner, c.name, number, &gh.IssueRequest{State: new("closed"), StateReason: new("completed")})
+	return writeError("close "+c.ref(number), answered(issue.GetNumber() == number, err))
+}
+
+// OwnIssues is IssuesBy for each account that factory has acted as.
+func (c *Client) OwnIssues(ctx context.Context, since time.Time) ([]Issue, error) {
+	self, err := c.Self(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []Issue
+	for _, account := range append([]User{self.User}, self.Others...) {
+		issues, err := c.IssuesBy(ctx, account.Login, since)
+		if err != nil && (account == self.User || !Invalid(err)) { // GitHub rejects a login that is no more
+			return nil, err
+		}
+		all = append(all, issues...)
+	}
+	return slices.DeleteFunc(all, func(issue Issue) bool { return !self.Is(issue.Author) }), nil
 }
 
 // IssuesBy lists the issues, open or closed, that an account created at or after

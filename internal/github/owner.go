@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -35,9 +34,8 @@ func (h *Hub) Owner(ctx context.Context, login string) (Owner, error) {
 func (h *Hub) Repositories(ctx context.Context, owner Owner) ([]Repository, error) {
 	via := h.route(owner.Login)
 	via.uncached = true // a few of these pages would push everything else out
-	rest := via.rest()
 	all, err := allPages(func(page gh.ListOptions) ([]Repository, *gh.Response, error) {
-		repos, resp, err := repositoryPage(ctx, rest, owner, via.key.installation != nil, page)
+		repos, resp, err := via.repositoryPage(ctx, owner, page)
 		return convert(repos, via.repositoryFrom), resp, err
 	})
 	all = slices.DeleteFunc(all, func(repo Repository) bool { return repo.OwnerID != owner.ID })
@@ -45,22 +43,19 @@ func (h *Hub) Repositories(ctx context.Context, owner Owner) ([]Repository, erro
 }
 
 // repositoryPage sorts oldest first, so that a new repository shifts no page.
-func repositoryPage(
-	ctx context.Context, rest *gh.Client, owner Owner, asApp bool, page gh.ListOptions,
-) ([]*gh.Repository, *gh.Response, error) {
+func (r *route) repositoryPage(ctx context.Context, owner Owner, page gh.ListOptions) ([]repositoryRow, *gh.Response, error) {
+	const oldestFirst = "&sort=created&direction=asc"
+	query := fmt.Sprintf("?per_page=%d&page=%d", page.PerPage, page.Page)
 	switch {
-	case asApp:
-		list, resp, err := rest.Apps.ListRepos(ctx, &page)
-		if err != nil || list.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow)
-		}
-		return list.Repositories, resp, nil
+	case r.key.installation != nil:
+		list, resp, err := getAs[struct {
+			Total        *int            `json:"total_count"`
+			Repositories []repositoryRow `json:"repositories"`
+		}](ctx, r, "installation/repositories"+query)
+		return list.Repositories, resp, answered(list.Total != nil, err)
 	case owner.Organization:
-		return rest.Repositories.ListByOrg(ctx, owner.Login,
-			&gh.RepositoryListByOrgOptions{Type: "all", Sort: "created", Direction: "asc", ListOptions: page})
+		return getAs[[]repositoryRow](ctx, r, "orgs/"+url.PathEscape(owner.Login)+"/repos"+query+"&type=all"+oldestFirst)
 	default:
-		return rest.Repositories.ListByAuthenticatedUser(ctx, &gh.RepositoryListByAuthenticatedUserOptions{
-			Affiliation: "owner,collaborator", Sort: "created", Direction: "asc", ListOptions: page,
-		})
+		return getAs[[]repositoryRow](ctx, r, "user/repos"+query+"&affiliation=owner,collaborator"+oldestFirst)
 	}
 }

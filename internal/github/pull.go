@@ -128,7 +128,7 @@ type NewPull struct {
 	Draft bool
 }
 
-// CreatePull opens a pull request. It may return ErrPullExists or ErrNoCommits.
+// CreatePull opens a pull request. It may return ErrPullExists, ErrNoCommits, ErrNoBase or ErrNoHead.
 func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 	request := &gh.NewPullRequest{Title: &pull.Title, Body: &pull.Body, Head: &pull.Head, Base: &pull.Base, Draft: &pull.Draft}
 	created, _, err := c.rest().PullRequests.Create(ctx, c.owner, c.name, request)
@@ -142,6 +142,10 @@ func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 		err = ErrPullExists
 	case rejectedFor(err, "no commits between"):
 		err = ErrNoCommits
+	case rejectedFor(err, "base invalid"):
+		err = ErrNoBase
+	case rejectedFor(err, "head invalid"):
+		err = ErrNoHead
 	}
 	return Pull{}, writeError(fmt.Sprintf("open a pull request for %s in %s", pull.Head, c.FullName()), err)
 }

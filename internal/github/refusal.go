@@ -15,3 +15,14 @@ func Unavailable(err error) bool { return is[*UnavailableError](err) }
 func Denied(err error) bool {
 	return Forbidden(err) || errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone)
 }
+
+// Incompatible reports whether factory and the server do not understand each other about one request.
+func Incompatible(err error) bool {
+	return errors.Is(err, ErrUndecodable) || errors.Is(err, ErrUnsupported)
+}
+
+// MayHaveHappened reports whether a write that ended in err may have been applied all the same.
+func MayHaveHappened(err error) bool {
+	fault, ok := errors.AsType[*UnavailableError](err)
+	return ok && fault.OutcomeUnknown || errors.Is(err, ErrUndecodable)
+}

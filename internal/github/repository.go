@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strings"
 
-	gh "github.com/google/go-github/v88/github"
-
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -24,21 +22,27 @@ type Repository struct {
 	CanPush bool
 }
 
-func (r *route) repositoryFrom(repo *gh.Repository) Repository {
-	canPush := repo.GetPermissions().GetPush()
+// repositoryRow decodes no more than factory needs, so that an odd field of one repository cannot fail a listing.
+type repositoryRow struct {
+	ID            int64               `json:"id"`
+	FullName      string              `json:"full_name"`
+	Owner         struct{ ID int64 }  `json:"owner"`
+	DefaultBranch string              `json:"default_branch"`
+	Archived      bool                `json:"archived"`
+	HasIssues     bool                `json:"has_issues"`
+	Private       bool                `json:"private"`
+	Permissions   struct{ Push bool } `json:"permissions"`
+}
+
+func (r *route) repositoryFrom(row repositoryRow) Repository {
+	canPush := row.Permissions.Push
 	if r.key.installation != nil {
 		// An App's rights are its token's; the repository does not show them.
 		canPush = r.key.installation.held().canPush
 	}
 	return Repository{
-		ID:            repo.GetID(),
-		FullName:      repo.GetFullName(),
-		OwnerID:       repo.GetOwner().GetID(),
-		DefaultBranch: repo.GetDefaultBranch(),
-		Archived:      repo.GetArchived(),
-		HasIssues:     repo.GetHasIssues(),
-		Private:       repo.GetPrivate(),
-		CanPush:       canPush,
+		ID: row.ID, FullName: row.FullName, OwnerID: row.Owner.ID, DefaultBranch: row.DefaultBranch,
+		Archived: row.Archived, HasIssues: row.HasIssues, Private: row.Private, CanPush: canPush,
 	}
 }
 
@@ -51,8 +55,8 @@ func (h *Hub) Lookup(ctx context.Context, fullName string) (Repository, error) {
 	}
 	via := h.route(owner)
 	via.uncached = true
-	repo, _, err := via.rest().Repositories.Get(ctx, url.PathEscape(owner), url.PathEscape(name))
-	if err := answered(repo.GetID() != 0, err); err != nil {
+	repo, _, err := getAs[repositoryRow](ctx, via, "repos/"+url.PathEscape(owner)+"/"+url.PathEscape(name))
+	if err := answered(repo.ID != 0, err); err != nil {
 		return Repository{}, readError("look up "+fullName, err)
 	}
 	return via.repositoryFrom(repo), nil
@@ -69,14 +73,14 @@ func (c *Client) Info(ctx context.Context) (Repository, error) {
 
 func (c *Client) info(ctx context.Context) (Repository, error) {
 	via := c.route()
-	repo, _, err := via.rest().Repositories.Get(ctx, c.owner, c.name)
+	repo, _, err := getAs[repositoryRow](ctx, via, "repos/"+c.FullName())
 	if err != nil {
 		return Repository{}, err
 	}
-	if repo.GetID() != c.id {
-		return Repository{}, fmt.Errorf("the answer is about repository %d, not %d", repo.GetID(), c.id)
+	if repo.ID != c.id {
+		return Repository{}, fmt.Errorf("the answer is about repository %d, not %d", repo.ID, c.id)
 	}
-	c.noteName(repo.GetFullName())
+	c.noteName(repo.FullName)
 	return via.repositoryFrom(repo), nil
 }
 

@@ -16,6 +16,7 @@ func TestNew(t *testing.T) {
 	for address, want := range map[string][2]string{
 		"":                     {"https://api.github.com/", "https://api.github.com/graphql"},
 		"https://GitHub.com/":  {"https://api.github.com/", "https://api.github.com/graphql"},
+		"https://acme.ghe.com": {"https://api.acme.ghe.com/", "https://api.acme.ghe.com/graphql"},
 		"https://git.example/": {"https://git.example/api/v3/", "https://git.example/api/graphql"},
 	} {
 		hub := must(New(Options{URL: address}))(t)

@@ -82,6 +82,9 @@ func (c *Client) CreateReview(ctx context.Context, number int, review NewReview)
 		Event:    new("COMMENT"),
 		Comments: convert(review.Comments, InlineComment.draft),
 	})
+	if rejectedFor(err, "commitoid is not part of the pull request") {
+		err = ErrCommitGone
+	}
 	if err := answered(created.GetID() != 0, err); err != nil {
 		return Review{}, writeError(action, err)
 	}

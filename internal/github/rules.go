@@ -18,6 +18,8 @@ type Rules struct {
 	// Blocking holds the types of the rules that refuse any new commit pushed
 	// directly, such as "creation", "update" and "pull_request".
 	Blocking []string
+	// Patterns are what the names, addresses and messages of a push must look like.
+	Patterns []Pattern
 	// Signatures says that commits must be signed.
 	Signatures bool
 }
@@ -54,6 +56,10 @@ func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) 
 	var rules Rules
 	for _, r := range all {
 		switch r.Type {
+		case string(BranchName), string(CommitMessage), string(AuthorEmail), string(CommitterEmail):
+			pattern := Pattern{Of: Patterned(r.Type)}
+			err = errors.Join(err, readError("read the rule "+r.Type, json.Unmarshal(r.Parameters, &pattern)))
+			rules.Patterns = append(rules.Patterns, pattern)
 		case "required_signatures":
 			rules.Signatures = true
 		case "creation", "update", "pull_request", "merge_queue",

@@ -44,6 +44,16 @@ func (h *Hub) restOver(client *http.Client) *gh.Client {
 	return rest
 }
 
+// getAs reads a path of REST into a type of factory's own.
+func getAs[T any](ctx context.Context, via *route, path string, opts ...gh.RequestOption) (value T, resp *gh.Response, err error) {
+	rest := via.rest()
+	req, err := rest.NewRequest(ctx, http.MethodGet, path, nil, opts...)
+	if err == nil {
+		resp, err = rest.Do(req, &value)
+	}
+	return value, resp, err
+}
+
 // client follows no redirect, because net/http would replay a DELETE as a GET
 // and report success.
 func (r *route) client() *http.Client {
@@ -79,6 +89,9 @@ func (r *route) send(req *http.Request) (*http.Response, error) {
 	if errors.Is(err, ErrTokenRefused) && r.key.installation != nil {
 		// The refused token is forgotten, and a refused request changed nothing.
 		resp, err = r.attempt(req, address)
+	}
+	if errors.Is(err, errGoneOrRetired) {
+		return nil, r.explainGone(req, err)
 	}
 	if err != nil || !moved(resp.StatusCode) {
 		return resp, err
@@ -198,7 +211,7 @@ func (h *Hub) networkError(err error, write bool) error {
 // bodyless reports whether the answer may be empty. go-github would take any
 // empty answer for an empty list.
 func bodyless(req *http.Request, status int) bool {
-	return (req.Method == http.MethodDelete && status == http.StatusNoContent) ||
+	return (status == http.StatusNoContent && (req.Method == http.MethodDelete || strings.Contains(req.URL.Path, "/teams/"))) ||
 		(req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, "/rerun-failed-jobs"))
 }
 

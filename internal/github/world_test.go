@@ -25,7 +25,11 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	server := githubtest.New(t)
+	return worldOn(t, githubtest.New(t))
+}
+
+func worldOn(t *testing.T, server *sim.Server) *world {
+	t.Helper()
 	w := &world{Server: server, account: server.AddUser("machine"), maintainer: server.AddUser("maintainer")}
 	server.Org("acme").Grant(w.account, sim.Write)
 	server.Org("acme").Grant(w.maintainer, sim.Maintain)

@@ -33,6 +33,8 @@ var (
 var (
 	ErrMoved         = errors.New("the branch moved; start again from its head")
 	ErrRules         = errors.New("the repository's rules refuse the push")
+	ErrSecret        = errors.New("GitHub's push protection found a secret in the commit")
+	ErrPrivateEmail  = errors.New("the commit would publish an address that its account keeps private")
 	ErrArchived      = work.WithRemedy(errors.New("the repository is archived"), "unarchive it to allow pushes")
 	ErrDefaultBranch = errors.New("factory never pushes to a default branch")
 	ErrNotDescendant = errors.New("the commit does not descend from the branch's head, and factory never rewrites history")
@@ -40,12 +42,15 @@ var (
 
 // WorkflowError is a push refused because it changes a workflow file.
 type WorkflowError struct {
+	// File is empty if GitHub ran out of time to tell whether any changes.
 	File string
 }
 
 func (e *WorkflowError) Error() string {
-	return fmt.Sprintf("the push changes %s, which needs a permission that the token lacks: "+
-		"grant \"Workflows: read and write\", or the workflow scope for a classic token", e.File)
+	if e.File == "" {
+		return "GitHub ran out of time to tell whether the push changes a workflow, which a token with the Workflows permission is spared"
+	}
+	return fmt.Sprintf("the push changes %s, which needs a permission that the token lacks", e.File)
 }
 
 // gitError is a git process that ended badly.

@@ -12,8 +12,8 @@ import (
 // it. An empty start means that the branch must not exist. If the branch
 // already contains sha, the push is done.
 //
-// A refusal is ErrMoved, ErrDefaultBranch, ErrNotDescendant, ErrRules,
-// ErrArchived, ErrAccess or a *WorkflowError.
+// A refusal is ErrMoved, ErrDefaultBranch, ErrNotDescendant, ErrRules, ErrSecret,
+// ErrPrivateEmail, ErrArchived, ErrAccess or a *WorkflowError.
 func (s *Store) Push(ctx context.Context, remote Remote, sha, branch, start string) error {
 	if err := errors.Join(checkSHAs(sha), checkBranch(branch)); err != nil {
 		return err
@@ -95,6 +95,9 @@ func refusal(report string, failure *gitError) error {
 	if match := workflow.FindStringSubmatch(report + failure.stderr); match != nil {
 		return &WorkflowError{File: match[1]}
 	}
+	if strings.Contains(report+failure.stderr, "Unable to determine if workflow can be created") {
+		return &WorkflowError{}
+	}
 	_, reason, rejected := strings.Cut(report, "[remote rejected]")
 	reason, _, _ = strings.Cut(reason, "\n")
 	failure.stderr += reason
@@ -109,6 +112,10 @@ func refusal(report string, failure *gitError) error {
 		failure.kind = ErrUnavailable
 	case strings.Contains(reason, "permission denied"):
 		failure.kind = ErrAccess
+	case containsAny(strings.ToLower(failure.stderr), "push cannot contain secrets", "gh009:"):
+		failure.kind = ErrSecret
+	case containsAny(failure.stderr, "GH007:", "email privacy restrictions"):
+		failure.kind = ErrPrivateEmail
 	default:
 		failure.kind = ErrRules
 	}

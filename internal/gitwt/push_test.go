@@ -82,6 +82,12 @@ func TestPushRefusals(t *testing.T) {
 	if refused, ok := errors.AsType[*WorkflowError](err); !ok || refused.File != ".github/workflows/my ci.yml" {
 		t.Errorf("error = %v, want a WorkflowError that names the file", err)
 	}
+	err = declining("Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.")
+	if refused, ok := errors.AsType[*WorkflowError](err); !ok || refused.File != "" {
+		t.Errorf("error = %v, want a WorkflowError that names no file", err)
+	}
+	o.is(declining("error: GH013: Repository rule violations found. GITHUB PUSH PROTECTION - Push cannot contain secrets"), ErrSecret)
+	o.is(declining("error: GH007: Your push would publish a private email address."), ErrPrivateEmail)
 	err = declining("error: GH013: Repository rule violations found. Commits must have verified signatures.")
 	if !errors.Is(err, ErrRules) || !strings.Contains(err.Error(), "verified signatures") {
 		t.Errorf("error = %v, want ErrRules with the rule", err)
