@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/github"
@@ -24,7 +23,15 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	source, settings := e.settings(ctx, repo)
 	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
 	e.note("labels", name, e.labels(ctx, client))
-	e.note("rules", name, e.rules(ctx, client, source.Settings))
+	for _, verdict := range e.rules(ctx, client, source) {
+		e.note("rules", name, verdict)
+	}
+	for _, verdict := range e.reviewers(ctx, client) {
+		e.note("reviewers", name, verdict)
+	}
+	if source.DefaultSHA != "" {
+		e.note("ci", name, e.ci(ctx, client, source.DefaultSHA))
+	}
 	if !e.note("settings", name, settings) {
 		return
 	}
@@ -60,25 +67,7 @@ func (e *exam) permissions(ctx context.Context, client *github.Client, info gith
 	} else if err != nil {
 		return failedWith(err, retryGitHub)
 	}
-	if _, err := client.Checks(ctx, sha); err != nil {
-		return failedWith(err, retryGitHub)
-	}
-	return ok("can push, and read issues, pull requests and CI")
-}
-
-func (e *exam) rules(ctx context.Context, client *github.Client, settings config.RepoSettings) Verdict {
-	rules, err := client.BranchRules(ctx, settings.Branch(1, 1))
-	ours := settings.Prefix() + "*"
-	switch {
-	case err != nil:
-		return failedWith(err, retryGitHub)
-	case rules.Signatures && e.Secrets.SigningKey.IsZero():
-		return failed("commits must be signed", "set FACTORY_SIGNING_KEY to an SSH key that factory's account has as a signing key")
-	case len(rules.Blocking) > 0: // not a failure, since GitHub does not show who may bypass them
-		return warning("rulesets refuse pushes to "+ours+" ("+strings.Join(rules.Blocking, ", ")+"), unless factory may bypass them",
-			"exclude "+ours+" from those rulesets, or set another branch_prefix")
-	}
-	return ok("no ruleset refuses a push to " + ours)
+	return ok("can push, and read issues and pull requests")
 }
 
 // settings fetches the repository and reads it as a stage would.
