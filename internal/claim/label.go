@@ -49,7 +49,7 @@ func (a attempt) removeLabel(seen labelReading) (bool, error) {
 		events, err := a.client.LabelEvents(ctx, a.Number)
 		for _, event := range eventsOf(events, seen.Label) {
 			if event.ID > seen.EventID && !event.Added {
-				return event.Actor.ID == self.ID, true, nil
+				return self.Is(event.Actor), true, nil
 			}
 		}
 		return false, false, err

@@ -38,7 +38,7 @@ type Config struct {
 	Console   Console   `json:"console" doc:"The Console and the API."`
 	Retention Retention `json:"retention" doc:"How long things are kept."`
 
-	PerRepo map[string]RepoOverrides `json:"per_repo" keys:"repo" doc:"Settings by owner/name. They win over the repository's own .factory.yaml."`
+	PerRepo map[string]RepoOverrides `json:"per_repo" keys:"repo" doc:"Settings by owner/name. They win over the repository's own .factory.yaml, and follow it through a rename."`
 }
 
 // Owner is a user or organisation all of whose repositories are served.
@@ -51,7 +51,7 @@ type Owner struct {
 
 // GitHub says which server to use, and how fast.
 type GitHub struct {
-	URL             string `json:"url" format:"server" doc:"Any server but github.com is taken to have REST at /api/v3 and GraphQL at /api/graphql."`
+	URL             string `json:"url" format:"server" doc:"Any server but github.com and those under ghe.com is taken to have REST at /api/v3 and GraphQL at /api/graphql."`
 	AppID           int64  `json:"app_id" max:"9007199254740991" doc:"The GitHub App whose key is in FACTORY_GITHUB_APP_KEY."`
 	WritesPerMinute int    `json:"writes_per_minute" doc:"The average pace of writes, with a burst of 10. 0 turns pacing off."`
 }

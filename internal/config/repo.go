@@ -73,6 +73,15 @@ func (c *Config) ForRepo(name string, file RepoSettings) RepoSettings {
 	return file
 }
 
+// PerRepoKeys returns the keys of per_repo in lower case. It is never nil, which SQL would take for unknown.
+func (c *Config) PerRepoKeys() []string {
+	keys := []string{}
+	for key := range c.PerRepo {
+		keys = append(keys, strings.ToLower(key))
+	}
+	return keys
+}
+
 func (o RepoOverrides) over(s RepoSettings) RepoSettings {
 	for setting, override := range map[*[]string][]string{
 		&s.Setup: o.Setup, &s.Checks: o.Checks, &s.ProtectedPaths: o.ProtectedPaths,

@@ -37,6 +37,7 @@ func (d *Daemon) buildCore(context.Context) (err error) {
 		return err
 	}
 	d.engine.CountInstances(d.hub.SharePace)
+	d.hub.KeepRegister(d.registerAccount)
 	if d.notifier, err = notify.New(d.db, d.engine, d.config, d.Secrets.DiscordWebhookURL, d.Log); err != nil {
 		return &SetupError{err.Error()}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/notify"
 )
 
@@ -32,4 +33,13 @@ func (d *Daemon) watchToken(ctx context.Context) error {
 		err = d.notifier.ClearNow(ctx, tokenExpiring, d.host, "The GitHub token on "+d.host+" was renewed")
 	}
 	return err
+}
+
+// registerAccount lets a later start, with another account's token, know this account's posts.
+func (d *Daemon) registerAccount(ctx context.Context, self github.User) (others []github.User, err error) {
+	rows, err := d.db.RegisterAccount(ctx, self.ID, self.Login)
+	for _, row := range rows {
+		others = append(others, github.User{ID: row.ID, Login: row.Login})
+	}
+	return others, err
 }

@@ -109,6 +109,11 @@ type FollowUp struct {
 	RequestID  int64  `json:"request_id"`
 }
 
+type GithubAccount struct {
+	ID    int64  `json:"id"`
+	Login string `json:"login"`
+}
+
 type Item struct {
 	ID             int64       `json:"id"`
 	Kind           work.Kind   `json:"kind"`

@@ -33,6 +33,7 @@ var ErrNotServed = errors.New("factory does not serve it; add it to `repos`, or 
 type Watchlist struct {
 	db        *db.DB
 	hub       *github.Hub
+	notifier  *notify.Notifier
 	lostRepos *lostRepos
 
 	adopted atomic.Pointer[config.Config]
@@ -49,7 +50,10 @@ type watchEntry struct {
 
 // NewWatchlist returns an empty watchlist.
 func NewWatchlist(database *db.DB, hub *github.Hub, notifier *notify.Notifier) *Watchlist {
-	return &Watchlist{db: database, hub: hub, lostRepos: &lostRepos{db: database, notifier: notifier, lost: map[string]backoff{}}}
+	return &Watchlist{
+		db: database, hub: hub, notifier: notifier,
+		lostRepos: &lostRepos{db: database, notifier: notifier, lost: map[string]backoff{}},
+	}
 }
 
 // Verify refuses a config whose only repository or owner cannot be found. GitHub being down is no reason.
@@ -111,6 +115,9 @@ func (w *Watchlist) Repositories(ctx context.Context, cfg *config.Config) ([]db.
 	}
 	err := w.refresh(ctx, cfg)
 	if w.served == nil {
+		if err := w.pinPerRepo(ctx, cfg); err != nil {
+			return nil, err
+		}
 		byID := map[int64]db.Repository{}
 		for _, entry := range w.entries {
 			for _, repo := range entry.repos {
@@ -131,6 +138,7 @@ func (w *Watchlist) adopt(ctx context.Context, cfg *config.Config) error {
 	}
 	err := errors.Join(
 		w.db.ForgetConfigNames(ctx, repos), w.db.ForgetListings(ctx, owners), w.db.ForgetOwners(ctx, owners),
+		w.db.ForgetPerRepoKeys(ctx, cfg.PerRepoKeys()), w.db.PinPerRepoKeys(ctx, cfg.PerRepoKeys()), // before a look-up changes a name
 		w.lostRepos.recall(ctx, append(repos, owners...)),
 	)
 	if err == nil {

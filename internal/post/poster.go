@@ -36,15 +36,15 @@ func pointerToWhole(it work.Item) string {
 }
 
 // Is reports whether a post is the item's post of that kind. Anyone can copy a
-// marker, so it counts only from factory's account and after the item's trigger.
+// marker, so it counts only from one of factory's accounts and after the item's trigger.
 func Is(it work.Item, kind string, self github.Account, author github.User, at time.Time, body string) bool {
 	markedKind, itemID, marked := markdown.ParseMarker(body)
-	return marked && markedKind == kind && itemID == it.ID && author.ID == self.ID && !at.Before(it.TriggeredAt)
+	return marked && markedKind == kind && itemID == it.ID && self.Is(author) && !at.Before(it.TriggeredAt)
 }
 
 // Ours reports whether factory made a post. With a personal token, the same
 // account's unmarked posts are a person's.
 func Ours(self github.Account, author github.User, body string) bool {
 	_, _, marked := markdown.ParseMarker(body)
-	return marked && author.ID == self.ID
+	return marked && self.Is(author)
 }

@@ -35,7 +35,7 @@ func (p *Poster) Proposal(r *flow.Run, it work.Item, kind string, proposal work.
 			if err != nil {
 				return Link{}, false, err
 			}
-			filed, err := repo.IssuesBy(ctx, self.Login, it.TriggeredAt)
+			filed, err := repo.OwnIssues(ctx, it.TriggeredAt)
 			for _, found := range filed {
 				if Is(it, kind, self, found.Author, found.CreatedAt, found.Body) {
 					return Link{Number: found.Number, URL: found.URL}, true, nil

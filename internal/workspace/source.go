@@ -27,6 +27,15 @@ type Source struct {
 	RootConventions string `json:"conventions"`
 }
 
+// perRepoKey finds a repository's entry in per_repo by its id, so that the settings follow a rename.
+// doctor has no database, and goes by the name.
+func (s *Spaces) perRepoKey(ctx context.Context, cfg *config.Config, repo work.Repo) (string, error) {
+	if len(cfg.PerRepo) == 0 || s.DB == nil {
+		return repo.ConfigName, nil
+	}
+	return s.DB.PerRepoKey(ctx, repo.ID, cfg.PerRepoKeys(), repo.ConfigName)
+}
+
 // Source fetches a repository and reads its settings.
 func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo) (Source, error) {
 	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
@@ -49,7 +58,11 @@ func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo)
 	if err != nil {
 		return source, err
 	}
-	source.Settings = cfg.ForRepo(repo.ConfigName, file)
+	key, err := s.perRepoKey(ctx, cfg, repo)
+	if err != nil {
+		return source, err
+	}
+	source.Settings = cfg.ForRepo(key, file)
 	source.BaseBranch, source.BaseSHA = cmp.Or(source.Settings.BaseBranch, info.DefaultBranch), source.DefaultSHA
 	if source.BaseBranch != info.DefaultBranch {
 		if source.BaseSHA, err = mirror.Head(ctx, source.BaseBranch); err != nil {

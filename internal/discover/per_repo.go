@@ -1,0 +1,40 @@
+package discover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/notify"
+)
+
+const contestedKeyNotice = "per_repo_name_taken"
+
+// pinPerRepo ties each key of per_repo to the repository that it first names.
+// One that later takes the name gets no settings, which must not pass in silence.
+func (w *Watchlist) pinPerRepo(ctx context.Context, cfg *config.Config) error {
+	if err := w.db.PinPerRepoKeys(ctx, cfg.PerRepoKeys()); err != nil {
+		return err
+	}
+	contested, err := w.db.ContestedPerRepoKeys(ctx)
+	if err != nil {
+		return err
+	}
+	standing, err := w.db.StandingNoticeSubjects(ctx, contestedKeyNotice)
+	for _, key := range contested {
+		if err == nil && !slices.Contains(standing, key) {
+			err = w.notifier.RaiseNow(ctx, notify.Notice{
+				Code: contestedKeyNotice, Subject: key, Title: "Another repository is now called " + key,
+				Message: "The settings under that key of `per_repo` stay with the repository that had the name first.",
+				Next: "Change the key to that repository's present name. " +
+					"To give the settings to the new one, reload the config once without the key, and then with it.",
+			})
+		}
+	}
+	for _, key := range standing {
+		if err == nil && !slices.Contains(contested, key) {
+			err = w.notifier.ClearNow(ctx, contestedKeyNotice, key, "")
+		}
+	}
+	return err
+}
