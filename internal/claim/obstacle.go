@@ -20,7 +20,7 @@ type obstacle struct {
 }
 
 // makeWay looks for earlier work on the nominee. It clears away only a draft
-// that waits for approval of an issue that has since changed.
+// that waits for approval of an issue that has since changed, and never finished code.
 func (a attempt) makeWay(seen labelReading) func(context.Context) (obstacle, error) {
 	return func(ctx context.Context) (obstacle, error) {
 		row, err := a.DB.LatestItem(ctx, a.RepoID, a.Number, a.Kind)
@@ -78,7 +78,7 @@ func (a attempt) supersede(ctx context.Context, tx *db.Tx, id int64, actor strin
 	if err != nil || it.Status != work.AwaitingApproval {
 		return it, err
 	}
-	if request, err := tx.BlockingApproval(ctx, id); err != nil || request.Status != work.RequestPending {
+	if request, err := tx.BlockingApproval(ctx, id); err != nil || request.Status != work.RequestPending || request.Kind != work.RequirementsRequest {
 		return it, err
 	}
 	return a.Items.Cancel(ctx, tx, id, work.Reason{

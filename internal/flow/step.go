@@ -21,15 +21,10 @@ type Policy struct {
 	Timeout time.Duration // for one try: 30 minutes, which a first fetch may need
 	// Retry overrides that of any Stop in which the step ends.
 	Retry work.Retry
-	// Otherwise has the code and the remedy of the Stop for an error of no known cause, once the tries are spent.
-	Otherwise work.Reason
 }
 
 // apply gives a step's failure the Stop that the policy asks for.
 func (p Policy) apply(failure *Failure) *Failure {
-	if failure.Details == nil && p.Otherwise.Code != "" {
-		failure.Details = work.NewStop(work.Failed, work.AtStep, p.Otherwise.Code, work.Sentence(failure.Message), p.Otherwise.Next)
-	}
 	if failure.Details != nil {
 		stop := *failure.Details
 		stop.Retry = cmp.Or(p.Retry, stop.Retry)

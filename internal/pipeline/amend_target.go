@@ -100,7 +100,7 @@ func (p pass) checkPushable(ctx context.Context, pull github.Pull, source worksp
 		return work.NewStop(work.Blocked, work.Afresh, "signature_required", fmt.Sprintf("The rules of %s require signed commits.", pull.HeadRef),
 			"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
 	}
-	return nil
+	return p.checkAddress(ctx, p.it, rules, work.Blocked)
 }
 
 func pushRefused(why string) error {

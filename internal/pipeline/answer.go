@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict)
 		if answered = append(answered, piece); piece.ThreadID == 0 {
 			kind = fmt.Sprintf("%s-%d", kind, piece.ID)
 			sections = append(sections, post.Blocks(fmt.Sprintf("On [%s](%s):", nameOf(piece), piece.URL), disposal.text(verdict)))
-		} else if err := p.answerInThread(piece, disposal.text(verdict)); err != nil {
+		} else if _, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.ThreadID, disposal.text(verdict)); err != nil {
 			return nil, err
 		}
 	}
@@ -54,17 +53,6 @@ func nameOf(piece brief.Piece) string {
 		return "the review by `" + piece.Author.Login + "`"
 	}
 	return "the comment by `" + piece.Author.Login + "`"
-}
-
-// answerInThread lets pass a thread that was deleted meanwhile. Whatever else
-// answers 404 leaves the piece unanswered, and so loses nothing.
-func (p pass) answerInThread(piece brief.Piece, text string) error {
-	_, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.ThreadID, text)
-	if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Reason.Code == work.Unreachable {
-		p.r.Log.Warn("A thread is gone, and got no reply", "thread", piece.URL)
-		return nil
-	}
-	return err
 }
 
 func (d fixDisposal) proposes() bool { return strings.TrimSpace(d.Proposal.Title) != "" }

@@ -3,13 +3,11 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/pipeline/change"
-	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -25,43 +23,25 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	made, err := change.Make[implementReply](r, s.Editor, order.job(r, it, from)) // edit-1, check-1, edit-2...
-	switch {
-	case err != nil:
-		return work.Outcome{}, err
-	case made.Ask != nil:
-		return work.Ask(*made.Ask, made.Ask.Summary), nil
-	case made.SHA == "":
-		return nothingToPush(r, it, made.Reply)
+	job := order.job(r, it, from)
+	made, err := change.Make[implementReply](r, s.Editor, job) // edit-1, check-1, edit-2...
+	for moves := 1; ; moves++ {
+		switch {
+		case err != nil:
+			return work.Outcome{}, err
+		case made.Ask != nil:
+			return work.Ask(*made.Ask, made.Ask.Summary), nil
+		case made.SHA == "":
+			return nothingToPush(r, it, made.Reply)
+		}
+		out, refusal := s.publish(r, job, order.description(it, from.Brief, made), moves <= maxMoves)
+		if !errors.Is(refusal, errBaseOutdated) {
+			return out, refusal
+		}
+		if job, err = s.onPresentBase(r, job, moves); err == nil {
+			made, err = change.Move[implementReply](r, s.Editor, job)
+		}
 	}
-	return s.publish(r, it, from.Source, order.description(it, from.Brief, made))
-}
-
-// publish pushes a commit and opens its pull request.
-func (s *Stages) publish(r *flow.Run, it work.Item, source workspace.Source, description work.Description) (out work.Outcome, err error) {
-	sha := description.Verdict.SHA
-	// A retry reads the repository again and may make another commit, where repeating the step would be refused again.
-	afresh := flow.Policy{Retry: work.Afresh}
-	branch, err := flow.Step(r, post.BranchStep, s.chooseBranch(it, source.Settings.Branch(it.Number, it.ID), sha), afresh)
-	if err != nil {
-		return out, err
-	}
-	if opened, err := flow.Step(r, "look-for-pr", s.alreadyOpened(it, branch), afresh); err != nil || opened.To != "" {
-		return opened, err
-	}
-	pull := github.NewPull{
-		Title: description.Title, Body: s.Poster.Description(it, description), Head: branch.Name, Base: source.BaseBranch, Draft: source.Settings.Draft,
-	}
-	if _, err := flow.Step(r, "push", s.push(r, it, sha, pull.Head, ""), afresh); err != nil {
-		return out, err
-	}
-	if pull.Body, err = flow.Commit(r, "description", func(ctx context.Context, tx *db.Tx) (string, error) {
-		return pull.Body, tx.SaveDescription(ctx, it.ID, description, pull.Body)
-	}); err != nil {
-		return out, err
-	}
-	link, err := s.Poster.PullRequest(r, it, pull)
-	return work.Outcome{To: work.PROpen, PRNumber: link.Number, PRURL: link.URL, Message: fmt.Sprintf("#%d: %s", link.Number, pull.Title)}, err
 }
 
 const requirementsGap = "requirements_gap"
@@ -99,7 +79,7 @@ type order struct {
 func (s *Stages) readOrder(it work.Item, from start) func(context.Context) (order, error) {
 	source := from.Source
 	return func(ctx context.Context) (o order, err error) {
-		if err := s.checkSigning(ctx, it, source.Settings.Branch(it.Number, it.ID)); err != nil {
+		if err := s.checkRules(ctx, it, source.Settings.Branch(it.Number, it.ID)); err != nil {
 			return o, err
 		}
 		o.Approved = *from.Approved

@@ -64,11 +64,7 @@ func (s *Stages) stillOpen(r *flow.Run, it work.Item) error {
 		return nil
 	}
 	_, err := flow.Step(r, fmt.Sprintf("still-open-%d", it.Retries), func(ctx context.Context) (bool, error) {
-		issue, err := s.repo(it).Issue(ctx, it.Number)
-		if err == nil && !issue.Open {
-			err = &work.Stop{Status: work.Cancelled, Reason: work.Closed}
-		}
-		return issue.Open, err
+		return true, post.StillOpen(s.repo(it), it.Number)(ctx)
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,22 +9,45 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// checkSigning stops an item before it pays for a commit that its branch would refuse as unsigned.
+// checkRules stops an item before it pays for a commit that its branch would refuse, whatever the change.
 // The rules do not show who may bypass them, so a retry goes ahead.
-func (s *Stages) checkSigning(ctx context.Context, it work.Item, branch string) error {
-	if !s.Editor.SigningKey.IsZero() || it.Retries > 0 {
+func (s *Stages) checkRules(ctx context.Context, it work.Item, branch string) error {
+	if it.Retries > 0 {
 		return nil
 	}
-	if rules, err := s.repo(it).BranchRules(ctx, branch); err != nil || !rules.Signatures {
+	rules, err := s.repo(it).BranchRules(ctx, branch)
+	if err != nil {
 		return nil // rules that cannot be read are met at the push
 	}
-	return work.NewStop(work.NeedsHuman, work.AtStep, "signature_required", "The repository's rules require signed commits.",
-		"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
+	if rules.Signatures && s.Editor.SigningKey.IsZero() {
+		return work.NewStop(work.NeedsHuman, work.AtStep, "signature_required", "The repository's rules require signed commits.",
+			"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
+	}
+	if pattern, refuses := rules.Refusing(branch, github.BranchName); refuses {
+		return work.NewStop(work.NeedsHuman, work.Afresh, "push_refused", fmt.Sprintf("By the repository's rules, a branch's name %s.", pattern),
+			"Set `branch_prefix` to fit, or let factory's account bypass the rule, then run `factory retry {id}`.")
+	}
+	return s.checkAddress(ctx, it, rules, work.NeedsHuman)
+}
+
+func (s *Stages) checkAddress(ctx context.Context, it work.Item, rules github.Rules, status work.Status) error {
+	self, err := s.repo(it).Self(ctx)
+	if err != nil {
+		return err
+	}
+	email := cmp.Or(s.Config().Git.Email, self.Email)
+	if pattern, refuses := rules.Refusing(email, github.AuthorEmail, github.CommitterEmail); refuses {
+		return work.NewStop(status, work.Afresh, "push_refused",
+			fmt.Sprintf("By the repository's rules, a commit's address %s, and factory's is %s.", pattern, email),
+			"Set `git.email` to fit, or let factory's account bypass the rule, then run `factory retry {id}`.")
+	}
+	return nil
 }
 
 // chooseBranch returns the item's branch, or a variant of it if that name cannot be had.
@@ -67,6 +91,10 @@ func (s *Stages) push(r *flow.Run, it work.Item, sha, branch, start string) func
 		}
 		remote, err := s.Spaces.Remote(ctx, it.Repo)
 		if err != nil {
+			return "", err
+		}
+		// A commit on the branch of a pull request that was just merged would be lost without a word.
+		if err := post.StillOpen(s.repo(it), it.Number)(ctx); err != nil {
 			return "", err
 		}
 		if err := r.CheckLease(ctx); err != nil {

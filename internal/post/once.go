@@ -4,7 +4,6 @@ package post
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/atelier-works/factory/internal/flow"
@@ -19,7 +18,9 @@ type Write[T any] struct {
 	Repo *github.Client
 	// Look finds the write if it has happened, and removes any later copy of it.
 	Look func(context.Context) (T, bool, error)
-	Send func(context.Context) (T, error)
+	// Still returns an error, usually a Stop, if the issue or pull request is no longer as the work assumed.
+	Still func(context.Context) error
+	Send  func(context.Context) (T, error)
 	// Idempotent says that sending twice does no harm, so there is nothing to wait out.
 	Idempotent bool
 }
@@ -42,6 +43,11 @@ func Once[T any](r *flow.Run, step string, write Write[T], policy ...flow.Policy
 		if unsure && !write.Idempotent && ago < settleTime {
 			return result, &flow.Wait{For: settleTime - ago, Reason: "GitHub to show whether it took a post"}
 		}
+		if write.Still != nil {
+			if err := write.Still(ctx); err != nil {
+				return result, err
+			}
+		}
 		if err := r.MarkSent(ctx, step, true); err != nil {
 			return result, err
 		}
@@ -49,18 +55,13 @@ func Once[T any](r *flow.Run, step string, write Write[T], policy ...flow.Policy
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		if result, err = write.Send(ctx); err != nil {
-			if !outcomeUnknown(err) {
+			if !github.MayHaveHappened(err) {
 				_ = r.MarkSent(ctx, step, false) // if this is lost, the next try only waits longer
 			}
 			return result, err
 		}
 		return firstCopy(ctx, write, result), nil
 	}, policy...)
-}
-
-func outcomeUnknown(err error) bool {
-	unavailable, ok := errors.AsType[*github.UnavailableError](err)
-	return ok && unavailable.OutcomeUnknown
 }
 
 // firstCopy looks again, in case a late write or a replaced worker made a second copy.

@@ -2,7 +2,6 @@ package post
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -19,7 +18,7 @@ const maxInline = 60
 func (p *Poster) Review(r *flow.Run, it work.Item, review Review) (Link, error) {
 	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
 	return Once(r, "post-review", Write[Link]{
-		Repo: repo,
+		Repo: repo, Still: whileAtWork(repo, it),
 		Look: func(ctx context.Context) (Link, bool, error) { return findReview(ctx, repo, it) },
 		Send: func(ctx context.Context) (Link, error) {
 			request := p.NewReview(it, review, true)
@@ -93,7 +92,7 @@ func deleteThreads(ctx context.Context, repo *github.Client, it work.Item, copie
 	for _, thread := range threads {
 		first := thread.Comments[0]
 		if slices.ContainsFunc(copies, func(review github.Review) bool { return review.ID == first.ReviewID }) {
-			if err := repo.DeleteReviewComment(ctx, first.ID); err != nil && !errors.Is(err, github.ErrNotFound) {
+			if err := repo.DeleteReviewComment(ctx, first.ID); err != nil && !github.Denied(err) {
 				return err
 			}
 		}
@@ -121,7 +120,7 @@ func (p *Poster) Verdict(r *flow.Run, it work.Item, commentID int64, text string
 func (p *Poster) Resolve(r *flow.Run, it work.Item, threadID string) error {
 	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
 	_, err := Once(r, "resolve-"+threadID, Write[bool]{
-		Repo: repo, Idempotent: true,
+		Repo: repo, Idempotent: true, Still: whileAtWork(repo, it),
 		Send: func(ctx context.Context) (bool, error) { return true, repo.ResolveThread(ctx, threadID) },
 	})
 	return err

@@ -23,7 +23,7 @@ func AskForReviews(r *flow.Run, repo *github.Client, number int, author string, 
 			Repo: repo, Idempotent: true,
 			Look: func(ctx context.Context) (bool, bool, error) {
 				pull, err := repo.Pull(ctx, number)
-				return true, requested(pull, reviewer), err
+				return pull.Open, !pull.Open || requested(pull, reviewer), err
 			},
 			Send: func(ctx context.Context) (bool, error) {
 				err := repo.RequestReviewers(ctx, number, []string{reviewer})

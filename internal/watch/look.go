@@ -255,6 +255,9 @@ func (pr pullRun) recordEnd(ctx context.Context, tx *db.Tx, row *db.PullRequest,
 	if pull.MergeCommit != "" {
 		awaitCI(row, pull.MergeCommit, now)
 	}
+	if err := pr.startClosing(ctx, tx, *row.IssueItemID, pull); err != nil {
+		return err
+	}
 	return pr.remark(ctx, tx, row, "was "+what+".")
 }
 

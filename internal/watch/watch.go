@@ -18,6 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -37,6 +38,9 @@ type Watcher struct {
 	Pauses   *pause.Pauses
 	// BranchPoint fetches a repository. It returns the commit of a branch, and the newest one of it that sha holds.
 	BranchPoint func(ctx context.Context, repo work.Repo, branch, sha string) (tip, point string, err error)
+	Poster      *post.Poster
+	// BranchHead fetches a repository and returns the commit of a branch.
+	BranchHead func(ctx context.Context, repo work.Repo, branch string) (string, error)
 
 	// compared remembers which jobs are worse than the base's, so that a later look downloads no log.
 	compared *lru.Cache[jobPair, bool]
@@ -48,6 +52,7 @@ func (w *Watcher) Register() {
 	w.Engine.Register(flow.Definition{Name: pullFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.look, Failed: w.lookFailed})
 	w.Engine.Register(flow.Definition{Name: ciFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.checkCI, Failed: w.ciFailed})
 	w.Engine.Register(flow.Definition{Name: updateFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.updateBranch, Failed: w.updateFailed})
+	w.registerClosing()
 }
 
 // Observe makes due the pull requests that a listing shows to have changed.

@@ -96,10 +96,7 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 	if kept.SHA != "" && job.Head == "" {
 		job.Base = kept.Base
 	}
-	job.Record = func(ctx context.Context, outcome workspace.Outcome) error {
-		return r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, job.Item.ID) })
-	}
-	l := loop[R]{Editor: e, r: r, job: job}
+	l := newLoop[R](r, e, job)
 	if kept.finished(job.Item) {
 		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
 	}
@@ -110,6 +107,13 @@ type loop[R Reply] struct {
 	*Editor
 	r   *flow.Run
 	job Job
+}
+
+func newLoop[R Reply](r *flow.Run, e *Editor, job Job) *loop[R] {
+	job.Record = func(ctx context.Context, outcome workspace.Outcome) error {
+		return r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, job.Item.ID) })
+	}
+	return &loop[R]{Editor: e, r: r, job: job}
 }
 
 func (l *loop[R]) mirror() *gitwt.Mirror { return l.Spaces.Git.Mirror(l.job.Item.Repo.ID) }

@@ -161,10 +161,14 @@ func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
 	p, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return space.Commit(ctx, opts) })
+	return p.refusedFor(faults), err
+}
+
+func (p progress[R]) refusedFor(faults []string) progress[R] {
 	if len(faults) > 0 {
 		p.Faulty, p.Feedback = true, "The change was refused at inspection:\n"+bullets(faults)
 	}
-	return p, err
+	return p
 }
 
 // record has a commit made on the parent, and inspects it. The result has no SHA if nothing differs.

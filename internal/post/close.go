@@ -1,0 +1,34 @@
+package post
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// CloseIssue is the steps that point the item's issue to the pull request that was merged, and close it.
+// An issue that is closed or gone is left as it is, and a locked one is closed without the pointer.
+func (p *Poster) CloseIssue(r *flow.Run, it work.Item, pull int, base string) error {
+	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	pointer := markdown.Defuse(fmt.Sprintf("Done in #%d, which was merged into %s.", pull, work.Code(base)))
+	if _, err := p.comment(r, it, "issue-merged", pointer, StillOpen(repo, it.Number)); flow.IsWait(err) {
+		return err
+	}
+	_, err := Once(r, "close-issue", Write[bool]{
+		Repo: repo, Idempotent: true,
+		Look: func(ctx context.Context) (bool, bool, error) {
+			issue, err := repo.Issue(ctx, it.Number)
+			if errors.Is(err, github.ErrGone) {
+				return false, true, nil
+			}
+			return false, !issue.Open, err
+		},
+		Send: func(ctx context.Context) (bool, error) { return true, repo.CloseIssue(ctx, it.Number) },
+	})
+	return err
+}
