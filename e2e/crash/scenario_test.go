@@ -22,7 +22,7 @@ type scenario struct {
 	want  footprint
 }
 
-func scenarios() []scenario { return []scenario{issueJourney(), pullJourney(), updateJourney()} }
+func scenarios() []scenario { return []scenario{issueJourney(), pullJourney(), updateJourney(), mergeJourney()} }
 
 func issueJourney() scenario {
 	return scenario{

@@ -132,7 +132,7 @@ func (d *Daemon) buildPulls(context.Context) error {
 	watcher := &watch.Watcher{
 		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses,
 		BranchPoint: d.stages.Spaces.BranchPoint,
-		Poster:      d.stages.Poster, BranchHead: d.stages.Spaces.Head,
+		Poster:      d.stages.Poster,
 	}
 	watcher.Register()
 	d.poller.Observers = append(d.poller.Observers, watcher.Observe)

@@ -47,7 +47,7 @@ func TestAllThatGitHubMaySendIsDecoded(t *testing.T) {
 		errorOf(c.CreatePull(ctx, NewPull{Title: "Other", Head: "other", Base: "main"})),
 		errorOf(c.Pull(ctx, pull.Number)), errorOfThree(c.PullByHead(ctx, "topic")),
 		errorOf(c.CreateReview(ctx, pull.Number, NewReview{CommitSHA: head, Body: "Fine"})), errorOf(c.Reviews(ctx, pull.Number)),
-		c.Describe(ctx, pull.Number, "Better"), errorOf(c.signedIn(ctx, pull.Number, "absent")),
+		c.Describe(ctx, pull.Number, "A title", "Better"), errorOf(c.signedIn(ctx, pull.Number, "absent")),
 		errorOf(c.Reply(ctx, pull.Number, first, "So")), c.DeleteReviewComment(ctx, first),
 		c.RequestReviewers(ctx, pull.Number, []string{"acme/core"}),
 		errorOfThree(c.rest().Checks.ListCheckRunAnnotations(ctx, c.owner, c.name, job.JobID, nil)),

@@ -39,8 +39,6 @@ type Watcher struct {
 	// BranchPoint fetches a repository. It returns the commit of a branch, and the newest one of it that sha holds.
 	BranchPoint func(ctx context.Context, repo work.Repo, branch, sha string) (tip, point string, err error)
 	Poster      *post.Poster
-	// BranchHead fetches a repository and returns the commit of a branch.
-	BranchHead func(ctx context.Context, repo work.Repo, branch string) (string, error)
 
 	// compared remembers which jobs are worse than the base's, so that a later look downloads no log.
 	compared *lru.Cache[jobPair, bool]
