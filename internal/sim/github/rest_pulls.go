@@ -62,6 +62,7 @@ func updatePull(c *call) reply {
 	if json.Unmarshal(c.body, &in) != nil {
 		return badJSON()
 	}
+	in.Title = cmp.Or(in.Title, c.issue.title)
 	if p := cmp.Or(checkText("PullRequest", "title", in.Title, 1, maxTitle), checkText("PullRequest", "body", in.Body, 0, maxBody)); p != nil {
 		return invalid(p)
 	}

@@ -81,7 +81,7 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect("GET "+widgets+"/pulls/2", "", 200, `"mergeable_state":"unknown"`)
 	f.expect("PATCH "+widgets+"/pulls/2", `{"body":"Better"}`, 200, `"body":"Better"`)
 	f.expect("POST "+widgets+"/pulls/2/reviews", `{"event":"COMMENT","body":"Fine"}`, 200)
-	f.expect("PATCH "+widgets+"/pulls/2", `{"body":"Reworded"}`, 200, "Reworded")
+	f.expect("PATCH "+widgets+"/pulls/2", `{"title":"Reworded","body":"Better"}`, 200, "Reworded")
 	f.expect("GET "+widgets+"/pulls/2/reviews", "", 200, github.ChangesRequested)
 	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id", "+changed 13")
 	f.expect("GET "+widgets+"/pulls/2/comments", "", 200, "Why?")
