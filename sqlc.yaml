@@ -34,6 +34,7 @@ sql:
           - {column: "item_*.verdict", go_type: {import: github.com/atelier-works/factory/internal/work, type: Verdict, pointer: true}}
           - {column: pull_descriptions.description, go_type: github.com/atelier-works/factory/internal/work.Description}
           - {column: pull_requests.readiness, go_type: github.com/atelier-works/factory/internal/work.Readiness}
+          - {column: item_standings.standing, go_type: {import: github.com/atelier-works/factory/internal/work, type: Standing, pointer: true}}
           - {column: check_results.failure, go_type: {import: github.com/atelier-works/factory/internal/work, type: Failure, pointer: true}}
           - {column: approval_requests.kind, go_type: github.com/atelier-works/factory/internal/work.RequestKind}
           - {column: approval_requests.status, go_type: github.com/atelier-works/factory/internal/work.RequestStatus}

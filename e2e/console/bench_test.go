@@ -41,7 +41,7 @@ var history = []string{
 	`INSERT INTO transcript_entries (run_id, kind, summary, text)
 	SELECT id, (ARRAY['text', 'tool_call', 'tool_result'])[n % 3 + 1], 'Read main.go', repeat('Some **words** and more. ', 20)
 	FROM agent_runs, generate_series(1, 500) n WHERE item_id > 99900`,
-	`VACUUM ANALYZE`,
+	`ANALYZE`,
 }
 
 // BenchmarkPages reads every page and list of a daemon with 100,000 items whose agent slots are all busy.
@@ -52,6 +52,9 @@ func BenchmarkPages(b *testing.B) {
 	for _, statement := range history {
 		rig.SQL[int](w, statement)
 	}
+	d.Stop()
+	d.Start() // which gives the items their standings
+	rig.SQL[int](w, "VACUUM ANALYZE")
 	slots := w.Config.Claude.Concurrency
 	for i := range slots + 2 {
 		w.Label(fmt.Sprint("Keep a slot busy ", i), "")
@@ -62,11 +65,11 @@ func BenchmarkPages(b *testing.B) {
 	})
 
 	paths := []string{
-		"/", "/items", "/items?cursor=5000", "/items?state=stopped", "/items?state=waiting", "/items?repo=1007", "/items?q=export",
+		"/", "/items", "/items?cursor=5000", "/items?state=needs_person", "/items?state=merged", "/items?repo=1007", "/items?q=export",
 		"/items?q=absent", "/items/99999", "/items/99999?tab=reviews", "/approvals/49999", "/reports", "/reports?days=90", "/new", "/system",
 	}
 	for _, list := range []string{
-		"items", "items?status=failed", "items?kind=audit", "items?repo=acme/service-7", "items?number=7", "items/99999",
+		"items", "items?status=failed", "items?standing=ready", "items?kind=audit", "items?repo=acme/service-7", "items?number=7", "items/99999",
 		"items/99999/transcript", "approvals", "approvals?status=pending", "notices", "holds", "schedules", "audits", "costs",
 	} {
 		paths = append(paths, api.Prefix+"/"+list)

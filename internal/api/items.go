@@ -16,7 +16,8 @@ type Retry struct {
 
 func (a *API) itemRoutes() {
 	route(a, http.MethodGet, "/items", "List items", a.listItems).
-		with(choice("status", work.Statuses()), choice("kind", work.Kinds())).with(onIssue()...).with(paging()...)
+		with(choice("status", work.Statuses()), choice("standing", work.StandingStates()), choice("kind", work.Kinds())).
+		with(onIssue()...).with(paging()...)
 	route(a, http.MethodGet, "/items/{id}", "Read an item with its history", a.getItem)
 	route(a, http.MethodGet, "/items/{id}/transcript", "Read an item's transcript, oldest first", a.getTranscript).
 		with(query("after", "integer", "The id of the last entry seen."))
@@ -28,6 +29,7 @@ func (a *API) itemRoutes() {
 func (a *API) listItems(r *request, _ none) (view.Items, error) {
 	filter := view.ItemFilter{
 		Status: oneOf(r, "status", work.Statuses()...), Kind: oneOf(r, "kind", work.Kinds()...), Repo: r.repo(), Number: r.number(),
+		Standing: oneOf(r, "standing", work.StandingStates()...),
 	}
 	page := r.page()
 	if r.err != nil {

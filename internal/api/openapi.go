@@ -186,6 +186,7 @@ func schemaOf(t reflect.Type) (*jsonschema.Schema, error) {
 		reflect.TypeFor[[]byte]():             {Type: "string", ContentEncoding: "base64"},
 		reflect.TypeFor[json.RawMessage]():    {Type: "object"},
 		reflect.TypeFor[work.Kind]():          enum(work.Kinds()...),
+		reflect.TypeFor[work.StandingState](): enum(work.StandingStates()...),
 		reflect.TypeFor[work.RequestStatus](): enum(requestStatuses()...),
 	}})
 	if err == nil {

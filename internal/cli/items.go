@@ -16,7 +16,8 @@ import (
 
 func (a *app) items() *cobra.Command {
 	cmd := &cobra.Command{Use: "items", Short: "List work items, newest first", Args: cobra.NoArgs}
-	query := filters(cmd, "status", "only those with this `STATUS`", "kind", "only those of this `KIND`", "repo", "only those in `OWNER/NAME`")
+	query := filters(cmd, "status", "only those with this `STATUS`", "standing", "only those whose work stands in this `STATE`",
+		"kind", "only those of this `KIND`", "repo", "only those in `OWNER/NAME`")
 	return a.remote(cmd, func(ctx context.Context, c client.Client, _ []string) error {
 		list, err := client.Get[view.Items](ctx, c, "/items", query())
 		if err != nil {
@@ -30,9 +31,9 @@ func itemsText(list view.Items) string {
 	if len(list.Items) == 0 {
 		return "No items. Label an issue to start one.\n"
 	}
-	return table("ID\tKIND\tREF\tSTATUS\tCOST\tUPDATED\tTITLE", list.Items, func(it view.Item) []string {
+	return table("ID\tKIND\tREF\tSTATUS\tSTANDING\tCOST\tUPDATED\tTITLE", list.Items, func(it view.Item) []string {
 		return []string{
-			strconv.FormatInt(it.ID, 10), string(it.Kind), it.Ref(), string(it.Status),
+			strconv.FormatInt(it.ID, 10), string(it.Kind), it.Ref(), string(it.Status), it.Standing.Headline,
 			money(it.CostUSD, it.CostEstimated), ago(it.UpdatedAt), work.Shorten(it.Title, 60),
 		}
 	}) + more(list.Next)

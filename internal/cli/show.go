@@ -55,7 +55,6 @@ func detailText(it view.ItemDetail) string {
 	if v := it.Verdict; v != nil {
 		section(fmt.Sprintf("Commit %.7s: %s", v.SHA, cmp.Or(v.Result, "no checks")), verdictText(*v))
 	}
-	section("Waiting for", it.WaitingFor)
 	for i, approval := range slices.Backward(it.Approvals) {
 		if approval.Status == work.RequestPending || i == 0 {
 			section(approvalHeading(approval), approvalBody(approval))
@@ -64,9 +63,23 @@ func detailText(it view.ItemDetail) string {
 	if it.Verdict == nil {
 		section(strings.TrimSuffix(work.BeforeAnyChange, ":"), outlookText(it.Outlook))
 	}
-	section("Why it stopped ("+it.Reason+")", it.ReasonMessage)
-	section("Next", it.NextAction)
+	if it.ReasonMessage != it.Standing.Why { // the stop has been overtaken
+		section("Why it stopped ("+it.Reason+")", it.ReasonMessage)
+	}
+	section(standingHeading(it.Item), it.Standing.Why)
+	section("Next", it.Standing.Next)
 	return text.String()
+}
+
+func standingHeading(it view.Item) string {
+	heading := "Standing: " + it.Standing.Headline
+	if it.Standing.Cause != "" {
+		heading += " (" + it.Standing.Cause + ")"
+	}
+	if id := it.Standing.ItemID; id != 0 && id != it.ID {
+		heading += fmt.Sprintf(", in item %d", id)
+	}
+	return heading
 }
 
 func runRow(run view.AgentRun) []string {
@@ -115,7 +128,7 @@ func approvalBody(approval view.Approval) string {
 
 func pullText(pull view.PullRequest) string {
 	if pull.CI == "" {
-		return pull.Standing
+		return pull.URL
 	}
-	return pull.Standing + "\nCI: " + strings.ReplaceAll(pull.CI, "_", " ")
+	return "CI: " + strings.ReplaceAll(pull.CI, "_", " ")
 }

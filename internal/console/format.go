@@ -66,26 +66,21 @@ func language(text string) string {
 	return "en"
 }
 
-func statusName(status work.Status) string {
-	switch status {
-	case work.Picked:
-		return "Queued"
-	case work.Drafting:
-		return "Drafting"
-	case work.AwaitingApproval:
-		return "Awaiting approval"
-	case work.PROpen:
-		return "Pull request"
-	case work.RereviewRequested:
-		return "Fixed"
-	case work.NeedsHuman:
-		return "Needs a person"
-	default:
-		return strings.TrimSuffix(work.Sentence(words(string(status))), ".")
+// capital makes a headline fit to stand alone.
+func capital(headline string) string { return strings.TrimSuffix(work.Sentence(headline), ".") }
+
+// standingTone is the class that colours a standing.
+func standingTone(standing work.Standing) string {
+	if standing.Unverified {
+		return "asks"
 	}
+	return map[work.StandingState]string{
+		work.StandWorking: "busy", work.StandWaiting: "quiet", work.StandNeedsDecision: "asks", work.StandNeedsPerson: "bad",
+		work.StandReady: "good", work.StandMerged: "merged", work.StandClosed: "quiet", work.StandDone: "good",
+	}[standing.State]
 }
 
-// tone is the class that colours a status.
+// tone is the class that colours a status in a timeline.
 func tone(status work.Status) string {
 	switch {
 	case status == work.AwaitingApproval:

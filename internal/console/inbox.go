@@ -36,7 +36,8 @@ func (c *Console) inbox(v *visit) error {
 			return err
 		}
 	}
-	active, err := c.View.Journeys(v.Context(), view.JourneyFilter{Scope: scope, Statuses: statusesOf("working")}, view.Page{Limit: 10})
+	underWay := []work.StandingState{work.StandWorking, work.StandWaiting}
+	active, err := c.View.Journeys(v.Context(), view.JourneyFilter{Scope: scope, States: underWay}, view.Page{Limit: 10})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,15 +13,17 @@ import (
 type itemsPage struct {
 	view.Journeys
 	Repos         []work.Repo
+	States        []work.StandingState
 	RepoID        int64
 	State, Search string
 	Newest, Older string // the addresses of other pages, if there are any
 }
 
-// statusesOf is the statuses behind a choice of the filter, or none for any other text.
-func statusesOf(state string) []work.Status {
-	stateOfTone := map[string]string{"busy": "working", "asks": "waiting", "bad": "stopped", "good": "done", "quiet": "cancelled"}
-	return slices.DeleteFunc(work.Statuses(), func(status work.Status) bool { return stateOfTone[tone(status)] != state })
+// statesOf is the states behind a choice of the filter, or none for any other text.
+func statesOf(choice string) []work.StandingState {
+	// Bookmarks may hold the two choices that have been renamed.
+	state := cmp.Or(map[string]work.StandingState{"stopped": work.StandNeedsPerson, "cancelled": work.StandClosed}[choice], work.StandingState(choice))
+	return slices.DeleteFunc(work.StandingStates(), func(known work.StandingState) bool { return known != state })
 }
 
 func (c *Console) itemsPage(v *visit) error {
@@ -32,7 +35,10 @@ func (c *Console) itemsPage(v *visit) error {
 		return err
 	}
 	page := itemsPage{Repos: repos, RepoID: number(v.Form.Get("repo")), State: v.Form.Get("state"), Search: strings.TrimSpace(v.Form.Get("q"))}
-	filter := view.JourneyFilter{Scope: scope, RepoID: page.RepoID, Statuses: statusesOf(page.State), Search: page.Search}
+	filter := view.JourneyFilter{Scope: scope, RepoID: page.RepoID, States: statesOf(page.State), Search: page.Search}
+	if page.States = work.StandingStates(); len(filter.States) > 0 {
+		page.State = string(filter.States[0])
+	}
 	cursor := number(v.Form.Get("cursor"))
 	if page.Journeys, err = c.View.Journeys(v.Context(), filter, view.Page{Cursor: cursor}); err != nil {
 		return err

@@ -50,7 +50,7 @@ func (c *Console) parseTemplates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": language,
 		"usd": usd, "percent": percent, "span": span, "seconds": seconds, "took": took, "relative": relative, "words": words,
-		"statusName": statusName, "tone": tone, "entry": readable,
+		"capital": capital, "standingTone": standingTone, "tone": tone, "entry": readable,
 		"local": func(t time.Time) time.Time { return t.In(c.Config().Location()) },
 	}).ParseFS(files, "templates/*.html"))
 }

@@ -29,7 +29,7 @@ import (
 )
 
 // buildCore makes what every stage stands on.
-func (d *Daemon) buildCore(context.Context) (err error) {
+func (d *Daemon) buildCore(ctx context.Context) (err error) {
 	instance := flow.Instance{
 		ID: d.id, Host: d.host, Version: d.Version, Sandbox: d.sandbox.Mode(), Slots: d.config().Claude.Concurrency, Clock: d.Clock,
 	}
@@ -54,7 +54,7 @@ func (d *Daemon) buildCore(context.Context) (err error) {
 	d.every(4*time.Second, "deliver messages", d.notifier.ResumeDelivery)
 	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
 	d.every(5*time.Second, "watch the disk", d.disk.ClearNotice)
-	return nil
+	return item.FillStandings(ctx, d.db.Queries)
 }
 
 // buildStages makes the flows that work on items.

@@ -52,13 +52,13 @@ func (q *Queries) DraftVerdicts(ctx context.Context, since time.Time) (DraftVerd
 
 const findJourneys = `-- name: FindJourneys :many
 SELECT id FROM work_items
-WHERE id < $1::bigint
+WHERE id < $1::bigint AND parent_id IS NULL
     AND ($2::boolean OR repo_id = ANY ($3::bigint[]))
     AND ($4::bigint = 0 OR repo_id = $4)
-    AND (status = ANY ($5::text[]) OR $6::boolean AND parent_id IS NULL)
-    AND ($7::text = '' OR strpos(lower(title COLLATE "C"), lower(($7::text) COLLATE "C")) > 0
-        OR $8::int <> 0 AND $8 IN (number, pr_number))
-ORDER BY id DESC LIMIT $9::int
+    AND (cardinality($5::text[]) = 0 OR id IN (SELECT s.item_id FROM item_standings s WHERE s.state = ANY ($5::text[])))
+    AND ($6::text = '' OR strpos(lower(title COLLATE "C"), lower(($6::text) COLLATE "C")) > 0
+        OR $7::int <> 0 AND $7 IN (number, pr_number))
+ORDER BY id DESC LIMIT $8::int
 `
 
 type FindJourneysParams struct {
@@ -66,8 +66,7 @@ type FindJourneysParams struct {
 	Everything bool     `json:"everything"`
 	Repos      []int64  `json:"repos"`
 	RepoID     int64    `json:"repo_id"`
-	Statuses   []string `json:"statuses"`
-	AnyStatus  bool     `json:"any_status"`
+	States     []string `json:"states"`
 	Search     string   `json:"search"`
 	Number     int      `json:"number"`
 	PageSize   int      `json:"page_size"`
@@ -80,8 +79,7 @@ func (q *Queries) FindJourneys(ctx context.Context, arg FindJourneysParams) ([]i
 		arg.Everything,
 		arg.Repos,
 		arg.RepoID,
-		arg.Statuses,
-		arg.AnyStatus,
+		arg.States,
 		arg.Search,
 		arg.Number,
 		arg.PageSize,
@@ -227,23 +225,20 @@ func (q *Queries) InboxNotices(ctx context.Context, everything bool, repos []int
 }
 
 const inboxPulls = `-- name: InboxPulls :many
-SELECT p.number, p.title, p.url, p.standing, p.stuck, p.issue_item_id, r.name AS repo_name,
-    coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
-FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND (p.ready OR p.stuck <> '') AND p.issue_item_id IS NOT NULL
-    AND ($1::boolean OR p.repo_id = ANY ($2::bigint[]))
+SELECT i.id, i.repo_name, p.number, p.title, p.url, s.standing, coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
+FROM item_standings s JOIN items i ON i.id = s.item_id JOIN pull_requests p ON p.issue_item_id = i.id
+WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0 AND ($1::boolean OR i.repo_id = ANY ($2::bigint[]))
 ORDER BY since LIMIT $3::int
 `
 
 type InboxPullsRow struct {
-	Number      int       `json:"number"`
-	Title       string    `json:"title"`
-	URL         string    `json:"url"`
-	Standing    string    `json:"standing"`
-	Stuck       string    `json:"stuck"`
-	IssueItemID *int64    `json:"issue_item_id"`
-	RepoName    string    `json:"repo_name"`
-	Since       time.Time `json:"since"`
+	ID       int64          `json:"id"`
+	RepoName string         `json:"repo_name"`
+	Number   int            `json:"number"`
+	Title    string         `json:"title"`
+	URL      string         `json:"url"`
+	Standing *work.Standing `json:"standing"`
+	Since    time.Time      `json:"since"`
 }
 
 func (q *Queries) InboxPulls(ctx context.Context, everything bool, repos []int64, pageSize int) ([]InboxPullsRow, error) {
@@ -256,13 +251,12 @@ func (q *Queries) InboxPulls(ctx context.Context, everything bool, repos []int64
 	for rows.Next() {
 		var i InboxPullsRow
 		if err := rows.Scan(
+			&i.ID,
+			&i.RepoName,
 			&i.Number,
 			&i.Title,
 			&i.URL,
 			&i.Standing,
-			&i.Stuck,
-			&i.IssueItemID,
-			&i.RepoName,
 			&i.Since,
 		); err != nil {
 			return nil, err
@@ -276,11 +270,10 @@ func (q *Queries) InboxPulls(ctx context.Context, everything bool, repos []int64
 }
 
 const inboxStopped = `-- name: InboxStopped :many
-SELECT i.id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.status, i.reason_message, i.updated_at FROM items i
-WHERE i.status IN ('failed', 'needs_human', 'blocked', 'expired') AND i.updated_at > now() - $1::interval
+SELECT i.id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.updated_at, s.standing
+FROM item_standings s JOIN items i ON i.id = s.item_id
+WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - $1::interval
     AND ($2::boolean OR i.repo_id = ANY ($3::bigint[]))
-    AND (SELECT true FROM work_items n WHERE n.repo_id = i.repo_id AND n.number = i.number AND n.id > i.id AND n.kind = i.kind LIMIT 1) IS NULL
-    AND (SELECT p.state = 'open' FROM pull_requests p WHERE p.repo_id = i.repo_id AND p.number = i.number) IS NOT FALSE
 ORDER BY i.updated_at LIMIT $4::int
 `
 
@@ -292,18 +285,17 @@ type InboxStoppedParams struct {
 }
 
 type InboxStoppedRow struct {
-	ID            int64       `json:"id"`
-	Kind          work.Kind   `json:"kind"`
-	RepoID        *int64      `json:"repo_id"`
-	RepoName      string      `json:"repo_name"`
-	Number        int         `json:"number"`
-	Title         string      `json:"title"`
-	Status        work.Status `json:"status"`
-	ReasonMessage string      `json:"reason_message"`
-	UpdatedAt     time.Time   `json:"updated_at"`
+	ID        int64          `json:"id"`
+	Kind      work.Kind      `json:"kind"`
+	RepoID    *int64         `json:"repo_id"`
+	RepoName  string         `json:"repo_name"`
+	Number    int            `json:"number"`
+	Title     string         `json:"title"`
+	UpdatedAt time.Time      `json:"updated_at"`
+	Standing  *work.Standing `json:"standing"`
 }
 
-// Leaves out what a newer item has replaced, and what was stopped on a pull request that has since been closed.
+// An item that only repeats the standing of its follow-up is left out.
 func (q *Queries) InboxStopped(ctx context.Context, arg InboxStoppedParams) ([]InboxStoppedRow, error) {
 	rows, err := q.db.Query(ctx, inboxStopped,
 		arg.Within,
@@ -325,9 +317,8 @@ func (q *Queries) InboxStopped(ctx context.Context, arg InboxStoppedParams) ([]I
 			&i.RepoName,
 			&i.Number,
 			&i.Title,
-			&i.Status,
-			&i.ReasonMessage,
 			&i.UpdatedAt,
+			&i.Standing,
 		); err != nil {
 			return nil, err
 		}
@@ -378,12 +369,11 @@ WITH family AS (SELECT w.id FROM work_items w WHERE w.id = $1::bigint OR w.budge
 SELECT concat_ws(' ',
     (SELECT count(*) FROM work_item_events e WHERE e.item_id = ANY (ARRAY(SELECT id FROM family))),
     (SELECT count(s.ended_at) FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = $1::bigint),
-    (SELECT string_agg(r.wait_reason, '') FROM flow_runs r WHERE r.item_id = $1::bigint AND r.state = 'open' AND r.job_id IS NULL),
     (SELECT (count(*), count(a.ended_at), round(sum(a.cost_usd) * 100)) FROM agent_runs a WHERE a.item_id = $1::bigint),
     (SELECT count(*) FROM check_results c WHERE c.item_id = $1::bigint),
     (SELECT b.verdict IS NULL FROM item_baselines b WHERE b.item_id = $1::bigint),
     (SELECT count(*) FROM approval_requests a WHERE a.item_id = $1::bigint AND a.status = 'pending'),
-    (SELECT string_agg(p.state || p.standing, '') FROM pull_requests p WHERE p.issue_item_id = $1::bigint)
+    (SELECT sum(hashtext(s.standing::text)) FROM item_standings s WHERE s.item_id = ANY (ARRAY(SELECT id FROM family)))
 )::text
 `
 
@@ -483,31 +473,23 @@ func (q *Queries) ListItemSteps(ctx context.Context, itemID int64) ([]ListItemSt
 }
 
 const listJourneys = `-- name: ListJourneys :many
-SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.status, i.updated_at,
-    coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd,
-    coalesce((SELECT f.status FROM work_items f WHERE f.budget_id = i.id ORDER BY f.id + 0 DESC LIMIT 1), '')::text AS follow_up,
-    i.pr_number, i.pr_url, coalesce(p.state, '')::text AS pr_state, coalesce(p.standing, '')::text AS standing,
-    coalesce(p.ready, false)::boolean AS ready, coalesce(p.stuck <> '', false)::boolean AS stuck
-FROM items i LEFT JOIN pull_requests p ON p.issue_item_id = i.id
+SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.updated_at, i.pr_number, i.pr_url, s.standing,
+    coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd
+FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
 WHERE i.id = ANY ($1::bigint[]) ORDER BY i.id DESC
 `
 
 type ListJourneysRow struct {
-	ID        int64       `json:"id"`
-	Kind      work.Kind   `json:"kind"`
-	RepoName  string      `json:"repo_name"`
-	Number    int         `json:"number"`
-	Title     string      `json:"title"`
-	Status    work.Status `json:"status"`
-	UpdatedAt time.Time   `json:"updated_at"`
-	CostUSD   float64     `json:"cost_usd"`
-	FollowUp  string      `json:"follow_up"`
-	PRNumber  int         `json:"pr_number"`
-	PRURL     string      `json:"pr_url"`
-	PRState   string      `json:"pr_state"`
-	Standing  string      `json:"standing"`
-	Ready     bool        `json:"ready"`
-	Stuck     bool        `json:"stuck"`
+	ID        int64          `json:"id"`
+	Kind      work.Kind      `json:"kind"`
+	RepoName  string         `json:"repo_name"`
+	Number    int            `json:"number"`
+	Title     string         `json:"title"`
+	UpdatedAt time.Time      `json:"updated_at"`
+	PRNumber  int            `json:"pr_number"`
+	PRURL     string         `json:"pr_url"`
+	Standing  *work.Standing `json:"standing"`
+	CostUSD   float64        `json:"cost_usd"`
 }
 
 func (q *Queries) ListJourneys(ctx context.Context, ids []int64) ([]ListJourneysRow, error) {
@@ -525,16 +507,11 @@ func (q *Queries) ListJourneys(ctx context.Context, ids []int64) ([]ListJourneys
 			&i.RepoName,
 			&i.Number,
 			&i.Title,
-			&i.Status,
 			&i.UpdatedAt,
-			&i.CostUSD,
-			&i.FollowUp,
 			&i.PRNumber,
 			&i.PRURL,
-			&i.PRState,
 			&i.Standing,
-			&i.Ready,
-			&i.Stuck,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -596,7 +573,8 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
     (SELECT (max(id), count(*)) FROM pauses),
-    (SELECT count(*) FROM pull_requests WHERE state = 'open' AND (ready OR stuck <> ''))
+    (SELECT sum(hashtext(item_id || standing::text)) FROM item_standings
+        WHERE state IN ('working', 'waiting', 'ready') OR state = 'needs_person' AND about_id = 0)
 )::text
 `
 

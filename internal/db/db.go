@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +72,19 @@ type Tx struct {
 	*Queries
 	Raw       pgx.Tx
 	committed []func()
+	last      map[string]func() error
+}
+
+// BeforeCommit runs fn as the transaction's last work, once for each key and in the order of the keys.
+func (tx *Tx) BeforeCommit(key string, fn func() error) { tx.last[key] = fn }
+
+func (tx *Tx) finish() error {
+	for _, key := range slices.Sorted(maps.Keys(tx.last)) {
+		if err := tx.last[key](); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // OnCommit runs fn once the transaction has committed.
@@ -78,10 +93,13 @@ func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
 // Tx commits what fn does, unless fn returns an error. After a deadlock, fn runs again.
 func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 	for try := 1; ; try++ {
-		tx := &Tx{}
+		tx := &Tx{last: map[string]func() error{}}
 		err := pgx.BeginFunc(ctx, d.Pool, func(raw pgx.Tx) error {
 			tx.Queries, tx.Raw = New(storable{raw, d.masker}), raw
-			return fn(tx)
+			if err := fn(tx); err != nil {
+				return err
+			}
+			return tx.finish()
 		})
 		if tx.Raw == nil {
 			return fmt.Errorf("%w: %w", errNotBegun, err)

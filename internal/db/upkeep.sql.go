@@ -88,18 +88,17 @@ func (q *Queries) SummaryDone(ctx context.Context, since time.Time) ([]SummaryDo
 }
 
 const summaryOpenPulls = `-- name: SummaryOpenPulls :many
-SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck, p.readiness FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.readiness->>'state' IN ('ready_to_merge', 'ready_for_review') OR p.stuck <> '')
+SELECT r.name AS repo_name, p.number, p.title, s.standing
+FROM item_standings s JOIN pull_requests p ON p.issue_item_id = s.item_id JOIN repositories r ON r.id = p.repo_id
+WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0
 ORDER BY p.created_at
 `
 
 type SummaryOpenPullsRow struct {
-	RepoName  string         `json:"repo_name"`
-	Number    int            `json:"number"`
-	Title     string         `json:"title"`
-	Standing  string         `json:"standing"`
-	Stuck     string         `json:"stuck"`
-	Readiness work.Readiness `json:"readiness"`
+	RepoName string         `json:"repo_name"`
+	Number   int            `json:"number"`
+	Title    string         `json:"title"`
+	Standing *work.Standing `json:"standing"`
 }
 
 func (q *Queries) SummaryOpenPulls(ctx context.Context) ([]SummaryOpenPullsRow, error) {
@@ -116,8 +115,6 @@ func (q *Queries) SummaryOpenPulls(ctx context.Context) ([]SummaryOpenPullsRow, 
 			&i.Number,
 			&i.Title,
 			&i.Standing,
-			&i.Stuck,
-			&i.Readiness,
 		); err != nil {
 			return nil, err
 		}
@@ -148,59 +145,57 @@ func (q *Queries) SummarySpent(ctx context.Context, since time.Time) (SummarySpe
 }
 
 const summaryStuck = `-- name: SummaryStuck :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name FROM items i
-WHERE i.status IN ('failed', 'needs_human', 'blocked', 'expired') AND i.updated_at > now() - $1::interval
-    AND NOT EXISTS (
-        SELECT FROM work_items n WHERE n.repo_id IS NOT DISTINCT FROM i.repo_id AND n.number = i.number AND n.kind = i.kind AND n.id > i.id
-    )
-    AND NOT EXISTS (
-        SELECT FROM pull_requests p WHERE p.repo_id = i.repo_id AND p.number = i.number
-            AND (p.state <> 'open' OR p.issue_item_id IS NOT NULL AND p.stuck <> '')
-    )
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name, s.standing FROM item_standings s JOIN items i ON i.id = s.item_id
+WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - $1::interval
 ORDER BY i.updated_at DESC
 `
 
-// Stopped items that nothing has taken the place of, apart from those that a pull request speaks for.
-func (q *Queries) SummaryStuck(ctx context.Context, within time.Duration) ([]Item, error) {
+type SummaryStuckRow struct {
+	Item     Item           `json:"item"`
+	Standing *work.Standing `json:"standing"`
+}
+
+func (q *Queries) SummaryStuck(ctx context.Context, within time.Duration) ([]SummaryStuckRow, error) {
 	rows, err := q.db.Query(ctx, summaryStuck, within)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Item
+	var items []SummaryStuckRow
 	for rows.Next() {
-		var i Item
+		var i SummaryStuckRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.RepoID,
-			&i.Number,
-			&i.Cycle,
-			&i.Attempt,
-			&i.FirstAttempt,
-			&i.Status,
-			&i.Active,
-			&i.ResumeStatus,
-			&i.ReasonCode,
-			&i.ReasonMessage,
-			&i.ReasonNext,
-			&i.Title,
-			&i.Body,
-			&i.Author,
-			&i.URL,
-			&i.Actor,
-			&i.TriggeredAt,
-			&i.Note,
-			&i.Retries,
-			&i.ParentID,
-			&i.BudgetID,
-			&i.BudgetSince,
-			&i.PRNumber,
-			&i.PRURL,
-			&i.CreatedAt,
-			&i.UpdatedAt,
-			&i.RepoName,
-			&i.RepoConfigName,
+			&i.Item.ID,
+			&i.Item.Kind,
+			&i.Item.RepoID,
+			&i.Item.Number,
+			&i.Item.Cycle,
+			&i.Item.Attempt,
+			&i.Item.FirstAttempt,
+			&i.Item.Status,
+			&i.Item.Active,
+			&i.Item.ResumeStatus,
+			&i.Item.ReasonCode,
+			&i.Item.ReasonMessage,
+			&i.Item.ReasonNext,
+			&i.Item.Title,
+			&i.Item.Body,
+			&i.Item.Author,
+			&i.Item.URL,
+			&i.Item.Actor,
+			&i.Item.TriggeredAt,
+			&i.Item.Note,
+			&i.Item.Retries,
+			&i.Item.ParentID,
+			&i.Item.BudgetID,
+			&i.Item.BudgetSince,
+			&i.Item.PRNumber,
+			&i.Item.PRURL,
+			&i.Item.CreatedAt,
+			&i.Item.UpdatedAt,
+			&i.Item.RepoName,
+			&i.Item.RepoConfigName,
+			&i.Standing,
 		); err != nil {
 			return nil, err
 		}

@@ -343,23 +343,25 @@ func (q *Queries) ListEvents(ctx context.Context, itemID int64) ([]WorkItemEvent
 }
 
 const listItems = `-- name: ListItems :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name,
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name, s.standing,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id), 0)::float8 AS cost_usd,
     EXISTS (SELECT FROM agent_runs a WHERE a.item_id = i.id AND a.estimated) AS estimated
-FROM items i
+FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
 WHERE i.id < $1::bigint
     AND ($2::bigint = 0 OR i.id = $2)
     AND ($3::text = '' OR i.status = $3)
-    AND ($4::text = '' OR i.kind = $4)
-    AND ($5::text = '' OR i.repo_id IN (SELECT r.id FROM repositories r WHERE lower($5) IN (lower(r.name), r.config_name)))
-    AND ($6::int = 0 OR i.number = $6 OR i.pr_number = $6)
-ORDER BY i.id DESC LIMIT $7::int
+    AND ($4::text = '' OR s.state = $4)
+    AND ($5::text = '' OR i.kind = $5)
+    AND ($6::text = '' OR i.repo_id IN (SELECT r.id FROM repositories r WHERE lower($6) IN (lower(r.name), r.config_name)))
+    AND ($7::int = 0 OR i.number = $7 OR i.pr_number = $7)
+ORDER BY i.id DESC LIMIT $8::int
 `
 
 type ListItemsParams struct {
 	Before   int64  `json:"before"`
 	ID       int64  `json:"id"`
 	Status   string `json:"status"`
+	Standing string `json:"standing"`
 	Kind     string `json:"kind"`
 	Repo     string `json:"repo"`
 	Number   int    `json:"number"`
@@ -367,9 +369,10 @@ type ListItemsParams struct {
 }
 
 type ListItemsRow struct {
-	Item      Item    `json:"item"`
-	CostUSD   float64 `json:"cost_usd"`
-	Estimated bool    `json:"estimated"`
+	Item      Item           `json:"item"`
+	Standing  *work.Standing `json:"standing"`
+	CostUSD   float64        `json:"cost_usd"`
+	Estimated bool           `json:"estimated"`
 }
 
 func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListItemsRow, error) {
@@ -377,6 +380,7 @@ func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListIte
 		arg.Before,
 		arg.ID,
 		arg.Status,
+		arg.Standing,
 		arg.Kind,
 		arg.Repo,
 		arg.Number,
@@ -420,6 +424,7 @@ func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListIte
 			&i.Item.UpdatedAt,
 			&i.Item.RepoName,
 			&i.Item.RepoConfigName,
+			&i.Standing,
 			&i.CostUSD,
 			&i.Estimated,
 		); err != nil {

@@ -117,7 +117,10 @@ func (e *Engine) enqueueIn(ctx context.Context, tx *db.Tx, run db.FlowRun, queue
 	if err != nil {
 		return fmt.Errorf("enqueue %s: %w", run.Flow, err)
 	}
-	return tx.GiveRunJob(ctx, inserted.Job.ID, run.Lane, run.ID)
+	if err := tx.GiveRunJob(ctx, inserted.Job.ID, run.Lane, run.ID); err != nil || run.WaitReason == "" {
+		return err
+	}
+	return e.tellOfWait(ctx, tx, db.Or0(run.ItemID))
 }
 
 // retireJob ends a run's job for good. It is never made available again: its

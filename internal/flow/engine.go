@@ -83,6 +83,7 @@ type Engine struct {
 	flows    map[string]Definition
 	classify Classifier
 	counted  func(instances int)
+	waited   func(ctx context.Context, tx *db.Tx, itemID int64) error
 
 	nudge chan struct{} // asks for due runs to be woken before the next tick
 
@@ -121,6 +122,18 @@ func (e *Engine) Classify(classify Classifier) { e.classify = classify }
 
 // CountInstances has each heartbeat tell how many instances are alive. Call it before Join.
 func (e *Engine) CountInstances(tell func(instances int)) { e.counted = tell }
+
+// OnWait has tell called in each transaction in which a run of an item starts or stops waiting. Call it before Serve.
+func (e *Engine) OnWait(tell func(ctx context.Context, tx *db.Tx, itemID int64) error) {
+	e.waited = tell
+}
+
+func (e *Engine) tellOfWait(ctx context.Context, tx *db.Tx, itemID int64) error {
+	if e.waited == nil || itemID == 0 {
+		return nil
+	}
+	return e.waited(ctx, tx, itemID)
+}
 
 // InstanceID identifies this process.
 func (e *Engine) InstanceID() string { return e.instance.ID }

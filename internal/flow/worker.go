@@ -156,6 +156,9 @@ func (e *Engine) park(r *Run, wait *Wait) Ending {
 			tx.OnCommit(func() { time.AfterFunc(params.Delay, e.lookForDueRuns) })
 		}
 		r.Log.Debug("Waiting", "for", wait.Reason, "delay", params.Delay)
-		return tx.ParkRun(ctx, params)
+		if err := tx.ParkRun(ctx, params); err != nil {
+			return err
+		}
+		return e.tellOfWait(ctx, tx, r.ItemID)
 	}
 }

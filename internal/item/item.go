@@ -34,6 +34,7 @@ type Items struct {
 
 // New returns the items. Stages then register themselves.
 func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, pauses *pause.Pauses, current func() *config.Config) *Items {
+	engine.OnWait(refreshAfterWait)
 	return &Items{db: database, engine: engine, notifier: notifier, pauses: pauses, config: current, flows: map[work.Status]string{}}
 }
 
@@ -117,6 +118,7 @@ func apply(it work.Item, out work.Outcome) work.Item {
 
 // arrive does all that follows from an item having reached its status.
 func (s *Items) arrive(ctx context.Context, tx *db.Tx, from work.Status, it work.Item, out work.Outcome) error {
+	RefreshStandings(ctx, tx, it.Repo.ID, it.Number)
 	err := tx.InsertEvent(ctx, db.InsertEventParams{
 		ItemID: it.ID, FromStatus: from, ToStatus: it.Status, Actor: out.Actor,
 		Message: work.Shorten(cmp.Or(out.Message, it.Reason.Message), 4000),

@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,6 +20,7 @@ func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) 
 		}
 		return message, true
 	}
+	standing := work.ItemFacts{ID: it.ID, Status: it.Status, Reason: it.Reason}.Standing()
 	switch status := it.Status; {
 	case from == "" && it.ParentID == 0 && it.Kind != work.Audit:
 		return tell(notify.Claimed, notify.Plain, "claimed", out.Message,
@@ -39,14 +41,11 @@ func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) 
 		return tell(notify.Fixed, notify.Plain, "was left as it is", out.Message, "See "+it.URL)
 	case status == work.RereviewRequested:
 		return tell(notify.Fixed, notify.Good, "has a fix", out.Message, "Read the commit and the replies at "+it.URL)
-	case status == work.NeedsHuman || status == work.Blocked:
-		return tell(notify.NeedsHuman, notify.Bad, "needs a person", it.Reason.Message, it.Reason.Next)
-	case status == work.Failed:
-		return tell(notify.Failed, notify.Bad, "failed", it.Reason.Message, it.Reason.Next)
-	case status == work.Expired:
-		return tell(notify.Expired, notify.Bad, "expired", it.Reason.Message, it.Reason.Next)
+	case status.Stopped():
+		event := map[work.Status]notify.Event{work.Failed: notify.Failed, work.Expired: notify.Expired}[status]
+		return tell(cmp.Or(event, notify.NeedsHuman), notify.Bad, standing.Headline, standing.Why, standing.Next)
 	case status == work.Cancelled:
-		return tell(notify.Cancelled, notify.Plain, "was cancelled", it.Reason.Message, it.Reason.Next)
+		return tell(notify.Cancelled, notify.Plain, "was "+standing.Headline, standing.Why, standing.Next)
 	}
 	return notify.Message{}, false
 }
@@ -60,8 +59,7 @@ func waitingNews(it work.Item, request db.ApprovalRequest) notify.Message {
 	return notify.Message{
 		Event: notify.Waiting, Tone: notify.Asks, Title: headline(it, what), Text: request.Summary, URL: it.URL, Ping: it.Actor,
 		ItemID: it.ID, ApprovalID: request.ID,
-		Next: fmt.Sprintf("Read it with `factory show %d`, then `factory approve %d` or `factory reject %[2]d --reason TEXT`.",
-			it.ID, request.ID),
+		Next: work.HowToDecide(it.ID, request.ID),
 	}
 }
 

@@ -46,7 +46,7 @@ type day struct {
 	counts  db.SummaryCountsRow
 	waiting []db.SummaryWaitingRow
 	pulls   []db.SummaryOpenPullsRow
-	stuck   []db.Item
+	stuck   []db.SummaryStuckRow
 	spent   db.SummarySpentRow
 }
 
@@ -106,8 +106,8 @@ func (d day) waitingLines() (lines []string) {
 		lines = append(lines, line(row.Item.Work().Ref(), row.Item.Title, what))
 	}
 	for _, pull := range d.pulls {
-		if pull.Stuck == "" {
-			lines = append(lines, line(fmt.Sprintf("%s#%d", pull.RepoName, pull.Number), pull.Title, pull.Readiness.Headline()))
+		if pull.Standing.State == work.StandReady {
+			lines = append(lines, line(fmt.Sprintf("%s#%d", pull.RepoName, pull.Number), pull.Title, pull.Standing.Headline))
 		}
 	}
 	return lines
@@ -115,11 +115,11 @@ func (d day) waitingLines() (lines []string) {
 
 func (d day) stuckLines() (lines []string) {
 	for _, row := range d.stuck {
-		lines = append(lines, line(row.Work().Ref(), row.Title, fmt.Sprintf("item %d: %s", row.ID, row.ReasonMessage)))
+		lines = append(lines, line(row.Item.Work().Ref(), row.Item.Title, fmt.Sprintf("item %d: %s", row.Item.ID, row.Standing.Why)))
 	}
 	for _, pull := range d.pulls {
-		if pull.Stuck != "" {
-			lines = append(lines, line(fmt.Sprintf("%s#%d", pull.RepoName, pull.Number), pull.Title, pull.Standing))
+		if pull.Standing.State == work.StandNeedsPerson {
+			lines = append(lines, line(fmt.Sprintf("%s#%d", pull.RepoName, pull.Number), pull.Title, pull.Standing.Why))
 		}
 	}
 	return lines

@@ -40,7 +40,7 @@ type Need struct {
 	Text  string
 
 	RepoID    int64            // of a stopped item or a notice
-	Status    work.Status      // of a stopped item
+	Standing  work.Standing    // of a stopped item or a pull request
 	Request   work.RequestKind // of an approval
 	ExpiresAt time.Time        // of an approval
 	URL       string           // of a pull request
@@ -54,8 +54,7 @@ const (
 	NeedsDecision NeedSort = "decision"
 	NeedsRetry    NeedSort = "retry"
 	NeedsNotice   NeedSort = "notice"
-	NeedsMerge    NeedSort = "merge"
-	NeedsHelp     NeedSort = "help" // a pull request that factory cannot take further
+	NeedsPull     NeedSort = "pull" // one that is ready, or that factory cannot take further
 )
 
 // Inbox is what waits for a person, oldest first.
@@ -95,8 +94,8 @@ func decisionNeed(row db.InboxApprovalsRow) Need {
 
 func retryNeed(row db.InboxStoppedRow) Need {
 	return Need{
-		Sort: NeedsRetry, ID: row.ID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.ReasonMessage), 300),
-		Ref: Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(), RepoID: db.Or0(row.RepoID), Status: row.Status,
+		Sort: NeedsRetry, ID: row.ID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
+		Ref: Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(), RepoID: db.Or0(row.RepoID), Standing: *row.Standing,
 	}
 }
 
@@ -105,14 +104,10 @@ func noticeNeed(row db.Notice) Need {
 }
 
 func pullNeed(row db.InboxPullsRow) Need {
-	need := Need{
-		Sort: NeedsMerge, ID: db.Or0(row.IssueItemID), Since: row.Since, Title: row.Title, Text: row.Standing,
-		Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), URL: row.URL,
+	return Need{
+		Sort: NeedsPull, ID: row.ID, Since: row.Since, Title: row.Title, Text: row.Standing.Why,
+		Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), URL: row.URL, Standing: *row.Standing,
 	}
-	if row.Stuck != "" {
-		need.Sort = NeedsHelp
-	}
-	return need
 }
 
 // Version is a text that changes whenever an item does, or with 0 whenever any list does.

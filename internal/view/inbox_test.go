@@ -16,17 +16,18 @@ func TestTheInboxHoldsWhatStillNeedsItsReader(t *testing.T) {
 	r.item("issue", 1, 3, "failed", "forgotten")
 	r.exec("UPDATE work_items SET updated_at = now() - interval '15 days' WHERE title = 'forgotten'")
 	r.item("pr_fix", 1, 4, "blocked", "closed since")
-	r.item("issue", 2, 5, "pr_open", "opened")
-	r.exec(`INSERT INTO pull_requests (repo_id, number, issue_item_id, title, url, state, ready, stuck) VALUES
-		(1, 4, NULL, 'closed', '', 'closed', false, ''), (2, 6, 6, 'ready', '', 'open', true, ''), (2, 7, 6, 'at work', '', 'open', false, '')`)
-	r.exec(`INSERT INTO pull_requests (repo_id, number, issue_item_id, title, url, stuck) VALUES (2, 8, 6, 'stuck', '', 'ci_failed')`)
+	r.exec("INSERT INTO pull_requests (repo_id, number, title, url, state) VALUES (1, 4, 'closed', '', 'closed')")
+	r.opened(1, "ready", "readiness", `'{"state": "ready_to_merge"}'`)
+	r.opened(3, "at work", "readiness", `'{"state": "held", "mover": "ci", "blockers": [{"code": "ci_running"}]}'`)
+	r.opened(5, "stuck", "readiness", `'{"state": "held", "mover": "maintainer", "blockers": [{"code": "ci_failed"}]}'`)
+	r.fillStandings()
 	r.exec(`INSERT INTO notices (code, subject, title, message, resolved_at, cleared_at) VALUES
 		('a', '', 'standing', '', NULL, NULL), ('b', '', 'resolved', '', now(), NULL), ('c', '', 'cleared', '', NULL, now())`)
 
 	for want, scope := range map[string]view.Scope{
-		"[decision:asks retry:stopped merge:ready help:stuck notice:standing]": {All: true},
-		"[decision:asks retry:stopped]":                                        {RepoIDs: []int64{1}},
-		"[]":                                                                   {},
+		"[decision:asks retry:stopped pull:ready pull:stuck notice:standing]": {All: true},
+		"[decision:asks retry:stopped]":                                       {RepoIDs: []int64{1}},
+		"[]":                                                                  {},
 	} {
 		needs := must(r.Inbox(t.Context(), scope)).Needs
 		expect(t, "needs", each(needs, func(n view.Need) string { return string(n.Sort) + ":" + n.Title }), want)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -19,6 +20,8 @@ type Item struct {
 	Status  work.Status `json:"status"`
 	Title   string      `json:"title"`
 	URL     string      `json:"url"`
+
+	Standing work.Standing `json:"standing" jsonschema:"Where its work stands, with its pull request and what followed from it."`
 
 	// Why it ended short: a code, a sentence, and what a person can do.
 	Reason        string `json:"reason"`
@@ -49,16 +52,17 @@ type Items struct {
 
 // ItemFilter narrows a list of items. A zero field matches everything.
 type ItemFilter struct {
-	Status work.Status
-	Kind   work.Kind
-	Repo   string
-	Number int // of the issue or of its pull request
+	Status   work.Status
+	Standing work.StandingState
+	Kind     work.Kind
+	Repo     string
+	Number   int // of the issue or of its pull request
 }
 
 // Items lists items.
 func (v Reader) Items(ctx context.Context, filter ItemFilter, page Page) (Items, error) {
 	rows, err := v.DB.ListItems(ctx, db.ListItemsParams{
-		Status: string(filter.Status), Kind: string(filter.Kind), Repo: filter.Repo, Number: filter.Number,
+		Status: string(filter.Status), Standing: string(filter.Standing), Kind: string(filter.Kind), Repo: filter.Repo, Number: filter.Number,
 		Before: page.before(), PageSize: page.size(),
 	})
 	var list Items
@@ -72,11 +76,14 @@ func (v Reader) Item(ctx context.Context, id int64) (Item, error) {
 	return only(rows, err, itemOf)
 }
 
+// standingOf is empty for an item that was put into the database by hand, until a daemon starts.
+func standingOf(stored *work.Standing) work.Standing { return *cmp.Or(stored, &work.Standing{}) }
+
 func itemOf(row db.ListItemsRow) Item {
 	w := row.Item
 	it := Item{
 		ID: w.ID, Kind: w.Kind, Repo: w.RepoName, Number: w.Number, Cycle: w.Cycle, Attempt: w.Attempt,
-		Status: w.Status, Title: w.Title, URL: w.URL,
+		Status: w.Status, Title: w.Title, URL: w.URL, Standing: standingOf(row.Standing),
 		Reason: w.ReasonCode, ReasonMessage: w.ReasonMessage, NextAction: w.ReasonNext,
 		CostUSD: dollars(row.CostUSD), CostEstimated: row.Estimated,
 		PRURL: w.PRURL, ParentID: w.ParentID, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,

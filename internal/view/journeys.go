@@ -16,16 +16,11 @@ type Journey struct {
 	Kind      work.Kind
 	Ref       string
 	Title     string
-	Status    work.Status
+	Standing  work.Standing
 	UpdatedAt time.Time
-	CostUSD   float64     // of the follow-ups too
-	FollowUp  work.Status // of the newest one, if there is any
-
-	PRNumber     int
-	PRURL        string
-	PRState      string // open, merged or closed; empty if it is not tracked
-	Standing     string // what the pull request waits for
-	Ready, Stuck bool
+	CostUSD   float64 // of the follow-ups too
+	PRNumber  int
+	PRURL     string
 }
 
 // Journeys is a page of journeys.
@@ -38,16 +33,15 @@ type Journeys struct {
 type JourneyFilter struct {
 	Scope  Scope
 	RepoID int64
-	// Statuses, if set, finds follow-ups too, which otherwise have no row of their own.
-	Statuses []work.Status
-	Search   string // part of a title, or a number
+	States []work.StandingState
+	Search string // part of a title, or a number
 }
 
 // Journeys lists journeys, newest first.
 func (v Reader) Journeys(ctx context.Context, filter JourneyFilter, page Page) (list Journeys, err error) {
 	params := db.FindJourneysParams{
 		Everything: filter.Scope.All, Repos: filter.Scope.RepoIDs, RepoID: filter.RepoID, Search: filter.Search,
-		Statuses: all(filter.Statuses, func(s work.Status) string { return string(s) }), AnyStatus: len(filter.Statuses) == 0,
+		States: all(filter.States, func(s work.StandingState) string { return string(s) }),
 		Before: page.before(), PageSize: page.size(),
 	}
 	if number, err := strconv.ParseInt(strings.TrimPrefix(filter.Search, "#"), 10, 32); err == nil {
@@ -64,10 +58,9 @@ func (v Reader) Journeys(ctx context.Context, filter JourneyFilter, page Page) (
 
 func journeyOf(row db.ListJourneysRow) Journey {
 	return Journey{
-		ID: row.ID, Kind: row.Kind, Title: row.Title, Status: row.Status, UpdatedAt: row.UpdatedAt,
+		ID: row.ID, Kind: row.Kind, Title: row.Title, Standing: standingOf(row.Standing), UpdatedAt: row.UpdatedAt,
 		Ref:     Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(),
-		CostUSD: row.CostUSD, FollowUp: work.Status(row.FollowUp),
-		PRNumber: row.PRNumber, PRURL: row.PRURL, PRState: row.PRState, Standing: row.Standing, Ready: row.Ready, Stuck: row.Stuck,
+		CostUSD: row.CostUSD, PRNumber: row.PRNumber, PRURL: row.PRURL,
 	}
 }
 

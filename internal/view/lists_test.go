@@ -34,21 +34,22 @@ func TestAJourneyTakesInItsFollowUps(t *testing.T) {
 	r.exec("UPDATE work_items SET pr_number = 8 WHERE id = 1; UPDATE work_items SET parent_id = 1, budget_id = 1 WHERE id = 2")
 	r.run(1, 1, "now()", "now()")
 	r.run(2, 2, "now()", "now()")
+	r.fillStandings()
 
 	everything := view.Scope{All: true}
 	for _, c := range []struct {
 		filter view.JourneyFilter
 		want   string
 	}{
-		{view.JourneyFilter{Scope: everything}, "[3:$0: 1:$3:failed]"},
-		{view.JourneyFilter{Scope: everything, Statuses: []work.Status{work.Failed}}, "[2:$2:]"},
+		{view.JourneyFilter{Scope: everything}, "[3:$0:queued 1:$3:failed]"},
+		{view.JourneyFilter{Scope: everything, States: []work.StandingState{work.StandNeedsPerson}}, "[1:$3:failed]"},
 		{view.JourneyFilter{Scope: everything, Search: "gREET"}, "[1:$3:failed]"},
 		{view.JourneyFilter{Scope: everything, Search: "#8"}, "[1:$3:failed]"},
-		{view.JourneyFilter{Scope: view.Scope{RepoIDs: []int64{2}}}, "[3:$0:]"},
+		{view.JourneyFilter{Scope: view.Scope{RepoIDs: []int64{2}}}, "[3:$0:queued]"},
 		{view.JourneyFilter{RepoID: 2}, "[]"},
 	} {
 		found := must(r.Journeys(t.Context(), c.filter, view.Page{})).Journeys
-		expect(t, fmt.Sprint(c.filter), each(found, func(j view.Journey) string { return fmt.Sprintf("%d:$%v:%s", j.ID, j.CostUSD, j.FollowUp) }), c.want)
+		expect(t, fmt.Sprint(c.filter), each(found, func(j view.Journey) string { return fmt.Sprintf("%d:$%v:%s", j.ID, j.CostUSD, j.Standing.Headline) }), c.want)
 	}
 }
 

@@ -185,6 +185,7 @@ func (pr pullRun) update(ctx context.Context, tx *db.Tx, change func(row *db.Pul
 	if row.CI != before.CI || row.Standing != before.Standing {
 		row.Fingerprint, row.RecheckAt = "", now
 	}
+	item.RefreshStandings(ctx, tx, row.RepoID, row.Number)
 	return tx.SavePull(ctx, db.SavePullParams{
 		RepoID: row.RepoID, Number: row.Number, Title: row.Title, URL: row.URL, State: row.State,
 		Standing: row.Standing, Stuck: row.Stuck, Ready: row.Ready, BaseBranch: row.BaseBranch,

@@ -26,12 +26,11 @@ WHERE a.status = 'pending' AND (@everything::boolean OR i.repo_id = ANY (@repos:
 ORDER BY a.id LIMIT @page_size::int;
 
 -- name: InboxStopped :many
--- Leaves out what a newer item has replaced, and what was stopped on a pull request that has since been closed.
-SELECT i.id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.status, i.reason_message, i.updated_at FROM items i
-WHERE i.status IN ('failed', 'needs_human', 'blocked', 'expired') AND i.updated_at > now() - @within::interval
+-- An item that only repeats the standing of its follow-up is left out.
+SELECT i.id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.updated_at, s.standing
+FROM item_standings s JOIN items i ON i.id = s.item_id
+WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - @within::interval
     AND (@everything::boolean OR i.repo_id = ANY (@repos::bigint[]))
-    AND (SELECT true FROM work_items n WHERE n.repo_id = i.repo_id AND n.number = i.number AND n.id > i.id AND n.kind = i.kind LIMIT 1) IS NULL
-    AND (SELECT p.state = 'open' FROM pull_requests p WHERE p.repo_id = i.repo_id AND p.number = i.number) IS NOT FALSE
 ORDER BY i.updated_at LIMIT @page_size::int;
 
 -- name: InboxNotices :many
@@ -40,31 +39,26 @@ WHERE cleared_at IS NULL AND resolved_at IS NULL AND (@everything::boolean OR re
 ORDER BY id LIMIT @page_size::int;
 
 -- name: InboxPulls :many
-SELECT p.number, p.title, p.url, p.standing, p.stuck, p.issue_item_id, r.name AS repo_name,
-    coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
-FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND (p.ready OR p.stuck <> '') AND p.issue_item_id IS NOT NULL
-    AND (@everything::boolean OR p.repo_id = ANY (@repos::bigint[]))
+SELECT i.id, i.repo_name, p.number, p.title, p.url, s.standing, coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
+FROM item_standings s JOIN items i ON i.id = s.item_id JOIN pull_requests p ON p.issue_item_id = i.id
+WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0 AND (@everything::boolean OR i.repo_id = ANY (@repos::bigint[]))
 ORDER BY since LIMIT @page_size::int;
 
 -- name: FindJourneys :many
 -- The collation folds the case of ASCII alone, several times faster than any other.
 SELECT id FROM work_items
-WHERE id < @before::bigint
+WHERE id < @before::bigint AND parent_id IS NULL
     AND (@everything::boolean OR repo_id = ANY (@repos::bigint[]))
     AND (@repo_id::bigint = 0 OR repo_id = @repo_id)
-    AND (status = ANY (@statuses::text[]) OR @any_status::boolean AND parent_id IS NULL)
+    AND (cardinality(@states::text[]) = 0 OR id IN (SELECT s.item_id FROM item_standings s WHERE s.state = ANY (@states::text[])))
     AND (@search::text = '' OR strpos(lower(title COLLATE "C"), lower((@search::text) COLLATE "C")) > 0
         OR @number::int <> 0 AND @number IN (number, pr_number))
 ORDER BY id DESC LIMIT @page_size::int;
 
 -- name: ListJourneys :many
-SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.status, i.updated_at,
-    coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd,
-    coalesce((SELECT f.status FROM work_items f WHERE f.budget_id = i.id ORDER BY f.id + 0 DESC LIMIT 1), '')::text AS follow_up,
-    i.pr_number, i.pr_url, coalesce(p.state, '')::text AS pr_state, coalesce(p.standing, '')::text AS standing,
-    coalesce(p.ready, false)::boolean AS ready, coalesce(p.stuck <> '', false)::boolean AS stuck
-FROM items i LEFT JOIN pull_requests p ON p.issue_item_id = i.id
+SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.updated_at, i.pr_number, i.pr_url, s.standing,
+    coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd
+FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
 WHERE i.id = ANY (@ids::bigint[]) ORDER BY i.id DESC;
 
 -- name: RelatedItemIDs :many
@@ -80,12 +74,11 @@ WITH family AS (SELECT w.id FROM work_items w WHERE w.id = @item_id::bigint OR w
 SELECT concat_ws(' ',
     (SELECT count(*) FROM work_item_events e WHERE e.item_id = ANY (ARRAY(SELECT id FROM family))),
     (SELECT count(s.ended_at) FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = @item_id::bigint),
-    (SELECT string_agg(r.wait_reason, '') FROM flow_runs r WHERE r.item_id = @item_id::bigint AND r.state = 'open' AND r.job_id IS NULL),
     (SELECT (count(*), count(a.ended_at), round(sum(a.cost_usd) * 100)) FROM agent_runs a WHERE a.item_id = @item_id::bigint),
     (SELECT count(*) FROM check_results c WHERE c.item_id = @item_id::bigint),
     (SELECT b.verdict IS NULL FROM item_baselines b WHERE b.item_id = @item_id::bigint),
     (SELECT count(*) FROM approval_requests a WHERE a.item_id = @item_id::bigint AND a.status = 'pending'),
-    (SELECT string_agg(p.state || p.standing, '') FROM pull_requests p WHERE p.issue_item_id = @item_id::bigint)
+    (SELECT sum(hashtext(s.standing::text)) FROM item_standings s WHERE s.item_id = ANY (ARRAY(SELECT id FROM family)))
 )::text;
 
 -- name: OverallPulse :one
@@ -96,7 +89,8 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
     (SELECT (max(id), count(*)) FROM pauses),
-    (SELECT count(*) FROM pull_requests WHERE state = 'open' AND (ready OR stuck <> ''))
+    (SELECT sum(hashtext(item_id || standing::text)) FROM item_standings
+        WHERE state IN ('working', 'waiting', 'ready') OR state = 'needs_person' AND about_id = 0)
 )::text;
 
 -- name: ItemCostSoFar :one

@@ -19,21 +19,14 @@ SELECT sqlc.embed(i), a.id, a.kind FROM approval_requests a JOIN items i ON i.id
 WHERE a.status = 'pending' ORDER BY a.expires_at;
 
 -- name: SummaryOpenPulls :many
-SELECT r.name AS repo_name, p.number, p.title, p.standing, p.stuck, p.readiness FROM pull_requests p JOIN repositories r ON r.id = p.repo_id
-WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND (p.readiness->>'state' IN ('ready_to_merge', 'ready_for_review') OR p.stuck <> '')
+SELECT r.name AS repo_name, p.number, p.title, s.standing
+FROM item_standings s JOIN pull_requests p ON p.issue_item_id = s.item_id JOIN repositories r ON r.id = p.repo_id
+WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0
 ORDER BY p.created_at;
 
 -- name: SummaryStuck :many
--- Stopped items that nothing has taken the place of, apart from those that a pull request speaks for.
-SELECT i.* FROM items i
-WHERE i.status IN ('failed', 'needs_human', 'blocked', 'expired') AND i.updated_at > now() - @within::interval
-    AND NOT EXISTS (
-        SELECT FROM work_items n WHERE n.repo_id IS NOT DISTINCT FROM i.repo_id AND n.number = i.number AND n.kind = i.kind AND n.id > i.id
-    )
-    AND NOT EXISTS (
-        SELECT FROM pull_requests p WHERE p.repo_id = i.repo_id AND p.number = i.number
-            AND (p.state <> 'open' OR p.issue_item_id IS NOT NULL AND p.stuck <> '')
-    )
+SELECT sqlc.embed(i), s.standing FROM item_standings s JOIN items i ON i.id = s.item_id
+WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - @within::interval
 ORDER BY i.updated_at DESC;
 
 -- name: SummarySpent :one

@@ -1,11 +1,12 @@
 -- name: ListItems :many
-SELECT sqlc.embed(i),
+SELECT sqlc.embed(i), s.standing,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id), 0)::float8 AS cost_usd,
     EXISTS (SELECT FROM agent_runs a WHERE a.item_id = i.id AND a.estimated) AS estimated
-FROM items i
+FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
 WHERE i.id < @before::bigint
     AND (@id::bigint = 0 OR i.id = @id)
     AND (@status::text = '' OR i.status = @status)
+    AND (@standing::text = '' OR s.state = @standing)
     AND (@kind::text = '' OR i.kind = @kind)
     AND (@repo::text = '' OR i.repo_id IN (SELECT r.id FROM repositories r WHERE lower(@repo) IN (lower(r.name), r.config_name)))
     AND (@number::int = 0 OR i.number = @number OR i.pr_number = @number)
