@@ -26,3 +26,24 @@ CREATE INDEX pull_requests_recheck ON pull_requests (recheck_at) WHERE state = '
 
 -- Set for the first fix of a person's request, which uses up no round.
 ALTER TABLE follow_ups ADD request_id bigint NOT NULL DEFAULT 0;
+
+-- Every account that factory has acted as. The marked posts of each count as factory's.
+CREATE TABLE github_accounts (
+    id    bigint PRIMARY KEY, -- GitHub's
+    login text NOT NULL
+);
+
+CREATE TABLE per_repo_keys (
+    name    text PRIMARY KEY, -- in lower case
+    repo_id bigint NOT NULL REFERENCES repositories ON DELETE CASCADE -- the repository that the key first meant
+);
+
+-- Where an item's work stands. It follows from other rows, and a daemon that starts fills in what is missing.
+CREATE TABLE item_standings (
+    item_id  bigint PRIMARY KEY REFERENCES work_items ON DELETE CASCADE,
+    standing jsonb NOT NULL,
+    state    text NOT NULL GENERATED ALWAYS AS (standing ->> 'state') STORED,
+    about_id bigint NOT NULL GENERATED ALWAYS AS (coalesce((standing ->> 'item_id')::bigint, 0)) STORED -- 0: its pull request
+);
+CREATE INDEX item_standings_state ON item_standings (state, item_id) INCLUDE (about_id);
+DROP INDEX pull_requests_waiting;
