@@ -20,7 +20,6 @@ ALTER TABLE pull_requests
         '', 'pending', 'passed', 'none', 'failed', 'failed_on_base', 'timed_out', 'cancelled', 'unreadable',
         'awaiting', 'missing', 'mended_on_base'
     ));
-UPDATE pull_requests SET readiness = '{"state": "ready_to_merge", "mover": "maintainer"}' WHERE state = 'open' AND ready;
 UPDATE pull_requests SET announced = 'ready_to_merge' WHERE ready AND ready_at IS NOT NULL;
 CREATE INDEX pull_requests_recheck ON pull_requests (recheck_at) WHERE state = 'open' AND issue_item_id IS NOT NULL;
 
