@@ -62,6 +62,9 @@ func (r *Reader) Gather(ctx context.Context, it work.Item) (b prompt.Brief, onPu
 		return b, onPull, err
 	}
 	b.Said = append(b.Said, decided...)
+	if err := r.addSteering(ctx, &b, it.Repo.ID, numbers); err != nil {
+		return b, onPull, err
+	}
 	slices.SortStableFunc(b.Said, func(a, b prompt.Saying) int { return a.At.Compare(b.At) })
 	fit(&b, saidBytes)
 	b.Links, err = r.links(ctx, b, cmp.Or(issue.TriggeredAt, it.TriggeredAt), numbers)

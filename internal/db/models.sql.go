@@ -294,6 +294,16 @@ type Schedule struct {
 	LastError string     `json:"last_error"`
 }
 
+type SteeringMessage struct {
+	ID          int64      `json:"id"`
+	ItemID      int64      `json:"item_id"`
+	Text        string     `json:"text"`
+	Actor       string     `json:"actor"`
+	CommentID   int64      `json:"comment_id"`
+	At          time.Time  `json:"at"`
+	DeliveredAt *time.Time `json:"delivered_at"`
+}
+
 type Submission struct {
 	ID        int64     `json:"id"`
 	Key       string    `json:"key"`

@@ -21,6 +21,7 @@ type Brief struct {
 	Said    []Saying `json:"comments"`          // oldest first
 	Omitted int      `json:"omitted"`           // how many did not fit
 	Dropped []Saying `json:"dropped,omitempty"` // the newest of those, without their words
+	Steered int64    `json:"steered,omitempty"` // the id of the newest steering message among them
 
 	Attachments []Attachment `json:"-"`
 	Dir         string       `json:"-"` // where the agent finds the attachments
@@ -82,6 +83,7 @@ const (
 	Approving        Act = "approval"
 	Rejecting        Act = "rejection"
 	Retried          Act = "retry"
+	Steered          Act = "steer"
 	Drafted          Act = "draft"
 )
 

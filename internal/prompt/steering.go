@@ -1,0 +1,8 @@
+package prompt
+
+import "time"
+
+// Steer is a maintainer's message to an agent. It is typed if it was written in factory, and not on GitHub.
+func Steer(author, text string, at time.Time, typed bool) Saying {
+	return Saying{Author: Text(author), Body: Text(text), Role: Maintainer, Act: Steered, At: at, Typed: typed}
+}
