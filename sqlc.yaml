@@ -38,3 +38,5 @@ sql:
           - {column: check_results.failure, go_type: {import: github.com/atelier-works/factory/internal/work, type: Failure, pointer: true}}
           - {column: approval_requests.kind, go_type: github.com/atelier-works/factory/internal/work.RequestKind}
           - {column: approval_requests.status, go_type: github.com/atelier-works/factory/internal/work.RequestStatus}
+          - {column: approval_requests.edited_draft, go_type: {import: github.com/atelier-works/factory/internal/work, type: Draft, pointer: true}}
+          - {column: work_items.dismissal, go_type: {import: github.com/atelier-works/factory/internal/work, type: Reason, pointer: true}}

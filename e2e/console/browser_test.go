@@ -139,3 +139,23 @@ func (b *browser) write(selector, text string) {
 	}
 	b.do(chromedp.KeyEvent(text))
 }
+
+func (b *browser) keys(text string) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(text))
+}
+
+// choose picks an option, as closing a menu on it does.
+func (b *browser) choose(selector, value string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`((menu) => (menu.value = %q, menu.dispatchEvent(new Event("change", {bubbles: true}))))(%s)`, value, one(selector)))
+}
+
+func signedInBrowser(t *testing.T, d *rig.Daemon, width int64) *browser {
+	t.Helper()
+	b := openBrowser(t, width, false)
+	b.open(signInLink(d))
+	b.press("#sign-in")
+	b.see("#inbox")
+	return b
+}

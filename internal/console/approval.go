@@ -49,7 +49,7 @@ func (c *Console) approvalPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if err := c.follow(v, it.ID); err != nil {
+	if err := c.follow(v, view.Subject{ItemID: it.ID}, approvalPath(v)); err != nil {
 		return err
 	}
 	page := approvalPage{

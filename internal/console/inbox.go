@@ -17,7 +17,7 @@ type inboxPage struct {
 }
 
 func (c *Console) inbox(v *visit) error {
-	if err := c.follow(v, 0); err != nil {
+	if err := c.follow(v, view.Subject{}, "/"); err != nil {
 		return err
 	}
 	repos, scope, err := c.scope(v)

@@ -33,7 +33,7 @@ func (c *Console) itemPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if err := c.follow(v, it.ID); err != nil {
+	if err := c.follow(v, view.Subject{ItemID: it.ID}, itemPath(it.ID)); err != nil {
 		return err
 	}
 	ctx, page := v.Context(), itemPage{MayAct: mayAct, Tab: v.Form.Get("tab")}
@@ -105,5 +105,5 @@ func (c *Console) retry(v *visit) (string, error) {
 	if err == nil {
 		_, err = c.Items.Retry(v.Context(), v.id(), v.field("note"), v.viewer.Name)
 	}
-	return itemPath(v.id()), err
+	return v.back(itemPath(v.id())), err
 }

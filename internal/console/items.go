@@ -27,7 +27,7 @@ func statesOf(choice string) []work.StandingState {
 }
 
 func (c *Console) itemsPage(v *visit) error {
-	if err := c.follow(v, 0); err != nil {
+	if err := c.follow(v, view.Subject{}, "/items"); err != nil {
 		return err
 	}
 	repos, scope, err := c.scope(v)

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/atelier-works/factory/internal/view"
 )
 
 // How often a stream looks for new rows. Rows are all that instances share.
@@ -15,25 +17,37 @@ const (
 	listPulse = time.Second
 )
 
-// follow makes a page live, for one item or with 0 for all. It has to come
-// before the page's own reads, so that no change falls between the two.
-func (c *Console) follow(v *visit, itemID int64) (err error) {
-	// A form's address cannot be fetched again, and a signed link opens no stream.
-	if v.Method != http.MethodGet || v.viewer.ByLink {
+// heartbeat is the longest that a stream is silent, so that a page can tell when it is cut off.
+const heartbeat = 5 * time.Second
+
+// liveness is what a page needs in order to stay current.
+type liveness struct {
+	Stream  string // tells it of changes
+	Version string // what it was made from
+	Address string // fetches it again
+}
+
+// follow makes a page live. The address is the page's own, for when it answers a form. It has to
+// come before the page's reads, so that no change falls between the two.
+func (c *Console) follow(v *visit, subject view.Subject, address string) error {
+	if v.viewer.ByLink { // which opens no stream
 		return nil
 	}
-	v.live = fmt.Sprintf("/live?item=%d", itemID)
-	v.version, err = c.version(v, itemID)
+	if v.Method == http.MethodGet {
+		address = v.URL.RequestURI()
+	}
+	version, err := c.version(v, subject)
+	v.live = liveness{Stream: fmt.Sprintf("/live?item=%d&system=%t", subject.ItemID, subject.System), Version: version, Address: address}
 	return err
 }
 
 // version changes when a page would, which the minutes in "5m ago" do too.
-func (c *Console) version(v *visit, itemID int64) (string, error) {
-	pulse, err := c.View.Version(v.Context(), itemID)
+func (c *Console) version(v *visit, subject view.Subject) (string, error) {
+	pulse, err := c.View.Version(v.Context(), subject)
 	return shortHash(fmt.Sprint(pulse, time.Now().Unix()/60)), err
 }
 
-// live streams server-sent events: "version" when the page is out of date, and
+// live streams server-sent events: "version" with what the page should be made from, and
 // "entries" with the transcript after a cursor. It ends at the request's
 // deadline, and the browser's next request is admitted afresh.
 func (c *Console) live(v *visit) error {
@@ -67,14 +81,19 @@ type stream struct {
 	itemID int64
 	cursor int64  // the last entry sent
 	sent   string // the last version sent
+	sentAt time.Time
 }
 
 func (s *stream) sendVersion() error {
-	version, err := s.version(s.visit, s.itemID)
-	if err == nil && version != s.sent {
-		s.sent = version
-		_, err = fmt.Fprintf(s.visit.out, "event: version\ndata: %s\n\n", version)
+	version, err := s.version(s.visit, view.Subject{ItemID: s.itemID, System: s.visit.Form.Get("system") == "true"})
+	if err != nil || version == s.sent && time.Since(s.sentAt) < heartbeat {
+		return err
 	}
+	if err := s.signedIn(s.visit); err != nil { // the session may have ended meanwhile
+		return err
+	}
+	s.sent, s.sentAt = version, time.Now()
+	_, err = fmt.Fprintf(s.visit.out, "event: version\ndata: %s\n\n", version)
 	return err
 }
 

@@ -49,10 +49,11 @@ func (c *Console) submit(v *visit) (string, error) {
 		return "", err
 	}
 	receipt, err := c.Claims.Submit(v.Context(), c.Config(), claim.Submission{
-		Key: v.field("key"), Repo: repo, Title: v.field("title"), Body: v.field("body"), Direct: v.field("direct") != "", By: v.viewer.Name,
+		Key: cmp.Or(v.field("key"), rand.Text()), Repo: repo, Title: v.field("title"), Body: v.field("body"), Direct: v.field("direct") != "", By: v.viewer.Name,
 	})
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok && refusal.Code == "key_reused" {
 		v.PostForm.Del("key") // the text was changed, so it is another issue
+		err = &problem{http.StatusConflict, "This form was sent before with another text, so look under Items first. Sending it again makes a second issue."}
 	}
 	if err == nil && receipt.ItemID == 0 {
 		clear(v.PostForm) // so that the form does not invite a second issue

@@ -5,7 +5,6 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -21,28 +20,41 @@ type frame[Page any] struct {
 	Section string // the first part of the path, for the navigation
 	Viewer  viewer
 	Problem string
-	Failed  bool       // else Problem is only a remark
-	Typed   url.Values // what a form that was turned down held
-	Live    string
-	Version string
+	Failed  bool   // else Problem is only a remark
+	Unsent  string // what was written into a form that the page no longer has
+	Live    liveness
 	Page    Page
 }
 
 // show answers with a page. It is rendered whole first, so that a fault never leaves half of one.
+// Its forms need no code of their own to act once, or to keep what was entered when they are turned down.
 func show[Page any](c *Console, v *visit, name, title string, page Page) error {
-	f := frame[Page]{Title: title, Viewer: v.viewer, Typed: v.PostForm, Live: v.live, Version: v.version, Page: page}
+	f := frame[Page]{Title: title, Viewer: v.viewer, Live: v.live, Page: page}
 	f.Section, _, _ = strings.Cut(strings.TrimPrefix(v.URL.Path, "/"), "/")
 	if v.problem != nil {
 		f.Problem, f.Failed = v.problem.Message, v.status() >= http.StatusBadRequest
 	}
-	var html bytes.Buffer
-	if err := c.templates().ExecuteTemplate(&html, name+".html", f); err != nil {
+	html, err := f.render(c, name)
+	if err == nil && f.Failed && len(v.PostForm) > 0 {
+		var found bool
+		if html, found, err = refill(html, v.URL.Path, v.PostForm); err == nil && !found {
+			f.Unsent = written(v.PostForm)
+			html, err = f.render(c, name)
+		}
+	}
+	if err != nil {
 		return err
 	}
 	v.out.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.out.WriteHeader(v.status())
-	_, _ = html.WriteTo(v.out) // only a client that has left makes this fail
+	_, _ = v.out.Write(html) // only a client that has left makes this fail
 	return nil
+}
+
+func (f frame[Page]) render(c *Console, name string) ([]byte, error) {
+	var html bytes.Buffer
+	err := c.templates().ExecuteTemplate(&html, name+".html", f)
+	return withOnceKey(html.Bytes()), err
 }
 
 func (c *Console) parseTemplates() *template.Template {

@@ -23,7 +23,7 @@ type systemPage struct {
 }
 
 func (c *Console) system(v *visit) error {
-	if err := c.follow(v, 0); err != nil {
+	if err := c.follow(v, view.Subject{System: true}, systemPath); err != nil {
 		return err
 	}
 	ctx := v.Context()

@@ -28,8 +28,7 @@ type visit struct {
 	viewer viewer
 	// problem is why a form was turned down. Its page is shown again, with what was typed.
 	problem *problem
-	// live is the stream that tells the page of changes, and version what the page was made from.
-	live, version string
+	live    liveness
 }
 
 type handler func(*visit) error
@@ -59,10 +58,7 @@ func (c *Console) serve(admit, handle handler) http.Handler {
 		_ = control.SetWriteDeadline(time.Now().Add(2 * deadline))
 
 		v := &visit{Request: r.WithContext(ctx), out: w}
-		err := admit(v)
-		if err == nil {
-			err = v.readForm()
-		}
+		err := cmp.Or(admit(v), v.readForm()) // read either way, so that what was written can be given back
 		if err == nil {
 			// If it ran out under a stream, it would cancel every later request on the connection.
 			_ = control.SetReadDeadline(time.Time{})
@@ -90,23 +86,9 @@ func (v *visit) readForm() error {
 	return nil
 }
 
-// act runs a form's action and goes on to the path that it returns. If the
-// action is turned down, page is shown with the reason.
-func (c *Console) act(do func(*visit) (next string, err error), page handler) handler {
-	return func(v *visit) error {
-		next, err := do(v)
-		if err != nil {
-			v.problem = c.problemOf(err)
-			return page(v)
-		}
-		http.Redirect(v.out, v.Request, next, http.StatusSeeOther)
-		return nil
-	}
-}
-
 func (c *Console) fail(v *visit, err error) {
 	p := c.problemOf(err)
-	v.problem, v.live = &problem{Status: p.Status}, ""
+	v.problem, v.live = &problem{Status: p.Status}, liveness{}
 	if err := show(c, v, "message", http.StatusText(p.Status), p.Message); err != nil {
 		http.Error(v.out, p.Message, p.Status)
 	}
@@ -146,6 +128,9 @@ func number(text string) int64 {
 func (v *visit) field(name string) string {
 	return strings.TrimSpace(strings.ReplaceAll(v.PostForm.Get(name), "\r\n", "\n"))
 }
+
+// back is the page that a form asks to return to, or else the given one.
+func (v *visit) back(otherwise string) string { return localPath(cmp.Or(v.field("back"), otherwise)) }
 
 func (v *visit) status() int { return cmp.Or(v.problem, &problem{Status: http.StatusOK}).Status }
 

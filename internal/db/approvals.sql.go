@@ -43,7 +43,7 @@ func (q *Queries) ApprovalsWithUnreadComments(ctx context.Context) ([]ApprovalsW
 }
 
 const blockingApproval = `-- name: BlockingApproval :one
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id FROM approval_requests WHERE item_id = $1 AND kind <> 'issue_proposal' ORDER BY id DESC LIMIT 1
+SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft FROM approval_requests WHERE item_id = $1 AND kind <> 'issue_proposal' ORDER BY id DESC LIMIT 1
 `
 
 // The newest request that the item itself waits, or waited, for.
@@ -70,6 +70,7 @@ func (q *Queries) BlockingApproval(ctx context.Context, itemID int64) (ApprovalR
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }
@@ -87,7 +88,7 @@ const decideApproval = `-- name: DecideApproval :one
 UPDATE approval_requests
 SET status = $1, decided_at = now(), decided_by = $2, decided_via = $3, note = $4
 WHERE id = $5 AND status = 'pending' AND expires_at > now()
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
 `
 
 type DecideApprovalParams struct {
@@ -127,6 +128,7 @@ func (q *Queries) DecideApproval(ctx context.Context, arg DecideApprovalParams) 
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }
@@ -144,7 +146,7 @@ func (q *Queries) ExpireApproval(ctx context.Context, id int64) (int64, error) {
 }
 
 const getApproval = `-- name: GetApproval :one
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id FROM approval_requests WHERE id = $1
+SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft FROM approval_requests WHERE id = $1
 `
 
 func (q *Queries) GetApproval(ctx context.Context, id int64) (ApprovalRequest, error) {
@@ -170,12 +172,13 @@ func (q *Queries) GetApproval(ctx context.Context, id int64) (ApprovalRequest, e
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }
 
 const getApprovalByKey = `-- name: GetApprovalByKey :one
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id FROM approval_requests WHERE item_id = $1 AND key = $2
+SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft FROM approval_requests WHERE item_id = $1 AND key = $2
 `
 
 func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string) (ApprovalRequest, error) {
@@ -201,6 +204,7 @@ func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }
@@ -208,7 +212,7 @@ func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string
 const insertApproval = `-- name: InsertApproval :one
 INSERT INTO approval_requests (item_id, kind, key, digest, summary, body, payload, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, now() + $8::interval)
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
 `
 
 type InsertApprovalParams struct {
@@ -254,6 +258,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }
@@ -271,7 +276,7 @@ const markReminded = `-- name: MarkReminded :one
 UPDATE approval_requests SET reminded_of = expires_at
 WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
     AND expires_at > now() AND expires_at < now() + interval '1 day'
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
 `
 
 func (q *Queries) MarkReminded(ctx context.Context, id int64) (ApprovalRequest, error) {
@@ -297,6 +302,7 @@ func (q *Queries) MarkReminded(ctx context.Context, id int64) (ApprovalRequest, 
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }
@@ -366,7 +372,7 @@ const reopenApproval = `-- name: ReopenApproval :one
 UPDATE approval_requests SET status = 'pending', expires_at = now() + $1::interval,
     reminded_of = CASE WHEN $1::interval <= interval '1 day' THEN now() + $1::interval END
 WHERE id = $2 AND status IN ('expired', 'cancelled')
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
 `
 
 // With a day or less to decide, asking again is the reminder.
@@ -393,6 +399,7 @@ func (q *Queries) ReopenApproval(ctx context.Context, tTL time.Duration, iD int6
 		&i.CommentsUnread,
 		&i.IssueUpdatedAt,
 		&i.RefusedCommandID,
+		&i.EditedDraft,
 	)
 	return i, err
 }

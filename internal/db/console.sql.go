@@ -12,6 +12,18 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+const beginForm = `-- name: BeginForm :execrows
+INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES ($1, 'form', '', '', now() + $2::interval) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) BeginForm(ctx context.Context, hash []byte, life time.Duration) (int64, error) {
+	result, err := q.db.Exec(ctx, beginForm, hash, life)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const deleteExpiredConsoleKeys = `-- name: DeleteExpiredConsoleKeys :exec
 DELETE FROM console_keys WHERE expires_at <= now()
 `
@@ -102,8 +114,37 @@ func (q *Queries) FindJourneys(ctx context.Context, arg FindJourneysParams) ([]i
 	return items, nil
 }
 
+const finishForm = `-- name: FinishForm :exec
+UPDATE console_keys SET led_to = $2 WHERE hash = $1 AND kind = 'form'
+`
+
+func (q *Queries) FinishForm(ctx context.Context, hash []byte, ledTo string) error {
+	_, err := q.db.Exec(ctx, finishForm, hash, ledTo)
+	return err
+}
+
+const forgetForm = `-- name: ForgetForm :exec
+DELETE FROM console_keys WHERE hash = $1 AND kind = 'form'
+`
+
+func (q *Queries) ForgetForm(ctx context.Context, hash []byte) error {
+	_, err := q.db.Exec(ctx, forgetForm, hash)
+	return err
+}
+
+const formLedTo = `-- name: FormLedTo :one
+SELECT led_to FROM console_keys WHERE hash = $1 AND kind = 'form'
+`
+
+func (q *Queries) FormLedTo(ctx context.Context, hash []byte) (string, error) {
+	row := q.db.QueryRow(ctx, formLedTo, hash)
+	var led_to string
+	err := row.Scan(&led_to)
+	return led_to, err
+}
+
 const getConsoleKey = `-- name: GetConsoleKey :one
-SELECT hash, kind, name, login, expires_at FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now()
+SELECT hash, kind, name, login, expires_at, account_id, led_to FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now()
 `
 
 func (q *Queries) GetConsoleKey(ctx context.Context, hash []byte, kind string) (ConsoleKey, error) {
@@ -115,6 +156,8 @@ func (q *Queries) GetConsoleKey(ctx context.Context, hash []byte, kind string) (
 		&i.Name,
 		&i.Login,
 		&i.ExpiresAt,
+		&i.AccountID,
+		&i.LedTo,
 	)
 	return i, err
 }
@@ -572,7 +615,8 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM approval_requests WHERE status = 'pending'),
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
-    (SELECT (max(id), count(*)) FROM pauses),
+    (SELECT (max(id), count(*), max(until)) FROM pauses WHERE NOT released),
+    (SELECT (max(updated_at), count(*)) FROM nominations WHERE state = 'new'),
     (SELECT sum(hashtext(item_id || standing::text)) FROM item_standings
         WHERE state IN ('working', 'waiting', 'ready') OR state = 'needs_person' AND about_id = 0)
 )::text
@@ -659,8 +703,23 @@ func (q *Queries) ReposAtWork(ctx context.Context) ([]ReposAtWorkRow, error) {
 	return items, nil
 }
 
+const systemPulse = `-- name: SystemPulse :one
+SELECT concat_ws(' ',
+    (SELECT (max(s.last_run_at), count(r.id)) FROM schedules s LEFT JOIN flow_runs r ON r.key = 'schedule-' || s.name AND r.state = 'open'),
+    (SELECT (max(started_at), count(*)) FROM instances),
+    (SELECT max(last_at) FROM job_failures)
+)::text
+`
+
+func (q *Queries) SystemPulse(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, systemPulse)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const takeConsoleKey = `-- name: TakeConsoleKey :one
-DELETE FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now() RETURNING hash, kind, name, login, expires_at
+DELETE FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now() RETURNING hash, kind, name, login, expires_at, account_id, led_to
 `
 
 func (q *Queries) TakeConsoleKey(ctx context.Context, hash []byte, kind string) (ConsoleKey, error) {
@@ -672,6 +731,8 @@ func (q *Queries) TakeConsoleKey(ctx context.Context, hash []byte, kind string) 
 		&i.Name,
 		&i.Login,
 		&i.ExpiresAt,
+		&i.AccountID,
+		&i.LedTo,
 	)
 	return i, err
 }

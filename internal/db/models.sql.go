@@ -31,6 +31,7 @@ type ApprovalRequest struct {
 	CommentsUnread   bool               `json:"comments_unread"`
 	IssueUpdatedAt   time.Time          `json:"issue_updated_at"`
 	RefusedCommandID int64              `json:"refused_command_id"`
+	EditedDraft      *work.Draft        `json:"edited_draft"`
 }
 
 type AuditReport struct {
@@ -63,6 +64,8 @@ type ConsoleKey struct {
 	Name      string    `json:"name"`
 	Login     string    `json:"login"`
 	ExpiresAt time.Time `json:"expires_at"`
+	AccountID int64     `json:"account_id"`
+	LedTo     string    `json:"led_to"`
 }
 
 type FlowRun struct {

@@ -109,11 +109,3 @@ func pullNeed(row db.InboxPullsRow) Need {
 		Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), URL: row.URL, Standing: *row.Standing,
 	}
 }
-
-// Version is a text that changes whenever an item does, or with 0 whenever any list does.
-func (v Reader) Version(ctx context.Context, itemID int64) (string, error) {
-	if itemID == 0 {
-		return v.DB.OverallPulse(ctx)
-	}
-	return v.DB.ItemPulse(ctx, itemID)
-}

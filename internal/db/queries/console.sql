@@ -10,6 +10,18 @@ DELETE FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now() RE
 -- name: DeleteExpiredConsoleKeys :exec
 DELETE FROM console_keys WHERE expires_at <= now();
 
+-- name: BeginForm :execrows
+INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES (@hash, 'form', '', '', now() + @life::interval) ON CONFLICT DO NOTHING;
+
+-- name: FinishForm :exec
+UPDATE console_keys SET led_to = $2 WHERE hash = $1 AND kind = 'form';
+
+-- name: ForgetForm :exec
+DELETE FROM console_keys WHERE hash = $1 AND kind = 'form';
+
+-- name: FormLedTo :one
+SELECT led_to FROM console_keys WHERE hash = $1 AND kind = 'form';
+
 -- name: ReposAtWork :many
 SELECT r.id, r.name, r.config_name FROM repositories r
 WHERE r.config_name <> '' OR (SELECT true FROM work_items w WHERE w.repo_id = r.id LIMIT 1)
@@ -88,9 +100,17 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM approval_requests WHERE status = 'pending'),
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
-    (SELECT (max(id), count(*)) FROM pauses),
+    (SELECT (max(id), count(*), max(until)) FROM pauses WHERE NOT released),
+    (SELECT (max(updated_at), count(*)) FROM nominations WHERE state = 'new'),
     (SELECT sum(hashtext(item_id || standing::text)) FROM item_standings
         WHERE state IN ('working', 'waiting', 'ready') OR state = 'needs_person' AND about_id = 0)
+)::text;
+
+-- name: SystemPulse :one
+SELECT concat_ws(' ',
+    (SELECT (max(s.last_run_at), count(r.id)) FROM schedules s LEFT JOIN flow_runs r ON r.key = 'schedule-' || s.name AND r.state = 'open'),
+    (SELECT (max(started_at), count(*)) FROM instances),
+    (SELECT max(last_at) FROM job_failures)
 )::text;
 
 -- name: ItemCostSoFar :one

@@ -1,0 +1,116 @@
+package console
+
+import (
+	"bytes"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// refill puts what was entered back into the form that posts to path. It reports false if the page no longer has that form.
+func refill(page []byte, path string, entered url.Values) (_ []byte, found bool, err error) {
+	document, err := html.Parse(bytes.NewReader(page))
+	if err != nil {
+		return nil, false, err
+	}
+	nodes := slices.Collect(document.Descendants())
+	at := slices.IndexFunc(nodes, func(n *html.Node) bool { return n.DataAtom == atom.Form && attribute(n, "action") == path })
+	if at < 0 {
+		return page, false, nil
+	}
+	form, left := nodes[at], maps.Clone(entered)
+	for _, node := range nodes {
+		if belongsTo(node, form) && fill(node, left) {
+			setAttribute(node, "data-entered", "") // so that a live page keeps it
+			for ancestor := range node.Ancestors() {
+				if ancestor.DataAtom == atom.Details {
+					setAttribute(ancestor, "open", "")
+				}
+			}
+		}
+	}
+	var filled bytes.Buffer
+	err = html.Render(&filled, document)
+	return filled.Bytes(), true, err
+}
+
+func belongsTo(node, form *html.Node) bool {
+	if attribute(node, "name") == "" || attribute(node, "type") == "hidden" {
+		return false
+	}
+	if owner := attribute(node, "form"); owner != "" {
+		return owner == attribute(form, "id")
+	}
+	return slices.Contains(slices.Collect(node.Ancestors()), form)
+}
+
+// fill gives a field the first value that is left for its name, and reports whether that changed it.
+func fill(field *html.Node, left url.Values) (changed bool) {
+	name := attribute(field, "name")
+	if kind := attribute(field, "type"); kind == "checkbox" || kind == "radio" {
+		return toggle(field, "checked", slices.Contains(left[name], attribute(field, "value")))
+	}
+	if len(left[name]) == 0 {
+		return false
+	}
+	value := strings.ReplaceAll(left[name][0], "\r\n", "\n")
+	left[name] = left[name][1:]
+	switch field.DataAtom {
+	case atom.Input:
+		changed = attribute(field, "value") != value
+		setAttribute(field, "value", value)
+	case atom.Textarea:
+		if field.FirstChild == nil {
+			field.AppendChild(&html.Node{Type: html.TextNode})
+		}
+		changed, field.FirstChild.Data = field.FirstChild.Data != value, value
+	case atom.Select:
+		for option := range field.Descendants() {
+			if option.DataAtom == atom.Option {
+				changed = toggle(option, "selected", attribute(option, "value") == value) || changed
+			}
+		}
+	}
+	return changed
+}
+
+// written lists the text that a person typed into a form, for a page that has no place for it.
+func written(entered url.Values) string {
+	notTyped := []string{onceField, "back", "code", "decision", "digest", "direct", "duration", "edit", "key", "repo"}
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(entered)) {
+		for _, text := range entered[name] {
+			if text = strings.TrimSpace(text); text != "" && !slices.Contains(notTyped, name) {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func attribute(node *html.Node, name string) string {
+	for _, a := range node.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+func setAttribute(node *html.Node, name, value string) {
+	toggle(node, name, false)
+	node.Attr = append(node.Attr, html.Attribute{Key: name, Val: value})
+}
+
+// toggle adds or removes an attribute that has no value, and reports whether that changed the node.
+func toggle(node *html.Node, name string, on bool) (changed bool) {
+	before := len(node.Attr)
+	if node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool { return a.Key == name }); on {
+		node.Attr = append(node.Attr, html.Attribute{Key: name})
+	}
+	return len(node.Attr) != before
+}
