@@ -20,8 +20,6 @@ func (a *Agent) record(ctx context.Context, r *flow.Run, id int64, event harness
 		err = a.db.RecordAgentStart(ctx, id, event.Version, event.Model)
 	case harness.Usage:
 		err = a.db.RecordAgentUsage(ctx, usage(id, event, event.EstimatedUSD))
-	case harness.Allowance:
-		err = a.noteAllowance(ctx, r, event)
 	case harness.Entry:
 		kind := string(event.Kind)
 		if event.IsError {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/claude"
@@ -14,6 +15,7 @@ import (
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/work"
@@ -24,6 +26,7 @@ type Agent struct {
 	db           *db.DB
 	engine       *flow.Engine
 	pauses       *pause.Pauses
+	notifier     *notify.Notifier
 	disk         *disk.Monitor
 	config       func() *config.Config // budgets follow the live config, not a run's snapshot
 	runner       *claude.Runner
@@ -33,11 +36,11 @@ type Agent struct {
 
 // New returns an Agent that runs at most claude.concurrency processes at once.
 func New(
-	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, monitor *disk.Monitor, current func() *config.Config,
-	runner *claude.Runner, credential claude.CredentialKind,
+	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, notifier *notify.Notifier, monitor *disk.Monitor,
+	current func() *config.Config, runner *claude.Runner, credential claude.CredentialKind,
 ) *Agent {
 	return &Agent{
-		db: database, engine: engine, pauses: pauses, disk: monitor, config: current, runner: runner,
+		db: database, engine: engine, pauses: pauses, notifier: notifier, disk: monitor, config: current, runner: runner,
 		slots: &slots{free: current().Claude.Concurrency}, subscription: credential == claude.SubscriptionToken,
 	}
 }
@@ -114,7 +117,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return nil, err
 	}
 	request := harness.Request{
-		Prompt: a.db.Storable(opened.prompt), Schema: schema, Model: task.Model, Access: task.Access,
+		Prompt: a.db.Storable(opened.prompt), Schema: schema, Model: task.Model, Effort: r.Config.Claude.Effort, Access: task.Access,
 		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
 		SessionID: opened.sessionID, Resume: opened.resume,
 		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
@@ -145,15 +148,23 @@ func (a *Agent) run(
 
 	// What was spent is recorded even after the run is cancelled.
 	books := context.WithoutCancel(ctx)
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var full error
 	request.MaxUSD, request.OnEvent = opened.capUSD, func(event harness.Event) {
 		// The run's own temporary files may be what fills the disk, and they are gone when it ends.
 		if entry, ok := event.(harness.Entry); ok && entry.IsError {
 			full = cmp.Or(full, a.disk.Check())
 		}
+		if allowance, ok := event.(harness.Allowance); ok && !a.heedAllowance(books, r, allowance) {
+			stop(errOverage)
+		}
 		a.record(books, r, opened.id, event)
 	}
-	result, startErr := a.runner.Run(ctx, request)
+	result, startErr := a.runner.Run(running, request)
+	if result.Outcome == harness.Interrupted && errors.Is(context.Cause(running), errOverage) {
+		result.Outcome, result.Message = harness.Overage, work.Sentence(errOverage.Error())
+	}
 	if startErr != nil {
 		result = harness.Result{Outcome: harness.Crashed, Message: work.Sentence(startErr.Error())}
 	}

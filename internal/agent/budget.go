@@ -130,8 +130,13 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request har
 	return opened, err
 }
 
-// ConfigChanged lifts the pause for a spent day if the budget now has room.
+// ConfigChanged lifts the pauses that the config no longer asks for.
 func (a *Agent) ConfigChanged(ctx context.Context) error {
+	if a.config().Claude.Overage {
+		if err := a.pauses.End(ctx, pause.ClaudeOverage); err != nil {
+			return err
+		}
+	}
 	spent, err := a.db.Spending(ctx, a.config().Timezone.String(), 0)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,11 +14,17 @@ import (
 
 // unfinished reports whether a run's conversation was cut short and is worth resuming.
 func unfinished(outcome string) bool {
-	return slices.Contains([]harness.Outcome{
+	return outage(harness.Outcome(outcome)) || slices.Contains([]harness.Outcome{
 		"running", "lost", // of an instance that died
 		harness.Interrupted, harness.MaxTurns, harness.BudgetCap, harness.Timeout, harness.Silence,
-		harness.UsageLimit, harness.CredentialRefused, harness.APIUnavailable,
 	}, harness.Outcome(outcome))
+}
+
+// outage reports whether an outcome says nothing about the task, since any other run would have met it too.
+func outage(outcome harness.Outcome) bool {
+	return slices.Contains([]harness.Outcome{
+		harness.UsageLimit, harness.Overage, harness.AccountBlocked, harness.CredentialRefused, harness.APIUnavailable, harness.Outdated,
+	}, outcome)
 }
 
 // needsRoom reports whether a run that ended on a full disk has to go on once there is room:
@@ -36,6 +41,12 @@ func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result harness.Resu
 	case harness.CredentialRefused:
 		return a.pauses.Begin(ctx, pause.ClaudeCredential, 5*time.Minute, result.Message+
 			" The queue is kept. factory tries again every five minutes, and at once after a restart with a new credential.")
+	case harness.AccountBlocked:
+		return a.pauses.Begin(ctx, pause.ClaudeAccount, 5*time.Minute, work.Sentence(result.Message)+
+			" Mend that in the account's settings. The queue is kept, and factory tries again every five minutes.")
+	case harness.Outdated:
+		return a.pauses.Begin(ctx, pause.ClaudeOutdated, 5*time.Minute, work.Sentence(result.Message)+
+			" The queue is kept, and factory tries again every five minutes.")
 	case harness.APIUnavailable:
 		backOff := min(5*time.Second<<min(r.Waits(), 6), 5*time.Minute)
 		return a.pauses.Begin(ctx, pause.ClaudeDown, backOff, result.Message+" Work goes on by itself.")
@@ -46,15 +57,6 @@ func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result harness.Resu
 		}
 	}
 	return nil
-}
-
-func (a *Agent) noteAllowance(ctx context.Context, r *flow.Run, allowance harness.Allowance) error {
-	if !a.subscription {
-		return nil
-	}
-	return a.pauseUntil(ctx, r, pause.ClaudeAllowance, allowance.ResetsAt, fmt.Sprintf(
-		"%.0f%% of it is used. To leave you the rest, agents start again {when}; `factory holds` shows how to go on sooner.",
-		100*allowance.Utilization))
 }
 
 // pauseUntil pauses agent starts until Claude's reset. The message says when in place of {when}.
@@ -74,6 +76,10 @@ func (a *Agent) pauseUntil(ctx context.Context, r *flow.Run, cause pause.Cause, 
 // conclude says what a result means for the step that asked: nil for a reply, a
 // wait, another try, or a stop.
 func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result) error {
+	if outage(result.Outcome) {
+		r.Log.Debug("Claude is unavailable", "outcome", result.Outcome)
+		return &flow.Wait{Reason: "Claude", Topic: pause.Lifted, Fault: true}
+	}
 	message := result.Message
 	if len(result.RefusedHosts) > 0 {
 		message += " The sandbox refused these hosts: " + strings.Join(result.RefusedHosts, ", ") + "."
@@ -88,9 +94,6 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-	case harness.UsageLimit, harness.CredentialRefused, harness.APIUnavailable:
-		r.Log.Debug("Claude is unavailable", "outcome", result.Outcome)
-		return &flow.Wait{Reason: "Claude", Topic: pause.Lifted, Fault: true}
 	case harness.BudgetCap:
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on with a fresh budget.")
 	case harness.MaxTurns:

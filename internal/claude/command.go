@@ -42,6 +42,9 @@ func arguments(q harness.Request, canRunCommands bool) []string {
 		"--max-turns", strconv.Itoa(q.MaxTurns),
 		"--max-budget-usd", strconv.FormatFloat(q.MaxUSD, 'f', -1, 64),
 	}
+	if q.Effort != "" {
+		args = append(args, "--effort", q.Effort)
+	}
 	tools, mode := "Read,Grep,Glob", "dontAsk"
 	if q.Access != harness.ReadOnly {
 		tools, mode = tools+",Edit,Write", "acceptEdits"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/harness"
@@ -49,6 +50,8 @@ func (e ending) outcome() harness.Outcome {
 		return e.stopped
 	case e.result == nil && strings.Contains(e.stderr, "stdin input exceeds"):
 		return harness.PromptTooLong
+	case e.start == harness.Start{} && strings.HasPrefix(e.stderr, "error: unknown option"):
+		return harness.Outdated
 	}
 	return harness.Crashed
 }
@@ -78,11 +81,23 @@ func (e ending) reported() harness.Outcome {
 	return harness.Crashed
 }
 
+// The API gives these refusals the status and the type of any bad request, so only its words tell them apart.
+var (
+	aboutAccount = regexp.MustCompile(`(?i)API usage limits?|spend(ing)? (limit|cap)|out of extra usage|` +
+		`(organi[sz]ation|account|workspace) (has been|is|was) (disabled|suspended|archived)|consumer terms|identity verification`)
+	aboutVersion = regexp.MustCompile(`(?i)Claude Code.*(needs an update|or (newer|higher) is required)`)
+)
+
 func (e ending) apiFailure() harness.Outcome {
+	refused := e.result.APIStatus/100 == 4
 	switch status := e.result.APIStatus; {
 	case e.result.APIError == "usage_limit_reached",
-		status == http.StatusTooManyRequests && e.rateLimit.Status == "rejected" && e.rateLimit.ResetsAt > 0:
+		status == http.StatusTooManyRequests && e.rateLimit.Status == "rejected" && e.rateLimit.ResetsAt > 0 && !e.rateLimit.Overage:
 		return harness.UsageLimit
+	case e.result.APIError == "org_disabled_credential", refused && aboutAccount.MatchString(e.result.Text):
+		return harness.AccountBlocked
+	case refused && aboutVersion.MatchString(e.result.Text):
+		return harness.Outdated
 	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden,
 		e.failure == "authentication_failed", e.failure == "billing_error", e.result.APIError == "no_credential":
 		return harness.CredentialRefused
@@ -118,6 +133,13 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 			return "Claude's usage limit is reached until " + reset.Format("2006-01-02 15:04 MST") + "."
 		}
 		return "Claude's usage limit is reached."
+	case harness.AccountBlocked:
+		if e.result.APIError == "org_disabled_credential" { // Claude Code has put advice of its own in place of the API's words
+			return "The model's API refuses the account. It said: This organization has been disabled."
+		}
+		return "The model's API refuses the account." + e.quote(masker)
+	case harness.Outdated:
+		return "Claude Code is too old. Update it; factory is tested with the version that `" + Install + "` installs." + e.quote(masker)
 	case harness.CredentialRefused:
 		if e.failure == "billing_error" {
 			return "The model credential's account cannot pay. Add credit to it." + e.quote(masker)

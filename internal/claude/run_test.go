@@ -124,8 +124,8 @@ func TestUsageLimit(t *testing.T) {
 	if result := r.run(harness.UsageLimit); !result.ResetsAt.Equal(reset) {
 		t.Errorf("resets at %s, want %s", result.ResetsAt, reset)
 	}
-	want := harness.Allowance{Utilization: 0.9, ResetsAt: reset.UTC()}
-	if got := eventsOf[harness.Allowance](r); len(got) != 1 || got[0] != want {
+	want := []harness.Window{{Used: 0.9, ResetsAt: reset.UTC()}}
+	if got := eventsOf[harness.Allowance](r); len(got) != 1 || !slices.Equal(got[0].Windows, want) {
 		t.Errorf("warnings %+v, want %+v", got, want)
 	}
 	if first := eventsOf[harness.Entry](r)[0]; first.Kind != harness.EntryRetry || !strings.Contains(first.Text, "429") {

@@ -87,7 +87,7 @@ func Find(command string) (string, error) {
 	}
 	if err != nil {
 		return "", work.WithRemedy(fmt.Errorf("find Claude Code: %w", err),
-			"install it with `npm install -g @anthropic-ai/claude-code`, or set claude.command to its path")
+			"install it with `"+Install+"`, or set claude.command to its path")
 	}
 	return path, nil
 }

@@ -126,7 +126,7 @@ func (s *stream) reportUsage() {
 
 func (s *stream) readRateLimit(limit wireRateLimit) {
 	s.seen.rateLimit = limit
-	if limit.Status == "allowed_warning" {
-		s.onEvent(harness.Allowance{Utilization: limit.Utilization, ResetsAt: limit.reset()})
+	if limit.Status != "rejected" || limit.Overage { // a plain refusal ends the run, and is its outcome
+		s.onEvent(limit.allowance())
 	}
 }

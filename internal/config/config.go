@@ -73,10 +73,13 @@ type Claude struct {
 	Command        string   `json:"command" format:"command" doc:"The program, as a name on PATH or a path."`
 	Model          string   `json:"model" format:"word" doc:"The model that implements and fixes."`
 	HeavyModel     string   `json:"heavy_model" format:"word" doc:"The model for requirements, reviews and audits."`
+	Effort         string   `json:"effort" enum:",low,medium,high,xhigh,max" doc:"How hard the model thinks. Empty means Claude Code's default."`
 	Concurrency    int      `json:"concurrency" min:"1" max:"1000" doc:"Agents that run at once on one instance."`
 	MaxTurns       int      `json:"max_turns" min:"1" doc:"Turns in one run."`
 	Timeout        Duration `json:"timeout" doc:"The longest that one run may take."`
 	SilenceTimeout Duration `json:"silence_timeout" doc:"The longest that a run may print nothing."`
+	AllowancePause float64  `json:"allowance_pause" format:"share" doc:"The used share of a subscription's window at which agent starts pause. With 1, all of it is used."`
+	Overage        bool     `json:"overage" doc:"Whether runs may go on into a subscription's paid extra usage."`
 }
 
 // Budget limits spending.
@@ -168,7 +171,7 @@ func Default() *Config {
 		Discord:       Discord{Mute: []string{}, Users: map[string]string{}},
 		Claude: Claude{
 			Command: "claude", Model: "sonnet", HeavyModel: "opus", Concurrency: 4, MaxTurns: 80,
-			Timeout: Duration(time.Hour), SilenceTimeout: Duration(15 * time.Minute),
+			Timeout: Duration(time.Hour), SilenceTimeout: Duration(15 * time.Minute), AllowancePause: 0.9,
 		},
 		Budget:   Budget{RunUSD: 10, ItemUSD: 30, DailyUSD: 50},
 		Approval: Approval{TTL: Duration(7 * day), SelfApproval: true},

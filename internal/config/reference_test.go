@@ -46,7 +46,7 @@ func row(f field, value reflect.Value) string {
 	}
 	meaning := f.tag.Get("doc")
 	if choices := f.tag.Get("enum"); choices != "" {
-		meaning = "One of `" + strings.ReplaceAll(choices, ",", "`, `") + "`. " + meaning
+		meaning = "One of `" + strings.ReplaceAll(strings.TrimPrefix(choices, ","), ",", "`, `") + "`. " + meaning
 	}
 	if f.tag.Get("only") == "operator" {
 		meaning += " In `per_repo` only."

@@ -25,7 +25,11 @@ func (d *decoder) scalar(node *yaml.Node, target reflect.Value, key string, tag 
 	case *bool:
 		*place, err = parseBool(node.Value)
 	case *float64:
-		*place, err = parseDollars(node.Value)
+		if tag.Get("format") == "share" {
+			*place, err = parseShare(node.Value)
+		} else {
+			*place, err = parseDollars(node.Value)
+		}
 	case *int, *int64:
 		var number int64
 		number, err = parseWhole(node.Value, tag)
@@ -69,7 +73,7 @@ func parseChoice(text string, choices []string) (string, error) {
 	if choice := strings.ToLower(narrow(text)); slices.Contains(choices, choice) {
 		return choice, nil
 	}
-	return "", fmt.Errorf("%s is not a choice: write one of %s", quote(text), strings.Join(choices, ", "))
+	return "", fmt.Errorf("%s is not a choice: write one of %s", quote(text), strings.TrimPrefix(strings.Join(choices, ", "), ", "))
 }
 
 // dollars has no comma, which groups thousands for some and marks cents for others.
@@ -83,6 +87,18 @@ func parseDollars(text string) (float64, error) {
 		}
 	}
 	return 0, fmt.Errorf("%s is not a limit in dollars: write a number above 0 and up to 1000000, like 10 or 2.50", quote(text))
+}
+
+func parseShare(text string) (float64, error) {
+	number, percent := strings.CutSuffix(narrow(text), "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		share /= 100
+	}
+	if err == nil && share > 0 && share <= 1 {
+		return share, nil
+	}
+	return 0, fmt.Errorf("%s is not a share: write a number above 0 and up to 1, like 0.9", quote(text))
 }
 
 func parseWhole(text string, tag reflect.StructTag) (int64, error) {

@@ -60,6 +60,8 @@ func schemaOf(value reflect.Value, tag reflect.StructTag) *schema {
 		return &schema{Type: "object", Others: must(json.Marshal(element()))}
 	case kind == reflect.Bool:
 		return &schema{Type: "boolean"}
+	case tag.Get("format") == "share":
+		return &schema{Type: "number", Above: "0", Maximum: "1"}
 	case kind == reflect.Float64:
 		return &schema{Type: "number", Above: "0"}
 	case value.CanInt():

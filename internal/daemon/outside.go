@@ -109,7 +109,10 @@ func (d *Daemon) openClaude(ctx context.Context) (err error) {
 	d.runner, err = claude.NewRunner(d.sandbox, claude.Options{
 		Command: d.Config.Claude.Command, Credential: d.credential, BaseURL: d.ModelURL, Masker: d.Masker,
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return d.runner.CheckInstalled(ctx)
 }
 
 func (d *Daemon) openDatabase(ctx context.Context) (err error) {

@@ -3,19 +3,16 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
-	"github.com/atelier-works/factory/internal/sandbox"
-	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/config"
 )
 
-// testedClaude is the version in tools/package.json. Older ones may lack flags that factory passes.
-const testedClaude = "2.1.358"
-
-const installClaude = "run `npm install -g @anthropic-ai/claude-code@" + testedClaude + "`"
+const installClaude = "run `" + claude.Install + "`"
 
 // claudeCode runs Claude Code where it will have to run: in the sandbox.
 func (e *exam) claudeCode(ctx context.Context) Verdict {
@@ -28,23 +25,31 @@ func (e *exam) claudeCode(ctx context.Context) Verdict {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	var out strings.Builder
-	result, err := e.spaces.Sandbox.Run(ctx, sandbox.Spec{
-		Path: path, Args: []string{"--version"}, ReadPaths: []string{path}, Stdout: &out, Stderr: &out,
-		Env: []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
-	})
-	version := versionNumber.FindString(out.String())
-	switch {
-	case err != nil || result.ExitCode != 0 || version == "":
+	version, err := claude.Version(ctx, e.spaces.Sandbox, path)
+	if err != nil {
 		verdict := failed(path+" does not run in the sandbox", "add what it needs to sandbox.read_paths, or "+installClaude)
-		if verdict.Output = work.Shorten(strings.TrimSpace(out.String()), 2000); err != nil {
-			verdict.Output = err.Error()
-		}
+		verdict.Output = err.Error()
 		return verdict
-	case older(version, testedClaude):
-		return warning("version "+version+" is older than "+testedClaude+", with which factory is tested", installClaude)
 	}
-	return ok("version " + version + " at " + path)
+	if err := claude.CheckVersion(version); err != nil {
+		return failedWith(err, "")
+	}
+	if version.Before(claude.Tested) {
+		return warning(fmt.Sprintf("version %s is older than %s, with which factory is tested", version, claude.Tested), installClaude)
+	}
+	return ok(fmt.Sprintf("version %s at %s", version, path))
+}
+
+// allowance says in words what the config lets factory take of a subscription.
+func allowance(settings config.Claude) string {
+	pause := fmt.Sprintf("starts pause at %.0f%% of the allowance", 100*settings.AllowancePause)
+	if settings.AllowancePause >= 1 {
+		pause = "all of the allowance may be used"
+	}
+	if settings.Overage {
+		return pause + ", and runs may go on into paid extra usage"
+	}
+	return pause + ", and a run stops at paid extra usage"
 }
 
 func (e *exam) credential(ctx context.Context) Verdict {
@@ -57,7 +62,7 @@ func (e *exam) credential(ctx context.Context) Verdict {
 	case subscription && strings.HasPrefix(value, "sk-ant-api"):
 		return failed("CLAUDE_CODE_OAUTH_TOKEN holds an API key", "put it in ANTHROPIC_API_KEY")
 	case subscription: // only Claude Code may present it, and that would be a paid run
-		return ok("CLAUDE_CODE_OAUTH_TOKEN is set; only a run can tell whether it is accepted")
+		return ok("CLAUDE_CODE_OAUTH_TOKEN is set; only a run can tell whether it is accepted; " + allowance(e.Config.Claude))
 	case strings.HasPrefix(value, "sk-ant-oat"):
 		return failed("ANTHROPIC_API_KEY holds a subscription's token", "put it in CLAUDE_CODE_OAUTH_TOKEN")
 	}

@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -18,20 +16,10 @@ import (
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const oldestGit = "2.39.0"
-
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
-
-func older(version, than string) bool {
-	parts := func(text string) []int {
-		n := make([]int, 3)
-		_, _ = fmt.Sscanf(text, "%d.%d.%d", &n[0], &n[1], &n[2]) // what is no version counts as the oldest
-		return n
-	}
-	return slices.Compare(parts(version), parts(than)) < 0
-}
 
 func (e *exam) git(ctx context.Context, scratch string) Verdict {
 	const remedy = "install git " + oldestGit + " or later"
@@ -39,11 +27,11 @@ func (e *exam) git(ctx context.Context, scratch string) Verdict {
 	if err == nil {
 		e.spaces.Git, err = openStore(scratch)
 	}
-	version := versionNumber.FindString(string(out))
+	version := string(work.VersionIn(string(out)))
 	switch {
 	case err != nil:
 		return failed(err.Error(), remedy)
-	case older(version, oldestGit):
+	case work.Version(version).Before(oldestGit):
 		return failed(strings.TrimSpace(string(out))+" is too old", remedy)
 	}
 	return ok("version " + version)

@@ -32,10 +32,18 @@ type Usage struct {
 	EstimatedUSD float64
 }
 
-// Allowance warns that a subscription's usage limit is near.
+// Allowance says how much of a subscription is used.
 type Allowance struct {
-	// Utilization is the share used, from 0 to 1.
-	Utilization float64
+	Windows []Window
+	// Overage says that a window is used up, and that requests are billed as extra usage until OverageEnds.
+	Overage     bool
+	OverageEnds time.Time
+}
+
+// Window is a span of time, such as five hours or a week, that has an allowance of its own.
+type Window struct {
+	// Used is a share, from 0 to 1.
+	Used float64
 	// ResetsAt is zero if the API did not say.
 	ResetsAt time.Time
 }

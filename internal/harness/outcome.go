@@ -18,6 +18,9 @@ const (
 	Silence           Outcome = "silence"            // Request.SilenceTimeout passed
 	Interrupted       Outcome = "interrupted"        // the context ended
 	UsageLimit        Outcome = "usage_limit"        // the subscription is used up until Result.ResetsAt
+	Overage           Outcome = "overage"            // stopped, since it had gone into paid extra usage
+	AccountBlocked    Outcome = "account_blocked"    // at its spend limit, or disabled
+	Outdated          Outcome = "outdated"           // the agent's program is too old for factory or for the API
 	CredentialRefused Outcome = "credential_refused" // invalid, expired or out of credit
 	APIUnavailable    Outcome = "api_unavailable"    // an outage, an overload, a throttle or no connection
 	BadModel          Outcome = "bad_model"          // the API does not know Request.Model

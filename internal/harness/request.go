@@ -28,6 +28,7 @@ type Request struct {
 	// Schema is the JSON Schema of the reply, as made by Schema.JSON.
 	Schema json.RawMessage
 	Model  string
+	Effort string // empty for the agent's default
 	Access Access
 
 	// The four limits are required, and apply to this run alone, also when it

@@ -16,6 +16,9 @@ const (
 	GitHubRateLimit  Cause = "github_rate_limit"
 	ClaudeUsageLimit Cause = "claude_usage_limit"
 	ClaudeAllowance  Cause = "claude_allowance"
+	ClaudeOverage    Cause = "claude_overage"
+	ClaudeAccount    Cause = "claude_account"
+	ClaudeOutdated   Cause = "claude_outdated"
 	ClaudeCredential Cause = "claude_credential"
 	ClaudeDown       Cause = "claude_down"
 	DailyBudget      Cause = "daily_budget"
@@ -29,6 +32,9 @@ var causes = map[Cause]struct {
 	GitHubRateLimit:  {GitHub, "GitHub's rate limit is reached", "GitHub's rate limit has passed", false},
 	ClaudeUsageLimit: {Agents, "Claude's usage limit is reached", "Claude's usage limit has passed", false},
 	ClaudeAllowance:  {Agents, "Claude's allowance is nearly used", "Claude's allowance is renewed", false},
+	ClaudeOverage:    {Agents, "Claude's allowance is used up", "Agents no longer wait for Claude's allowance", false},
+	ClaudeAccount:    {Agents, "Claude's account is blocked", "Claude's account works again", true},
+	ClaudeOutdated:   {Agents, "Claude Code is too old", "Claude Code runs again", true},
 	ClaudeCredential: {Agents, "Claude refuses the credential", "Claude accepts the credential again", true},
 	ClaudeDown:       {Agents, "Claude's API is unavailable", "Claude's API is answering again", true},
 	DailyBudget:      {Agents, "Today's budget is spent", "The daily budget has room again", false},

@@ -112,6 +112,23 @@ func (s Step) NearLimit(utilization float64, reset time.Time) Step {
 	return s
 }
 
+// NearWeeklyLimit is NearLimit for the window of seven days.
+func (s Step) NearWeeklyLimit(utilization float64, reset time.Time) Step {
+	s.header = limitHeaders("allowed_warning", reset)
+	s.header[limitHeader+"Representative-Claim"] = "seven_day"
+	s.header[limitHeader+"7d-Utilization"] = fmt.Sprint(utilization)
+	s.header[limitHeader+"7d-Surpassed-Threshold"] = "0.75"
+	s.header[limitHeader+"7d-Reset"] = s.header[limitHeader+"Reset"]
+	return s
+}
+
+// InOverage has a response say that it is billed as extra usage, since the subscription is used up until reset.
+func (s Step) InOverage(reset time.Time) Step {
+	s.header = limitHeaders("rejected", reset)
+	s.header[limitHeader+"Overage-Status"] = "allowed"
+	return s
+}
+
 func limitHeaders(status string, reset time.Time) map[string]string {
 	return map[string]string{
 		limitHeader + "Status":               status,
@@ -141,6 +158,17 @@ func UsageLimit(reset time.Time) Step {
 // NoCredit says that the account's balance is spent.
 func NoCredit() Step {
 	return Fail(http.StatusBadRequest).withMessage("Your credit balance is too low to access the Anthropic API.")
+}
+
+// SpendLimit says that the workspace has spent what its owner allows in a month.
+func SpendLimit() Step {
+	return Fail(http.StatusBadRequest).withMessage(
+		"You have reached your specified workspace API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.")
+}
+
+// Disabled says that the account is closed.
+func Disabled() Step {
+	return Fail(http.StatusBadRequest).withMessage("This organization has been disabled.")
 }
 
 // PromptTooLong says that the request does not fit the model.
