@@ -75,8 +75,10 @@ func (c *Console) approvalPage(v *visit) error {
 			edit, page.Caution = c.editOf(v.Context(), it)
 			page.Edit, page.EditDigest = parseDiff(edit), approval.EditDigest(edit)
 		}
-	case request.Patch != "":
-		page.Change = parseDiff(request.Patch)
+	case request.Kind == work.ChangeRequest:
+		if page.Change, err = c.requestDiff(v); err != nil {
+			return err
+		}
 	}
 	return show(c, v, "approval", request.Title, page)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/atelier-works/factory/internal/pipeline"
 	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/syntax"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -53,14 +54,15 @@ type Options struct {
 // Console is the pages of one instance.
 type Console struct {
 	Options
-	rights *rightsCache
+	rights  *rightsCache
+	colours *syntax.Highlighter
 	// Built at first use, so that a daemon whose pages nobody opens stays small.
 	templates func() *template.Template
 }
 
 // New returns a Console.
 func New(opts Options) *Console {
-	c := &Console{Options: opts, rights: newRightsCache()}
+	c := &Console{Options: opts, rights: newRightsCache(), colours: syntax.New()}
 	c.templates = sync.OnceValue(c.parseTemplates)
 	return c
 }
@@ -85,6 +87,8 @@ func (c *Console) Handler() http.Handler {
 		route("GET "+path, admit, c.approvalPage)
 		route("POST "+path, admit, c.act(c.decide, c.approvalPage))
 		route("GET "+path+"/diagrams/{index}", admit, c.downloadDiagram)
+		route("GET "+path+"/file", admit, c.filePage(c.requestChanges))
+		route("GET "+path+"/patch", admit, c.patchDownload(c.requestChanges))
 	}
 	route("POST /approvals/{id}/redraft", c.signedIn, c.act(c.redraft, c.approvalPage))
 	route("GET /decided/{decision}", anyone, c.decided)
@@ -92,6 +96,8 @@ func (c *Console) Handler() http.Handler {
 	route("GET /items", c.signedIn, c.itemsPage)
 	route("GET /items/{id}", c.signedIn, c.itemPage)
 	route("GET /items/{id}/patch", c.signedIn, c.downloadPatch)
+	route("GET /items/{id}/changes/file", c.signedIn, c.filePage(c.itemChanges))
+	route("GET /items/{id}/changes/patch", c.signedIn, c.patchDownload(c.itemChanges))
 	route("POST /items/{id}/cancel", c.signedIn, c.act(c.cancel, c.itemPage))
 	route("POST /items/{id}/retry", c.signedIn, c.act(c.retry, c.itemPage))
 

@@ -1,90 +1,173 @@
 package console
 
 import (
-	"fmt"
+	"cmp"
+	"html/template"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/atelier-works/factory/internal/prompt/markup"
+	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/inspect"
+	"github.com/atelier-works/factory/internal/patch"
+	"github.com/atelier-works/factory/internal/syntax"
+	"github.com/atelier-works/factory/internal/view"
 )
 
-// maxDiffLines keeps a page light. The whole patch can be downloaded.
-const maxDiffLines = 5000
+// room bounds what one page shows of a diff. The rest is on the files' own pages.
+type room struct{ lines, bytes int }
 
-// diff is a unified diff, laid out for reading.
+var (
+	pageRoom = room{lines: 2000, bytes: 400 << 10}
+	// A file that does not fit in this is long.
+	fileRoom = room{lines: 500, bytes: 50 << 10}
+)
+
+func (r room) holds(file patch.File) bool { return file.Length() <= r.lines && file.Size() <= r.bytes }
+
+// diff is a patch, laid out for the template "diff".
 type diff struct {
-	Files   []*diffFile
-	LeftOut int // lines
+	view.Changes
+	Path           string // under which its files and its patch are served; empty for a diff of texts
+	Files          []diffFile
+	Added, Removed int
 }
 
 type diffFile struct {
-	Name           string
-	Added, Removed int
-	Lines          []diffLine
+	patch.File
+	Anchor string
+	Link   string // to its own page
+	Asked  bool
+	Folded string // why it is, if it is
+	Lines  []diffLine
+	Next   int // the first line that is not shown
 }
 
 type diffLine struct {
-	Kind     string // same, added, removed or note
-	Old, New int    // line numbers; 0 where there is none
-	Text     string
+	patch.Line
+	HTML template.HTML
 }
 
-// parseDiff takes any text, also a patch that was cut short: what it does not know becomes a note.
-func parseDiff(patch string) diff {
+// parseDiff lays out all of a diff between two texts, such as two drafts.
+func parseDiff(text string) diff {
 	var d diff
-	var file *diffFile
-	var inHunk bool
-	var oldLine, newLine, shown int
-	for line := range strings.Lines(markup.ShowInvisible(strings.ToValidUTF8(patch, "\uFFFD"))) {
-		if shown++; shown > maxDiffLines {
-			d.LeftOut++
-			continue
-		}
-		line = strings.TrimSuffix(line, "\n")
-		names, startsFile := strings.CutPrefix(line, "diff --git ")
-		if startsFile || file == nil {
-			file, inHunk = &diffFile{}, false
-			d.Files = append(d.Files, file)
-		}
-		add := func(kind string, before, after int, text string) {
-			file.Lines = append(file.Lines, diffLine{Kind: kind, Old: before, New: after, Text: text})
-		}
-		switch {
-		case startsFile:
-			file.Name = fileName(names)
-		case strings.HasPrefix(line, "@@ "):
-			inHunk = true
-			oldLine, newLine = hunkStart(line)
-			add("note", 0, 0, line)
-		case !inHunk && (strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "index ")):
-		case inHunk && strings.HasPrefix(line, "+"):
-			add("added", 0, newLine, line[1:])
-			newLine, file.Added = newLine+1, file.Added+1
-		case inHunk && strings.HasPrefix(line, "-"):
-			add("removed", oldLine, 0, line[1:])
-			oldLine, file.Removed = oldLine+1, file.Removed+1
-		case inHunk && strings.HasPrefix(line, " "):
-			add("same", oldLine, newLine, line[1:])
-			oldLine, newLine = oldLine+1, newLine+1
-		default:
-			add("note", 0, 0, line)
+	for _, file := range patch.Files(text) {
+		d.Files = append(d.Files, diffFile{File: file, Lines: paint(syntax.New(), "", slices.Collect(file.Lines())), Next: file.Length()})
+	}
+	return d
+}
+
+// layOut lists every file, those that need a decision first, and shows as many as there is room for.
+func layOut(colours *syntax.Highlighter, changes view.Changes, under string) diff {
+	d := diff{Changes: changes, Path: under}
+	for _, file := range patch.Files(changes.Patch) {
+		d.Files = append(d.Files, d.fileOf(file))
+		d.Added, d.Removed = d.Added+file.Added, d.Removed+file.Removed
+	}
+	slices.SortStableFunc(d.Files, func(a, b diffFile) int { return cmp.Compare(a.rank(), b.rank()) })
+	left := pageRoom
+	for i := range d.Files {
+		switch file := &d.Files[i]; {
+		case file.Asked:
+			file.show(colours, 0, &left)
+		case fileRoom.holds(file.File) && left.holds(file.File):
+			file.show(colours, 0, &left)
 		}
 	}
 	return d
 }
 
-// fileName shortens "a/x b/x" to "x". Anything else, such as a rename, is shown whole.
-func fileName(names string) string {
-	half := len(names) / 2
-	if name, ok := strings.CutPrefix(names[:half], "a/"); ok && names[half:] == " b/"+name {
-		return name
+func (d diff) fileOf(file patch.File) diffFile {
+	f := diffFile{File: file, Anchor: "file-" + shortHash(file.Path), Link: d.Path + "/file?" + url.Values{"path": {file.Path}}.Encode()}
+	f.Asked = slices.ContainsFunc(d.Reasons, func(reason string) bool {
+		return inspect.Concerns(reason, file.Path) || inspect.Concerns(reason, file.OldPath)
+	})
+	switch {
+	case f.Asked:
+	case gitwt.IsLockfile(file.Path):
+		f.Folded = "Lockfile"
+	case looksGenerated(file):
+		f.Folded = "Looks generated"
+	case !fileRoom.holds(file):
+		f.Folded = "Long"
 	}
-	return names
+	return f
 }
 
-func hunkStart(header string) (before, after int) {
-	_, added, _ := strings.Cut(header, " +")
-	// A header that is not git's leaves the lines without numbers.
-	_, _ = fmt.Sscanf(header, "@@ -%d", &before)
-	_, _ = fmt.Sscanf(added, "%d", &after)
-	return before, after
+func (f diffFile) rank() int {
+	switch {
+	case f.Asked:
+		return 0
+	case f.Folded == "":
+		return 1
+	}
+	return 2
+}
+
+// show takes lines, beginning with the one at from, for as long as there is room.
+func (f *diffFile) show(colours *syntax.Highlighter, from int, left *room) {
+	var lines []patch.Line
+	for line := range f.File.Lines() {
+		if left.lines <= 0 || left.bytes <= 0 {
+			break
+		}
+		if f.Next++; f.Next > from {
+			lines = append(lines, line)
+			left.lines, left.bytes = left.lines-1, left.bytes-len(line.Text)
+		}
+	}
+	f.Lines = paint(colours, f.Path, lines)
+}
+
+// Unshown counts the lines after those that are shown.
+func (f diffFile) Unshown() int { return f.Length() - f.Next }
+
+// Name is the path as a person can read it. One with a line break or the like is quoted.
+func (f diffFile) Name() string {
+	if f.OldPath != "" {
+		return readablePath(f.OldPath) + " → " + readablePath(f.Path)
+	}
+	return readablePath(f.Path)
+}
+
+func readablePath(name string) string {
+	if quoted := strconv.QuoteToGraphic(name); quoted != `"`+name+`"` || name != strings.TrimSpace(name) {
+		return quoted
+	}
+	return name
+}
+
+// Mode says what the lines do not: that the file has become a link or a program, or is one no longer.
+func (f diffFile) Mode() string {
+	const ordinary = "100644"
+	names := map[string]string{ordinary: "file", "100755": "executable", "120000": "symbolic link", "160000": "submodule"}
+	if f.OldMode != "" && f.NewMode != "" {
+		return names[f.OldMode] + " → " + names[f.NewMode]
+	}
+	if mode := cmp.Or(f.NewMode, f.OldMode); mode != ordinary {
+		return names[mode]
+	}
+	return ""
+}
+
+var (
+	generatedName   = regexp.MustCompile(`(\.min\.(js|css)|\.(js|css)\.map|\.snap|\.pb\.go|_pb2\.py)$`)
+	generatedHeader = regexp.MustCompile(`^\W{0,8}((Code g|G)enerated .*DO NOT EDIT|@generated)`)
+)
+
+// looksGenerated goes by the change's own word, which is enough to fold a file that can be unfolded.
+func looksGenerated(file patch.File) bool {
+	const headerLines = 30
+	for line := range file.Lines() {
+		if line.Old > headerLines || line.New > headerLines {
+			break
+		}
+		if generatedHeader.MatchString(line.Text) {
+			return true
+		}
+	}
+	return generatedName.MatchString(path.Base(file.Path))
 }

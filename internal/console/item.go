@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -65,11 +64,7 @@ func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, bef
 	switch page.Tab {
 	case "checks":
 	case "changes":
-		stored, err := c.View.Diff(ctx, it.ID)
-		if err != nil && !db.Missing(err) {
-			return err
-		}
-		page.Diff = parseDiff(stored.Patch)
+		page.Diff, err = c.presentDiff(ctx, it)
 	case "reviews":
 		page.Reviews, err = c.View.PullReviews(ctx, it.Repo.ID, cmp.Or(it.PRNumber, it.Number))
 	default:

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"reflect"
 	"strings"
 	"testing"
 
@@ -29,21 +28,6 @@ func TestMarkdownHidesAndFetchesNothing(t *testing.T) {
 	}
 	if huge := string(md.blocks(strings.Repeat("<b>", maxMarkdownBytes))); !strings.HasPrefix(huge, "<pre>&lt;b&gt;") {
 		t.Errorf("a huge text starts with %.40q", huge)
-	}
-}
-
-func TestADiffShowsLinesThatLookLikeHeaders(t *testing.T) {
-	got := parseDiff("diff --git a/a b.sql b/a b.sql\nnew mode 100755\nindex 1..2\n--- a/a b.sql\n+++ b/a b.sql\n" +
-		"@@ -7,2 +9,2 @@\n same\n--- a comment\n+++ counter\n[cut]")
-	want := &diffFile{Name: "a b.sql", Added: 1, Removed: 1, Lines: []diffLine{
-		{"note", 0, 0, "new mode 100755"}, {"note", 0, 0, "@@ -7,2 +9,2 @@"}, {"same", 7, 9, "same"},
-		{"removed", 8, 0, "-- a comment"}, {"added", 0, 10, "++ counter"}, {"note", 0, 0, "[cut]"},
-	}}
-	if len(got.Files) != 1 || !reflect.DeepEqual(got.Files[0], want) {
-		t.Errorf("got %+v, want %+v", got.Files[0], want)
-	}
-	if long := parseDiff(strings.Repeat("+x\n", maxDiffLines+3)); long.LeftOut != 3 {
-		t.Errorf("%d lines are left out, want 3", long.LeftOut)
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 
 // buildRoutes makes all that answers HTTP.
 func (d *Daemon) buildRoutes(context.Context) error {
-	reader := view.Reader{DB: d.db, Memo: &view.Memo{}}
+	reader := view.Reader{DB: d.db, Memo: &view.Memo{}, Spaces: d.stages.Spaces}
 	pages, err := d.buildConsole(reader)
 	if err != nil {
 		return err

@@ -5,6 +5,9 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
+
 	"github.com/atelier-works/factory/internal/db"
 )
 
@@ -18,6 +21,16 @@ const (
 type Memo struct {
 	costs   memo[[]db.ListCostsRow]
 	results memo[Results]
+
+	// Finding where a pull request left its base takes a fetch, so that is kept too.
+	fetches singleflight.Group
+	once    sync.Once
+	forked  *lru.Cache[string, string]
+}
+
+func (m *Memo) forks() *lru.Cache[string, string] {
+	m.once.Do(func() { m.forked, _ = lru.New[string, string](1024) }) // only a size below one is an error
+	return m.forked
 }
 
 type memo[T any] struct {

@@ -10,12 +10,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/workspace"
 )
 
 // Reader reads views.
 type Reader struct {
 	DB   *db.DB
 	Memo *Memo // needed for Costs and Results
+	// Spaces is needed for PresentChanges, as Memo is.
+	Spaces *workspace.Spaces
 }
 
 // The sizes of a page.
