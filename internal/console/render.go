@@ -63,6 +63,7 @@ func (c *Console) parseTemplates() *template.Template {
 		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": language,
 		"usd": usd, "percent": percent, "span": span, "seconds": seconds, "took": took, "relative": relative, "words": words,
 		"capital": capital, "standingTone": standingTone, "tone": tone, "entry": readable,
+		"terminal": screenOf, "terminalAtFailure": screenAtFailure,
 		"local": func(t time.Time) time.Time { return t.In(c.Config().Location()) },
 	}).ParseFS(files, "templates/*.html"))
 }

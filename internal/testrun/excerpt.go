@@ -133,7 +133,9 @@ func startsWithPosition(line string) bool {
 	return strings.HasSuffix(first, ":") && sourcePosition.MatchString(line)
 }
 
-func (e *excerpt) String() string {
+func (e *excerpt) String() string { return joined(e.chosen()) }
+
+func (e *excerpt) chosen() []numberedLine {
 	chosen, room := slices.Clone(e.failures.lines), failuresBytes-e.failures.bytes
 	for _, hint := range e.hints.lines {
 		if room > 0 && (len(e.failures.lines) == 0 || hint.number > e.failures.lines[0].number) {
@@ -152,7 +154,10 @@ func (e *excerpt) String() string {
 	}
 	chosen = append(chosen, lastLines(recent, closingBytes+room)...)
 	slices.SortFunc(chosen, func(a, b numberedLine) int { return cmp.Compare(a.number, b.number) })
-	chosen = slices.Compact(chosen)
+	return slices.Compact(chosen)
+}
+
+func joined(chosen []numberedLine) string {
 	var lines []string
 	for i, line := range chosen {
 		if i > 0 && line.number > chosen[i-1].number+1 {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/terminal"
 )
 
 const (
@@ -79,7 +81,7 @@ func (g *goTests) readEvent(event goEvent) {
 	if result, isResult := goResults[event.Action]; isResult && event.Test != "" {
 		g.add(event.Package, goTest{plain(event.Test), result})
 	} else if event.Action == "output" {
-		line := strings.TrimSuffix(plainLines(event.Output), "\n")
+		line := strings.TrimSuffix(terminal.Plain(event.Output), "\n")
 		if _, isResult := cutGoResult(line); !isResult && event.Test != "" {
 			g.hear(g.pkg(event.Package), plain(event.Test), line)
 		}

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/atelier-works/factory/internal/terminal"
 )
 
 const (
@@ -145,7 +147,7 @@ func (j *junitReport) add(test junitCase) {
 		j.Stopped = j.Stopped || abort
 		name = j.record(name, Result{Failures: 1, Abort: abort, Unbuilt: abort && test.Name != "TestMain"})
 		j.explain(name, problems[0])
-		j.Messages.add(name, strings.Split(plainLines(problems[0].gist()), "\n")...)
+		j.Messages.add(name, strings.Split(terminal.Plain(problems[0].gist()), "\n")...)
 	case test.Skipped != nil || test.Status == "notrun" || test.Status == "disabled":
 		j.record(name, skipped)
 	default:

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/atelier-works/factory/internal/terminal"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -22,12 +23,14 @@ const (
 	maskOverlap = 32 << 10
 )
 
-// Output is what a command printed. Its text is valid UTF-8, with no control characters but tabs and newlines.
+// Output is what a command printed. Its text is valid UTF-8, and but for Shown has no control characters other than tabs and newlines.
 type Output struct {
 	// Text is all of it, or else its start and its end. `go test -json` is given as its plain text.
 	Text string `json:"text,omitempty"`
 	// Excerpt is the part that matters if the command failed.
 	Excerpt string `json:"excerpt,omitempty"`
+	// Shown is Text for a person: it has codes for its colours, and the lines of Excerpt that Text left out.
+	Shown string `json:"shown,omitempty"`
 	// MissingProgram is the last program that a shell or the like could not find.
 	MissingProgram string `json:"missing_program,omitempty"`
 	Tests          Tests  `json:"tests,omitzero"`
@@ -42,7 +45,9 @@ type Log struct {
 	mu       sync.Mutex
 	mask     func(string) string
 	line     []byte // as written, up to a newline that has not come
+	screen   terminal.Screen
 	unmasked []byte // plain text
+	palette  palette
 
 	recorder *recorder
 	goTests  goTests
@@ -65,7 +70,7 @@ func NewLog(mask func(string) string) *Log {
 	}
 	tests := newRecorder(mask)
 	return &Log{
-		mask: mask, recorder: tests, tail: work.Tail{Limit: maxText},
+		mask: mask, palette: palette{}, recorder: tests, tail: work.Tail{Limit: maxText},
 		goTests: goTests{recorder: tests, open: map[string]*goPackage{}},
 		cargo:   cargoTests{recorder: tests},
 		tap:     tapTests{recorder: newRecorder(mask)},
@@ -82,7 +87,10 @@ func (l *Log) Write(p []byte) (int, error) {
 		piece, _, ended := bytes.Cut(rest[:min(len(rest), maxLine-len(l.line))], []byte("\n"))
 		l.line, rest = append(l.line, piece...), rest[len(piece):]
 		if ended {
-			l.read(string(l.line), "\n")
+			l.screen.Print(string(l.line) + "\n")
+			for _, line := range l.screen.Scrolled() {
+				l.read(line, "\n")
+			}
 			l.line, rest = l.line[:0], rest[1:]
 		} else if len(l.line) == maxLine {
 			l.shortenLine()
@@ -104,15 +112,25 @@ func (l *Log) shortenLine() {
 	for i := 1; i < utf8.UTFMax && !utf8.RuneStart(l.line[cut]); i++ {
 		cut--
 	}
-	l.read(string(l.line[:cut]), "")
+	l.flush(string(l.line[:cut]))
 	l.line = append(l.line[:0], l.line[cut:]...)
 }
 
-func (l *Log) read(line, ending string) {
-	line = plain(line)
+// flush reads all that is on the screen, up to a line that has not ended.
+func (l *Log) flush(unended string) {
+	l.screen.Print(unended)
+	lines := l.screen.Clear()
+	for _, line := range lines[:len(lines)-1] {
+		l.read(line, "\n")
+	}
+	l.read(lines[len(lines)-1], "")
+}
+
+func (l *Log) read(printed terminal.Line, ending string) {
+	line := l.palette.learn(printed)
 	if event, ok := parseGoEvent(line); ok {
 		l.goTests.readEvent(event)
-		line, ending = plainLines(event.Output), ""
+		line, ending = l.palette.learn(terminal.Read(event.Output)...), ""
 	} else if !l.goTests.read(line) {
 		l.tap.read(line)
 		l.cargo.read(line)
@@ -130,6 +148,7 @@ func (l *Log) read(line, ending string) {
 	}
 	l.keep(text[:cut])
 	l.unmasked = append(l.unmasked[:0], text[cut:]...)
+	l.palette.retain(string(l.head), string(l.tail.Bytes()), string(l.unmasked), l.excerpt.String())
 }
 
 // keep takes text that is plain and masked.
@@ -150,13 +169,13 @@ func (l *Log) Output() Output {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.output == nil {
-		l.read(string(l.line), "")
+		l.flush(string(l.line))
 		l.keep(l.mask(string(l.unmasked)))
 		l.goTests.finish()
 		l.cargo.finish()
 		l.recorder.Add(l.tap.finish())
 		l.output = &Output{
-			Text: l.text(), Excerpt: l.excerpt.String(), MissingProgram: l.missing,
+			Text: l.text(), Shown: l.shown(), Excerpt: l.excerpt.String(), MissingProgram: l.missing,
 			Tests: l.recorder.Tests, Digest: l.shapes.digest,
 		}
 		if l.size > maxText {
@@ -166,12 +185,17 @@ func (l *Log) Output() Output {
 	return *l.output
 }
 
-// text cuts between lines, unless that would lose over half of a part.
 func (l *Log) text() string {
-	head, tail := string(l.head), string(l.tail.Bytes())
 	if l.size <= maxText {
-		return tail
+		return string(l.tail.Bytes())
 	}
+	head, tail := l.ends()
+	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", strings.TrimSuffix(head, "\n"), l.size-int64(len(head)+len(tail)), tail)
+}
+
+// ends cuts a long log between lines, unless that would lose over half of a part.
+func (l *Log) ends() (head, tail string) {
+	head, tail = string(l.head), string(l.tail.Bytes())
 	if i := strings.LastIndexByte(head, '\n'); i >= len(head)/2 {
 		head = head[:i+1]
 	}
@@ -179,6 +203,5 @@ func (l *Log) text() string {
 	if i := strings.IndexByte(tail, '\n'); i < len(tail)/2 {
 		tail = tail[i+1:]
 	}
-	head, tail = strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
-	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", strings.TrimSuffix(head, "\n"), l.size-int64(len(head)+len(tail)), tail)
+	return strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
 }

@@ -11,14 +11,15 @@ import (
 
 // Check is one run of a setup or check command.
 type Check struct {
-	Purpose string        `json:"purpose" jsonschema:"setup, check, base for a check before the change, or proof for one with the change's tests alone."`
-	SHA     string        `json:"sha"`
-	Command string        `json:"command"`
-	Passed  bool          `json:"passed"`
-	Output  string        `json:"output"`
-	Failure *work.Failure `json:"failure,omitempty"`
-	Seconds float64       `json:"seconds"`
-	At      time.Time     `json:"at"`
+	Purpose  string        `json:"purpose" jsonschema:"setup, check, base for a check before the change, or proof for one with the change's tests alone."`
+	SHA      string        `json:"sha"`
+	Command  string        `json:"command"`
+	Passed   bool          `json:"passed"`
+	Output   string        `json:"output" jsonschema:"What a terminal would show, without colour codes."`
+	Coloured string        `json:"-"` // Output, with them
+	Failure  *work.Failure `json:"failure,omitempty"`
+	Seconds  float64       `json:"seconds"`
+	At       time.Time     `json:"at"`
 }
 
 // Where is the purpose in a person's words.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/terminal"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -109,7 +110,8 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 	detail.Checks = all(checks, func(c db.CheckResult) Check {
 		detail.RefusedHosts = append(detail.RefusedHosts, c.RefusedHosts...)
 		return Check{
-			Purpose: c.Purpose, SHA: c.SHA, Command: c.Command, Passed: c.Passed, Output: c.Output, Failure: c.Failure, Seconds: c.Seconds, At: c.At,
+			Purpose: c.Purpose, SHA: c.SHA, Command: c.Command, Passed: c.Passed, Failure: c.Failure, Seconds: c.Seconds, At: c.At,
+			Output: terminal.Plain(c.Output), Coloured: c.Output,
 		}
 	})
 	slices.Sort(detail.RefusedHosts)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -73,7 +74,7 @@ func (o Outcome) Obstacle() (obstacle work.Reason, known bool) {
 func (o Outcome) Save(ctx context.Context, q *db.Queries, itemID int64) error {
 	row := db.SaveCheckResultParams{
 		ItemID: itemID, Purpose: string(o.Purpose), SHA: o.SHA, Command: o.Command, Passed: o.Passed(),
-		Output: strings.TrimRight(o.Text, "\n"), RefusedHosts: o.RefusedHosts, Seconds: o.Took.Seconds(), Failure: o.Failure(),
+		Output: strings.TrimRight(cmp.Or(o.Shown, o.Text), "\n"), RefusedHosts: o.RefusedHosts, Seconds: o.Took.Seconds(), Failure: o.Failure(),
 	}
 	if row.Failure != nil {
 		row.Output += "\n[" + row.Failure.Ending() + "]"
