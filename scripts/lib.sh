@@ -138,6 +138,7 @@ need_test_tools() {
   have make || install_package make make make
   [ "$(uname)" != Linux ] || have systemd-analyze || install_package systemd systemd ""
   have ssh-keygen || install_package openssh-client openssh-clients openssh
+  have pgbouncer || [ -x /usr/sbin/pgbouncer ] || install_package pgbouncer pgbouncer pgbouncer
   have pip3 || install_package "python3-pip python3-venv" python3-pip python
   have chromium || have chromium-browser || install_package chromium chromium chromium
 }

@@ -61,7 +61,7 @@ func (a *Agent) admit(ctx context.Context, it work.Item) error {
 	if err := a.Tend(ctx); err != nil {
 		return err
 	}
-	spent, err := a.db.Spending(ctx, a.config().Timezone.String(), it.BudgetID)
+	spent, err := a.db.Spending(ctx, a.config().Timezone, it.BudgetID)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request har
 		if err := tx.LockBudgets(ctx); err != nil {
 			return err
 		}
-		spent, err := tx.Spending(ctx, a.config().Timezone.String(), it.BudgetID)
+		spent, err := tx.Spending(ctx, a.config().Timezone, it.BudgetID)
 		if err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func (a *Agent) ConfigChanged(ctx context.Context) error {
 			return err
 		}
 	}
-	spent, err := a.db.Spending(ctx, a.config().Timezone.String(), 0)
+	spent, err := a.db.Spending(ctx, a.config().Timezone, 0)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/atelier-works/factory/internal/config"
@@ -146,6 +147,8 @@ func localZone() string {
 
 // originRepo is the repository that the working directory is a clone of, if it is on the config's server.
 func originRepo(ctx context.Context, cfg *config.Config) string {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
 	out, err := exec.CommandContext(ctx, "git", "remote", "get-url", "origin").Output()
 	server, _ := url.Parse(cfg.GitHub.URL) // the config has checked it
 	if err != nil || !strings.Contains(strings.ToLower(string(out)), server.Hostname()) {

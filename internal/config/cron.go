@@ -93,13 +93,31 @@ func (c Cron) Off() bool { return c.spec == nil }
 
 // Next returns the first time after the given one, reading the line in
 // location. It returns the zero time when the schedule is off.
+//
+// A line that names its times of day fires once for each, also when daylight
+// saving skips or repeats it. Any other keeps its rhythm through the change.
 func (c Cron) Next(after time.Time, location *time.Location) time.Time {
 	if c.Off() {
 		return time.Time{}
 	}
 	spec := *c.spec
-	spec.Location = location
-	return spec.Next(after)
+	if !c.namesTimesOfDay() {
+		spec.Location = location
+		return spec.Next(after)
+	}
+	spec.Location = time.UTC
+	for shown := spec.Next(face(after.In(location))); !shown.IsZero(); shown = spec.Next(shown) {
+		if next := firstShowing(shown, location); next.After(after) {
+			return next
+		}
+	}
+	return time.Time{}
+}
+
+func (c Cron) namesTimesOfDay() bool {
+	const everyHour = 1<<24 - 1
+	minutes := strings.Fields(c.line)[1]
+	return c.spec.Hour&everyHour != everyHour && !strings.HasPrefix(minutes, "*")
 }
 
 // String returns the six fields, or "off".

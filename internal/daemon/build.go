@@ -9,6 +9,7 @@ import (
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/command"
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/fault"
@@ -51,10 +52,11 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 
 	d.every(2*time.Second, "end pauses", d.pauses.EndExpired)
 	d.every(time.Second, "watch the database", d.watchDatabase)
+	d.every(5*time.Second, "follow the database's clock", d.engine.FollowClock)
 	d.every(4*time.Second, "deliver messages", d.notifier.ResumeDelivery)
 	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
 	d.every(5*time.Second, "watch the disk", d.disk.ClearNotice)
-	return item.FillStandings(ctx, d.db.Queries)
+	return item.FillStandings(db.Unhurried(ctx), d.db.Queries)
 }
 
 // buildStages makes the flows that work on items.

@@ -22,7 +22,7 @@ func (d *Daemon) buildUpkeep(context.Context) error {
 	})
 	d.scheduler.Register(upkeep.SummarySchedule, d.sendSummary)
 	d.scheduler.Register("backup", d.rotateBackups)
-	d.scheduler.Register(cleanupSchedule, func(r *flow.Run) error { return upkeep.Clean(r.Context(), d.db, r.Config, d.Log) })
+	d.scheduler.Register(cleanupSchedule, func(r *flow.Run) error { return upkeep.Clean(db.Unhurried(r.Context()), d.db, r.Config, d.Log) })
 	d.every(5*time.Second, "delete old files", d.followCleanup)
 	return nil
 }

@@ -7,7 +7,6 @@ package db
 
 import (
 	"context"
-
 	"time"
 )
 
@@ -212,12 +211,10 @@ func (q *Queries) SettleLostAgentRuns(ctx context.Context, expiry time.Duration)
 	return result.RowsAffected(), nil
 }
 
-const spending = `-- name: Spending :one
-WITH today AS (
-    SELECT date_trunc('day', now() AT TIME ZONE $1::text) AS midnight
-), runs AS (
+const spendingSince = `-- name: SpendingSince :one
+WITH runs AS (
     SELECT a.ended_at IS NULL AS running, a.cost_usd, a.reserved_usd, false AS of_item FROM agent_runs a
-    WHERE a.ended_at IS NULL OR a.started_at >= (SELECT midnight AT TIME ZONE $1::text FROM today)
+    WHERE a.ended_at IS NULL OR a.started_at >= $1::timestamptz
     UNION ALL
     SELECT a.ended_at IS NULL, a.cost_usd, a.reserved_usd, true FROM agent_runs a JOIN work_items w ON w.id = a.budget_id
     WHERE w.id = $2 AND (a.ended_at IS NULL OR a.started_at >= w.budget_since)
@@ -226,28 +223,25 @@ SELECT
     coalesce(sum(cost_usd) FILTER (WHERE NOT of_item AND NOT running), 0)::float8 AS day_settled,
     coalesce(sum(reserved_usd) FILTER (WHERE NOT of_item AND running), 0)::float8 AS day_reserved,
     coalesce(sum(cost_usd) FILTER (WHERE of_item AND NOT running), 0)::float8 AS item_settled,
-    coalesce(sum(reserved_usd) FILTER (WHERE of_item AND running), 0)::float8 AS item_reserved,
-    ((SELECT (midnight + interval '1 day') AT TIME ZONE $1::text FROM today) - now())::interval AS rest_of_day
+    coalesce(sum(reserved_usd) FILTER (WHERE of_item AND running), 0)::float8 AS item_reserved
 FROM runs
 `
 
-type SpendingRow struct {
-	DaySettled   float64       `json:"day_settled"`
-	DayReserved  float64       `json:"day_reserved"`
-	ItemSettled  float64       `json:"item_settled"`
-	ItemReserved float64       `json:"item_reserved"`
-	RestOfDay    time.Duration `json:"rest_of_day"`
+type SpendingSinceRow struct {
+	DaySettled   float64 `json:"day_settled"`
+	DayReserved  float64 `json:"day_reserved"`
+	ItemSettled  float64 `json:"item_settled"`
+	ItemReserved float64 `json:"item_reserved"`
 }
 
-func (q *Queries) Spending(ctx context.Context, timezone string, budgetID int64) (SpendingRow, error) {
-	row := q.db.QueryRow(ctx, spending, timezone, budgetID)
-	var i SpendingRow
+func (q *Queries) SpendingSince(ctx context.Context, midnight time.Time, budgetID int64) (SpendingSinceRow, error) {
+	row := q.db.QueryRow(ctx, spendingSince, midnight, budgetID)
+	var i SpendingSinceRow
 	err := row.Scan(
 		&i.DaySettled,
 		&i.DayReserved,
 		&i.ItemSettled,
 		&i.ItemReserved,
-		&i.RestOfDay,
 	)
 	return i, err
 }

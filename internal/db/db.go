@@ -43,25 +43,19 @@ func Open(ctx context.Context, url secret.Value, instanceID string, masker *secr
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
-	params := cfg.ConnConfig.RuntimeParams
-	params["search_path"] = Schema
-	params["application_name"] = "factory " + instanceID
-	// A frozen instance must not keep the locks that its successor needs.
-	params["idle_in_transaction_session_timeout"] = "5s"
-	// The server drops a lost host's sessions before its heartbeat expires, or it would pass for frozen.
-	params["tcp_keepalives_idle"], params["tcp_keepalives_interval"], params["tcp_keepalives_count"] = "4", "2", "3"
-	params["tcp_user_timeout"] = "10s"
-	params["jit"] = "off"
+	cfg.ConnConfig.RuntimeParams["application_name"] = "factory " + instanceID
+	if err := checkSessionsLast(ctx, &cfg.ConnConfig.Config); err != nil {
+		return nil, err
+	}
+	cfg.ConnConfig.AfterConnect = applySettings(pooledSettings)
+	limits := setDeadlines(cfg)
 
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)
 	if err != nil {
 		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
-	}
-	return &DB{Queries: New(storable{pool, masker}), Pool: pool, masker: masker}, nil
+	limits.pool.Store(pool)
+	return &DB{Queries: New(storable{pooled{pool}, masker}), Pool: pool, masker: masker}, nil
 }
 
 // Close ends every connection.
@@ -95,14 +89,14 @@ func (d *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 	for try := 1; ; try++ {
 		tx := &Tx{last: map[string]func() error{}}
 		err := pgx.BeginFunc(ctx, d.Pool, func(raw pgx.Tx) error {
-			tx.Queries, tx.Raw = New(storable{raw, d.masker}), raw
+			tx.Queries, tx.Raw = New(storable{inTransaction{raw}, d.masker}), raw
 			if err := fn(tx); err != nil {
 				return err
 			}
 			return tx.finish()
 		})
 		if tx.Raw == nil {
-			return fmt.Errorf("%w: %w", errNotBegun, err)
+			return fmt.Errorf("%w: %w", errNoConnection, err)
 		}
 		if err == nil {
 			for _, fn := range tx.committed {

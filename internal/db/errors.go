@@ -15,8 +15,8 @@ const (
 	uniqueViolation = "23505"
 )
 
-// errNotBegun marks a transaction that got no connection, such as from a pool that is busy for too long.
-var errNotBegun = errors.New("begin a transaction")
+// errNoConnection marks a call that got no connection, such as from a pool that is busy for too long.
+var errNoConnection = errors.New("get a connection to PostgreSQL")
 
 func code(err error) string {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
@@ -41,5 +41,5 @@ func Unavailable(err error) bool {
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[*net.OpError](err)
 	return connecting || network || pgconn.SafeToRetry(err) || pgconn.Timeout(err) ||
-		errors.Is(err, errNotBegun) || errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
+		errors.Is(err, errNoConnection) || errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const abandonedRuns = `-- name: AbandonedRuns :many
-SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     j.id IS NULL OR j.state::text NOT IN ('available', 'running')
     OR j.state::text = 'available' AND j.queue <> r.lane AND NOT EXISTS (
@@ -19,7 +19,8 @@ WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     )
     OR j.state::text = 'running' AND CASE
         WHEN j.attempted_by[cardinality(j.attempted_by)] = $2::text
-            THEN j.id <> ALL ($3::bigint[]) AND j.attempted_at < now() - interval '5 seconds'
+            THEN j.id <> ALL ($3::bigint[])
+                AND j.attempted_at NOT BETWEEN now() - interval '5 seconds' AND clock_timestamp()
         ELSE NOT EXISTS (
             SELECT FROM instances i
             WHERE i.id = j.attempted_by[cardinality(j.attempted_by)] AND i.heartbeat_at > now() - $1::interval
@@ -65,6 +66,8 @@ func (q *Queries) AbandonedRuns(ctx context.Context, expiry time.Duration, insta
 			&i.FlowRun.Turn,
 			&i.FlowRun.CreatedAt,
 			&i.FlowRun.EndedAt,
+			&i.FlowRun.StalledSince,
+			&i.FlowRun.StalledFor,
 		); err != nil {
 			return nil, err
 		}
@@ -81,7 +84,7 @@ UPDATE flow_runs
 SET started = true, wait_reason = '', config_digest = coalesce(config_digest, $1),
     wakes_seen = (SELECT coalesce(jsonb_object_agg(topic, wakes), '{}') FROM flow_topics)
 WHERE id = $2 AND job_id = $3::bigint AND state = 'open'
-RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at
+RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for
 `
 
 func (q *Queries) BeginRunJob(ctx context.Context, configDigest *string, iD int64, jobID int64) (FlowRun, error) {
@@ -108,6 +111,8 @@ func (q *Queries) BeginRunJob(ctx context.Context, configDigest *string, iD int6
 		&i.Turn,
 		&i.CreatedAt,
 		&i.EndedAt,
+		&i.StalledSince,
+		&i.StalledFor,
 	)
 	return i, err
 }
@@ -164,7 +169,7 @@ func (q *Queries) DeleteRun(ctx context.Context, id int64) error {
 }
 
 const dueRuns = `-- name: DueRuns :many
-SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
 WHERE r.state = 'open' AND r.job_id IS NULL AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
 ORDER BY r.id LIMIT 100 FOR NO KEY UPDATE OF r SKIP LOCKED
 `
@@ -199,6 +204,8 @@ func (q *Queries) DueRuns(ctx context.Context) ([]FlowRun, error) {
 			&i.Turn,
 			&i.CreatedAt,
 			&i.EndedAt,
+			&i.StalledSince,
+			&i.StalledFor,
 		); err != nil {
 			return nil, err
 		}
@@ -228,6 +235,15 @@ func (q *Queries) FenceRun(ctx context.Context, iD int64, jobID int64) (int64, e
 	var id int64
 	err := row.Scan(&id)
 	return id, err
+}
+
+const forgetUnusedConfig = `-- name: ForgetUnusedConfig :exec
+UPDATE flow_runs r SET config_digest = NULL WHERE r.id = $1 AND NOT EXISTS (SELECT FROM flow_steps s WHERE s.run_id = r.id)
+`
+
+func (q *Queries) ForgetUnusedConfig(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, forgetUnusedConfig, id)
+	return err
 }
 
 const getConfigSnapshot = `-- name: GetConfigSnapshot :one
@@ -319,7 +335,7 @@ func (q *Queries) HeldJobs(ctx context.Context, jobIds []int64) ([]int64, error)
 const insertRun = `-- name: InsertRun :one
 INSERT INTO flow_runs (flow, key, item_id, input, lane, party) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (key) WHERE state = 'open' DO NOTHING
-RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at
+RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for
 `
 
 type InsertRunParams struct {
@@ -362,12 +378,14 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, 
 		&i.Turn,
 		&i.CreatedAt,
 		&i.EndedAt,
+		&i.StalledSince,
+		&i.StalledFor,
 	)
 	return i, err
 }
 
 const lastRunOfItem = `-- name: LastRunOfItem :one
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE item_id = $1::bigint AND key = $2 ORDER BY id DESC LIMIT 1
+SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for FROM flow_runs WHERE item_id = $1::bigint AND key = $2 ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (FlowRun, error) {
@@ -394,6 +412,8 @@ func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (
 		&i.Turn,
 		&i.CreatedAt,
 		&i.EndedAt,
+		&i.StalledSince,
+		&i.StalledFor,
 	)
 	return i, err
 }
@@ -444,7 +464,7 @@ func (q *Queries) ListSteps(ctx context.Context, runID int64) ([]FlowStep, error
 }
 
 const lockOpenRun = `-- name: LockOpenRun :one
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE
+SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockOpenRun(ctx context.Context, key string) (FlowRun, error) {
@@ -471,6 +491,8 @@ func (q *Queries) LockOpenRun(ctx context.Context, key string) (FlowRun, error) 
 		&i.Turn,
 		&i.CreatedAt,
 		&i.EndedAt,
+		&i.StalledSince,
+		&i.StalledFor,
 	)
 	return i, err
 }
@@ -499,7 +521,9 @@ func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 const parkRun = `-- name: ParkRun :exec
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = $1, wait_reason = $2, waits = waits + $3::int,
-    wake_at = now() + $4::interval
+    wake_at = now() + $4::interval,
+    stalled_since = CASE WHEN $3::int > 0 THEN coalesce(stalled_since, now()) END,
+    stalled_for = CASE WHEN $3::int > 0 THEN $2 ELSE '' END
 WHERE id = $5
 `
 
@@ -563,9 +587,9 @@ kept AS (
     WHERE run_id = $1 AND result IS NULL AND sent_at IS NOT NULL
 )
 UPDATE flow_runs r
-SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = ''
+SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = '', stalled_since = NULL, stalled_for = ''
 WHERE r.id = $1
-RETURNING r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at
+RETURNING r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for
 `
 
 func (q *Queries) ReopenRun(ctx context.Context, id int64) (FlowRun, error) {
@@ -592,6 +616,8 @@ func (q *Queries) ReopenRun(ctx context.Context, id int64) (FlowRun, error) {
 		&i.Turn,
 		&i.CreatedAt,
 		&i.EndedAt,
+		&i.StalledSince,
+		&i.StalledFor,
 	)
 	return i, err
 }
@@ -613,18 +639,27 @@ SELECT
         WHERE r.state = 'open' AND r.job_id IS NULL
             AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
     ) AS due,
-    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy
+    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy,
+    ARRAY(SELECT DISTINCT lane FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL AND NOT started)::text[] AS queued_lanes,
+    clock_timestamp()::timestamptz AS now
 `
 
 type RunsDueOrBusyRow struct {
-	Due  bool `json:"due"`
-	Busy bool `json:"busy"`
+	Due         bool      `json:"due"`
+	Busy        bool      `json:"busy"`
+	QueuedLanes []string  `json:"queued_lanes"`
+	Now         time.Time `json:"now"`
 }
 
 func (q *Queries) RunsDueOrBusy(ctx context.Context) (RunsDueOrBusyRow, error) {
 	row := q.db.QueryRow(ctx, runsDueOrBusy)
 	var i RunsDueOrBusyRow
-	err := row.Scan(&i.Due, &i.Busy)
+	err := row.Scan(
+		&i.Due,
+		&i.Busy,
+		&i.QueuedLanes,
+		&i.Now,
+	)
 	return i, err
 }
 
@@ -638,7 +673,7 @@ func (q *Queries) SaveConfigSnapshot(ctx context.Context, digest string, config 
 }
 
 const saveStep = `-- name: SaveStep :exec
-WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '' WHERE id = $1)
+WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '', stalled_since = NULL, stalled_for = '' WHERE id = $1)
 INSERT INTO flow_steps (run_id, name, result, failure, started_at, ended_at)
 VALUES ($1, $2, $3, $4, clock_timestamp() - $5::interval, clock_timestamp())
 ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = excluded.failure, ended_at = now()

@@ -355,7 +355,7 @@ SELECT
     (SELECT coalesce(sum(slots), 0) FROM instances WHERE heartbeat_at > now() - interval '30 seconds')::bigint AS slots,
     (SELECT count(*) FROM agent_runs WHERE ended_at IS NULL) AS busy,
     (SELECT coalesce(sum(reserved_usd), 0) FROM agent_runs WHERE ended_at IS NULL)::float8 AS reserved_usd,
-    (SELECT coalesce(sum(cost_usd), 0) FROM agent_runs WHERE started_at >= date_trunc('day', now(), $1::text))::float8 AS today_usd,
+    (SELECT coalesce(sum(cost_usd), 0) FROM agent_runs WHERE started_at >= $1::timestamptz)::float8 AS today_usd,
     (SELECT count(*) FROM approval_requests WHERE status = 'pending') AS approvals
 `
 
@@ -369,8 +369,8 @@ type MeasureTotalsRow struct {
 	Approvals    int64   `json:"approvals"`
 }
 
-func (q *Queries) MeasureTotals(ctx context.Context, timezone string) (MeasureTotalsRow, error) {
-	row := q.db.QueryRow(ctx, measureTotals, timezone)
+func (q *Queries) MeasureTotals(ctx context.Context, midnight time.Time) (MeasureTotalsRow, error) {
+	row := q.db.QueryRow(ctx, measureTotals, midnight)
 	var i MeasureTotalsRow
 	err := row.Scan(
 		&i.Repositories,

@@ -17,12 +17,11 @@ import (
 // Migrate brings the schema up to date, under a lock so that instances may
 // start together. It refuses a schema that is newer than this binary.
 func (d *DB) Migrate(ctx context.Context) error {
-	// A connection of its own: closing it releases the lock, whatever went wrong.
-	conn, err := pgx.ConnectConfig(ctx, d.Pool.Config().ConnConfig)
-	if err != nil {
-		return fmt.Errorf("connect to PostgreSQL: %w", err)
-	}
-	defer conn.Close(context.WithoutCancel(ctx))
+	// The end of the session releases the lock, whatever went wrong.
+	return d.InOwnSession(ctx, d.migrate)
+}
+
+func (d *DB) migrate(ctx context.Context, conn *pgx.Conn) error {
 	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('factory migrations'))"); err != nil {
 		return fmt.Errorf("lock the schema: %w", err)
 	}

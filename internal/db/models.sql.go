@@ -89,6 +89,8 @@ type FlowRun struct {
 	Turn         int64      `json:"turn"`
 	CreatedAt    time.Time  `json:"created_at"`
 	EndedAt      *time.Time `json:"ended_at"`
+	StalledSince *time.Time `json:"stalled_since"`
+	StalledFor   string     `json:"stalled_for"`
 }
 
 type FlowStep struct {

@@ -77,6 +77,53 @@ func (q *Queries) GetSchedule(ctx context.Context, name string) (Schedule, error
 	return i, err
 }
 
+const plannedSchedules = `-- name: PlannedSchedules :many
+SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error, clock_timestamp()::timestamptz AS now FROM schedules s
+WHERE s.name = ANY ($1::text[]) AND s.next_run_at IS NOT NULL
+`
+
+type PlannedSchedulesRow struct {
+	Schedule Schedule  `json:"schedule"`
+	Now      time.Time `json:"now"`
+}
+
+func (q *Queries) PlannedSchedules(ctx context.Context, names []string) ([]PlannedSchedulesRow, error) {
+	rows, err := q.db.Query(ctx, plannedSchedules, names)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PlannedSchedulesRow
+	for rows.Next() {
+		var i PlannedSchedulesRow
+		if err := rows.Scan(
+			&i.Schedule.Name,
+			&i.Schedule.Cron,
+			&i.Schedule.Timezone,
+			&i.Schedule.NextRunAt,
+			&i.Schedule.LastRunAt,
+			&i.Schedule.LastError,
+			&i.Now,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const replanSchedule = `-- name: ReplanSchedule :exec
+UPDATE schedules SET next_run_at = $1::timestamptz WHERE name = $2 AND next_run_at = $3::timestamptz
+`
+
+func (q *Queries) ReplanSchedule(ctx context.Context, next time.Time, name string, planned time.Time) error {
+	_, err := q.db.Exec(ctx, replanSchedule, next, name, planned)
+	return err
+}
+
 const saveSchedule = `-- name: SaveSchedule :exec
 INSERT INTO schedules (name, cron, timezone, next_run_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT (name) DO UPDATE SET cron = excluded.cron, timezone = excluded.timezone, next_run_at = excluded.next_run_at
@@ -99,16 +146,4 @@ func (q *Queries) SaveSchedule(ctx context.Context, arg SaveScheduleParams) erro
 		arg.NextRunAt,
 	)
 	return err
-}
-
-const untilNextSchedule = `-- name: UntilNextSchedule :one
-SELECT least(min(next_run_at) - clock_timestamp(), $1::interval)::interval FROM schedules
-WHERE name = ANY ($2::text[])
-`
-
-func (q *Queries) UntilNextSchedule(ctx context.Context, longest time.Duration, names []string) (time.Duration, error) {
-	row := q.db.QueryRow(ctx, untilNextSchedule, longest, names)
-	var column_1 time.Duration
-	err := row.Scan(&column_1)
-	return column_1, err
 }

@@ -248,18 +248,18 @@ func (q *Queries) ListCheckResults(ctx context.Context, itemID int64) ([]CheckRe
 
 const listCosts = `-- name: ListCosts :many
 WITH sums AS MATERIALIZED (
-    SELECT (a.started_at AT TIME ZONE $1::text)::date AS day, a.repo_id, a.stage, a.model,
+    SELECT ($1::text[])[width_bucket(a.started_at, $2::timestamptz[])] AS day, a.repo_id, a.stage, a.model,
         sum(a.cost_usd) AS cost_usd, bool_or(a.estimated) AS estimated, count(*) AS runs,
         sum(a.input_tokens) AS input, sum(a.output_tokens) AS output,
         sum(a.cache_read_tokens) AS cache_read, sum(a.cache_write_tokens) AS cache_write
-    FROM agent_runs a WHERE a.started_at >= $2::timestamptz
+    FROM agent_runs a WHERE a.started_at >= $3::timestamptz
     GROUP BY 1, 2, 3, 4
 )
 SELECT
     CASE
         WHEN s.day IS NOT NULL THEN 'day' WHEN s.stage IS NOT NULL THEN 'stage' WHEN s.model IS NOT NULL THEN 'model' ELSE 'repo'
     END::text AS dimension,
-    coalesce(to_char(s.day, 'YYYY-MM-DD'), s.stage, s.model, r.name, '')::text AS name,
+    coalesce(s.day, s.stage, s.model, r.name, '')::text AS name,
     sum(s.cost_usd)::float8 AS cost_usd, bool_or(s.estimated)::boolean AS estimated, sum(s.runs)::bigint AS runs,
     sum(s.input)::bigint AS input_tokens, sum(s.output)::bigint AS output_tokens,
     sum(s.cache_read)::bigint AS cache_read_tokens, sum(s.cache_write)::bigint AS cache_write_tokens
@@ -280,9 +280,9 @@ type ListCostsRow struct {
 	CacheWriteTokens int64   `json:"cache_write_tokens"`
 }
 
-// A run counts for the day on which it started, as it does for the daily budget.
-func (q *Queries) ListCosts(ctx context.Context, timezone string, since time.Time) ([]ListCostsRow, error) {
-	rows, err := q.db.Query(ctx, listCosts, timezone, since)
+// A run counts for the day on which it started, as it does for the daily budget. Each of the days begins at its midnight.
+func (q *Queries) ListCosts(ctx context.Context, days []string, midnights []time.Time, since time.Time) ([]ListCostsRow, error) {
+	rows, err := q.db.Query(ctx, listCosts, days, midnights, since)
 	if err != nil {
 		return nil, err
 	}

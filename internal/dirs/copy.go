@@ -16,6 +16,8 @@ import (
 // The two share blocks where the file system can, and never share a file.
 func Copy(ctx context.Context, from, to string) error {
 	said := work.Tail{Limit: 2 << 10}
+	ctx, cancel := work.OnDisk.Context(ctx, func() int64 { return Measure(from).Bytes })
+	defer cancel()
 	cmd := exec.CommandContext(ctx, "cp", "-a", from, to)
 	cmd.Env, cmd.Stderr = []string{"LC_ALL=C", "PATH=" + os.Getenv("PATH")}, &said
 	adaptCopy(cmd)
@@ -30,7 +32,7 @@ func Copy(ctx context.Context, from, to string) error {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		err = ctx.Err()
+		err = context.Cause(ctx)
 	case strings.Contains(complaint, "No space left") || strings.Contains(complaint, "quota exceeded"):
 		err = syscall.ENOSPC
 	case complaint != "":

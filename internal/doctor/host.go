@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -23,6 +24,8 @@ const oldestGit = "2.39.0"
 
 func (e *exam) git(ctx context.Context, scratch string) Verdict {
 	const remedy = "install git " + oldestGit + " or later"
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
 	out, err := exec.CommandContext(ctx, "git", "version").Output()
 	if err == nil {
 		e.spaces.Git, err = openStore(scratch)
@@ -52,15 +55,16 @@ func (e *exam) externalPostgres(ctx context.Context) Verdict {
 	const remedy = "correct FACTORY_DATABASE_URL, or unset it to use a private database"
 	database, err := db.Open(ctx, e.Secrets.DatabaseURL, "doctor", e.Masker)
 	if err != nil {
-		return failed(err.Error(), remedy)
+		return failedWith(err, remedy)
 	}
 	defer database.Close()
 	var major int
 	var standby, mayCreate bool
+	var now time.Time
 	err = database.Pool.QueryRow(ctx, `
-		SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+		SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(), now(),
 		       coalesce(has_schema_privilege(to_regnamespace($1), 'CREATE'), has_database_privilege(current_database(), 'CREATE'))`,
-		db.Schema).Scan(&major, &standby, &mayCreate)
+		db.Schema).Scan(&major, &standby, &now, &mayCreate)
 	switch {
 	case err != nil:
 		return failed(err.Error(), remedy)
@@ -70,6 +74,9 @@ func (e *exam) externalPostgres(ctx context.Context) Verdict {
 		return failed("the server is a read-only standby", "point FACTORY_DATABASE_URL at the primary")
 	case !mayCreate:
 		return failed("the role may not create factory's tables", "grant it CREATE on the database, or on the schema "+db.Schema)
+	case time.Since(now).Abs() > time.Minute:
+		return warning(fmt.Sprintf("the server's clock and this host's are %s apart", time.Since(now).Abs().Round(time.Second)),
+			"run NTP on both, since schedules and the daily budget go by the server's clock")
 	}
 	return ok(fmt.Sprintf("version %d, at FACTORY_DATABASE_URL", major))
 }

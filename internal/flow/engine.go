@@ -94,6 +94,8 @@ type Engine struct {
 	lastBeat   time.Time
 	missedBeat time.Time // when the last one that failed was sent
 	steadyAt   time.Time // since when the heartbeats are unbroken, if they ever broke
+
+	databaseTime, databaseTimeAt time.Time // the last reading of the database's clock, and when it came by this host's
 }
 
 // New returns an engine that can start flows. It works on them only during Serve.

@@ -68,8 +68,8 @@ func StepAndSave[T any](
 // persist commits what a step has done, even though the daemon is stopping or the database
 // is restarting. Otherwise it is done again, perhaps on a host that has to pay for it.
 func (r *Run) persist(ctx context.Context, step string, store func(context.Context, *db.Tx) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
+	// A try is not cut short, since its deadline depends on what it carries.
+	ctx, began := context.WithoutCancel(ctx), r.engine.instance.Clock.Now()
 	for again := false; ; again = true {
 		err := r.Tx(ctx, func(tx *db.Tx) error {
 			if again { // the last try may have lost only its answer
@@ -79,7 +79,7 @@ func (r *Run) persist(ctx context.Context, step string, store func(context.Conte
 			}
 			return store(ctx, tx)
 		})
-		if !db.Unavailable(err) || ctx.Err() != nil {
+		if !db.Unavailable(err) || again && r.engine.instance.Clock.Since(began) > lapse {
 			return err
 		}
 		time.Sleep(time.Second / 4)

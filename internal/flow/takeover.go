@@ -24,6 +24,9 @@ func (e *Engine) dispatch(ctx context.Context) {
 	defer ticker.Stop()
 	for reap := true; ; {
 		needs, err := e.db.RunsDueOrBusy(ctx)
+		if err == nil {
+			e.noteTime(needs.Now)
+		}
 		if err == nil && needs.Busy && reap {
 			err = e.reap(ctx)
 		}

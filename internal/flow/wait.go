@@ -44,7 +44,8 @@ func Sleep(r *Run, name string, length time.Duration) error {
 		return err
 	}
 	now, err := r.engine.db.Now(r.ctx)
-	if err != nil || !now.Before(until) {
+	// With more than its length left, the clock has gone back, and the run was woken when its time was up.
+	if err != nil || !now.Before(until) || until.Sub(now) > length {
 		return err
 	}
 	return &Wait{For: until.Sub(now), Reason: name}

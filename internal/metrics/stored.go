@@ -33,7 +33,10 @@ func read(ctx context.Context, database *db.DB, cfg *config.Config) (gauges, err
 
 func (r *reading) totals(ctx context.Context, cfg *config.Config) {
 	var total db.MeasureTotalsRow
-	total, r.err = r.db.MeasureTotals(ctx, cfg.Timezone.String())
+	now, err := r.db.Now(ctx)
+	if r.err = err; err == nil {
+		total, r.err = r.db.MeasureTotals(ctx, cfg.Timezone.Midnight(now, 0))
+	}
 	r.set("repositories", "Repositories that are served.", float64(total.Repositories))
 	r.set("instances", "Instances with a heartbeat.", float64(total.Instances))
 	r.set("slots", "Agents that may run at once, on all instances.", float64(total.Slots))

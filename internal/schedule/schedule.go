@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
@@ -28,6 +29,7 @@ type Scheduler struct {
 	faults   *fault.Classifier
 	log      *slog.Logger
 	names    []string
+	rounds   atomic.Int64
 }
 
 // New returns a Scheduler with no jobs.
@@ -70,20 +72,24 @@ func next(cron config.Cron, after time.Time, zone config.Zone) *time.Time {
 	return new(cron.Next(after, zone.Location()))
 }
 
+// lookAtLeastEvery is how soon a schedule that another instance has changed is noticed.
+const lookAtLeastEvery = 5 * time.Second
+
 // Serve fires schedules until ctx ends.
 func (s *Scheduler) Serve(ctx context.Context) {
-	const lookAtLeastEvery = 5 * time.Second // another instance may change a schedule
 	for {
 		err := s.db.Tx(ctx, func(tx *db.Tx) error { return s.fireDue(ctx, tx) })
-		rest := time.Second
+		var rest time.Duration
 		if err == nil {
-			rest, err = s.db.UntilNextSchedule(ctx, lookAtLeastEvery, s.names)
+			rest, err = s.untilNext(ctx)
 		}
-		if err != nil {
+		if err != nil && ctx.Err() == nil && !db.Unavailable(err) {
+			s.log.Error("Schedules could not be fired", "error", err)
+		}
+		if err != nil || rest < -lookAtLeastEvery { // or one is long overdue, since its row is locked
 			rest = time.Second
-			if ctx.Err() == nil && !db.Unavailable(err) {
-				s.log.Error("Schedules could not be fired", "error", err)
-			}
+		} else {
+			s.rounds.Add(1)
 		}
 		select {
 		case <-ctx.Done():
@@ -91,6 +97,43 @@ func (s *Scheduler) Serve(ctx context.Context) {
 		case <-time.After(max(rest, 10*time.Millisecond)):
 		}
 	}
+}
+
+// Rounds counts the times that all that was due has been fired. It grows every few seconds unless schedules have stalled.
+func (s *Scheduler) Rounds() int64 { return s.rounds.Load() }
+
+// untilNext returns how long there is nothing to fire. It plans anew what the database's clock has left far ahead by going back.
+func (s *Scheduler) untilNext(ctx context.Context) (time.Duration, error) {
+	rows, err := s.db.PlannedSchedules(ctx, s.names)
+	if err != nil {
+		return 0, err
+	}
+	rest := lookAtLeastEvery
+	for _, row := range rows {
+		cron, zone, err := parse(row.Schedule)
+		if err != nil {
+			return 0, err
+		}
+		planned, next := *row.Schedule.NextRunAt, cron.Next(row.Now, zone.Location())
+		// One tick may be passed over: it has probably fired already, as last night's backup has.
+		if planned.After(cron.Next(next, zone.Location())) {
+			if err := s.db.ReplanSchedule(ctx, next, row.Schedule.Name, planned); err != nil {
+				return 0, err
+			}
+			planned = next
+		}
+		rest = min(rest, planned.Sub(row.Now))
+	}
+	return rest, nil
+}
+
+func parse(row db.Schedule) (config.Cron, config.Zone, error) {
+	cron, cronErr := config.ParseCron(row.Cron)
+	zone, zoneErr := config.ParseZone(row.Timezone)
+	if err := errors.Join(cronErr, zoneErr); err != nil {
+		return cron, zone, fmt.Errorf("read schedule %s: %w", row.Name, err)
+	}
+	return cron, zone, nil
 }
 
 func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
@@ -103,10 +146,9 @@ func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
 		return err
 	}
 	for _, row := range due {
-		cron, cronErr := config.ParseCron(row.Cron)
-		zone, zoneErr := config.ParseZone(row.Timezone)
-		if err := errors.Join(cronErr, zoneErr); err != nil {
-			return fmt.Errorf("read schedule %s: %w", row.Name, err)
+		cron, zone, err := parse(row)
+		if err != nil {
+			return err
 		}
 		// Counting from now makes one tick of all those that were missed.
 		if err := tx.AdvanceSchedule(ctx, row.Name, next(cron, now, zone)); err != nil {

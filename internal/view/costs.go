@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
@@ -51,12 +52,12 @@ func (v Reader) Costs(ctx context.Context, cfg *config.Config, days int) (Costs,
 	}
 	now = now.In(cfg.Location())
 	costs := Costs{
-		Days: days, Since: time.Date(now.Year(), now.Month(), now.Day()-days+1, 0, 0, 0, 0, now.Location()),
+		Days: days, Since: cfg.Timezone.Midnight(now, 1-days),
 		Timezone: cfg.Timezone.String(), Budget: cfg.Budget,
 		ByDay: []Cost{}, ByRepo: []Cost{}, ByStage: []Cost{}, ByModel: []Cost{},
 	}
-	rows, err := v.Memo.costs.get(costs.Since.String(), func() (rows []db.ListCostsRow, runs int, err error) {
-		rows, err = v.DB.ListCosts(ctx, costs.Timezone, costs.Since)
+	rows, err := v.Memo.costs.get(fmt.Sprint(costs.Since, days), func() (rows []db.ListCostsRow, runs int, err error) {
+		rows, err = v.DB.CostsOfDays(ctx, cfg.Timezone, now, days)
 		for _, row := range rows {
 			if row.Dimension == "day" {
 				runs += int(row.Runs)

@@ -15,7 +15,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -190,7 +192,15 @@ func (c *cluster) command(ctx context.Context, home *os.File, path string, args 
 func (c *cluster) run(cmd *exec.Cmd) error {
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
-	if err := cmd.Run(); err != nil {
+	err := cmd.Start()
+	if err == nil {
+		// It may first have to recover the data.
+		stop := work.OnDisk.Watch(func() int64 { return dirs.Measure(c.dir).Bytes }, func() { _ = cmd.Cancel() })
+		if err = cmd.Wait(); stop() {
+			err = work.ErrOverdue
+		}
+	}
+	if err != nil {
 		return c.explain(fmt.Errorf("run %s: %w: %s", filepath.Base(cmd.Path), err, lastLines(stderr.String())))
 	}
 	return nil

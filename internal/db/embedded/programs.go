@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -98,7 +100,9 @@ func inspect(dir string) Programs {
 	if _, err := exec.LookPath(found.Path("initdb")); err != nil {
 		return Programs{}
 	}
-	cmd := exec.Command(found.Path("postgres"), "--version")
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, found.Path("postgres"), "--version")
 	cmd.Env = []string{"LC_ALL=C"}
 	out, _ := cmd.Output()
 	version := versionLine.FindSubmatch(out)

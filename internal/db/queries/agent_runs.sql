@@ -1,12 +1,10 @@
 -- name: LockBudgets :exec
 SELECT pg_advisory_xact_lock(hashtext('factory budgets'));
 
--- name: Spending :one
-WITH today AS (
-    SELECT date_trunc('day', now() AT TIME ZONE @timezone::text) AS midnight
-), runs AS (
+-- name: SpendingSince :one
+WITH runs AS (
     SELECT a.ended_at IS NULL AS running, a.cost_usd, a.reserved_usd, false AS of_item FROM agent_runs a
-    WHERE a.ended_at IS NULL OR a.started_at >= (SELECT midnight AT TIME ZONE @timezone::text FROM today)
+    WHERE a.ended_at IS NULL OR a.started_at >= @midnight::timestamptz
     UNION ALL
     SELECT a.ended_at IS NULL, a.cost_usd, a.reserved_usd, true FROM agent_runs a JOIN work_items w ON w.id = a.budget_id
     WHERE w.id = @budget_id AND (a.ended_at IS NULL OR a.started_at >= w.budget_since)
@@ -15,8 +13,7 @@ SELECT
     coalesce(sum(cost_usd) FILTER (WHERE NOT of_item AND NOT running), 0)::float8 AS day_settled,
     coalesce(sum(reserved_usd) FILTER (WHERE NOT of_item AND running), 0)::float8 AS day_reserved,
     coalesce(sum(cost_usd) FILTER (WHERE of_item AND NOT running), 0)::float8 AS item_settled,
-    coalesce(sum(reserved_usd) FILTER (WHERE of_item AND running), 0)::float8 AS item_reserved,
-    ((SELECT (midnight + interval '1 day') AT TIME ZONE @timezone::text FROM today) - now())::interval AS rest_of_day
+    coalesce(sum(reserved_usd) FILTER (WHERE of_item AND running), 0)::float8 AS item_reserved
 FROM runs;
 
 -- name: InsertAgentRun :one

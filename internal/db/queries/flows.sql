@@ -40,8 +40,13 @@ SELECT id FROM flow_runs WHERE id = @id AND job_id = @job_id::bigint AND state =
 -- name: ParkRun :exec
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = @topic, wait_reason = @reason, waits = waits + @counted::int,
-    wake_at = now() + @delay::interval
+    wake_at = now() + @delay::interval,
+    stalled_since = CASE WHEN @counted::int > 0 THEN coalesce(stalled_since, now()) END,
+    stalled_for = CASE WHEN @counted::int > 0 THEN @reason ELSE '' END
 WHERE id = @id;
+
+-- name: ForgetUnusedConfig :exec
+UPDATE flow_runs r SET config_digest = NULL WHERE r.id = $1 AND NOT EXISTS (SELECT FROM flow_steps s WHERE s.run_id = r.id);
 
 -- name: EndRun :exec
 UPDATE flow_runs SET state = $2, job_id = NULL, started = false, wake_at = NULL, ended_at = now() WHERE id = $1;
@@ -62,7 +67,7 @@ kept AS (
     WHERE run_id = @id AND result IS NULL AND sent_at IS NOT NULL
 )
 UPDATE flow_runs r
-SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = ''
+SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = '', stalled_since = NULL, stalled_for = ''
 WHERE r.id = @id
 RETURNING r.*;
 
@@ -84,7 +89,9 @@ SELECT
         WHERE r.state = 'open' AND r.job_id IS NULL
             AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
     ) AS due,
-    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy;
+    EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy,
+    ARRAY(SELECT DISTINCT lane FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL AND NOT started)::text[] AS queued_lanes,
+    clock_timestamp()::timestamptz AS now;
 
 -- name: AbandonedRuns :many
 -- Runs whose job nobody will finish: it is gone or over, the instance that has it or that it
@@ -97,7 +104,8 @@ WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     )
     OR j.state::text = 'running' AND CASE
         WHEN j.attempted_by[cardinality(j.attempted_by)] = @instance::text
-            THEN j.id <> ALL (@working::bigint[]) AND j.attempted_at < now() - interval '5 seconds'
+            THEN j.id <> ALL (@working::bigint[])
+                AND j.attempted_at NOT BETWEEN now() - interval '5 seconds' AND clock_timestamp()
         ELSE NOT EXISTS (
             SELECT FROM instances i
             WHERE i.id = j.attempted_by[cardinality(j.attempted_by)] AND i.heartbeat_at > now() - @expiry::interval
@@ -120,7 +128,7 @@ SELECT job_id::bigint FROM flow_runs WHERE state = 'open' AND job_id = ANY (@job
 SELECT * FROM flow_steps WHERE run_id = $1 ORDER BY started_at;
 
 -- name: SaveStep :exec
-WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '' WHERE id = @run_id)
+WITH progress AS (UPDATE flow_runs SET waits = 0, takeovers = 0, wait_topic = '', stalled_since = NULL, stalled_for = '' WHERE id = @run_id)
 INSERT INTO flow_steps (run_id, name, result, failure, started_at, ended_at)
 VALUES (@run_id, @name, @result, @failure, clock_timestamp() - @took::interval, clock_timestamp())
 ON CONFLICT (run_id, name) DO UPDATE SET result = excluded.result, failure = excluded.failure, ended_at = now();

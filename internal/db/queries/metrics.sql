@@ -21,7 +21,7 @@ SELECT
     (SELECT coalesce(sum(slots), 0) FROM instances WHERE heartbeat_at > now() - interval '30 seconds')::bigint AS slots,
     (SELECT count(*) FROM agent_runs WHERE ended_at IS NULL) AS busy,
     (SELECT coalesce(sum(reserved_usd), 0) FROM agent_runs WHERE ended_at IS NULL)::float8 AS reserved_usd,
-    (SELECT coalesce(sum(cost_usd), 0) FROM agent_runs WHERE started_at >= date_trunc('day', now(), @timezone::text))::float8 AS today_usd,
+    (SELECT coalesce(sum(cost_usd), 0) FROM agent_runs WHERE started_at >= @midnight::timestamptz)::float8 AS today_usd,
     (SELECT count(*) FROM approval_requests WHERE status = 'pending') AS approvals;
 
 -- name: MeasurePickup :many

@@ -10,9 +10,12 @@ SELECT * FROM schedules WHERE next_run_at <= now() AND name = ANY (@names::text[
 -- name: AdvanceSchedule :exec
 UPDATE schedules SET next_run_at = $2 WHERE name = $1;
 
--- name: UntilNextSchedule :one
-SELECT least(min(next_run_at) - clock_timestamp(), @longest::interval)::interval FROM schedules
-WHERE name = ANY (@names::text[]);
+-- name: PlannedSchedules :many
+SELECT sqlc.embed(s), clock_timestamp()::timestamptz AS now FROM schedules s
+WHERE s.name = ANY (@names::text[]) AND s.next_run_at IS NOT NULL;
+
+-- name: ReplanSchedule :exec
+UPDATE schedules SET next_run_at = @next::timestamptz WHERE name = @name AND next_run_at = @planned::timestamptz;
 
 -- name: GetSchedule :one
 SELECT * FROM schedules WHERE name = $1;

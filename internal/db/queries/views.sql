@@ -49,9 +49,9 @@ SELECT * FROM notices WHERE id < @before::bigint AND cleared_at IS NULL AND reso
 ORDER BY id DESC LIMIT @page_size::int;
 
 -- name: ListCosts :many
--- A run counts for the day on which it started, as it does for the daily budget.
+-- A run counts for the day on which it started, as it does for the daily budget. Each of the days begins at its midnight.
 WITH sums AS MATERIALIZED (
-    SELECT (a.started_at AT TIME ZONE @timezone::text)::date AS day, a.repo_id, a.stage, a.model,
+    SELECT (@days::text[])[width_bucket(a.started_at, @midnights::timestamptz[])] AS day, a.repo_id, a.stage, a.model,
         sum(a.cost_usd) AS cost_usd, bool_or(a.estimated) AS estimated, count(*) AS runs,
         sum(a.input_tokens) AS input, sum(a.output_tokens) AS output,
         sum(a.cache_read_tokens) AS cache_read, sum(a.cache_write_tokens) AS cache_write
@@ -62,7 +62,7 @@ SELECT
     CASE
         WHEN s.day IS NOT NULL THEN 'day' WHEN s.stage IS NOT NULL THEN 'stage' WHEN s.model IS NOT NULL THEN 'model' ELSE 'repo'
     END::text AS dimension,
-    coalesce(to_char(s.day, 'YYYY-MM-DD'), s.stage, s.model, r.name, '')::text AS name,
+    coalesce(s.day, s.stage, s.model, r.name, '')::text AS name,
     sum(s.cost_usd)::float8 AS cost_usd, bool_or(s.estimated)::boolean AS estimated, sum(s.runs)::bigint AS runs,
     sum(s.input)::bigint AS input_tokens, sum(s.output)::bigint AS output_tokens,
     sum(s.cache_read)::bigint AS cache_read_tokens, sum(s.cache_write)::bigint AS cache_write_tokens

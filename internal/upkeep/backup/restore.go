@@ -18,7 +18,7 @@ import (
 // Restore fills a database that holds no work of factory's, in one transaction,
 // and brings it up to this factory's schema. Unfinished flows are due at once.
 func (f *File) Restore(ctx context.Context, database *db.DB) error {
-	return transact(ctx, database, pgx.TxOptions{}, func(tx pgx.Tx) error {
+	return transact(ctx, database, pgx.TxOptions{}, func(ctx context.Context, tx pgx.Tx) error {
 		if err := makeRoom(ctx, tx); err != nil {
 			return err
 		}

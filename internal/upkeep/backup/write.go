@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -33,19 +32,10 @@ const (
 		WHERE schemaname = $1 AND sequencename !~ '^river_' AND last_value IS NOT NULL ORDER BY sequencename`
 )
 
-// transact runs fn on a connection of its own, which has time, and whose text does not depend on the server's settings.
-func transact(ctx context.Context, database *db.DB, opts pgx.TxOptions, fn func(pgx.Tx) error) error {
-	cfg := database.Pool.Config().ConnConfig
-	maps.Copy(cfg.RuntimeParams, map[string]string{
-		"idle_in_transaction_session_timeout": "10min", "statement_timeout": "0", "tcp_user_timeout": "0",
-		"client_encoding": "UTF8", "datestyle": "ISO", "intervalstyle": "postgres", "extra_float_digits": "3",
+func transact(ctx context.Context, database *db.DB, opts pgx.TxOptions, fn func(context.Context, pgx.Tx) error) error {
+	return database.InOwnSession(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		return pgx.BeginTxFunc(ctx, conn, opts, func(tx pgx.Tx) error { return fn(ctx, tx) })
 	})
-	conn, err := pgx.ConnectConfig(ctx, cfg)
-	if err != nil {
-		return fmt.Errorf("connect to PostgreSQL: %w", err)
-	}
-	defer conn.Close(context.WithoutCancel(ctx))
-	return pgx.BeginTxFunc(ctx, conn, opts, fn)
 }
 
 func list[Row any](ctx context.Context, tx pgx.Tx, query string) ([]Row, error) {
@@ -69,7 +59,7 @@ func Write(ctx context.Context, database *db.DB, version string, to io.Writer) e
 	sum := sha256.New()
 	archive := zip.NewWriter(io.MultiWriter(to, sum))
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	err := transact(ctx, database, snapshot, func(tx pgx.Tx) error {
+	err := transact(ctx, database, snapshot, func(ctx context.Context, tx pgx.Tx) error {
 		m, err := describe(ctx, tx, version)
 		if err != nil {
 			return err
