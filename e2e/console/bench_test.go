@@ -34,6 +34,8 @@ var history = []string{
 		created_at, created_at FROM work_items WHERE kind = 'issue' ORDER BY id`,
 	`INSERT INTO pull_requests (repo_id, number, issue_item_id, title, url, state, merged_at, closed_at, due_at)
 	SELECT repo_id, pr_number, id, title, '', 'merged', created_at + interval '1 minute', created_at, NULL FROM work_items WHERE status = 'pr_open'`,
+	`INSERT INTO pull_outcomes (repo_id, number, closed_at, merged, helped, verified, proven, model, cost_usd)
+	SELECT repo_id, number, closed_at, true, number % 3 = 0, true, number % 4 = 0, 'sonnet', 0.002 FROM pull_requests ORDER BY closed_at`,
 	`INSERT INTO agent_runs (item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, task, session_id, resumed, model,
 		outcome, reserved_usd, cost_usd, estimated, started_at, ended_at)
 	SELECT id, coalesce(budget_id, id), repo_id, 0, 0, '', CASE WHEN kind = 'issue' THEN 'implement' ELSE 'review' END, '', '', false, 'sonnet',
@@ -70,7 +72,7 @@ func BenchmarkPages(b *testing.B) {
 	}
 	for _, list := range []string{
 		"items", "items?status=failed", "items?standing=ready", "items?kind=audit", "items?repo=acme/service-7", "items?number=7", "items/99999",
-		"items/99999/transcript", "approvals", "approvals?status=pending", "notices", "holds", "schedules", "audits", "costs",
+		"items/99999/transcript", "approvals", "approvals?status=pending", "notices", "holds", "schedules", "audits", "costs", "quality",
 	} {
 		paths = append(paths, api.Prefix+"/"+list)
 	}

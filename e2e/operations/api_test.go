@@ -34,6 +34,7 @@ func TestRepliesMatchTheDocument(t *testing.T) {
 	c.expect("GET /items/1/transcript?after=1", "", 200)
 	c.expect("GET /items/1/diff", "", 200)
 	c.expect("GET /costs?days=7", "", 200, "acme/app")
+	c.expect("GET /quality?days=7", "", 200, `"cost_per_merge_usd":null`)
 	c.expect("GET /notices?limit=5", "", 200, "mistyped")
 	c.expect("POST /notices/1/resolve", "", 200)
 	c.expect("POST /holds", `{"duration": "1h", "reason": "Lunch"}`, 200)

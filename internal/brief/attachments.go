@@ -52,7 +52,9 @@ func Attachments(r *flow.Run, prefix string, hub *github.Hub, it work.Item, b pr
 			start := work.Shorten(string(file.Data), shownRunes)
 			attachment.Start, attachment.More = prompt.Text(start), start != string(file.Data)
 		}
-		return attachment, r.Tx(ctx, func(tx *db.Tx) error { return tx.SaveImage(ctx, it.ID, attachment.Name, file.Data) })
+		return attachment, r.Tx(ctx, func(tx *db.Tx) error {
+			return tx.SaveImage(ctx, db.SaveImageParams{ItemID: it.ID, Name: attachment.Name, Content: file.Data, URL: address})
+		})
 	})
 	return append(fetched, unread...), err
 }

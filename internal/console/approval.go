@@ -23,6 +23,7 @@ type approvalPage struct {
 	Path       string // of this page, which may be a signed link
 	Open       bool
 	Implements bool // approving a draft starts the work
+	IssueText  template.HTML
 	Diagrams   []diagram
 	Change     diff // of a change request
 	Revision   diff // from the attempt before
@@ -58,6 +59,9 @@ func (c *Console) approvalPage(v *visit) error {
 		Open: request.Status == work.RequestPending && time.Now().Before(request.ExpiresAt),
 	}
 	if page.Background, err = c.View.Background(v.Context(), request); err != nil {
+		return err
+	}
+	if page.IssueText, err = c.issueText(v.Context(), it, page.Path); err != nil {
 		return err
 	}
 	page.Revision = parseDiff(page.Background.Revision)

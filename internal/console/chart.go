@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/atelier-works/factory/internal/view"
@@ -13,6 +14,8 @@ type chart struct {
 	Bars        []bar
 	BudgetY     float64
 	First, Last time.Time
+	// The days on which something was spent, newest first.
+	Recent, Earlier []bar
 }
 
 type bar struct {
@@ -24,6 +27,7 @@ type bar struct {
 
 func chartOf(costs view.Costs) chart {
 	const headroom = 1.12 // for the budget's label
+	const recent = 7
 	spent, top := map[string]float64{}, costs.Budget.DailyUSD
 	for _, day := range costs.ByDay {
 		spent[day.Name], top = day.CostUSD, max(top, day.CostUSD)
@@ -38,6 +42,9 @@ func chartOf(costs view.Costs) chart {
 			X: (float64(i) + 0.15) * slot, Width: 0.7 * slot, Y: 100 - cost*scale, Height: cost * scale,
 		})
 	}
+	days := slices.DeleteFunc(slices.Clone(c.Bars), func(b bar) bool { return b.CostUSD == 0 })
+	slices.Reverse(days)
+	c.Recent, c.Earlier = days[:min(len(days), recent)], days[min(len(days), recent):]
 	return c
 }
 

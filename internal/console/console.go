@@ -58,12 +58,14 @@ type Console struct {
 	colours *syntax.Highlighter
 	// Built at first use, so that a daemon whose pages nobody opens stays small.
 	templates func() *template.Template
+	markdown  func() *markdown
 }
 
 // New returns a Console.
 func New(opts Options) *Console {
 	c := &Console{Options: opts, rights: newRightsCache(), colours: syntax.New()}
 	c.templates = sync.OnceValue(c.parseTemplates)
+	c.markdown = sync.OnceValue(func() *markdown { return newMarkdown(c.colours) })
 	return c
 }
 
@@ -87,6 +89,7 @@ func (c *Console) Handler() http.Handler {
 		route("GET "+path, admit, c.approvalPage)
 		route("POST "+path, admit, c.act(c.decide, c.approvalPage))
 		route("GET "+path+"/diagrams/{index}", admit, c.downloadDiagram)
+		route("GET "+path+"/images/{name}", admit, c.requestImage)
 		route("GET "+path+"/file", admit, c.filePage(c.requestChanges))
 		route("GET "+path+"/patch", admit, c.patchDownload(c.requestChanges))
 	}

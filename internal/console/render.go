@@ -58,7 +58,7 @@ func (f frame[Page]) render(c *Console, name string) ([]byte, error) {
 }
 
 func (c *Console) parseTemplates() *template.Template {
-	md := newMarkdown()
+	md := c.markdown()
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": language,
 		"usd": usd, "percent": percent, "span": span, "seconds": seconds, "took": took, "relative": relative, "words": words,

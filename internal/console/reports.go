@@ -10,14 +10,17 @@ import (
 type reportsPage struct {
 	view.Costs
 	view.Results
+	Quality    view.Quality
 	Periods    []int
 	Chart      chart
 	Breakdowns []breakdown
 	Audits     []view.Audit
 }
 
-// ApprovalRate is the share of decided drafts that were approved, in percent.
-func (p reportsPage) ApprovalRate() float64 { return 100 * float64(p.Approved) / float64(p.Decided) }
+// ApprovalRate is the share of decided drafts that were approved.
+func (p reportsPage) ApprovalRate() view.Rate {
+	return view.Rate{Count: int64(p.Approved), Of: int64(p.Decided)}
+}
 
 // PerMerge spreads all spending over the merges, since work that led nowhere is part of their price.
 func (p reportsPage) PerMerge() float64 { return p.TotalUSD / float64(p.Merged) }
@@ -32,6 +35,9 @@ func (c *Console) reports(v *visit) (err error) {
 		return err
 	}
 	if page.Results, err = c.View.Results(ctx, page.Since); err != nil {
+		return err
+	}
+	if page.Quality, err = c.View.Quality(ctx, c.Config(), days); err != nil {
 		return err
 	}
 	audits, err := c.View.Audits(ctx, view.Page{Limit: 12})

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAnUnverifiedCommitGetsNoGreenBadge(t *testing.T) {
-	templates := new(Console).parseTemplates()
+	templates := New(Options{}).templates()
 	for unverified, want := range map[bool]string{
 		false: `<span class="state good">Ready to merge</span>`,
 		true:  `<span class="state asks">Ready to merge, but unverified</span>`,

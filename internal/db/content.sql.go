@@ -9,6 +9,35 @@ import (
 	"context"
 )
 
+const listImageSources = `-- name: ListImageSources :many
+SELECT name, unnest(urls)::text AS url FROM item_images WHERE item_id = $1
+`
+
+type ListImageSourcesRow struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+}
+
+func (q *Queries) ListImageSources(ctx context.Context, itemID int64) ([]ListImageSourcesRow, error) {
+	rows, err := q.db.Query(ctx, listImageSources, itemID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListImageSourcesRow
+	for rows.Next() {
+		var i ListImageSourcesRow
+		if err := rows.Scan(&i.Name, &i.URL); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const patchOfCommit = `-- name: PatchOfCommit :one
 SELECT patch FROM item_commits WHERE item_id = $1 AND sha = $2
 `

@@ -467,11 +467,24 @@ func (q *Queries) SaveDraft(ctx context.Context, itemID int64, attempt int, draf
 }
 
 const saveImage = `-- name: SaveImage :exec
-INSERT INTO item_images (item_id, name, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+INSERT INTO item_images AS i (item_id, name, content, urls) VALUES ($1, $2, $3, ARRAY[$4::text])
+ON CONFLICT (item_id, name) DO UPDATE SET urls = i.urls || excluded.urls WHERE NOT i.urls @> excluded.urls
 `
 
-func (q *Queries) SaveImage(ctx context.Context, itemID int64, name string, content []byte) error {
-	_, err := q.db.Exec(ctx, saveImage, itemID, name, content)
+type SaveImageParams struct {
+	ItemID  int64  `json:"item_id"`
+	Name    string `json:"name"`
+	Content []byte `json:"content"`
+	URL     string `json:"url"`
+}
+
+func (q *Queries) SaveImage(ctx context.Context, arg SaveImageParams) error {
+	_, err := q.db.Exec(ctx, saveImage,
+		arg.ItemID,
+		arg.Name,
+		arg.Content,
+		arg.URL,
+	)
 	return err
 }
 

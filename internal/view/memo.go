@@ -21,6 +21,7 @@ const (
 type Memo struct {
 	costs   memo[[]db.ListCostsRow]
 	results memo[Results]
+	quality memo[Quality]
 
 	// Finding where a pull request left its base takes a fetch, so that is kept too.
 	fetches singleflight.Group

@@ -16,7 +16,7 @@ import (
 // Reader reads views.
 type Reader struct {
 	DB   *db.DB
-	Memo *Memo // needed for Costs and Results
+	Memo *Memo // needed for Costs, Results and Quality
 	// Spaces is needed for PresentChanges, as Memo is.
 	Spaces *workspace.Spaces
 }

@@ -134,6 +134,9 @@ func (pr pullRun) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen 
 	} else {
 		err = pr.recordEnd(ctx, tx, row, pull, now)
 	}
+	if err == nil {
+		err = recordOutcome(ctx, tx, row, seen, past)
+	}
 	switch {
 	case !row.Confirmed:
 		row.DueAt = new(now.Add(time.Second))

@@ -65,7 +65,8 @@ SELECT * FROM requirement_drafts WHERE item_id = $1 AND attempt = $2;
 UPDATE requirement_drafts SET sent_back = $3 WHERE item_id = $1 AND attempt = $2;
 
 -- name: SaveImage :exec
-INSERT INTO item_images (item_id, name, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+INSERT INTO item_images AS i (item_id, name, content, urls) VALUES (@item_id, @name, @content, ARRAY[@url::text])
+ON CONFLICT (item_id, name) DO UPDATE SET urls = i.urls || excluded.urls WHERE NOT i.urls @> excluded.urls;
 
 -- name: GetImage :one
 SELECT content FROM item_images WHERE item_id = $1 AND name = $2;

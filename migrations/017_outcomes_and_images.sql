@@ -1,0 +1,24 @@
+-- +goose Up
+-- The addresses that an attachment was fetched from, by which a page finds its copy.
+ALTER TABLE item_images ADD urls text[] NOT NULL DEFAULT '{}';
+
+-- What came of each of factory's own pull requests. Rows outlive their items, as costs do.
+CREATE TABLE pull_outcomes (
+    repo_id   bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
+    number    integer NOT NULL,
+    closed_at timestamptz,
+    merged    boolean NOT NULL,
+    helped    boolean, -- someone else pushed to it or asked for changes; null if that was not recorded
+    verified  boolean, -- these two are of the commit that opened it; null if that has no verdict
+    proven    boolean,
+    model     text NOT NULL, -- that wrote the commit
+    cost_usd  double precision NOT NULL, -- of its issue, with the reviews and fixes
+    PRIMARY KEY (repo_id, number)
+);
+CREATE INDEX pull_outcomes_closed ON pull_outcomes (closed_at);
+
+INSERT INTO pull_outcomes (repo_id, number, closed_at, merged, model, cost_usd)
+SELECT p.repo_id, p.number, p.closed_at, p.state = 'merged',
+    coalesce((SELECT a.model FROM agent_runs a WHERE a.item_id = w.id ORDER BY a.stage = 'implement' DESC, a.id DESC LIMIT 1), ''),
+    coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.budget_id = coalesce(w.budget_id, w.id)), 0)
+FROM pull_requests p JOIN work_items w ON w.id = p.issue_item_id WHERE p.closed_at IS NOT NULL;
