@@ -33,6 +33,7 @@ func rows() []row {
 		{name: "owner", measure: byPoll(1000, 0)},
 		{name: "owner-slow", measure: byPoll(1000, slowGitHub)},
 		{name: "approval", measure: approval},
+		{name: "reaction", measure: reaction},
 		{name: "prepared", measure: prepared},
 		{name: "burst", measure: burst},
 		{name: "instances", measure: instances},

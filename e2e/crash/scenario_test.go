@@ -22,7 +22,9 @@ type scenario struct {
 	want  footprint
 }
 
-func scenarios() []scenario { return []scenario{issueJourney(), pullJourney(), updateJourney(), mergeJourney()} }
+func scenarios() []scenario {
+	return []scenario{issueJourney(), pullJourney(), updateJourney(), mergeJourney(), commandJourney()}
+}
 
 func issueJourney() scenario {
 	return scenario{
@@ -91,6 +93,7 @@ type footprint struct {
 	Labels, IssueComments, Branches, Pulls, Commits int
 	PullComments, Reviews, RequestedReviewers       int
 	Threads, ResolvedThreads, ThreadComments        int
+	Reactions                                       int // on pull requests
 }
 
 func footprintOf(w *rig.World) footprint {
@@ -111,7 +114,11 @@ func footprintOf(w *rig.World) footprint {
 		f.Commits += len(w.Repo.Log(state.Base + ".." + state.Head))
 		f.PullComments += len(pull.Comments())
 		f.RequestedReviewers += len(state.RequestedReviewers)
+		for _, comment := range pull.Comments() {
+			f.Reactions += len(pull.Reactions(comment.ID))
+		}
 		for _, review := range pull.Reviews() {
+			f.Reactions += len(pull.Reactions(review.ID))
 			if review.Body != "" { // a reply in a thread is also a review, without a body
 				f.Reviews++
 			}
@@ -122,6 +129,7 @@ func footprintOf(w *rig.World) footprint {
 				f.ResolvedThreads++
 			}
 			f.ThreadComments += len(thread.Comments)
+			f.Reactions += len(pull.Reactions(thread.Comments[0].ID))
 		}
 	}
 	return f

@@ -138,10 +138,12 @@ func TestDecidingOnGitHub(t *testing.T) {
 	colleague := w.GitHub.AddUser("colleague")
 	w.Repo.Grant(colleague, github.Write)
 	d := w.Serve()
-	issue := w.Label("Add a note", "")
-	issue.Comment(colleague, "/factory approve") // before there is anything to approve
+	issue := w.Repo.OpenIssue(w.Maintainer, "Add a note", "")
+	issue.Comment(colleague, "/factory approve")
+	testkit.Eventually(t, "the refusal of what comes before any draft", func() bool { return len(issue.Comments()) == 2 })
+	issue.Label(w.Maintainer, w.Config.TriggerLabel)
 	request := d.AwaitDraft(issue.Number, 1).Approvals[0]
-	rig.Contains(t, "the draft's comment", issue.Comments()[1].Body, "/factory approve", request.Draft.AcceptanceCriteria[0])
+	rig.Contains(t, "the draft's comment", issue.Comments()[2].Body, "/factory approve", request.Draft.AcceptanceCriteria[0])
 	rig.Equal(t, "a way that cannot say who decided", decide(d, request.ID, "approve", api.Approve{}), "409 unidentified")
 
 	issue.Comment(w.Outsider, "/factory approve")
@@ -152,6 +154,7 @@ func TestDecidingOnGitHub(t *testing.T) {
 	w.AwaitMessage("colleague", "was refused", "needs a reason")
 
 	// The second command is about the first draft, and must not approve the next.
+	w.AwaitCount("flow_runs WHERE state = 'open' AND flow = 'command-answer'", 0)
 	release := make(chan struct{})
 	w.GitHub.Once(github.RouteCreateComment, github.Fault{Before: func() { <-release }})
 	issue.Comment(colleague, "/factory reject Name the file.\nAnd its place.")
@@ -170,5 +173,5 @@ func TestDecidingOnGitHub(t *testing.T) {
 	issue.Comment(colleague, "/Factory approve: keep it short")
 	decided := d.Await(issue.Number, work.Approved).Approvals[0]
 	rig.Equal(t, "the decision", decided.DecidedBy+", "+decided.DecidedVia+", "+decided.Note, "colleague, github, keep it short")
-	rig.Equal(t, "refusals", len(w.Messages("was refused")), 3)
+	rig.Equal(t, "refusals", len(w.Messages("was refused")), 5)
 }

@@ -18,6 +18,11 @@ var retiredSteps = []struct{ name, reason string }{
 	{"base-check-%d", "It served only the next verdict, and a run that lacks that verdict checks its commit again."},
 }
 
+// retiredFlows are released flows whose runs now end at once, each with the reason why nothing is lost.
+var retiredFlows = map[string]string{
+	"approval-commands": "It only read comments, and a migration has those read again.",
+}
+
 // Each list in testdata holds what a release shows to the outside and what it
 // stores. A build may have more, but never less, and a list is never changed.
 // To add one for a new release, run this test with NEW_SURFACE=name.
@@ -54,6 +59,9 @@ func TestTheReleasedSurfaceIsKept(t *testing.T) {
 // retired reports whether a fact is about a retired step, also behind a prefix such as "again-%d-".
 func retired(fact string) bool {
 	words := strings.Fields(fact) // step FLOW NAME ...
+	if (words[0] == "step" || words[0] == "flow") && len(words) > 2 && retiredFlows[words[1]] != "" {
+		return true
+	}
 	for _, step := range retiredSteps {
 		if words[0] == "step" && (words[2] == step.name || strings.HasSuffix(words[2], "%d-"+step.name)) {
 			return true

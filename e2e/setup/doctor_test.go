@@ -140,3 +140,14 @@ func TestDoctorRunsChecksAsTheDaemonWould(t *testing.T) {
 	rig.Equal(t, "the secret is shown", strings.Contains(found, w.Env["REGISTRY_TOKEN"]), false)
 	rig.Equal(t, "a check ran after a failed setup", strings.Contains(found, "reached"), false)
 }
+
+func TestDoctorNamesTheEventsThatAWebhookLacks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Repo: withSettings("checks: 'true'")})
+	w.Config.Claude.Command, w.Env["FACTORY_WEBHOOK_SECRET"] = testkit.Claude(t), "a-secret-that-is-long-enough"
+	w.Repo.AddHook("https://factory.example/webhooks/github", "issues", "pull_request")
+	host := w.NewDaemon()
+	rig.Contains(t, "the report", report(t, host, 0), "acme/app commands ok", "acme/app webhook ok the token sees no active one")
+	w.Repo.Grant(w.Account, github.Admin)
+	rig.Contains(t, "the report", report(t, host, 0), "acme/app webhook warning it does not send issue_comment, pull_request_review,")
+}

@@ -55,6 +55,7 @@ type API struct {
 func (a *API) Handler() http.Handler {
 	a.mux = http.NewServeMux()
 	a.itemRoutes()
+	a.pauseRoutes()
 	a.approvalRoutes()
 	a.intakeRoutes()
 	a.noticeRoutes()

@@ -41,7 +41,13 @@ func (a *Approvals) publish(r *flow.Run, it work.Item, request db.ApprovalReques
 		return work.Outcome{}, fmt.Errorf("decode the approved draft: %w", err)
 	}
 	kind := fmt.Sprintf("issue-approved-%d", it.Attempt)
-	_, err := a.Poster.Comment(r, it, kind, post.Requirements(draft, request.DecidedBy, request.Note))
+	text := post.Requirements(draft, request.DecidedBy, request.Note)
+	if url, err := a.shownAt(r, it, draft); err != nil {
+		return work.Outcome{}, err
+	} else if url != "" {
+		text = post.Approval(url, request.DecidedBy, request.Note)
+	}
+	_, err := a.Poster.Comment(r, it, kind, text)
 	return work.Outcome{To: work.Approved, Message: verdict("The draft was", request)}, err
 }
 

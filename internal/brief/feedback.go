@@ -97,11 +97,11 @@ func (c Conversation) Open() (open Open) {
 	return open
 }
 
-// written reports whether a post is a trusted person's words. A marked post
+// written reports whether a post is a trusted person's words, and more than commands. A marked post
 // never is, whoever made it: it may be another factory's.
 func (c Conversation) written(author github.User, body string) bool {
 	_, _, marked := markdown.ParseMarker(body)
-	return !marked && strings.TrimSpace(body) != "" && c.roles[author] != ""
+	return !marked && strings.TrimSpace(body) != "" && c.roles[author] != "" && !markdown.OnlyCommands(body, c.Self.Login)
 }
 
 func (c Conversation) openFinding(thread github.Thread) (db.PullFindingsRow, bool) {

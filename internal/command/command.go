@@ -1,72 +1,98 @@
 // Package command turns a comment that is addressed to factory, such as
-// `/factory approve`, into an action.
+// `/factory fix`, into an action.
+//
+// A listing or a webhook only makes a conversation due, and a flow then reads it.
+// Each command commits together with its row in `commands` and with the flow that
+// answers it, so it is obeyed once however often its comment is read.
 package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
-	"github.com/atelier-works/factory/internal/access"
+	"golang.org/x/time/rate"
+
 	"github.com/atelier-works/factory/internal/approval"
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const flowName = "approval-commands"
+const (
+	readFlow   = "comments"
+	answerFlow = "command-answer"
+	queueFlow  = "command-queue"
+	// releasedFlow is how release 1 read decisions. The migration has made its conversations due.
+	releasedFlow = "approval-commands"
+)
 
-// Reader reads the commands on issues whose drafts wait for a decision.
-type Reader struct {
+// A flood of changes to issues that factory has never worked on is read at this pace.
+const (
+	strangersPerSecond = 1
+	strangerBurst      = 40
+)
+
+// Commands is what obeying works with.
+type Commands struct {
 	DB        *db.DB
 	Hub       *github.Hub
 	Engine    *flow.Engine
 	Items     *item.Items
 	Approvals *approval.Approvals
+	Poster    *post.Poster
 	Notifier  *notify.Notifier
-	Config    func() *config.Config
+	Pauses    *pause.Pauses
+
+	strangers *rate.Limiter
 }
 
-// Register adds the flow that reads an issue's commands.
-func (c *Reader) Register() {
-	c.Engine.Register(flow.Definition{Name: flowName, Lane: flow.Control, Transient: true, Run: c.read})
+// Register adds the flows.
+func (c *Commands) Register() {
+	c.strangers = rate.NewLimiter(strangersPerSecond, strangerBurst)
+	c.Engine.Register(flow.Definition{Name: readFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.read, Failed: c.readFailed})
+	c.Engine.Register(flow.Definition{Name: answerFlow, Lane: flow.Control, Transient: true, Run: c.answer})
+	c.Engine.Register(flow.Definition{Name: queueFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.queue})
+	c.Engine.Register(flow.Definition{
+		Name: releasedFlow, Lane: flow.Control, Transient: true, Run: func(*flow.Run) (flow.Ending, error) { return nil, nil },
+	})
 }
 
-// Observe notes which waiting drafts may have new comments.
-func (c *Reader) Observe(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error {
-	if !c.Config().Approval.OnGitHub {
+// Observe makes due the conversations that a listing shows to have changed.
+func (c *Commands) Observe(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error {
+	seen := db.NudgeConversationsParams{RepoID: repoID, MaxAge: work.CommandLife}
+	for _, entry := range entries {
+		if entry.Pull || !entry.Uncommented {
+			seen.Numbers, seen.Pulls, seen.Times = append(seen.Numbers, entry.Number), append(seen.Pulls, entry.Pull), append(seen.Times, entry.UpdatedAt)
+		}
+	}
+	if len(seen.Numbers) == 0 {
 		return nil
 	}
-	numbers, updates := make([]int, len(entries)), make([]time.Time, len(entries))
-	for i, entry := range entries {
-		numbers[i], updates[i] = entry.Number, entry.UpdatedAt
-	}
-	return tx.NoteIssueUpdates(ctx, repoID, numbers, updates)
+	return tx.NudgeConversations(ctx, seen)
 }
 
-// Start starts a run for each waiting draft with unread comments.
-func (c *Reader) Start(ctx context.Context) error {
-	if !c.Config().Approval.OnGitHub {
-		return nil
-	}
-	unread, err := c.DB.ApprovalsWithUnreadComments(ctx)
+// Start starts a reading of each conversation that is due. A quota that is low is left to the work.
+func (c *Commands) Start(ctx context.Context) error {
+	due, err := c.DB.DueConversations(ctx)
 	if err != nil {
 		return err
 	}
-	for _, request := range unread {
+	for _, row := range due {
+		owner, _, _ := strings.Cut(row.RepoName, "/")
+		if !row.WorkedOn && (c.Hub.Backoff(owner, github.REST) > 0 || !c.strangers.Allow()) {
+			continue
+		}
+		on := ref{RepoID: row.RepoID, Number: row.Number}
 		err := c.DB.Tx(ctx, func(tx *db.Tx) error {
-			spec := flow.RunSpec{Flow: flowName, Key: fmt.Sprintf("commands-%d", request.ID)}
-			if started, err := flow.StartWith(ctx, c.Engine, tx, spec, request.ID); err != nil || !started {
-				return err
-			}
-			return tx.MarkCommentsRead(ctx, request.ID)
+			_, err := flow.StartWith(ctx, c.Engine, tx, flow.RunSpec{Flow: readFlow, Key: on.key(readFlow), Party: on.RepoID}, on)
+			return err
 		})
 		if err != nil {
 			return err
@@ -75,79 +101,32 @@ func (c *Reader) Start(ctx context.Context) error {
 	return nil
 }
 
-// read looks twice, since a comment in the same second as the last
-// change does not move the issue's update time.
-func (c *Reader) read(r *flow.Run) (flow.Ending, error) {
-	obey := func(ctx context.Context) (over bool, err error) { return c.obey(ctx, r) }
-	if over, err := flow.Step(r, "read", obey); err != nil || over {
-		return nil, err
-	}
-	if err := flow.Sleep(r, "settle", time.Second); err != nil {
-		return nil, err
-	}
-	_, err := flow.Step(r, "read-again", obey)
-	return nil, err
+// ref names an issue or a pull request.
+type ref struct {
+	RepoID int64 `json:"repo_id"`
+	Number int   `json:"number"`
 }
 
-// obey decides by the first command that may, and reports whether the request is over.
-func (c *Reader) obey(ctx context.Context, r *flow.Run) (bool, error) {
-	request, it, err := c.Approvals.RequestOf(r)
-	if err != nil || request.Status != work.RequestPending {
-		return true, err
-	}
-	repo := c.Hub.Repo(it.Repo.ID, it.Repo.Name)
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return false, err
-	}
-	comments, err := repo.Comments(ctx, it.Number, it.TriggeredAt)
-	if err != nil {
-		return false, err
-	}
-	// A command is about the draft that was showing, so only those after this one count.
-	shown := slices.IndexFunc(comments, func(comment github.Comment) bool {
-		return post.Is(it, post.DraftKind(it.Attempt), self, comment.Author, comment.CreatedAt, comment.Body)
-	})
-	if shown < 0 {
-		return true, nil
-	}
-	checker := access.In(repo, r.Config)
-	for _, comment := range comments[shown+1:] {
-		decision, isCommand := parse(comment.Body)
-		if !isCommand || comment.ID <= request.RefusedCommandID || post.Ours(self, comment.Author, comment.Body) {
-			continue
-		}
-		if authorised, err := checker.Authorised(ctx, comment.Author); err != nil {
-			return false, err
-		} else if !authorised {
-			continue
-		}
-		decision.RequestID, decision.By, decision.Login, decision.Via = request.ID, comment.Author.Login, comment.Author.Login, "github"
-		if err = check(decision, comments[shown], comment); err == nil {
-			_, err = c.Approvals.Decide(ctx, decision)
-		}
-		refusal, refused := errors.AsType[*work.Refusal](err)
-		if !refused {
-			return true, err
-		}
-		if err := r.Tx(ctx, func(tx *db.Tx) error { return c.refuse(ctx, tx, request, it, comment, refusal) }); err != nil {
-			return false, err
-		}
-	}
-	return false, nil
+// key names a run. The query DueConversations spells that of a reading too.
+func (on ref) key(what string) string { return fmt.Sprintf("%s-%d-%d", what, on.RepoID, on.Number) }
+
+// conversation is one run on an issue or a pull request.
+type conversation struct {
+	*Commands
+	ref
+	r      *flow.Run
+	repo   work.Repo
+	client *github.Client
 }
 
-func (c *Reader) refuse(
-	ctx context.Context, tx *db.Tx, request db.ApprovalRequest, it work.Item, comment github.Comment, refusal *work.Refusal,
-) error {
-	title := fmt.Sprintf("The command of %s on %s was refused", comment.Author.Login, it.Ref())
-	if err := tx.RefuseCommand(ctx, comment.ID, request.ID); err != nil {
-		return err
+func (c *Commands) open(r *flow.Run, on ref) (conversation, error) {
+	row, err := c.DB.GetRepository(r.Context(), on.RepoID)
+	if err != nil {
+		return conversation{}, err
 	}
-	if err := c.Items.Remark(ctx, tx, it.ID, title+": "+refusal.Error()); err != nil {
-		return err
-	}
-	return c.Notifier.Send(ctx, tx, notify.Message{
-		Event: notify.CommandRefused, Tone: notify.Bad, Title: title, Text: refusal.Error(), URL: comment.URL, Ping: comment.Author.Login, ItemID: it.ID,
-	})
+	talk := conversation{Commands: c, ref: on, r: r, repo: row.Work(), client: c.Hub.Repo(row.ID, row.Name)}
+	return talk, c.Pauses.Check(r.Context(), on.RepoID, pause.GitHub)
 }
+
+// shortly has a run try again, once something that takes moments is over.
+func shortly(reason string) error { return &flow.Wait{For: time.Second, Reason: reason} }

@@ -54,6 +54,7 @@ type GitHub struct {
 	URL             string `json:"url" format:"server" doc:"Any server but github.com and those under ghe.com is taken to have REST at /api/v3 and GraphQL at /api/graphql."`
 	AppID           int64  `json:"app_id" max:"9007199254740991" doc:"The GitHub App whose key is in FACTORY_GITHUB_APP_KEY."`
 	WritesPerMinute int    `json:"writes_per_minute" doc:"The average pace of writes, with a burst of 10. 0 turns pacing off."`
+	Commands        bool   `json:"commands" doc:"Whether commands in comments, such as /factory fix, are obeyed."`
 }
 
 // Git names the author of factory's commits.
@@ -167,7 +168,7 @@ func Default() *Config {
 		Language:      "auto",
 		Timezone:      must(ParseZone("Asia/Tokyo")),
 		Schedules:     defaultSchedules(),
-		GitHub:        GitHub{URL: "https://github.com", WritesPerMinute: 60},
+		GitHub:        GitHub{URL: "https://github.com", WritesPerMinute: 60, Commands: true},
 		Discord:       Discord{Mute: []string{}, Users: map[string]string{}},
 		Claude: Claude{
 			Command: "claude", Model: "sonnet", HeavyModel: "opus", Concurrency: 4, MaxTurns: 80,

@@ -115,12 +115,14 @@ func (d *Daemon) buildApprovals(context.Context) error {
 		DB: d.db, Hub: d.hub, Items: d.items, Poster: d.stages.Poster, Engine: d.engine, Notifier: d.notifier, Config: d.config,
 	}
 	d.approvals.Register()
-	commands := &command.Reader{
-		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Approvals: d.approvals, Notifier: d.notifier, Config: d.config,
+	commands := &command.Commands{
+		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Approvals: d.approvals, Poster: d.stages.Poster,
+		Notifier: d.notifier, Pauses: d.pauses,
 	}
 	commands.Register()
 	d.poller.Observers = append(d.poller.Observers, commands.Observe)
-	d.every(time.Second, "read commands on issues", commands.Start)
+	d.poller.AfterNews = commands.Start
+	d.every(time.Second, "read comments for commands", commands.Start)
 
 	if cfg := d.config(); !cfg.Approval.SelfApproval && cfg.Console.OAuthClientID == "" {
 		d.Log.Warn("With approval.self_approval off, some requests cannot be decided",

@@ -8,42 +8,13 @@ package db
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/atelier-works/factory/internal/work"
+	"time"
 )
 
-const approvalsWithUnreadComments = `-- name: ApprovalsWithUnreadComments :many
-SELECT id, item_id FROM approval_requests WHERE status = 'pending' AND kind = 'requirements' AND comments_unread
-`
-
-type ApprovalsWithUnreadCommentsRow struct {
-	ID     int64 `json:"id"`
-	ItemID int64 `json:"item_id"`
-}
-
-func (q *Queries) ApprovalsWithUnreadComments(ctx context.Context) ([]ApprovalsWithUnreadCommentsRow, error) {
-	rows, err := q.db.Query(ctx, approvalsWithUnreadComments)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ApprovalsWithUnreadCommentsRow
-	for rows.Next() {
-		var i ApprovalsWithUnreadCommentsRow
-		if err := rows.Scan(&i.ID, &i.ItemID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const blockingApproval = `-- name: BlockingApproval :one
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft FROM approval_requests WHERE item_id = $1 AND kind <> 'issue_proposal' ORDER BY id DESC LIMIT 1
+SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft FROM approval_requests WHERE item_id = $1 AND kind <> 'issue_proposal' ORDER BY id DESC LIMIT 1
 `
 
 // The newest request that the item itself waits, or waited, for.
@@ -67,9 +38,6 @@ func (q *Queries) BlockingApproval(ctx context.Context, itemID int64) (ApprovalR
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err
@@ -88,7 +56,7 @@ const decideApproval = `-- name: DecideApproval :one
 UPDATE approval_requests
 SET status = $1, decided_at = now(), decided_by = $2, decided_via = $3, note = $4
 WHERE id = $5 AND status = 'pending' AND expires_at > now()
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft
 `
 
 type DecideApprovalParams struct {
@@ -125,9 +93,6 @@ func (q *Queries) DecideApproval(ctx context.Context, arg DecideApprovalParams) 
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err
@@ -146,7 +111,7 @@ func (q *Queries) ExpireApproval(ctx context.Context, id int64) (int64, error) {
 }
 
 const getApproval = `-- name: GetApproval :one
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft FROM approval_requests WHERE id = $1
+SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft FROM approval_requests WHERE id = $1
 `
 
 func (q *Queries) GetApproval(ctx context.Context, id int64) (ApprovalRequest, error) {
@@ -169,16 +134,13 @@ func (q *Queries) GetApproval(ctx context.Context, id int64) (ApprovalRequest, e
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err
 }
 
 const getApprovalByKey = `-- name: GetApprovalByKey :one
-SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft FROM approval_requests WHERE item_id = $1 AND key = $2
+SELECT id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft FROM approval_requests WHERE item_id = $1 AND key = $2
 `
 
 func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string) (ApprovalRequest, error) {
@@ -201,9 +163,6 @@ func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err
@@ -212,7 +171,7 @@ func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string
 const insertApproval = `-- name: InsertApproval :one
 INSERT INTO approval_requests (item_id, kind, key, digest, summary, body, payload, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, now() + $8::interval)
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft
 `
 
 type InsertApprovalParams struct {
@@ -255,28 +214,16 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err
-}
-
-const markCommentsRead = `-- name: MarkCommentsRead :exec
-UPDATE approval_requests SET comments_unread = false WHERE id = $1
-`
-
-func (q *Queries) MarkCommentsRead(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, markCommentsRead, id)
-	return err
 }
 
 const markReminded = `-- name: MarkReminded :one
 UPDATE approval_requests SET reminded_of = expires_at
 WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
     AND expires_at > now() AND expires_at < now() + interval '1 day'
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft
 `
 
 func (q *Queries) MarkReminded(ctx context.Context, id int64) (ApprovalRequest, error) {
@@ -299,24 +246,9 @@ func (q *Queries) MarkReminded(ctx context.Context, id int64) (ApprovalRequest, 
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err
-}
-
-const noteIssueUpdates = `-- name: NoteIssueUpdates :exec
-UPDATE approval_requests a SET comments_unread = true, issue_updated_at = seen.updated_at
-FROM work_items w, (SELECT unnest($2::int[]) AS number, unnest($3::timestamptz[]) AS updated_at) seen
-WHERE a.status = 'pending' AND a.kind = 'requirements' AND w.id = a.item_id
-    AND w.repo_id = $1::bigint AND w.number = seen.number AND seen.updated_at > a.issue_updated_at
-`
-
-func (q *Queries) NoteIssueUpdates(ctx context.Context, repoID int64, numbers []int, updatedAt []time.Time) error {
-	_, err := q.db.Exec(ctx, noteIssueUpdates, repoID, numbers, updatedAt)
-	return err
 }
 
 const pressingApprovals = `-- name: PressingApprovals :many
@@ -359,20 +291,11 @@ func (q *Queries) PressingApprovals(ctx context.Context) ([]PressingApprovalsRow
 	return items, nil
 }
 
-const refuseCommand = `-- name: RefuseCommand :exec
-UPDATE approval_requests SET refused_command_id = $1 WHERE id = $2
-`
-
-func (q *Queries) RefuseCommand(ctx context.Context, commentID int64, iD int64) error {
-	_, err := q.db.Exec(ctx, refuseCommand, commentID, iD)
-	return err
-}
-
 const reopenApproval = `-- name: ReopenApproval :one
 UPDATE approval_requests SET status = 'pending', expires_at = now() + $1::interval,
     reminded_of = CASE WHEN $1::interval <= interval '1 day' THEN now() + $1::interval END
 WHERE id = $2 AND status IN ('expired', 'cancelled')
-RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, comments_unread, issue_updated_at, refused_command_id, edited_draft
+RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft
 `
 
 // With a day or less to decide, asking again is the reminder.
@@ -396,9 +319,6 @@ func (q *Queries) ReopenApproval(ctx context.Context, tTL time.Duration, iD int6
 		&i.DecidedVia,
 		&i.Note,
 		&i.RemindedOf,
-		&i.CommentsUnread,
-		&i.IssueUpdatedAt,
-		&i.RefusedCommandID,
 		&i.EditedDraft,
 	)
 	return i, err

@@ -12,26 +12,23 @@ import (
 )
 
 type ApprovalRequest struct {
-	ID               int64              `json:"id"`
-	ItemID           int64              `json:"item_id"`
-	Kind             work.RequestKind   `json:"kind"`
-	Key              string             `json:"key"`
-	Status           work.RequestStatus `json:"status"`
-	Digest           string             `json:"digest"`
-	Summary          string             `json:"summary"`
-	Body             string             `json:"body"`
-	Payload          json.RawMessage    `json:"payload"`
-	CreatedAt        time.Time          `json:"created_at"`
-	ExpiresAt        time.Time          `json:"expires_at"`
-	DecidedAt        *time.Time         `json:"decided_at"`
-	DecidedBy        string             `json:"decided_by"`
-	DecidedVia       string             `json:"decided_via"`
-	Note             string             `json:"note"`
-	RemindedOf       *time.Time         `json:"reminded_of"`
-	CommentsUnread   bool               `json:"comments_unread"`
-	IssueUpdatedAt   time.Time          `json:"issue_updated_at"`
-	RefusedCommandID int64              `json:"refused_command_id"`
-	EditedDraft      *work.Draft        `json:"edited_draft"`
+	ID          int64              `json:"id"`
+	ItemID      int64              `json:"item_id"`
+	Kind        work.RequestKind   `json:"kind"`
+	Key         string             `json:"key"`
+	Status      work.RequestStatus `json:"status"`
+	Digest      string             `json:"digest"`
+	Summary     string             `json:"summary"`
+	Body        string             `json:"body"`
+	Payload     json.RawMessage    `json:"payload"`
+	CreatedAt   time.Time          `json:"created_at"`
+	ExpiresAt   time.Time          `json:"expires_at"`
+	DecidedAt   *time.Time         `json:"decided_at"`
+	DecidedBy   string             `json:"decided_by"`
+	DecidedVia  string             `json:"decided_via"`
+	Note        string             `json:"note"`
+	RemindedOf  *time.Time         `json:"reminded_of"`
+	EditedDraft *work.Draft        `json:"edited_draft"`
 }
 
 type AuditReport struct {

@@ -106,6 +106,7 @@ SELECT w.id, w.status, w.reason_code, w.reason_message, w.reason_next,
     coalesce(p.state = 'open' AND p.events_seen <> (
         SELECT count(*) FROM work_items o JOIN work_item_events e ON e.item_id = o.id WHERE o.repo_id = p.repo_id AND o.number = p.number
     ), false)::boolean AS pull_outdated,
+    coalesce((SELECT h.paused_by FROM paused_pulls h WHERE h.repo_id = w.repo_id AND h.number = pull.number), '')::text AS pull_paused_by,
     coalesce(onpull.latest, 0)::bigint AS latest_id, coalesce(onpull.labelled, 0)::bigint AS labelled_id
 FROM work_items w
 CROSS JOIN LATERAL (SELECT CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END AS number) pull
@@ -138,6 +139,7 @@ type StandingFactsRow struct {
 	PullStuck     string          `json:"pull_stuck"`
 	PullSentence  string          `json:"pull_sentence"`
 	PullOutdated  bool            `json:"pull_outdated"`
+	PullPausedBy  string          `json:"pull_paused_by"`
 	LatestID      int64           `json:"latest_id"`
 	LabelledID    int64           `json:"labelled_id"`
 }
@@ -168,6 +170,7 @@ func (q *Queries) StandingFacts(ctx context.Context, ids []int64) ([]StandingFac
 			&i.PullStuck,
 			&i.PullSentence,
 			&i.PullOutdated,
+			&i.PullPausedBy,
 			&i.LatestID,
 			&i.LabelledID,
 		); err != nil {

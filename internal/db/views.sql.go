@@ -125,7 +125,7 @@ func (q *Queries) ListAgentRuns(ctx context.Context, itemID int64) ([]ListAgentR
 }
 
 const listApprovals = `-- name: ListApprovals :many
-SELECT a.id, a.item_id, a.kind, a.key, a.status, a.digest, a.summary, a.body, a.payload, a.created_at, a.expires_at, a.decided_at, a.decided_by, a.decided_via, a.note, a.reminded_of, a.comments_unread, a.issue_updated_at, a.refused_command_id, a.edited_draft, i.repo_name, i.number, i.title, b.verdict, (b.item_id IS NOT NULL AND b.verdict IS NULL)::boolean AS baseline_pending
+SELECT a.id, a.item_id, a.kind, a.key, a.status, a.digest, a.summary, a.body, a.payload, a.created_at, a.expires_at, a.decided_at, a.decided_by, a.decided_via, a.note, a.reminded_of, a.edited_draft, i.repo_name, i.number, i.title, b.verdict, (b.item_id IS NOT NULL AND b.verdict IS NULL)::boolean AS baseline_pending
 FROM approval_requests a JOIN items i ON i.id = a.item_id
 LEFT JOIN item_baselines b ON b.item_id = a.item_id AND a.kind = 'requirements' AND a.status = 'pending'
 WHERE a.id < $1::bigint
@@ -190,9 +190,6 @@ func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([
 			&i.ApprovalRequest.DecidedVia,
 			&i.ApprovalRequest.Note,
 			&i.ApprovalRequest.RemindedOf,
-			&i.ApprovalRequest.CommentsUnread,
-			&i.ApprovalRequest.IssueUpdatedAt,
-			&i.ApprovalRequest.RefusedCommandID,
 			&i.ApprovalRequest.EditedDraft,
 			&i.RepoName,
 			&i.Number,

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/atelier-works/factory/internal/config"
@@ -19,7 +20,7 @@ func (p *Poller) Deliver(ctx context.Context, cfg *config.Config, delivery githu
 	if err := p.takeIn(ctx, cfg, delivery); err != nil {
 		return err
 	}
-	return p.startUnfrozen(ctx)
+	return cmp.Or(p.startUnfrozen(ctx), p.AfterNews(ctx))
 }
 
 func (p *Poller) takeIn(ctx context.Context, cfg *config.Config, news github.Delivery) error {

@@ -26,7 +26,10 @@ func (p *Poller) observeAll(ctx context.Context, cfg *config.Config, repos []db.
 			}
 		}
 	}
-	return nil
+	if len(entries) == 0 {
+		return nil
+	}
+	return p.AfterNews(ctx)
 }
 
 // observe takes in what a listing shows of one repository: it nominates labels

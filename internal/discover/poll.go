@@ -51,6 +51,8 @@ type Poller struct {
 	Options
 	// Observers are shown every entry, in the transaction that takes it in.
 	Observers []func(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry) error
+	// AfterNews is called once entries have been taken in, to start what need not wait for a schedule.
+	AfterNews func(context.Context) error
 
 	allowance *rate.Limiter
 	collector collector

@@ -76,7 +76,7 @@ func (w *Watchlist) Verify(ctx context.Context, cfg *config.Config) error {
 	if unreachable(err) {
 		return err
 	}
-	return nil
+	return w.listen(context.WithoutCancel(ctx), cfg)
 }
 
 // Find returns the served repository that has a name, on GitHub or in the config, or else ErrNotServed.
@@ -115,7 +115,7 @@ func (w *Watchlist) Repositories(ctx context.Context, cfg *config.Config) ([]db.
 	}
 	err := w.refresh(ctx, cfg)
 	if w.served == nil {
-		if err := w.pinPerRepo(ctx, cfg); err != nil {
+		if err := errors.Join(w.pinPerRepo(ctx, cfg), w.listen(ctx, cfg)); err != nil {
 			return nil, err
 		}
 		byID := map[int64]db.Repository{}

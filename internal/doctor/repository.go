@@ -23,6 +23,10 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	source, settings := e.settings(ctx, repo)
 	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
 	e.note("labels", name, e.labels(ctx, client))
+	e.note("commands", name, e.commands(ctx, client))
+	if !e.Secrets.WebhookSecret.IsZero() {
+		e.note("webhook", name, e.webhook(ctx, client))
+	}
 	for _, verdict := range e.rules(ctx, client, source) {
 		e.note("rules", name, verdict)
 	}

@@ -53,6 +53,14 @@ func TestAllThatGitHubMaySendIsDecoded(t *testing.T) {
 		errorOfThree(c.rest().Checks.ListCheckRunAnnotations(ctx, c.owner, c.name, job.JobID, nil)),
 		errorOf(c.JobLog(ctx, job.JobID, 100)), c.RerunFailedJobs(ctx, job.RunID),
 	}
+	pull.Reply(w.maintainer, pull.Threads()[0].ID, "Well")
+	pull.Comment(w.maintainer, "Hello")
+	for _, remark := range must(c.Remarks(ctx, pull.Number, true, time.Time{}))(t) {
+		errs = append(errs, errorOf(c.Edited(ctx, remark)), c.Acknowledge(ctx, remark))
+	}
+	w.repo.Grant(w.account, sim.Admin)
+	w.repo.AddHook("https://factory.example/webhooks/github", "issues")
+	errs = append(errs, errorOf(c.Hooks(ctx)))
 	w.repo.Commit(w.maintainer, "main", "Move on", sim.Files{"later.txt": "later\n"})
 	wantType[*gh.AcceptedError](t, errorOfThree(c.rest().PullRequests.UpdateBranch(ctx, c.owner, c.name, pull.Number, &gh.PullRequestBranchUpdateOptions{})))
 	w.connectAsApp(t, nil).Install("machine")

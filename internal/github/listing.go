@@ -29,6 +29,8 @@ type Entry struct {
 	Open      bool
 	Labels    []string
 	UpdatedAt time.Time
+	// Uncommented says that its conversation is known to be empty. That leaves out reviews.
+	Uncommented bool
 }
 
 // HasLabel ignores case, as GitHub does.
@@ -124,6 +126,7 @@ type row struct {
 	State       string                  `json:"state"`
 	Labels      []struct{ Name string } `json:"labels"`
 	UpdatedAt   time.Time               `json:"updated_at"`
+	Comments    *int                    `json:"comments"`
 	PullRequest *struct{}               `json:"pull_request"`
 	Repository  struct {
 		ID    int64              `json:"id"`
@@ -139,6 +142,8 @@ func (r row) entry() Entry {
 		Open:      r.State == "open",
 		Labels:    convert(r.Labels, func(label struct{ Name string }) string { return label.Name }),
 		UpdatedAt: r.UpdatedAt,
+
+		Uncommented: r.Comments != nil && *r.Comments == 0,
 	}
 }
 

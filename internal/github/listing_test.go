@@ -28,7 +28,7 @@ func TestRecentIsFreeWhileNothingChanges(t *testing.T) {
 	for range 2 { // a cursor that was not advanced gets the news again
 		newest := must(w.client.Recent(t.Context(), first.Next))(t).Entries[0]
 		equal(t, "newest", newest, Entry{
-			RepoID: w.repo.ID, Number: issue.Number, Labels: []string{"Factory"}, UpdatedAt: newest.UpdatedAt,
+			RepoID: w.repo.ID, Number: issue.Number, Labels: []string{"Factory"}, Uncommented: true, UpdatedAt: newest.UpdatedAt,
 		})
 	}
 }

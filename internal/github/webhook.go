@@ -61,5 +61,6 @@ func ReadDelivery(header http.Header, body []byte, key secret.Value) (Delivery, 
 	}
 	entry := subject.entry()
 	entry.RepoID, entry.Pull = payload.Repository.ID, entry.Pull || payload.Issue == nil
+	entry.Uncommented = entry.Uncommented && event != "issue_comment" // its count may be from before the comment
 	return Delivery{Entry: entry, Gone: event == "issues" && (payload.Action == "deleted" || payload.Action == "transferred")}, nil
 }

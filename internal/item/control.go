@@ -37,9 +37,8 @@ func (s *Items) Cancel(ctx context.Context, tx *db.Tx, id int64, reason work.Rea
 
 // CancelByHand is Cancel at a person's request.
 func (s *Items) CancelByHand(ctx context.Context, id int64, actor string) (it work.Item, err error) {
-	reason := work.Reason{Code: "cancelled", Message: "Cancelled by " + actor + ".", Next: "Label it again to start afresh."}
 	err = s.db.Tx(ctx, func(tx *db.Tx) error {
-		it, err = s.Cancel(ctx, tx, id, reason, actor)
+		it, err = s.Cancel(ctx, tx, id, work.CancelledBy(actor), actor)
 		return err
 	})
 	return it, err
@@ -49,38 +48,41 @@ func (s *Items) CancelByHand(ctx context.Context, id int64, actor string) (it wo
 // attempts and budget. Finished work and a standing approval are kept.
 func (s *Items) Retry(ctx context.Context, id int64, note, actor string) (it work.Item, err error) {
 	err = s.db.Tx(ctx, func(tx *db.Tx) error {
-		if it, err = Lock(ctx, tx, id); err != nil {
-			return err
-		}
-		if err := retryable(ctx, tx, it); err != nil {
-			return err
-		}
-		if err := tx.RenewItem(ctx, id, note, it.BudgetID); err != nil {
-			return err
-		}
-		if note != "" {
-			if err := tx.InsertRetryNote(ctx, id, note, actor); err != nil {
-				return err
-			}
-		}
-		reopened, err := s.engine.Reopen(ctx, tx, id, runKey(id))
-		if err != nil {
-			return err
-		}
-		message := "Retried."
-		if note != "" {
-			message = "Retried: " + note
-		}
-		if it, err = s.Move(ctx, tx, it, work.Outcome{To: it.Resume, Message: message, Actor: actor}); err != nil {
-			return err
-		}
-		if it.Status == work.AwaitingApproval && !reopened {
-			return s.askAgain(ctx, tx, it)
-		}
-		return nil
+		it, err = s.RetryIn(ctx, tx, id, note, actor)
+		return err
 	})
-	if db.Duplicate(err) {
+	return it, err
+}
+
+// RetryIn is Retry in the caller's transaction.
+func (s *Items) RetryIn(ctx context.Context, tx *db.Tx, id int64, note, actor string) (work.Item, error) {
+	it, err := Lock(ctx, tx, id)
+	if err != nil {
+		return it, err
+	}
+	if err := retryable(ctx, tx, it); err != nil {
+		return it, err
+	}
+	if err := tx.RenewItem(ctx, id, note, it.BudgetID); err != nil {
+		return it, err
+	}
+	message := "Retried."
+	if note != "" {
+		message = "Retried: " + note
+		if err := tx.InsertRetryNote(ctx, id, note, actor); err != nil {
+			return it, err
+		}
+	}
+	reopened, err := s.engine.Reopen(ctx, tx, id, runKey(id))
+	if err != nil {
+		return it, err
+	}
+	it, err = s.Move(ctx, tx, it, work.Outcome{To: it.Resume, Message: message, Actor: actor})
+	switch {
+	case db.Duplicate(err):
 		err = work.Refuse("superseded", fmt.Sprintf("a newer item is at work on %s; follow that one", it.Ref()))
+	case err == nil && it.Status == work.AwaitingApproval && !reopened:
+		err = s.askAgain(ctx, tx, it)
 	}
 	return it, err
 }

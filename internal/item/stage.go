@@ -35,6 +35,9 @@ func (s *Items) Register(stage Stage) {
 			if err := s.pauses.Check(r.Context(), it.Repo.ID, pause.GitHub); err != nil {
 				return nil, err
 			}
+			if err := s.whileTakenOver(r.Context(), it); err != nil {
+				return nil, err
+			}
 			out, err := stage.Run(r, it)
 			// Only a run that has failed is reopened, so this one ends as if it had succeeded.
 			if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Retry == work.Afresh {

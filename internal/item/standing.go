@@ -63,7 +63,7 @@ func storeStandings(ctx context.Context, q *db.Queries, ids []int64, overwrite b
 		pull := work.PullFacts{
 			State: row.PullState, Own: row.PullOwn, Outdated: row.PullOutdated,
 			Ready: row.PullReady, Stuck: row.PullStuck, Sentence: row.PullSentence,
-			Latest: items[row.LatestID], LabelledID: row.LabelledID,
+			Latest: items[row.LatestID], LabelledID: row.LabelledID, PausedBy: row.PullPausedBy,
 		}
 		if err := json.Unmarshal(row.Readiness, &pull.Readiness); err != nil {
 			return fmt.Errorf("decode the readiness of item %d's pull request: %w", row.ID, err)

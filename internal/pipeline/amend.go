@@ -49,8 +49,10 @@ func (s *Stages) amend(r *flow.Run, it work.Item) (work.Outcome, error) {
 			out, err = p.repairCI(followUp.HeadSHA)
 		case work.Conflict:
 			out, err = p.repairConflict()
+		case work.Feedback:
+			out, err = p.fix(nil)
 		default:
-			out, err = p.fix()
+			out, err = p.fixAsAsked()
 		}
 		if !errors.Is(err, errBranchMoved) {
 			return out, err

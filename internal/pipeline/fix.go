@@ -18,15 +18,33 @@ import (
 // maxFeedback is how many pieces one fix takes on. The rest stay unanswered for the next.
 const maxFeedback = 50
 
-// fix addresses the feedback that has no answer yet.
-func (p pass) fix() (work.Outcome, error) {
-	pieces, err := flow.Step(p.r, p.prefix+"feedback", p.readFeedback)
-	if err != nil || len(pieces) == 0 {
-		return work.Outcome{To: work.Reviewed, Message: "No feedback from an authorised person or from factory's reviews waits for an answer."}, err
+// fixAsAsked is a fix that a label or a command began, which takes on red CI too.
+func (p pass) fixAsAsked() (work.Outcome, error) {
+	failures, err := flow.Step(p.r, p.prefix+"logs", p.readAllFailures)
+	if err != nil {
+		return work.Outcome{}, err
 	}
-	made, err := change.Make[fixReply](p.r, p.Editor, p.job("fix", func(a prompt.Amendment) (string, error) {
-		return prompt.Fix{Amendment: a, Feedback: feedbackForPrompt(pieces)}.Render()
-	}))
+	return p.fix(failures)
+}
+
+// fix addresses the feedback that has no answer yet, and the given failures with it.
+func (p pass) fix(failures []prompt.FailedCheck) (work.Outcome, error) {
+	pieces, err := flow.Step(p.r, p.prefix+"feedback", p.readFeedback)
+	switch {
+	case err != nil:
+		return work.Outcome{}, err
+	case len(pieces) == 0 && len(failures) > 0:
+		return p.repairFailures(failures)
+	case len(pieces) == 0:
+		return work.Outcome{To: work.Reviewed, Message: "No feedback from an authorised person or from factory's reviews waits for an answer."}, nil
+	}
+	job := p.job("fix", func(a prompt.Amendment) (string, error) {
+		return prompt.Fix{Amendment: a, Feedback: feedbackForPrompt(pieces), Failures: failures}.Render()
+	})
+	if len(failures) > 0 {
+		p.guardTests(&job)
+	}
+	made, err := change.Make[fixReply](p.r, p.Editor, job)
 	switch {
 	case err != nil:
 		return work.Outcome{}, err

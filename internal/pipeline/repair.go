@@ -20,13 +20,19 @@ func (p pass) repairCI(failedHead string) (work.Outcome, error) {
 	if err != nil || len(failures) == 0 {
 		return work.Outcome{To: work.Reviewed, Message: "No check fails any more, so nothing was pushed."}, err
 	}
+	return p.repairFailures(failures)
+}
+
+func (p pass) repairFailures(failures []prompt.FailedCheck) (work.Outcome, error) {
 	job := p.job("repair", func(a prompt.Amendment) (string, error) {
 		return prompt.RepairCI{Amendment: a, Failures: failures}.Render()
 	})
-	// The head is known to fail, so that cannot excuse a check.
-	job.GuardTests, job.Baseline = true, p.MergeBase
+	p.guardTests(&job)
 	return p.repair(job)
 }
+
+// guardTests is for a job whose head is known to fail, so that this cannot excuse a check.
+func (p pass) guardTests(job *change.Job) { job.GuardTests, job.Baseline = true, p.MergeBase }
 
 // conflict is a merge that git cannot finish.
 type conflict struct {

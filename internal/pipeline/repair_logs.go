@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/brief"
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/testrun"
@@ -21,18 +22,37 @@ const (
 )
 
 // readFailures returns the checks that the pull request broke, with the logs that can be had.
-func (p pass) readFailures(ctx context.Context) (failures []prompt.FailedCheck, err error) {
+func (p pass) readFailures(ctx context.Context) ([]prompt.FailedCheck, error) {
 	tracked, err := p.DB.GetPull(ctx, p.it.Repo.ID, p.it.Number)
 	if err != nil {
 		return nil, err
 	}
+	// The row leaves out those that fail on the base too.
+	return p.failuresOf(ctx, func(check github.Check) bool { return slices.Contains(tracked.CIChecks, p.DB.Storable(check.Name)) })
+}
+
+// readAllFailures is for a person's request, before which nothing need have read the checks.
+func (p pass) readAllFailures(ctx context.Context) ([]prompt.FailedCheck, error) {
+	tracked, err := p.DB.GetPull(ctx, p.it.Repo.ID, p.it.Number)
+	if err != nil && !db.Missing(err) {
+		return nil, err
+	}
+	failures, err := p.failuresOf(ctx, func(check github.Check) bool {
+		return !check.Optional || slices.Contains(tracked.RequiredChecks, check.Name)
+	})
+	if github.Denied(err) { // the feedback can be addressed all the same
+		return nil, nil
+	}
+	return failures, err
+}
+
+func (p pass) failuresOf(ctx context.Context, counts func(github.Check) bool) (failures []prompt.FailedCheck, err error) {
 	checks, err := p.repo(p.it).Checks(ctx, p.Head)
 	if err != nil {
 		return nil, err
 	}
 	for _, check := range checks {
-		// The row leaves out those that fail on the base too.
-		if check.State != github.CheckFailed || !slices.Contains(tracked.CIChecks, p.DB.Storable(check.Name)) {
+		if check.State != github.CheckFailed || !counts(check) {
 			continue
 		}
 		var log string

@@ -16,6 +16,7 @@ type Amendment struct {
 type Fix struct {
 	Amendment
 	Feedback []Feedback
+	Failures []FailedCheck // of CI, when a person asked for the fix
 }
 
 // Feedback is one thing that a reviewer said, with the thread around it.

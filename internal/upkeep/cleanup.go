@@ -10,6 +10,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // batch is how many rows one statement takes on, so that none holds a lock for long.
@@ -31,6 +32,7 @@ func Clean(ctx context.Context, database *db.DB, cfg *config.Config, log *slog.L
 		name  string
 		sweep sweep
 	}{
+		{"paused_pulls", untilNone(database.DeleteEndedPauses, items)}, // before the pull requests go with their items
 		{"items", inOrder(database.OldItems, items, deleteItems)},
 		{"transcript_entries", inOrder(database.RunsWithOldWords, transcripts, database.DeleteWords)},
 		{"flow_runs", untilNone(database.DeleteOldFlowRuns, transcripts)},
@@ -39,6 +41,8 @@ func Clean(ctx context.Context, database *db.DB, cfg *config.Config, log *slog.L
 		{"pull_requests", untilNone(database.DeleteUntrackedPulls, items)},
 		{"submissions", untilNone(database.DeleteAbandonedSubmissions, items)},
 		{"claims", untilNone(database.DeleteOldClaims, items)},
+		{"commands", untilNone(database.DeleteOldCommands, now.Add(-2*work.CommandLife))},
+		{"conversations", untilNone(database.DeleteOldConversations, now.Add(-2*work.CommandLife))},
 		{"notices", untilNone(database.DeleteOldNotices, items)},
 		{"failures", untilNone(database.DeleteOldFailures, items)},
 	} {

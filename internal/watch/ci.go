@@ -51,6 +51,10 @@ func (pr pullRun) readCI(ctx context.Context) (verdict, error) {
 	if row.State != open { // the rules are about the head, not the merge commit
 		return pr.readChecks(ctx, row.CISHA, nil, now.Sub(row.CISince))
 	}
+	pausedBy, err := pr.DB.PausedBy(ctx, pr.RepoID, pr.Number)
+	if err != nil {
+		return verdict{}, err
+	}
 	found, err := pr.readChecks(ctx, row.CISHA, row.RequiredChecks, now.Sub(row.CISince))
 	mayHaveTimedOut := false
 	switch {
@@ -60,7 +64,7 @@ func (pr pullRun) readCI(ctx context.Context) (verdict, error) {
 	case found.State == ciCancelled:
 		found, mayHaveTimedOut, err = pr.findTimeouts(ctx, found)
 	}
-	found.Rerun = pr.r.Config.CI.Fix && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut || mayHaveTimedOut)
+	found.Rerun = pr.r.Config.CI.Fix && pausedBy == "" && !row.CIRerun && (found.State == ciFailed || found.State == ciTimedOut || mayHaveTimedOut)
 	return found, err
 }
 

@@ -20,9 +20,10 @@ const (
 // facts is all that the next action on an open pull request depends on.
 type facts struct {
 	Own, Fork bool
-	Busy      bool // an item is at work on it
-	Halted    bool // its last item stopped short at this head, and a person was told
-	Spent     bool // its last item ran out of budget, and a person was told
+	PausedBy  string // who has taken it over
+	Busy      bool   // an item is at work on it
+	Halted    bool   // its last item stopped short at this head, and a person was told
+	Spent     bool   // its last item ran out of budget, and a person was told
 
 	OwnPush bool // factory pushed the head
 	HeadAge time.Duration
@@ -102,6 +103,8 @@ func updateFor(why string) action {
 // it, so that no review is paid for a commit that is about to be replaced.
 func decide(f facts, cfg *config.Config) action {
 	switch {
+	case f.PausedBy != "":
+		return action{Verb: wait, Blockers: []work.Blocker{{Code: work.Paused, Names: []string{f.PausedBy}}}}
 	case f.Busy, f.Updating:
 		return waitFor(work.AtWork)
 	case f.Spent:

@@ -28,6 +28,7 @@ func TestDecide(t *testing.T) {
 		"mergeability unknown": {func(f *facts, _ *settings) { f.Mergeable = github.MergeUnknown }, "wait"},
 		"an item is at work":   {func(f *facts, _ *settings) { f.Busy, f.CI = true, ciFailed }, "wait"},
 		"budget spent":         {func(f *facts, _ *settings) { f.Spent, f.Asked = true, true }, "wait"},
+		"paused":               {func(f *facts, _ *settings) { f.PausedBy, f.Asked, f.CI = "ann", true, ciFailed }, "wait"},
 		"an item stopped":      {func(f *facts, _ *settings) { f.Halted = true }, "wait"},
 		"asked after a stop":   {func(f *facts, _ *settings) { f.Halted, f.Asked = true, true }, "start feedback"},
 

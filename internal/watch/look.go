@@ -166,7 +166,11 @@ func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, s
 		return action{}, err
 	}
 	row.ReviewedSHA = latest.HeadSHA
-	next := decide(past.facts(row, seen, latest, now), pr.r.Config)
+	known := past.facts(row, seen, latest, now)
+	if known.PausedBy, err = tx.PausedBy(ctx, pr.RepoID, pr.Number); err != nil {
+		return action{}, err
+	}
+	next := decide(known, pr.r.Config)
 	switch {
 	case past.pushUnseen(row, now):
 		next = waitFor(work.AtWork)

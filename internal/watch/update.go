@@ -40,6 +40,9 @@ func (w *Watcher) updateBranch(r *flow.Run) (flow.Ending, error) {
 	accepted, err := post.Once(r, "update", post.Write[bool]{
 		Repo: pr.client,
 		Look: func(ctx context.Context) (bool, bool, error) {
+			if pausedBy, err := pr.DB.PausedBy(ctx, pr.RepoID, pr.Number); err != nil || pausedBy != "" {
+				return false, true, err
+			}
 			pull, err := pr.client.Pull(ctx, pr.Number)
 			return true, !pull.Open || pull.HeadSHA != in.Head, err
 		},

@@ -65,3 +65,8 @@ var (
 	Closed = Reason{Code: "closed", Message: "It was closed on GitHub.", Next: "Reopen it and label it again to start afresh."}
 	Gone   = Reason{Code: "issue_gone", Message: "The issue was deleted or moved to another repository.", Next: "If it was moved, label it there."}
 )
+
+// CancelledBy is the reason for cancelling an item at a person's request.
+func CancelledBy(actor string) Reason {
+	return Reason{Code: "cancelled", Message: "Cancelled by " + actor + ".", Next: "Label it again to start afresh."}
+}

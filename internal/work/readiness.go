@@ -37,6 +37,7 @@ const (
 	UpToAuthor    BlockerCode = "up_to_author"
 	FromFork      BlockerCode = "fork"
 	Unreadable    BlockerCode = "unreadable" // the error
+	Paused        BlockerCode = "paused"     // who took it over
 
 	NotReviewed    BlockerCode = "not_reviewed"
 	RereviewsSpent BlockerCode = "rereviews_spent" // counts the reviews

@@ -75,6 +75,7 @@ func (b Blocker) sentences() (why, next string) {
 		BudgetSpent:   {"Its budget is spent."},
 		ItemStopped:   {"Its last item stopped, and waits for a person."},
 		MoreMayFollow: {"It has new commits, and more may follow."},
+		Paused:        {names + " has taken it over, and factory leaves it alone.", "Comment `/factory resume` on the pull request to give it back."},
 		UpToAuthor:    {"It is up to its author."},
 		FromFork:      {"It comes from a fork, so its new commits need a new label."},
 		Unreadable:    {strings.TrimSpace("It cannot be read. " + names), "factory tries again from time to time."},

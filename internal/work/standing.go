@@ -54,6 +54,7 @@ type PullFacts struct {
 	State     string // open, merged or closed; empty until it is tracked
 	Own       bool   // factory opened it
 	Outdated  bool   // an item on it has moved since it was read
+	PausedBy  string // who has taken it over
 	Readiness Readiness
 
 	// Ready, Stuck and Sentence stand in for a readiness that has not been read since an upgrade.
@@ -70,6 +71,8 @@ type PullFacts struct {
 func StandingOf(it ItemFacts, pull PullFacts) Standing {
 	leads := it.Status == PROpen || !pull.Own && it.ID == pull.LabelledID
 	switch {
+	case pull.PausedBy != "" && !pull.ended() && (leads || it.Status.Active()):
+		return pull.pausedStanding()
 	case it.Status.Active(), it.Status == Cancelled:
 		return it.Standing()
 	case it.Status.Stopped():
@@ -137,6 +140,11 @@ func (p PullFacts) endStanding() Standing {
 	return Standing{State: StandClosed, Headline: "closed", Why: "Its pull request was closed without being merged."}
 }
 
+func (p PullFacts) pausedStanding() Standing {
+	pause := Blocker{Code: Paused, Names: []string{p.PausedBy}}
+	return Standing{State: StandWaiting, Headline: "paused", Cause: string(Paused), Why: pause.Why(), Next: pause.Next()}
+}
+
 // heldByStop reports whether the stop of the latest item is still the last word. A later push can overtake it.
 func (p PullFacts) heldByStop() bool {
 	if p.Outdated || !p.Own {
@@ -153,7 +161,7 @@ const takeOver = "Take it further on GitHub."
 func (p PullFacts) openStanding() Standing {
 	r := p.Readiness
 	switch {
-	case p.Outdated, r.State == "" && p.Sentence == "" && p.Stuck == "" && !p.Ready:
+	case p.Outdated, r.cause() == Paused, r.State == "" && p.Sentence == "" && p.Stuck == "" && !p.Ready:
 		return Standing{State: StandWorking, Headline: PROpen.Name(), Why: "factory is about to read its pull request."}
 	case r.State == "":
 		return p.upgradedStanding()

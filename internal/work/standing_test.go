@@ -37,6 +37,8 @@ func TestWhereWorkStands(t *testing.T) {
 		"cancelled":        {ItemFacts{ID: 1, Status: Cancelled, Reason: Closed}, PullFacts{}, "closed, cancelled, 1", "closed on GitHub"},
 		"only to approval": {ItemFacts{ID: 1, Status: Approved}, PullFacts{}, "done, approved, 1", "on the issue"},
 
+		"paused":          {opened, with(own(none), func(p *PullFacts) { p.PausedBy = "ann" }), "waiting, paused, 0", "ann has taken it over"},
+		"just resumed":    {opened, own(none, Paused), "working, pull request, 0", "about to read"},
 		"not tracked yet": {opened, PullFacts{}, "working, pull request, 0", "about to read"},
 		"mergeable":       {opened, own(none), "ready, ready to merge, 0", "merge it"},
 		"a draft":         {opened, own(none, IsDraft), "ready, ready for review, 0", "out of draft"},

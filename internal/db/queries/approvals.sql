@@ -45,21 +45,6 @@ WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
     AND expires_at > now() AND expires_at < now() + interval '1 day'
 RETURNING *;
 
--- name: NoteIssueUpdates :exec
-UPDATE approval_requests a SET comments_unread = true, issue_updated_at = seen.updated_at
-FROM work_items w, (SELECT unnest(@numbers::int[]) AS number, unnest(@updated_at::timestamptz[]) AS updated_at) seen
-WHERE a.status = 'pending' AND a.kind = 'requirements' AND w.id = a.item_id
-    AND w.repo_id = @repo_id::bigint AND w.number = seen.number AND seen.updated_at > a.issue_updated_at;
-
--- name: ApprovalsWithUnreadComments :many
-SELECT id, item_id FROM approval_requests WHERE status = 'pending' AND kind = 'requirements' AND comments_unread;
-
--- name: MarkCommentsRead :exec
-UPDATE approval_requests SET comments_unread = false WHERE id = $1;
-
--- name: RefuseCommand :exec
-UPDATE approval_requests SET refused_command_id = @comment_id WHERE id = @id;
-
 -- name: StartedBy :one
 -- Whether a person wrote or labelled an item's issue, in any cycle, or the issue that it follows up.
 SELECT EXISTS (

@@ -19,6 +19,8 @@ type comment struct {
 	issue  *Issue
 	author *User
 	text   text
+
+	reactions []reaction
 }
 
 // Comment is a copy of a comment.

@@ -16,7 +16,7 @@ import (
 func (q *query) execute(c *call) json.RawMessage {
 	root := reflect.ValueOf(c.queryNode())
 	if q.isMutation() {
-		root = reflect.ValueOf(mutationNode{c.resolveReviewThread})
+		root = reflect.ValueOf(mutationNode{c.resolveReviewThread, c.addReaction})
 	}
 	return q.complete(root, q.operation.SelectionSet, nil)
 }

@@ -11,7 +11,7 @@ import (
 type queryNode struct {
 	Viewer     actorNode
 	Repository resolver[repoArgs, repoNode]
-	Node       resolver[struct{ ID string }, threadNode]
+	Node       resolver[struct{ ID string }, anyNode]
 }
 
 type repoArgs struct{ Owner, Name string }
@@ -21,7 +21,7 @@ func (c *call) queryNode() queryNode {
 		// The viewer is always a User, so a bot keeps its suffix here.
 		Viewer:     actorNode{Typename: kindUser, DatabaseID: c.token.user.ID, Login: c.token.user.Login},
 		Repository: c.repoNode,
-		Node:       c.threadByID,
+		Node:       c.nodeByID,
 	}
 }
 

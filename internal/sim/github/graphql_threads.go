@@ -55,16 +55,9 @@ func (c *call) findThread(id string) (*thread, *queryError) {
 	return nil, missing("a node with the global id of '%s'", id)
 }
 
-func (c *call) threadByID(args struct{ ID string }) (*threadNode, *queryError) {
-	t, err := c.findThread(args.ID)
-	if err != nil {
-		return nil, err
-	}
-	return new(t.node()), nil
-}
-
 type mutationNode struct {
 	ResolveReviewThread resolver[resolveArgs, resolvedNode]
+	AddReaction         resolver[reactArgs, reactedNode]
 }
 
 type resolveArgs struct{ Input struct{ ThreadID string } }

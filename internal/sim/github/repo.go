@@ -45,6 +45,7 @@ type Repo struct {
 	labels   []*label
 	issues   []*Issue // number n is at n-1, pull requests included
 	rules    []Rule
+	hooks    []hookJSON
 	checks   []*check
 	statuses []commitStatus
 	runs     []*workflowRun

@@ -73,6 +73,8 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect("GET "+widgets+"/issues/1", "", 200, `"title":"Better"`)
 	f.expect("GET "+widgets+"/issues/1/events", "", 200, `"unlabeled"`, `"assigned"`, `"renamed"`, `"closed"`)
 	f.expect("POST "+widgets+"/issues/1/comments", `{"body":"Again"}`, 201)
+	f.expect(fmt.Sprintf("POST %s/issues/comments/%d/reactions", widgets, comment), `{"content":"+1"}`, 201)
+	f.expect(fmt.Sprintf("POST %s/issues/comments/%d/reactions", widgets, comment), `{"content":"+1"}`, 200)
 	f.expect(fmt.Sprintf("DELETE %s/issues/comments/%d", widgets, comment), "", 204)
 	f.expect("GET "+widgets+"/issues/1/comments", "", 200, "Again")
 
@@ -85,6 +87,7 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect("GET "+widgets+"/pulls/2/reviews", "", 200, github.ChangesRequested)
 	f.expect(fmt.Sprintf("POST %s/pulls/2/comments/%d/replies", widgets, first), `{"body":"So"}`, 201, "in_reply_to_id", "+changed 13")
 	f.expect("GET "+widgets+"/pulls/2/comments", "", 200, "Why?")
+	f.expect(fmt.Sprintf("POST %s/pulls/comments/%d/reactions", widgets, first), `{"content":"+1"}`, 201)
 	f.expect(fmt.Sprintf("DELETE %s/pulls/comments/%d", widgets, first), "", 204)
 	f.expect("POST "+widgets+"/pulls/2/requested_reviewers", `{"team_reviewers":["core"]}`, 422)
 	f.Org("acme").AddTeam("core", f.repo)
@@ -111,6 +114,11 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.repo.Commit(f.me, "trunk", "Move on", github.Files{"later.txt": "later\n"})
 	f.expect("PUT "+widgets+"/pulls/2/update-branch", `{"expected_head_sha":"`+sha+`"}`, 202)
 	f.expect("PUT "+widgets+"/pulls/2/update-branch", `{"expected_head_sha":"`+sha+`"}`, 422, "expected head sha")
+
+	f.repo.AddHook("https://factory.example/webhooks/github", "issues")
+	f.expect("GET "+widgets+"/hooks", "", 404)
+	f.repo.Grant(f.me, github.Admin)
+	f.expect("GET "+widgets+"/hooks", "", 200, "factory.example")
 
 	useApp(f)
 	served := map[string]bool{}

@@ -48,6 +48,7 @@ func restRoutes() []route {
 		on("GET /orgs/{org}/teams/{team_slug}"+repo, Read, getTeamRepo),
 		on("GET "+repo+"/labels", Read, listLabels),
 		on("POST "+repo+"/labels", Write, createLabel),
+		on("GET "+repo+"/hooks", Read, listHooks),
 
 		on(RouteListIssues, Read, listRepoIssues),
 		on(RouteCreateIssue, Read, createIssue),
@@ -57,6 +58,7 @@ func restRoutes() []route {
 		on("GET "+issue+"/events", Read, listEvents),
 		on(RouteListComments, Read, listComments),
 		on(RouteCreateComment, Read, createComment),
+		on(RouteReact, Read, reactToComment),
 		on(RouteRemoveLabel, Triage, removeLabel),
 		on("POST "+issue+"/assignees", Read, addAssignees),
 
@@ -70,6 +72,7 @@ func restRoutes() []route {
 		on("GET "+pull+"/comments", Read, listReviewComments),
 		on(RouteCreateReview, Read, createReview),
 		on(RouteReply, Read, createReply),
+		on(RouteReactInThread, Read, reactInThread),
 		on("POST "+pull+"/requested_reviewers", Triage, requestReviewers),
 
 		on("GET "+repo+"/commits/{ref}/check-runs", Read, listCheckRuns),

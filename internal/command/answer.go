@@ -1,0 +1,87 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// response is the input of the flow that answers an order. It has a run of its
+// own, so that a write that has to wait holds up no later command.
+type response struct {
+	ref
+	Key     string        `json:"key"`
+	Remark  github.Remark `json:"remark"`
+	Refusal string        `json:"refusal"` // empty if the order was taken
+}
+
+func (t conversation) respond(ctx context.Context, tx *db.Tx, o order, refusal string) error {
+	spec := flow.RunSpec{Flow: answerFlow, Key: t.key(answerFlow) + "-" + o.Key, Party: t.RepoID}
+	_, err := flow.StartWith(ctx, t.Engine, tx, spec, response{ref: t.ref, Key: o.Key, Remark: o.Remark, Refusal: refusal})
+	return err
+}
+
+func (t conversation) acknowledge(o order) effect {
+	return func(ctx context.Context, tx *db.Tx) error { return t.respond(ctx, tx, o, "") }
+}
+
+// refuse tells people why an order was not obeyed. A bot gets no reply, since it might answer that.
+func (t conversation) refuse(o order, why string) effect {
+	by := o.Remark.Author
+	news := notify.Message{
+		Event: notify.CommandRefused, Tone: notify.Bad, Text: why, URL: o.Remark.URL, Ping: by.Login,
+		Title: fmt.Sprintf("The command of %s on %s#%d was refused", by.Login, t.repo.Name, t.Number),
+	}
+	return func(ctx context.Context, tx *db.Tx) error {
+		items, err := tx.ItemsInConversation(ctx, t.RepoID, t.Number)
+		if err == nil && len(items) > 0 {
+			news.ItemID = items[0].ID
+			err = t.Items.Remark(ctx, tx, news.ItemID, news.Title+": "+why)
+		}
+		if err != nil {
+			return err
+		}
+		if err := t.Notifier.Send(ctx, tx, news); err != nil || by.Bot {
+			return err
+		}
+		return t.respond(ctx, tx, o, why)
+	}
+}
+
+// answer gives an order its reaction, or its one line.
+func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
+	in, err := flow.Input[response](r)
+	if err != nil {
+		return nil, err
+	}
+	talk, err := c.open(r, in.ref)
+	if err != nil {
+		return nil, err
+	}
+	// No item speaks here. The command's key makes the marker unique.
+	here, kind := work.Item{Repo: talk.repo, Number: in.Number, TriggeredAt: in.Remark.At}, "refused-"+in.Key
+	line := markdown.Defuse(fmt.Sprintf("[This command](%s) was not obeyed: %s.", in.Remark.URL, work.Line(in.Refusal)))
+	switch {
+	case in.Refusal == "":
+		_, err = post.Once(r, "react", post.Write[bool]{
+			Repo: talk.client, Idempotent: true,
+			Send: func(ctx context.Context) (bool, error) { return true, talk.client.Acknowledge(ctx, in.Remark) },
+		})
+	case in.Remark.Place == github.InThread:
+		_, err = c.Poster.InThread(r, here, kind, in.Remark.ThreadID, line)
+	default:
+		_, err = c.Poster.Comment(r, here, kind, line)
+	}
+	if err != nil && !flow.IsWait(err) { // the comment may be gone, or its conversation locked
+		r.Log.Warn("A command could not be answered on GitHub", "url", in.Remark.URL, "error", err)
+		return nil, nil
+	}
+	return nil, err
+}

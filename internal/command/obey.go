@@ -1,0 +1,144 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// effect is what an order changes in the database.
+type effect func(context.Context, *db.Tx) error
+
+// obey takes an order or refuses it, and has it answered.
+func (t conversation) obey(ctx context.Context, o order) error {
+	switch {
+	case o.Ignored:
+		return t.once(ctx, o)
+	case o.Refusal != "":
+		return t.once(ctx, o, t.refuse(o, o.Refusal))
+	}
+	effects, err := t.prepare(ctx, o)
+	if err == nil {
+		err = t.once(ctx, o, append(effects, t.acknowledge(o))...)
+	}
+	if refusal, refused := errors.AsType[*work.Refusal](err); refused {
+		return t.once(ctx, o, t.refuse(o, refusal.Message))
+	}
+	return err
+}
+
+// once commits an order's effects, unless it has been dealt with.
+func (t conversation) once(ctx context.Context, o order, effects ...effect) error {
+	return t.r.Tx(ctx, func(tx *db.Tx) error {
+		if first, err := tx.DealWithCommand(ctx, t.RepoID, o.Key); err != nil || first == 0 {
+			return err
+		}
+		for _, do := range effects {
+			if err := do(ctx, tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// prepare reads what an order depends on. The error may be a *work.Refusal.
+func (t conversation) prepare(ctx context.Context, o order) ([]effect, error) {
+	by := o.Remark.Author.Login
+	switch o.Verb {
+	case markdown.Fix:
+		return t.start(ctx, o, work.PRFix)
+	case markdown.Review:
+		return t.start(ctx, o, work.PRReview)
+	case markdown.Pause:
+		_, err := t.openPull(ctx)
+		return []effect{t.dropQueued, func(ctx context.Context, tx *db.Tx) error { return t.Items.Pause(ctx, tx, t.RepoID, t.Number, by) }}, err
+	case markdown.Resume:
+		return []effect{func(ctx context.Context, tx *db.Tx) error { return t.Items.Resume(ctx, tx, t.RepoID, t.Number, by) }}, nil
+	case markdown.Approve, markdown.Reject:
+		return nil, t.decide(ctx, o)
+	}
+	items, err := t.workHere(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	switch o.Verb {
+	case markdown.Cancel:
+		return t.cancel(o, items)
+	case markdown.Retry:
+		return []effect{func(ctx context.Context, tx *db.Tx) error {
+			_, err := t.Items.RetryIn(ctx, tx, toRetry(items).ID, o.Text, by)
+			return err
+		}}, nil
+	}
+	return []effect{func(ctx context.Context, tx *db.Tx) error {
+		_, err := t.Items.Steer(ctx, tx, toSteer(items).ID, item.Message{Text: o.Text, Actor: by, CommentID: o.Remark.ID})
+		return err
+	}}, nil
+}
+
+// workHere lists the items that an order may be about, newest first. There is at least one.
+func (t conversation) workHere(ctx context.Context, o order) (items []work.Item, err error) {
+	// A label and a comment are often seen together. The claim ends as its item begins, so it is read first.
+	claiming, err := t.DB.BeingClaimed(ctx, t.RepoID, t.Number)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := t.DB.ItemsInConversation(ctx, t.RepoID, t.Number)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		// A pull request does not speak for a later cycle of its issue.
+		if it := row.Work(); !o.Pull || it.Number == t.Number || it.PRNumber == t.Number {
+			items = append(items, it)
+		}
+	}
+	switch {
+	case claiming && !slices.ContainsFunc(items, active):
+		return nil, shortly("the claim of its label")
+	case len(items) == 0 && o.Pull:
+		return nil, work.Refuse("no_item", "factory has no work on this pull request; `/factory fix` or `/factory review` starts some")
+	case len(items) == 0:
+		return nil, work.Refuse("no_item", fmt.Sprintf("factory has no work on this issue; the label `%s` starts it", t.r.Config.TriggerLabel))
+	}
+	return items, nil
+}
+
+func active(it work.Item) bool { return it.Status.Active() }
+
+// toSteer is the item that is at work, or else the newest.
+func toSteer(items []work.Item) work.Item { return items[max(slices.IndexFunc(items, active), 0)] }
+
+// toRetry is the newest stopped item whose place no other has taken, or else the newest of all.
+func toRetry(items []work.Item) work.Item {
+	for i, it := range items {
+		if it.Status.Stopped() && !slices.ContainsFunc(items[:i], func(newer work.Item) bool { return newer.Kind == it.Kind || newer.Kind == work.Issue }) {
+			return it
+		}
+	}
+	return items[0]
+}
+
+// cancel ends all that is at work, apart from what a person has asked for since the order was written.
+func (t conversation) cancel(o order, items []work.Item) ([]effect, error) {
+	by := o.Remark.Author.Login
+	items = slices.DeleteFunc(items, func(it work.Item) bool { return !active(it) || it.ParentID == 0 && it.TriggeredAt.After(o.Remark.At) })
+	if len(items) == 0 {
+		return nil, work.Refuse("not_active", "factory is not at work here, so there is nothing to cancel")
+	}
+	effects := []effect{t.dropQueued}
+	for _, it := range items {
+		effects = append(effects, func(ctx context.Context, tx *db.Tx) error {
+			_, err := t.Items.Cancel(ctx, tx, it.ID, work.CancelledBy(by), by)
+			return err
+		})
+	}
+	return effects, nil
+}

@@ -1,0 +1,96 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post/markdown"
+)
+
+// maxOrders is how many commands one comment may hold.
+const maxOrders = 5
+
+// order is a command, with where it was given.
+type order struct {
+	markdown.Command
+	Key    string        `json:"key"`
+	Remark github.Remark `json:"remark"` // without its body
+	Pull   bool          `json:"pull"`
+	// Ignored says that it is neither obeyed nor answered, and Refusal why it is only answered.
+	Ignored bool   `json:"ignored"`
+	Refusal string `json:"refusal"`
+}
+
+// ordersIn lists a remark's commands. A marked post has none, whoever made it: it may be another factory's.
+func ordersIn(remark github.Remark, pull bool, self github.User) (orders []order) {
+	if _, _, marked := markdown.ParseMarker(remark.Body); marked {
+		return nil
+	}
+	account := self.Login
+	if remark.Author.Bot || remark.Author.ID == self.ID { // a bot mentions whoever it answers
+		account = ""
+	}
+	_, commands := markdown.Commands(remark.Body, account)
+	remark.Body = ""
+	for i, command := range commands {
+		switch {
+		case !command.Mention || command.Verb != "":
+		case pull:
+			command.Verb = markdown.Fix
+		default:
+			command.Verb = markdown.Steer
+		}
+		orders = append(orders, order{Command: command, Key: fmt.Sprintf("%s-%d-%d", remark.Place, remark.ID, i+1), Remark: remark, Pull: pull})
+	}
+	if len(orders) > maxOrders {
+		orders[maxOrders].Refusal = fmt.Sprintf("a comment may hold %d commands at most, so none of these was obeyed", maxOrders)
+		return orders[maxOrders : maxOrders+1]
+	}
+	return orders
+}
+
+// facts is what decides whether the orders of a remark count.
+type facts struct {
+	AllCommands     bool // and not only decisions
+	Authorised      bool
+	Edited          bool
+	PersonalAccount bool
+}
+
+// judge marks the orders of one remark that are not to be obeyed. An edited one is refused once,
+// since anyone with write access can edit anyone's.
+func judge(orders []order, known facts) []order {
+	refused := false
+	for i := range orders {
+		o := &orders[i]
+		decides := o.Verb == markdown.Approve || o.Verb == markdown.Reject
+		switch {
+		case refused, !known.Authorised, !known.AllCommands && (!decides || o.Mention), o.Mention && known.PersonalAccount:
+			o.Ignored = true
+		case known.Edited:
+			o.Refusal, refused = "the comment was edited; write the command in a new one", true
+		case o.Refusal == "":
+			o.Refusal = o.mistake()
+		}
+	}
+	return orders
+}
+
+// mistake says what is wrong with an order as it is written.
+func (o order) mistake() string {
+	onlyOnPulls := []markdown.Verb{markdown.Fix, markdown.Review, markdown.Pause, markdown.Resume}
+	switch {
+	case !slices.Contains(markdown.Verbs(), o.Verb) && o.Pull:
+		return "on a pull request, `/factory` takes `fix`, `review`, `steer`, `retry`, `cancel`, `pause` or `resume`; write one in a new comment"
+	case !slices.Contains(markdown.Verbs(), o.Verb):
+		return "on an issue, `/factory` takes `steer`, `retry`, `cancel`, `approve` or `reject`; write one in a new comment"
+	case slices.Contains(onlyOnPulls, o.Verb) && !o.Pull:
+		return fmt.Sprintf("`/factory %s` is for a pull request, and this is an issue", o.Verb)
+	case o.Verb == markdown.Reject && o.Text == "":
+		return "a rejection needs a reason; write it after `/factory reject` in a new comment"
+	case o.Verb == markdown.Steer && o.Text == "":
+		return "there is nothing to pass on; write it after `/factory steer` in a new comment"
+	}
+	return ""
+}
