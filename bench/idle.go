@@ -22,11 +22,11 @@ func idle(repos int) func(*lab) []line {
 		began, spentBefore, ownCPU, allCPU := time.Now(), w.spent(), self.cpu(), self.cpuOfDescendants()
 		var memory, private, databaseMemory, looks, peak float64
 		for ; time.Since(began) < l.idleFor; l.sleep(5 * time.Second) {
-			resident := self.megabytes("Rss:")
+			resident := self.megabytes("smaps_rollup", "Rss:")
 			memory, peak, looks = memory+resident, max(peak, resident), looks+1
-			private += self.megabytes("Anonymous:") // the rest is pages of the binary
+			private += self.megabytes("smaps_rollup", "Anonymous:") // the rest is pages of the binary
 			for _, child := range self.descendants() {
-				databaseMemory += child.megabytes("Pss:") // its processes share most of their pages
+				databaseMemory += child.megabytes("smaps_rollup", "Pss:") // its processes share most of their pages
 			}
 		}
 		watched := time.Since(began)

@@ -60,8 +60,8 @@ func (p process) descendants() []process {
 	return found
 }
 
-func (p process) megabytes(key string) float64 {
-	_, after, _ := strings.Cut(p.read("smaps_rollup"), "\n"+key)
+func (p process) megabytes(file, key string) float64 {
+	_, after, _ := strings.Cut(p.read(file), "\n"+key)
 	var kibibytes float64
 	_, _ = fmt.Sscan(after, &kibibytes)
 	return kibibytes * 1024 / 1e6

@@ -46,5 +46,6 @@ func TestDoctorNamesWhoCannotBeAskedAndWhatCannotBeRead(t *testing.T) {
 	w.Config.Review.Reviewers = []string{"acme/core"}
 	w.Env["GITHUB_TOKEN"] = w.Account.NewToken(github.TokenOptions{FineGrained: true, NoMembers: true, NoStatuses: true})
 	rig.Contains(t, "the report", report(t, host, 0), "reviewers warning the token may not read the team acme/core", "Members: read",
+		"writers warning the token may not list who can write",
 		"ci warning the token cannot read commit statuses; nor check runs")
 }

@@ -11,12 +11,16 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 )
 
-// Checker answers for one repository at one moment. It asks GitHub once about
-// each person, so it should not outlive the step that made it.
+// askedSingly is how many people are asked about before the list of all writers is the cheaper way.
+const askedSingly = 8
+
+// Checker answers for one repository at one moment. It remembers what GitHub
+// said, so it should not outlive the step that made it.
 type Checker struct {
-	config *config.Config
-	repo   *github.Client
-	known  map[string]bool
+	config  *config.Config
+	repo    *github.Client
+	known   map[string]bool
+	writers map[string]bool // nil until they are listed, and if they cannot be
 }
 
 // In returns a Checker for a repository.
@@ -39,12 +43,44 @@ func (c *Checker) Authorised(ctx context.Context, user github.User) (bool, error
 	if authorised, asked := c.known[user.Login]; asked {
 		return authorised, nil
 	}
+	if len(c.known) == askedSingly {
+		if err := c.listWriters(ctx); err != nil {
+			return false, err
+		}
+	}
+	// The list only rules people out. Trust is always given by GitHub's word on that one person.
+	if c.writers != nil && !c.writers[user.Login] {
+		c.known[user.Login] = false
+		return false, nil
+	}
 	permission, err := c.repo.Permission(ctx, user.Login)
 	if err != nil {
 		return false, err
 	}
 	c.known[user.Login] = permission.Write
 	return permission.Write, nil
+}
+
+// listWriters goes without a list that is denied or that lacks a known writer, so that no maintainer goes unheard.
+func (c *Checker) listWriters(ctx context.Context) error {
+	logins, err := c.repo.Writers(ctx)
+	if github.Denied(err) {
+		return nil
+	}
+	if err != nil || len(logins) == 0 {
+		return err
+	}
+	writers := map[string]bool{}
+	for _, login := range logins {
+		writers[login] = true
+	}
+	for login, writes := range c.known {
+		if writes && !writers[login] {
+			return nil
+		}
+	}
+	c.writers = writers
+	return nil
 }
 
 func listed(logins []string, login string) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -63,7 +64,7 @@ func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
 	filed := fmt.Sprintf("Filed as %s#%d.", proposal.Repo.Name, issue.Number)
 	switch {
 	case proposal.ThreadID != 0:
-		_, err = a.Poster.InThread(r, it, kind+"-link", proposal.ThreadID, filed)
+		_, err = a.Poster.InThread(r, it, kind+"-link", post.Thread{FirstCommentID: proposal.ThreadID}, filed)
 	case proposal.PullNumber != 0:
 		_, err = a.Poster.Comment(r, it, kind+"-link", filed)
 	}

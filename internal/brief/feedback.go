@@ -18,8 +18,9 @@ import (
 // Piece is a thread, a review's body or a comment that waits for an answer. factory's marked
 // reply is the only record that one is dealt with, so none is consumed without being answered.
 type Piece struct {
-	ID       int64       `json:"id"`        // in a thread, of the newest comment that asks for something
-	ThreadID int64       `json:"thread_id"` // the thread's first comment; 0 outside a thread
+	ID       int64       `json:"id"`                // in a thread, of the newest comment that asks for something
+	ThreadID int64       `json:"thread_id"`         // the thread's first comment; 0 outside a thread
+	NodeID   string      `json:"node_id,omitempty"` // GraphQL's id of the thread
 	URL      string      `json:"url"`
 	Author   github.User `json:"author"`
 	At       time.Time   `json:"at"`
@@ -34,6 +35,9 @@ type Piece struct {
 	// Answered is set for a finding that must be fixed, and so stays open after its reply.
 	Answered bool `json:"answered"`
 }
+
+// Thread is where the piece is answered, if it is in one.
+func (p Piece) Thread() post.Thread { return post.Thread{FirstCommentID: p.ThreadID, ID: p.NodeID} }
 
 // Open is what is left to do on a pull request.
 type Open struct {
@@ -115,7 +119,7 @@ func (c Conversation) openFinding(thread github.Thread) (db.PullFindingsRow, boo
 
 func (c Conversation) pieceOf(thread github.Thread, finding work.Severity) Piece {
 	first := thread.Comments[0]
-	piece := Piece{ThreadID: first.ID, Place: PlaceOf(thread), Finding: finding}
+	piece := Piece{ThreadID: first.ID, NodeID: thread.ID, Place: PlaceOf(thread), Finding: finding}
 	if finding != "" {
 		piece.ID, piece.URL, piece.At = first.ID, first.URL, first.CreatedAt
 	}

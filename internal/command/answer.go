@@ -75,7 +75,7 @@ func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
 			Send: func(ctx context.Context) (bool, error) { return true, talk.client.Acknowledge(ctx, in.Remark) },
 		})
 	case in.Remark.Place == github.InThread:
-		_, err = c.Poster.InThread(r, here, kind, in.Remark.ThreadID, line)
+		_, err = c.Poster.InThread(r, here, kind, post.Thread{FirstCommentID: in.Remark.ThreadID}, line)
 	default:
 		_, err = c.Poster.Comment(r, here, kind, line)
 	}

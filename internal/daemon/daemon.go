@@ -108,6 +108,7 @@ func newDaemon(opts Options) *Daemon {
 	d := &Daemon{Options: opts, id: strings.ToLower(rand.Text()[:12]), mux: http.NewServeMux()}
 	d.live.Store(opts.Config)
 	d.Masker.Add(opts.Secrets.All()...)
+	d.Masker.Exempt(opts.Config.Identifiers()...)
 	d.host, _ = os.Hostname() // it only labels the instance
 	return d
 }

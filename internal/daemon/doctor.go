@@ -12,6 +12,7 @@ import (
 // these options would, without taking the state directory.
 func NewDoctor(opts Options) (*doctor.Doctor, error) {
 	opts.Masker.Add(opts.Secrets.All()...)
+	opts.Masker.Exempt(opts.Config.Identifiers()...)
 	stateDir, err := filepath.Abs(string(opts.StateDir))
 	opts.StateDir = StateDir(stateDir)
 	return &doctor.Doctor{

@@ -48,6 +48,7 @@ func (d *Daemon) reload(ctx context.Context, load func() (*config.Config, error)
 	if keys := keepStartOnly(d.Config, next); len(keys) > 0 {
 		d.Log.Warn("These keys keep their old values until a restart: " + strings.Join(keys, ", "))
 	}
+	d.Masker.Exempt(next.Identifiers()...)
 	d.live.Store(next)
 	if err := errors.Join(d.scheduler.Apply(ctx, next), d.agent.ConfigChanged(ctx), d.configAccepted(ctx)); err != nil {
 		return err

@@ -172,12 +172,12 @@ func (q *Queries) GetItem(ctx context.Context, id int64) (Item, error) {
 	return i, err
 }
 
-const getPatch = `-- name: GetPatch :one
+const getPackedPatch = `-- name: GetPackedPatch :one
 SELECT patch FROM item_commits WHERE item_id = $1
 `
 
-func (q *Queries) GetPatch(ctx context.Context, itemID int64) ([]byte, error) {
-	row := q.db.QueryRow(ctx, getPatch, itemID)
+func (q *Queries) GetPackedPatch(ctx context.Context, itemID int64) ([]byte, error) {
+	row := q.db.QueryRow(ctx, getPackedPatch, itemID)
 	var patch []byte
 	err := row.Scan(&patch)
 	return patch, err

@@ -236,21 +236,23 @@ func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullR
 }
 
 const lookWithin = `-- name: LookWithin :exec
-UPDATE pull_requests SET due_at = least(due_at, now() + $1::interval) WHERE repo_id = $2 AND number = $3
+UPDATE pull_requests SET due_at = least(due_at, now() + $1::interval)
+WHERE (repo_id, number) IN (SELECT unnest($2::bigint[]), unnest($3::int[]))
 `
 
-func (q *Queries) LookWithin(ctx context.Context, within time.Duration, repoID int64, number int) error {
-	_, err := q.db.Exec(ctx, lookWithin, within, repoID, number)
+func (q *Queries) LookWithin(ctx context.Context, within time.Duration, repoIDS []int64, numbers []int) error {
+	_, err := q.db.Exec(ctx, lookWithin, within, repoIDS, numbers)
 	return err
 }
 
-const noteFingerprint = `-- name: NoteFingerprint :exec
-UPDATE pull_requests SET fingerprint = $3, due_at = now(), ci_due_at = least(ci_due_at, now()), nudges = nudges + 1
-WHERE repo_id = $1 AND number = $2 AND state = 'open'
+const noteFingerprints = `-- name: NoteFingerprints :exec
+UPDATE pull_requests p SET fingerprint = seen.fingerprint, due_at = now(), ci_due_at = least(ci_due_at, now()), nudges = nudges + 1
+FROM (SELECT unnest($1::bigint[]) AS repo_id, unnest($2::int[]) AS number, unnest($3::text[]) AS fingerprint) seen
+WHERE p.repo_id = seen.repo_id AND p.number = seen.number AND p.state = 'open'
 `
 
-func (q *Queries) NoteFingerprint(ctx context.Context, repoID int64, number int, fingerprint string) error {
-	_, err := q.db.Exec(ctx, noteFingerprint, repoID, number, fingerprint)
+func (q *Queries) NoteFingerprints(ctx context.Context, repoIDS []int64, numbers []int, fingerprints []string) error {
+	_, err := q.db.Exec(ctx, noteFingerprints, repoIDS, numbers, fingerprints)
 	return err
 }
 
@@ -352,11 +354,11 @@ func (q *Queries) PullsWithCIDue(ctx context.Context) ([]PullsWithCIDueRow, erro
 }
 
 const recheckSoon = `-- name: RecheckSoon :exec
-UPDATE pull_requests SET recheck_at = now() WHERE repo_id = $1 AND number = $2
+UPDATE pull_requests SET recheck_at = now() WHERE (repo_id, number) IN (SELECT unnest($1::bigint[]), unnest($2::int[]))
 `
 
-func (q *Queries) RecheckSoon(ctx context.Context, repoID int64, number int) error {
-	_, err := q.db.Exec(ctx, recheckSoon, repoID, number)
+func (q *Queries) RecheckSoon(ctx context.Context, repoIDS []int64, numbers []int) error {
+	_, err := q.db.Exec(ctx, recheckSoon, repoIDS, numbers)
 	return err
 }
 

@@ -73,6 +73,9 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 	if e.note("github", "", e.gitHub(ctx)) {
 		e.repositories(ctx)
 	}
+	for _, verdict := range e.unmasked() { // last, when GitHub's names are known too
+		e.note("secrets", "", verdict)
+	}
 	return ctx.Err()
 }
 

@@ -22,6 +22,7 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	repo, client := repoOf(info, name), e.spaces.Hub.Repo(info.ID, info.FullName)
 	source, settings := e.settings(ctx, repo)
 	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
+	e.note("writers", name, e.writers(ctx, client))
 	e.note("labels", name, e.labels(ctx, client))
 	e.note("commands", name, e.commands(ctx, client))
 	if !e.Secrets.WebhookSecret.IsZero() {

@@ -112,6 +112,7 @@ func (h *Hub) self(ctx context.Context, key *credential) (Account, error) {
 	}
 	account.Name = cmp.Or(account.Name, account.Login)
 	account.Email = fmt.Sprintf("%d+%s@users.noreply.%s", account.ID, account.Login, h.web.Hostname())
+	h.masker.Exempt(account.Login)
 	key.self.Store(&account)
 	return account, nil
 }
@@ -147,6 +148,7 @@ func (c *Client) Permission(ctx context.Context, login string) (Permission, erro
 	if login == "" {
 		return Permission{}, nil
 	}
+	c.hub.masker.Exempt(login)
 	level, _, err := c.rest().Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
 	err = answered(level.GetPermission() != "", err)
 	if errors.Is(err, ErrNotFound) {
@@ -159,4 +161,14 @@ func (c *Client) Permission(ctx context.Context, login string) (Permission, erro
 	// GitHub folds maintain into write, and triage into read.
 	write := level.GetPermission() == "admin" || level.GetPermission() == "write"
 	return Permission{Read: write || level.GetPermission() == "read", Write: write}, nil
+}
+
+// Writers lists the logins of everyone who may write, also through a team or the organisation.
+// GitHub denies it to some tokens that may ask about one user at a time.
+func (c *Client) Writers(ctx context.Context) ([]string, error) {
+	rest := c.rest()
+	users, err := allPages(func(page gh.ListOptions) ([]*gh.User, *gh.Response, error) {
+		return rest.Repositories.ListCollaborators(ctx, c.owner, c.name, &gh.ListCollaboratorsOptions{Permission: "push", ListOptions: page})
+	})
+	return convert(users, (*gh.User).GetLogin), readError("list who may write to "+c.FullName(), err)
 }

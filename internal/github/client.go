@@ -17,6 +17,7 @@ type Client struct {
 // from Lookup or a listing, says which repository it is. The name, which may be
 // out of date, chooses the token and appears in errors.
 func (h *Hub) Repo(id int64, fullName string) *Client {
+	h.masker.Exempt(fullName)
 	owner, name, _ := strings.Cut(fullName, "/")
 	return &Client{hub: h, id: id, owner: owner, name: name}
 }

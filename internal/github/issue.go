@@ -48,6 +48,7 @@ func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 	if err := answered(issue.GetNumber() == number, err); err != nil {
 		return Issue{}, readError("read "+c.ref(number), err)
 	}
+	c.hub.masker.Exempt(issue.GetUser().GetLogin())
 	return issueFrom(issue), nil
 }
 

@@ -30,6 +30,7 @@ func (h *Hub) LookupAll(ctx context.Context, owner string, fullNames []string) (
 			if fault != nil {
 				found[i] = Named{}
 			}
+			h.masker.Exempt(found[i].FullName)
 		}
 		all = append(all, found...)
 	}

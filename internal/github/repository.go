@@ -35,6 +35,7 @@ type repositoryRow struct {
 }
 
 func (r *route) repositoryFrom(row repositoryRow) Repository {
+	r.hub.masker.Exempt(row.FullName, row.DefaultBranch)
 	canPush := row.Permissions.Push
 	if r.key.installation != nil {
 		// An App's rights are its token's; the repository does not show them.

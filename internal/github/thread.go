@@ -99,7 +99,7 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 			return nil, readError(action, err)
 		}
 		for _, node := range found.PullRequest.ReviewThreads.Nodes {
-			comments, err := c.threadComments(ctx, node)
+			comments, err := c.commentsFrom(ctx, node.ID, node.Comments)
 			if err != nil {
 				return nil, readError(action, err)
 			}
@@ -119,9 +119,15 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 	return nil, readError(action, errEndless)
 }
 
-func (c *Client) threadComments(ctx context.Context, thread threadNode) ([]ReviewComment, error) {
-	vars := variables{"id": githubv4.ID(thread.ID), "after": firstPage()}
-	page := thread.Comments
+// ThreadComments lists the comments of one thread. The error is ErrNotFound if it is gone or hidden.
+func (c *Client) ThreadComments(ctx context.Context, threadID string) ([]ReviewComment, error) {
+	comments, err := c.commentsFrom(ctx, threadID, commentPage{PageInfo: pageInfo{HasNextPage: true}})
+	return comments, readError("read a review thread in "+c.FullName(), err)
+}
+
+// commentsFrom lists a thread's comments on one page and on those after it.
+func (c *Client) commentsFrom(ctx context.Context, threadID string, page commentPage) ([]ReviewComment, error) {
+	vars := variables{"id": githubv4.ID(threadID), "after": firstPage()}
 	var comments []ReviewComment
 	for range maxPages {
 		for _, node := range page.Nodes {

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
+	"slices"
 	"strings"
-
-	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
 // Status is what happened to a file.
@@ -41,8 +39,34 @@ type FileDiff struct {
 // Hunk is a run of changed lines with three lines of context around them.
 type Hunk struct {
 	Section            string // the enclosing function, as git guesses it
+	OldStart           int
 	NewStart, NewLines int
-	Lines              []Line
+	// Body is the lines as git prints them, in pieces. A value for each line could take fifty times their size.
+	Body []string
+}
+
+// Lines yields the hunk's lines.
+func (h Hunk) Lines() iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		oldNumber, newNumber := h.OldStart, h.NewStart
+		for _, piece := range h.Body {
+			for text := range strings.Lines(piece) {
+				if text[0] == '\\' { // "No newline at end of file"
+					continue
+				}
+				line := Line{Text: strings.TrimSuffix(text[1:], "\n")}
+				if text[0] != '+' {
+					line.Old, oldNumber = oldNumber, oldNumber+1
+				}
+				if text[0] != '-' {
+					line.New, newNumber = newNumber, newNumber+1
+				}
+				if !yield(line) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Line is one line of a hunk.
@@ -73,11 +97,11 @@ func (f FileDiff) IsSubmodule() bool {
 	return f.before.Mode == modeGitlink || f.after.Mode == modeGitlink && !f.after.isNested()
 }
 
-// lines yields the lines of all hunks.
-func (f FileDiff) lines() iter.Seq[Line] {
+// Lines yields the lines of all hunks.
+func (f FileDiff) Lines() iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		for _, hunk := range f.Hunks {
-			for _, line := range hunk.Lines {
+			for line := range hunk.Lines() {
 				if !yield(line) {
 					return
 				}
@@ -103,21 +127,20 @@ func (m *Mirror) DiffTrusting(ctx context.Context, base, sha, trusted string) ([
 
 // plainDiff leaves Lockfile and Generated unset.
 func (m *Mirror) plainDiff(ctx context.Context, base, sha string) ([]FileDiff, error) {
-	out, err := m.patch(ctx, base, sha, maxOutput, "--raw", "-z")
-	if err != nil {
+	var parser diffParser
+	if _, err := m.patch(ctx, base, sha, command{args: []string{"--raw", "-z"}, stream: parser.read}); err != nil {
 		return nil, err
 	}
-	files, err := parseDiff(out)
-	if err != nil {
-		return nil, fmt.Errorf("parse the diff: %w", err)
+	if parser.broken || len(parser.sections) > 0 {
+		return nil, errors.New("parse the diff: its patch does not match its list of files")
 	}
-	return files, nil
+	return parser.files, nil
 }
 
 // Patch returns a diff for reading. Beyond limit bytes it is cut at a line, and
 // a last line says so.
 func (m *Mirror) Patch(ctx context.Context, base, sha string, limit int) (string, error) {
-	out, err := m.patch(ctx, base, sha, limit)
+	out, err := m.patch(ctx, base, sha, command{limit: limit})
 	if errors.Is(err, ErrTooLarge) {
 		out, err = out[:bytes.LastIndexByte(out, '\n')+1], nil
 		out = fmt.Appendf(out, "[The diff is longer than %d bytes. The rest is left out.]\n", limit)
@@ -125,98 +148,18 @@ func (m *Mirror) Patch(ctx context.Context, base, sha string, limit int) (string
 	return strings.ToValidUTF8(strings.ReplaceAll(string(out), "\x00", "\uFFFD"), "\uFFFD"), err
 }
 
-// FullPatch returns a diff that "git apply" accepts, binary files included, or
-// ErrTooLarge above limit bytes.
-func (m *Mirror) FullPatch(ctx context.Context, base, sha string, limit int) ([]byte, error) {
-	out, err := m.patch(ctx, base, sha, limit, "--binary")
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
+// FullPatch gives each, in pieces of whole lines, a diff that "git apply" accepts, binary
+// files included. The error is ErrTooLarge above limit bytes.
+func (m *Mirror) FullPatch(ctx context.Context, base, sha string, limit int, each func(lines string)) error {
+	_, err := m.patch(ctx, base, sha, command{args: []string{"--binary"}, limit: limit, stream: each})
+	return err
 }
 
-func (m *Mirror) patch(ctx context.Context, base, sha string, limit int, options ...string) ([]byte, error) {
+// patch runs a command whose arguments are further options of the diff.
+func (m *Mirror) patch(ctx context.Context, base, sha string, c command) ([]byte, error) {
 	if err := checkSHAs(base, sha); err != nil {
 		return nil, err
 	}
-	args := append([]string{"diff-tree", "-r", "--patch", "--find-renames", "--ignore-submodules=none"}, options...)
-	return m.run(ctx, command{args: append(args, base, sha, "--"), limit: limit})
-}
-
-// parseDiff reads git's raw listing and the patch that follows it. Names come
-// from the listing, because those in a patch can be ambiguous.
-func parseDiff(out []byte) ([]FileDiff, error) {
-	listing, patch, _ := bytes.Cut(out, []byte("\x00\x00"))
-	sections := bytes.Split(patch, []byte("\ndiff --git "))
-	var files []FileDiff
-	for rest := records(listing); len(rest) >= 2; rest = rest[2:] {
-		field := strings.Fields(strings.TrimPrefix(rest[0], ":"))
-		file := FileDiff{
-			Path: rest[1], OldPath: rest[1], Status: Modified,
-			before: newEntry(field[0], field[2]), after: newEntry(field[1], field[3]),
-		}
-		count := 1
-		switch field[4][0] {
-		case 'A':
-			file.Status = Added
-		case 'D':
-			file.Status = Deleted
-		case 'R':
-			file.Status, file.Path, rest = Renamed, rest[2], rest[1:]
-		case 'T':
-			count = 2 // a change of type is shown as a deletion and an addition
-		}
-		if len(sections) < count {
-			return nil, io.ErrUnexpectedEOF
-		}
-		for _, section := range sections[:count] {
-			if err := file.parseSection(section); err != nil {
-				return nil, err
-			}
-		}
-		files, sections = append(files, file), sections[count:]
-	}
-	return files, nil
-}
-
-func (f *FileDiff) parseSection(section []byte) error {
-	start := bytes.Index(section, []byte("\n@@ "))
-	if start < 0 {
-		f.Binary = f.Binary || bytes.Contains(section, []byte("\nBinary files "))
-		return nil
-	}
-	parsed, _, err := gitdiff.Parse(io.MultiReader(
-		strings.NewReader("diff --git a/f b/f\n--- a/f\n+++ b/f"),
-		bytes.NewReader(bytes.TrimSuffix(section[start:], []byte("\n"))),
-		strings.NewReader("\n")))
-	if err != nil {
-		return err
-	}
-	for _, fragment := range parsed[0].TextFragments {
-		f.Added += int(fragment.LinesAdded)
-		f.Deleted += int(fragment.LinesDeleted)
-		f.Hunks = append(f.Hunks, newHunk(fragment))
-	}
-	return nil
-}
-
-func newHunk(fragment *gitdiff.TextFragment) Hunk {
-	hunk := Hunk{
-		Section:  fragment.Comment,
-		NewStart: int(fragment.NewPosition), NewLines: int(fragment.NewLines),
-		Lines: make([]Line, len(fragment.Lines)),
-	}
-	oldNumber, newNumber := int(fragment.OldPosition), hunk.NewStart
-	for i, line := range fragment.Lines {
-		hunk.Lines[i].Text = strings.TrimSuffix(line.Line, "\n")
-		if line.Old() {
-			hunk.Lines[i].Old = oldNumber
-			oldNumber++
-		}
-		if line.New() {
-			hunk.Lines[i].New = newNumber
-			newNumber++
-		}
-	}
-	return hunk
+	c.args = slices.Concat([]string{"diff-tree", "-r", "--patch", "--find-renames", "--ignore-submodules=none"}, c.args, []string{base, sha, "--"})
+	return m.run(ctx, c)
 }

@@ -2,6 +2,8 @@ package gitwt
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -28,9 +30,8 @@ func TestDiffAndPatches(t *testing.T) {
 		"deleted gone>gone +0 -1 false", "modified kind>kind +1 -1 false", "added late>late +1 -0 false",
 		"renamed from>to\n\"ü +0 -0 false",
 	})
-	equal(t, "hunks", diff[1].Hunks, []Hunk{{NewStart: 1, NewLines: 3, Lines: []Line{
-		{1, 1, "1"}, {2, 0, "2"}, {0, 2, "diff --git a/x b/x"}, {3, 3, "3"},
-	}}})
+	equal(t, "lines", slices.Collect(diff[1].Lines()), []Line{{1, 1, "1"}, {2, 0, "2"}, {0, 2, "diff --git a/x b/x"}, {3, 3, "3"}})
+	equal(t, "the hunk's place", []int{diff[1].Hunks[0].NewStart, diff[1].Hunks[0].NewLines}, []int{1, 3})
 	diff, err = m.Diff(ctx, base, base)
 	o.ok(err)
 	equal(t, "files without a change", len(diff), 0)
@@ -40,12 +41,33 @@ func TestDiffAndPatches(t *testing.T) {
 	if len(text) > 400 || !strings.HasPrefix(text, "diff --git") || !strings.HasSuffix(text, "left out.]\n") {
 		t.Errorf("cut patch = %q", text)
 	}
-	_, err = m.FullPatch(ctx, base, sha, 300)
-	o.is(err, ErrTooLarge)
-	full, err := m.FullPatch(ctx, base, sha, 1<<20)
-	o.ok(err)
-	o.write(o.clone, files{"../patch": string(full)})
+	o.is(m.FullPatch(ctx, base, sha, 300, func(string) {}), ErrTooLarge)
+	var full string
+	o.ok(m.FullPatch(ctx, base, sha, 1<<20, func(lines string) { full += lines }))
+	o.write(o.clone, files{"../patch": full})
 	equal(t, "applied", o.sh(o.clone, "git apply --index ../patch; git write-tree"), o.git(m.dir, "rev-parse", sha+"^{tree}"))
+}
+
+func TestADiffOfManyPiecesKeepsEveryLineAndItsNumber(t *testing.T) {
+	t.Parallel()
+	const count = 100_000
+	var numbers strings.Builder
+	for n := range count {
+		fmt.Fprintln(&numbers, n+1)
+	}
+	long := strings.Repeat("x", 3*pieceBytes)
+	o := newOrigin(t)
+	tree, base := o.start(files{"README": "x\n"})
+	diff, err := tree.mirror.Diff(t.Context(), base, o.commit(tree, files{"a": numbers.String(), "b": long}, base).SHA)
+	o.ok(err)
+	right := 0
+	for line := range diff[0].Lines() {
+		if line.IsAdded() && line.Text == strconv.Itoa(line.New) {
+			right++
+		}
+	}
+	equal(t, "lines counted, and lines at their numbers", []int{diff[0].Added, right}, []int{count, count})
+	equal(t, "the long line is whole", slices.Equal(slices.Collect(diff[1].Lines()), []Line{{0, 1, long}}), true)
 }
 
 // largeChange changes 50,000 lines in 250 files.

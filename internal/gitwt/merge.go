@@ -67,7 +67,7 @@ func (m *Mirror) marked(ctx context.Context, head, base, sha string) ([]string, 
 			return nil, err
 		}
 		for _, file := range files {
-			for line := range file.lines() {
+			for line := range file.Lines() {
 				if line.IsAdded() && marker.MatchString(line.Text) {
 					at := place{file.Path, line.New}
 					if newTo[at]++; newTo[at] == 2 {

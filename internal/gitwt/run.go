@@ -45,9 +45,10 @@ type command struct {
 	stdin    []byte
 	env      []string
 	dir      string
-	limit    int     // of the output, in bytes; maxOutput if zero
-	excludes string  // a file of further patterns to ignore
-	remote   *Remote // only with one can git use the network
+	limit    int          // of the output, in bytes; maxOutput if zero
+	stream   func(string) // if set, is given the output in pieces of whole lines, and little of it is held
+	excludes string       // a file of further patterns to ignore
+	remote   *Remote      // only with one can git use the network
 }
 
 // run runs git on gitDir. It returns the output even with an error, which is
@@ -62,7 +63,7 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	stdout := &cappedBuffer{limit: cmp.Or(c.limit, maxOutput), onFull: stop}
+	stdout := &cappedBuffer{limit: cmp.Or(c.limit, maxOutput), onFull: stop, stream: c.stream}
 	stderr := &cappedBuffer{limit: maxStderr, onFull: func() {}}
 
 	cmd := exec.CommandContext(running, s.program, append([]string{"--git-dir=" + gitDir}, c.args...)...)
@@ -77,6 +78,7 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 	runtime.LockOSThread()
 	err := cmd.Run()
 	runtime.UnlockOSThread()
+	stdout.handOver(len(stdout.data))
 
 	verb := c.args[0]
 	exit, ended := errors.AsType[*exec.ExitError](err)
@@ -100,24 +102,6 @@ func (r *Remote) check() error {
 		return errors.New("a remote's URL must be http or https and hold no credentials")
 	}
 	return nil
-}
-
-// cappedBuffer keeps the first limit bytes written to it.
-type cappedBuffer struct {
-	data   []byte
-	limit  int
-	full   bool
-	onFull func()
-}
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	room := b.limit - len(b.data)
-	b.data = append(b.data, p[:min(room, len(p))]...)
-	if len(p) > room {
-		b.full = true
-		b.onFull()
-	}
-	return len(p), nil
 }
 
 // records splits output whose every record ends with a NUL.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -14,11 +15,7 @@ import (
 	"github.com/atelier-works/factory/internal/secret"
 )
 
-const (
-	maxSettings = 1 << 20
-	// maxRuledBinary is how much of a binary file the rules read. Known values are sought in all of it.
-	maxRuledBinary = 1 << 20
-)
+const maxSettings = 1 << 20
 
 // scanner looks for secrets in one change. It holds the rules only for that long.
 type scanner struct {
@@ -28,22 +25,6 @@ type scanner struct {
 	caveat  string
 	inNames []string // what the rules found in file names
 }
-
-// passage is text that a change adds.
-type passage struct {
-	path string
-	line int // of its start; zero for a name or a binary file
-	text string
-	kind passageKind
-}
-
-type passageKind int
-
-const (
-	addedLines passageKind = iota
-	fileName
-	binaryContent
-)
 
 func newScanner(ctx context.Context, mirror *gitwt.Mirror, policy Policy) (*scanner, error) {
 	read := func(name string) ([]byte, error) {
@@ -73,7 +54,7 @@ func newScanner(ctx context.Context, mirror *gitwt.Mirror, policy Policy) (*scan
 
 func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.FileDiff) ([]Finding, error) {
 	passages, err := addedPassages(ctx, mirror, files)
-	if err != nil || len(passages) == 0 {
+	if err != nil || len(files) == 0 {
 		return nil, err
 	}
 	detector, err := s.detector(passages)
@@ -81,13 +62,19 @@ func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.
 		return nil, fmt.Errorf("load the rules for secrets: %w", err)
 	}
 	var found []Finding
-	for _, p := range passages {
+	for p := range passages {
+		if len(found) >= maxFindings {
+			break
+		}
 		if s.known.Contains(p.text) {
 			lines := strings.Split(p.text, "\n")
 			found = append(found, p.finding(max(slices.IndexFunc(lines, s.known.Contains), 0), "one of factory's own secrets"))
 			continue
 		}
-		fragment := detect.Fragment{Raw: p.ruled(), FilePath: p.path} //nolint:staticcheck // its successor is not accepted yet
+		if p.kind == binaryRest {
+			continue
+		}
+		fragment := detect.Fragment{Raw: p.text, FilePath: p.path} //nolint:staticcheck // its successor is not accepted yet
 		for _, leak := range detector.DetectContext(ctx, fragment) {
 			finding := p.finding(leak.StartLine, "what looks like a secret (rule "+leak.RuleID+")")
 			finding.Detail += s.caveat
@@ -105,16 +92,22 @@ func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.
 	return slices.Compact(found), ctx.Err() // a cancelled detector stops without saying so
 }
 
-func (s *scanner) detector(passages []passage) (*detect.Detector, error) {
+func (s *scanner) detector(passages iter.Seq[passage]) (*detect.Detector, error) {
 	rules, err := s.own.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	var all strings.Builder
-	for _, p := range passages {
-		all.WriteString(strings.ToLower(p.ruled()))
+	var unseen []string
+	for _, rule := range rules.Rules {
+		unseen = append(unseen, lowered(rule.Keywords)...)
 	}
-	compiled, err := rules.compile(func(keyword string) bool { return strings.Contains(all.String(), keyword) })
+	for p := range passages {
+		if p.kind != binaryRest {
+			text := strings.ToLower(p.text)
+			unseen = slices.DeleteFunc(unseen, func(keyword string) bool { return strings.Contains(text, keyword) })
+		}
+	}
+	compiled, err := rules.compile(func(keyword string) bool { return !slices.Contains(unseen, keyword) })
 	if err != nil {
 		return nil, err
 	}
@@ -132,69 +125,4 @@ func (s *scanner) conceal(findings []Finding) []Finding {
 		}
 	}
 	return findings
-}
-
-// addedPassages returns the new names, runs of added lines and changed binary files.
-func addedPassages(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.FileDiff) ([]passage, error) {
-	var passages []passage
-	var binaries []string
-	for _, file := range files {
-		if file.Binary && file.BlobID() != "" {
-			binaries = append(binaries, file.BlobID())
-		}
-	}
-	contents, err := mirror.ReadBlobs(ctx, binaries)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		if file.Status == gitwt.Added || file.Status == gitwt.Renamed {
-			passages = append(passages, passage{path: file.Path, text: file.Path, kind: fileName})
-		}
-		if content, ok := contents[file.BlobID()]; ok {
-			// Without its NULs, text in UTF-16 reads as plain text; with them, neighbouring strings stay apart.
-			for _, text := range []string{string(content), strings.ReplaceAll(string(content), "\x00", "")} {
-				passages = append(passages, passage{path: file.Path, text: text, kind: binaryContent})
-			}
-		}
-		passages = append(passages, addedRuns(file)...)
-	}
-	return passages, nil
-}
-
-func addedRuns(file gitwt.FileDiff) []passage {
-	var runs []passage
-	for _, hunk := range file.Hunks {
-		for i := 0; i < len(hunk.Lines); i++ {
-			first := hunk.Lines[i].New
-			var text strings.Builder
-			for ; i < len(hunk.Lines) && hunk.Lines[i].IsAdded(); i++ {
-				text.WriteString(hunk.Lines[i].Text + "\n")
-			}
-			if text.Len() > 0 {
-				runs = append(runs, passage{path: file.Path, line: first, text: text.String()})
-			}
-		}
-	}
-	return runs
-}
-
-// ruled is the part of the passage that the rules read.
-func (p passage) ruled() string {
-	if p.kind == binaryContent {
-		return p.text[:min(len(p.text), maxRuledBinary)]
-	}
-	return p.text
-}
-
-// finding reports what was found offset lines into the passage.
-func (p passage) finding(offset int, what string) Finding {
-	found := Finding{Path: p.path, Detail: "holds " + what + "; remove it, and read it from the environment instead"}
-	switch p.kind {
-	case addedLines:
-		found.Line = p.line + offset
-	case fileName:
-		found.Detail = "its name holds " + what + "; rename or remove it"
-	}
-	return found
 }

@@ -1,11 +1,17 @@
 package inspect
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/gitwt"
+)
+
+const (
+	// shortestMatch, as in "skip", spares the patterns a file of millions of tiny lines.
+	shortestMatch = 4
+	// maxFindings is where a search ends, since nobody reads further: in one file for weakenings, in all for secrets.
+	maxFindings = 1000
 )
 
 // weakeningPatterns knows the common test frameworks and linters.
@@ -46,10 +52,13 @@ func Weakenings(files []gitwt.FileDiff) []Finding {
 	// What is deleted in one place and added in another has only moved.
 	addedTests, deletedLines := map[string]int{}, map[string]int{}
 	for _, file := range files {
-		for line := range linesOf(file) {
+		for line := range file.Lines() {
+			if len(line.Text) < shortestMatch {
+				continue
+			}
 			if line.IsAdded() {
 				addedTests[strings.TrimSpace(patterns.testCase.FindString(line.Text))]++
-			} else if line.IsDeleted() {
+			} else if line.IsDeleted() && patterns.weakening(line.Text) != "" {
 				deletedLines[strings.TrimSpace(line.Text)]++
 			}
 		}
@@ -77,31 +86,31 @@ func (p weakeningPatterns) inLines(file gitwt.FileDiff, addedTests, deletedLines
 		return counts[strings.TrimSpace(text)] >= 0
 	}
 	var found []Finding
-	for line := range linesOf(file) {
+	for line := range file.Lines() {
 		switch {
+		case len(line.Text) < shortestMatch:
+		case len(found) == maxFindings:
+			return append(found, Finding{Path: file.Path, Line: line.New, Detail: "the rest of the file was not searched"})
 		case line.IsDeleted():
 			if test := p.testCase.FindString(line.Text); test != "" && !moved(addedTests, test) {
 				found = append(found, Finding{Path: file.OldPath, Line: line.Old, Detail: "a test is deleted or renamed"})
 			}
-		case !line.IsAdded() || moved(deletedLines, line.Text):
-		case p.skip.MatchString(line.Text):
-			found = append(found, Finding{Path: file.Path, Line: line.New, Detail: "a test is skipped"})
-		case p.silencer.MatchString(line.Text):
-			found = append(found, Finding{Path: file.Path, Line: line.New, Detail: "a linter is silenced"})
+		case line.IsAdded():
+			if detail := p.weakening(line.Text); detail != "" && !moved(deletedLines, line.Text) {
+				found = append(found, Finding{Path: file.Path, Line: line.New, Detail: detail})
+			}
 		}
 	}
 	return found
 }
 
-// linesOf yields the lines of all hunks.
-func linesOf(file gitwt.FileDiff) iter.Seq[gitwt.Line] {
-	return func(yield func(gitwt.Line) bool) {
-		for _, hunk := range file.Hunks {
-			for _, line := range hunk.Lines {
-				if !yield(line) {
-					return
-				}
-			}
-		}
+// weakening says what a line does to the checks, if anything.
+func (p weakeningPatterns) weakening(line string) string {
+	switch {
+	case p.skip.MatchString(line):
+		return "a test is skipped"
+	case p.silencer.MatchString(line):
+		return "a linter is silenced"
 	}
+	return ""
 }

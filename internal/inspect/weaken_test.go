@@ -10,14 +10,7 @@ import (
 func TestWeakenings(t *testing.T) {
 	t.Parallel()
 	edit := func(path string, lines ...string) gitwt.FileDiff {
-		var hunk gitwt.Hunk
-		for _, line := range lines {
-			if line[0] == '+' {
-				hunk.Lines = append(hunk.Lines, gitwt.Line{New: 1, Text: line[1:]})
-			} else {
-				hunk.Lines = append(hunk.Lines, gitwt.Line{Old: 1, Text: line[1:]})
-			}
-		}
+		hunk := gitwt.Hunk{OldStart: 1, NewStart: 1, Body: lines}
 		return gitwt.FileDiff{Path: path, OldPath: path, Status: gitwt.Modified, Hunks: []gitwt.Hunk{hunk}}
 	}
 	for want, diffs := range map[string][][]gitwt.FileDiff{

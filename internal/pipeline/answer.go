@@ -35,7 +35,7 @@ func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict)
 		if answered = append(answered, piece); piece.ThreadID == 0 {
 			kind = fmt.Sprintf("%s-%d", kind, piece.ID)
 			sections = append(sections, post.Blocks(fmt.Sprintf("On [%s](%s):", nameOf(piece), piece.URL), disposal.text(verdict)))
-		} else if _, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.ThreadID, disposal.text(verdict)); err != nil {
+		} else if _, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.Thread(), disposal.text(verdict)); err != nil {
 			return nil, err
 		}
 	}

@@ -136,7 +136,7 @@ func (v *reviewer) answerThreads(earlier []review.Earlier) error {
 		var err error
 		fixed := old.State == work.FindingFixed
 		if old.Reply != "" && (fixed || old.Discussed) {
-			_, err = v.Poster.Verdict(v.run, v.item, old.CommentID, old.Reply)
+			_, err = v.Poster.Verdict(v.run, v.item, post.Thread{FirstCommentID: old.CommentID, ID: old.ThreadID}, old.Reply)
 		}
 		if fixed && err == nil {
 			err = v.Poster.Resolve(v.run, v.item, old.ThreadID)

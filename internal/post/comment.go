@@ -43,41 +43,60 @@ func findComment(ctx context.Context, repo *github.Client, it work.Item, kind st
 	return keepFirst(ctx, copies, repo.DeleteComment)
 }
 
-// InThread is a step that replies in the review thread that starts with a comment, once for each kind.
+// Thread names a review thread.
+type Thread struct {
+	FirstCommentID int64
+	// ID, where it is known, spares each reply a reading of all the other threads.
+	ID string
+}
+
+// InThread is a step that replies in a review thread, once for each kind.
 // A thread that was deleted gets no reply, and gives the zero Link.
-func (p *Poster) InThread(r *flow.Run, it work.Item, kind string, firstCommentID int64, text string) (Link, error) {
+func (p *Poster) InThread(r *flow.Run, it work.Item, kind string, thread Thread, text string) (Link, error) {
 	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
 	return Once(r, "post-"+kind, Write[Link]{
 		Repo: repo, Still: whileAtWork(repo, it),
-		Look: func(ctx context.Context) (Link, bool, error) { return findReply(ctx, repo, it, kind, firstCommentID) },
+		Look: func(ctx context.Context) (Link, bool, error) { return findReply(ctx, repo, it, kind, thread) },
 		Send: func(ctx context.Context) (Link, error) {
-			reply, err := repo.Reply(ctx, it.Number, firstCommentID, p.Body(it, kind, text))
+			reply, err := repo.Reply(ctx, it.Number, thread.FirstCommentID, p.Body(it, kind, text))
 			return Link{ID: reply.ID, URL: reply.URL}, err
 		},
 	})
 }
 
-func findReply(ctx context.Context, repo *github.Client, it work.Item, kind string, firstCommentID int64) (Link, bool, error) {
+func findReply(ctx context.Context, repo *github.Client, it work.Item, kind string, thread Thread) (Link, bool, error) {
 	self, err := repo.Self(ctx)
 	if err != nil {
 		return Link{}, false, err
 	}
-	threads, err := repo.Threads(ctx, it.Number)
+	comments, err := commentsAround(ctx, repo, it.Number, thread)
 	if err != nil {
 		return Link{}, false, err
 	}
 	var copies []Link
 	threadGone := true
-	for _, thread := range threads {
-		for _, comment := range thread.Comments {
-			threadGone = threadGone && comment.ID != firstCommentID
-			if Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body) {
-				copies = append(copies, Link{ID: comment.ID, URL: comment.URL})
-			}
+	for _, comment := range comments {
+		threadGone = threadGone && comment.ID != thread.FirstCommentID
+		if Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body) {
+			copies = append(copies, Link{ID: comment.ID, URL: comment.URL})
 		}
 	}
 	link, found, err := keepFirst(ctx, copies, repo.DeleteReviewComment)
 	return link, found || threadGone, err
+}
+
+// commentsAround reads a thread alone if it can. Only a reading of all threads shows that one is gone, and not just hidden.
+func commentsAround(ctx context.Context, repo *github.Client, number int, thread Thread) (comments []github.ReviewComment, err error) {
+	if thread.ID != "" {
+		if comments, err := repo.ThreadComments(ctx, thread.ID); !github.Denied(err) {
+			return comments, err
+		}
+	}
+	threads, err := repo.Threads(ctx, number)
+	for _, thread := range threads {
+		comments = append(comments, thread.Comments...)
+	}
+	return comments, err
 }
 
 // keepFirst returns the oldest copy of a comment, and deletes the others where it may.

@@ -112,8 +112,8 @@ func FindingThread(threads []github.Thread, review Link, index int, severity wor
 }
 
 // Verdict is a step that answers in the thread of an earlier finding.
-func (p *Poster) Verdict(r *flow.Run, it work.Item, commentID int64, text string) (Link, error) {
-	return p.InThread(r, it, fmt.Sprintf("%s-%d", verdictKind, commentID), commentID, prose(text, 4000))
+func (p *Poster) Verdict(r *flow.Run, it work.Item, thread Thread, text string) (Link, error) {
+	return p.InThread(r, it, fmt.Sprintf("%s-%d", verdictKind, thread.FirstCommentID), thread, prose(text, 4000))
 }
 
 // Resolve is a step that resolves the thread of an earlier finding.

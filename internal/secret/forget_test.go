@@ -18,3 +18,15 @@ func TestMaskerLeavesOrdinaryWordsAndExpiredTokens(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAValueThatIsPartOfANameIsNeverMasked(t *testing.T) {
+	var masker secret.Masker
+	masker.Add(secret.New("acme-corp"), secret.New("acme-corp/app-password"))
+	masker.Exempt("Acme-Corp/app")
+	masker.Add(secret.New("acme-corp"))
+
+	got := masker.Mask("acme-corp/app acme-corp/app-password")
+	if want := "acme-corp/app [secret]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -15,8 +15,14 @@ import (
 // Masker replaces known secrets, plain or encoded, with Mask. The zero Masker
 // knows none. It is safe for concurrent use.
 type Masker struct {
-	mu    sync.RWMutex
-	forms map[string]time.Time // and when to forget each; zero for never
+	mu     sync.RWMutex
+	known  map[string]known // by the value
+	exempt map[string]bool
+}
+
+type known struct {
+	forms []string
+	until time.Time // when to forget it; zero for never
 }
 
 // Add makes the values known.
@@ -31,12 +37,38 @@ func (m *Masker) Add(values ...Value) {
 func (m *Masker) AddUntil(value Value, expiry time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.forms == nil {
-		m.forms = map[string]time.Time{}
+	if m.known == nil {
+		m.known, m.exempt = map[string]known{}, map[string]bool{}
 	}
-	maps.DeleteFunc(m.forms, func(_ string, until time.Time) bool { return !until.IsZero() && time.Now().After(until) })
-	for _, form := range forms(value.Reveal()) {
-		m.forms[form] = expiry
+	maps.DeleteFunc(m.known, func(_ string, k known) bool { return !k.until.IsZero() && time.Now().After(k.until) })
+	if text := value.Reveal(); !ordinary(text) && !m.exempt[text] {
+		m.known[text] = known{forms(text), expiry}
+	}
+}
+
+// Exempt says that the names are identifiers, such as a repository's or a login. A known value that is part
+// of one is no longer masked anywhere: the name gives it away, and masked, the name would lead nowhere.
+func (m *Masker) Exempt(names ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for text := range m.known {
+		inName := func(name string) bool {
+			return len(name) >= len(text) && strings.Contains(strings.ToLower(name), strings.ToLower(text))
+		}
+		if slices.ContainsFunc(names, inName) {
+			m.exempt[text] = true
+			delete(m.known, text)
+		}
+	}
+}
+
+func (m *Masker) eachForm(yield func(string) bool) {
+	for _, k := range m.known {
+		for _, form := range k.forms {
+			if !yield(form) {
+				return
+			}
+		}
 	}
 }
 
@@ -46,7 +78,7 @@ func (m *Masker) Mask(text string) string {
 	defer m.mu.RUnlock()
 	// All are found before any is replaced, so that two that overlap leave no rest.
 	var found []span
-	for form := range m.forms {
+	for form := range m.eachForm {
 		for from := 0; ; from++ {
 			next := strings.Index(text[from:], form)
 			if next < 0 {
@@ -77,7 +109,7 @@ type span struct{ start, end int }
 func (m *Masker) Contains(text string) bool {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	for form := range m.forms {
+	for form := range m.eachForm {
 		if strings.Contains(text, form) {
 			return true
 		}
@@ -92,9 +124,6 @@ func ordinary(text string) bool {
 }
 
 func forms(text string) []string {
-	if ordinary(text) {
-		return nil
-	}
 	inJSON, _ := json.Marshal(text) // a string always encodes
 	quoted := strconv.Quote(text)
 	all := []string{
@@ -111,5 +140,6 @@ func forms(text string) []string {
 			all = append(all, encoded[(8*skip+5)/6:8*(skip+len(text))/6])
 		}
 	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
 }

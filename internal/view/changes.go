@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -122,8 +123,9 @@ func (v Reader) pullPatch(ctx context.Context, repo work.Repo, pull db.PullReque
 			fork, _ = result.Val.(string)
 		}
 	}
-	patch, err := mirror.FullPatch(ctx, fork, pull.HeadSHA, maxPullPatch)
-	return v.Spaces.Masker.Mask(string(patch)), err
+	var pieces []string
+	err := mirror.FullPatch(ctx, fork, pull.HeadSHA, maxPullPatch, func(lines string) { pieces = append(pieces, v.Spaces.Masker.Mask(lines)) })
+	return strings.Join(pieces, ""), err
 }
 
 // forkOf fetches a pull request, and returns the commit that GitHub compares its head with.

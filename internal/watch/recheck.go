@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,31 +37,46 @@ func (w *Watcher) recheck(r *flow.Run) error {
 		return err
 	} else if err == nil {
 		// The reading of checks must go on without it, and meets any lasting fault itself.
-		if answers, err := w.Hub.PullSummaries(ctx, pulls); err != nil {
+		if answers, err := w.Hub.PullSummaries(ctx, pulls); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
 			r.Log.Warn("Pull requests could not be rechecked", "error", err)
 		} else {
 			summaries = answers
 		}
 	}
-	for i, row := range rows {
-		if err := w.noteSummary(ctx, row, summaries[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.noteSummaries(ctx, rows, summaries)
 }
 
-func (w *Watcher) noteSummary(ctx context.Context, row db.TakeRechecksRow, summary github.PullSummary) error {
-	if !summary.Found {
-		return w.DB.LookWithin(ctx, unansweredLookIn, row.RepoID, row.Number)
+// keys are those of some pull requests, as a query takes them.
+type keys struct {
+	repoIDs []int64
+	numbers []int
+}
+
+func (k *keys) add(row db.TakeRechecksRow) {
+	k.repoIDs, k.numbers = append(k.repoIDs, row.RepoID), append(k.numbers, row.Number)
+}
+
+func (w *Watcher) noteSummaries(ctx context.Context, rows []db.TakeRechecksRow, summaries []github.PullSummary) error {
+	var unanswered, undecided, changed keys
+	var fingerprints []string
+	for i, row := range rows {
+		switch fingerprint := fingerprintOf(summaries[i], ciState(row.CI)); {
+		case !summaries[i].Found:
+			unanswered.add(row)
+		case summaries[i].MergeState == github.StateUnknown: // asking has set GitHub to work it out
+			undecided.add(row)
+		case fingerprint != row.Fingerprint:
+			changed.add(row)
+			fingerprints = append(fingerprints, fingerprint)
+		}
 	}
-	if summary.MergeState == github.StateUnknown { // asking has set GitHub to work it out
-		return w.DB.RecheckSoon(ctx, row.RepoID, row.Number)
-	}
-	if fingerprint := fingerprintOf(summary, ciState(row.CI)); fingerprint != row.Fingerprint {
-		return w.DB.NoteFingerprint(ctx, row.RepoID, row.Number, fingerprint)
-	}
-	return nil
+	return errors.Join(
+		w.DB.LookWithin(ctx, unansweredLookIn, unanswered.repoIDs, unanswered.numbers),
+		w.DB.RecheckSoon(ctx, undecided.repoIDs, undecided.numbers),
+		w.DB.NoteFingerprints(ctx, changed.repoIDs, changed.numbers, fingerprints),
+	)
 }
 
 // fingerprintOf leaves the base out unless its checks matter, so that a merge does not have every pull request read.

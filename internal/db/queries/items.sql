@@ -83,7 +83,7 @@ SELECT attempt, base_sha, sha, progress FROM item_commits WHERE item_id = $1;
 -- name: GetBundle :one
 SELECT bundle FROM item_commits WHERE item_id = $1;
 
--- name: GetPatch :one
+-- name: GetPackedPatch :one
 SELECT patch FROM item_commits WHERE item_id = $1;
 
 -- name: SaveCheckResult :exec

@@ -67,15 +67,17 @@ SET recheck_at = now() + least(
 FROM taken WHERE p.repo_id = taken.repo_id AND p.number = taken.number
 RETURNING p.repo_id, p.number, p.ci, p.fingerprint, taken.name AS repo_name;
 
--- name: NoteFingerprint :exec
-UPDATE pull_requests SET fingerprint = $3, due_at = now(), ci_due_at = least(ci_due_at, now()), nudges = nudges + 1
-WHERE repo_id = $1 AND number = $2 AND state = 'open';
+-- name: NoteFingerprints :exec
+UPDATE pull_requests p SET fingerprint = seen.fingerprint, due_at = now(), ci_due_at = least(ci_due_at, now()), nudges = nudges + 1
+FROM (SELECT unnest(@repo_ids::bigint[]) AS repo_id, unnest(@numbers::int[]) AS number, unnest(@fingerprints::text[]) AS fingerprint) seen
+WHERE p.repo_id = seen.repo_id AND p.number = seen.number AND p.state = 'open';
 
 -- name: RecheckSoon :exec
-UPDATE pull_requests SET recheck_at = now() WHERE repo_id = $1 AND number = $2;
+UPDATE pull_requests SET recheck_at = now() WHERE (repo_id, number) IN (SELECT unnest(@repo_ids::bigint[]), unnest(@numbers::int[]));
 
 -- name: LookWithin :exec
-UPDATE pull_requests SET due_at = least(due_at, now() + sqlc.arg(within)::interval) WHERE repo_id = @repo_id AND number = @number;
+UPDATE pull_requests SET due_at = least(due_at, now() + sqlc.arg(within)::interval)
+WHERE (repo_id, number) IN (SELECT unnest(@repo_ids::bigint[]), unnest(@numbers::int[]));
 
 -- name: GetPull :one
 SELECT * FROM pull_requests WHERE repo_id = $1 AND number = $2;

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/inspect"
 	"github.com/atelier-works/factory/internal/work"
@@ -21,7 +22,10 @@ func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[
 	faults, asks, err := l.judge(ctx, mirror, p.SHA)
 	if err == nil && len(faults) == 0 {
 		p.Asks = asks
-		if p.patch, err = mirror.FullPatch(ctx, l.job.shownFrom(), p.SHA, maxPatchBytes); err == nil {
+		p.patch, err = db.PackPatch(func(add func(string)) error {
+			return mirror.FullPatch(ctx, l.job.shownFrom(), p.SHA, maxPatchBytes, func(lines string) { add(l.Masker.Mask(lines)) })
+		})
+		if err == nil {
 			p.bundle, err = mirror.Bundle(ctx, l.job.parent(), p.SHA, maxBundleBytes)
 		}
 	}

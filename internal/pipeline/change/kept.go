@@ -142,7 +142,7 @@ func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
 	}
 	return tx.SaveCommit(ctx, db.SaveCommitParams{
 		ItemID: l.job.Item.ID, Attempt: l.job.Item.Attempt, BaseSHA: l.job.parent(), SHA: p.SHA,
-		Bundle: p.bundle, Patch: []byte(l.Masker.Mask(string(p.patch))), Progress: encoded,
+		Bundle: p.bundle, Patch: p.patch, Progress: encoded,
 	})
 }
 

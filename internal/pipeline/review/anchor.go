@@ -52,10 +52,15 @@ func tidy(f work.Finding) work.Finding {
 func anchor(file gitwt.FileDiff, finding work.Finding) Placed {
 	placed := Placed{Finding: finding}
 	for _, hunk := range file.Hunks {
-		at := slices.IndexFunc(hunk.Lines, func(line gitwt.Line) bool { return !line.IsDeleted() && line.New == finding.Line })
-		if at >= 0 {
-			placed.Code = work.Shorten(work.Line(hunk.Lines[at].Text), 200)
-			placed.Anchored = finding.EndLine < hunk.NewStart+hunk.NewLines
+		end := hunk.NewStart + hunk.NewLines
+		if finding.Line < hunk.NewStart || finding.Line >= end {
+			continue
+		}
+		for line := range hunk.Lines() {
+			if line.New == finding.Line {
+				placed.Code, placed.Anchored = work.Shorten(work.Line(line.Text), 200), finding.EndLine < end
+				break
+			}
 		}
 	}
 	return placed

@@ -73,7 +73,7 @@ func added(path, content string) gitwt.FileDiff {
 	hunk := gitwt.Hunk{NewStart: 1}
 	for line := range strings.Lines(content) {
 		hunk.NewLines++
-		hunk.Lines = append(hunk.Lines, gitwt.Line{New: hunk.NewLines, Text: strings.TrimSuffix(line, "\n")})
+		hunk.Body = append(hunk.Body, "+"+line)
 	}
 	return gitwt.FileDiff{Path: path, OldPath: path, Status: gitwt.Added, Added: hunk.NewLines, Hunks: []gitwt.Hunk{hunk}}
 }

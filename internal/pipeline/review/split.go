@@ -86,10 +86,16 @@ func looksDerived(file gitwt.FileDiff) bool {
 	if len(file.Hunks) == 0 || file.Hunks[0].NewStart != 1 {
 		return false
 	}
-	lines := file.Hunks[0].Lines
-	return slices.ContainsFunc(lines[:min(len(lines), headerLines)], func(line gitwt.Line) bool {
-		return derivedLine.MatchString(line.Text)
-	})
+	read := 0
+	for line := range file.Hunks[0].Lines() {
+		if read++; read > headerLines {
+			break
+		}
+		if derivedLine.MatchString(line.Text) {
+			return true
+		}
+	}
+	return false
 }
 
 func rank(file gitwt.FileDiff, size int) int {

@@ -28,7 +28,7 @@ func shownLines(file gitwt.FileDiff) iter.Seq2[int, shownLine] {
 		at := 0
 		for _, hunk := range file.Hunks {
 			heading := "@@ " + hunk.Section + "\n"
-			for _, line := range hunk.Lines {
+			for line := range hunk.Lines() {
 				if line.Text = strings.TrimSuffix(line.Text, "\r"); len(line.Text) > maxLineChars {
 					if short := work.Shorten(line.Text, maxLineChars); short != line.Text {
 						line.Text = short + " [The line goes on. Read the file for the rest.]"

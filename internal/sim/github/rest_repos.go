@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -67,6 +68,19 @@ func (c *call) listRepos(keep func(*Repo) bool) reply {
 		slices.Reverse(repos)
 	}
 	return ok(page(c, repos, c.repoWithPermissions))
+}
+
+func listCollaborators(c *call) reply {
+	if c.token.NoMembers {
+		return refuse(http.StatusForbidden, "Resource not accessible by personal access token")
+	}
+	least := max(Read, map[string]Role{"triage": Triage, "push": Write, "maintain": Maintain, "admin": Admin}[c.query("permission")])
+	users := filtered(slices.Collect(maps.Values(c.s.users)), func(u *User) bool { return u.kind == kindUser && c.repo.grantedRole(u) >= least })
+	slices.SortFunc(users, func(a, b *User) int { return cmp.Compare(a.ID, b.ID) })
+	return ok(page(c, users, func(u *User) collaboratorJSON {
+		role := c.repo.role(u)
+		return collaboratorJSON{u.json(), role.String(), role.json()}
+	}))
 }
 
 func getPermission(c *call) reply {

@@ -61,6 +61,7 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	} {
 		f.expect("GET "+path, "", 200, `"full_name":"acme/widgets"`)
 	}
+	f.expect("GET "+widgets+"/collaborators?permission=push", "", 200, `"login":"maintainer"`)
 	f.expect("GET "+widgets+"/collaborators/maintainer/permission", "", 200, `"permission":"write"`, `"role_name":"maintain"`)
 	f.expect("GET "+widgets+"/rules/branches/a/b", "", 200, `"creation"`, `"pull_request"`)
 	f.expect("POST "+widgets+"/labels", `{"name":"new"}`, 201)

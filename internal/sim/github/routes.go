@@ -43,6 +43,7 @@ func restRoutes() []route {
 		on("GET /user/issues", None, listViewerIssues),
 
 		on("GET "+repo, Read, getRepo),
+		on("GET "+repo+"/collaborators", Write, listCollaborators),
 		on("GET "+repo+"/collaborators/{username}/permission", Write, getPermission),
 		on("GET "+repo+"/rules/branches/{branch}", Read, listRules),
 		on("GET /orgs/{org}/teams/{team_slug}"+repo, Read, getTeamRepo),

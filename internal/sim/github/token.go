@@ -17,7 +17,7 @@ type TokenOptions struct {
 	ReadOnly bool
 	// NoChecks, NoStatuses and NoActions each refuse one of the APIs of CI.
 	NoChecks, NoStatuses, NoActions bool
-	// NoMembers refuses to show an organisation's teams, or to ask one for a review.
+	// NoMembers refuses to show an organisation's teams, to ask one for a review, or to list a repository's collaborators.
 	NoMembers bool
 	// NoWorkflows refuses a push that brings a workflow file which no branch has.
 	NoWorkflows bool

@@ -1,0 +1,32 @@
+package db
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+)
+
+// PackPatch compresses what produce adds, for SaveCommit. On its way to the server a value is
+// held three times over, which a large patch as it stands would not bear.
+func PackPatch(produce func(add func(string)) error) ([]byte, error) {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	err := produce(func(text string) { _, _ = io.WriteString(packer, text) }) // Close returns the error
+	err = errors.Join(err, packer.Close())
+	return packed.Bytes(), err
+}
+
+// GetPatch returns the patch of an item's stored commit.
+func (q *Queries) GetPatch(ctx context.Context, itemID int64) ([]byte, error) {
+	stored, err := q.GetPackedPatch(ctx, itemID)
+	if err != nil || !bytes.HasPrefix(stored, []byte("\x1f\x8b")) { // release 1 stored plain text
+		return stored, err
+	}
+	unpacker, err := gzip.NewReader(bytes.NewReader(stored))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(unpacker)
+}
