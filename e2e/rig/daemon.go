@@ -30,6 +30,8 @@ type Daemon struct {
 	// Skew is how far this host's clock is off.
 	Skew time.Duration
 
+	forks   bool // the launcher stays, as the daemon's parent
+	process *os.Process
 	logPath string
 	cmd     *exec.Cmd
 	exited  chan struct{}
@@ -106,7 +108,7 @@ func (d *Daemon) Start(args ...string) {
 	if err := cmd.Start(); err != nil {
 		d.T.Fatal(err)
 	}
-	d.cmd, d.exited = cmd, exited
+	d.cmd, d.process, d.exited = cmd, cmd.Process, exited
 	go func() {
 		_ = cmd.Wait() // Stop reads the exit code
 		close(exited)
@@ -115,6 +117,9 @@ func (d *Daemon) Start(args ...string) {
 	testkit.Eventually(d.T, "the daemon to be ready", func() bool { return ready() || !d.Running() })
 	if !ready() {
 		d.T.Fatal("the daemon exited at start")
+	}
+	if d.forks {
+		d.process = Must(os.FindProcess(descendants(cmd.Process.Pid)[0].PID))
 	}
 	state := daemon.StateDir(d.StateDir)
 	d.API = client.Client{URL: Must(state.Address()), Token: Must(state.Token()), Actor: "operator"}
@@ -131,10 +136,10 @@ func (d *Daemon) Running() bool {
 }
 
 // PID is the daemon's process id.
-func (d *Daemon) PID() int { return d.cmd.Process.Pid }
+func (d *Daemon) PID() int { return d.process.Pid }
 
 // Signal sends the daemon a signal, if it is running.
-func (d *Daemon) Signal(signal syscall.Signal) { _ = d.cmd.Process.Signal(signal) }
+func (d *Daemon) Signal(signal syscall.Signal) { _ = d.process.Signal(signal) }
 
 // Kill is kill -9.
 func (d *Daemon) Kill() {

@@ -112,12 +112,15 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return last.Reply, nil
 	}
 
+	if err := a.disk.Check(); err != nil { // preparing may have taken the last of the room
+		return nil, err
+	}
 	opened, err := a.open(ctx, task, place, last)
 	if err != nil {
 		return nil, err
 	}
 	request := harness.Request{
-		Prompt: a.db.Storable(opened.prompt), Schema: schema, Model: task.Model, Effort: r.Config.Claude.Effort, Access: task.Access,
+		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: r.Config.Claude.Effort, Access: task.Access,
 		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
 		SessionID: opened.sessionID, Resume: opened.resume,
 		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
@@ -173,9 +176,7 @@ func (a *Agent) run(
 			result.Outcome, result.Output, result.Message = harness.NoOutput, nil, work.Sentence(err.Error())
 		}
 	}
-	if full = cmp.Or(full, a.disk.Check()); full != nil && needsRoom(result.Outcome, task.Access) {
-		result.Outcome, result.Output, result.Message, startErr = harness.Interrupted, nil, work.Sentence(full.Error()), full
-	}
+	result, startErr = underStrain(result, cmp.Or(full, a.disk.Check(), startErr), task.Access)
 	if err := a.settle(books, opened.id, result, paidBefore); err != nil {
 		return result, err
 	}

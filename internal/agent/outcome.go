@@ -16,7 +16,7 @@ import (
 func unfinished(outcome string) bool {
 	return outage(harness.Outcome(outcome)) || slices.Contains([]harness.Outcome{
 		"running", "lost", // of an instance that died
-		harness.Interrupted, harness.MaxTurns, harness.BudgetCap, harness.Timeout, harness.Silence,
+		harness.Interrupted, harness.MaxTurns, harness.BudgetCap, harness.Timeout, harness.Silence, harness.OverLimit,
 	}, harness.Outcome(outcome))
 }
 
@@ -98,6 +98,8 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on with a fresh budget.")
 	case harness.MaxTurns:
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on from there.")
+	case harness.OverLimit:
+		return overLimit(result)
 	case harness.BadModel:
 		return stop(work.Failed, "Correct `claude.model` or `claude.heavy_model`, then run `factory retry {id}`.")
 	case harness.PromptTooLong:

@@ -68,7 +68,7 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	}
 
 	result := classify(q, ending{facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: string(stderr.Bytes())}, r.opts.Masker)
-	result.RefusedHosts = exit.RefusedHosts
+	result.RefusedHosts, result.Strain = exit.RefusedHosts, exit.Strain
 	return result, nil
 }
 

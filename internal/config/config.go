@@ -137,6 +137,8 @@ type Sandbox struct {
 
 	Concurrency int  `json:"concurrency" max:"1000" doc:"Setup and check commands that run at once on one instance. 0 is the number of processors."`
 	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees, package caches, submodules and LFS files may take together."`
+
+	Limits Limits `json:"limits" doc:"What one run of the agent, of setup or of a check may take."`
 }
 
 // Console says where the Console and the API are served.

@@ -33,7 +33,14 @@ func Reference() map[string]string {
 func rows(section reflect.Value) string {
 	var table strings.Builder
 	for _, f := range fieldsOf(section.Type()) {
-		table.WriteString(row(f, section.Field(f.index)))
+		if !isSection(f.typ) {
+			table.WriteString(row(f, section.Field(f.index)))
+			continue
+		}
+		for _, inner := range fieldsOf(f.typ) {
+			inner.name = join(f.name, inner.name)
+			table.WriteString(row(inner, section.Field(f.index).Field(inner.index)))
+		}
 	}
 	return table.String()
 }

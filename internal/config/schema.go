@@ -43,6 +43,8 @@ func schemaOf(value reflect.Value, tag reflect.StructTag) *schema {
 		return &schema{Type: "string", Pattern: `^([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+$`}
 	case typ == reflect.TypeFor[Size]():
 		return &schema{Type: "string", Pattern: `^[0-9]+(\.[0-9]+)? ?([KMGT]i?)?B$`}
+	case typ == reflect.TypeFor[SizeLimit]():
+		return &schema{Type: "string", Pattern: `^([0-9]+(\.[0-9]+)? ?([KMGT]i?)?B)?$`}
 	case typ == reflect.TypeFor[Owner]():
 		keys := sectionSchema(value)
 		keys.Required = []string{"name"}

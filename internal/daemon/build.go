@@ -43,7 +43,7 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 		return &SetupError{err.Error()}
 	}
 	d.pauses = pause.New(d.db, d.engine, d.notifier)
-	d.disk = &disk.Monitor{DB: d.db, Engine: d.engine, Notifier: d.notifier, Host: d.host, Dir: string(d.StateDir)}
+	d.disk = &disk.Monitor{DB: d.db, Engine: d.engine, Notifier: d.notifier, Host: d.host, Dir: string(d.StateDir), Reserve: d.reserve()}
 	d.faults = &fault.Classifier{DB: d.db, Engine: d.engine, Notifier: d.notifier, Pauses: d.pauses, Disk: d.disk}
 	d.engine.Classify(d.faults.Classify)
 	d.scheduler = schedule.New(d.db, d.engine, d.notifier, d.faults, d.Log)
@@ -55,7 +55,8 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 	d.every(5*time.Second, "follow the database's clock", d.engine.FollowClock)
 	d.every(4*time.Second, "deliver messages", d.notifier.ResumeDelivery)
 	d.every(4*time.Second, "settle lost agent runs", d.agent.Tend)
-	d.every(5*time.Second, "watch the disk", d.disk.ClearNotice)
+	d.every(5*time.Second, "watch the disk", d.disk.Watch)
+	d.every(30*time.Second, "watch the host's shortages", d.faults.ClearShortage)
 	return item.FillStandings(db.Unhurried(ctx), d.db.Queries)
 }
 
@@ -73,6 +74,8 @@ func (d *Daemon) buildStages(context.Context) error {
 	}
 	d.every(5*time.Second, "remove finished workspaces", spaces.Tend)
 	d.every(5*time.Second, "keep the caches within sandbox.cache_size", spaces.Trim)
+	d.every(10*time.Second, "delete refused files", spaces.FreeRefused)
+	d.disk.Free = spaces.Free
 	d.onClose(spaces.Background.Close)
 
 	d.stages = &pipeline.Stages{

@@ -4,8 +4,10 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/doctor"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/sandbox"
 )
 
 // NewDoctor returns a doctor that reaches the outside just as a daemon with
@@ -18,7 +20,10 @@ func NewDoctor(opts Options) (*doctor.Doctor, error) {
 	return &doctor.Doctor{
 		Config: opts.Config, Secrets: opts.Secrets, Masker: opts.Masker, ModelURL: opts.ModelURL,
 		StateDir: stateDir, PostgresDir: opts.StateDir.path(postgresDir),
-		Credential: opts.modelCredential, OpenSandbox: opts.openSandbox,
+		Credential: opts.modelCredential,
+		OpenSandbox: func(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
+			return opts.openSandbox(ctx, temp, func() *config.Config { return opts.Config })
+		},
 		OpenHub: func(ctx context.Context) (*github.Hub, error) {
 			return NewHub(ctx, opts.Config, opts.Secrets, opts.Masker, opts.Clock)
 		},

@@ -93,17 +93,21 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 	return hub, nil
 }
 
-func (o Options) openSandbox(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
+func (o Options) openSandbox(ctx context.Context, temp string, current func() *config.Config) (*sandbox.Sandbox, error) {
 	settings := o.Config.Sandbox
 	hidden := append([]string{string(o.StateDir), o.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, o.Secrets.Files...)
 	return sandbox.Open(ctx, sandbox.Options{
 		Mode: settings.Mode, ReadPaths: settings.ReadPaths, AllowHosts: settings.AllowHosts,
 		Hidden: slices.DeleteFunc(hidden, func(path string) bool { return path == "" }), TempDir: temp,
+		Limits: func() sandbox.Limits {
+			limits := current().Sandbox.Limits
+			return sandbox.Limits{Memory: int64(limits.Memory), Processes: int64(limits.Processes), Disk: int64(limits.Disk)}
+		},
 	})
 }
 
 func (d *Daemon) openClaude(ctx context.Context) (err error) {
-	if d.sandbox, err = d.openSandbox(ctx, d.StateDir.path(tempDir)); err != nil {
+	if d.sandbox, err = d.openSandbox(ctx, d.StateDir.path(tempDir), d.config); err != nil {
 		return err
 	}
 	d.runner, err = claude.NewRunner(d.sandbox, claude.Options{

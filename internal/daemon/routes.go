@@ -34,7 +34,7 @@ func (d *Daemon) buildRoutes(context.Context) error {
 	d.mux.Handle("/", pages.Handler())
 	d.mux.Handle(api.Prefix+"/", routes.Handler())
 	d.mux.Handle("POST /webhooks/github", &api.Webhook{Secret: d.Secrets.WebhookSecret, Config: d.config, Poller: d.poller, Log: d.Log})
-	d.mux.Handle("GET /metrics", &metrics.Handler{DB: d.db, Hub: d.hub, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log})
+	d.mux.Handle("GET /metrics", &metrics.Handler{DB: d.db, Hub: d.hub, Sandbox: d.sandbox, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log})
 	d.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	d.mux.HandleFunc("GET /readyz", d.ready)
 	return nil

@@ -102,7 +102,7 @@ func (s StateDir) InUse() bool {
 	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
 }
 
-func (d *Daemon) takeStateDir(context.Context) error {
+func (d *Daemon) takeStateDir(ctx context.Context) error {
 	if config.BelongsToService(string(d.StateDir)) {
 		return &SetupError{fmt.Sprintf("%s is the system service's, which could not read what root wrote there; "+
 			"run `systemctl start factory`, or choose another --state-dir", d.StateDir)}
@@ -122,6 +122,9 @@ func (d *Daemon) takeStateDir(context.Context) error {
 	}
 	d.StateDir = StateDir(resolved)
 	if err := dirs.Remove(d.StateDir.path(tempDir)); err != nil {
+		return err
+	}
+	if err := d.makeRoom(ctx); err != nil {
 		return err
 	}
 	for _, dir := range []string{spacesDir, cacheDir, tempDir} {

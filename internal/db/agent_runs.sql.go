@@ -81,7 +81,7 @@ func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) 
 }
 
 const lastAgentRun = `-- name: LastAgentRun :one
-SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.reply,
+SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply,
     (SELECT max(s.session_usd) FROM agent_runs s WHERE s.item_id = a.item_id AND s.session_id = a.session_id)::float8 AS session_usd
 FROM agent_runs a WHERE a.item_id = $1::bigint AND a.task = $2 ORDER BY a.id DESC LIMIT 1
 `
@@ -91,6 +91,7 @@ type LastAgentRunRow struct {
 	FlowRunID  int64   `json:"flow_run_id"`
 	SessionID  string  `json:"session_id"`
 	Outcome    string  `json:"outcome"`
+	Message    string  `json:"message"`
 	Reply      []byte  `json:"reply"`
 	SessionUSD float64 `json:"session_usd"`
 }
@@ -103,6 +104,7 @@ func (q *Queries) LastAgentRun(ctx context.Context, itemID int64, task string) (
 		&i.FlowRunID,
 		&i.SessionID,
 		&i.Outcome,
+		&i.Message,
 		&i.Reply,
 		&i.SessionUSD,
 	)

@@ -6,8 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strings"
-	"syscall"
 
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -28,13 +26,13 @@ func Copy(ctx context.Context, from, to string) error {
 	runtime.UnlockOSThread()
 
 	complaint := work.Line(string(said.Bytes()))
-	switch {
+	switch short := work.ShortageSaid(string(said.Bytes())); {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
-	case strings.Contains(complaint, "No space left") || strings.Contains(complaint, "quota exceeded"):
-		err = syscall.ENOSPC
+	case short != nil:
+		err = short
 	case complaint != "":
 		err = fmt.Errorf("%w: %s", err, complaint)
 	}

@@ -14,6 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// blockBytes is the unit in which the kernel counts a file's blocks.
+const blockBytes = 512
+
 // Contents sums up what some directories hold.
 type Contents struct {
 	Bytes int64 `json:"bytes"` // on the disk
@@ -23,7 +26,6 @@ type Contents struct {
 
 // Measure reads no file. What is absent or cannot be listed counts as empty.
 func Measure(roots ...string) Contents {
-	const blockBytes = 512
 	var bytes int64
 	stamp := fnv.New64a()
 	for _, root := range roots {

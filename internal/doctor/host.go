@@ -16,6 +16,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/disk"
+	"github.com/atelier-works/factory/internal/host"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -81,9 +82,6 @@ func (e *exam) externalPostgres(ctx context.Context) Verdict {
 	return ok(fmt.Sprintf("version %d, at FACTORY_DATABASE_URL", major))
 }
 
-// ampleFree is the free space below which one large build could make work wait.
-const ampleFree = 5 << 30
-
 func (e *exam) disk() Verdict {
 	// Before the first start, what counts is where the state directory will be made.
 	dir := e.StateDir
@@ -95,20 +93,21 @@ func (e *exam) disk() Verdict {
 	if err == nil && !info.IsDir() {
 		err = unix.ENOTDIR
 	}
-	var stat unix.Statfs_t
+	var supply host.Supply
 	if err == nil {
-		err = errors.Join(unix.Access(dir, unix.W_OK|unix.X_OK), unix.Statfs(dir, &stat))
+		supply, err = host.Disk(dir)
+		err = errors.Join(err, unix.Access(dir, unix.W_OK|unix.X_OK))
 	}
 	if err != nil {
 		return failed(fmt.Sprintf("%s cannot be written: %v", e.StateDir, err), "run this as the daemon's user, or choose another --state-dir")
 	}
-	free := stat.Bavail * uint64(stat.Bsize)
+	free := supply.Free
 	detail := fmt.Sprintf("%.1f GB free for %s", float64(free)/(1<<30), e.StateDir)
 	const remedy = "free some space, or choose a --state-dir on a larger disk"
 	switch {
 	case free < disk.LeastFree:
 		return failed(detail, remedy)
-	case free < ampleFree:
+	case free < disk.AmpleFree:
 		return warning(detail, remedy)
 	}
 	return ok(detail)

@@ -34,7 +34,9 @@ func (e *exam) rehearse(ctx context.Context, repo work.Repo, source workspace.So
 		if err == nil {
 			var outcome workspace.Outcome
 			outcome, err = space.Run(ctx, workspace.Check, command)
-			reports += outcome.Reports
+			if reports += outcome.Reports; err == nil && outcome.FilledDisk() {
+				err = space.SetUp(ctx)
+			}
 		}
 	}
 	if _, reported := errors.AsType[*workspace.SetupError](err); err != nil && !reported {

@@ -1,4 +1,4 @@
-// Package fault reads the errors of GitHub, git and the disk: which are waited
+// Package fault reads the errors of GitHub, git and the host: which are waited
 // out at no cost to an item, and which stop it with words for a person.
 package fault
 
@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"syscall"
+	"sync/atomic"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -37,11 +37,16 @@ type Classifier struct {
 	Notifier *notify.Notifier
 	Pauses   *pause.Pauses
 	Disk     *disk.Monitor
+
+	wasShort atomic.Bool // since ClearShortage was last called
 }
 
-// Classify is the one place where an error of GitHub, git or the disk becomes a wait or a stop.
+// Classify is the one place where an error of GitHub, git or the host becomes a wait or a stop.
 func (c *Classifier) Classify(ctx context.Context, r *flow.Run, err error) error {
 	if wait := c.WaitFor(ctx, err, r.Waits() >= quietFaults); wait != nil {
+		if wait.Topic == hostEased && r.Waits() >= eagerTries {
+			wait.For = rareTries
+		}
 		return wait
 	}
 	return stopFor(err)
@@ -54,6 +59,10 @@ func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flo
 	// A notice that cannot be stored is raised at the next try.
 	raise := func(notice notify.Notice) { _ = c.Notifier.RaiseNow(ctx, notice) }
 
+	// First, since a connection that finds no descriptor also looks like an outage.
+	if short := work.ShortageIn(err); short != nil {
+		return c.waitOut(ctx, short, persists)
+	}
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 		length := max(limit.Left, time.Second)
 		if limit.Limit == github.LimitPacing {
@@ -86,9 +95,6 @@ func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flo
 			Message: "It answers every request with 410.", Next: "Work waits: upgrade factory.",
 		})
 		return &flow.Wait{Reason: "a newer factory", Topic: githubBack, Fault: true}
-	case errors.Is(err, gitwt.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
-		raise(c.Disk.Notice())
-		return &flow.Wait{Reason: "room on the disk", Topic: disk.Freed, Fault: true}
 	case errors.Is(err, gitwt.ErrDamaged):
 		return &flow.Wait{Reason: "the mirror to be rebuilt", Fault: true}
 	}

@@ -3,8 +3,11 @@ package fault_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -24,7 +27,7 @@ func faultsOn(i *flowtest.Instance, dir string) *fault.Classifier {
 	i.Check(err)
 	faults := &fault.Classifier{
 		DB: i.DB, Engine: i.Engine, Notifier: notifier, Pauses: pause.New(i.DB, i.Engine, notifier),
-		Disk: &disk.Monitor{DB: i.DB, Engine: i.Engine, Notifier: notifier, Host: "host", Dir: dir},
+		Disk: &disk.Monitor{DB: i.DB, Engine: i.Engine, Notifier: notifier, Host: "host", Dir: dir, Free: func(context.Context, disk.Need) error { return nil }},
 	}
 	i.Classify(faults.Classify)
 	return faults
@@ -71,12 +74,51 @@ func TestAFullDiskIsWaitedOut(t *testing.T) {
 		})
 	}
 	i.Await(2, "flow_runs WHERE waits >= 2")
-	i.Check(faults.Disk.ClearNotice(t.Context()))
+	i.Check(faults.Disk.Watch(t.Context()))
+	i.Expect(0, "notices") // it may be a run that is about to be stopped
+	i.Check(faults.Disk.Watch(t.Context()))
 	i.Expect(1, "notices WHERE code = 'disk_full' AND cleared_at IS NULL")
 
 	i.Check(errors.Join(os.Symlink(t.TempDir(), dir+".new"), os.Rename(dir+".new", dir)))
 	i.Await(2, "flow_runs WHERE state = 'done'")
-	i.Check(faults.Disk.ClearNotice(t.Context()))
+	i.Check(faults.Disk.Watch(t.Context()))
 	i.Expect(1, "notices WHERE cleared_at IS NOT NULL")
 	i.Expect(1, "notices")
+}
+
+func TestAShortageOfTheHostCostsNoTry(t *testing.T) {
+	t.Parallel()
+	i := flowtest.New(t)
+	faults := faultsOn(i, t.TempDir())
+	var eased atomic.Bool
+	refusals := []syscall.Errno{syscall.EAGAIN, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.ENOSPC}
+	for _, errno := range refusals {
+		i.Register(flow.Definition{Name: errno.Error(), Lane: flow.Agent, Run: func(r *flow.Run) (flow.Ending, error) {
+			_, err := flow.Step(r, "start", func(context.Context) (bool, error) {
+				if eased.Load() {
+					return true, nil
+				}
+				return false, fmt.Errorf("start git: %w", &os.PathError{Op: "fork/exec", Path: "git", Err: errno})
+			}, flow.Policy{Tries: 1})
+			return nil, err
+		}})
+	}
+	i.Begin()
+	for _, errno := range refusals {
+		i.Tx(func(ctx context.Context, tx *db.Tx) error {
+			_, err := i.Start(ctx, tx, flow.RunSpec{Flow: errno.Error(), Key: errno.Error()})
+			return err
+		})
+	}
+	i.Await(len(refusals), "flow_runs WHERE waits >= 1")
+	_ = faults.WaitFor(t.Context(), syscall.EMFILE, true)
+	clearShortage := func() { i.Check(errors.Join(faults.ClearShortage(t.Context()), faults.ClearShortage(t.Context()))) }
+	clearShortage()
+	i.Expect(1, "notices WHERE code = 'host_short' AND cleared_at IS NULL")
+
+	eased.Store(true)
+	i.Await(len(refusals), "flow_runs WHERE state = 'done'")
+	clearShortage()
+	i.Expect(0, "notices WHERE cleared_at IS NULL")
+	i.Expect(0, "flow_steps WHERE tries > 0")
 }

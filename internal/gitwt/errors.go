@@ -13,7 +13,7 @@ import (
 // Faults of the environment: wait, then do the same again.
 var (
 	ErrUnavailable = errors.New("the remote is unavailable")
-	ErrDiskFull    = work.WithRemedy(errors.New("the disk is full"), "free some space in the state directory")
+	ErrDiskFull    = work.WithRemedy(&work.Shortage{Resource: work.Disk}, "free some space in the state directory")
 	ErrDamaged     = errors.New("the mirror is damaged; the next fetch rebuilds it")
 )
 
@@ -88,9 +88,13 @@ func classify(stderr string, remote *Remote) error {
 		stderr = strings.ReplaceAll(stderr, remote.URL, "") // a repository may be named like a fault
 	}
 	says := func(phrases ...string) bool { return containsAny(strings.ToLower(stderr), phrases...) }
-	switch {
+	switch short := work.ShortageSaid(stderr); {
 	case says("no space left on device", "disk quota exceeded", "out of diskspace"):
 		return ErrDiskFull
+	case short != nil:
+		return short
+	case says("fatal: out of memory") && !says("remote: fatal: out of memory"):
+		return &work.Shortage{Resource: work.Memory}
 	case networked && says("was archived", "is archived"):
 		return ErrArchived
 	case networked && says("returned error: 5", "returned error: 429", "returned error: 408"):

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // The files beside a tree's work directory.
@@ -65,7 +66,7 @@ func (m *Mirror) Checkout(ctx context.Context, name string, layout Layout) (*Tre
 	if err == nil {
 		if err = t.layOut(ctx, layout); err == nil {
 			return t, nil
-		} else if ctx.Err() != nil || errors.Is(err, ErrDiskFull) {
+		} else if ctx.Err() != nil || work.ShortageIn(err) != nil {
 			return nil, err
 		}
 	} else if !errors.Is(err, ErrNoTree) {

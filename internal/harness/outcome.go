@@ -3,6 +3,8 @@ package harness
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/atelier-works/factory/internal/sandbox"
 )
 
 // Outcome is how a run ended. The values are fit to be stored.
@@ -27,6 +29,7 @@ const (
 	PromptTooLong     Outcome = "prompt_too_long"    // the conversation does not fit the model
 	Refusal           Outcome = "refusal"            // the model declined the task
 	SessionNotFound   Outcome = "session_not_found"  // there is no conversation to resume
+	OverLimit         Outcome = "over_limit"         // the sandbox stopped it at Result.Strain.Exceeded
 	Crashed           Outcome = "crashed"            // anything else
 )
 
@@ -51,4 +54,6 @@ type Result struct {
 	Turns int
 	// RefusedHosts are those that the sandbox kept the run from reaching.
 	RefusedHosts []string
+	// Strain is the limit or the shortage that the sandbox saw the run meet.
+	Strain sandbox.Strain
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 )
 
@@ -27,6 +28,7 @@ const patience = 5 * time.Second
 type Handler struct {
 	DB      *db.DB
 	Hub     *github.Hub
+	Sandbox *sandbox.Sandbox
 	Config  func() *config.Config
 	Token   secret.Value
 	Version string
@@ -43,6 +45,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.set("build_info", "Always 1; the label holds the version.", 1, label{"version", h.Version})
 	trusted := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+h.Token.Reveal())) == 1
 	h.github(&s, trusted)
+	h.host(&s)
 
 	h.reading.Lock()
 	stored, err := read(ctx, h.DB, h.Config())

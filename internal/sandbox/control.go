@@ -5,6 +5,8 @@ import (
 	"net"
 	"os"
 	"syscall"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // The daemon sends a plan and perhaps an interrupt, and closes its side to have
@@ -19,11 +21,17 @@ type (
 		Files    int            // the command inherits the descriptors below this
 		Listen   []string       // addresses to open in the run's network
 		Landlock []landlockRule // none outside that mode
+		// MaxProcesses, if set, is the command's RLIMIT_NPROC.
+		MaxProcesses int64
 	}
 	interrupt struct{}
 	report    struct {
 		ExitCode int
 		Error    string
+		Short    *work.Shortage // the cause of Error, if it is one
+		// These two show what came and went between two looks of the watch.
+		LargestProcess int64 // in bytes
+		Leftovers      int64 // the processes that outlived the command
 	}
 )
 

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // helperFlag is followed by the number of the control socket's descriptor.
@@ -40,6 +42,7 @@ func help(descriptor string) error {
 	if err != nil {
 		return err
 	}
+	volunteerForOOM() // a shielded process may not
 	if err := errors.Join(withholdDescriptors(fd), shieldProcess(), adoptOrphans()); err != nil {
 		return err
 	}
@@ -58,10 +61,10 @@ func help(descriptor string) error {
 	}
 	var end report
 	if err == nil {
-		end.ExitCode, err = supervise(p, orders)
+		end, err = supervise(p, orders)
 	}
 	if err != nil {
-		end.Error = err.Error()
+		end.Error, end.Short = err.Error(), work.ShortageIn(err)
 	}
 	return json.NewEncoder(control).Encode(end)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // projectRoot holds a Project's directories under bubblewrap.
@@ -26,19 +28,32 @@ func (s *Sandbox) Inside(spec Spec) Spec {
 
 // LayersCaches reports whether Spec.CacheLayer works here. It takes bubblewrap 0.11
 // and a file system that can carry an overlay.
-func (s *Sandbox) LayersCaches() bool { return s.layers() }
+func (s *Sandbox) LayersCaches() bool {
+	if known := s.layers.Load(); known != nil {
+		return *known
+	}
+	works, err := s.tryLayer()
+	if work.ShortageIn(err) != nil {
+		return true // better that a run fails and waits than that it writes to a shared cache
+	}
+	s.layers.Store(&works)
+	return works
+}
 
-func (s *Sandbox) tryLayer() bool {
+func (s *Sandbox) tryLayer() (bool, error) {
 	if s.mode != Bubblewrap {
-		return false
+		return false, nil
 	}
 	layer, err := newScratch(s.tempDir)
 	if err != nil {
-		return false
+		return false, err
 	}
 	defer layer.remove()
 	result, err := s.Shell(context.Background(), Spec{Project: "probe", CacheLayer: layer.dir}, `mkdir "$GOCACHE"`)
-	return err == nil && result.ExitCode == 0
+	if result.Starved != nil {
+		return false, result.Starved
+	}
+	return err == nil && (result.ExitCode == 0 || result.Exceeded != nil), err
 }
 
 // moveProject takes a Project's directories out of the view, and returns the

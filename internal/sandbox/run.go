@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -27,7 +28,7 @@ const helperPatience = 30 * time.Second
 // Run runs a command and returns once every process that it started is gone.
 // A command that exits with a failure is a Result, not an error. When ctx ends,
 // the command gets SIGINT and then Grace to exit, and Run returns the Result
-// together with ctx's error.
+// together with ctx's error. One that meets a limit is killed, and its Result says so.
 func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{ExitCode: -1}, err
@@ -38,11 +39,20 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	defer r.scratch.remove()
 
-	code, err := r.execute(ctx)
-	result := Result{ExitCode: code}
+	end, err := r.execute(ctx)
+	result := Result{ExitCode: end.ExitCode, Strain: r.watch.conclude(end, end.ExitCode != 0 && ctx.Err() == nil)}
 	result.RefusedHosts, result.UnreachableHosts = r.gateway.close()
+	if result.Exceeded != nil {
+		s.tally.add(*result.Exceeded)
+	}
 	if ctx.Err() != nil {
 		return result, ctx.Err()
+	}
+	switch {
+	case result.Exceeded != nil: // the helper may have died of it too
+		return result, nil
+	case err != nil && result.Starved != nil:
+		return result, fmt.Errorf("%w: %w", result.Starved, err)
 	}
 	return result, err
 }
@@ -52,6 +62,7 @@ type run struct {
 	spec    Spec
 	scratch *scratch
 	gateway *gateway
+	watch   *watch
 	plan    plan
 	helper  []string // the command line that starts the helper
 	entered bool     // the helper answered, so what is on stderr is the command's
@@ -104,11 +115,14 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r.plan.Env, err = mergeEnv(s.env, hook, runEnv(s.env, inside, tmp), proxy, spec.Env)
+	if r.plan.Env, err = mergeEnv(s.env, hook, runEnv(s.env, inside, tmp), proxy, spec.Env); err != nil {
+		return nil, err
+	}
+	r.watch, err = s.newWatch(r)
 	return r, err
 }
 
-func (r *run) execute(ctx context.Context) (int, error) {
+func (r *run) execute(ctx context.Context) (report, error) {
 	// Bubblewrap dies with the thread that started it, not with the process.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -116,30 +130,39 @@ func (r *run) execute(ctx context.Context) (int, error) {
 	complaints := &work.Tail{Limit: 2 << 10}
 	cmd, control, err := r.start(complaints)
 	if err != nil {
-		return -1, fmt.Errorf("starting the sandbox: %w", err)
+		return report{ExitCode: -1}, fmt.Errorf("starting the sandbox: %w", err)
 	}
 	defer control.Close()
 
 	_ = json.NewEncoder(control).Encode(r.plan) // a helper that is gone shows below
 	over := make(chan struct{})
+	var watching sync.WaitGroup
+	defer watching.Wait()
 	defer close(over)
-	go r.stopWhenDone(ctx, over, control, cmd.Process)
+	atLimit := make(chan struct{})
+	watching.Go(func() { r.watch.keep(cmd.Process.Pid, over, sync.OnceFunc(func() { close(atLimit) })) })
+	go r.stopWhenDone(ctx, atLimit, over, control, cmd.Process)
 
 	end, err := r.follow(control)
 	_ = control.CloseWrite()
 	waitErr := cmd.Wait()
 	var exit *exec.ExitError
-	switch complaint := strings.TrimSpace(string(complaints.Bytes())); {
+	complaint, lost := strings.TrimSpace(string(complaints.Bytes())), report{ExitCode: -1}
+	switch short := work.ShortageSaid(complaint); {
+	case err != nil && short != nil && !r.entered:
+		return lost, fmt.Errorf("starting the sandbox: %w (%s)", short, complaint)
 	case err != nil && complaint != "" && !r.entered:
-		return -1, fmt.Errorf("starting the sandbox: %s", complaint)
+		return lost, fmt.Errorf("starting the sandbox: %s", complaint)
 	case err != nil:
-		return -1, fmt.Errorf("the sandbox ended before its command did (%s): %w", cmd.ProcessState, err)
+		return lost, fmt.Errorf("the sandbox ended before its command did (%s): %w", cmd.ProcessState, err)
+	case end.Short != nil:
+		return lost, fmt.Errorf("%w (%s)", end.Short, end.Error)
 	case end.Error != "":
-		return -1, errors.New(end.Error)
+		return lost, errors.New(end.Error)
 	case waitErr != nil && !errors.As(waitErr, &exit):
-		return end.ExitCode, fmt.Errorf("passing on the output of %s: %w", r.spec.Path, waitErr)
+		return end, fmt.Errorf("passing on the output of %s: %w", r.spec.Path, waitErr)
 	}
-	return end.ExitCode, nil
+	return end, nil
 }
 
 func (r *run) start(complaints io.Writer) (*exec.Cmd, *net.UnixConn, error) {
@@ -193,7 +216,7 @@ func (r *run) follow(control *net.UnixConn) (report, error) {
 	return end, err
 }
 
-func (r *run) stopWhenDone(ctx context.Context, over <-chan struct{}, control *net.UnixConn, helper *os.Process) {
+func (r *run) stopWhenDone(ctx context.Context, atLimit, over <-chan struct{}, control *net.UnixConn, helper *os.Process) {
 	outlasts := func(d time.Duration) bool {
 		select {
 		case <-over:
@@ -205,11 +228,11 @@ func (r *run) stopWhenDone(ctx context.Context, over <-chan struct{}, control *n
 	select {
 	case <-over:
 		return
+	case <-atLimit:
 	case <-ctx.Done():
-	}
-	_ = json.NewEncoder(control).Encode(interrupt{})
-	if !outlasts(r.spec.Grace) {
-		return
+		if _ = json.NewEncoder(control).Encode(interrupt{}); !outlasts(r.spec.Grace) {
+			return
+		}
 	}
 	_ = control.CloseWrite()
 	if outlasts(helperPatience) {

@@ -19,7 +19,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -52,6 +52,8 @@ type Options struct {
 	// TempDir holds each run's temporary files. Empty means the system's. Keep
 	// it short: outside bubblewrap, a run's unix sockets are made under it.
 	TempDir string
+	// Limits, if set, is asked before each run.
+	Limits func() Limits
 }
 
 // Sandbox starts runs. It is safe for concurrent use and needs no closing.
@@ -67,7 +69,10 @@ type Sandbox struct {
 	view       view
 	allowed    []hostRule
 	network    network
-	layers     func() bool
+	layers     atomic.Pointer[bool] // nil until it is known
+	limits     func() Limits
+	tally      tally
+	lookout    lookout
 }
 
 // Open chooses the mode by running a command in it. The program must call
@@ -76,8 +81,7 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 	if err := shieldProcess(); err != nil {
 		return nil, fmt.Errorf("hiding the daemon's memory from its children: %w", err)
 	}
-	s := &Sandbox{network: systemNetwork()}
-	s.layers = sync.OnceValue(s.tryLayer)
+	s := &Sandbox{network: systemNetwork(), limits: func() Limits { return Limits{} }}
 	var err error
 	if s.allowed, err = parseHostRules(opts.AllowHosts); err != nil {
 		return nil, fmt.Errorf("sandbox.allow_hosts: %w", err)
@@ -97,6 +101,9 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 	if err := s.choose(ctx, opts.Mode); err != nil {
 		return nil, err
 	}
+	if opts.Limits != nil { // only now, so that a tight limit does not pass for a mode that fails
+		s.limits = opts.Limits
+	}
 	return s, nil
 }
 
@@ -107,7 +114,7 @@ func (s *Sandbox) choose(ctx context.Context, mode string) error {
 		return nil
 	case Bubblewrap, Landlock:
 		err := s.try(ctx, mode)
-		if err == nil || ctx.Err() != nil {
+		if err == nil || ctx.Err() != nil || work.ShortageIn(err) != nil {
 			return err
 		}
 		remedy := bubblewrapRemedy
@@ -119,7 +126,7 @@ func (s *Sandbox) choose(ctx context.Context, mode string) error {
 	case Auto, "":
 		for _, mode := range []string{Bubblewrap, Landlock} {
 			err := s.try(ctx, mode)
-			if err == nil || ctx.Err() != nil {
+			if err == nil || ctx.Err() != nil || work.ShortageIn(err) != nil { // a shortage must not cost the sandbox
 				return err
 			}
 			s.rejected = append(s.rejected, fmt.Sprintf("%s: %v", mode, err))
@@ -143,6 +150,9 @@ func (s *Sandbox) try(ctx context.Context, mode string) error {
 		s.bwrap = filepath.Clean(path)
 	}
 	result, err := s.Run(ctx, Spec{Path: "/bin/sh", Args: []string{"-c", ":"}})
+	if err == nil && result.Starved != nil {
+		return result.Starved
+	}
 	if err == nil && result.ExitCode != 0 {
 		return fmt.Errorf("an empty shell command exited with %d", result.ExitCode)
 	}

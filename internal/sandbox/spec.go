@@ -55,4 +55,5 @@ type Result struct {
 	RefusedHosts []string
 	// UnreachableHosts are the first hosts and services that were allowed, and did not answer.
 	UnreachableHosts []string
+	Strain
 }

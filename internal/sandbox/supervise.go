@@ -11,17 +11,19 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/atelier-works/factory/internal/work"
 )
 
 // supervise runs the command and leaves no process behind. It alone reaps
 // children, so a process id that it signals cannot have been reused.
-func supervise(p plan, orders *json.Decoder) (int, error) {
+func supervise(p plan, orders *json.Decoder) (report, error) {
 	childEnded := make(chan os.Signal, 1)
 	signal.Notify(childEnded, syscall.SIGCHLD)
 	pid, err := startCommand(p)
 	if err != nil {
-		return 0, fmt.Errorf("starting %s in the sandbox: %w", p.Path, err)
+		return report{}, fmt.Errorf("starting %s in the sandbox: %w", p.Path, err)
 	}
 	interrupts := make(chan interrupt)
 	go func() {
@@ -54,7 +56,7 @@ func supervise(p plan, orders *json.Decoder) (int, error) {
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
-	return family.exitCode, nil
+	return family.end, nil
 }
 
 func startCommand(p plan) (int, error) {
@@ -73,6 +75,7 @@ func startCommand(p plan) (int, error) {
 		}
 	}
 	start := func() (int, error) {
+		defer limitProcesses(p.MaxProcesses)()
 		args := append([]string{p.Path}, p.Args...)
 		if p.Files <= syscall.Stderr+1 {
 			return syscall.ForkExec(path, args, attr)
@@ -87,27 +90,42 @@ func startCommand(p plan) (int, error) {
 	return start()
 }
 
+// limitProcesses lowers this process's limit for a child to inherit, and returns what undoes that.
+func limitProcesses(most int64) (undo func()) {
+	var old unix.Rlimit
+	if most == 0 || unix.Getrlimit(unix.RLIMIT_NPROC, &old) != nil {
+		return func() {}
+	}
+	// Neither call can fail, since the hard limit stays.
+	_ = unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: min(old.Cur, uint64(most)), Max: old.Max})
+	return func() { _ = unix.Setrlimit(unix.RLIMIT_NPROC, &old) }
+}
+
 // family is the command and the orphans that the helper has adopted.
 type family struct {
 	command      int
 	commandEnded bool
-	exitCode     int
+	end          report
 }
 
 // reap collects the children that have ended and reports whether any are left.
 func (f *family) reap() bool {
 	for {
 		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+		var usage syscall.Rusage
+		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, &usage)
+		f.end.LargestProcess = max(f.end.LargestProcess, usage.Maxrss*maxrssBytes)
 		switch {
 		case errors.Is(err, syscall.EINTR):
 		case err != nil || pid == 0:
 			return err == nil
 		case pid == f.command && !f.commandEnded:
-			f.commandEnded, f.exitCode = true, status.ExitStatus()
+			f.commandEnded, f.end.ExitCode = true, status.ExitStatus()
 			if status.Signaled() {
-				f.exitCode = 128 + int(status.Signal())
+				f.end.ExitCode = 128 + int(status.Signal())
 			}
+		case f.commandEnded:
+			f.end.Leftovers++
 		}
 	}
 }

@@ -42,7 +42,15 @@ func (t trial) discount(check work.CheckVerdict) work.CheckVerdict {
 // judge weighs a check that fails against its run on the base.
 func judge(base, now workspace.Outcome) work.CheckVerdict {
 	check := work.CheckVerdict{Command: now.Command, Result: work.CheckFailed, Failure: now.Failure()}
-	if base.Passed() {
+	switch {
+	case base.Passed(), now.Exceeded != nil && base.Exceeded == nil:
+		return check
+	case now.Exceeded != nil:
+		check.Result, check.Obstacle = work.CheckUnverified, now.Exceeded.Reason("On the base commit too, it")
+		return check
+	case base.Exceeded != nil: // so nothing is known to fail there
+		check.Result, check.Obstacle = work.CheckUnverified, base.Exceeded.Reason("It fails, and on the base commit it")
+		check.Difference = testrun.Difference(base.Output, now.Output)
 		return check
 	}
 	tests := testrun.Compare(base.Tests, now.Tests)
@@ -69,6 +77,10 @@ func judge(base, now workspace.Outcome) work.CheckVerdict {
 func JudgeBase(outcome workspace.Outcome) work.CheckVerdict {
 	check := work.CheckVerdict{Command: outcome.Command, Result: work.CheckPassed, Failure: outcome.Failure()}
 	if outcome.Passed() {
+		return check
+	}
+	if outcome.Exceeded != nil {
+		check.Result, check.Obstacle = work.CheckUnverified, outcome.Exceeded.Reason("It")
 		return check
 	}
 	unchanged := judge(outcome, outcome)

@@ -3,6 +3,7 @@ package verify
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/testrun"
@@ -77,5 +78,36 @@ func TestSetupIsNotToldToInstallItsOwnProgram(t *testing.T) {
 	outcome.Purpose = workspace.Setup
 	if got := obstacleOf(outcome).Next; got != "Install `pnpm` on factory's PATH, or correct `setup`." {
 		t.Errorf("the remedy is %q", got)
+	}
+}
+
+func TestACheckThatMetALimit(t *testing.T) {
+	stopped := func(output string) trial {
+		t := ran("go test", output)
+		t.outcomes[0].ExitCode, t.outcomes[0].Exceeded = 137, &work.Excess{Resource: work.Memory, Limit: 2 << 30, Configured: true}
+		return t
+	}
+	const limit = "more than 2.0 GiB of memory, which is sandbox.limits.memory"
+	for name, c := range map[string]struct {
+		base, now trial
+		want      work.Judgement
+	}{
+		"with the change":           {ran("go test", green), stopped(green), work.CheckFailed},
+		"after the old failures":    {ran("go test", red), stopped(red), work.CheckFailed},
+		"on both":                   {stopped(red), stopped(red), work.CheckUnverified},
+		"on the base, which is red": {stopped(red), ran("go test", red), work.CheckUnverified},
+	} {
+		if verdict := verdictOf(c.base, c.now); verdict.Result != c.want || !strings.Contains(post.Checks(verdict), limit) {
+			t.Errorf("%s it is %s:\n%s", name, verdict.Result, post.Checks(verdict))
+		}
+	}
+	if base := JudgeBase(stopped(red).outcomes[0]); base.Result != work.CheckUnverified || !strings.Contains(base.Sentence(), "raise `sandbox.limits.memory`") {
+		t.Errorf("on the base it is %s: %s", base.Result, base.Sentence())
+	}
+	if stands := standsSince(time.Now()); stands(stopped(red)) || !stands(ran("go test", red)) {
+		t.Error("an earlier trial is to be remembered only if it met no limit")
+	}
+	if proof := proofOf(ran("go test", green), stopped(red), verdictOf(trial{}, ran("go test", green))); proof.Result != work.NotAttempted {
+		t.Errorf("it counts as proof: %s", proof.Sentence())
 	}
 }

@@ -71,6 +71,9 @@ func (c Claim) withoutRunning(tests, changed int) (proof work.Proof, settled boo
 
 // proofOf counts only the checks that pass with the whole change.
 func proofOf(before, after trial, whole work.Verdict) work.Proof {
+	if after.brokeSetup && after.again.Failed.Exceeded != nil {
+		return notAttempted(after.again.Failed.Exceeded.Reason("With the tests alone, `setup`").Message)
+	}
 	if after.brokeSetup { // as when it compiles the tests
 		return work.Proof{Result: work.Proven, Failures: []work.Failure{*after.again.Failed.Failure()}}
 	}
@@ -83,7 +86,7 @@ func proofOf(before, after trial, whole work.Verdict) work.Proof {
 		}
 		switch {
 		case whole.Checks[i].Result != work.CheckPassed, check.Result == work.CheckUnverified,
-			!outcome.Passed() && len(outcome.UnreachableHosts) > 0:
+			!outcome.Passed() && len(outcome.UnreachableHosts) > 0, outcome.Exceeded != nil:
 			blind = append(blind, outcome.Command)
 		// A test that is merely gone has not gone red.
 		case check.Result == work.CheckFailed && (check.Gone.Count == 0 || check.Failure.Tests.Count > 0):

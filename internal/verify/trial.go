@@ -38,10 +38,19 @@ func (t trial) allPassed() bool {
 	return !slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return !o.Passed() })
 }
 
+func (t trial) metLimit() bool {
+	return slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return o.Exceeded != nil })
+}
+
+// standsSince accepts a remembered trial, unless that met a limit earlier: limits and the host's room change.
+func standsSince(then time.Time) func(trial) bool {
+	return func(t trial) bool { return t.ended.After(then) || !t.metLimit() }
+}
+
 // failsOnlyInTests reports whether every failure is of a suite that ran to its end with all its hosts up.
 func (t trial) failsOnlyInTests() bool {
 	return !slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool {
-		return !o.Passed() && (len(o.Tests.Failed()) == 0 || o.Tests.Stopped || len(o.UnreachableHosts) > 0)
+		return !o.Passed() && (len(o.Tests.Failed()) == 0 || o.Tests.Stopped || len(o.UnreachableHosts) > 0 || o.Exceeded != nil)
 	})
 }
 
@@ -101,8 +110,13 @@ func (t *trial) runChecks(ctx context.Context, space *workspace.Space, a attempt
 			return err
 		}
 		t.outcomes = append(t.outcomes, outcome)
+		if outcome.FilledDisk() && i+1 < len(commands) {
+			if _, err := space.Prepare(ctx, workspace.Want{SHA: a.sha, SetUpAgain: a.setUpAgain}); err != nil {
+				return err
+			}
+		}
 	}
-	if a.purpose == workspace.Check && !a.strict {
+	if a.purpose == workspace.Check && !a.strict && !t.metLimit() { // a check that was killed may have left half an edit
 		t.rewritten, err = space.Tree.Rewritten(ctx)
 	}
 	return err

@@ -37,7 +37,7 @@ func (v *Verifier) Commit(ctx context.Context, req Request) (work.Verdict, error
 	if err != nil || now.allPassed() || now.brokeSetup {
 		return verdictOf(trial{}, now), err
 	}
-	base, err := v.known(ctx, req.Plan, req.Baseline, func(trial) bool { return true })
+	base, err := v.known(ctx, req.Plan, req.Baseline, standsSince(began))
 	if err != nil {
 		return work.Verdict{}, err
 	}

@@ -35,6 +35,8 @@ type Failure struct {
 	Output   string `json:"output" jsonschema:"The part of the output that matters, without colour codes."`
 	Unbuilt  bool   `json:"unbuilt,omitempty" jsonschema:"What tests lists is code that could not be compiled or loaded."`
 
+	Exceeded *Excess `json:"exceeded,omitempty" jsonschema:"The limit at which the command was stopped, if it was."`
+
 	RefusedHosts     []string `json:"refused_hosts,omitempty"`
 	UnreachableHosts []string `json:"unreachable_hosts,omitempty"`
 }

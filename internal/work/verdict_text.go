@@ -45,6 +45,9 @@ func (f Failure) Ending() string {
 	if f.TimedOut {
 		ending = "stopped at implement.check_timeout"
 	}
+	if f.Exceeded != nil {
+		ending = f.Exceeded.Ending()
+	}
 	if len(f.RefusedHosts) > 0 {
 		ending += "; the sandbox refused " + strings.Join(f.RefusedHosts, ", ")
 	}
@@ -56,10 +59,10 @@ func (f Failure) Ending() string {
 
 // Sentence names the command and the failing tests.
 func (f Failure) Sentence() string {
-	if f.Unbuilt {
+	if f.Unbuilt && f.Exceeded == nil {
 		return fmt.Sprintf("%s cannot build or load %s.", Code(f.Command), f.Tests)
 	}
-	if f.Tests.Count > 0 {
+	if f.Tests.Count > 0 && f.Exceeded == nil {
 		return fmt.Sprintf("%s fails %s: %s.", Code(f.Command), Count(f.Tests.Count, "test", "tests"), f.Tests)
 	}
 	return fmt.Sprintf("%s failed (%s).", Code(f.Command), f.Ending())

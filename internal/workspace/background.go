@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Background runs what is done for items ahead of need: for each item one job at a time.
@@ -13,9 +16,10 @@ type Background struct {
 	log     *slog.Logger
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	newest map[int64]*job // by item
-	closed bool
+	mu      sync.Mutex
+	newest  map[int64]*job      // by item
+	resting map[int64]time.Time // until when, after the host had no room for an item's job
+	closed  bool
 }
 
 type job struct {
@@ -25,7 +29,7 @@ type job struct {
 
 // NewBackground returns a Background that the caller must Close.
 func NewBackground(log *slog.Logger) *Background {
-	return &Background{log: log, newest: map[int64]*job{}}
+	return &Background{log: log, newest: map[int64]*job{}, resting: map[int64]time.Time{}}
 }
 
 // Go starts a job once the item's earlier ones have ended. Its error is only logged,
@@ -49,6 +53,7 @@ func (b *Background) Go(itemID int64, do func(context.Context) error) {
 		}
 		if err := do(ctx); err != nil && ctx.Err() == nil {
 			b.log.Warn("A tree could not be prepared ahead of need", "item", itemID, "error", err)
+			b.restAfter(itemID, err)
 		}
 	})
 }
@@ -63,11 +68,22 @@ func (b *Background) end(itemID int64, ended *job) {
 	}
 }
 
-// Has reports whether an item has a job.
+// restAfter keeps a job that did not fit the host from pressing on it again at once.
+func (b *Background) restAfter(itemID int64, err error) {
+	const rest = 3 * time.Minute
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.DeleteFunc(b.resting, func(_ int64, until time.Time) bool { return time.Now().After(until) })
+	if work.ShortageIn(err) != nil {
+		b.resting[itemID] = time.Now().Add(rest)
+	}
+}
+
+// Has reports whether an item has a job, or one that is not to be tried again yet.
 func (b *Background) Has(itemID int64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.newest[itemID] != nil
+	return b.newest[itemID] != nil || time.Now().Before(b.resting[itemID])
 }
 
 // stop interrupts an item's jobs.

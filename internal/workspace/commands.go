@@ -49,22 +49,28 @@ func (s *Space) run(ctx context.Context, purpose Purpose, command string, secret
 	began := time.Now()
 	limited, cancel := context.WithTimeout(ctx, s.spaces.Config().Implement.CheckTimeout.Std())
 	defer cancel()
-	result, err := s.spaces.Sandbox.Shell(limited, spec, command)
+	result, runErr := s.spaces.Sandbox.Shell(limited, spec, command)
 	outcome := Outcome{
 		Purpose: purpose, SHA: s.Tree.Head(), Command: command, Took: time.Since(began), Result: result, Output: log.Output(),
-		TimedOut: errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil,
+		TimedOut: errors.Is(runErr, context.DeadlineExceeded) && ctx.Err() == nil,
 	}
-	if err != nil && !outcome.TimedOut {
-		return outcome, err
+	if runErr != nil && !outcome.TimedOut {
+		return outcome, runErr
 	}
 	if purpose != Setup {
 		outcome.readReports(s.Tree.Dir(), s.plan.Source.Settings.TestReports, began)
 	}
-	// Failing for want of room says nothing about the code.
-	if !outcome.Passed() {
-		if err := s.spaces.CheckDisk(); err != nil {
-			return outcome, err
-		}
+	// Failing for want of what others have taken says nothing about the code.
+	switch {
+	case outcome.Starved != nil:
+		return outcome, outcome.Starved
+	case outcome.FilledDisk():
+		err = s.wipe()
+	case !outcome.Passed() && outcome.Exceeded == nil:
+		err = s.spaces.CheckDisk()
+	}
+	if err != nil {
+		return outcome, err
 	}
 	return outcome, s.plan.Record(ctx, outcome)
 }

@@ -184,7 +184,7 @@ func (g *gatherer) fetchLarge(ctx context.Context, h holder, pointers []gitwt.Po
 
 // isOurs reports whether an error of a fetch lies with this host, and so says nothing of what was fetched.
 func isOurs(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, gitwt.ErrDiskFull))
+	return err != nil && (ctx.Err() != nil || work.ShortageIn(err) != nil)
 }
 
 // passes reports whether an error from GitHub is one that all work waits out.

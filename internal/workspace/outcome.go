@@ -28,7 +28,10 @@ type Outcome struct {
 }
 
 // Passed reports whether the command succeeded.
-func (o Outcome) Passed() bool { return o.ExitCode == 0 && !o.TimedOut }
+func (o Outcome) Passed() bool { return o.ExitCode == 0 && !o.TimedOut && o.Exceeded == nil }
+
+// FilledDisk reports whether the command was stopped for what it wrote. Its tree is then gone.
+func (o Outcome) FilledDisk() bool { return o.Exceeded != nil && o.Exceeded.Resource == work.Disk }
 
 // Failure is nil for a command that succeeded.
 func (o Outcome) Failure() *work.Failure {
@@ -37,7 +40,7 @@ func (o Outcome) Failure() *work.Failure {
 	}
 	failing := o.Tests.Failed()
 	return &work.Failure{
-		Command: o.Command, ExitCode: o.ExitCode, TimedOut: o.TimedOut, Tests: work.NamesOf(failing), Output: o.Excerpt,
+		Command: o.Command, ExitCode: o.ExitCode, TimedOut: o.TimedOut, Exceeded: o.Exceeded, Tests: work.NamesOf(failing), Output: o.Excerpt,
 		Unbuilt: o.Tests.OnlyUnbuilt(failing), RefusedHosts: o.RefusedHosts, UnreachableHosts: o.UnreachableHosts,
 	}
 }
@@ -47,6 +50,8 @@ func (o Outcome) Obstacle() (obstacle work.Reason, known bool) {
 	switch {
 	case o.Passed():
 		return obstacle, false
+	case o.Exceeded != nil:
+		return o.Exceeded.Reason("It"), true
 	case o.MissingProgram != "":
 		program := work.Code(o.MissingProgram)
 		next := fmt.Sprintf("Have `setup` install %s, or install it on factory's PATH.", program)

@@ -60,6 +60,9 @@ func (s *Space) measure() dirs.Contents {
 	return dirs.Measure(s.spaces.Git.TreeDir(s.name), s.file(homeDir), s.file(ownCacheDir))
 }
 
+// size is what wipe would free.
+func (s *Space) size() int64 { return s.measure().Bytes + dirs.Measure(s.file(layerDir)).Bytes }
+
 func (s *Space) seal(recipe Recipe, portable bool) error {
 	encoded, err := json.Marshal(seal{Recipe: recipe, RepoID: s.plan.Item.Repo.ID, Contents: s.measure(), Portable: portable})
 	if err != nil {
@@ -93,7 +96,7 @@ func (s *Spaces) enterPrepared(ctx context.Context, recipe Recipe, plan Plan) (p
 	found, intact := prepared.sealedAs(recipe)
 	if intact && found.Portable {
 		_, err = prepared.Mirror().Open(ctx, prepared.name)
-		intact = err == nil || ctx.Err() != nil // one item's cancelling must not cost the others their tree
+		intact = err == nil || isOurs(ctx, err) // one item's cancelling must not cost the others their tree
 	}
 	if intact {
 		now := time.Now()

@@ -52,6 +52,12 @@ func (s *Spaces) Tidy(ctx context.Context, age time.Duration) error {
 	for _, name := range names {
 		err = errors.Join(err, s.tidyWorkspace(ctx, name, age))
 	}
+	holdings, holdingsErr := s.holdings()
+	// Submodules and LFS files have no date of their own, and Prune sees to them.
+	holdings = slices.DeleteFunc(holdings, func(h holding) bool { return h.fillings })
+	_, evictErr := s.evict(holdings, func(h holding, _ int64) bool { return time.Since(h.used) >= age })
+	// Compacting would pack the refused files.
+	err = errors.Join(err, holdingsErr, evictErr, s.FreeRefused(ctx))
 	repos, listErr := s.repositoriesOnDisk()
 	for _, id := range repos {
 		err = errors.Join(err, s.tidyRepository(ctx, id, age))
@@ -108,6 +114,10 @@ func (s *Spaces) tidyRepository(ctx context.Context, id int64, age time.Duration
 		const longerThanAnyRun = 7 * 24 * time.Hour
 		return s.Git.Mirror(id).Prune(ctx, max(age, longerThanAnyRun))
 	}
+	return s.removeRepository(ctx, id)
+}
+
+func (s *Spaces) removeRepository(ctx context.Context, id int64) error {
 	if gone, err := s.removeCache(id); !gone {
 		return err
 	}

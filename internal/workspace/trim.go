@@ -33,11 +33,20 @@ func (s *Spaces) Trim(context.Context) error {
 	for _, h := range holdings {
 		excess += h.bytes
 	}
+	freed, evictErr := s.evict(holdings, func(_ holding, freed int64) bool { return freed < excess })
+	if freed < excess {
+		s.trimmed.Store(false)
+	}
+	return errors.Join(err, evictErr)
+}
+
+// evict deletes holdings in order, passing over those in use, until one is not due.
+func (s *Spaces) evict(holdings []holding, due func(next holding, freed int64) bool) (freed int64, err error) {
 	// A tree may need what its setup put in the cache, so that stays for as long as the tree does.
 	needed := map[int64]bool{}
 	for _, h := range holdings {
-		if excess <= 0 {
-			return err
+		if !due(h, freed) {
+			break
 		}
 		var gone bool
 		var removeErr error
@@ -51,15 +60,12 @@ func (s *Spaces) Trim(context.Context) error {
 			gone, removeErr = s.removeCache(h.repoID)
 		}
 		if err = errors.Join(err, removeErr); gone {
-			excess -= h.bytes
+			freed += h.bytes
 		} else {
 			needed[h.repoID] = true
 		}
 	}
-	if excess > 0 {
-		s.trimmed.Store(false)
-	}
-	return err
+	return freed, err
 }
 
 // holdings are in the order of their last use. A cache comes after all the trees of its repository.

@@ -33,7 +33,7 @@ func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[
 		faults, err = []string{fmt.Sprintf("The change is larger than %d MiB. Leave out build products and data files.", maxBundleBytes>>20)}, nil
 	}
 	if len(faults) > 0 {
-		p.bundle = nil
+		p.bundle, err = nil, errors.Join(err, mirror.Refuse(ctx, l.job.shownFrom(), p.SHA))
 	}
 	return p, faults, err
 }
