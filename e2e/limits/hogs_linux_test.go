@@ -87,7 +87,9 @@ func TestACheckTakesEveryProcess(t *testing.T) {
 			w.Config.Repos, w.Config.Sandbox.Mode, w.Config.Sandbox.Concurrency = append(w.Config.Repos, neighbour.FullName()), mode, 2
 			d := w.NewSmallDaemon(rig.Confinement{Processes: processes})
 			d.Start()
-			neighbour.OpenIssue(w.Maintainer, "Takes the number 1", "")
+			for range 2 { // the numbers of the hog and of its pull request
+				neighbour.OpenIssue(w.Maintainer, "Unlabelled", "")
+			}
 			hog, innocent := w.Label("Hog", ""), neighbour.OpenIssue(w.Maintainer, "Innocent", "", w.Config.TriggerLabel)
 			d.Approve(hog.Number)
 			d.Approve(innocent.Number)

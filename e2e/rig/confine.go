@@ -83,11 +83,14 @@ func (d *Daemon) holdNamespaces(flags []string, script string) int {
 }
 
 // handToNewUser returns the mounts that put the programs within reach of a user who
-// has no account and no other process, and the launcher that becomes that user.
+// exists only in the namespaces, and the launcher that becomes that user.
 func (d *Daemon) handToNewUser(dir string) (mounts string, launcher []string) {
 	user := 1_000_000 + rand.IntN(1_000_000)
 	binary, agent := filepath.Join(dir, "factory"), filepath.Join(dir, "claude")
 	mounts = fmt.Sprintf("mount --bind %q %q\n", Binary(), binary)
+	accounts := filepath.Join(dir, "passwd") // PostgreSQL wants its user to have a name
+	d.check(os.WriteFile(accounts, fmt.Appendf(nil, "factory:x:%d:%d::%s:/bin/sh\n", user, user, d.Home), 0o644))
+	mounts += fmt.Sprintf("mount --bind %q /etc/passwd\n", accounts)
 	var standIn []byte
 	if d.Model != nil {
 		mounts += fmt.Sprintf("mount --bind %q %q\n", d.Config.Claude.Command, agent)

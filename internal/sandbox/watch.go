@@ -110,13 +110,15 @@ func (w *watch) keep(root int, over <-chan struct{}, stop func()) {
 func (w *watch) lookAtProcesses(root int) {
 	seen := w.lookout.recent()
 	family, inMemoryFiles := seen.census.Below(root), int64(0)
-	if w.mode == Bubblewrap && len(family) > 1 { // the first is the helper
-		family = family[1:]
-		if dev, err := host.Disk("/proc/" + strconv.Itoa(family[0].PID) + "/root/dev/shm"); err == nil {
+	if w.mode == Bubblewrap {
+		if len(family) < 2 {
+			return
+		}
+		family = family[1:] // without the helper
+		// The run's own /dev/shm is seen through its youngest process, since an agent's is shielded.
+		if dev, err := host.Disk("/proc/" + strconv.Itoa(family[len(family)-1].PID) + "/root/dev/shm"); err == nil {
 			inMemoryFiles = dev.Capacity - dev.Free
 		}
-	} else if w.mode == Bubblewrap {
-		return
 	}
 	memory := family.Resident() + inMemoryFiles
 	if w.memory.excess(memory, true) != nil {
