@@ -23,6 +23,9 @@ x-instance: &instance
     ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
     CLAUDE_CODE_OAUTH_TOKEN: ${CLAUDE_CODE_OAUTH_TOKEN:-}
     DISCORD_WEBHOOK_URL: ${DISCORD_WEBHOOK_URL:-}
+    SLACK_WEBHOOK_URL: ${SLACK_WEBHOOK_URL:-}
+    FACTORY_EVENTS_URL: ${FACTORY_EVENTS_URL:-}
+    FACTORY_EVENTS_SECRET: ${FACTORY_EVENTS_SECRET:-}
     FACTORY_API_TOKEN: ${FACTORY_API_TOKEN:?set it in configs/.env, to the output of openssl rand -hex 24}
     FACTORY_DATABASE_URL: postgres://factory:${DATABASE_PASSWORD:?set it in configs/.env, to the output of openssl rand -hex 24}@database/factory
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -92,6 +93,9 @@ func TestKilledAroundEveryWrite(t *testing.T) {
 				t.Fatal("the undisturbed run wrote nothing of its own to GitHub")
 			}
 			points = points[2*s.shared:]
+			if s.uncertain != nil {
+				points = slices.DeleteFunc(points, s.uncertain)
+			}
 			seeded(t).Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
 			chosen := points[:min(len(points), setting(t, "FACTORY_TEST_KILL_POINTS", s.sample))]
 			t.Logf("figure: %s: killed at %d of %d points", s.name, len(chosen), len(points))

@@ -16,6 +16,8 @@ type scenario struct {
 	name   string
 	sample int // of its kill points, when not all are asked for
 	shared int // its first writes, which another scenario covers
+	// uncertain, if set, picks out the points that not every run of it reaches.
+	uncertain func(killPoint) bool
 	// begin sets the scene. advance does whatever the people in it would do by
 	// now, and reports whether the journey is over.
 	begin func(t *testing.T) (w *rig.World, advance func(*rig.Daemon) bool)
@@ -23,7 +25,7 @@ type scenario struct {
 }
 
 func scenarios() []scenario {
-	return []scenario{issueJourney(), pullJourney(), updateJourney(), mergeJourney(), commandJourney()}
+	return []scenario{issueJourney(), pullJourney(), updateJourney(), mergeJourney(), commandJourney(), statusJourney()}
 }
 
 func issueJourney() scenario {

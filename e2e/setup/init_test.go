@@ -81,12 +81,12 @@ func TestInitChangesNothingAfterAWrongAnswer(t *testing.T) {
 	w := newWorld(t, rig.Options{PrivateDatabase: true})
 	host := newHost(t, w)
 	for want, args := range map[string][]string{
-		"no repository is named":         nil,
-		"is not a repository":            {"--repo", "acme"},
-		"look up acme/ap: not found":     {"--repo", rig.RepoName, "--repo", "acme/ap"},
-		`"outsider" has no write access`: {"--repo", rig.RepoName, "--approver", "outsider"},
-		"console, github or discord":     {"--repo", rig.RepoName, "--approve-from", "email"},
-		"is not a time zone":             {"--repo", rig.RepoName, "--timezone", "Mars"},
+		"no repository is named":            nil,
+		"is not a repository":               {"--repo", "acme"},
+		"look up acme/ap: not found":        {"--repo", rig.RepoName, "--repo", "acme/ap"},
+		`"outsider" has no write access`:    {"--repo", rig.RepoName, "--approver", "outsider"},
+		"console, github, discord or slack": {"--repo", rig.RepoName, "--approve-from", "email"},
+		"is not a time zone":                {"--repo", rig.RepoName, "--timezone", "Mars"},
 	} {
 		result := host.Try(append([]string{"init", "--github-url", w.GitHub.URL}, args...)...)
 		rig.Contains(t, "the error", result.Stderr, want)

@@ -139,7 +139,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 func (a *Agent) run(
 	ctx context.Context, r *flow.Run, task Task, request harness.Request, paidBefore float64, validate func(json.RawMessage) error,
 ) (harness.Result, error) {
-	if err := a.slots.acquire(ctx, task.Priority); err != nil {
+	if err := a.takeSlot(ctx, r, task); err != nil {
 		return harness.Result{}, err
 	}
 	defer a.slots.release()

@@ -73,7 +73,7 @@ func TestSlotsGoByPriorityThenArrival(t *testing.T) {
 			priority int
 		}{{t.Context(), "draft", 4}, {impatient, "gone", 1}, {t.Context(), "first fix", 2}, {t.Context(), "second fix", 2}} {
 			go func() {
-				if s.acquire(w.ctx, w.priority) == nil {
+				if s.acquire(w.ctx, position{priority: w.priority}) == nil {
 					order <- w.name
 				}
 			}()
@@ -103,7 +103,7 @@ func TestASlotGrantedToOneWhoLeavesIsNotLost(t *testing.T) {
 	cancel()
 	s := &slots{free: 1}
 	for range 100 {
-		if s.acquire(ctx, 1) == nil {
+		if s.acquire(ctx, position{}) == nil {
 			s.release()
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -33,8 +32,7 @@ func newDesk(t *testing.T, ttl time.Duration) *desk {
 	t.Helper()
 	d := &desk{Instance: flowtest.New(t), t: t}
 	d.Config.Approval.TTL = config.Duration(ttl)
-	notifier, err := notify.New(d.DB, d.Engine, d.Current, secret.Value{}, slog.New(slog.NewTextHandler(&d.news, nil)))
-	d.Check(err)
+	notifier := notify.New(d.DB, d.Engine, d.Current, slog.New(slog.NewTextHandler(&d.news, nil)))
 	items := item.New(d.DB, d.Engine, notifier, pause.New(d.DB, d.Engine, notifier), d.Current)
 	items.Register(item.Stage{Name: "stage", Statuses: work.Statuses(), Lane: flow.Control})
 	d.approvals = &approval.Approvals{DB: d.DB, Items: items}

@@ -44,7 +44,7 @@ func claimant(t *testing.T, name, databaseURL string, server *sim.Server, accoun
 	check(database.Migrate(t.Context()))
 	engine, err := flow.New(database, flow.Instance{ID: name, Slots: 1}, current, log)
 	check(err)
-	notifier, err := notify.New(database, engine, current, secret.Value{}, log)
+	notifier := notify.New(database, engine, current, log)
 	check(err)
 	hub, err := github.New(github.Options{URL: server.URL, Token: secret.New(account.Token), Masker: masker})
 	check(err)
@@ -102,10 +102,10 @@ func TestFiftyConcurrentClaimsGiveOneItem(t *testing.T) {
 		if err := c.DB.Tx(ctx, func(tx *db.Tx) error { return c.Nominate(ctx, tx, config.Default(), repo.ID, seen) }); err != nil {
 			return err
 		}
-		return c.Start(ctx, work.Issue)
+		return c.Start(ctx, config.Default(), work.Issue)
 	})
 	testkit.Eventually(t, "the claims to end", func() bool {
-		return instances[0].Start(ctx, work.Issue) == nil && count("nominations") == 0
+		return instances[0].Start(ctx, config.Default(), work.Issue) == nil && count("nominations") == 0
 	})
 	if items, removals := count("work_items"), len(server.Requests(sim.RouteRemoveLabel)); items != 1 || removals != 1 {
 		t.Errorf("%d items and %d removals of the label, want one of each", items, removals)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
@@ -29,8 +30,8 @@ const (
 )
 
 // Start starts a claim for each nomination of these kinds that is due and has none.
-func (c *Claims) Start(ctx context.Context, kinds ...work.Kind) error {
-	rows, err := c.DB.UnattendedNominations(ctx)
+func (c *Claims) Start(ctx context.Context, cfg *config.Config, kinds ...work.Kind) error {
+	rows, err := c.DB.UnattendedNominations(ctx, cfg.PriorityLabels)
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (c *Claims) Start(ctx context.Context, kinds ...work.Kind) error {
 		}
 		n := nominee{RepoID: row.RepoID, Number: row.Number, Kind: row.Kind, UpdatedAt: row.UpdatedAt, Version: row.Version}
 		err := c.DB.Tx(ctx, func(tx *db.Tx) error {
-			_, err := flow.StartWith(ctx, c.Engine, tx, flow.RunSpec{Flow: claimFlow, Key: n.key(), Party: n.RepoID}, n)
+			_, err := flow.StartWith(ctx, c.Engine, tx, flow.RunSpec{Flow: claimFlow, Key: n.key(), Party: n.RepoID, Rank: row.Rank}, n)
 			return err
 		})
 		if err != nil {

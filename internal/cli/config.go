@@ -19,8 +19,10 @@ func (a *app) config() *cobra.Command {
 			if err != nil {
 				return usage(err)
 			}
-			if err := notify.CheckMute(cfg.Discord.Mute); err != nil {
-				return usage(fmt.Errorf("discord.mute: %w", err))
+			for _, service := range notify.Services() {
+				if err := service.CheckMute(cfg); err != nil {
+					return usage(fmt.Errorf("%s.mute: %w", service.Name, err))
+				}
 			}
 			if a.json {
 				return printJSON(a.out, cfg)

@@ -43,7 +43,7 @@ func (a *app) initialise() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.repos, "repo", nil, "serve `OWNER/NAME`; may be repeated (default this directory's origin)")
 	flags.StringArrayVar(&f.approvers, "approver", nil, "let `LOGIN` start and approve work; may be repeated (default everyone with write access)")
-	flags.StringVar(&f.from, "approve-from", "", "approve from `WHERE`: console, github or discord, or several (default console)")
+	flags.StringVar(&f.from, "approve-from", "", "approve from `WHERE`: console, github, discord or slack, or several (default console)")
 	flags.StringArrayVar(&f.commands.Setup, "setup", nil, "a setup `COMMAND`, in place of the suggestions; may be repeated")
 	flags.StringArrayVar(&f.commands.Checks, "check", nil, "a `COMMAND` that must pass, in place of the suggestions; may be repeated")
 	flags.StringVar(&f.zone, "timezone", "", "the `ZONE` of the schedules and the daily budget (default this machine's)")
@@ -88,6 +88,9 @@ func (a *app) initConfig(ctx context.Context, f initFlags) (err error) {
 	fmt.Fprintf(a.out, "Wrote %s.\n", path)
 	if err := s.createLabels(ctx); err != nil {
 		return fmt.Errorf("%w\nThe config is written; finish with `factory init --labels`", err)
+	}
+	if !s.doc.Secrets.SendsNews() {
+		fmt.Fprintln(a.out, "To hear when factory needs you, set DISCORD_WEBHOOK_URL, SLACK_WEBHOOK_URL or FACTORY_EVENTS_URL.")
 	}
 	fmt.Fprintf(a.out, "\nNext: run `factory doctor --checks`, start factory, and label an issue `%s`.\n", cfg.TriggerLabel)
 	return nil

@@ -29,7 +29,7 @@ func (s *setup) interview(ctx context.Context, talk dialogue, f initFlags) error
 	if err != nil {
 		return err
 	}
-	if err := talk.ask(ctx, "From where do they approve: console, github or discord?", f.from, "console", s.takeWays); err != nil {
+	if err := talk.ask(ctx, "From where do they approve: console, github, discord or slack?", f.from, "console", s.takeWays); err != nil {
 		return err
 	}
 	s.cfg.PerRepo = map[string]config.RepoOverrides{}
@@ -83,11 +83,12 @@ func (s *setup) takeApprovers(ctx context.Context, answer string) error {
 func (s *setup) takeWays(answer string) error {
 	ways := words(strings.ToLower(answer))
 	for _, way := range ways {
-		if !slices.Contains([]string{"console", "github", "discord"}, way) {
-			return usage(fmt.Errorf("%q is not a place to approve from; write console, github or discord", way))
+		if !slices.Contains([]string{"console", "github", "discord", "slack"}, way) {
+			return usage(fmt.Errorf("%q is not a place to approve from; write console, github, discord or slack", way))
 		}
 	}
-	s.cfg.Approval.OnGitHub, s.cfg.Approval.Links = slices.Contains(ways, "github"), slices.Contains(ways, "discord")
+	s.cfg.Approval.OnGitHub = slices.Contains(ways, "github")
+	s.cfg.Approval.Links = slices.Contains(ways, "discord") || slices.Contains(ways, "slack")
 	return nil
 }
 

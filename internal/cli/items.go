@@ -34,9 +34,17 @@ func itemsText(list view.Items) string {
 	return table("ID\tKIND\tREF\tSTATUS\tSTANDING\tCOST\tUPDATED\tTITLE", list.Items, func(it view.Item) []string {
 		return []string{
 			strconv.FormatInt(it.ID, 10), string(it.Kind), it.Ref(), string(it.Status), it.Standing.Headline,
-			money(it.CostUSD, it.CostEstimated), ago(it.UpdatedAt), work.Shorten(it.Title, 60),
+			money(it.CostUSD, it.CostEstimated), ago(it.UpdatedAt), priorityTag(it) + work.Shorten(it.Title, 60),
 		}
 	}) + more(list.Next)
+}
+
+// priorityTag goes before an item's title.
+func priorityTag(it view.Item) string {
+	if it.Priority == "" {
+		return ""
+	}
+	return "[" + it.Priority + "] "
 }
 
 // onItem makes a command that takes an item's id or ref, and is given its route.

@@ -28,7 +28,7 @@ func (a *app) show() *cobra.Command {
 // detailText ends with what a person has to read or do, which is what stays on the screen.
 func detailText(it view.ItemDetail) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s  %s\n", it.Ref(), work.Line(it.Title))
+	fmt.Fprintf(&text, "%s  %s\n", it.Ref(), priorityTag(it.Item)+work.Line(it.Title))
 	fmt.Fprintf(&text, "Item %d · %s · %s · attempt %d · %s\n", it.ID, it.Kind, it.Status, it.Attempt, money(it.CostUSD, it.CostEstimated))
 	if url := cmp.Or(it.PRURL, it.URL); url != "" {
 		fmt.Fprintln(&text, url)

@@ -23,10 +23,13 @@ type Config struct {
 	Language      string   `json:"language" format:"word" doc:"The language that Claude writes in. With auto, it is the language of the issue."`
 	Timezone      Zone     `json:"timezone" doc:"The IANA time zone of the schedules and of the daily budget."`
 
+	PriorityLabels []string `json:"priority_labels" format:"label" doc:"Work with one of these labels goes first, and earlier labels before later ones. Letter case does not matter."`
+
 	Schedules Schedules `json:"schedules" doc:"Each is a cron line of six fields, seconds first, or of the usual five, or off."`
 	GitHub    GitHub    `json:"github" doc:"The GitHub server."`
 	Git       Git       `json:"git" doc:"The author of factory's commits."`
 	Discord   Discord   `json:"discord" doc:"Notifications, when DISCORD_WEBHOOK_URL is set."`
+	Slack     Slack     `json:"slack" doc:"Notifications, when SLACK_WEBHOOK_URL is set."`
 	Claude    Claude    `json:"claude" doc:"How Claude Code is run."`
 	Budget    Budget    `json:"budget" doc:"Spending limits, in US dollars."`
 	Approval  Approval  `json:"approval" doc:"Who approves, where, and for how long."`
@@ -55,6 +58,7 @@ type GitHub struct {
 	AppID           int64  `json:"app_id" max:"9007199254740991" doc:"The GitHub App whose key is in FACTORY_GITHUB_APP_KEY."`
 	WritesPerMinute int    `json:"writes_per_minute" doc:"The average pace of writes, with a burst of 10. 0 turns pacing off."`
 	Commands        bool   `json:"commands" doc:"Whether commands in comments, such as /factory fix, are obeyed."`
+	StatusComment   bool   `json:"status_comment" doc:"Whether one comment on the issue, edited in place, says where the work stands."`
 }
 
 // Git names the author of factory's commits.
@@ -67,6 +71,12 @@ type Git struct {
 type Discord struct {
 	Mute  []string          `json:"mute" format:"word" doc:"Names of events to leave out."`
 	Users map[string]string `json:"users" keys:"login" format:"discord-id" doc:"For each GitHub login, the Discord user id to ping."`
+}
+
+// Slack shapes the notifications there.
+type Slack struct {
+	Mute  []string          `json:"mute" format:"word" doc:"Names of events to leave out."`
+	Users map[string]string `json:"users" keys:"login" format:"slack-id" doc:"For each GitHub login, the Slack member id to ping."`
 }
 
 // Claude says how Claude Code is run.
@@ -172,6 +182,7 @@ func Default() *Config {
 		Schedules:     defaultSchedules(),
 		GitHub:        GitHub{URL: "https://github.com", WritesPerMinute: 60, Commands: true},
 		Discord:       Discord{Mute: []string{}, Users: map[string]string{}},
+		Slack:         Slack{Mute: []string{}, Users: map[string]string{}},
 		Claude: Claude{
 			Command: "claude", Model: "sonnet", HeavyModel: "opus", Concurrency: 4, MaxTurns: 80,
 			Timeout: Duration(time.Hour), SilenceTimeout: Duration(15 * time.Minute), AllowancePause: 0.9,
@@ -188,6 +199,8 @@ func Default() *Config {
 		Console:   Console{Listen: "127.0.0.1:8420"},
 		Retention: Retention{Items: Duration(90 * day), Transcripts: Duration(30 * day), Backups: 7},
 		PerRepo:   map[string]RepoOverrides{},
+
+		PriorityLabels: []string{},
 	}
 }
 

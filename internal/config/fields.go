@@ -115,7 +115,8 @@ func (d *decoder) whereSecretsGo(folded string) string {
 	}
 	for _, guess := range []struct{ word, variable string }{
 		{"database", "FACTORY_DATABASE_URL"}, {"dsn", "FACTORY_DATABASE_URL"},
-		{"webhooksecret", "FACTORY_WEBHOOK_SECRET"}, {"webhook", "DISCORD_WEBHOOK_URL"},
+		{"slack", "SLACK_WEBHOOK_URL"}, {"eventssecret", "FACTORY_EVENTS_SECRET"},
+		{"webhooksecret", "FACTORY_WEBHOOK_SECRET"}, {"webhook", "DISCORD_WEBHOOK_URL or SLACK_WEBHOOK_URL"},
 		{"clientsecret", "FACTORY_OAUTH_CLIENT_SECRET"}, {"apikey", "ANTHROPIC_API_KEY"},
 		{"oauthtoken", "CLAUDE_CODE_OAUTH_TOKEN"}, {"apitoken", "FACTORY_API_TOKEN"},
 		{"signing", "FACTORY_SIGNING_KEY"}, {"key", "FACTORY_GITHUB_APP_KEY"},

@@ -21,6 +21,7 @@ var (
 	reviewerPattern  = regexp.MustCompile(`^\w[\w-]{0,99}(\[bot\]|/[\w.-]+)?$`)
 	variablePattern  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	discordIDPattern = regexp.MustCompile(`^\d+$`)
+	slackIDPattern   = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
 	emailPattern     = regexp.MustCompile(`^[^\s<>@]+@[^\s<>@]+$`)
 	hostPattern      = regexp.MustCompile(`^((\*\.)?\w[\w.-]*|\[[0-9a-f:.]+\])(:\d{1,5})?$`)
 	// badBranch follows git check-ref-format, and refuses what git would take for an option.
@@ -51,6 +52,8 @@ func normalise(format, text string) (string, error) {
 		return matching(variablePattern, strings.TrimPrefix(name, "$"), "a variable's name", "NPM_TOKEN")
 	case "discord-id":
 		return matching(discordIDPattern, strings.Trim(name, "<@!>"), "a Discord user id", "123456789012345678")
+	case "slack-id":
+		return matching(slackIDPattern, strings.Trim(name, "<@>"), "a Slack member id", "U012AB3CDE")
 	case "email":
 		return matching(emailPattern, strings.Trim(name, "<>"), "an email address", "factory@example.com")
 	case "host":

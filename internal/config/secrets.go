@@ -21,6 +21,9 @@ type Secrets struct {
 	ClaudeOAuthToken  secret.Value // CLAUDE_CODE_OAUTH_TOKEN
 	AnthropicAPIKey   secret.Value // ANTHROPIC_API_KEY
 	DiscordWebhookURL secret.Value // DISCORD_WEBHOOK_URL
+	SlackWebhookURL   secret.Value // SLACK_WEBHOOK_URL
+	EventsURL         secret.Value // FACTORY_EVENTS_URL
+	EventsSecret      secret.Value // FACTORY_EVENTS_SECRET
 	DatabaseURL       secret.Value // FACTORY_DATABASE_URL
 	APIToken          secret.Value // FACTORY_API_TOKEN
 	WebhookSecret     secret.Value // FACTORY_WEBHOOK_SECRET
@@ -63,6 +66,9 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 	s.ClaudeOAuthToken = token("CLAUDE_CODE_OAUTH_TOKEN")
 	s.AnthropicAPIKey = token("ANTHROPIC_API_KEY")
 	s.DiscordWebhookURL = read("DISCORD_WEBHOOK_URL")
+	s.SlackWebhookURL = read("SLACK_WEBHOOK_URL")
+	s.EventsURL = read("FACTORY_EVENTS_URL")
+	s.EventsSecret = read("FACTORY_EVENTS_SECRET")
 	s.DatabaseURL = read("FACTORY_DATABASE_URL")
 	s.APIToken = read(apiTokenName)
 	s.WebhookSecret = read("FACTORY_WEBHOOK_SECRET")
@@ -188,9 +194,5 @@ func (s *Secrets) All() []secret.Value {
 		}
 		all = append(all, secret.New(address.Query().Get("password")))
 	}
-	if address, err := url.Parse(s.DiscordWebhookURL.Reveal()); err == nil {
-		_, token := filepath.Split(strings.TrimRight(address.Path, "/"))
-		all = append(all, secret.New(token))
-	}
-	return slices.DeleteFunc(all, secret.Value.IsZero)
+	return slices.DeleteFunc(append(all, s.ofNews()...), secret.Value.IsZero)
 }

@@ -39,9 +39,11 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 	}
 	d.engine.CountInstances(d.hub.SharePace)
 	d.hub.KeepRegister(d.registerAccount)
-	if d.notifier, err = notify.New(d.db, d.engine, d.config, d.Secrets.DiscordWebhookURL, d.Log); err != nil {
+	destinations, err := d.destinations()
+	if err != nil {
 		return &SetupError{err.Error()}
 	}
+	d.notifier = notify.New(d.db, d.engine, d.config, d.Log, destinations...)
 	d.pauses = pause.New(d.db, d.engine, d.notifier)
 	d.disk = &disk.Monitor{DB: d.db, Engine: d.engine, Notifier: d.notifier, Host: d.host, Dir: string(d.StateDir), Reserve: d.reserve()}
 	d.faults = &fault.Classifier{DB: d.db, Engine: d.engine, Notifier: d.notifier, Pauses: d.pauses, Disk: d.disk}
@@ -99,6 +101,7 @@ func (d *Daemon) buildDiscovery(ctx context.Context) error {
 		DB: d.db, Hub: d.hub, Items: d.items, Claims: d.claims, Notifier: d.notifier, Pauses: d.pauses,
 		Faults: d.faults, Watchlist: d.watchlist,
 	})
+	d.poller.Observers = append(d.poller.Observers, d.items.ObservePriorities)
 	d.scheduler.Register("poll_issues", func(r *flow.Run) error {
 		// The last two run even when GitHub is down.
 		pollErr := d.poller.Poll(r, work.Issue)

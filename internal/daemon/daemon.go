@@ -96,7 +96,7 @@ func Open(ctx context.Context, opts Options) (*Daemon, error) {
 
 	// What fails quickest, and is most often wrong, comes first.
 	err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.listen, d.openOutside,
-		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildUpkeep, d.buildRoutes, d.buildSystemd, d.join)
+		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildProgress, d.buildUpkeep, d.buildRoutes, d.buildSystemd, d.join)
 	if err != nil {
 		d.Close()
 		return nil, err

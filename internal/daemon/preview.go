@@ -39,7 +39,7 @@ type Previewed struct {
 
 // Preview drafts an issue's requirements or reviews a pull request, and posts
 // nothing. It runs the core of a daemon on a throw-away state directory and
-// database, with no listener, schedule or Discord. The cost is set even with an error.
+// database, with no listener, schedule or news. The cost is set even with an error.
 func Preview(ctx context.Context, opts Options, request PreviewRequest) (Previewed, error) {
 	dir, err := os.MkdirTemp("", "factory-preview-")
 	if err != nil {
@@ -50,7 +50,7 @@ func Preview(ctx context.Context, opts Options, request PreviewRequest) (Preview
 	defer d.Close()
 
 	secrets := *opts.Secrets
-	secrets.DiscordWebhookURL = secret.Value{}
+	secrets.DiscordWebhookURL, secrets.SlackWebhookURL, secrets.EventsURL = secret.Value{}, secret.Value{}, secret.Value{}
 	secrets.Files = append(slices.Clone(secrets.Files), string(opts.StateDir)) // the real one stays out of the sandbox's reach
 	d.Secrets, d.StateDir = &secrets, StateDir(dir)
 	if err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.useScratchDatabase, d.openOutside, d.buildCore, d.buildStages); err != nil {

@@ -59,7 +59,8 @@ func (d *Daemon) reload(ctx context.Context, load func() (*config.Config, error)
 
 func (d *Daemon) configAccepted(ctx context.Context) error {
 	return errors.Join(
-		d.notifier.ClearNow(ctx, configInvalid, d.host, "The config on "+d.host+" is good again"), d.notifier.ConfigChanged(ctx))
+		d.notifier.ClearNow(ctx, configInvalid, d.host, "The config on "+d.host+" is good again"), d.notifier.ConfigChanged(ctx),
+		d.items.ConfigChanged(ctx))
 }
 
 // keepStartOnly undoes in next the changes to keys that are read only at start, and names them.

@@ -457,31 +457,44 @@ func (q *Queries) SettleNomination(ctx context.Context, arg SettleNominationPara
 
 const unattendedNominations = `-- name: UnattendedNominations :many
 WITH due AS (
-    SELECT n.repo_id, n.number, n.kind, r.id IS NOT NULL AS attended,
-        row_number() OVER (PARTITION BY n.repo_id, n.kind ORDER BY r.id IS NULL, n.updated_at, n.number) AS turn
+    SELECT n.repo_id, n.number, n.kind, r.id IS NOT NULL AS attended, listed.rank,
+        row_number() OVER (PARTITION BY n.repo_id, n.kind, listed.rank ORDER BY r.id IS NULL, n.updated_at, n.number) AS turn
     FROM nominations n
     JOIN repositories repo ON repo.id = n.repo_id AND repo.served
+    LEFT JOIN priorities p ON p.repo_id = n.repo_id AND p.number = n.number
+    CROSS JOIN LATERAL (SELECT array_position(ARRAY(SELECT lower(unnest($1::text[]))), lower(p.label)) AS rank) listed
     LEFT JOIN flow_runs r ON r.state = 'open' AND r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
     WHERE n.state = 'new' OR n.state = 'deferred' AND NOT EXISTS (
         SELECT FROM work_items w WHERE w.repo_id = n.repo_id AND w.number = n.number AND w.kind = n.kind AND w.active
     )
 )
-SELECT n.repo_id, n.number, n.kind, n.state, n.updated_at, n.version FROM due JOIN nominations n USING (repo_id, number, kind)
+SELECT n.repo_id, n.number, n.kind, n.state, n.updated_at, n.version, coalesce(due.rank, 0)::int AS rank FROM due JOIN nominations n USING (repo_id, number, kind)
 WHERE NOT due.attended AND due.turn <= 25
-ORDER BY due.turn, n.updated_at
+ORDER BY due.rank NULLS LAST, due.turn, n.updated_at
 `
+
+type UnattendedNominationsRow struct {
+	RepoID    int64     `json:"repo_id"`
+	Number    int       `json:"number"`
+	Kind      work.Kind `json:"kind"`
+	State     string    `json:"state"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Version   int       `json:"version"`
+	Rank      int       `json:"rank"`
+}
 
 // New ones, and deferred ones whose item has ended since. Repositories take turns, and none
 // has more than 25 claims of a kind open, so that a flood of labels cannot spend the quota at once.
-func (q *Queries) UnattendedNominations(ctx context.Context) ([]Nomination, error) {
-	rows, err := q.db.Query(ctx, unattendedNominations)
+// Each priority label has 25 of its own, so that it neither waits for the rest nor shuts them out.
+func (q *Queries) UnattendedNominations(ctx context.Context, priorityLabels []string) ([]UnattendedNominationsRow, error) {
+	rows, err := q.db.Query(ctx, unattendedNominations, priorityLabels)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Nomination
+	var items []UnattendedNominationsRow
 	for rows.Next() {
-		var i Nomination
+		var i UnattendedNominationsRow
 		if err := rows.Scan(
 			&i.RepoID,
 			&i.Number,
@@ -489,6 +502,7 @@ func (q *Queries) UnattendedNominations(ctx context.Context) ([]Nomination, erro
 			&i.State,
 			&i.UpdatedAt,
 			&i.Version,
+			&i.Rank,
 		); err != nil {
 			return nil, err
 		}

@@ -11,10 +11,10 @@ import (
 )
 
 const abandonedRuns = `-- name: AbandonedRuns :many
-SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for, r.rank FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     j.id IS NULL OR j.state::text NOT IN ('available', 'running')
-    OR j.state::text = 'available' AND j.queue <> r.lane AND NOT EXISTS (
+    OR j.state::text = 'available' AND j.queue LIKE 'own-%' AND NOT EXISTS (
         SELECT FROM instances i WHERE 'own-' || i.id = j.queue AND i.heartbeat_at > now() - $1::interval
     )
     OR j.state::text = 'running' AND CASE
@@ -68,6 +68,7 @@ func (q *Queries) AbandonedRuns(ctx context.Context, expiry time.Duration, insta
 			&i.FlowRun.EndedAt,
 			&i.FlowRun.StalledSince,
 			&i.FlowRun.StalledFor,
+			&i.FlowRun.Rank,
 		); err != nil {
 			return nil, err
 		}
@@ -84,7 +85,7 @@ UPDATE flow_runs
 SET started = true, wait_reason = '', config_digest = coalesce(config_digest, $1),
     wakes_seen = (SELECT coalesce(jsonb_object_agg(topic, wakes), '{}') FROM flow_topics)
 WHERE id = $2 AND job_id = $3::bigint AND state = 'open'
-RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for
+RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for, rank
 `
 
 func (q *Queries) BeginRunJob(ctx context.Context, configDigest *string, iD int64, jobID int64) (FlowRun, error) {
@@ -113,6 +114,7 @@ func (q *Queries) BeginRunJob(ctx context.Context, configDigest *string, iD int6
 		&i.EndedAt,
 		&i.StalledSince,
 		&i.StalledFor,
+		&i.Rank,
 	)
 	return i, err
 }
@@ -169,7 +171,7 @@ func (q *Queries) DeleteRun(ctx context.Context, id int64) error {
 }
 
 const dueRuns = `-- name: DueRuns :many
-SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for, r.rank FROM flow_runs r LEFT JOIN flow_topics t ON t.topic = r.wait_topic
 WHERE r.state = 'open' AND r.job_id IS NULL AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
 ORDER BY r.id LIMIT 100 FOR NO KEY UPDATE OF r SKIP LOCKED
 `
@@ -206,6 +208,7 @@ func (q *Queries) DueRuns(ctx context.Context) ([]FlowRun, error) {
 			&i.EndedAt,
 			&i.StalledSince,
 			&i.StalledFor,
+			&i.Rank,
 		); err != nil {
 			return nil, err
 		}
@@ -260,19 +263,20 @@ func (q *Queries) GetConfigSnapshot(ctx context.Context, digest string) ([]byte,
 const giveRunJob = `-- name: GiveRunJob :exec
 WITH queued AS (
     SELECT q.party, q.turn FROM flow_runs q
-    WHERE q.state = 'open' AND q.lane = $2 AND q.job_id IS NOT NULL AND NOT q.started AND q.id <> $3
+    WHERE q.state = 'open' AND q.lane = $2 AND q.job_id IS NOT NULL AND NOT q.started AND q.rank = 0 AND q.id <> $3
 ), run AS (
     UPDATE flow_runs r
     SET job_id = $1::bigint, started = false, wake_at = NULL,
         turn = greatest(0, (SELECT min(turn) FROM queued), (SELECT max(turn) + 1 FROM queued WHERE party = r.party))
     WHERE r.id = $3
-    RETURNING r.turn
+    RETURNING CASE r.rank WHEN 0 THEN to_timestamp(r.turn) ELSE clock_timestamp() - interval '200 years' + r.rank * interval '1 hour' END AS place
 )
-UPDATE river_job j SET scheduled_at = to_timestamp((SELECT turn FROM run)) WHERE j.id = $1::bigint
+UPDATE river_job j SET scheduled_at = (SELECT place FROM run) WHERE j.id = $1::bigint
 `
 
 // River takes jobs in the order of scheduled_at, so the run's turn is written there. A party's
 // run goes one turn after its last queued one, and a party with none joins at the front.
+// Ranked runs go before all turns, in the order of their arrival, which counts as an hour later for each rank.
 func (q *Queries) GiveRunJob(ctx context.Context, jobID int64, lane string, iD int64) error {
 	_, err := q.db.Exec(ctx, giveRunJob, jobID, lane, iD)
 	return err
@@ -333,9 +337,9 @@ func (q *Queries) HeldJobs(ctx context.Context, jobIds []int64) ([]int64, error)
 }
 
 const insertRun = `-- name: InsertRun :one
-INSERT INTO flow_runs (flow, key, item_id, input, lane, party) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO flow_runs (flow, key, item_id, input, lane, party, rank) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (key) WHERE state = 'open' DO NOTHING
-RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for
+RETURNING id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for, rank
 `
 
 type InsertRunParams struct {
@@ -345,6 +349,7 @@ type InsertRunParams struct {
 	Input  []byte `json:"input"`
 	Lane   string `json:"lane"`
 	Party  int64  `json:"party"`
+	Rank   int    `json:"rank"`
 }
 
 func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, error) {
@@ -355,6 +360,7 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, 
 		arg.Input,
 		arg.Lane,
 		arg.Party,
+		arg.Rank,
 	)
 	var i FlowRun
 	err := row.Scan(
@@ -380,12 +386,13 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) (FlowRun, 
 		&i.EndedAt,
 		&i.StalledSince,
 		&i.StalledFor,
+		&i.Rank,
 	)
 	return i, err
 }
 
 const lastRunOfItem = `-- name: LastRunOfItem :one
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for FROM flow_runs WHERE item_id = $1::bigint AND key = $2 ORDER BY id DESC LIMIT 1
+SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for, rank FROM flow_runs WHERE item_id = $1::bigint AND key = $2 ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (FlowRun, error) {
@@ -414,6 +421,7 @@ func (q *Queries) LastRunOfItem(ctx context.Context, itemID int64, key string) (
 		&i.EndedAt,
 		&i.StalledSince,
 		&i.StalledFor,
+		&i.Rank,
 	)
 	return i, err
 }
@@ -464,7 +472,7 @@ func (q *Queries) ListSteps(ctx context.Context, runID int64) ([]FlowStep, error
 }
 
 const lockOpenRun = `-- name: LockOpenRun :one
-SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE
+SELECT id, flow, key, item_id, input, config_digest, state, job_id, started, wake_at, wait_topic, wait_reason, wakes_seen, waits, takeovers, lane, party, turn, created_at, ended_at, stalled_since, stalled_for, rank FROM flow_runs WHERE key = $1 AND state = 'open' FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockOpenRun(ctx context.Context, key string) (FlowRun, error) {
@@ -493,6 +501,7 @@ func (q *Queries) LockOpenRun(ctx context.Context, key string) (FlowRun, error) 
 		&i.EndedAt,
 		&i.StalledSince,
 		&i.StalledFor,
+		&i.Rank,
 	)
 	return i, err
 }
@@ -589,7 +598,7 @@ kept AS (
 UPDATE flow_runs r
 SET state = 'open', ended_at = NULL, config_digest = NULL, waits = 0, takeovers = 0, wait_topic = '', stalled_since = NULL, stalled_for = ''
 WHERE r.id = $1
-RETURNING r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for
+RETURNING r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for, r.rank
 `
 
 func (q *Queries) ReopenRun(ctx context.Context, id int64) (FlowRun, error) {
@@ -618,6 +627,7 @@ func (q *Queries) ReopenRun(ctx context.Context, id int64) (FlowRun, error) {
 		&i.EndedAt,
 		&i.StalledSince,
 		&i.StalledFor,
+		&i.Rank,
 	)
 	return i, err
 }

@@ -88,6 +88,7 @@ type FlowRun struct {
 	EndedAt      *time.Time `json:"ended_at"`
 	StalledSince *time.Time `json:"stalled_since"`
 	StalledFor   string     `json:"stalled_for"`
+	Rank         int        `json:"rank"`
 }
 
 type FlowStep struct {
@@ -173,9 +174,12 @@ type Notice struct {
 }
 
 type Outbox struct {
-	ID        int64           `json:"id"`
-	Message   json.RawMessage `json:"message"`
-	CreatedAt time.Time       `json:"created_at"`
+	ID          int64           `json:"id"`
+	Message     json.RawMessage `json:"message"`
+	CreatedAt   time.Time       `json:"created_at"`
+	Destination string          `json:"destination"`
+	Uid         string          `json:"uid"`
+	RetryAt     *time.Time      `json:"retry_at"`
 }
 
 type Pause struct {

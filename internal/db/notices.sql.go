@@ -7,7 +7,6 @@ package db
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 )
 
@@ -35,15 +34,6 @@ func (q *Queries) ClearNotice(ctx context.Context, code string, subject string) 
 	return items, nil
 }
 
-const deleteMessage = `-- name: DeleteMessage :exec
-DELETE FROM outbox WHERE id = $1
-`
-
-func (q *Queries) DeleteMessage(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, deleteMessage, id)
-	return err
-}
-
 const noticeStandsSince = `-- name: NoticeStandsSince :one
 SELECT EXISTS (SELECT FROM notices WHERE code = $1 AND cleared_at IS NULL AND created_at < $2)
 `
@@ -53,37 +43,6 @@ func (q *Queries) NoticeStandsSince(ctx context.Context, code string, since time
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
-}
-
-const oldestMessage = `-- name: OldestMessage :one
-SELECT id, message, created_at FROM outbox ORDER BY id LIMIT 1
-`
-
-func (q *Queries) OldestMessage(ctx context.Context) (Outbox, error) {
-	row := q.db.QueryRow(ctx, oldestMessage)
-	var i Outbox
-	err := row.Scan(&i.ID, &i.Message, &i.CreatedAt)
-	return i, err
-}
-
-const outboxIsUnattended = `-- name: OutboxIsUnattended :one
-SELECT (EXISTS (SELECT FROM outbox) AND NOT EXISTS (SELECT FROM flow_runs WHERE key = $1 AND state = 'open'))::boolean
-`
-
-func (q *Queries) OutboxIsUnattended(ctx context.Context, key string) (bool, error) {
-	row := q.db.QueryRow(ctx, outboxIsUnattended, key)
-	var column_1 bool
-	err := row.Scan(&column_1)
-	return column_1, err
-}
-
-const queueMessage = `-- name: QueueMessage :exec
-INSERT INTO outbox (message) VALUES ($1)
-`
-
-func (q *Queries) QueueMessage(ctx context.Context, message json.RawMessage) error {
-	_, err := q.db.Exec(ctx, queueMessage, message)
-	return err
 }
 
 const raiseNotice = `-- name: RaiseNotice :execrows

@@ -22,7 +22,7 @@ func (q *Queries) MarkRunStalled(ctx context.Context, waited time.Duration, stal
 }
 
 const nextRunsOfOthers = `-- name: NextRunsOfOthers :many
-SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for FROM flow_runs r JOIN river_job j ON j.id = r.job_id
+SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for, r.rank FROM flow_runs r JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.lane = $1 AND j.queue = r.lane AND j.state::text = 'available' AND r.party <> ALL ($2::bigint[])
     AND NOT EXISTS (SELECT FROM river_job own WHERE own.queue = $3::text AND own.state::text = 'available')
 ORDER BY j.priority, j.scheduled_at, j.id LIMIT $4::int
@@ -79,6 +79,7 @@ func (q *Queries) NextRunsOfOthers(ctx context.Context, arg NextRunsOfOthersPara
 			&i.FlowRun.EndedAt,
 			&i.FlowRun.StalledSince,
 			&i.FlowRun.StalledFor,
+			&i.FlowRun.Rank,
 		); err != nil {
 			return nil, err
 		}

@@ -56,7 +56,7 @@ func (p *Poller) Collect(r *flow.Run) error {
 		} else if swept > 0 {
 			unanswered = 0
 		}
-		failure = cmp.Or(failure, unlessOneCredential(err), p.startUnfrozen(ctx))
+		failure = cmp.Or(failure, unlessOneCredential(err), p.startUnfrozen(ctx, r.Config))
 	}
 	return cmp.Or(failure, p.checkItems(ctx, r.Config))
 }
@@ -112,7 +112,7 @@ func (p *Poller) checkIssue(ctx context.Context, cfg *config.Config, client *git
 }
 
 // startUnfrozen starts the claims of the kinds whose poll a person has not frozen.
-func (p *Poller) startUnfrozen(ctx context.Context) error {
+func (p *Poller) startUnfrozen(ctx context.Context, cfg *config.Config) error {
 	var kinds []work.Kind
 	for schedule, polled := range map[pause.Scope][]work.Kind{"poll_issues": {work.Issue}, "poll_prs": {work.PRReview, work.PRFix}} {
 		if err := p.Pauses.Check(ctx, 0, schedule); err == nil {
@@ -121,5 +121,5 @@ func (p *Poller) startUnfrozen(ctx context.Context) error {
 			return err
 		}
 	}
-	return p.Claims.Start(ctx, kinds...)
+	return p.Claims.Start(ctx, cfg, kinds...)
 }

@@ -20,7 +20,7 @@ func (p *Poller) Deliver(ctx context.Context, cfg *config.Config, delivery githu
 	if err := p.takeIn(ctx, cfg, delivery); err != nil {
 		return err
 	}
-	return cmp.Or(p.startUnfrozen(ctx), p.AfterNews(ctx))
+	return cmp.Or(p.startUnfrozen(ctx, cfg), p.AfterNews(ctx))
 }
 
 func (p *Poller) takeIn(ctx context.Context, cfg *config.Config, news github.Delivery) error {

@@ -77,7 +77,7 @@ func (p *Poller) Poll(r *flow.Run, kinds ...work.Kind) error {
 		return err
 	}
 	pollErr := p.roundFor(r)
-	return cmp.Or(p.Claims.Start(ctx, kinds...), pollErr)
+	return cmp.Or(p.Claims.Start(ctx, r.Config, kinds...), pollErr)
 }
 
 // roundFor returns the result of a round that began no earlier than the run fell due.

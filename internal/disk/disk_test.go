@@ -11,7 +11,6 @@ import (
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/flow/flowtest"
 	"github.com/atelier-works/factory/internal/notify"
-	"github.com/atelier-works/factory/internal/secret"
 )
 
 func TestAFullDiskIsFreedAndAnnouncedWithoutTheDatabase(t *testing.T) {
@@ -19,8 +18,7 @@ func TestAFullDiskIsFreedAndAnnouncedWithoutTheDatabase(t *testing.T) {
 	i, dir := flowtest.New(t), filepath.Join(t.TempDir(), "state")
 	i.Check(os.Symlink("/proc", dir)) // a file system with no free blocks
 	var log strings.Builder
-	notifier, err := notify.New(i.DB, i.Engine, i.Current, secret.Value{}, slog.New(slog.NewTextHandler(&log, nil)))
-	i.Check(err)
+	notifier := notify.New(i.DB, i.Engine, i.Current, slog.New(slog.NewTextHandler(&log, nil)))
 	var dire []bool
 	monitor := &disk.Monitor{DB: i.DB, Engine: i.Engine, Notifier: notifier, Host: "host", Dir: dir, Free: func(_ context.Context, need disk.Need) error {
 		dire = append(dire, need.Dire)

@@ -71,6 +71,8 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 	e.note("claude", "", e.claudeCode(ctx))
 	e.note("credential", "", e.credential(ctx))
 	e.note("discord", "", e.discord(ctx))
+	e.note("slack", "", e.slack(ctx))
+	e.note("events", "", e.events(ctx))
 	if e.note("github", "", e.gitHub(ctx)) {
 		e.repositories(ctx)
 	}

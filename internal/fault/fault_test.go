@@ -19,12 +19,10 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
-	"github.com/atelier-works/factory/internal/secret"
 )
 
 func faultsOn(i *flowtest.Instance, dir string) *fault.Classifier {
-	notifier, err := notify.New(i.DB, i.Engine, i.Current, secret.Value{}, i.Log)
-	i.Check(err)
+	notifier := notify.New(i.DB, i.Engine, i.Current, i.Log)
 	faults := &fault.Classifier{
 		DB: i.DB, Engine: i.Engine, Notifier: notifier, Pauses: pause.New(i.DB, i.Engine, notifier),
 		Disk: &disk.Monitor{DB: i.DB, Engine: i.Engine, Notifier: notifier, Host: "host", Dir: dir, Free: func(context.Context, disk.Need) error { return nil }},

@@ -18,6 +18,7 @@ type RunSpec struct {
 	Key    string // at most one run for each key is open
 	ItemID int64  // the item that it works for, if any
 	Party  int64  // parties, such as repositories, take turns within a lane
+	Rank   int    // 1 goes first, then 2, and 0 is for all the rest
 }
 
 // Start opens a run when tx commits. It does nothing, and reports false, if one
@@ -37,7 +38,7 @@ func StartWith[T any](ctx context.Context, e *Engine, tx *db.Tx, spec RunSpec, i
 		return false, fmt.Errorf("encode the input of %s: %w", spec.Flow, err)
 	}
 	run, err := tx.InsertRun(ctx, db.InsertRunParams{
-		Flow: def.Name, Key: spec.Key, ItemID: db.ID(spec.ItemID), Lane: string(def.Lane), Party: spec.Party,
+		Flow: def.Name, Key: spec.Key, ItemID: db.ID(spec.ItemID), Lane: string(def.Lane), Party: spec.Party, Rank: spec.Rank,
 		Input: []byte(e.db.Storable(string(encoded))),
 	})
 	if db.Missing(err) {
@@ -107,12 +108,12 @@ type jobArgs struct {
 func (jobArgs) Kind() string { return "flow" }
 
 func (e *Engine) enqueue(ctx context.Context, tx *db.Tx, run db.FlowRun) error {
-	return e.enqueueIn(ctx, tx, run, run.Lane)
+	return e.enqueueIn(ctx, tx, run, queueOf(run))
 }
 
 func (e *Engine) enqueueIn(ctx context.Context, tx *db.Tx, run db.FlowRun, queue string) error {
 	inserted, err := e.river.InsertTx(ctx, tx.Raw, jobArgs{RunID: run.ID}, &river.InsertOpts{
-		Queue: queue, Priority: e.flows[run.Flow].Priority,
+		Queue: queue, Priority: e.priorityIn(queue, run),
 	})
 	if err != nil {
 		return fmt.Errorf("enqueue %s: %w", run.Flow, err)

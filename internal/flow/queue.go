@@ -23,6 +23,7 @@ func (e *Engine) newQueue() (*river.Client[pgx.Tx], error) {
 		Logger: slog.New(debugOnly{e.log.Handler()}),
 		Queues: map[string]river.QueueConfig{
 			string(Agent):    {MaxWorkers: e.instance.agentWorkers()},
+			rankedQueue:      {MaxWorkers: e.instance.agentWorkers()},
 			string(Control):  {MaxWorkers: 16},
 			string(Periodic): {MaxWorkers: 16},
 		},

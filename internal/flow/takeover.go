@@ -85,7 +85,7 @@ func (e *Engine) reap(ctx context.Context) error {
 			return err
 		}
 		for _, row := range abandoned {
-			if err := e.replaceJob(ctx, tx, row.FlowRun, row.FlowRun.Lane); err != nil {
+			if err := e.replaceJob(ctx, tx, row.FlowRun, queueOf(row.FlowRun)); err != nil {
 				return err
 			}
 		}

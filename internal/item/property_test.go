@@ -18,7 +18,6 @@ import (
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -63,8 +62,7 @@ func (e *expectation) move(to work.Status) {
 func TestRandomEventsKeepToTheTransitionTable(t *testing.T) {
 	t.Parallel()
 	m := &machine{Instance: flowtest.New(t), ctx: t.Context()}
-	notifier, err := notify.New(m.DB, m.Engine, m.Current, secret.Value{}, m.Log)
-	m.Check(err)
+	notifier := notify.New(m.DB, m.Engine, m.Current, m.Log)
 	m.items = item.New(m.DB, m.Engine, notifier, pause.New(m.DB, m.Engine, notifier), m.Current)
 	m.items.Register(item.Stage{Name: "stage", Statuses: work.Statuses(), Lane: flow.Control, Run: m.stage})
 	m.Begin()

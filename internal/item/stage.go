@@ -88,5 +88,9 @@ func (s *Items) Continue(ctx context.Context, tx *db.Tx, it work.Item) error {
 
 func (s *Items) start(ctx context.Context, tx *db.Tx, it work.Item) (bool, error) {
 	RefreshStandings(ctx, tx, it.Repo.ID, it.Number) // a decision changes it without a move
-	return s.engine.Start(ctx, tx, flow.RunSpec{Flow: s.flows[it.Status], Key: runKey(it.ID), ItemID: it.ID, Party: it.Repo.ID})
+	rank, err := s.rank(ctx, tx, it.ID)
+	if err != nil {
+		return false, err
+	}
+	return s.engine.Start(ctx, tx, flow.RunSpec{Flow: s.flows[it.Status], Key: runKey(it.ID), ItemID: it.ID, Party: it.Repo.ID, Rank: rank})
 }

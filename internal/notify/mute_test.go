@@ -34,13 +34,13 @@ func TestEveryEventCanBeMutedAndIsInTheManual(t *testing.T) {
 		t.Fatalf("found %d events: %v", declared, err)
 	}
 
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "operations.md"))
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "news.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, event := range notify.Events() {
 		if !strings.Contains(string(manual), "`"+string(event)+"`") {
-			t.Errorf("docs/operations.md lacks the event %s", event)
+			t.Errorf("docs/news.md lacks the event %s", event)
 		}
 	}
 }

@@ -31,7 +31,9 @@ func (n *Notifier) Raise(ctx context.Context, tx *db.Tx, notice Notice) error {
 			Code: notice.Code, Subject: notice.Subject, Title: notice.Title, Message: notice.Message, Remedy: notice.Next,
 		})
 	}
-	return n.Send(ctx, tx, Message{Event: Raised, Tone: Bad, Title: notice.Title, Text: notice.Message, Next: notice.Next, URL: notice.URL})
+	return n.Send(ctx, tx, Message{
+		Event: Raised, Notice: notice.Code, Tone: Bad, Title: notice.Title, Text: notice.Message, Next: notice.Next, URL: notice.URL,
+	})
 }
 
 // Clear says that a notice's cause is gone. If the notice stood and news is not
@@ -41,7 +43,7 @@ func (n *Notifier) Clear(ctx context.Context, tx *db.Tx, code, subject, news str
 	if err != nil || len(cleared) == 0 || news == "" {
 		return err
 	}
-	return n.Send(ctx, tx, Message{Event: Cleared, Tone: Good, Title: news})
+	return n.Send(ctx, tx, Message{Event: Cleared, Notice: code, Tone: Good, Title: news})
 }
 
 // RaiseNow is Raise in a transaction of its own.

@@ -1,19 +1,19 @@
-// Package notify tells people things: news goes to the log and, from a queue,
-// to Discord, and a notice stands until its cause is gone.
+// Package notify tells people things: news goes to the log and, from a queue for
+// each, to the destinations, and a notice stands until its cause is gone.
 package notify
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -38,67 +38,75 @@ type Message struct {
 	URL   string `json:"url"`
 	Ping  string `json:"ping"` // the GitHub login of the person who is needed
 
-	ItemID     int64 `json:"item_id"`     // the item that it is about, if any
-	ApprovalID int64 `json:"approval_id"` // the request that waits, if any
+	Notice     string `json:"notice"`      // the code of the notice that it is about, if any
+	ItemID     int64  `json:"item_id"`     // the item that it is about, if any
+	ApprovalID int64  `json:"approval_id"` // the request that waits, if any
 }
 
 // Notifier sends news and keeps notices.
 type Notifier struct {
-	db      *db.DB
-	engine  *flow.Engine
-	config  func() *config.Config
-	log     *slog.Logger
-	discord *discord // nil without a webhook
+	db     *db.DB
+	engine *flow.Engine
+	config func() *config.Config
+	log    *slog.Logger
+	queues []*queue
 
 	// AddActions, if set, adds to a message the ways that its reader can act. It runs
 	// at delivery, so that a signed link is never stored or logged.
 	AddActions func(context.Context, Message) (Message, error)
 }
 
-// New returns a Notifier. Without a webhook, news goes to the log alone.
-func New(database *db.DB, engine *flow.Engine, current func() *config.Config, webhook secret.Value, log *slog.Logger) (*Notifier, error) {
+// New returns a Notifier. Without a destination, news goes to the log alone.
+func New(database *db.DB, engine *flow.Engine, current func() *config.Config, log *slog.Logger, destinations ...Destination) *Notifier {
 	n := &Notifier{db: database, engine: engine, config: current, log: log}
-	if !webhook.IsZero() {
-		var err error
-		if n.discord, err = newDiscord(webhook); err != nil {
-			return nil, err
+	for _, service := range Services() {
+		q := &queue{Notifier: n, service: service}
+		if i := slices.IndexFunc(destinations, func(d Destination) bool { return d.Service().Name == service.Name }); i >= 0 {
+			q.destination = destinations[i]
 		}
+		n.queues = append(n.queues, q)
+		engine.Register(flow.Definition{Name: service.Name, Lane: flow.Control, Transient: true, Run: q.deliver})
 	}
-	engine.Register(flow.Definition{Name: deliverFlow, Lane: flow.Control, Transient: true, Run: n.deliver})
-	return n, nil
+	return n
 }
 
-// Send publishes a message if tx commits. Nothing waits for Discord.
+// Send publishes a message if tx commits. Nothing waits for a destination.
 func (n *Notifier) Send(ctx context.Context, tx *db.Tx, message Message) error {
 	tx.OnCommit(func() { n.print(message) })
-	if !n.forDiscord(message) {
-		return nil
-	}
 	encoded, err := json.Marshal(message)
 	if err != nil {
 		return fmt.Errorf("encode a message: %w", err)
 	}
-	if err := tx.QueueMessage(ctx, encoded); err != nil {
-		return err
+	for _, q := range n.queues {
+		if !q.wants(message.Event) {
+			continue
+		}
+		if err := tx.QueueMessage(ctx, q.service.Name, encoded); err != nil {
+			return err
+		}
+		if err := q.start(ctx, tx); err != nil {
+			return err
+		}
 	}
-	return n.startDelivery(ctx, tx)
+	return nil
 }
 
 // SendUnqueued publishes a message with one try, for when the database cannot queue it.
 func (n *Notifier) SendUnqueued(ctx context.Context, message Message) {
 	n.print(message)
-	if n.forDiscord(message) {
-		if err := n.discord.send(ctx, message, ""); err != nil {
-			n.log.Warn("Discord did not take a message", "error", err)
+	message.Title, message.Text, message.Next = n.db.Storable(message.Title), n.db.Storable(message.Text), n.db.Storable(message.Next)
+	var sends sync.WaitGroup
+	defer sends.Wait()
+	for _, q := range n.queues {
+		if !q.wants(message.Event) {
+			continue
 		}
+		sends.Go(func() {
+			if err := q.destination.Send(ctx, Delivery{Message: message, ID: rand.Text()}); err != nil {
+				n.log.Warn(q.service.Title+" did not take a message", "error", err)
+			}
+		})
 	}
-}
-
-func (n *Notifier) forDiscord(message Message) bool {
-	muted := slices.ContainsFunc(n.config().Discord.Mute, func(name string) bool {
-		return strings.EqualFold(name, string(message.Event))
-	})
-	return n.discord != nil && !n.discord.deleted.Load() && !muted
 }
 
 func (n *Notifier) print(message Message) {

@@ -9,14 +9,12 @@ import (
 	"github.com/atelier-works/factory/internal/flow/flowtest"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
-	"github.com/atelier-works/factory/internal/secret"
 )
 
 func TestASecondReportDoesNotShortenAnOutage(t *testing.T) {
 	t.Parallel()
 	i := flowtest.New(t)
-	notifier, err := notify.New(i.DB, i.Engine, i.Current, secret.Value{}, i.Log)
-	i.Check(err)
+	notifier := notify.New(i.DB, i.Engine, i.Current, i.Log)
 	pauses := pause.New(i.DB, i.Engine, notifier)
 	i.Check(pauses.Begin(t.Context(), pause.GitHubRateLimit, time.Hour, ""))
 	i.Check(pauses.Begin(t.Context(), pause.GitHubRateLimit, time.Minute, ""))

@@ -14,7 +14,6 @@ import (
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/schedule"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
@@ -32,12 +31,12 @@ type fixture struct {
 // newFixture gives the schedule "backup" a job, and turns the others off.
 func newFixture(t *testing.T, i *flowtest.Instance, cron string, job schedule.Job) fixture {
 	t.Helper()
-	notifier, err := notify.New(i.DB, i.Engine, i.Current, secret.Value{}, i.Log)
-	i.Check(err)
+	notifier := notify.New(i.DB, i.Engine, i.Current, i.Log)
 	faults := &fault.Classifier{DB: i.DB, Engine: i.Engine, Notifier: notifier, Pauses: pause.New(i.DB, i.Engine, notifier)}
 	f := fixture{Instance: i, t: t, scheduler: schedule.New(i.DB, i.Engine, notifier, faults, i.Log)}
 	f.scheduler.Register("backup", job)
 	i.Config.Schedules = config.Schedules{}
+	var err error
 	i.Config.Schedules.Backup, err = config.ParseCron(cron)
 	i.Check(err)
 	i.Check(f.scheduler.Apply(t.Context(), i.Config))

@@ -22,6 +22,7 @@ type Item struct {
 	URL     string      `json:"url"`
 
 	Standing work.Standing `json:"standing" jsonschema:"Where its work stands, with its pull request and what followed from it."`
+	Priority string        `json:"priority" jsonschema:"The one of priority_labels that puts it ahead, or empty."`
 
 	// Why it ended short: a code, a sentence, and what a person can do.
 	Reason        string `json:"reason"`
@@ -83,7 +84,7 @@ func itemOf(row db.ListItemsRow) Item {
 	w := row.Item
 	it := Item{
 		ID: w.ID, Kind: w.Kind, Repo: w.RepoName, Number: w.Number, Cycle: w.Cycle, Attempt: w.Attempt,
-		Status: w.Status, Title: w.Title, URL: w.URL, Standing: standingOf(row.Standing),
+		Status: w.Status, Title: w.Title, URL: w.URL, Standing: standingOf(row.Standing), Priority: row.Priority,
 		Reason: w.ReasonCode, ReasonMessage: w.ReasonMessage, NextAction: w.ReasonNext,
 		CostUSD: dollars(row.CostUSD), CostEstimated: row.Estimated,
 		PRURL: w.PRURL, ParentID: w.ParentID, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,

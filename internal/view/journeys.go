@@ -17,6 +17,7 @@ type Journey struct {
 	Ref       string
 	Title     string
 	Standing  work.Standing
+	Priority  string
 	UpdatedAt time.Time
 	CostUSD   float64 // of the follow-ups too
 	PRNumber  int
@@ -60,7 +61,7 @@ func journeyOf(row db.ListJourneysRow) Journey {
 	return Journey{
 		ID: row.ID, Kind: row.Kind, Title: row.Title, Standing: standingOf(row.Standing), UpdatedAt: row.UpdatedAt,
 		Ref:     Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(),
-		CostUSD: row.CostUSD, PRNumber: row.PRNumber, PRURL: row.PRURL,
+		CostUSD: row.CostUSD, PRNumber: row.PRNumber, PRURL: row.PRURL, Priority: row.Priority,
 	}
 }
 

@@ -77,19 +77,22 @@ WHERE nominations.state = 'new' OR excluded.updated_at > nominations.updated_at;
 -- name: UnattendedNominations :many
 -- New ones, and deferred ones whose item has ended since. Repositories take turns, and none
 -- has more than 25 claims of a kind open, so that a flood of labels cannot spend the quota at once.
+-- Each priority label has 25 of its own, so that it neither waits for the rest nor shuts them out.
 WITH due AS (
-    SELECT n.repo_id, n.number, n.kind, r.id IS NOT NULL AS attended,
-        row_number() OVER (PARTITION BY n.repo_id, n.kind ORDER BY r.id IS NULL, n.updated_at, n.number) AS turn
+    SELECT n.repo_id, n.number, n.kind, r.id IS NOT NULL AS attended, listed.rank,
+        row_number() OVER (PARTITION BY n.repo_id, n.kind, listed.rank ORDER BY r.id IS NULL, n.updated_at, n.number) AS turn
     FROM nominations n
     JOIN repositories repo ON repo.id = n.repo_id AND repo.served
+    LEFT JOIN priorities p ON p.repo_id = n.repo_id AND p.number = n.number
+    CROSS JOIN LATERAL (SELECT array_position(ARRAY(SELECT lower(unnest(@priority_labels::text[]))), lower(p.label)) AS rank) listed
     LEFT JOIN flow_runs r ON r.state = 'open' AND r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
     WHERE n.state = 'new' OR n.state = 'deferred' AND NOT EXISTS (
         SELECT FROM work_items w WHERE w.repo_id = n.repo_id AND w.number = n.number AND w.kind = n.kind AND w.active
     )
 )
-SELECT n.* FROM due JOIN nominations n USING (repo_id, number, kind)
+SELECT n.*, coalesce(due.rank, 0)::int AS rank FROM due JOIN nominations n USING (repo_id, number, kind)
 WHERE NOT due.attended AND due.turn <= 25
-ORDER BY due.turn, n.updated_at;
+ORDER BY due.rank NULLS LAST, due.turn, n.updated_at;
 
 -- name: RenominateIssuesOfPullRequests :exec
 UPDATE nominations n SET state = 'new', version = n.version + 1

@@ -8,24 +8,25 @@ INSERT INTO config_snapshots (digest, config) VALUES ($1, $2) ON CONFLICT (diges
 SELECT config FROM config_snapshots WHERE digest = $1;
 
 -- name: InsertRun :one
-INSERT INTO flow_runs (flow, key, item_id, input, lane, party) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO flow_runs (flow, key, item_id, input, lane, party, rank) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (key) WHERE state = 'open' DO NOTHING
 RETURNING *;
 
 -- name: GiveRunJob :exec
 -- River takes jobs in the order of scheduled_at, so the run's turn is written there. A party's
 -- run goes one turn after its last queued one, and a party with none joins at the front.
+-- Ranked runs go before all turns, in the order of their arrival, which counts as an hour later for each rank.
 WITH queued AS (
     SELECT q.party, q.turn FROM flow_runs q
-    WHERE q.state = 'open' AND q.lane = @lane AND q.job_id IS NOT NULL AND NOT q.started AND q.id <> @id
+    WHERE q.state = 'open' AND q.lane = @lane AND q.job_id IS NOT NULL AND NOT q.started AND q.rank = 0 AND q.id <> @id
 ), run AS (
     UPDATE flow_runs r
     SET job_id = @job_id::bigint, started = false, wake_at = NULL,
         turn = greatest(0, (SELECT min(turn) FROM queued), (SELECT max(turn) + 1 FROM queued WHERE party = r.party))
     WHERE r.id = @id
-    RETURNING r.turn
+    RETURNING CASE r.rank WHEN 0 THEN to_timestamp(r.turn) ELSE clock_timestamp() - interval '200 years' + r.rank * interval '1 hour' END AS place
 )
-UPDATE river_job j SET scheduled_at = to_timestamp((SELECT turn FROM run)) WHERE j.id = @job_id::bigint;
+UPDATE river_job j SET scheduled_at = (SELECT place FROM run) WHERE j.id = @job_id::bigint;
 
 -- name: BeginRunJob :one
 UPDATE flow_runs
@@ -99,7 +100,7 @@ SELECT
 SELECT sqlc.embed(r) FROM flow_runs r LEFT JOIN river_job j ON j.id = r.job_id
 WHERE r.state = 'open' AND r.job_id IS NOT NULL AND (
     j.id IS NULL OR j.state::text NOT IN ('available', 'running')
-    OR j.state::text = 'available' AND j.queue <> r.lane AND NOT EXISTS (
+    OR j.state::text = 'available' AND j.queue LIKE 'own-%' AND NOT EXISTS (
         SELECT FROM instances i WHERE 'own-' || i.id = j.queue AND i.heartbeat_at > now() - @expiry::interval
     )
     OR j.state::text = 'running' AND CASE

@@ -10,18 +10,6 @@ SELECT subject FROM notices WHERE code = $1 AND cleared_at IS NULL;
 -- name: NoticeStandsSince :one
 SELECT EXISTS (SELECT FROM notices WHERE code = @code AND cleared_at IS NULL AND created_at < @since);
 
--- name: QueueMessage :exec
-INSERT INTO outbox (message) VALUES ($1);
-
--- name: OldestMessage :one
-SELECT * FROM outbox ORDER BY id LIMIT 1;
-
--- name: DeleteMessage :exec
-DELETE FROM outbox WHERE id = $1;
-
--- name: OutboxIsUnattended :one
-SELECT (EXISTS (SELECT FROM outbox) AND NOT EXISTS (SELECT FROM flow_runs WHERE key = $1 AND state = 'open'))::boolean;
-
 -- name: ResolveNotice :one
 UPDATE notices
 SET resolved_at = coalesce(resolved_at, now()), resolved_by = coalesce(nullif(resolved_by, ''), @resolved_by::text)

@@ -29,6 +29,7 @@ type Server struct {
 	faults   []Fault
 	requests int
 	deleted  bool
+	forum    bool
 }
 
 // Fault is an answer that takes the place of accepting a message.
@@ -93,6 +94,13 @@ func (s *Server) Delete() {
 	s.deleted = true
 }
 
+// MakeForum turns the channel into a forum, in which a message has to name its thread.
+func (s *Server) MakeForum() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.forum = true
+}
+
 // stored is the part of a webhook or a message that Discord echoes.
 type stored struct {
 	ID string `json:"id"`
@@ -126,6 +134,10 @@ func (s *Server) execute(w http.ResponseWriter, r *http.Request) {
 		s.faults = s.faults[1:]
 	case err != nil:
 		answer(w, http.StatusBadRequest, refusal{Message: "Invalid Form Body: " + err.Error(), Code: 50035})
+	case s.forum && m.ThreadName == "" && !r.URL.Query().Has("thread_id"):
+		answer(w, http.StatusBadRequest, refusal{Message: "Webhooks posted to forum channels must have a thread_name or thread_id", Code: 220001})
+	case !s.forum && m.ThreadName != "":
+		answer(w, http.StatusBadRequest, refusal{Message: "Webhooks can only create threads in forum channels", Code: 220003})
 	default:
 		s.messages = append(s.messages, m)
 		if r.URL.Query().Get("wait") == "true" {

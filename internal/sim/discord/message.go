@@ -3,6 +3,7 @@ package discord
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +14,8 @@ type Message struct {
 	Content  string  `json:"content"`
 	Username string  `json:"username"`
 	Embeds   []Embed `json:"embeds"`
+	// ThreadName names the post that the message starts in a forum channel.
+	ThreadName string `json:"thread_name,omitempty"`
 	// AllowedMentions is nil if the client left it to Discord, which then
 	// notifies the users that the content mentions.
 	AllowedMentions *AllowedMentions `json:"allowed_mentions"`
@@ -53,8 +56,11 @@ func (m Message) Text() string {
 	for _, e := range m.Embeds {
 		pieces = append(append(pieces, e.pieces()...), e.URL)
 	}
-	return strings.Join(slices.DeleteFunc(pieces, func(s string) bool { return s == "" }), "\n")
+	text := strings.Join(slices.DeleteFunc(pieces, func(s string) bool { return s == "" }), "\n")
+	return codeOrEscape.ReplaceAllStringFunc(text, func(found string) string { return strings.TrimPrefix(found, `\`) })
 }
+
+var codeOrEscape = regexp.MustCompile("`[^`]+`|\\\\[[:punct:]]")
 
 // pieces returns the texts that count towards the limit on all embeds.
 func (e Embed) pieces() []string {
@@ -69,7 +75,7 @@ func (m Message) check() error {
 	if strings.TrimSpace(m.Content) == "" && len(m.Embeds) == 0 {
 		return errors.New("the message is empty")
 	}
-	problems := []error{fits("content", m.Content, 2000), fits("username", m.Username, 80)}
+	problems := []error{fits("content", m.Content, 2000), fits("username", m.Username, 80), fits("thread_name", m.ThreadName, 100)}
 	if len(m.Embeds) > 10 {
 		problems = append(problems, errors.New("there are more than 10 embeds"))
 	}
@@ -80,12 +86,15 @@ func (m Message) check() error {
 	return errors.Join(append(problems, fits("the text of all embeds", strings.Join(all, ""), 6000))...)
 }
 
+// webAddress wants a dot in the host, as Discord does.
+var webAddress = regexp.MustCompile(`^https?://[^/.]+\.`)
+
 func (e Embed) check() error {
 	problems := []error{
 		fits("title", e.Title, 256), fits("description", e.Description, 4096),
 		fits("footer", e.Footer.Text, 2048), fits("author", e.Author.Name, 256),
 	}
-	if e.URL != "" && !strings.HasPrefix(e.URL, "https://") && !strings.HasPrefix(e.URL, "http://") {
+	if e.URL != "" && !webAddress.MatchString(e.URL) {
 		problems = append(problems, errors.New("url is not a web address"))
 	}
 	if len(e.Fields) > 25 {

@@ -76,6 +76,7 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect("POST "+widgets+"/issues/1/comments", `{"body":"Again"}`, 201)
 	f.expect(fmt.Sprintf("POST %s/issues/comments/%d/reactions", widgets, comment), `{"content":"+1"}`, 201)
 	f.expect(fmt.Sprintf("POST %s/issues/comments/%d/reactions", widgets, comment), `{"content":"+1"}`, 200)
+	f.expect(fmt.Sprintf("PATCH %s/issues/comments/%d", widgets, comment), `{"body":"Edited"}`, 200, "Edited")
 	f.expect(fmt.Sprintf("DELETE %s/issues/comments/%d", widgets, comment), "", 204)
 	f.expect("GET "+widgets+"/issues/1/comments", "", 200, "Again")
 

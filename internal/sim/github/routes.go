@@ -53,6 +53,7 @@ func restRoutes() []route {
 
 		on(RouteListIssues, Read, listRepoIssues),
 		on(RouteCreateIssue, Read, createIssue),
+		on(RouteEditComment, Read, editComment),
 		on("DELETE "+repo+"/issues/comments/{comment_id}", Read, deleteComment),
 		on(RouteGetIssue, Read, getIssue),
 		on(RouteUpdateIssue, Triage, closeIssue),
