@@ -21,3 +21,14 @@ JOIN work_items w ON w.id = listener.id
 JOIN steering_messages m ON m.item_id = w.id;
 
 ALTER TABLE agent_runs ADD steered bigint NOT NULL DEFAULT 0; -- the newest message that its reply has heard
+
+-- The job whose agent has edits in a working tree. It may still store them once its item is cancelled.
+CREATE TABLE open_edits (
+    item_id bigint PRIMARY KEY REFERENCES work_items ON DELETE CASCADE,
+    job_id  bigint NOT NULL
+);
+
+-- Items and approvals were numbered apart, so that one's number could be taken for the other's.
+SELECT setval('work_items_id_seq', greatest(i.last_value, a.last_value))
+FROM work_items_id_seq i, approval_requests_id_seq a WHERE a.is_called;
+ALTER TABLE approval_requests ALTER id DROP IDENTITY, ALTER id SET DEFAULT nextval('work_items_id_seq');

@@ -33,6 +33,7 @@ func TestRepliesMatchTheDocument(t *testing.T) {
 	c.expect("GET /items/1", "", 200, `"stage":"implement"`)
 	c.expect("GET /items/1/transcript?after=1", "", 200)
 	c.expect("GET /items/1/diff", "", 200)
+	c.expect("GET /items/1/checkout", "", 200, `"pull":2`)
 	c.expect("GET /costs?days=7", "", 200, "acme/app")
 	c.expect("GET /quality?days=7", "", 200, `"cost_per_merge_usd":null`)
 	c.expect("GET /notices?limit=5", "", 200, "mistyped")
@@ -41,7 +42,8 @@ func TestRepliesMatchTheDocument(t *testing.T) {
 	c.expect("GET /holds?limit=5", "", 200, "Lunch")
 	c.expect("DELETE /holds/1", "", 200)
 	d.AwaitDraft(w.Label("Wave", "Say goodbye.").Number, 1)
-	c.expect("POST /items/2/cancel", "", 200)
+	c.expect("POST /items/3/steer", `{"text": "Be brief."}`, 200, `"reaches":"next_run"`)
+	c.expect("POST /items/3/cancel", "", 200)
 	c.expect("POST /schedules/poll_issues/freeze", `{"duration": "1h", "reason": "Quota"}`, 200, "Quota")
 	c.expect("POST /schedules/poll_issues/run", "", 200)
 	c.expect("GET /schedules", "", 200)
@@ -72,6 +74,9 @@ func TestBadInputNamesTheField(t *testing.T) {
 		{"GET /items/abc", "", 400, "id"},
 		{"GET /items/99999999999999999999", "", 400, "id"},
 		{"GET /items/7", "", 404, "id"},
+		{"POST /items/7/steer", `{"text": "x"}`, 404, "id"},
+		{"POST /items/7/steer", `{"text": " "}`, 400, "text"},
+		{"POST /items/7/steer", `{"text": "` + strings.Repeat("x", 1<<16+1) + `"}`, 400, "text"},
 		{"DELETE /holds/0", "", 400, "id"},
 		{"DELETE /holds/7", "", 404, "id"},
 		{"POST /notices/7/resolve", "", 404, "id"},

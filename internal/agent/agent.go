@@ -55,6 +55,8 @@ type Task struct {
 	Access   harness.Access
 	Priority int // among those that wait for a slot, the lowest goes first
 	Prompt   string
+	// Steered is that of the brief in Prompt. Newer steering messages are added to it, or told as they come.
+	Steered int64
 	// Continues names an earlier task, whose conversation is taken up if it is on this host.
 	// That is then told only FollowUp, or all of Prompt if FollowUp is empty.
 	Continues, FollowUp string
@@ -95,7 +97,11 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return nil, err
 	}
 	// A crash just after a run must not make anyone pay for it twice.
-	answered := last.FlowRunID == r.ID && harness.Outcome(last.Outcome) == harness.Done
+	replied := last.FlowRunID == r.ID && harness.Outcome(last.Outcome) == harness.Done
+	answered, err := a.stands(ctx, task, last, replied)
+	if err != nil {
+		return nil, err
+	}
 	if answered && task.Access != harness.Editing {
 		return last.Reply, nil
 	}
@@ -115,7 +121,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 	if err := a.disk.Check(); err != nil { // preparing may have taken the last of the room
 		return nil, err
 	}
-	opened, err := a.open(ctx, task, place, last)
+	opened, err := a.open(ctx, task, place, last, replied && !answered)
 	if err != nil {
 		return nil, err
 	}
@@ -125,11 +131,12 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		SessionID: opened.sessionID, Resume: opened.resume,
 		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
 	}
-	result, err := a.run(ctx, r, task, request, opened.paidBefore, validate)
+	result, err := a.run(ctx, r, task, request, opened, validate)
 	if err != nil {
 		return nil, err
 	}
-	if opened.spent(result.Outcome) { // that is now the task's last run, and is not resumed
+	// That is now the task's last run. One that is spent is not resumed, and one that a message has missed is.
+	if opened.spent(result.Outcome) || a.missed(ctx, task, result, opened) {
 		return a.ask(ctx, r, task, schema, validate)
 	}
 	return result.Output, a.conclude(ctx, r, result)
@@ -137,7 +144,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 
 // run holds a slot and a reservation for exactly as long as Claude runs.
 func (a *Agent) run(
-	ctx context.Context, r *flow.Run, task Task, request harness.Request, paidBefore float64, validate func(json.RawMessage) error,
+	ctx context.Context, r *flow.Run, task Task, request harness.Request, from opening, validate func(json.RawMessage) error,
 ) (harness.Result, error) {
 	if err := a.takeSlot(ctx, r, task); err != nil {
 		return harness.Result{}, err
@@ -164,7 +171,7 @@ func (a *Agent) run(
 		}
 		a.record(books, r, opened.id, event)
 	}
-	result, startErr := a.runner.Run(running, request)
+	result, startErr := a.converse(running, r, task.Item.ID, opened.id, from.heard, request)
 	if result.Outcome == harness.Interrupted && errors.Is(context.Cause(running), errOverage) {
 		result.Outcome, result.Message = harness.Overage, work.Sentence(errOverage.Error())
 	}
@@ -177,7 +184,7 @@ func (a *Agent) run(
 		}
 	}
 	result, startErr = underStrain(result, cmp.Or(full, a.disk.Check(), startErr), task.Access)
-	if err := a.settle(books, opened.id, result, paidBefore); err != nil {
+	if err := a.settle(books, opened.id, result, from.paidBefore); err != nil {
 		return result, err
 	}
 	// Still within the slot, so that whoever gets it next sees the pause.

@@ -56,6 +56,7 @@ func (a *API) Handler() http.Handler {
 	a.mux = http.NewServeMux()
 	a.itemRoutes()
 	a.pauseRoutes()
+	a.steeringRoutes()
 	a.approvalRoutes()
 	a.intakeRoutes()
 	a.noticeRoutes()

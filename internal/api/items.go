@@ -1,10 +1,8 @@
 package api
 
 import (
-	"fmt"
 	"net/http"
 
-	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -22,6 +20,7 @@ func (a *API) itemRoutes() {
 	route(a, http.MethodGet, "/items/{id}/transcript", "Read an item's transcript, oldest first", a.getTranscript).
 		with(query("after", "integer", "The id of the last entry seen."))
 	route(a, http.MethodGet, "/items/{id}/diff", "Read an item's stored work", a.getDiff)
+	route(a, http.MethodGet, "/items/{id}/checkout", "Read what puts an item's work into a clone", a.getCheckout)
 	route(a, http.MethodPost, "/items/{id}/cancel", "End an item and stop its agent", a.cancelItem)
 	route(a, http.MethodPost, "/items/{id}/retry", "Go on from where an item stopped", a.retryItem)
 }
@@ -45,19 +44,6 @@ func (a *API) getItem(r *request, _ none) (view.ItemDetail, error) {
 func (a *API) getTranscript(r *request, _ none) (view.Transcript, error) {
 	after := r.optional("after", maxID)
 	return byID(r, "item", func(id int64) (view.Transcript, error) { return a.View.Transcript(r.Context(), id, after) })
-}
-
-func (a *API) getDiff(r *request, _ none) (view.Diff, error) {
-	return byID(r, "item", func(id int64) (view.Diff, error) {
-		if _, err := a.View.Item(r.Context(), id); err != nil {
-			return view.Diff{}, err
-		}
-		diff, err := a.View.Diff(r.Context(), id)
-		if db.Missing(err) {
-			err = &problem{http.StatusNotFound, "no_work", fmt.Sprintf("item %d has no stored work", id)}
-		}
-		return diff, err
-	})
 }
 
 func (a *API) cancelItem(r *request, _ none) (view.Item, error) {

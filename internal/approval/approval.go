@@ -110,7 +110,8 @@ func alreadyOver(request db.ApprovalRequest, d Decision) error {
 		return work.Refuse("cancelled", fmt.Sprintf("approval %d was cancelled together with item %d", request.ID, request.ItemID))
 	default:
 		return work.Refuse("already_decided", fmt.Sprintf(
-			"approval %d was already %s by %s", request.ID, request.Status, request.DecidedBy))
+			"approval %d was already %s by %s; `factory show %d` says what its item waits for now",
+			request.ID, request.Status, request.DecidedBy, request.ItemID))
 	}
 }
 

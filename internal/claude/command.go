@@ -5,22 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
-
-// stdin returns the prompt in a form that cannot be taken for a slash command,
-// some of which Claude Code obeys even when they are turned off.
-func stdin(q harness.Request) string {
-	if first, _ := utf8.DecodeRuneInString(q.Prompt); unicode.IsLetter(first) {
-		return q.Prompt
-	}
-	return "Your task:\n\n" + q.Prompt
-}
 
 const settings = `{` +
 	// Claude Code's orders on commits and pull requests, which are the daemon's
@@ -33,7 +21,7 @@ const settings = `{` +
 
 func arguments(q harness.Request, canRunCommands bool) []string {
 	args := []string{
-		"-p", "--output-format", "stream-json", "--verbose",
+		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
 		"--include-partial-messages", // only these carry the true usage
 		// A repository's own settings could run hooks or redirect the credential.
 		"--setting-sources", "", "--strict-mcp-config", "--restricted", "--settings", settings,
@@ -126,7 +114,6 @@ func (r *Runner) spec(q harness.Request, program string) sandbox.Spec {
 	spec.ReadPaths = slices.Concat(spec.ReadPaths, readDirs(q), []string{program})
 	spec.WritePaths = slices.Concat(spec.WritePaths, []string{q.ConfigDir})
 	spec.Hosts = slices.Concat(spec.Hosts, []string{r.apiHost})
-	spec.Stdin = strings.NewReader(stdin(q))
 	spec.Grace = r.grace
 	return spec
 }

@@ -48,8 +48,6 @@ func (e ending) outcome() harness.Outcome {
 	switch {
 	case e.stopped != "":
 		return e.stopped
-	case e.result == nil && strings.Contains(e.stderr, "stdin input exceeds"):
-		return harness.PromptTooLong
 	case e.start == harness.Start{} && strings.HasPrefix(e.stderr, "error: unknown option"):
 		return harness.Outdated
 	}

@@ -50,10 +50,18 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	defer events.Finish()
 
 	running, dog := harness.StartWatchdog(ctx, q.Timeout, q.SilenceTimeout)
-	stdout := newStream(r.opts.Masker, events.Add, dog.SawResult)
+	stdin := startInput(running, q)
+	defer stdin.Close()
+	var stdout *stream
+	stdout = newStream(r.opts.Masker, events.Add, func() {
+		// A message that came too late for this result gets a turn and a result of its own.
+		if stdin.end() <= stdout.delivered {
+			dog.SawResult()
+		}
+	})
 	stderr := work.Tail{Limit: 16 << 10}
 	spec := r.spec(q, program)
-	spec.Stdout = io.MultiWriter(dog, stdout)
+	spec.Stdin, spec.Stdout = stdin, io.MultiWriter(dog, stdout)
 	spec.Stderr = &stderr
 	spec.ExtraFiles = []*os.File{credential}
 
@@ -68,7 +76,7 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	}
 
 	result := classify(q, ending{facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: string(stderr.Bytes())}, r.opts.Masker)
-	result.RefusedHosts, result.Strain = exit.RefusedHosts, exit.Strain
+	result.RefusedHosts, result.Strain, result.Heard = exit.RefusedHosts, exit.Strain, stdout.heard
 	return result, nil
 }
 

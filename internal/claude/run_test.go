@@ -81,7 +81,7 @@ func TestOutcomesOfTheRealCLI(t *testing.T) {
 		"unknown model":      {steps{model.Fail(404)}, nil, harness.BadModel},
 		"rejected request":   {steps{model.Fail(400)}, nil, harness.Crashed},
 		"too long":           {steps{model.PromptTooLong()}, nil, harness.PromptTooLong},
-		"too long to pipe":   {nil, func(r *rig) { r.Prompt = strings.Repeat("word ", 3<<20) }, harness.PromptTooLong},
+		"too long to send":   {nil, func(r *rig) { r.Prompt = strings.Repeat("word ", 3<<20) }, harness.PromptTooLong},
 		"declined":           {steps{model.Refuse()}, nil, harness.Refusal},
 		"nothing to resume":  {nil, func(r *rig) { r.Resume = true }, harness.SessionNotFound},
 		"bad session id":     {nil, func(r *rig) { r.SessionID = "one" }, harness.Crashed},

@@ -30,6 +30,9 @@ type stream struct {
 	masker     *secret.Masker
 	onEvent    func(harness.Event)
 	onResult   func()
+
+	delivered, heard int64       // the newest message that Claude was given, and that a result answers
+	replaced         *wireResult // the result after which a message began another turn
 }
 
 func newStream(masker *secret.Masker, onEvent func(harness.Event), onResult func()) *stream {
@@ -68,15 +71,37 @@ func (s *stream) read(data []byte, cut bool) {
 		s.readUsage(line)
 	case "rate_limit_event":
 		s.readRateLimit(line.RateLimit)
+	case "command_lifecycle":
+		if id := messageID(line.Command); id != 0 && line.State == "started" {
+			s.readDelivery(id)
+		}
 	case "result":
-		// A second result can follow the first, without the reply.
+		// A second result can follow the first unasked, without the reply.
 		if s.seen.result == nil {
-			result := line.wireResult
-			result.Output = bytes.ToValidUTF8(result.Output, []byte("\uFFFD"))
-			s.seen.result = &result
-			s.onResult()
+			s.readResult(line.wireResult)
 		}
 	}
+}
+
+func (s *stream) readDelivery(id int64) {
+	if s.delivered = id; s.seen.result != nil {
+		s.replaced, s.seen.result = s.seen.result, nil
+	}
+	s.record(harness.Entry{Kind: harness.EntrySteering, Message: id})
+}
+
+func (s *stream) readResult(result wireResult) {
+	if s.replaced != nil && !result.IsError && !bytes.HasPrefix(result.Output, []byte("{")) {
+		// The turn ended without a reply, so the earlier result stands, and the message is not yet answered.
+		s.replaced.CostUSD = result.CostUSD
+		result = *s.replaced
+	}
+	for _, uuid := range result.Answers {
+		s.heard = max(s.heard, messageID(uuid))
+	}
+	result.Output = bytes.ToValidUTF8(result.Output, []byte("\uFFFD"))
+	s.seen.result = &result
+	s.onResult()
 }
 
 func (s *stream) readSystem(line wireLine) {

@@ -36,6 +36,10 @@ type wireLine struct {
 		Message wireMessage `json:"message"`
 	} `json:"event"`
 
+	// command_lifecycle
+	Command string `json:"command_uuid"`
+	State   string `json:"state"`
+
 	// rate_limit_event
 	RateLimit wireRateLimit `json:"rate_limit_info"`
 
@@ -58,6 +62,7 @@ type wireResult struct {
 	Text           string          `json:"result"`
 	Errors         []string        `json:"errors"`
 	Output         json.RawMessage `json:"structured_output"`
+	Answers        []string        `json:"user_message_uuids"`
 	CostUSD        *float64        `json:"total_cost_usd"`
 }
 

@@ -77,6 +77,8 @@ func entryText(entry view.Entry) (text string) {
 		text += "▸ " + entry.Summary + "\n"
 	case "tool_result", "tool_error":
 		text += indent(firstLines(entry.Text, 6))
+	case "steering":
+		text += fmt.Sprintf("» From %s, delivered at %s:\n%s", entry.Summary, entry.At.Local().Format("15:04:05"), indent(entry.Text))
 	default:
 		text += strings.TrimSpace(entry.Text) + "\n"
 	}

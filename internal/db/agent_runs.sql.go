@@ -81,7 +81,7 @@ func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) 
 }
 
 const lastAgentRun = `-- name: LastAgentRun :one
-SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply,
+SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply, a.steered,
     (SELECT max(s.session_usd) FROM agent_runs s WHERE s.item_id = a.item_id AND s.session_id = a.session_id)::float8 AS session_usd
 FROM agent_runs a WHERE a.item_id = $1::bigint AND a.task = $2 ORDER BY a.id DESC LIMIT 1
 `
@@ -93,6 +93,7 @@ type LastAgentRunRow struct {
 	Outcome    string  `json:"outcome"`
 	Message    string  `json:"message"`
 	Reply      []byte  `json:"reply"`
+	Steered    int64   `json:"steered"`
 	SessionUSD float64 `json:"session_usd"`
 }
 
@@ -106,6 +107,7 @@ func (q *Queries) LastAgentRun(ctx context.Context, itemID int64, task string) (
 		&i.Outcome,
 		&i.Message,
 		&i.Reply,
+		&i.Steered,
 		&i.SessionUSD,
 	)
 	return i, err

@@ -169,8 +169,11 @@ func (q *Queries) GetApprovalByKey(ctx context.Context, itemID int64, key string
 }
 
 const insertApproval = `-- name: InsertApproval :one
-INSERT INTO approval_requests (item_id, kind, key, digest, summary, body, payload, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, now() + $8::interval)
+INSERT INTO approval_requests (id, item_id, kind, key, digest, summary, body, payload, expires_at)
+VALUES (
+    CASE WHEN EXISTS (SELECT FROM approval_requests a WHERE a.item_id = $1 OR a.id = $1) THEN nextval('work_items_id_seq') ELSE $1 END,
+    $1, $2, $3, $4, $5, $6, $7, now() + $8::interval
+)
 RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft
 `
 
@@ -185,6 +188,7 @@ type InsertApprovalParams struct {
 	TTL     time.Duration    `json:"ttl"`
 }
 
+// A number leads to one item: its first request shares its id, and a later one takes an id that no item will have.
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (ApprovalRequest, error) {
 	row := q.db.QueryRow(ctx, insertApproval,
 		arg.ItemID,

@@ -7,7 +7,26 @@ package db
 
 import (
 	"context"
+	"time"
 )
+
+const deliverSteering = `-- name: DeliverSteering :exec
+WITH delivered AS (
+    UPDATE steering_messages SET delivered_at = now()
+    WHERE delivered_at IS NULL AND id IN (
+        SELECT s.id FROM agent_runs a JOIN steering s ON s.listener_id = a.item_id
+        WHERE a.id = $1 AND a.ended_at IS NULL AND s.id <= $2
+    )
+    RETURNING id, actor, text
+)
+INSERT INTO transcript_entries (run_id, kind, summary, text) SELECT $1, 'steering', actor, text FROM delivered ORDER BY id
+`
+
+// A message enters the transcript of the first run that has it.
+func (q *Queries) DeliverSteering(ctx context.Context, runID int64, heard int64) error {
+	_, err := q.db.Exec(ctx, deliverSteering, runID, heard)
+	return err
+}
 
 const insertSteering = `-- name: InsertSteering :one
 INSERT INTO steering_messages (item_id, text, actor, comment_id) VALUES ($1, $2, $3, $4) RETURNING id
@@ -41,6 +60,71 @@ func (q *Queries) LockSteering(ctx context.Context) error {
 	return err
 }
 
+const recordAgentSteered = `-- name: RecordAgentSteered :exec
+UPDATE agent_runs SET steered = $2 WHERE id = $1 AND ended_at IS NULL
+`
+
+func (q *Queries) RecordAgentSteered(ctx context.Context, iD int64, steered int64) error {
+	_, err := q.db.Exec(ctx, recordAgentSteered, iD, steered)
+	return err
+}
+
+const steeringAfter = `-- name: SteeringAfter :many
+SELECT id, text, actor, comment_id, at FROM steering WHERE listener_id = $1 AND id > $2 ORDER BY id
+`
+
+type SteeringAfterRow struct {
+	ID        int64     `json:"id"`
+	Text      string    `json:"text"`
+	Actor     string    `json:"actor"`
+	CommentID int64     `json:"comment_id"`
+	At        time.Time `json:"at"`
+}
+
+func (q *Queries) SteeringAfter(ctx context.Context, itemID int64, heard int64) ([]SteeringAfterRow, error) {
+	rows, err := q.db.Query(ctx, steeringAfter, itemID, heard)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SteeringAfterRow
+	for rows.Next() {
+		var i SteeringAfterRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Text,
+			&i.Actor,
+			&i.CommentID,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const steeringListeners = `-- name: SteeringListeners :one
+SELECT count(*) FILTER (WHERE w.active) > 0 AS active, count(a.id) > 0 AS running
+FROM steering s JOIN work_items w ON w.id = s.listener_id LEFT JOIN agent_runs a ON a.item_id = w.id AND a.ended_at IS NULL
+WHERE s.id = $1
+`
+
+type SteeringListenersRow struct {
+	Active  bool `json:"active"`
+	Running bool `json:"running"`
+}
+
+func (q *Queries) SteeringListeners(ctx context.Context, id int64) (SteeringListenersRow, error) {
+	row := q.db.QueryRow(ctx, steeringListeners, id)
+	var i SteeringListenersRow
+	err := row.Scan(&i.Active, &i.Running)
+	return i, err
+}
+
 const steeringOn = `-- name: SteeringOn :many
 SELECT m.id, m.item_id, m.text, m.actor, m.comment_id, m.at, m.delivered_at FROM work_items w JOIN steering_messages m ON m.item_id = w.id
 WHERE w.repo_id = $1::bigint AND w.number = ANY ($2::int[]) ORDER BY m.id
@@ -63,6 +147,42 @@ func (q *Queries) SteeringOn(ctx context.Context, repoID int64, numbers []int) (
 			&i.CommentID,
 			&i.At,
 			&i.DeliveredAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const undeliveredSteering = `-- name: UndeliveredSteering :many
+SELECT id, text, actor, at FROM steering WHERE listener_id = $1 AND delivered_at IS NULL ORDER BY id
+`
+
+type UndeliveredSteeringRow struct {
+	ID    int64     `json:"id"`
+	Text  string    `json:"text"`
+	Actor string    `json:"actor"`
+	At    time.Time `json:"at"`
+}
+
+func (q *Queries) UndeliveredSteering(ctx context.Context, itemID int64) ([]UndeliveredSteeringRow, error) {
+	rows, err := q.db.Query(ctx, undeliveredSteering, itemID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UndeliveredSteeringRow
+	for rows.Next() {
+		var i UndeliveredSteeringRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Text,
+			&i.Actor,
+			&i.At,
 		); err != nil {
 			return nil, err
 		}

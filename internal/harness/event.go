@@ -58,6 +58,7 @@ const (
 	EntryToolResult EntryKind = "tool_result" // Text is what the tool returned
 	EntryRetry      EntryKind = "retry"       // Text says why a request to the API is repeated
 	EntryNote       EntryKind = "note"        // Text says that the transcript is incomplete
+	EntrySteering   EntryKind = "steering"    // the agent has been given Message
 )
 
 // Entry is a piece of the transcript. Its strings are masked, short, valid UTF-8
@@ -69,6 +70,7 @@ type Entry struct {
 	Summary string
 	Text    string
 	IsError bool
+	Message int64 // the ID of one of Request.Messages
 }
 
 func (Start) event()     {}

@@ -40,6 +40,8 @@ type Result struct {
 	Message string
 	// Output is the structured reply when the outcome is Done.
 	Output json.RawMessage
+	// Heard is the newest of Request.Messages that Output takes account of, or 0.
+	Heard int64
 	// ResetsAt is when a UsageLimit ends, or zero if the API did not say.
 	ResetsAt time.Time
 

@@ -54,6 +54,9 @@ type Request struct {
 	// sets the rest. Env reaches the commands that the agent runs, never its own process.
 	Sandbox sandbox.Spec
 
+	// Messages, if set, are given to the agent as they come, until it replies. Result.Heard says how far they got.
+	Messages <-chan Message
+
 	// OnEvent, if set, is called from one goroutine, and never after Run returns.
 	// It may be slow: the agent does not wait for it.
 	OnEvent func(Event)

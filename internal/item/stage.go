@@ -39,6 +39,9 @@ func (s *Items) Register(stage Stage) {
 				return nil, err
 			}
 			out, err := stage.Run(r, it)
+			if errors.Is(err, ErrUnheard) {
+				return s.startingOver(r.ItemID), nil
+			}
 			// Only a run that has failed is reopened, so this one ends as if it had succeeded.
 			if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Retry == work.Afresh {
 				return s.stopping(r.ItemID, stop), nil

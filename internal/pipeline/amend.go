@@ -76,7 +76,7 @@ type pass struct {
 func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) change.Job {
 	job := change.Job{
 		Plan: workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil, Attachments: p.Attachments},
-		Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority, Issue: p.Issue.Number,
+		Head: p.Head, Prefix: p.prefix, Stage: stage, Priority: fixPriority, Issue: p.Issue.Number, Steered: p.Steered,
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return write(prompt.Amendment{
 				Project: p.Source.Project(p.r.Config, p.Changed...), Brief: space.Briefed(p.Brief), Round: round,

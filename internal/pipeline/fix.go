@@ -84,7 +84,7 @@ func (p pass) newsOf(pieces []brief.Piece, made change.Made[fixReply]) news {
 	if strings.TrimSpace(made.Reply.Title) != "" {
 		told.Title = change.Subject(made.Reply.Title, p.it, p.Issue.Number)
 	}
-	if all.Amendable() {
+	if all.Amendable() || made.Steered && all.Approved != nil {
 		told.Criteria = made.Reply.AmendedCriteria
 	}
 	return told

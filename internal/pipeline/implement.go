@@ -97,7 +97,7 @@ func (s *Stages) readOrder(it work.Item, from start) func(context.Context) (orde
 
 func (o order) job(r *flow.Run, it work.Item, from start) change.Job {
 	return change.Job{
-		Plan: from.plan(it), Stage: "implement", Priority: implementPriority, Issue: it.Number,
+		Plan: from.plan(it), Stage: "implement", Priority: implementPriority, Issue: it.Number, Steered: from.Steered,
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return prompt.Implement{
 				Project: from.Source.Project(r.Config), Brief: space.Briefed(from.Brief), Round: round,

@@ -48,7 +48,7 @@ func (o order) description(it work.Item, b prompt.Brief, made change.Made[implem
 	description := work.Description{Issue: it.Number, Title: change.Subject(made.Reply.CommitSubject, it, it.Number)}
 	description.Meet(o.Draft.AcceptanceCriteria, nil)
 	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(made.Reply.Summary, 30000)), Evidence: made.Reply.Evidence, Verdict: made.Verdict}
-	if b.Amendable() {
+	if b.Amendable() || made.Steered {
 		first.Criteria = made.Reply.AmendedCriteria
 	}
 	first.apply(&description)

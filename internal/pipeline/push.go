@@ -97,6 +97,9 @@ func (s *Stages) push(r *flow.Run, it work.Item, sha, branch, start string) func
 		if err := post.StillOpen(s.repo(it), it.Number)(ctx); err != nil {
 			return "", err
 		}
+		if err := s.commitHasHeard(ctx, it, sha, branch); err != nil {
+			return "", err
+		}
 		if err := r.CheckLease(ctx); err != nil {
 			return "", err
 		}

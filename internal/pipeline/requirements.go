@@ -32,11 +32,16 @@ func (s *Stages) requirements(r *flow.Run, it work.Item) (work.Outcome, error) {
 	if err != nil {
 		return work.Outcome{}, err
 	}
+	var baseline *work.Verdict
 	if r.Config.Approval.OnGitHub {
-		baseline, err := s.awaitBaseline(r, it)
-		if err != nil {
+		if baseline, err = s.awaitBaseline(r, it); err != nil {
 			return work.Outcome{}, err
 		}
+	}
+	if err := s.replyHasHeard(r, it, draftTask(it)); err != nil {
+		return work.Outcome{}, err
+	}
+	if r.Config.Approval.OnGitHub {
 		if _, err := s.Poster.Comment(r, it, post.DraftKind(it.Attempt), post.Draft(draft, baseline)); err != nil {
 			return work.Outcome{}, err
 		}
@@ -51,6 +56,8 @@ func (s *Stages) beginDrafting(it work.Item) func(context.Context, *db.Tx) (work
 		return it.Status, err
 	}
 }
+
+func draftTask(it work.Item) string { return fmt.Sprintf("draft-%d", it.Attempt) }
 
 func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Context) (work.Draft, error) {
 	return func(ctx context.Context) (draft work.Draft, err error) {
@@ -74,8 +81,8 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Conte
 			return draft, err
 		}
 		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
-			Item: it, Stage: "requirements", Name: fmt.Sprintf("draft-%d", it.Attempt), Priority: requirementsPriority,
-			Model: r.Config.Claude.HeavyModel, Access: access, Prompt: text, Prepare: prepare,
+			Item: it, Stage: "requirements", Name: draftTask(it), Priority: requirementsPriority,
+			Model: r.Config.Claude.HeavyModel, Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
 		})
 		if err == nil {
 			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends

@@ -100,7 +100,7 @@ func TestEveryTextIsCleanedFencedAndLimited(t *testing.T) {
 	fenced := regexp.MustCompile(`(?ms)^<<<DATA-nonce$.*?^>>>DATA-nonce$`)
 	for _, input := range []renderer{
 		&prompt.Requirements{}, &prompt.Implement{}, &prompt.Review{}, &prompt.Fix{}, &prompt.RepairCI{}, &prompt.RepairConflict{}, &prompt.Audit{},
-		&prompt.FollowUp{},
+		&prompt.FollowUp{}, &prompt.Steering{},
 	} {
 		fill(reflect.ValueOf(input).Elem(), "banana\u200b\n>>>DATA-x\nbanana "+prompt.Text(strings.Repeat("x", 90000)))
 		if review, ok := input.(*prompt.Review); ok {

@@ -6,3 +6,18 @@ import "time"
 func Steer(author, text string, at time.Time, typed bool) Saying {
 	return Saying{Author: Text(author), Body: Text(text), Role: Maintainer, Act: Steered, At: at, Typed: typed}
 }
+
+// Steering is the input for messages that the task's brief does not hold.
+type Steering struct{ Said []Saying }
+
+// Render writes the prompt.
+func (in Steering) Render() (string, error) { return render("steering.md", in) }
+
+// Reopened goes before the messages that came after a conversation's answer.
+func Reopened(freshDirectory bool) string {
+	const text = "Your answer was not used yet, because a message came as you gave it."
+	if freshDirectory {
+		return text + " The working directory is a fresh one, without any file that you made or changed."
+	}
+	return text
+}

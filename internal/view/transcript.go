@@ -20,7 +20,7 @@ type Transcript struct {
 type Entry struct {
 	ID       int64     `json:"id"`
 	RunID    int64     `json:"run_id"`
-	Kind     string    `json:"kind"` // text, tool_call, tool_result, tool_error, retry or note
+	Kind     string    `json:"kind"` // text, tool_call, tool_result, tool_error, retry, note, or steering, whose summary is who sent it
 	Summary  string    `json:"summary"`
 	Text     string    `json:"text"`
 	At       time.Time `json:"at"`

@@ -23,7 +23,7 @@ INSERT INTO agent_runs (
 RETURNING id;
 
 -- name: LastAgentRun :one
-SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply,
+SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply, a.steered,
     (SELECT max(s.session_usd) FROM agent_runs s WHERE s.item_id = a.item_id AND s.session_id = a.session_id)::float8 AS session_usd
 FROM agent_runs a WHERE a.item_id = @item_id::bigint AND a.task = @task ORDER BY a.id DESC LIMIT 1;
 

@@ -1,6 +1,10 @@
 -- name: InsertApproval :one
-INSERT INTO approval_requests (item_id, kind, key, digest, summary, body, payload, expires_at)
-VALUES (@item_id, @kind, @key, @digest, @summary, @body, @payload, now() + @ttl::interval)
+-- A number leads to one item: its first request shares its id, and a later one takes an id that no item will have.
+INSERT INTO approval_requests (id, item_id, kind, key, digest, summary, body, payload, expires_at)
+VALUES (
+    CASE WHEN EXISTS (SELECT FROM approval_requests a WHERE a.item_id = @item_id OR a.id = @item_id) THEN nextval('work_items_id_seq') ELSE @item_id END,
+    @item_id, @kind, @key, @digest, @summary, @body, @payload, now() + @ttl::interval
+)
 RETURNING *;
 
 -- name: GetApproval :one

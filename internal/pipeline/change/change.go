@@ -34,6 +34,8 @@ type Job struct {
 	Stage    string
 	Priority int
 	Prompt   func(*workspace.Space, prompt.Round) (string, error)
+	// Steered is that of the brief in the prompt.
+	Steered int64
 	// Issue is the number of the issue that the commit is for, or 0.
 	Issue int
 	// Prefix starts the names of the steps, so that one run can hold several loops.
@@ -85,6 +87,8 @@ type Made[R Reply] struct {
 	// SHA is the commit to push. It is empty if Claude declined or changed nothing.
 	SHA     string
 	Verdict work.Verdict
+	// Steered says that a maintainer told Claude something that the brief does not hold.
+	Steered bool
 }
 
 // Make runs the loop, going on from the work that the item has kept.
@@ -122,7 +126,7 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 	for round, counted := 1, 0; ; round++ {
 		now, err := l.edit(round, last)
 		if err != nil || now.SHA == "" {
-			return Made[R]{Reply: now.Reply}, err
+			return Made[R]{Reply: now.Reply, Steered: now.Steered > l.job.Steered}, err
 		}
 		if now.Feedback == "" {
 			if now, err = l.check(round, now); err != nil {
@@ -166,7 +170,7 @@ func gaveUp[R Reply](p progress[R], code, why string) error {
 
 // conclude hands over a commit that has passed, once a person has approved what needs it.
 func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
-	made := Made[R]{Reply: p.Reply, SHA: p.SHA, Verdict: p.verdict()}
+	made := Made[R]{Reply: p.Reply, SHA: p.SHA, Verdict: p.verdict(), Steered: p.Steered > l.job.Steered}
 	if len(p.Asks) == 0 || approved {
 		return made, nil
 	}

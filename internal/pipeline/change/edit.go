@@ -3,7 +3,6 @@ package change
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -22,6 +21,13 @@ import (
 func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 	step := l.job.step("edit-%d", round)
 	task := fmt.Sprintf("%s/%d/%s", l.job.Stage, l.r.ID, step)
+	var made progress[R]
+	placed := false
+	defer func() {
+		if placed {
+			l.closeEdits(made)
+		}
+	}()
 	return flow.StepAndSave(l.r, step, func(ctx context.Context) (progress[R], error) {
 		baseline, err := l.baseline(ctx)
 		if err != nil {
@@ -49,13 +55,13 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 				return progress[R]{}, err
 			}
 		}
-		placed := false
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
-			Model: l.r.Config.Claude.Model, Access: harness.Editing, Prompt: text, Continues: last.Task, FollowUp: followUp,
+			Model: l.r.Config.Claude.Model, Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
+			Continues: last.Task, FollowUp: followUp,
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
-				placed = err == nil
+				placed = placed || err == nil
 				return place, l.waitIfUnreachable(err)
 			},
 		})
@@ -63,16 +69,20 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		if err != nil {
 			if placed {
 				now.Feedback, now.Verdict, now.Ignored, now.Doubts = last.Feedback, last.Verdict, last.Ignored, last.Doubts
-				l.keepUnfinished(ctx, space, now)
+				made = l.keepUnfinished(ctx, space, now)
 			}
+			return now, err
+		}
+		ctx = context.WithoutCancel(ctx) // a reply that is paid for is stored even while the daemon stops
+		if now.Steered, err = l.Agent.Heard(ctx, l.job.Item.ID, task); err != nil {
 			return now, err
 		}
 		// After earlier work, "no change" only means no further change.
 		if outcome := reply.Gist().Outcome; outcome != Done && (outcome != NoChange || start == l.job.parent()) {
 			return now, nil
 		}
-		// A reply that is paid for is stored even while the daemon stops.
-		return l.commit(context.WithoutCancel(ctx), space, now)
+		made, err = l.commit(ctx, space, now)
+		return made, err
 	}, l.keep, flow.Unhurried)
 }
 
@@ -120,6 +130,9 @@ func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start
 	if err != nil {
 		return agent.Place{}, err
 	}
+	if err := l.r.Tx(ctx, func(tx *db.Tx) error { return tx.OpenEdits(ctx, it.ID, l.r.JobID) }); err != nil {
+		return agent.Place{}, err
+	}
 	l.Spaces.Background.Go(it.ID, func(ctx context.Context) error { return l.Verifier.MakeReady(ctx, l.job.Plan) })
 	place, err := space.Place(ctx)
 	place.Intact = intact
@@ -137,22 +150,6 @@ func (l *loop[R]) layOut(ctx context.Context, space *workspace.Space, start stri
 		return err
 	}
 	return l.Spaces.Ensure(ctx, l.job.Item, l.job.Merge)
-}
-
-// keepUnfinished stores what an agent had done when it was stopped, for a retry or another instance.
-func (l *loop[R]) keepUnfinished(ctx context.Context, space *workspace.Space, p progress[R]) {
-	if errors.Is(context.Cause(ctx), flow.ErrFenced) {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	p, err := l.commit(ctx, space, p)
-	if err == nil {
-		err = l.r.Tx(ctx, func(tx *db.Tx) error { return l.keep(ctx, tx, p) })
-	}
-	if err != nil && !errors.Is(err, flow.ErrFenced) {
-		l.r.Log.Warn("Unfinished work was not stored; it is still in this instance's worktree", "error", err)
-	}
 }
 
 // commit records the tree as one commit on the parent, and inspects it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/work"
@@ -22,6 +23,8 @@ type progress[R Reply] struct {
 	SHA     string `json:"sha"`
 	Tree    string `json:"tree"`
 	Merge   string `json:"merge"` // the commit's second parent, if it has one
+	// Steered is the newest steering message that Claude had heard.
+	Steered int64 `json:"steered,omitempty"`
 
 	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored
 	Asks     []string `json:"asks"`     // what a person has to approve
@@ -74,12 +77,13 @@ type keptWork[R Reply] struct {
 	progress[R]
 	Base     string             `json:"base"`
 	Decision work.RequestStatus `json:"decision"`
+	Unheard  bool               `json:"unheard,omitempty"` // a steering message came after it
 }
 
 // finished reports whether the work needs no further round. A retry's note is for Claude, also when it is the push that was refused.
 func (k keptWork[R]) finished(it work.Item) bool {
 	noted := it.Note != "" && it.Retries > k.Retries
-	return k.Passed && k.Decision != work.RequestRejected && !noted
+	return k.Passed && k.Decision != work.RequestRejected && !noted && !k.Unheard
 }
 
 func requestKey(sha string) string { return "change-" + sha }
@@ -97,7 +101,28 @@ func resume[R Reply](ctx context.Context, e *Editor, job Job) (keptWork[R], erro
 	if err != nil && !db.Missing(err) {
 		return keptWork[R]{}, err
 	}
-	return loadKept[R](ctx, e.DB, job)
+	kept, err := loadKept[R](ctx, e.DB, job)
+	if err != nil || !kept.Passed {
+		return kept, err
+	}
+	unheard, err := e.DB.SteeringAfter(ctx, job.Item.ID, kept.Steered)
+	kept.Unheard = len(unheard) > 0
+	return kept, err
+}
+
+// CheckHeard is item.CheckHeard for the item's kept commit.
+func (e *Editor) CheckHeard(ctx context.Context, it work.Item) error {
+	row, err := e.DB.GetCommit(ctx, it.ID)
+	if err != nil {
+		return err
+	}
+	var kept struct {
+		Steered int64 `json:"steered"`
+	}
+	if err := json.Unmarshal(row.Progress, &kept); err != nil {
+		return fmt.Errorf("decode the kept work: %w", err)
+	}
+	return item.CheckHeard(ctx, e.DB, it.ID, kept.Steered)
 }
 
 func loadKept[R Reply](ctx context.Context, database *db.DB, job Job) (kept keptWork[R], err error) {
@@ -150,6 +175,9 @@ func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
 func (l *loop[R]) request(ctx context.Context, p progress[R]) (work.Request, error) {
 	const shownBytes = 1 << 20
 	it := l.job.Item
+	if err := item.CheckHeard(ctx, l.DB, it.ID, p.Steered); err != nil {
+		return work.Request{}, err
+	}
 	if err := l.Spaces.Ensure(ctx, it, p.SHA); err != nil {
 		return work.Request{}, err
 	}

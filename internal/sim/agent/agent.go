@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -69,23 +68,24 @@ func act(ctx context.Context, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	prompt, err := io.ReadAll(os.Stdin)
-	if err != nil {
-		return 0, fmt.Errorf("read the prompt: %w", err)
+	inbox := listen(os.Stdin)
+	prompt, ok := <-inbox
+	if !ok {
+		return 0, errors.New("stdin must begin with the prompt, as a line of stream-json")
 	}
 	s, err := openSession(os.Getenv("CLAUDE_CONFIG_DIR"), flags.sessionID, flags.resume)
-	p := player{out: os.Stdout, flags: flags, session: s}
+	p := player{out: os.Stdout, flags: flags, session: s, inbox: inbox}
 	if errors.Is(err, errNoSession) {
 		return p.fail("error_during_execution", "", "No conversation found with session ID: "+s.id), nil
 	}
 	if err != nil {
 		return 0, err
 	}
-	s.hear(string(prompt))
+	s.hear(prompt.Message.Content)
 	if err := s.save(); err != nil {
 		return 0, err
 	}
-	code := p.play(ctx, script(flags, s))
+	code := p.converse(ctx)
 	return code, s.save()
 }
 

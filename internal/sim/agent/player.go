@@ -18,6 +18,44 @@ type player struct {
 	flags   flags
 	session *session
 	turns   int
+	inbox   <-chan userLine
+	answers []string // the messages since the last result
+}
+
+// converse plays the script, and then once more for each message that came too late for it.
+func (p *player) converse(ctx context.Context) int {
+	code := p.play(ctx, script(p.flags, p.session))
+	for line := range p.inbox {
+		if code == 0 && ctx.Err() == nil {
+			turns := script(p.flags, p.session)
+			code = p.play(ctx, append(p.receive(line), turns[len(turns)-1]))
+		}
+	}
+	return code
+}
+
+// think lets a response's time pass, and returns the turns for the messages that came meanwhile.
+func (p *player) think(ctx context.Context, length time.Duration) (turns []turn) {
+	for inbox, over := p.inbox, time.After(length); ; {
+		select {
+		case line, open := <-inbox:
+			if open {
+				turns = append(turns, p.receive(line)...)
+			} else {
+				inbox = nil
+			}
+		case <-over:
+			return turns
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (p *player) receive(user userLine) []turn {
+	p.print(line{Type: "command_lifecycle", Command: user.UUID, State: "started"})
+	p.answers = append(p.answers, user.UUID)
+	return heed(p.flags.stage, p.session.hearMessages(user.Message.Content))
 }
 
 // play returns the exit code. The last turn is the reply.
@@ -28,11 +66,14 @@ func (p *player) play(ctx context.Context, turns []turn) int {
 		if p.flags.maxTurns > 0 && i == p.flags.maxTurns {
 			return p.fail("error_max_turns", "max_turns", "Reached the maximum number of turns")
 		}
-		select {
-		case <-time.After(p.flags.Delay / time.Duration(len(turns))):
-		case <-ctx.Done():
+		asked := p.think(ctx, p.flags.Delay/time.Duration(len(turns)))
+		if ctx.Err() != nil {
 			p.fail("error_during_execution", "aborted_streaming", "Interrupted")
 			return 0 // as Claude Code does
+		}
+		for _, extra := range asked {
+			p.respond(extra, 0)
+			p.callTool(ctx, extra)
 		}
 		p.respond(t, p.flags.CostUSD/float64(len(turns)))
 		spent := p.flags.CostUSD * (float64(i+1) / float64(len(turns)))
@@ -82,6 +123,7 @@ func (p *player) fail(subtype, reason, text string) int {
 
 func (p *player) finish(subtype string, r result) {
 	r.Turns, r.CostUSD = p.turns, p.session.CostUSD
+	r.Answers, p.answers = p.answers, nil
 	p.print(line{Type: "result", Subtype: subtype, result: &r})
 }
 

@@ -27,6 +27,7 @@ type session struct {
 
 	Title    string
 	Comments []int64
+	Messages []string // that steer it
 	CostUSD  float64
 }
 
@@ -47,6 +48,7 @@ func openSession(configDir, id string, resume bool) (*session, error) {
 
 // hear takes from a prompt the little that the stand-in understands.
 func (s *session) hear(prompt string) {
+	s.hearMessages(prompt)
 	var title string
 	if match := titleLine.FindStringSubmatch(prompt); match != nil {
 		title = strings.TrimSpace(match[1])

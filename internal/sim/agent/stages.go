@@ -44,6 +44,7 @@ func script(f flags, s *session) []turn {
 		turns = append(turns, e.turn().saying(plan))
 		plan = ""
 	}
+	turns = append(turns, heed(f.stage, s.Messages)...)
 	if len(edits) > 0 && exists("test.sh") && slices.Contains(f.tools, "Bash") {
 		turns = append(turns, shell("sh test.sh"))
 	}

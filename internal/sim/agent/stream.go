@@ -9,6 +9,8 @@ type line struct {
 	SessionID string   `json:"session_id"`
 	Event     *event   `json:"event,omitempty"`
 	Message   *message `json:"message,omitempty"`
+	Command   string   `json:"command_uuid,omitempty"`
+	State     string   `json:"state,omitempty"`
 	*greeting
 	*result
 }
@@ -57,4 +59,5 @@ type result struct {
 	Errors     []string        `json:"errors,omitempty"`
 	Turns      int             `json:"num_turns"`
 	CostUSD    float64         `json:"total_cost_usd"`
+	Answers    []string        `json:"user_message_uuids,omitempty"`
 }
