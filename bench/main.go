@@ -34,6 +34,7 @@ func rows() []row {
 		{name: "owner-slow", measure: byPoll(1000, slowGitHub)},
 		{name: "approval", measure: approval},
 		{name: "reaction", measure: reaction},
+		{name: "steering", measure: steering},
 		{name: "prepared", measure: prepared},
 		{name: "burst", measure: burst},
 		{name: "instances", measure: instances},

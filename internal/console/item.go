@@ -25,6 +25,8 @@ type itemPage struct {
 	AtEnd   bool
 	Diff    diff
 	Reviews []view.Review
+
+	Undelivered []view.Message
 }
 
 func (c *Console) itemPage(v *visit) error {
@@ -69,6 +71,9 @@ func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, bef
 		page.Reviews, err = c.View.PullReviews(ctx, it.Repo.ID, cmp.Or(it.PRNumber, it.Number))
 	default:
 		page.Tab, page.AtEnd = "transcript", before == 0
+		if page.Undelivered, err = c.View.Undelivered(ctx, it.ID); err != nil {
+			return err
+		}
 		if page.Entries, err = c.View.EntriesBefore(ctx, it.ID, before, entriesPerPage); len(page.Entries) == entriesPerPage {
 			page.Earlier = page.Entries[0].ID
 		}

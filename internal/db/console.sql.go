@@ -414,6 +414,7 @@ SELECT concat_ws(' ',
     (SELECT count(s.ended_at) FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = $1::bigint),
     (SELECT (count(*), count(a.ended_at), round(sum(a.cost_usd) * 100)) FROM agent_runs a WHERE a.item_id = $1::bigint),
     (SELECT count(*) FROM check_results c WHERE c.item_id = $1::bigint),
+    (SELECT count(*) FROM steering m WHERE m.listener_id = $1::bigint AND m.delivered_at IS NULL),
     (SELECT b.verdict IS NULL FROM item_baselines b WHERE b.item_id = $1::bigint),
     (SELECT count(*) FROM approval_requests a WHERE a.item_id = $1::bigint AND a.status = 'pending'),
     (SELECT sum(hashtext(s.standing::text)) FROM item_standings s WHERE s.item_id = ANY (ARRAY(SELECT id FROM family)))

@@ -22,6 +22,9 @@ func (s *stage) play(ctx context.Context) error {
 	if err := s.approve(ctx, number); err != nil {
 		return err
 	}
+	if err := s.steer(ctx, number); err != nil {
+		return err
+	}
 	if _, err := s.await(ctx, number, work.PROpen); err != nil {
 		return err
 	}

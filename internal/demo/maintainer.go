@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -49,6 +50,30 @@ func (s *stage) approve(ctx context.Context, number int) error {
 		_, err = client.Post[view.Approval](ctx, s.api, fmt.Sprintf("/approvals/%d/approve", draft.ID), api.Approve{Digest: draft.Digest})
 	}
 	return err
+}
+
+// steer tells an issue's implementer something, once that has started.
+func (s *stage) steer(ctx context.Context, number int) error {
+	const text = "Please keep the change small."
+	implementing := func(run view.AgentRun) bool { return run.Stage == "implement" }
+	for ; ; time.Sleep(glance) {
+		list, err := client.Get[view.Items](ctx, s.api, "/items", url.Values{"kind": {string(work.Issue)}, "number": {strconv.Itoa(number)}})
+		if err != nil {
+			return err
+		}
+		path := fmt.Sprintf("/items/%d", list.Items[0].ID)
+		it, err := client.Get[view.ItemDetail](ctx, s.api, path, nil)
+		if err != nil || !it.Status.Active() {
+			return err
+		}
+		if slices.ContainsFunc(it.Runs, implementing) {
+			steered, err := client.Post[view.Steered](ctx, s.api, path+"/steer", api.Steer{Text: text})
+			if err == nil {
+				fmt.Fprintf(s.Out, "\nThe demo steers the agent:\n\n  factory steer %d %q\n  %s\n\n", it.ID, text, steered.Sentence())
+			}
+			return err
+		}
+	}
 }
 
 // reject turns down one draft for each reason.

@@ -27,13 +27,19 @@ func (s *stage) tour(ctx context.Context) error {
 	}
 	fmt.Fprintf(s.Out, "\nOpen the Console:\n\n  %s\n\n"+
 		"Approve a draft in the Inbox, and follow it to a pull request that is ready to merge.\n"+
+		"While the agent works, you can tell it something under its transcript.\n"+
 		"The commands work too, in another terminal:\n\n"+
 		"  export FACTORY_STATE_DIR=%s\n  factory items\n  factory open    # another sign-in link\n\nCtrl-C ends the demo.\n\n",
 		link.URL, s.StateDir)
 
 	// The visitor may get to an item first, so the demo's own decisions are allowed to fail.
 	var group errgroup.Group
-	group.Go(func() error { return s.approve(ctx, numbers[1]) })
+	group.Go(func() error {
+		if err := s.approve(ctx, numbers[1]); err != nil {
+			return err
+		}
+		return s.steer(ctx, numbers[1])
+	})
 	group.Go(func() error {
 		return s.reject(ctx, vague, "Nicer how? Say what is printed.", "That is still a note, and no change.", "The issue is too vague.")
 	})
