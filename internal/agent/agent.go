@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
@@ -50,8 +51,8 @@ type Task struct {
 	Item  work.Item
 	Stage string // for the accounts
 	// Name is unique within the item. An interrupted conversation on the same task is resumed.
-	Name     string
-	Model    string
+	Name string
+	Tuning
 	Access   harness.Access
 	Priority int // among those that wait for a slot, the lowest goes first
 	Prompt   string
@@ -62,6 +63,12 @@ type Task struct {
 	Continues, FollowUp string
 	// Prepare builds the place to work in. It is not called while the run has to wait anyway.
 	Prepare func(context.Context) (Place, error)
+}
+
+// Tuning is how a task's agent runs. Effort and Timeout are the config's unless they are set.
+type Tuning struct {
+	Model, Effort string
+	Timeout       time.Duration
 }
 
 // Place is where Claude works.
@@ -126,9 +133,10 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return nil, err
 	}
 	request := harness.Request{
-		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: r.Config.Claude.Effort, Access: task.Access,
-		MaxTurns: r.Config.Claude.MaxTurns, Timeout: r.Config.Claude.Timeout.Std(), SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
-		SessionID: opened.sessionID, Resume: opened.resume,
+		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: cmp.Or(task.Effort, r.Config.Claude.Effort), Access: task.Access,
+		MaxTurns: r.Config.Claude.MaxTurns, Timeout: cmp.Or(task.Timeout, r.Config.Claude.Timeout.Std()),
+		SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
+		SessionID:      opened.sessionID, Resume: opened.resume,
 		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
 	}
 	result, err := a.run(ctx, r, task, request, opened, validate)

@@ -59,6 +59,7 @@ func (a *API) Handler() http.Handler {
 	a.steeringRoutes()
 	a.approvalRoutes()
 	a.intakeRoutes()
+	a.workflowRoutes()
 	a.noticeRoutes()
 	a.holdRoutes()
 	a.scheduleRoutes()

@@ -15,6 +15,8 @@ type Intake struct {
 	Title  string `json:"title" jsonschema:"At most 256 characters."`
 	Body   string `json:"body,omitempty" jsonschema:"Markdown of at most 60000 characters."`
 	Direct bool   `json:"direct,omitempty" jsonschema:"Take the text as the approved requirements."`
+
+	Workflow string `json:"workflow,omitempty" jsonschema:"The workflow to run. Left out, it is issue."`
 }
 
 // Receipt is the reply to a submission.
@@ -40,7 +42,7 @@ func (a *API) submit(r *request, in Intake) (Receipt, error) {
 		return Receipt{}, err
 	}
 	made, err := a.Claims.Submit(r.Context(), a.Config(), claim.Submission{
-		Key: r.Header.Get(KeyHeader), Repo: repo, Title: in.Title, Body: in.Body, Direct: in.Direct, By: r.actor(),
+		Key: r.Header.Get(KeyHeader), Repo: repo, Title: in.Title, Body: in.Body, Direct: in.Direct, Workflow: in.Workflow, By: r.actor(),
 	})
 	if made.ItemID == 0 {
 		return Receipt{Queued: true, Repo: repo.Name}, err

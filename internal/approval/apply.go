@@ -23,6 +23,8 @@ func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {
 		return expired, nil
 	case request.Kind == work.ChangeRequest:
 		out, err = work.Outcome{To: editingStatus[it.Kind], Message: verdict("The change was", request)}, nil
+	case request.Kind == work.StepRequest:
+		out, err = a.resumeStep(r, it, request)
 	case request.Status == work.RequestApproved:
 		out, err = a.publish(r, it, request)
 	default:

@@ -96,7 +96,7 @@ func (a *Approvals) Redraft(ctx context.Context, itemID int64, editDigest, by st
 		// since the person vouches for the edit and not for later comments.
 		fresh, _, err = a.Items.Create(ctx, tx, item.Trigger{
 			Kind: it.Kind, RepoID: it.Repo.ID, Number: it.Number, Snapshot: snapshot, URL: it.URL,
-			Actor: by, At: it.TriggeredAt, Message: reason.Message,
+			Actor: by, At: it.TriggeredAt, Workflow: it.Workflow, Message: reason.Message,
 		})
 		return err
 	})

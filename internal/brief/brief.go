@@ -82,6 +82,9 @@ func (r *Reader) addIssue(ctx context.Context, b *prompt.Brief, issue, it work.I
 			return nil, err
 		}
 	}
+	if err := r.addSteps(ctx, b, issue); err != nil {
+		return nil, err
+	}
 	said, err := r.onIssue(ctx, issue)
 	if err != nil && !vanished(err) {
 		return nil, err

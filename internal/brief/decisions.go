@@ -13,7 +13,10 @@ import (
 // addApproved adds the requirements as they now stand, and marks when they were drafted.
 func (r *Reader) addApproved(ctx context.Context, b *prompt.Brief, issue work.Item) error {
 	draft, _, err := r.db.Draft(ctx, issue.ID, issue.Attempt)
-	if err != nil {
+	if db.Missing(err) {
+		b.Approved = &prompt.Approved{Undrafted: true}
+		return nil
+	} else if err != nil {
 		return err
 	}
 	draft.Diagrams = nil // they are for people

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -26,6 +27,8 @@ type Claims struct {
 	Items    *item.Items
 	Notifier *notify.Notifier
 	Pauses   *pause.Pauses
+	// Settings reads a repository's own file, for the workflows that it defines.
+	Settings func(context.Context, *config.Config, work.Repo) (config.RepoSettings, error)
 }
 
 // Register adds the flows of a claim and of a submission.
@@ -120,7 +123,7 @@ func (a attempt) finish(seen labelReading, owned bool) flow.Ending {
 		}
 		// An item that is active all the same means a lost claim, which is no error.
 		_, _, err := a.Items.Create(ctx, tx, item.Trigger{
-			Kind: a.Kind, RepoID: a.RepoID, Number: a.Number, Snapshot: seen.Snapshot, URL: seen.URL,
+			Kind: a.Kind, RepoID: a.RepoID, Number: a.Number, Snapshot: seen.Snapshot, URL: seen.URL, Workflow: seen.Workflow,
 			Actor: seen.Actor, At: seen.LabelledAt, Message: fmt.Sprintf("Labelled %s by %s.", seen.Label, seen.Actor),
 		})
 		return err

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 // labelReading is a fresh reading of a nominee, and the judgement of its label.
 type labelReading struct {
 	Label     string        `json:"label"`
+	Workflow  string        `json:"workflow,omitempty"`
 	Labelled  bool          `json:"labelled"` // it is open and carries the label
 	Snapshot  work.Snapshot `json:"snapshot"`
 	URL       string        `json:"url"`
@@ -47,8 +49,7 @@ func (a attempt) look() (labelReading, error) {
 	return flow.Step(a.r, "read-again", a.read, patient)
 }
 
-func (a attempt) read(ctx context.Context) (labelReading, error) {
-	seen := labelReading{Label: labelFor(a.r.Config, a.Kind)}
+func (a attempt) read(ctx context.Context) (seen labelReading, err error) {
 	// The repository may have left the config while the claim waited.
 	if served, err := a.DB.RepositoryServed(ctx, a.RepoID); err != nil || !served {
 		return seen, err
@@ -65,23 +66,47 @@ func (a attempt) read(ctx context.Context) (labelReading, error) {
 	if errors.Is(err, github.ErrGone) || errors.Is(err, github.ErrNotFound) {
 		return seen, nil
 	}
-	if err != nil || !issue.Open || !issue.HasLabel(seen.Label) || issue.Pull != (a.Kind != work.Issue) {
+	if err != nil || !issue.Open || issue.Pull != (a.Kind != work.Issue) {
 		return seen, err
 	}
-	events = eventsOf(events, seen.Label)
-	if len(events) == 0 || !events[len(events)-1].Added {
-		return seen, errTimelineLags
+	key, err := perRepoKeyOf(ctx, a.DB.Queries, a.r.Config, a.RepoID)
+	if err != nil {
+		return seen, err
 	}
-	event := events[len(events)-1]
-	seen.Labelled, seen.URL, seen.UpdatedAt = true, issue.URL, issue.UpdatedAt
-	seen.Snapshot = work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login}
-	seen.EventID, seen.Actor, seen.LabelledAt = event.ID, event.Actor.Login, event.At
-	seen.Refusal, err = a.judge(ctx, issue, event)
-	return seen, err
+	return a.choose(ctx, issue, events, triggersOf(a.r.Config, key, a.Kind, issue.Labels))
+}
+
+// choose takes the oldest label that counts, or else the oldest. The others stay, and have their turn after it.
+func (a attempt) choose(ctx context.Context, issue github.Issue, events []github.LabelEvent, triggers []trigger) (chosen labelReading, err error) {
+	added := map[string]github.LabelEvent{}
+	for _, t := range triggers {
+		own := eventsOf(events, t.label)
+		if len(own) == 0 || !own[len(own)-1].Added {
+			return chosen, errTimelineLags
+		}
+		added[t.label] = own[len(own)-1]
+	}
+	slices.SortFunc(triggers, func(x, y trigger) int { return cmp.Compare(added[x.label].ID, added[y.label].ID) })
+	for _, t := range triggers {
+		event := added[t.label]
+		seen := labelReading{
+			Label: t.label, Workflow: t.workflow, Labelled: true, URL: issue.URL, UpdatedAt: issue.UpdatedAt,
+			Snapshot: work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login},
+			EventID:  event.ID, Actor: event.Actor.Login, LabelledAt: event.At,
+		}
+		if seen.Refusal, err = a.judge(ctx, issue, event); err == nil && seen.Refusal == "" {
+			seen.Refusal, err = a.unknown(ctx, t)
+		}
+		if err != nil || seen.Refusal == "" {
+			return seen, err
+		}
+		chosen = cmp.Or(chosen, seen)
+	}
+	return chosen, nil
 }
 
 func eventsOf(events []github.LabelEvent, label string) []github.LabelEvent {
-	return slices.DeleteFunc(events, func(event github.LabelEvent) bool { return !strings.EqualFold(event.Label, label) })
+	return slices.DeleteFunc(slices.Clone(events), func(event github.LabelEvent) bool { return !strings.EqualFold(event.Label, label) })
 }
 
 // judge returns why a label does not count. Issue templates label in the

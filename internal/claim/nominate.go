@@ -14,26 +14,21 @@ import (
 // triggered lists the kinds of item that a label starts.
 var triggered = []work.Kind{work.Issue, work.PRReview, work.PRFix}
 
-func labelFor(cfg *config.Config, kind work.Kind) string {
-	return map[work.Kind]string{work.Issue: cfg.TriggerLabel, work.PRReview: cfg.ReviewLabel, work.PRFix: cfg.FixLabel}[kind]
-}
-
-// Labels are those that start an item.
-func Labels(cfg *config.Config) (names []string) {
-	for _, kind := range triggered {
-		names = append(names, labelFor(cfg, kind))
-	}
-	return names
-}
-
 // Nominate notes the labels that the entries carry, and forgets those that they have lost.
 func (c *Claims) Nominate(ctx context.Context, tx *db.Tx, cfg *config.Config, repoID int64, entries []github.Entry) error {
-	if err := c.withdrawUnlabelled(ctx, tx, cfg, repoID, entries); err != nil {
+	key, err := perRepoKeyOf(ctx, tx.Queries, cfg, repoID)
+	if err != nil {
+		return err
+	}
+	wants := func(entry github.Entry, kind work.Kind) bool {
+		return entry.Open && entry.Pull == (kind != work.Issue) && len(triggersOf(cfg, key, kind, entry.Labels)) > 0
+	}
+	if err := c.withdrawUnlabelled(ctx, tx, repoID, entries, wants); err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		for _, kind := range triggered {
-			if !wants(cfg, entry, kind) {
+			if !wants(entry, kind) {
 				continue
 			}
 			if err := tx.Nominate(ctx, db.NominateParams{RepoID: repoID, Number: entry.Number, Kind: kind, UpdatedAt: entry.UpdatedAt}); err != nil {
@@ -44,11 +39,7 @@ func (c *Claims) Nominate(ctx context.Context, tx *db.Tx, cfg *config.Config, re
 	return nil
 }
 
-func wants(cfg *config.Config, entry github.Entry, kind work.Kind) bool {
-	return entry.Open && entry.Pull == (kind != work.Issue) && entry.HasLabel(labelFor(cfg, kind))
-}
-
-func (c *Claims) withdrawUnlabelled(ctx context.Context, tx *db.Tx, cfg *config.Config, repoID int64, entries []github.Entry) error {
+func (c *Claims) withdrawUnlabelled(ctx context.Context, tx *db.Tx, repoID int64, entries []github.Entry, wants func(github.Entry, work.Kind) bool) error {
 	byNumber := map[int]github.Entry{}
 	for _, entry := range entries {
 		byNumber[entry.Number] = entry
@@ -58,7 +49,7 @@ func (c *Claims) withdrawUnlabelled(ctx context.Context, tx *db.Tx, cfg *config.
 		return err
 	}
 	for _, row := range standing {
-		if entry := byNumber[row.Number]; !wants(cfg, entry, row.Kind) && !entry.UpdatedAt.Before(row.UpdatedAt) {
+		if entry := byNumber[row.Number]; !wants(entry, row.Kind) && !entry.UpdatedAt.Before(row.UpdatedAt) {
 			if err := c.withdraw(ctx, tx, row, entry); err != nil {
 				return err
 			}

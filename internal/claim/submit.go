@@ -27,12 +27,13 @@ const submitPatience = 10 * time.Second
 
 // Submission asks for an issue to be created and worked on.
 type Submission struct {
-	Key    string // one issue is created for each key
-	Repo   work.Repo
-	Title  string
-	Body   string
-	Direct bool // the text is the approved requirements
-	By     string
+	Key      string // one issue is created for each key
+	Repo     work.Repo
+	Title    string
+	Body     string
+	Direct   bool   // the text is the approved requirements
+	Workflow string // empty is the default
+	By       string
 }
 
 // Receipt says what has become of a submission.
@@ -63,7 +64,7 @@ func (s Submission) check(cfg *config.Config) error {
 }
 
 func (s Submission) digest() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q %t", s.Key, s.Repo.ID, s.Title, s.Body, s.Direct))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q %t%s", s.Key, s.Repo.ID, s.Title, s.Body, s.Direct, s.Workflow))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -71,14 +72,17 @@ func (s Submission) digest() string {
 // the same item, or tries again what GitHub had refused. Whatever is wrong with
 // a submission is a *work.Refusal.
 func (c *Claims) Submit(ctx context.Context, cfg *config.Config, s Submission) (Receipt, error) {
-	s.Title = work.Line(s.Title)
+	s.Title, s.Workflow = work.Line(s.Title), strings.ToLower(strings.TrimSpace(s.Workflow))
 	if err := s.check(cfg); err != nil {
+		return Receipt{}, err
+	}
+	if err := c.checkWorkflow(ctx, cfg, s); err != nil {
 		return Receipt{}, err
 	}
 	var row db.Submission
 	err := c.DB.Tx(ctx, func(tx *db.Tx) (err error) {
 		row, err = tx.OpenSubmission(ctx, db.OpenSubmissionParams{
-			Key: s.Key, Digest: s.digest(), RepoID: s.Repo.ID, Title: s.Title, Body: s.Body, Direct: s.Direct, Actor: s.By,
+			Key: s.Key, Digest: s.digest(), RepoID: s.Repo.ID, Title: s.Title, Body: s.Body, Direct: s.Direct, Actor: s.By, Workflow: s.Workflow,
 		})
 		if err == nil && row.Digest != s.digest() {
 			err = work.Refuse("key_reused", "Idempotency-Key: it was used for another submission; give this one a key of its own")

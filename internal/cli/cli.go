@@ -93,7 +93,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Run:", a.serve(), a.demo(), a.initialise(), a.doctor(), a.config())
+	section("Run:", a.serve(), a.demo(), a.initialise(), a.doctor(), a.config(), a.workflows())
 	section("Work:", a.items(), a.show(), a.logs(), a.diff(), a.approvals(), a.approve(), a.reject(), a.cancel(), a.retry(),
 		a.pause(), a.resume(),
 		a.steer(), a.checkout(), a.submit(), a.preview())

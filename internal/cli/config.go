@@ -34,15 +34,21 @@ func (a *app) config() *cobra.Command {
 			return err
 		},
 	})
+	var ofRepo bool
 	schema := a.printing(&cobra.Command{
 		Use:   "schema",
 		Short: "Print the config's JSON Schema, for editors",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.out.Write(config.Schema())
+			document := config.Schema
+			if ofRepo {
+				document = config.RepoSchema
+			}
+			_, err := a.out.Write(document())
 			return err
 		},
 	})
+	schema.Flags().BoolVar(&ofRepo, "repo-file", false, "print that of a repository's "+config.RepoFile)
 	cmd := &cobra.Command{
 		Use: "config", Short: "Check the config, or print its schema", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },

@@ -184,7 +184,7 @@ func (s *setup) lookUp(ctx context.Context) error {
 
 func (s *setup) createLabels(ctx context.Context) (failures error) {
 	for _, repo := range s.repos {
-		created, err := s.doc.CreateLabels(ctx, s.hub.Repo(repo.ID, repo.FullName))
+		created, err := s.doc.CreateLabels(ctx, s.hub, repo)
 		if len(created) > 0 {
 			fmt.Fprintf(s.out, "Created the labels %s in %s.\n", strings.Join(created, ", "), repo.FullName)
 		} else if err == nil {

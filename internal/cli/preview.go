@@ -14,18 +14,24 @@ import (
 )
 
 func (a *app) preview() *cobra.Command {
-	return a.printing(&cobra.Command{
+	var workflow, file string
+	cmd := a.printing(&cobra.Command{
 		Use:   "preview REF",
 		Short: "Draft an issue's requirements or review a pull request, and post nothing",
 		Long: "Draft an issue's requirements or review a pull request with the local config, and print the result.\n" +
 			"Nothing is written to GitHub. It needs the same credentials as `factory serve`, but no daemon,\n" +
 			"and it leaves a running one alone. Progress and cost go to standard error.",
-		Example: "  factory preview owner/name#12",
+		Example: "  factory preview owner/name#12\n  factory preview owner/name#12 --workflow design",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, request, err := a.previewRequest(args[0])
 			if err != nil {
 				return err
+			}
+			if request.Workflow = strings.ToLower(workflow); file != "" {
+				if err := opts.Config.TryRepoFile(request.Repo, file); err != nil {
+					return usage(err)
+				}
 			}
 			fmt.Fprintf(a.errOut, "Previewing %s#%d. Nothing is written to GitHub; a run of Claude may spend up to %s.\n",
 				request.Repo, request.Number, money(opts.Config.Budget.RunUSD, false))
@@ -40,6 +46,9 @@ func (a *app) preview() *cobra.Command {
 			return err
 		},
 	})
+	cmd.Flags().StringVar(&workflow, "workflow", "", "run those steps of the workflow `NAME` that only read (default: issue)")
+	cmd.Flags().StringVar(&file, "file", "", "also take the workflows in `FILE`, a "+config.RepoFile+" that is not pushed yet")
+	return cmd
 }
 
 func (a *app) previewRequest(text string) (opts daemon.Options, request daemon.PreviewRequest, err error) {

@@ -41,6 +41,7 @@ func detailText(it view.ItemDetail) string {
 	section("Timeline", table("", it.Events, func(e view.Event) []string {
 		return []string{e.At.Local().Format("Jan 02 15:04:05"), string(e.To), work.Shorten(e.Message, 100)}
 	}))
+	section("Steps of the workflow "+it.Workflow, stepsText(it))
 	section("Claude", table("", it.Runs, runRow))
 	section("Commands", checksText(it.CheckRuns()))
 	if len(it.RefusedHosts) > 0 {

@@ -32,6 +32,7 @@ func (a *app) submit() *cobra.Command {
 	cmd.Flags().StringVar(&intake.Title, "title", "", "the issue's `TITLE`")
 	bodyFile := cmd.Flags().String("body-file", "", "read the issue's text from `FILE`, or from standard input for -")
 	cmd.Flags().BoolVar(&intake.Direct, "direct", false, "take the text as the approved requirements")
+	cmd.Flags().StringVar(&intake.Workflow, "workflow", "", "run the workflow `NAME` (default: issue)")
 	key := cmd.Flags().String("key", "", "create one issue for this `KEY` (default: one for this repository, title and text)")
 	_ = cmd.MarkFlagRequired("title") // it exists
 	return a.remote(cmd, func(ctx context.Context, c client.Client, args []string) (err error) {

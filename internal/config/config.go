@@ -41,6 +41,8 @@ type Config struct {
 	Console   Console   `json:"console" doc:"The Console and the API."`
 	Retention Retention `json:"retention" doc:"How long things are kept."`
 
+	Workflows map[string]Workflow `json:"workflows" keys:"name" doc:"[Workflows](workflows.md) by name, for every repository. One may take the place of a built-in one."`
+
 	PerRepo map[string]RepoOverrides `json:"per_repo" keys:"repo" doc:"Settings by owner/name. They win over the repository's own .factory.yaml, and follow it through a rename."`
 }
 
@@ -198,6 +200,7 @@ func Default() *Config {
 		Sandbox:   Sandbox{Mode: "auto", AllowHosts: []string{}, ReadPaths: []string{}, ReadingShell: true, CacheSize: 20 << 30},
 		Console:   Console{Listen: "127.0.0.1:8420"},
 		Retention: Retention{Items: Duration(90 * day), Transcripts: Duration(30 * day), Backups: 7},
+		Workflows: map[string]Workflow{},
 		PerRepo:   map[string]RepoOverrides{},
 
 		PriorityLabels: []string{},

@@ -86,6 +86,8 @@ func (d *decoder) value(node *yaml.Node, target reflect.Value, key string, tag r
 		d.table(node, target, key, tag)
 	case target.Type() == reflect.TypeFor[Owner]() && node.Kind == yaml.ScalarNode:
 		d.scalar(node, target.FieldByName("Name"), key, `format:"owner"`)
+	case target.Type() == reflect.TypeFor[Step]():
+		d.step(node, target, key)
 	case isSection(target.Type()):
 		d.section(node, target, key)
 	case node.Kind != yaml.ScalarNode:
@@ -108,7 +110,7 @@ func (d *decoder) section(node *yaml.Node, target reflect.Value, key string) {
 		case at < 0:
 			d.report(entry.name.Line, key, "%s", d.unknownKey(name, fields))
 		case fields[at].tag.Get("only") == "operator" && !d.operator:
-			d.report(entry.name.Line, fields[at].name, "only the operator may set this: move it to per_repo in factory's config")
+			d.report(entry.name.Line, join(key, fields[at].name), "only the operator may set this: move it to per_repo in factory's config")
 		default:
 			f := fields[at]
 			d.value(entry.value, target.Field(f.index), join(key, f.name), f.tag)
@@ -186,6 +188,7 @@ func (d *decoder) list(node *yaml.Node, target reflect.Value, key string, tag re
 		d.report(node.Line, key, "this only looks like a list: start each entry with a plain dash and a plain space")
 	}
 	isText := slices.Contains([]string{"shell", "pattern", "directory"}, tag.Get("format"))
+	mayRepeat := isText || target.Type() == reflect.TypeFor[[]Step]()
 	seen := map[string]bool{}
 	for i, item := range listItems(node, isText) {
 		itemKey := fmt.Sprintf("%s[%d]", key, i)
@@ -199,7 +202,7 @@ func (d *decoder) list(node *yaml.Node, target reflect.Value, key string, tag re
 			return
 		}
 		// A name that is listed twice is listed; a command may be meant to run twice.
-		if identity := strings.ToLower(fmt.Sprint(element)); isText || !seen[identity] {
+		if identity := strings.ToLower(fmt.Sprint(element)); mayRepeat || !seen[identity] {
 			seen[identity] = true
 			d.lines[fmt.Sprintf("%s[%d]", key, target.Len())] = item.Line
 			target.Set(reflect.Append(target, element))

@@ -19,15 +19,16 @@ type field struct {
 	tag   reflect.StructTag
 }
 
-func fieldsOf(typ reflect.Type) []field {
-	fields := make([]field, typ.NumField())
-	for i := range fields {
+func fieldsOf(typ reflect.Type) (fields []field) {
+	for i := range typ.NumField() {
 		declared := typ.Field(i)
 		described := declared
 		if typ == reflect.TypeFor[RepoOverrides]() {
 			described, _ = reflect.TypeFor[RepoSettings]().FieldByName(declared.Name)
 		}
-		fields[i] = field{name: described.Tag.Get("json"), index: i, typ: declared.Type, tag: described.Tag}
+		if name, _, _ := strings.Cut(described.Tag.Get("json"), ","); name != "-" {
+			fields = append(fields, field{name: name, index: i, typ: declared.Type, tag: described.Tag})
+		}
 	}
 	return fields
 }
@@ -42,6 +43,7 @@ var allKeys = sync.OnceValue(func() []string { return keysOf(reflect.TypeFor[Con
 
 func keysOf(typ reflect.Type, prefix string) (keys []string) {
 	switch {
+	case typ == reflect.TypeFor[Workflow](): // its keys mean nothing elsewhere, and steps hold steps
 	case typ.Kind() == reflect.Map:
 		return keysOf(typ.Elem(), prefix+".OWNER/NAME")
 	case typ.Kind() == reflect.Slice:

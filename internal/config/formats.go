@@ -24,9 +24,13 @@ var (
 	slackIDPattern   = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
 	emailPattern     = regexp.MustCompile(`^[^\s<>@]+@[^\s<>@]+$`)
 	hostPattern      = regexp.MustCompile(`^((\*\.)?\w[\w.-]*|\[[0-9a-f:.]+\])(:\d{1,5})?$`)
+	namePattern      = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 	// badBranch follows git check-ref-format, and refuses what git would take for an option.
 	badBranch = regexp.MustCompile(`[\s~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock(/|$)|^@$`)
 )
+
+// maxLabel is GitHub's limit, in characters.
+const maxLabel = 50
 
 // normalise checks text against one of the formats that tags name, and returns
 // its one spelling.
@@ -54,6 +58,8 @@ func normalise(format, text string) (string, error) {
 		return matching(discordIDPattern, strings.Trim(name, "<@!>"), "a Discord user id", "123456789012345678")
 	case "slack-id":
 		return matching(slackIDPattern, strings.Trim(name, "<@>"), "a Slack member id", "U012AB3CDE")
+	case "name":
+		return matching(namePattern, strings.ToLower(name), "a name of up to 40 letters, digits and dashes", "slow-tests")
 	case "email":
 		return matching(emailPattern, strings.Trim(name, "<>"), "an email address", "factory@example.com")
 	case "host":
@@ -75,7 +81,7 @@ func normalise(format, text string) (string, error) {
 // checkText covers the formats whose text is kept as it was typed.
 func checkText(format, text string) error {
 	switch {
-	case format == "label" && (utf8.RuneCountInString(text) > 50 || strings.Contains(text, ",")):
+	case format == "label" && (utf8.RuneCountInString(text) > maxLabel || strings.Contains(text, ",")):
 		return fmt.Errorf("%s cannot be a label: write at most 50 characters and no comma", quote(text))
 	case format == "identity" && strings.ContainsAny(text, "<>"):
 		return fmt.Errorf("%s has angle brackets: write the name alone, and the address in git.email", quote(text))

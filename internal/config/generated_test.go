@@ -35,13 +35,15 @@ func write(t *testing.T, path, text string) {
 }
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	const manual = "../../docs/configuration.md"
+	files := map[string]string{"../../configs/factory.schema.json": string(config.Schema())}
 	region := regexp.MustCompile(`(?s)(<!-- generated: (\S+) -->\n).*?<!-- end -->`)
-	page := region.ReplaceAllStringFunc(string(read(t, manual)), func(old string) string {
-		parts := region.FindStringSubmatch(old)
-		return parts[1] + "\n" + config.Reference()[parts[2]] + "\n<!-- end -->"
-	})
-	for path, want := range map[string]string{manual: page, "../../configs/factory.schema.json": string(config.Schema())} {
+	for _, page := range []string{"../../docs/configuration.md", "../../docs/workflows.md"} {
+		files[page] = region.ReplaceAllStringFunc(string(read(t, page)), func(old string) string {
+			parts := region.FindStringSubmatch(old)
+			return parts[1] + "\n" + config.Reference()[parts[2]] + "\n<!-- end -->"
+		})
+	}
+	for path, want := range files {
 		if *update {
 			write(t, path, want)
 		}
@@ -61,6 +63,7 @@ func TestSchemaAcceptsGoodFilesOnly(t *testing.T) {
 	effective, _ := json.Marshal(parse(t, everything))
 	for text, good := range map[string]bool{
 		string(read(t, example)): true, string(effective): true,
+		"workflows: {a: {steps: [deploy]}}": false, "workflows: {a: {steps: [{parallel: [{rum: x}]}]}}": false,
 		"repo: a/b": false, "budget: {run_usd: 0}": false, "per_repo: {a/b: {draft: 3}}": false,
 	} {
 		var value any

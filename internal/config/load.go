@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -84,6 +85,40 @@ func ParseRepoSettings(data []byte) (RepoSettings, error) {
 	return settings, nil
 }
 
+// ReadRepoFile is ForRepo for the content of a repository's file, whose workflows it checks among the others.
+func (c *Config) ReadRepoFile(repo string, data []byte) (RepoSettings, error) {
+	return c.readRepoFile(repo, RepoFile, data)
+}
+
+func (c *Config) readRepoFile(repo, file string, data []byte) (settings RepoSettings, err error) {
+	err = decodeFile(file, data, func(d *decoder, top *yaml.Node) {
+		settings = RepoSettings{}
+		if d.value(top, reflect.ValueOf(&settings).Elem(), "", ""); len(d.problems) == 0 {
+			d.checkWorkflows(c, c.ForRepo(repo, settings).Workflows, RepoFile, "workflows")
+		}
+	})
+	return c.ForRepo(repo, settings), err
+}
+
+// LoadRepoFile is ReadRepoFile for a file on this host.
+func (c *Config) LoadRepoFile(repo, path string) (RepoSettings, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return RepoSettings{}, &Error{File: path, Message: fmt.Sprintf("%v: name a repository's %s that this user can read", err, RepoFile)}
+	}
+	return c.readRepoFile(repo, path, data)
+}
+
+// TryRepoFile has the workflows of a file on this host win over those on the repository's default branch.
+func (c *Config) TryRepoFile(repo, path string) error {
+	settings, err := c.LoadRepoFile(repo, path)
+	overrides := c.PerRepo[repo]
+	overrides.Workflows = settings.Workflows
+	maps.DeleteFunc(overrides.Workflows, func(_ string, w Workflow) bool { return w.From != RepoFile && w.From != fromPerRepo })
+	c.PerRepo[repo] = overrides
+	return err
+}
+
 // AddRepos adds repositories from the command line, in any form that the file
 // accepts. It adds none when one is wrong.
 func (c *Config) AddRepos(values ...string) error {
@@ -116,6 +151,12 @@ func (d *decoder) checkTogether(cfg *Config) {
 				d.report(max(d.lines[keys[i]], d.lines[keys[j]]), "",
 					"%s and %s are both %s: give each a label of its own", keys[j], keys[i], quote(labels[i]))
 			}
+		}
+	}
+	d.checkWorkflows(cfg, cfg.ForRepo("", RepoSettings{}).Workflows, fromOperator, "workflows")
+	for _, repo := range slices.Sorted(maps.Keys(cfg.PerRepo)) {
+		if len(d.problems) == 0 {
+			d.checkWorkflows(cfg, cfg.ForRepo(repo, RepoSettings{}).Workflows, fromPerRepo, "per_repo."+repo+".workflows")
 		}
 	}
 	for i, owner := range cfg.Owners {

@@ -21,6 +21,9 @@ discord: {users: {Octocat: 123456789012345678}}
 budget: {run_usd: 0.25}
 claude: {timeout: 1d2h30s}
 sandbox: {concurrency: 3, cache_size: 1.5GB}
+workflows:
+  mine:
+    steps: [implement, {ask: "Why?", approve: true, timeout: 1h}, {parallel: [{run: x, retry: 1}]}, publish]
 per_repo:
   acme/shop:
     checks: []

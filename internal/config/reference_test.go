@@ -26,6 +26,8 @@ func Reference() map[string]string {
 	}
 	return map[string]string{
 		"factory.yaml": header + top.String() + sections.String(),
+		"workflow":     header + rows(reflect.ValueOf(Workflow{})),
+		"step":         header + rows(reflect.ValueOf(Step{})),
 		RepoFile:       header + rows(reflect.ValueOf(RepoSettings{})),
 	}
 }
@@ -48,7 +50,7 @@ func rows(section reflect.Value) string {
 func row(f field, value reflect.Value) string {
 	shown := ""
 	unset := value.Kind() == reflect.Slice || value.Kind() == reflect.Map || value.Kind() == reflect.Pointer
-	if text := fmt.Sprint(value); text != "" && !unset {
+	if text := fmt.Sprint(value); text != "" && text != "0s" && !unset {
 		shown = "`" + text + "`"
 	}
 	meaning := f.tag.Get("doc")
@@ -56,7 +58,7 @@ func row(f field, value reflect.Value) string {
 		meaning = "One of `" + strings.ReplaceAll(strings.TrimPrefix(choices, ","), ",", "`, `") + "`. " + meaning
 	}
 	if f.tag.Get("only") == "operator" {
-		meaning += " In `per_repo` only."
+		meaning += " Only the operator may set it."
 	}
 	return fmt.Sprintf("| `%s` | %s | %s |\n", f.name, shown, meaning)
 }

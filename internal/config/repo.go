@@ -25,6 +25,8 @@ type RepoSettings struct {
 	Proof          *bool             `json:"proof" doc:"Whether new tests are also run without the change, to show that they fail. It is on unless set to false."`
 	LFS            []string          `json:"lfs" format:"pattern" doc:"Paths of the Git LFS files to fetch. The others stay pointers."`
 
+	Workflows map[string]Workflow `json:"workflows" keys:"name" doc:"[Workflows](workflows.md) by name. They join the operator's and the built-in ones, and take the place of those of the same name."`
+
 	Services          []string `json:"services" format:"service" only:"operator" doc:"host:port pairs forwarded into the sandbox, such as a test database."`
 	SetupSecrets      []string `json:"setup_secrets" format:"variable" only:"operator" doc:"Names of the daemon's variables that are given to setup alone."`
 	PrivateSubmodules []string `json:"private_submodules" format:"repo" only:"operator" doc:"Repositories that factory's credential may fetch as submodules."`
@@ -44,32 +46,35 @@ func (s RepoSettings) Branch(issue int, itemID int64) string {
 // RepoOverrides is the operator's word on RepoSettings, whose descriptions and
 // rules it shares. Nil is a key that the operator left out.
 type RepoOverrides struct {
-	Setup             []string          `json:"setup,omitzero"`
-	Checks            []string          `json:"checks,omitzero"`
-	Instructions      *string           `json:"instructions,omitzero"`
-	ProtectedPaths    []string          `json:"protected_paths,omitzero"`
-	BaseBranch        *string           `json:"base_branch,omitzero"`
-	Draft             *bool             `json:"draft,omitzero"`
-	SignOff           *bool             `json:"sign_off,omitzero"`
-	BranchPrefix      *string           `json:"branch_prefix,omitzero"`
-	Env               map[string]string `json:"env,omitzero"`
-	TestReports       []string          `json:"test_reports,omitzero"`
-	TestPaths         []string          `json:"test_paths,omitzero"`
-	Proof             *bool             `json:"proof,omitzero"`
-	LFS               []string          `json:"lfs,omitzero"`
-	Services          []string          `json:"services,omitzero"`
-	SetupSecrets      []string          `json:"setup_secrets,omitzero"`
-	PrivateSubmodules []string          `json:"private_submodules,omitzero"`
+	Setup             []string            `json:"setup,omitzero"`
+	Checks            []string            `json:"checks,omitzero"`
+	Instructions      *string             `json:"instructions,omitzero"`
+	ProtectedPaths    []string            `json:"protected_paths,omitzero"`
+	BaseBranch        *string             `json:"base_branch,omitzero"`
+	Draft             *bool               `json:"draft,omitzero"`
+	SignOff           *bool               `json:"sign_off,omitzero"`
+	BranchPrefix      *string             `json:"branch_prefix,omitzero"`
+	Env               map[string]string   `json:"env,omitzero"`
+	TestReports       []string            `json:"test_reports,omitzero"`
+	TestPaths         []string            `json:"test_paths,omitzero"`
+	Proof             *bool               `json:"proof,omitzero"`
+	LFS               []string            `json:"lfs,omitzero"`
+	Workflows         map[string]Workflow `json:"workflows,omitzero"`
+	Services          []string            `json:"services,omitzero"`
+	SetupSecrets      []string            `json:"setup_secrets,omitzero"`
+	PrivateSubmodules []string            `json:"private_submodules,omitzero"`
 }
 
-// ForRepo returns the settings that hold for owner/name: those of its file,
-// with every key that the operator set in per_repo replaced.
+// ForRepo returns the settings that hold for owner/name: those of its file, with every
+// key that the operator set in per_repo replaced. Workflows are replaced one by one.
 func (c *Config) ForRepo(name string, file RepoSettings) RepoSettings {
 	for key, overrides := range c.PerRepo {
 		if strings.EqualFold(key, name) {
+			file.Workflows = c.workflowsOver(file.Workflows, overrides.Workflows)
 			return overrides.over(file)
 		}
 	}
+	file.Workflows = c.workflowsOver(file.Workflows, nil)
 	return file
 }
 

@@ -10,6 +10,7 @@ import (
 // schema is the part of JSON Schema that the config needs.
 type schema struct {
 	Dialect     string             `json:"$schema,omitempty"`
+	Ref         string             `json:"$ref,omitempty"`
 	Title       string             `json:"title,omitempty"`
 	Description string             `json:"description,omitempty"`
 	Type        string             `json:"type,omitempty"`
@@ -24,13 +25,31 @@ type schema struct {
 	Required    []string           `json:"required,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitempty"`
 	Others      json.RawMessage    `json:"additionalProperties,omitempty"`
+	Definitions map[string]*schema `json:"$defs,omitempty"`
 }
 
 // Schema returns the JSON Schema of the config file, for editors. It describes
 // the usual spelling of each value; Parse forgives more.
 func Schema() []byte {
-	root := schemaOf(reflect.ValueOf(Default()).Elem(), "")
-	root.Dialect, root.Title = "https://json-schema.org/draft/2020-12/schema", "factory config"
+	return document("factory config", sectionSchema(reflect.ValueOf(Default()).Elem()))
+}
+
+// RepoSchema is Schema for a repository's file.
+func RepoSchema() []byte {
+	root := sectionSchema(reflect.ValueOf(RepoSettings{}))
+	for _, f := range fieldsOf(reflect.TypeFor[RepoSettings]()) {
+		if f.tag.Get("only") == "operator" {
+			delete(root.Properties, f.name)
+		}
+	}
+	return document(RepoFile, root)
+}
+
+func document(title string, root *schema) []byte {
+	root.Dialect, root.Title = "https://json-schema.org/draft/2020-12/schema", title
+	root.Definitions = map[string]*schema{
+		"step": {AnyOf: []*schema{{Type: "string", Enum: builtInSteps}, sectionSchema(reflect.ValueOf(Step{}))}},
+	}
 	return append(must(json.MarshalIndent(root, "", "  ")), '\n')
 }
 
@@ -49,6 +68,10 @@ func schemaOf(value reflect.Value, tag reflect.StructTag) *schema {
 		keys := sectionSchema(value)
 		keys.Required = []string{"name"}
 		return &schema{AnyOf: []*schema{{Type: "string"}, keys}}
+	case typ == reflect.TypeFor[Step](): // steps hold steps
+		return &schema{Ref: "#/$defs/step"}
+	case tag.Get("or") != "":
+		return &schema{AnyOf: []*schema{{Type: "string"}, {Type: tag.Get("or")}}}
 	case isSection(typ):
 		return sectionSchema(value)
 	case kind == reflect.Pointer:

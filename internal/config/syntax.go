@@ -112,7 +112,7 @@ func faultyLine(text string, fault error) int {
 func syntaxRemedy(cause string) string {
 	switch {
 	case strings.Contains(cause, "end of stream"), strings.Contains(cause, "expected ','"):
-		return "close the quote or bracket"
+		return "close the quote or bracket; between braces, put quotes around text that has a ? or a comma"
 	case strings.Contains(cause, "escape"):
 		return "use single quotes around a value with backslashes"
 	case strings.Contains(cause, "control char"):

@@ -94,7 +94,9 @@ func (d *Daemon) buildStages(context.Context) error {
 
 // buildDiscovery makes what finds labels and claims them.
 func (d *Daemon) buildDiscovery(ctx context.Context) error {
-	d.claims = &claim.Claims{DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses}
+	d.claims = &claim.Claims{
+		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses, Settings: d.stages.Spaces.Settings,
+	}
 	d.claims.Register()
 	d.watchlist = discover.NewWatchlist(d.db, d.hub, d.notifier)
 	d.poller = discover.NewPoller(discover.Options{

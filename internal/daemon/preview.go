@@ -22,8 +22,9 @@ import (
 
 // PreviewRequest says what to preview.
 type PreviewRequest struct {
-	Repo   string // owner/name, as the config spells it
-	Number int
+	Repo     string // owner/name, as the config spells it
+	Number   int
+	Workflow string // for an issue; empty is the default
 	// Progress is given each line of the transcript as it appears.
 	Progress func(view.Entry)
 }
@@ -111,8 +112,11 @@ func (d *Daemon) createPreviewItem(ctx context.Context, request PreviewRequest) 
 		return it, fmt.Errorf("%s#%d is closed; preview one that is open", request.Repo, request.Number)
 	}
 	trigger := item.Trigger{
-		Kind: work.Issue, RepoID: repo.ID, Number: issue.Number, URL: issue.URL, At: time.Now(),
+		Kind: work.Issue, RepoID: repo.ID, Number: issue.Number, URL: issue.URL, Workflow: request.Workflow, At: time.Now(),
 		Snapshot: work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login},
+	}
+	if issue.Pull && request.Workflow != "" {
+		return it, fmt.Errorf("%s#%d is a pull request, and workflows are for issues; leave out --workflow", request.Repo, request.Number)
 	}
 	if issue.Pull {
 		trigger.Kind = work.PRReview

@@ -176,7 +176,7 @@ func (q *Queries) HasStartedWork(ctx context.Context, login string) (bool, error
 }
 
 const itemsInConversation = `-- name: ItemsInConversation :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name FROM items i WHERE i.repo_id = $1::bigint AND i.number IN (
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name FROM items i WHERE i.repo_id = $1::bigint AND i.number IN (
     SELECT $2::int
     UNION SELECT w.pr_number FROM work_items w WHERE w.repo_id = $1::bigint AND w.number = $2::int AND w.pr_number <> 0
     UNION SELECT w.number FROM work_items w WHERE w.repo_id = $1::bigint AND w.pr_number = $2::int AND w.pr_number <> 0
@@ -222,6 +222,9 @@ func (q *Queries) ItemsInConversation(ctx context.Context, repoID int64, number 
 			&i.PRURL,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Dismissal,
+			&i.Workflow,
+			&i.Step,
 			&i.RepoName,
 			&i.RepoConfigName,
 		); err != nil {

@@ -25,6 +25,7 @@ func (row Item) Work() work.Item {
 		Snapshot: work.Snapshot{Title: row.Title, Body: row.Body, Author: row.Author},
 		URL:      row.URL, Actor: row.Actor, TriggeredAt: row.TriggeredAt, Note: row.Note, Retries: row.Retries,
 		ParentID: Or0(row.ParentID), BudgetID: cmp.Or(Or0(row.BudgetID), row.ID),
+		Workflow: row.Workflow, Step: row.Step,
 		PRNumber: row.PRNumber, PRURL: row.PRURL,
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const activeItemsOn = `-- name: ActiveItemsOn :many
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = ANY ($2::int[]) AND active ORDER BY id
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, dismissal, workflow, step, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = ANY ($2::int[]) AND active ORDER BY id
 `
 
 func (q *Queries) ActiveItemsOn(ctx context.Context, repoID int64, numbers []int) ([]Item, error) {
@@ -55,6 +55,9 @@ func (q *Queries) ActiveItemsOn(ctx context.Context, repoID int64, numbers []int
 			&i.PRURL,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Dismissal,
+			&i.Workflow,
+			&i.Step,
 			&i.RepoName,
 			&i.RepoConfigName,
 		); err != nil {
@@ -131,7 +134,7 @@ func (q *Queries) GetImage(ctx context.Context, itemID int64, name string) ([]by
 }
 
 const getItem = `-- name: GetItem :one
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE id = $1
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, dismissal, workflow, step, repo_name, repo_config_name FROM items WHERE id = $1
 `
 
 func (q *Queries) GetItem(ctx context.Context, id int64) (Item, error) {
@@ -166,6 +169,9 @@ func (q *Queries) GetItem(ctx context.Context, id int64) (Item, error) {
 		&i.PRURL,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Dismissal,
+		&i.Workflow,
+		&i.Step,
 		&i.RepoName,
 		&i.RepoConfigName,
 	)
@@ -207,7 +213,7 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error 
 }
 
 const insertItem = `-- name: InsertItem :one
-INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at, parent_id, budget_id)
+INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at, workflow, parent_id, budget_id)
 VALUES (
     $1, $2, $3,
     (
@@ -218,8 +224,8 @@ VALUES (
         WHERE (w.repo_id = $2 OR w.repo_id IS NULL AND $2 IS NULL)
             AND w.number = $3 AND w.kind = $1
     ),
-    $4, $5, $6, $7, $8, $9, $10, $11,
-    (SELECT coalesce(p.budget_id, p.id) FROM work_items p WHERE p.id = $11)
+    $4, $5, $6, $7, $8, $9, $10, $11, $12,
+    (SELECT coalesce(p.budget_id, p.id) FROM work_items p WHERE p.id = $12)
 )
 ON CONFLICT DO NOTHING
 RETURNING id
@@ -236,6 +242,7 @@ type InsertItemParams struct {
 	URL         string      `json:"url"`
 	Actor       string      `json:"actor"`
 	TriggeredAt time.Time   `json:"triggered_at"`
+	Workflow    string      `json:"workflow"`
 	ParentID    *int64      `json:"parent_id"`
 }
 
@@ -251,6 +258,7 @@ func (q *Queries) InsertItem(ctx context.Context, arg InsertItemParams) (int64, 
 		arg.URL,
 		arg.Actor,
 		arg.TriggeredAt,
+		arg.Workflow,
 		arg.ParentID,
 	)
 	var id int64
@@ -288,7 +296,7 @@ func (q *Queries) ItemStatuses(ctx context.Context, ids []int64) ([]ItemStatuses
 }
 
 const latestItem = `-- name: LatestItem :one
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = $2 AND kind = $3 ORDER BY id DESC LIMIT 1
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, dismissal, workflow, step, repo_name, repo_config_name FROM items WHERE repo_id = $1::bigint AND number = $2 AND kind = $3 ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LatestItem(ctx context.Context, repoID int64, number int, kind work.Kind) (Item, error) {
@@ -323,6 +331,9 @@ func (q *Queries) LatestItem(ctx context.Context, repoID int64, number int, kind
 		&i.PRURL,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Dismissal,
+		&i.Workflow,
+		&i.Step,
 		&i.RepoName,
 		&i.RepoConfigName,
 	)
@@ -498,7 +509,7 @@ func (q *Queries) SendDraftBack(ctx context.Context, itemID int64, attempt int, 
 }
 
 const strandedItems = `-- name: StrandedItems :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name FROM items i
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name FROM items i
 WHERE i.active
     AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.key = 'item-' || i.id AND r.state = 'open')
     AND NOT EXISTS (
@@ -544,6 +555,9 @@ func (q *Queries) StrandedItems(ctx context.Context) ([]Item, error) {
 			&i.PRURL,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Dismissal,
+			&i.Workflow,
+			&i.Step,
 			&i.RepoName,
 			&i.RepoConfigName,
 		); err != nil {

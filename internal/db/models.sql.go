@@ -146,6 +146,9 @@ type Item struct {
 	PRURL          string      `json:"pr_url"`
 	CreatedAt      time.Time   `json:"created_at"`
 	UpdatedAt      time.Time   `json:"updated_at"`
+	Dismissal      []byte      `json:"dismissal"`
+	Workflow       string      `json:"workflow"`
+	Step           string      `json:"step"`
 	RepoName       string      `json:"repo_name"`
 	RepoConfigName string      `json:"repo_config_name"`
 }
@@ -322,6 +325,7 @@ type Submission struct {
 	ItemID    *int64    `json:"item_id"`
 	Failure   string    `json:"failure"`
 	CreatedAt time.Time `json:"created_at"`
+	Workflow  string    `json:"workflow"`
 }
 
 type WorkItemEvent struct {

@@ -82,7 +82,7 @@ func (q *Queries) InsertReview(ctx context.Context, arg InsertReviewParams) (int
 }
 
 const issueBehindPull = `-- name: IssueBehindPull :one
-SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, repo_name, repo_config_name FROM items WHERE kind = 'issue' AND repo_id = $1::bigint AND pr_number = $2 ORDER BY id DESC LIMIT 1
+SELECT id, kind, repo_id, number, cycle, attempt, first_attempt, status, active, resume_status, reason_code, reason_message, reason_next, title, body, author, url, actor, triggered_at, note, retries, parent_id, budget_id, budget_since, pr_number, pr_url, created_at, updated_at, dismissal, workflow, step, repo_name, repo_config_name FROM items WHERE kind = 'issue' AND repo_id = $1::bigint AND pr_number = $2 ORDER BY id DESC LIMIT 1
 `
 
 // The item that opened a pull request. There is none for a person's.
@@ -118,6 +118,9 @@ func (q *Queries) IssueBehindPull(ctx context.Context, repoID int64, pRNumber in
 		&i.PRURL,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Dismissal,
+		&i.Workflow,
+		&i.Step,
 		&i.RepoName,
 		&i.RepoConfigName,
 	)

@@ -87,7 +87,7 @@ func (q *Queries) SaveStandings(ctx context.Context, byID json.RawMessage, overw
 }
 
 const standingFacts = `-- name: StandingFacts :many
-SELECT w.id, w.status, w.reason_code, w.reason_message, w.reason_next,
+SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
         SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL
@@ -125,6 +125,8 @@ WHERE w.id = ANY ($1::bigint[])
 type StandingFactsRow struct {
 	ID            int64           `json:"id"`
 	Status        work.Status     `json:"status"`
+	Workflow      string          `json:"workflow"`
+	Step          string          `json:"step"`
 	ReasonCode    string          `json:"reason_code"`
 	ReasonMessage string          `json:"reason_message"`
 	ReasonNext    string          `json:"reason_next"`
@@ -156,6 +158,8 @@ func (q *Queries) StandingFacts(ctx context.Context, ids []int64) ([]StandingFac
 		if err := rows.Scan(
 			&i.ID,
 			&i.Status,
+			&i.Workflow,
+			&i.Step,
 			&i.ReasonCode,
 			&i.ReasonMessage,
 			&i.ReasonNext,

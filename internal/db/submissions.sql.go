@@ -19,7 +19,7 @@ func (q *Queries) FinishSubmission(ctx context.Context, iD int64, itemID *int64,
 }
 
 const getSubmission = `-- name: GetSubmission :one
-SELECT id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at FROM submissions WHERE id = $1
+SELECT id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at, workflow FROM submissions WHERE id = $1
 `
 
 func (q *Queries) GetSubmission(ctx context.Context, id int64) (Submission, error) {
@@ -37,24 +37,26 @@ func (q *Queries) GetSubmission(ctx context.Context, id int64) (Submission, erro
 		&i.ItemID,
 		&i.Failure,
 		&i.CreatedAt,
+		&i.Workflow,
 	)
 	return i, err
 }
 
 const openSubmission = `-- name: OpenSubmission :one
-INSERT INTO submissions (key, digest, repo_id, title, body, direct, actor) VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO submissions (key, digest, repo_id, title, body, direct, actor, workflow) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (key) DO UPDATE SET failure = ''
-RETURNING id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at
+RETURNING id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at, workflow
 `
 
 type OpenSubmissionParams struct {
-	Key    string `json:"key"`
-	Digest string `json:"digest"`
-	RepoID int64  `json:"repo_id"`
-	Title  string `json:"title"`
-	Body   string `json:"body"`
-	Direct bool   `json:"direct"`
-	Actor  string `json:"actor"`
+	Key      string `json:"key"`
+	Digest   string `json:"digest"`
+	RepoID   int64  `json:"repo_id"`
+	Title    string `json:"title"`
+	Body     string `json:"body"`
+	Direct   bool   `json:"direct"`
+	Actor    string `json:"actor"`
+	Workflow string `json:"workflow"`
 }
 
 // A key that is known gives its row, locked and ready for another try.
@@ -67,6 +69,7 @@ func (q *Queries) OpenSubmission(ctx context.Context, arg OpenSubmissionParams) 
 		arg.Body,
 		arg.Direct,
 		arg.Actor,
+		arg.Workflow,
 	)
 	var i Submission
 	err := row.Scan(
@@ -81,6 +84,7 @@ func (q *Queries) OpenSubmission(ctx context.Context, arg OpenSubmissionParams) 
 		&i.ItemID,
 		&i.Failure,
 		&i.CreatedAt,
+		&i.Workflow,
 	)
 	return i, err
 }

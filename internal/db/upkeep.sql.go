@@ -145,7 +145,7 @@ func (q *Queries) SummarySpent(ctx context.Context, since time.Time) (SummarySpe
 }
 
 const summaryStuck = `-- name: SummaryStuck :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name, s.standing FROM item_standings s JOIN items i ON i.id = s.item_id
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name, s.standing FROM item_standings s JOIN items i ON i.id = s.item_id
 WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - $1::interval
 ORDER BY i.updated_at DESC
 `
@@ -193,6 +193,9 @@ func (q *Queries) SummaryStuck(ctx context.Context, within time.Duration) ([]Sum
 			&i.Item.PRURL,
 			&i.Item.CreatedAt,
 			&i.Item.UpdatedAt,
+			&i.Item.Dismissal,
+			&i.Item.Workflow,
+			&i.Item.Step,
 			&i.Item.RepoName,
 			&i.Item.RepoConfigName,
 			&i.Standing,
@@ -208,7 +211,7 @@ func (q *Queries) SummaryStuck(ctx context.Context, within time.Duration) ([]Sum
 }
 
 const summaryWaiting = `-- name: SummaryWaiting :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name, a.id, a.kind FROM approval_requests a JOIN items i ON i.id = a.item_id
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name, a.id, a.kind FROM approval_requests a JOIN items i ON i.id = a.item_id
 WHERE a.status = 'pending' ORDER BY a.expires_at
 `
 
@@ -256,6 +259,9 @@ func (q *Queries) SummaryWaiting(ctx context.Context) ([]SummaryWaitingRow, erro
 			&i.Item.PRURL,
 			&i.Item.CreatedAt,
 			&i.Item.UpdatedAt,
+			&i.Item.Dismissal,
+			&i.Item.Workflow,
+			&i.Item.Step,
 			&i.Item.RepoName,
 			&i.Item.RepoConfigName,
 			&i.ID,

@@ -341,7 +341,7 @@ func (q *Queries) ListEvents(ctx context.Context, itemID int64) ([]WorkItemEvent
 }
 
 const listItems = `-- name: ListItems :many
-SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.repo_name, i.repo_config_name, s.standing,
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name, s.standing,
     (SELECT p.label FROM item_priorities p WHERE p.item_id = i.id)::text AS priority,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id), 0)::float8 AS cost_usd,
     EXISTS (SELECT FROM agent_runs a WHERE a.item_id = i.id AND a.estimated) AS estimated
@@ -422,6 +422,9 @@ func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListIte
 			&i.Item.PRURL,
 			&i.Item.CreatedAt,
 			&i.Item.UpdatedAt,
+			&i.Item.Dismissal,
+			&i.Item.Workflow,
+			&i.Item.Step,
 			&i.Item.RepoName,
 			&i.Item.RepoConfigName,
 			&i.Standing,

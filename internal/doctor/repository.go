@@ -23,7 +23,7 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	source, settings := e.settings(ctx, repo)
 	e.note("permissions", name, e.permissions(ctx, client, info, source.DefaultSHA))
 	e.note("writers", name, e.writers(ctx, client))
-	e.note("labels", name, e.labels(ctx, client))
+	e.note("labels", name, e.labels(ctx, client, source.Settings))
 	e.note("commands", name, e.commands(ctx, client))
 	if !e.Secrets.WebhookSecret.IsZero() {
 		e.note("webhook", name, e.webhook(ctx, client))
@@ -40,6 +40,7 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	if !e.note("settings", name, settings) {
 		return
 	}
+	e.note("workflows", name, e.workflows(source.Settings))
 	e.note("conventions", name, conventionsOf(source))
 	if e.clone(ctx, repo, source); e.RunChecks {
 		e.rehearse(ctx, repo, source)

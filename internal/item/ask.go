@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -17,7 +18,7 @@ func (s *Items) Ask(ctx context.Context, tx *db.Tx, it work.Item, request work.R
 	request.Payload = []byte(s.db.Storable(string(request.Payload)))
 	row, err := tx.InsertApproval(ctx, db.InsertApprovalParams{
 		ItemID: it.ID, Kind: request.Kind, Key: request.Key, Digest: request.Digest(),
-		Summary: request.Summary, Body: request.Body, Payload: request.Payload, TTL: s.config().Approval.TTL.Std(),
+		Summary: request.Summary, Body: request.Body, Payload: request.Payload, TTL: cmp.Or(request.TTL, s.config().Approval.TTL.Std()),
 	})
 	if err != nil {
 		return err

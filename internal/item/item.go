@@ -17,6 +17,7 @@ import (
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 )
 
 // ErrMoved means that the item is not in the status that a move expected.
@@ -47,16 +48,20 @@ type Trigger struct {
 	URL      string
 	Actor    string
 	At       time.Time
+	Workflow string // an issue's; empty is the default
 	ParentID int64  // the item that it follows up, whose budget it shares
 	Message  string // the first line of its timeline
 }
 
 // Create inserts an item and starts its first stage. It reports false if such an item is active already.
 func (s *Items) Create(ctx context.Context, tx *db.Tx, t Trigger) (work.Item, bool, error) {
+	if t.Kind == work.Issue {
+		t.Workflow = cmp.Or(t.Workflow, workflow.Default)
+	}
 	id, err := tx.InsertItem(ctx, db.InsertItemParams{
 		Kind: t.Kind, RepoID: db.ID(t.RepoID), Number: t.Number, Status: t.Kind.First(),
 		Title: t.Snapshot.Title, Body: t.Snapshot.Body, Author: t.Snapshot.Author, URL: t.URL,
-		Actor: t.Actor, TriggeredAt: t.At, ParentID: db.ID(t.ParentID),
+		Actor: t.Actor, TriggeredAt: t.At, Workflow: t.Workflow, ParentID: db.ID(t.ParentID),
 	})
 	if db.Missing(err) {
 		return work.Item{}, false, nil
@@ -90,11 +95,19 @@ func (s *Items) Move(ctx context.Context, tx *db.Tx, it work.Item, out work.Outc
 	if moved == 0 {
 		return it, ErrMoved
 	}
+	stepsLeft, err := followCourse(ctx, tx, next, out)
+	if err != nil {
+		return it, err
+	}
+	goesOn := next.Status == work.Approved && next.Reason.Code == "" && stepsLeft && s.config().Implement.Enabled
 	if err := s.arrive(ctx, tx, it.Status, next, out); err != nil {
 		return it, err
 	}
-	if next.Status == work.Approved && s.config().Implement.Enabled {
+	if goesOn {
 		return s.Move(ctx, tx, next, work.Outcome{To: work.Implementing})
+	}
+	if next.Status == work.Approved {
+		return next, s.tellOfEnd(ctx, tx, next, out)
 	}
 	return next, nil
 }
@@ -131,7 +144,7 @@ func (s *Items) arrive(ctx context.Context, tx *db.Tx, from work.Status, it work
 			return err
 		}
 	}
-	if message, newsworthy := news(from, it, out, s.config()); newsworthy {
+	if message, newsworthy := news(from, it, out); newsworthy {
 		if err := s.notifier.Send(ctx, tx, message); err != nil {
 			return err
 		}

@@ -2,17 +2,17 @@ package item
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/work"
 )
 
 // news is what people are told of a move, if anything.
-func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) (notify.Message, bool) {
+func news(from work.Status, it work.Item, out work.Outcome) (notify.Message, bool) {
 	tell := func(event notify.Event, tone notify.Tone, what, text, next string) (notify.Message, bool) {
 		message := notify.Message{Event: event, Tone: tone, Title: headline(it, what), Text: text, Next: next, URL: it.URL, ItemID: it.ID}
 		if tone == notify.Bad {
@@ -25,9 +25,6 @@ func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) 
 	case from == "" && it.ParentID == 0 && it.Kind != work.Audit:
 		return tell(notify.Claimed, notify.Plain, "claimed", out.Message,
 			fmt.Sprintf("Nothing yet. `factory logs %d -f` follows the work.", it.ID))
-	case status == work.Approved && !cfg.Implement.Enabled:
-		return tell(notify.Approved, notify.Good, "has approved requirements", out.Message,
-			"They are on the issue. `implement.enabled` is off, so the rest is yours.")
 	case status == work.PROpen:
 		message, _ := tell(notify.PROpened, notify.Good, "has a pull request", out.Message, "Read it at "+it.PRURL)
 		message.URL = it.PRURL
@@ -50,10 +47,25 @@ func news(from work.Status, it work.Item, out work.Outcome, cfg *config.Config) 
 	return notify.Message{}, false
 }
 
+// tellOfEnd is the news of an issue's item that has ended well without a pull request.
+func (s *Items) tellOfEnd(ctx context.Context, tx *db.Tx, it work.Item, out work.Outcome) error {
+	message := notify.Message{
+		Event: notify.Approved, Tone: notify.Good, Title: headline(it, "has approved requirements"), Text: out.Message, URL: it.URL, ItemID: it.ID,
+		Next: "They are on the issue, and the rest is yours.",
+	}
+	if it.Reason.Code != "" {
+		message.Event, message.Title, message.Text, message.Next = notify.Finished, headline(it, "is done"), it.Reason.Message, it.Reason.Next
+	} else if !s.config().Implement.Enabled {
+		message.Next = "They are on the issue. `implement.enabled` is off, so the rest is yours."
+	}
+	return s.notifier.Send(ctx, tx, message)
+}
+
 func waitingNews(it work.Item, request db.ApprovalRequest) notify.Message {
 	what := map[work.RequestKind]string{
 		work.RequirementsRequest: "has a draft waiting",
 		work.ChangeRequest:       "has a change waiting",
+		work.StepRequest:         "has a step waiting",
 		work.ProposalRequest:     "proposes an issue",
 	}[request.Kind]
 	return notify.Message{

@@ -59,9 +59,22 @@ func (s *Items) moving(itemID int64, out work.Outcome) flow.Ending {
 		if err != nil || !it.Status.Active() {
 			return err
 		}
+		if out.To == it.Status {
+			return s.goOn(ctx, tx, it, out.Message)
+		}
 		_, err = s.Move(ctx, tx, it, out)
 		return err
 	}
+}
+
+// goOn starts another run in the same status, for the next step of a workflow.
+func (s *Items) goOn(ctx context.Context, tx *db.Tx, it work.Item, message string) error {
+	if message != "" {
+		if err := s.Remark(ctx, tx, it.ID, message); err != nil {
+			return err
+		}
+	}
+	return s.Continue(ctx, tx, it)
 }
 
 func (s *Items) stopping(itemID int64, stop *work.Stop) flow.Ending {

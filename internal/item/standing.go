@@ -7,6 +7,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 )
 
 // RefreshStandings has tx store the standing of all work on an issue or a pull request, as tx leaves it.
@@ -82,8 +83,11 @@ func withLatest(ctx context.Context, q *db.Queries, rows []db.StandingFactsRow) 
 	items := map[int64]work.ItemFacts{}
 	add := func(rows []db.StandingFactsRow) {
 		for _, row := range rows {
+			if workflow.Kind(row.Step).BuiltIn() {
+				row.Step = ""
+			}
 			items[row.ID] = work.ItemFacts{
-				ID: row.ID, Status: row.Status,
+				ID: row.ID, Status: row.Status, Workflow: row.Workflow, Step: row.Step,
 				Reason:    work.Reason{Code: row.ReasonCode, Message: row.ReasonMessage, Next: row.ReasonNext},
 				RequestID: row.RequestID, RequestKind: work.RequestKind(row.RequestKind), WaitsFor: row.WaitsFor, ReplacedBy: row.ReplacedBy,
 			}

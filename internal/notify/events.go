@@ -11,6 +11,7 @@ const (
 	BaseTrouble    Event = "base_trouble"
 	CommandRefused Event = "command_refused"
 	Approved       Event = "approved"
+	Finished       Event = "finished"
 	PROpened       Event = "pr_open"
 	Reviewed       Event = "reviewed"
 	Fixed          Event = "fixed"
@@ -31,7 +32,7 @@ const (
 // Events lists every event.
 func Events() []Event {
 	return []Event{
-		Claimed, Waiting, Reminder, BaseTrouble, CommandRefused, Approved, PROpened, Reviewed, Fixed, Ready, MergeFailed,
+		Claimed, Waiting, Reminder, BaseTrouble, CommandRefused, Approved, Finished, PROpened, Reviewed, Fixed, Ready, MergeFailed,
 		IssueFiled, NeedsHuman, Failed, Expired, Cancelled, Raised, Cleared, Held, Summary, Audited,
 	}
 }

@@ -10,21 +10,67 @@ import (
 	"github.com/atelier-works/factory/internal/pipeline/change"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// implement turns approved requirements into a pull request.
-func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
-	from, err := s.readStart(r, it)
+// implement turns approved requirements into a commit. If publishing comes next, the same run does that.
+func (t *turn) implement(p *performed, sofar workSoFar) error {
+	job, order, err := t.job(p.step)
 	if err != nil {
-		return work.Outcome{}, err
+		return err
 	}
-	order, err := flow.Step(r, "order", s.readOrder(it, from))
+	if t.course.HasChanged() || p.step.OnFailure == workflow.Continue {
+		job.Turn = p.step.Name
+	}
+	publish, publishes := t.course.PublishesRightAfter(p.step)
+	job.Unpublished = !publishes
+	made, err := change.Make[implementReply](t.r, t.Editor, job) // edit-1, check-1, edit-2...
 	if err != nil {
-		return work.Outcome{}, err
+		return err
 	}
-	job := order.job(r, it, from)
-	made, err := change.Make[implementReply](r, s.Editor, job) // edit-1, check-1, edit-2...
+	if made.SHA == "" {
+		p.move, err = t.nothingToPush(made.Reply)
+		return err
+	}
+	if p.made(made, sofar); !publishes {
+		return nil
+	}
+	t.course.Record(p.step, p.result)
+	if err := t.save("implemented", false); err != nil {
+		return err
+	}
+	p.step = publish
+	p.move, err = t.deliver(job, order, made)
+	return err
+}
+
+// publishKept publishes what earlier steps have made. Claude runs only if a person has since asked for more.
+func (t *turn) publishKept(p *performed, sofar workSoFar) error {
+	if sofar.SHA == "" {
+		p.result.State, p.result.Summary = workflow.Skipped, "Nothing was changed, so there is no pull request."
+		return nil
+	}
+	job, order, err := t.job(p.step)
+	if err != nil {
+		return err
+	}
+	made, err := change.Make[implementReply](t.r, t.Editor, job)
+	if err != nil {
+		return err
+	}
+	if made.SHA != "" {
+		if t.course.Outdate(made.Work); t.course.Current() != p.step.Name {
+			p.move, err = t.goOn("The change is not the one that earlier steps have judged, so they run again.")
+			return err
+		}
+	}
+	p.move, err = t.deliver(job, order, made)
+	return err
+}
+
+// deliver has a commit approved where it needs that, pushes it and opens its pull request.
+func (t *turn) deliver(job change.Job, order order, made change.Made[implementReply]) (_ work.Outcome, err error) {
 	for moves := 1; ; moves++ {
 		switch {
 		case err != nil:
@@ -32,14 +78,14 @@ func (s *Stages) implement(r *flow.Run, it work.Item) (work.Outcome, error) {
 		case made.Ask != nil:
 			return work.Ask(*made.Ask, made.Ask.Summary), nil
 		case made.SHA == "":
-			return nothingToPush(r, it, made.Reply)
+			return t.nothingToPush(made.Reply)
 		}
-		out, refusal := s.publish(r, job, order.description(it, from.Brief, made), moves <= maxMoves)
+		out, refusal := t.publish(t.r, job, t.description(order, made), moves <= maxMoves)
 		if !errors.Is(refusal, errBaseOutdated) {
 			return out, refusal
 		}
-		if job, err = s.onPresentBase(r, job, moves); err == nil {
-			made, err = change.Move[implementReply](r, s.Editor, job)
+		if job, err = t.onPresentBase(t.r, job, moves); err == nil {
+			made, err = change.Move[implementReply](t.r, t.Editor, job)
 		}
 	}
 }
@@ -74,6 +120,8 @@ type order struct {
 	prompt.Approved
 	Template string   `json:"template"`
 	Subjects []string `json:"subjects"`
+
+	from start
 }
 
 func (s *Stages) readOrder(it work.Item, from start) func(context.Context) (order, error) {
@@ -95,26 +143,42 @@ func (s *Stages) readOrder(it work.Item, from start) func(context.Context) (orde
 	}
 }
 
-func (o order) job(r *flow.Run, it work.Item, from start) change.Job {
+// job is the steps that read what the change loop needs, and its job for implementing.
+func (t *turn) job(step workflow.Step) (change.Job, order, error) {
+	from, err := t.start()
+	if err != nil {
+		return change.Job{}, order{}, err
+	}
+	o, err := flow.Step(t.r, "order", t.readOrder(t.it, from))
+	o.from = from
 	return change.Job{
-		Plan: from.plan(it), Stage: "implement", Priority: implementPriority, Issue: it.Number, Steered: from.Steered,
+		Plan: from.plan(t.it), Stage: "implement", Priority: implementPriority, Issue: t.it.Number, Steered: from.Steered,
+		Tuning: tuning(step, t.r.Config.Claude.Model),
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
-			return prompt.Implement{
-				Project: from.Source.Project(r.Config), Brief: space.Briefed(from.Brief), Round: round,
-				Template: prompt.Text(o.Template), Subjects: change.Examples(o.Subjects),
-			}.Render()
+			return o.input(t.r, space, round).Render()
 		},
+	}, o, err
+}
+
+func (o order) input(r *flow.Run, space *workspace.Space, round prompt.Round) prompt.Implement {
+	return prompt.Implement{
+		Project: o.from.Source.Project(r.Config), Brief: space.Briefed(o.from.Brief), Round: round,
+		Template: prompt.Text(o.Template), Subjects: change.Examples(o.Subjects),
 	}
 }
 
 // nothingToPush passes Claude's explanation on: to the next draft, or to a person.
-func nothingToPush(r *flow.Run, it work.Item, reply implementReply) (work.Outcome, error) {
-	if reply.Outcome != requirementsGap {
+func (t *turn) nothingToPush(reply implementReply) (work.Outcome, error) {
+	switch {
+	case reply.Outcome != requirementsGap:
 		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, change.NoChange, "Claude changed nothing: "+reply.Summary,
 			"Close the issue if that is right. Otherwise run `factory retry {id} --note TEXT` and say what is missing.")
+	case t.course.Index(workflow.Requirements) < 0:
+		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, requirementsGap, "The issue cannot be implemented as it stands: "+reply.Summary,
+			"Answer with `factory retry {id} --note TEXT`, or give the issue the label of a workflow that drafts requirements.")
 	}
 	why := "The requirements could not be implemented: " + reply.Summary
-	return flow.Commit(r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {
-		return work.Redraft(it, r.Config.MaxAttempts, why), tx.SendDraftBack(ctx, it.ID, it.Attempt, why)
+	return flow.Commit(t.r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {
+		return work.Redraft(t.it, t.r.Config.MaxAttempts, why), tx.SendDraftBack(ctx, t.it.ID, t.it.Attempt, why)
 	})
 }

@@ -45,8 +45,8 @@ type Stages struct {
 // Register makes the stages the flows of their statuses.
 func (s *Stages) Register() {
 	for _, stage := range []item.Stage{
-		{Name: "requirements", Statuses: []work.Status{work.Picked, work.Drafting}, Priority: requirementsPriority, Run: s.requirements},
-		{Name: "implement", Statuses: []work.Status{work.Implementing}, Priority: implementPriority, Run: s.implement},
+		{Name: "requirements", Statuses: []work.Status{work.Picked, work.Drafting}, Priority: requirementsPriority, Run: s.advance},
+		{Name: "implement", Statuses: []work.Status{work.Implementing}, Priority: implementPriority, Run: s.advance},
 		{Name: "review", Statuses: []work.Status{work.Reviewing}, Priority: reviewPriority, Run: s.review},
 		{Name: "fix", Statuses: []work.Status{work.Fixing}, Priority: fixPriority, Run: s.amend},
 		{Name: "auditing", Statuses: []work.Status{work.Auditing}, Priority: auditPriority, Run: s.audit}, // "audit" is its schedule's flow

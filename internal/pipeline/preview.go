@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"fmt"
 	"math"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/item"
@@ -13,38 +11,29 @@ import (
 // Previewed is the reason code of an item whose preview is done.
 const Previewed = "previewed"
 
-// RegisterPreview replaces the first stage of issues and of reviews with one
+// RegisterPreview replaces the stages of issues and of reviews with one
 // that hands its result to keep, and ends the item before anything is posted.
 // It is for a daemon that serves nothing else.
 func (s *Stages) RegisterPreview(keep func(markdown string)) {
 	s.Items.Register(item.Stage{
-		Name: "preview", Statuses: []work.Status{work.Issue.First(), work.PRReview.First()}, Lane: flow.Agent,
-		Run: func(r *flow.Run, it work.Item) (work.Outcome, error) {
-			preview := s.previewDraft
+		Name: "preview", Statuses: []work.Status{work.Picked, work.Drafting, work.Implementing, work.Reviewing}, Lane: flow.Agent,
+		Run: func(r *flow.Run, it work.Item) (out work.Outcome, err error) {
+			var markdown string
 			if it.Kind == work.PRReview {
-				preview = s.previewReview
+				markdown, err = s.previewReview(r, it)
+			} else {
+				out, markdown, err = s.previewTurn(r, it)
 			}
-			markdown, err := preview(r, it)
 			if err != nil {
 				return s.unlessLasting(r, err)
+			}
+			if out.To != "" {
+				return out, nil
 			}
 			keep(markdown)
 			return work.Outcome{}, work.NewStop(work.Cancelled, work.Afresh, Previewed, "", "")
 		},
 	})
-}
-
-func (s *Stages) previewDraft(r *flow.Run, it work.Item) (string, error) {
-	from, err := s.readStart(r, it)
-	if err != nil {
-		return "", err
-	}
-	draft, err := flow.Step(r, "draft", s.draft(r, it, from), flow.Unhurried)
-	parts := []string{draft.Text()}
-	for _, diagram := range draft.Diagrams {
-		parts = append(parts, fmt.Sprintf("_The diagram %q is not shown._\n", diagram.Name))
-	}
-	return strings.Join(parts, "\n"), err
 }
 
 // previewReview reads all of the pull request, whatever earlier reviews have seen.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,12 +45,18 @@ func (s *Stages) openedFrom(ctx context.Context, it work.Item, branch string) (w
 	}, nil
 }
 
-func (o order) description(it work.Item, b prompt.Brief, made change.Made[implementReply]) work.Description {
-	description := work.Description{Issue: it.Number, Title: change.Subject(made.Reply.CommitSubject, it, it.Number)}
+func (t *turn) description(o order, made change.Made[implementReply]) work.Description {
+	lead := *cmp.Or(made.Lead, &made.Reply)
+	description := work.Description{Issue: t.it.Number, Title: change.Subject(lead.CommitSubject, t.it, t.it.Number)}
+	if description.Steps = t.notes(made.Work); len(description.Steps) > 0 {
+		description.Workflow = t.course.Name
+	}
 	description.Meet(o.Draft.AcceptanceCriteria, nil)
-	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(made.Reply.Summary, 30000)), Evidence: made.Reply.Evidence, Verdict: made.Verdict}
-	if b.Amendable() || made.Steered {
-		first.Criteria = made.Reply.AmendedCriteria
+	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(lead.Summary, 30000)), Evidence: lead.Evidence, Verdict: made.Verdict}
+	if o.from.Amendable() || made.Steered {
+		if first.Criteria = made.Reply.AmendedCriteria; len(first.Criteria) == 0 {
+			first.Criteria = lead.AmendedCriteria
+		}
 	}
 	first.apply(&description)
 	return description

@@ -12,23 +12,22 @@ import (
 	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 )
 
 // requirements drafts what is to be built, and asks a person about it.
-func (s *Stages) requirements(r *flow.Run, it work.Item) (work.Outcome, error) {
-	if it.Status == work.Picked {
-		if _, err := flow.Commit(r, "begin", s.beginDrafting(it)); err != nil {
-			return work.Outcome{}, err
-		}
-	}
-	from, err := s.readStart(r, it)
+func (t *turn) requirements(step workflow.Step) (work.Outcome, error) {
+	s, r, it := t.Stages, t.r, t.it
+	from, err := t.start()
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	if err := s.lookAhead(r, it, from); err != nil {
-		return work.Outcome{}, err
+	if t.course.Builds() {
+		if err := s.lookAhead(r, it, from); err != nil {
+			return work.Outcome{}, err
+		}
 	}
-	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, from), saveDraft(it), flow.Unhurried)
+	draft, err := flow.StepAndSave(r, "draft", s.draft(r, it, from, step), saveDraft(it), flow.Unhurried)
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -59,7 +58,7 @@ func (s *Stages) beginDrafting(it work.Item) func(context.Context, *db.Tx) (work
 
 func draftTask(it work.Item) string { return fmt.Sprintf("draft-%d", it.Attempt) }
 
-func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Context) (work.Draft, error) {
+func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step) func(context.Context) (work.Draft, error) {
 	return func(ctx context.Context) (draft work.Draft, err error) {
 		plan := from.plan(it)
 		plan.Suffix = "draft" // the item's own workspace is being prepared meanwhile
@@ -82,7 +81,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start) func(context.Conte
 		}
 		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: draftTask(it), Priority: requirementsPriority,
-			Model: r.Config.Claude.HeavyModel, Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
+			Tuning: tuning(step, r.Config.Claude.HeavyModel), Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
 		})
 		if err == nil {
 			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends

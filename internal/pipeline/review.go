@@ -115,7 +115,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	}
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
-		Model: v.run.Config.Claude.HeavyModel, Access: access, Prompt: text, Steered: v.brief.Talk.Steered, Prepare: prepare,
+		Tuning: agent.Tuning{Model: v.run.Config.Claude.HeavyModel}, Access: access, Prompt: text, Steered: v.brief.Talk.Steered, Prepare: prepare,
 	})
 	if err != nil {
 		return nil, err

@@ -60,6 +60,7 @@ func description(d work.Description) string {
 	if d.Verdict.SHA != "" {
 		blocks = append(blocks, "## Checks", Checks(d.Verdict))
 	}
+	blocks = append(blocks, steps(d))
 	if d.Issue == 0 {
 		if blocks[0] = ""; Blocks(blocks...) != "" {
 			blocks[0] = "# Since this was opened\n\nWhere the text above differs from this, it is out of date."

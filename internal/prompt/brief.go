@@ -11,12 +11,13 @@ import (
 
 // Brief is what people have said about one piece of work. Every stage is given it.
 type Brief struct {
-	Repo     Text      `json:"repo"`
-	Retries  int       `json:"retries"` // the item's, when this was gathered
-	Issue    Topic     `json:"issue,omitzero"`
-	Pull     Topic     `json:"pull,omitzero"`
-	Links    []Link    `json:"links,omitempty"`
-	Approved *Approved `json:"approved"` // nil while drafting, and for a pull request that a person opened
+	Repo     Text         `json:"repo"`
+	Retries  int          `json:"retries"` // the item's, when this was gathered
+	Issue    Topic        `json:"issue,omitzero"`
+	Pull     Topic        `json:"pull,omitzero"`
+	Links    []Link       `json:"links,omitempty"`
+	Approved *Approved    `json:"approved"` // nil while drafting, and for a pull request that a person opened
+	Steps    []StepResult `json:"steps,omitempty"`
 
 	Said    []Saying `json:"comments"`          // oldest first
 	Omitted int      `json:"omitted"`           // how many did not fit
@@ -65,6 +66,8 @@ type Approved struct {
 	Note     string     `json:"note"`               // the approver's, which is also among what was said
 	Amended  bool       `json:"amended,omitempty"`  // the criteria are no longer the draft's own
 	Replaced Text       `json:"replaced,omitempty"` // the draft's own that are gone, one a line
+	// Undrafted says that the workflow has no requirements, so the issue stands for them.
+	Undrafted bool `json:"undrafted,omitempty"`
 }
 
 // Text is the draft as one document.

@@ -12,6 +12,7 @@ type Round struct {
 	Base    string // the commit that the change builds on
 	Started bool   // the tree already holds earlier work
 	Summary Text   // of that work, by its author
+	Adding  bool   // a step adds to that work, whose description stays
 	Shell   bool
 
 	Checks  []Check // as they fare before the change

@@ -83,7 +83,7 @@ func approvalOf(row db.ListApprovalsRow) Approval {
 		approval.Draft = &draft
 	}
 	var change work.ChangeSummary
-	if r.Kind == work.ChangeRequest && json.Unmarshal(r.Payload, &change) == nil {
+	if (r.Kind == work.ChangeRequest || r.Kind == work.StepRequest) && json.Unmarshal(r.Payload, &change) == nil {
 		approval.Patch = change.Patch
 	}
 	return approval

@@ -11,7 +11,7 @@ import (
 
 // Check is one run of a setup or check command.
 type Check struct {
-	Purpose  string        `json:"purpose" jsonschema:"setup, check, base for a check before the change, or proof for one with the change's tests alone."`
+	Purpose  string        `json:"purpose" jsonschema:"setup, check, base for a check before the change, proof for one with the change's tests alone, or step for a workflow's command."`
 	SHA      string        `json:"sha"`
 	Command  string        `json:"command"`
 	Passed   bool          `json:"passed"`

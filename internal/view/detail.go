@@ -18,6 +18,7 @@ type ItemDetail struct {
 	Verdict      *work.Verdict `json:"verdict,omitempty" jsonschema:"On the item's newest commit, once that is checked."`
 	WaitingFor   string        `json:"waiting_for"`
 	RefusedHosts []string      `json:"refused_hosts"` // by the sandbox
+	Steps        []ItemStep    `json:"steps" jsonschema:"Those of its workflow, once it has begun."`
 	Events       []Event       `json:"events"`
 	Approvals    []Approval    `json:"approvals"` // newest first
 	Runs         []AgentRun    `json:"runs"`
@@ -77,6 +78,9 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 		return detail, err
 	}
 	if detail.WaitingFor, err = v.DB.ItemWaitsFor(ctx, id); err != nil && !db.Missing(err) {
+		return detail, err
+	}
+	if detail.Steps, err = v.steps(ctx, detail.Item); err != nil {
 		return detail, err
 	}
 	if detail.Review, err = v.review(ctx, id); err != nil {

@@ -21,6 +21,9 @@ type Item struct {
 	Title   string      `json:"title"`
 	URL     string      `json:"url"`
 
+	Workflow string `json:"workflow" jsonschema:"An issue's."`
+	Step     string `json:"step" jsonschema:"The step of that workflow that it is at, or stopped at."`
+
 	Standing work.Standing `json:"standing" jsonschema:"Where its work stands, with its pull request and what followed from it."`
 	Priority string        `json:"priority" jsonschema:"The one of priority_labels that puts it ahead, or empty."`
 
@@ -84,7 +87,7 @@ func itemOf(row db.ListItemsRow) Item {
 	w := row.Item
 	it := Item{
 		ID: w.ID, Kind: w.Kind, Repo: w.RepoName, Number: w.Number, Cycle: w.Cycle, Attempt: w.Attempt,
-		Status: w.Status, Title: w.Title, URL: w.URL, Standing: standingOf(row.Standing), Priority: row.Priority,
+		Status: w.Status, Title: w.Title, URL: w.URL, Workflow: w.Workflow, Step: w.Step, Standing: standingOf(row.Standing), Priority: row.Priority,
 		Reason: w.ReasonCode, ReasonMessage: w.ReasonMessage, NextAction: w.ReasonNext,
 		CostUSD: dollars(row.CostUSD), CostEstimated: row.Estimated,
 		PRURL: w.PRURL, ParentID: w.ParentID, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,

@@ -15,6 +15,9 @@ type Description struct {
 	Pushes   int        `json:"pushes"`  // of commits by factory
 	Proofs   []ProofOf  `json:"proofs"`
 	Verdict  Verdict    `json:"verdict"` // of factory's newest commit
+
+	Workflow string     `json:"workflow,omitempty"`
+	Steps    []StepNote `json:"steps,omitempty"` // apart from the built-in ones
 }
 
 // ProofOf is the proof of one commit.

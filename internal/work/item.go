@@ -25,6 +25,9 @@ type Item struct {
 	Status  Status
 	Reason  Reason // why it stopped, if it did
 
+	Workflow string // an issue's
+	Step     string // the one of its workflow that it is at
+
 	Snapshot    Snapshot
 	URL         string
 	Actor       string    // who triggered it

@@ -31,6 +31,11 @@ func Ask(request Request, message string) Outcome {
 	return Outcome{To: AwaitingApproval, Ask: &request, Message: message}
 }
 
+// Finish ends an issue's item well, without a pull request. The code is also its headline, such as "answered".
+func Finish(code, message, next string) Outcome {
+	return Outcome{To: Approved, Reason: Reason{Code: code, Message: message, Next: next}}
+}
+
 // Redraft sends an issue back for another draft, or to a person once its attempts are spent.
 func Redraft(it Item, maxAttempts int, why string) Outcome {
 	if it.Attempt-it.FirstAttempt+1 < maxAttempts {

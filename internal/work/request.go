@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // RequestKind is what an approval request is about.
@@ -14,6 +15,7 @@ type RequestKind string
 const (
 	RequirementsRequest RequestKind = "requirements"
 	ChangeRequest       RequestKind = "change"
+	StepRequest         RequestKind = "step"
 	ProposalRequest     RequestKind = "issue_proposal"
 )
 
@@ -32,10 +34,11 @@ const (
 // Request is a question for a person.
 type Request struct {
 	Kind    RequestKind     `json:"kind"`
-	Key     string          `json:"key"`     // unique within the item
-	Summary string          `json:"summary"` // enough for a chat message
-	Body    string          `json:"body"`    // Markdown: all that the person is shown
-	Payload json.RawMessage `json:"payload"` // the same as data: a Draft, for requirements
+	Key     string          `json:"key"`           // unique within the item
+	Summary string          `json:"summary"`       // enough for a chat message
+	Body    string          `json:"body"`          // Markdown: all that the person is shown
+	Payload json.RawMessage `json:"payload"`       // the same as data: a Draft, for requirements
+	TTL     time.Duration   `json:"ttl,omitempty"` // 0 is approval.ttl
 }
 
 // Digest identifies exactly what the person is shown.

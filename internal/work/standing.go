@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // StandingState says who acts next on a piece of work, or that nobody does.
@@ -40,13 +41,14 @@ type Standing struct {
 
 // ItemFacts is what a standing needs to know of one item.
 type ItemFacts struct {
-	ID          int64
-	Status      Status
-	Reason      Reason
-	RequestID   int64 // of the pending request that it waits for
-	RequestKind RequestKind
-	WaitsFor    string // what its run is parked for
-	ReplacedBy  int64  // a newer item of its kind on its issue or pull request
+	ID             int64
+	Status         Status
+	Reason         Reason
+	Workflow, Step string // empty at a built-in step, for which the status speaks
+	RequestID      int64  // of the pending request that it waits for
+	RequestKind    RequestKind
+	WaitsFor       string // what its run is parked for
+	ReplacedBy     int64  // a newer item of its kind on its issue or pull request
 }
 
 // PullFacts is what a standing needs to know of the pull request that an item opened or works on.
@@ -113,8 +115,12 @@ func (it ItemFacts) Standing() Standing {
 		if s.State = StandNeedsPerson; it.Status == Blocked {
 			s.Headline = NeedsHuman.Name()
 		}
+	case !it.Status.Active() && it.Reason.Code != "":
+		s.State, s.Headline = StandDone, strings.ReplaceAll(it.Reason.Code, "_", " ")
 	case !it.Status.Active():
 		s.State, s.Why = StandDone, statusSentences[it.Status]
+	case it.RequestKind == StepRequest:
+		s.State, s.Why, s.Next = StandNeedsDecision, "The step "+cmp.Or(it.Step, "at hand")+" waits for a decision.", HowToDecide(it.ID, it.RequestID)
 	case it.RequestID != 0:
 		what := "draft"
 		if it.RequestKind == ChangeRequest {
@@ -125,6 +131,8 @@ func (it ItemFacts) Standing() Standing {
 		s.State, s.Headline, s.Why = StandWaiting, "waiting", Sentence("It waits for "+it.WaitsFor)
 	case it.Status == AwaitingApproval:
 		s.State, s.Headline, s.Why = StandWorking, "decided", "factory is applying the decision."
+	case it.Step != "":
+		s.State, s.Headline, s.Why = StandWorking, it.Step, fmt.Sprintf("factory is at the step %s of the workflow %s.", it.Step, it.Workflow)
 	default:
 		s.State, s.Why = StandWorking, statusSentences[it.Status]
 	}

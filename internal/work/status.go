@@ -69,11 +69,11 @@ func (k Kind) First() Status {
 // paths is the transition table, apart from the moves that CanMove gives every kind.
 var paths = map[Kind]map[Status][]Status{
 	Issue: {
-		Picked:           {Drafting, Approved}, // straight to Approved when submitted as finished requirements
-		Drafting:         {AwaitingApproval},
+		Picked:           {Drafting, Approved, Implementing}, // the last two without a draft
+		Drafting:         {AwaitingApproval, Implementing, Approved},
 		AwaitingApproval: {Approved, Drafting, Implementing, Expired},
 		Approved:         {Implementing},
-		Implementing:     {PROpen, Drafting, AwaitingApproval},
+		Implementing:     {PROpen, Drafting, AwaitingApproval, Approved}, // Approved is also the end of a workflow that opens no pull request
 	},
 	PRReview: {
 		Reviewing: {Reviewed, Blocked},

@@ -17,18 +17,21 @@ type Purpose string
 
 // The purposes.
 const (
-	Setup     Purpose = "setup"
-	Check     Purpose = "check"
-	BaseCheck Purpose = "base"
-	Proof     Purpose = "proof"
+	Setup        Purpose = "setup"
+	Check        Purpose = "check"
+	BaseCheck    Purpose = "base"
+	Proof        Purpose = "proof"
+	WorkflowStep Purpose = "step"
 )
 
 // Run runs one of the repository's checks in the tree. One that fails is an Outcome, not an error.
 func (s *Space) Run(ctx context.Context, purpose Purpose, command string) (Outcome, error) {
-	return s.run(ctx, purpose, command, nil)
+	return s.run(ctx, purpose, command, nil, s.checkTimeout())
 }
 
-func (s *Space) run(ctx context.Context, purpose Purpose, command string, secrets []string) (Outcome, error) {
+func (s *Space) checkTimeout() time.Duration { return s.spaces.Config().Implement.CheckTimeout.Std() }
+
+func (s *Space) run(ctx context.Context, purpose Purpose, command string, secrets []string, timeout time.Duration) (Outcome, error) {
 	// Only the base's own code may write what other items will read.
 	onBase := s.Tree.Head() == s.plan.Base
 	spec, err := s.spec(onBase)
@@ -47,7 +50,7 @@ func (s *Space) run(ctx context.Context, purpose Purpose, command string, secret
 	}
 	defer slots.Release(1)
 	began := time.Now()
-	limited, cancel := context.WithTimeout(ctx, s.spaces.Config().Implement.CheckTimeout.Std())
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	result, runErr := s.spaces.Sandbox.Shell(limited, spec, command)
 	outcome := Outcome{

@@ -70,7 +70,7 @@ func (s *Space) runSetup(ctx context.Context, secrets []string) (*Outcome, error
 		return nil, err
 	}
 	for _, command := range s.plan.Source.Settings.Setup {
-		outcome, err := s.run(ctx, Setup, command, secrets)
+		outcome, err := s.run(ctx, Setup, command, secrets, s.checkTimeout())
 		if err != nil {
 			return nil, err
 		}

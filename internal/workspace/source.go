@@ -54,15 +54,13 @@ func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo)
 	if source.DefaultSHA, err = mirror.Head(ctx, info.DefaultBranch); err != nil {
 		return source, err
 	}
-	file, err := readSettings(ctx, mirror, source.DefaultSHA)
-	if err != nil {
-		return source, err
-	}
 	key, err := s.perRepoKey(ctx, cfg, repo)
 	if err != nil {
 		return source, err
 	}
-	source.Settings = cfg.ForRepo(key, file)
+	if source.Settings, err = readSettings(ctx, cfg, key, mirror, source.DefaultSHA); err != nil {
+		return source, err
+	}
 	source.BaseBranch, source.BaseSHA = cmp.Or(source.Settings.BaseBranch, info.DefaultBranch), source.DefaultSHA
 	if source.BaseBranch != info.DefaultBranch {
 		if source.BaseSHA, err = mirror.Head(ctx, source.BaseBranch); err != nil {
@@ -78,21 +76,27 @@ func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo)
 	return source, err
 }
 
-func readSettings(ctx context.Context, mirror *gitwt.Mirror, sha string) (config.RepoSettings, error) {
+// Settings is that part of Source.
+func (s *Spaces) Settings(ctx context.Context, cfg *config.Config, repo work.Repo) (config.RepoSettings, error) {
+	source, err := s.Source(ctx, cfg, repo)
+	return source.Settings, err
+}
+
+func readSettings(ctx context.Context, cfg *config.Config, perRepoKey string, mirror *gitwt.Mirror, sha string) (config.RepoSettings, error) {
 	content, err := mirror.ReadFile(ctx, sha, config.RepoFile, config.MaxFileBytes)
 	var settings config.RepoSettings
 	switch {
 	case errors.Is(err, gitwt.ErrNoFile):
-		return settings, nil
+		return cfg.ForRepo(perRepoKey, settings), nil
 	case errors.Is(err, gitwt.ErrTooLarge):
 		err = fmt.Errorf("%s is larger than %d KiB", config.RepoFile, config.MaxFileBytes>>10)
 	case err != nil:
 		return settings, err
 	default:
-		if settings, err = config.ParseRepoSettings(content); err == nil {
+		if settings, err = cfg.ReadRepoFile(perRepoKey, content); err == nil {
 			return settings, nil
 		}
 	}
-	return settings, work.NewStop(work.NeedsHuman, work.AtStep, "bad_repo_config", err.Error(),
+	return config.RepoSettings{}, work.NewStop(work.NeedsHuman, work.AtStep, "bad_repo_config", err.Error(),
 		"Correct "+config.RepoFile+" on the default branch, then run `factory retry {id}`.")
 }

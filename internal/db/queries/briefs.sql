@@ -17,7 +17,7 @@ WHERE w.repo_id = @repo_id::bigint AND w.number = ANY (@numbers::int[]);
 
 -- name: DraftBegun :one
 SELECT coalesce((
-    SELECT max(e.at) FROM work_item_events e WHERE e.item_id = d.item_id AND e.to_status = 'drafting' AND e.at <= d.created_at
+    SELECT max(e.at) FROM work_item_events e WHERE e.item_id = d.item_id AND e.to_status = 'requirements_generating' AND e.at <= d.created_at
 ), d.created_at)::timestamptz
 FROM requirement_drafts d WHERE d.item_id = $1 AND d.attempt = $2;
 

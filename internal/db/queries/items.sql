@@ -1,5 +1,5 @@
 -- name: InsertItem :one
-INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at, parent_id, budget_id)
+INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at, workflow, parent_id, budget_id)
 VALUES (
     @kind, sqlc.narg(repo_id), @number,
     (
@@ -10,7 +10,7 @@ VALUES (
         WHERE (w.repo_id = sqlc.narg(repo_id) OR w.repo_id IS NULL AND sqlc.narg(repo_id) IS NULL)
             AND w.number = @number AND w.kind = @kind
     ),
-    @status, @title, @body, @author, @url, @actor, @triggered_at, sqlc.narg(parent_id),
+    @status, @title, @body, @author, @url, @actor, @triggered_at, @workflow, sqlc.narg(parent_id),
     (SELECT coalesce(p.budget_id, p.id) FROM work_items p WHERE p.id = sqlc.narg(parent_id))
 )
 ON CONFLICT DO NOTHING

@@ -12,7 +12,7 @@ SELECT w.id FROM work_items w WHERE w.id > @after AND NOT EXISTS (SELECT FROM it
 ORDER BY w.id LIMIT @batch::int;
 
 -- name: StandingFacts :many
-SELECT w.id, w.status, w.reason_code, w.reason_message, w.reason_next,
+SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
         SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL

@@ -15,6 +15,7 @@ import (
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
@@ -40,6 +41,16 @@ type Job struct {
 	Issue int
 	// Prefix starts the names of the steps, so that one run can hold several loops.
 	Prefix string
+
+	// Tuning has the config's model unless it names one.
+	Tuning agent.Tuning
+
+	// Turn names a workflow's step that has to work on the commit, even if what other steps have made passes.
+	Turn string
+	// Adds says that the reply tells only of this turn, and an earlier one goes on describing the commit.
+	Adds bool
+	// Unpublished leaves a person's approval of the commit to the step that pushes it.
+	Unpublished bool
 
 	// Head is the head of the branch that the commit goes on. Work that was kept on
 	// another head is dropped. If it is empty, the commit starts a branch from Plan.Base.
@@ -84,8 +95,10 @@ type Made[R Reply] struct {
 	// Ask is set if a person has to approve the commit first.
 	Ask   *work.Request
 	Reply R
-	// SHA is the commit to push. It is empty if Claude declined or changed nothing.
-	SHA     string
+	// Lead is the reply that describes the commit, if Reply only adds to it.
+	Lead *R
+	// Work is the commit to push. It is zero if Claude declined or changed nothing.
+	workflow.Work
 	Verdict work.Verdict
 	// Steered says that a maintainer told Claude something that the brief does not hold.
 	Steered bool
@@ -93,18 +106,24 @@ type Made[R Reply] struct {
 
 // Make runs the loop, going on from the work that the item has kept.
 func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
-	kept, err := flow.Step(r, job.Prefix+"kept-work", func(ctx context.Context) (keptWork[R], error) { return resume[R](ctx, e, job) })
+	l, kept, err := takeUp[R](r, e, job)
 	if err != nil {
 		return Made[R]{}, err
 	}
-	if kept.SHA != "" && job.Head == "" {
-		job.Base = kept.Base
-	}
-	l := newLoop[R](r, e, job)
-	if kept.finished(job.Item) {
+	if kept.finished(job.Item) && (job.Turn == "" || job.Turn == kept.Turn) {
 		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
 	}
 	return l.rounds(kept.progress)
+}
+
+// takeUp is the step that reads the kept work.
+func takeUp[R Reply](r *flow.Run, e *Editor, job Job) (*loop[R], keptWork[R], error) {
+	kept, err := flow.Step(r, job.Prefix+"kept-work", func(ctx context.Context) (keptWork[R], error) { return resume[R](ctx, e, job) })
+	if kept.SHA != "" && job.Head == "" {
+		job.Base = kept.Base
+	}
+	kept.progress = kept.handedTo(job)
+	return newLoop[R](r, e, job), kept, err
 }
 
 type loop[R Reply] struct {
@@ -117,6 +136,7 @@ func newLoop[R Reply](r *flow.Run, e *Editor, job Job) *loop[R] {
 	job.Record = func(ctx context.Context, outcome workspace.Outcome) error {
 		return r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, job.Item.ID) })
 	}
+	job.Tuning.Model = cmp.Or(job.Tuning.Model, r.Config.Claude.Model)
 	return &loop[R]{Editor: e, r: r, job: job}
 }
 
@@ -170,8 +190,8 @@ func gaveUp[R Reply](p progress[R], code, why string) error {
 
 // conclude hands over a commit that has passed, once a person has approved what needs it.
 func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
-	made := Made[R]{Reply: p.Reply, SHA: p.SHA, Verdict: p.verdict(), Steered: p.Steered > l.job.Steered}
-	if len(p.Asks) == 0 || approved {
+	made := Made[R]{Reply: p.Reply, Lead: p.Lead, Work: workflow.Work{SHA: p.SHA, Tree: p.Tree}, Verdict: p.verdict(), Steered: p.Steered > l.job.Steered}
+	if len(p.Asks) == 0 || approved || l.job.Unpublished {
 		return made, nil
 	}
 	request, err := flow.Step(l.r, l.job.Prefix+"change-request", func(ctx context.Context) (work.Request, error) { return l.request(ctx, p) })

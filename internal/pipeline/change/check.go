@@ -67,7 +67,7 @@ func (l *loop[R]) verify(ctx context.Context, p progress[R]) (progress[R], error
 		return p, nil
 	}
 	verdict.Proof, err = l.Verifier.Prove(ctx, verify.Claim{
-		Plan: l.job.Plan, Parent: l.job.parent(), Verdict: verdict, KeepsBehaviour: p.Reply.Gist().KeepsBehaviour,
+		Plan: l.job.Plan, Parent: l.job.parent(), Verdict: verdict, KeepsBehaviour: p.gist().KeepsBehaviour,
 	})
 	return p, err
 }

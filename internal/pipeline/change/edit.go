@@ -57,7 +57,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		}
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
-			Model: l.r.Config.Claude.Model, Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
+			Tuning: l.job.Tuning, Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
 			Continues: last.Task, FollowUp: followUp,
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
@@ -65,7 +65,8 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 				return place, l.waitIfUnreachable(err)
 			},
 		})
-		now := progress[R]{Task: task, Retries: l.job.Item.Retries, Reply: reply, Told: last.Told}
+		now := l.after(last, reply)
+		now.Task = task
 		if err != nil {
 			if placed {
 				now.Feedback, now.Verdict, now.Ignored, now.Doubts = last.Feedback, last.Verdict, last.Ignored, last.Doubts
@@ -104,7 +105,7 @@ func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, tas
 func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) prompt.Round {
 	round := prompt.Round{
 		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
-		Shell: l.Spaces.Sandbox.CanRunCommands(), Summary: prompt.Text(last.Reply.Gist().Summary),
+		Shell: l.Spaces.Sandbox.CanRunCommands(), Summary: prompt.Text(last.gist().Summary), Adding: l.job.Adds && last.Lead != nil,
 	}
 	if round.Expect(baseline); last.Verdict != nil && !last.Passed {
 		round.Return(*last.Verdict, last.Doubts, last.Ignored)
@@ -181,7 +182,7 @@ func (l *loop[R]) record(ctx context.Context, p progress[R], commit func(gitwt.C
 	}
 	name, email := cmp.Or(cfg.Git.Name, self.Name, self.Login), cmp.Or(cfg.Git.Email, self.Email)
 	made, err := commit(gitwt.CommitOptions{
-		Parents: parents, Message: l.Masker.Mask(l.job.message(p.Reply.Gist(), name, email)), Name: name, Email: email, SigningKey: l.SigningKey,
+		Parents: parents, Message: l.Masker.Mask(l.job.message(p.gist(), name, email)), Name: name, Email: email, SigningKey: l.SigningKey,
 	})
 	if p.SHA = ""; err != nil || made.Unchanged {
 		return p, nil, err

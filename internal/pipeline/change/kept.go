@@ -22,7 +22,9 @@ type progress[R Reply] struct {
 	Reply   R      `json:"reply"`
 	SHA     string `json:"sha"`
 	Tree    string `json:"tree"`
-	Merge   string `json:"merge"` // the commit's second parent, if it has one
+	Merge   string `json:"merge"`          // the commit's second parent, if it has one
+	Turn    string `json:"turn,omitempty"` // the job's
+	Lead    *R     `json:"lead,omitempty"` // see Made
 	// Steered is the newest steering message that Claude had heard.
 	Steered int64 `json:"steered,omitempty"`
 

@@ -24,6 +24,8 @@ func script(f flags, s *session) []turn {
 	case model.Implement:
 		plan, edits = t.Plan, t.Edits
 		last = reply(t.Done, implementReply{done(t.Done, t.Subject), t.Criteria})
+	case model.Ask:
+		last = reply(t.Summary, report{Summary: t.Summary, Markdown: t.Draft})
 	case model.Review:
 		last = review(t, s.Comments)
 	case model.Fix:

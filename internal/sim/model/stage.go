@@ -14,6 +14,7 @@ const (
 	Fix          Stage = "fix"
 	Repair       Stage = "repair"
 	Audit        Stage = "audit"
+	Ask          Stage = "ask"
 )
 
 // StageOf recognises a stage by the fields in the JSON Schema of its reply.
@@ -35,6 +36,8 @@ func StageOf(schema []byte) Stage {
 		return Fix
 	case has("proposals"):
 		return Audit
+	case has("markdown"):
+		return Ask
 	case has("commit_subject"):
 		return Repair
 	}

@@ -1,0 +1,88 @@
+package claim
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// trigger is a label that starts an item.
+type trigger struct {
+	label    string
+	workflow string // for an issue
+	sure     bool   // otherwise only the repository's own file can say that there is such a workflow
+}
+
+// Labels are those that start an item, apart from those of the workflows that only a repository's file names.
+func Labels(cfg *config.Config) []string {
+	return append(cfg.WorkflowLabels(), cfg.ReviewLabel, cfg.FixLabel)
+}
+
+// triggersOf picks the labels that may start an item of a kind.
+func triggersOf(cfg *config.Config, perRepoKey string, kind work.Kind, labels []string) (triggers []trigger) {
+	for _, label := range labels {
+		if kind != work.Issue {
+			if strings.EqualFold(label, map[work.Kind]string{work.PRReview: cfg.ReviewLabel, work.PRFix: cfg.FixLabel}[kind]) {
+				triggers = append(triggers, trigger{label: label, sure: true})
+			}
+		} else if name, sure := cfg.WorkflowOf(label, perRepoKey); name != "" {
+			triggers = append(triggers, trigger{label: label, workflow: name, sure: sure})
+		}
+	}
+	return triggers
+}
+
+// perRepoKeyOf asks the database only where the answer can change what a label means.
+func perRepoKeyOf(ctx context.Context, q *db.Queries, cfg *config.Config, repoID int64) (string, error) {
+	if !cfg.HasWorkflowsPerRepo() {
+		return "", nil
+	}
+	row, err := q.GetRepository(ctx, repoID)
+	if err != nil {
+		return "", err
+	}
+	return q.PerRepoKey(ctx, repoID, cfg.PerRepoKeys(), row.Work().ConfigName)
+}
+
+// unknown says why a label that looks like a workflow's is none. If the repository's
+// file cannot be understood it counts as one, so that its item says what is wrong there.
+func (a attempt) unknown(ctx context.Context, t trigger) (string, error) {
+	if t.sure {
+		return "", nil
+	}
+	settings, err := a.Settings(ctx, a.r.Config, a.repo)
+	if _, badFile := errors.AsType[*work.Stop](err); badFile {
+		return "", nil
+	}
+	offers := a.r.Config.Offers(settings)
+	if err != nil || slices.ContainsFunc(offers, func(offer config.Offer) bool { return offer.Name == t.workflow }) {
+		return "", err
+	}
+	return "No workflow has the label " + work.Code(t.label) + ". `factory workflows " + a.repo.Name + "` lists those that there are. " +
+		"Use one of their labels, or define this one and add its label again.", nil
+}
+
+// checkWorkflow refuses a submission for a workflow that cannot run, before its issue is created.
+// If the repository cannot be read just now, the item finds out.
+func (c *Claims) checkWorkflow(ctx context.Context, cfg *config.Config, s Submission) error {
+	if s.Workflow == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, submitPatience)
+	defer cancel()
+	settings, err := c.Settings(ctx, cfg, s.Repo)
+	if err == nil {
+		_, err = cfg.Plan(settings, s.Workflow)
+	} else if _, badFile := errors.AsType[*work.Stop](err); !badFile {
+		return nil
+	}
+	if err != nil {
+		return work.Refuse("invalid", "workflow: "+err.Error())
+	}
+	return nil
+}

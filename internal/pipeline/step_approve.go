@@ -1,0 +1,121 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
+)
+
+// decision is what became of a step's request. It is zero until one is made.
+type decision struct {
+	Status work.RequestStatus `json:"status"`
+	By     string             `json:"by"`
+	Note   string             `json:"note"`
+}
+
+// handOver puts what a step wrote or asks before a person, and then on the issue, as the step says.
+func (t *turn) handOver(step workflow.Step) (work.Outcome, error) {
+	p := performed{step: step, result: t.course.Results[step.Name]}
+	key := fmt.Sprintf("step-%s-%d", step.Name, p.result.Turns)
+	if step.Approve || step.Kind == workflow.Approve {
+		decided, err := flow.Step(t.r, "decision", t.readDecision(key))
+		switch {
+		case err != nil:
+			return work.Outcome{}, err
+		case decided.Status == "":
+			request, err := flow.Step(t.r, "request", t.request(step, key))
+			return work.Ask(request, request.Summary), err
+		case decided.Status != work.RequestApproved:
+			return t.rejected(p, decided)
+		}
+		p.result.By = decided.By
+	}
+	if p.result.State = workflow.Done; step.Post {
+		_, p.err = t.Poster.Comment(t.r, t.it, key, post.Document(p.result.Document, p.result.By))
+	}
+	return t.settle(p)
+}
+
+func (t *turn) readDecision(key string) func(context.Context) (decision, error) {
+	return func(ctx context.Context) (decision, error) {
+		request, err := t.DB.GetApprovalByKey(ctx, t.it.ID, key)
+		if db.Missing(err) {
+			return decision{}, nil
+		}
+		return decision{Status: request.Status, By: request.DecidedBy, Note: request.Note}, err
+	}
+}
+
+// rejected has a document written again, as a draft is. A question that gets a no is a failure of its step.
+func (t *turn) rejected(p performed, decided decision) (work.Outcome, error) {
+	p.result.State, p.result.Failure = workflow.Pending, work.Sentence("It was rejected by "+decided.By+": "+decided.Note)
+	if p.step.Kind == workflow.Approve {
+		return t.settle(p)
+	}
+	t.course.Record(p.step, p.result)
+	return t.goOn("")
+}
+
+// request shows a step's document, or else its question with all that the workflow has made so far.
+func (t *turn) request(step workflow.Step, key string) func(context.Context) (work.Request, error) {
+	return func(ctx context.Context) (request work.Request, err error) {
+		own := t.course.Results[step.Name]
+		request = work.Request{
+			Kind: work.StepRequest, Key: key, TTL: step.Timeout, Payload: []byte("{}"),
+			Summary: fmt.Sprintf("Step %s: %s", step.Name, cmp.Or(own.Summary, work.Shorten(step.Text, 1500))),
+		}
+		if step.Kind == workflow.Ask {
+			request.Body = post.Blocks(own.Summary, own.Document)
+			return request, nil
+		}
+		kept, err := t.Editor.Stored(ctx, t.it)
+		if err != nil {
+			return request, err
+		}
+		patch, err := t.patch(ctx, kept, 1<<20)
+		if err != nil {
+			return request, err
+		}
+		request.Body = post.Blocks(step.Text, t.resultsText())
+		if kept.SHA != "" {
+			request.Body = post.Blocks(request.Body, "## The change", kept.Summary, post.Checks(kept.Verdict), markdown.Code(patch, "diff"))
+			request.Payload, err = json.Marshal(work.ChangeSummary{Base: kept.Base, SHA: kept.SHA, Patch: patch})
+		}
+		return request, err
+	}
+}
+
+func (t *turn) resultsText() string {
+	var blocks []string
+	for _, note := range t.notes(workflow.Work{}) {
+		note.Early = true // which commit it saw is for the pull request's reader
+		blocks = append(blocks, "## Step "+note.Name, note.Sentence(""), t.course.Results[note.Name].Document)
+	}
+	return post.Blocks(blocks...)
+}
+
+// notes tells of the workflow's own steps, for a reader of the commit that is given.
+func (t *turn) notes(pushed workflow.Work) (notes []work.StepNote) {
+	for _, step := range t.course.All() {
+		result := t.course.Results[step.Name]
+		note := work.StepNote{Name: step.Name, Summary: result.Summary, By: result.By, Failure: result.Failure, Early: result.Work.Tree == ""}
+		if step.Kind == workflow.Run {
+			note.Command = step.Text
+		}
+		if result.Work.Tree == pushed.Tree {
+			note.SHA = pushed.SHA
+		}
+		if (result.State == workflow.Done || result.State == workflow.Failed) && note.Sentence("") != "" {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,190 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
+)
+
+// turn is one flow run of an issue: the next piece of its workflow. Each begins by
+// reading what people have said, so no step works from a brief that is days old.
+type turn struct {
+	*Stages
+	r      *flow.Run
+	it     work.Item
+	course workflow.Course
+	// start is read by the first that needs it. A sleep and a decision do not.
+	start func() (start, error)
+}
+
+// advance is the stage of an issue, in every status in which factory works on it.
+func (s *Stages) advance(r *flow.Run, it work.Item) (work.Outcome, error) {
+	t, err := s.beginTurn(r, it)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	next := t.course.Next()
+	if next.Action == workflow.Finish {
+		return t.finish(), nil
+	}
+	switch status := item.StatusFor(t.course.Plan, next.At); {
+	case status == work.Implementing && it.Status != status:
+		return t.beginBuilding()
+	case it.Status == work.Picked:
+		if _, err := flow.Commit(r, "begin", s.beginDrafting(it)); err != nil {
+			return work.Outcome{}, err
+		}
+	}
+	switch step := next.Steps[0]; next.Action {
+	case workflow.Repair:
+		return t.mend(step)
+	case workflow.HandOver:
+		return t.handOver(step)
+	}
+	return t.performAll(next.Steps, t.course.Steps[next.At].Concurrency)
+}
+
+// beginTurn is the steps that read the item's course. The first run settles which steps it has.
+func (s *Stages) beginTurn(r *flow.Run, it work.Item) (t *turn, err error) {
+	t = &turn{Stages: s, r: r, it: it, start: sync.OnceValues(func() (start, error) { return s.readStart(r, it) })}
+	t.course, err = flow.Step(r, "course", func(ctx context.Context) (workflow.Course, error) {
+		course, err := s.DB.GetCourse(ctx, it.ID)
+		if db.Missing(err) {
+			return course, nil
+		}
+		return course, err
+	})
+	if err == nil && t.course.Steps == nil {
+		err = t.resolve()
+	}
+	if err == nil && it.Status == work.Implementing {
+		if t.course.PassRequirements(); it.Note != "" {
+			t.course.MendFirst()
+		}
+	}
+	return t, err
+}
+
+func (t *turn) resolve() error {
+	from, err := t.start()
+	if err != nil {
+		return err
+	}
+	t.course, err = flow.Commit(t.r, "plan", func(ctx context.Context, tx *db.Tx) (course workflow.Course, err error) {
+		if course.Plan, err = t.r.Config.Plan(from.Source.Settings, cmp.Or(t.it.Workflow, workflow.Default)); err != nil {
+			return course, work.NewStop(work.NeedsHuman, work.Afresh, "workflow_refused", work.Sentence(err.Error()),
+				"Correct the workflow and run `factory retry {id}`, or give the issue another workflow's label.")
+		}
+		if t.it.Status == work.Implementing { // it was submitted as finished requirements
+			course.PassRequirements()
+		}
+		return course, item.SaveCourse(ctx, tx, t.it, course)
+	})
+	return err
+}
+
+// beginBuilding is the way to the first change for a workflow whose requirements nobody approves.
+func (t *turn) beginBuilding() (work.Outcome, error) {
+	if !t.r.Config.Implement.Enabled {
+		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, "implement_off",
+			fmt.Sprintf("The workflow %s changes code, and `implement.enabled` is off.", t.course.Name), "Turn it on, then run `factory retry {id}`.")
+	}
+	return work.Outcome{To: work.Implementing}, nil
+}
+
+func (t *turn) finish() work.Outcome {
+	message, next := fmt.Sprintf("The workflow %s has run all its steps.", t.course.Name), "`factory show {id}` shows what they came to."
+	for _, step := range t.course.All() {
+		switch result := t.course.Results[step.Name]; {
+		case result.State == workflow.Failed:
+			message += fmt.Sprintf(" The step %s did not succeed.", step.Name)
+		case step.Kind == workflow.Publish && result.State == workflow.Skipped:
+			message += " " + result.Summary
+		case step.Post && result.State == workflow.Done:
+			next = "Read the reply at " + t.it.URL
+		}
+	}
+	if t.course.HasChanged() {
+		message, next = message+" Its change is kept, and was not published.", "`factory diff {id}` shows it."
+	}
+	return work.Finish("done", message, next)
+}
+
+// performed is how a step came out: with a result, or with a move that the item has to make first.
+type performed struct {
+	step   workflow.Step
+	result workflow.Result
+	move   work.Outcome
+	err    error
+}
+
+// performAll runs steps side by side. One that fails or waits does not interrupt the others.
+func (t *turn) performAll(steps []workflow.Step, concurrency int) (work.Outcome, error) {
+	sofar, err := t.readWork(steps)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	if sofar.Lost {
+		t.course.ForgetChanges()
+		return t.goOn("The base branch was rewritten under the change, so that is made again.")
+	}
+	all := make([]performed, len(steps))
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(concurrency, len(steps)))
+	for i, step := range steps {
+		group.Go(func() error {
+			all[i] = t.perform(step, sofar)
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are in all
+	return t.settle(all...)
+}
+
+// perform has a line for each kind of step.
+func (t *turn) perform(step workflow.Step, sofar workSoFar) (p performed) {
+	p.step, p.result.Work = step, sofar.Work
+	if !sofar.touches(step.WhenChanged) {
+		p.result.State, p.result.Summary = workflow.Skipped, "The change touches none of its paths."
+		return p
+	}
+	switch step.Kind {
+	case workflow.Requirements:
+		p.move, p.err = t.requirements(step)
+	case workflow.Implement:
+		p.err = t.implement(&p, sofar)
+	case workflow.Publish:
+		p.err = t.publishKept(&p, sofar)
+	case workflow.Ask:
+		p.err = t.ask(&p, sofar)
+	case workflow.Edit:
+		p.err = t.edit(&p, sofar)
+	case workflow.Run:
+		p.err = t.run(&p, sofar)
+	case workflow.Approve:
+		p.result.State = workflow.Written
+	case workflow.Sleep:
+		p.result.State, p.err = workflow.Done, t.sleep(step)
+	default:
+		p.err = fmt.Errorf("this factory does not know the kind of step %s: upgrade it", step.Kind)
+	}
+	return p
+}
+
+func (t *turn) sleep(step workflow.Step) error {
+	err := flow.Sleep(t.r, "sleep", step.Sleep)
+	if wait, waits := errors.AsType[*flow.Wait](err); waits && wait.Reason == "sleep" {
+		wait.Reason = "the end of its step " + step.Name
+	}
+	return err
+}

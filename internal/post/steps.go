@@ -1,0 +1,30 @@
+package post
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+// Document renders what a step of a workflow wrote, for its issue. approver is empty if nobody was asked.
+func Document(text, approver string) string {
+	signature := "_Written by Claude._"
+	if approver != "" {
+		signature = "_Written by Claude and approved by " + work.Line(approver) + "._"
+	}
+	return Blocks(markdown.Defuse(text), markdown.Defuse(signature))
+}
+
+// steps lists what a workflow's own steps did for a pull request.
+func steps(d work.Description) string {
+	if len(d.Steps) == 0 {
+		return ""
+	}
+	var list strings.Builder
+	for _, step := range d.Steps {
+		fmt.Fprintf(&list, "- **%s:** %s\n", step.Name, work.Line(step.Sentence(d.Verdict.SHA)))
+	}
+	return markdown.Defuse(Blocks("## Steps of the workflow "+work.Code(d.Workflow), list.String()))
+}
