@@ -53,6 +53,13 @@ func TestEverySurfaceShowsOneStanding(t *testing.T) {
 	stands(work.StandReady, "ready to merge", `good">Ready to merge<`, "It is ready to merge.")
 	me.get("/").is(http.StatusOK, `good">Ready to merge<`)
 
+	me.get(itemPath(1)).is(http.StatusOK, `id="pause"`)
+	me.post(itemPath(1)+"/pause", nil)
+	stands(work.StandWaiting, "paused", `quiet">Paused<`, "has taken it over")
+	me.get(itemPath(1)).is(http.StatusOK, `id="resume"`)
+	me.post(itemPath(1)+"/resume", nil)
+	stands(work.StandReady, "ready to merge", `good">Ready to merge<`, "It is ready to merge.")
+
 	pull.Merge(w.Maintainer)
 	stands(work.StandMerged, "merged", `merged">Merged<`, "was merged")
 	me.get("/").is(http.StatusOK, "Nothing needs you")

@@ -101,6 +101,8 @@ func (c *Console) Handler() http.Handler {
 	route("GET /items/{id}/patch", c.signedIn, c.downloadPatch)
 	route("GET /items/{id}/changes/file", c.signedIn, c.filePage(c.itemChanges))
 	route("GET /items/{id}/changes/patch", c.signedIn, c.patchDownload(c.itemChanges))
+	route("POST /items/{id}/pause", c.signedIn, c.act(c.pause, c.itemPage))
+	route("POST /items/{id}/resume", c.signedIn, c.act(c.resume, c.itemPage))
 	route("POST /items/{id}/cancel", c.signedIn, c.act(c.cancel, c.itemPage))
 	route("POST /items/{id}/steer", c.signedIn, c.act(c.steer, c.itemPage))
 	route("POST /items/{id}/retry", c.signedIn, c.act(c.retry, c.itemPage))
