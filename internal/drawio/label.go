@@ -1,7 +1,6 @@
 package drawio
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -13,32 +12,58 @@ import (
 
 // label is a cell's text, broken into lines.
 type label struct {
-	style         style
-	lines         []string
-	size          float64
-	width, height float64
+	style       style
+	text, align string
+	lines       []string
+	size        float64
+	at          box
 }
 
 const lineHeight = 1.25
 
-func newLabel(c *cell, room float64) label {
-	const longest = 2000
-	l := label{style: c.Style, size: c.Style.number("fontSize", 12, 200)}
-	text := c.Value
-	if c.Style["html"] == "1" || strings.Contains(text, "<br") {
-		text = htmlText(text)
+func newLabel(value string, s style) label { return textLabel(plainText(value, s), s) }
+
+func plainText(value string, s style) string {
+	if s["html"] == "1" || strings.Contains(value, "<br") {
+		return htmlText(value)
 	}
+	return value
+}
+
+func textLabel(text string, s style) label {
+	const longest, smallest = 2000, 9
 	if letters := []rune(text); len(letters) > longest {
 		text = string(letters[:longest]) + "…"
 	}
-	for line := range strings.Lines(strings.TrimSpace(text)) {
-		l.lines = append(l.lines, wrap(line, room/l.size)...)
+	return label{style: s, text: strings.TrimSpace(text), align: s["align"], size: max(s.number("fontSize", 12, 48), smallest)}
+}
+
+func (l label) bold() bool { return math.Mod(l.style.number("fontStyle", 0, 15), 2) == 1 }
+
+func (l label) extent() point { return l.at.extent() }
+
+// wrapped breaks the text to fit a width, where it can, and measures it.
+func (l label) wrapped(room float64) label {
+	em := l.size
+	if l.bold() {
+		em *= 1.1
+	}
+	l.lines, l.at = nil, box{}
+	for line := range strings.Lines(l.text) {
+		l.lines = append(l.lines, wrap(line, room/em)...)
 	}
 	for _, line := range l.lines {
-		l.width = max(l.width, ems(line)*l.size)
+		l.at.Width = max(l.at.Width, ems(line)*em)
 	}
-	l.height = float64(len(l.lines)) * l.size * lineHeight
+	l.at.Height = float64(len(l.lines)) * l.size * lineHeight
 	return l
+}
+
+// aligned returns the box that the label fills in an area.
+func (l label) aligned(area box) box {
+	shift := map[string]float64{"left": -0.5, "top": -0.5, "right": 0.5, "bottom": 0.5}
+	spare := area.extent().minus(l.extent())
+	return around(area.centre().plus(point{shift[l.align] * spare.X, shift[l.style["verticalAlign"]] * spare.Y}), l.extent())
 }
 
 var breaksLine = regexp.MustCompile(`^(div|p|li|tr|hr|h[1-6])$`)
@@ -66,11 +91,13 @@ func isWide(r rune) bool {
 func ems(text string) (sum float64) {
 	for _, r := range text {
 		switch {
-		case isWide(r):
+		case isWide(r), strings.ContainsRune("MW@%→←", r):
 			sum++
 		case strings.ContainsRune(" iljtf.,:;'|!()/", r):
 			sum += 0.32
-		case unicode.IsUpper(r) || r == 'm' || r == 'w':
+		case r == 'm' || r == 'w':
+			sum += 0.85
+		case unicode.IsUpper(r):
 			sum += 0.75
 		default:
 			sum += 0.58
@@ -110,38 +137,4 @@ func words(text string) []string {
 		previous = r
 	}
 	return all
-}
-
-// place returns the box that the label fills when it is aligned in area.
-func (l label) place(area box) box {
-	const padding = 4
-	shift := map[string]float64{"left": -1, "top": -1, "right": 1, "bottom": 1}
-	return box{point{
-		area.centre().X - l.width/2 + shift[l.style["align"]]*((area.Width-l.width)/2-padding),
-		area.centre().Y - l.height/2 + shift[l.style["verticalAlign"]]*((area.Height-l.height)/2-padding),
-	}, l.width, l.height}
-}
-
-func (c *canvas) label(l label, at box, background string) {
-	if len(l.lines) == 0 {
-		return
-	}
-	c.cover(at)
-	anchor, x := "middle", at.centre().X
-	switch l.style["align"] {
-	case "left":
-		anchor, x = "start", at.X
-	case "right":
-		anchor, x = "end", at.X+at.Width
-	}
-	font := fmt.Sprintf(`font-size="%.1f" text-anchor="%s" fill="%s"`, l.size, anchor, l.style.textOn(background))
-	if math.Mod(l.style.number("fontStyle", 0, 15), 2) == 1 {
-		font += ` font-weight="bold"`
-	}
-	c.printf(`<text %s>`, font)
-	for i, line := range l.lines {
-		baseline := at.Y + l.size*(lineHeight*float64(i)+0.97)
-		c.printf(`<tspan x="%.1f" y="%.1f">%s</tspan>`, x, baseline, html.EscapeString(line))
-	}
-	c.printf("</text>\n")
 }

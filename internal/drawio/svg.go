@@ -1,7 +1,9 @@
 package drawio
 
 import (
+	"cmp"
 	"fmt"
+	"html"
 	"strings"
 )
 
@@ -16,8 +18,13 @@ func SVG(source string) (string, error) {
 	}
 	var pages strings.Builder
 	var width, height float64
+	effort := maxEffort
 	for _, d := range diagrams {
-		c := draw(d)
+		p, err := layOut(d, &effort)
+		if err != nil {
+			return "", err
+		}
+		c := draw(p)
 		fmt.Fprintf(&pages, "<g transform=\"translate(%.1f %.1f)\">\n%s</g>\n",
 			margin-c.extent.X, height+margin-c.extent.Y, &c.out)
 		width, height = max(width, c.extent.Width+2*margin), height+c.extent.Height+2*margin
@@ -28,7 +35,6 @@ func SVG(source string) (string, error) {
 
 // canvas is one page being drawn.
 type canvas struct {
-	*diagram
 	out     strings.Builder
 	extent  box
 	covered bool
@@ -41,27 +47,13 @@ type patch struct {
 	colour string
 }
 
-// draw puts shapes under lines, and lines under their labels.
-func draw(d *diagram) *canvas {
-	c := &canvas{diagram: d}
-	routes := map[*cell][]point{}
-	for _, cell := range d.drawn {
-		if parent := d.cells[cell.Parent]; cell.Vertex == "1" && (parent == nil || parent.Edge != "1") {
-			c.vertex(cell)
-		}
+func draw(p *picture) *canvas {
+	c := &canvas{}
+	for _, s := range p.shapes {
+		c.shape(s)
 	}
-	for _, cell := range d.drawn {
-		if cell.Edge == "1" {
-			routes[cell] = d.route(cell)
-			c.edge(cell.Style, routes[cell])
-		}
-	}
-	for _, cell := range d.drawn {
-		if route := routes[cell]; route != nil {
-			c.edgeLabel(cell, route)
-		} else if route := routes[d.cells[cell.Parent]]; route != nil {
-			c.edgeLabel(cell, route)
-		}
+	for _, l := range p.links {
+		c.link(l)
 	}
 	return c
 }
@@ -79,89 +71,95 @@ func (c *canvas) cover(b box) {
 func (c *canvas) background(p point) string {
 	colour := paper
 	for _, patch := range c.filled {
-		if patch.contains(p) {
+		if patch.contains(p) && patch.colour != "none" {
 			colour = patch.colour
 		}
 	}
 	return colour
 }
 
-func (c *canvas) vertex(v *cell) {
-	b, s := c.bounds(v), v.Style
+func (c *canvas) shape(s *shape) {
+	b, fill := s.box, s.style.colour("fillColor", "none")
 	c.cover(b)
-	fill, stroke := s.colour("fillColor", "none"), s.stroke()
-	paint := `fill="` + fill + `" ` + stroke
-	area, painted := b, b
-	switch shape := s["shape"]; {
-	case shape == "group" || shape == "text" || shape == "edgeLabel":
+	paint := `fill="` + fill + `" ` + s.style.stroke()
+	switch outline := s.outline(); {
+	case outline == "none":
 		c.printf("<rect %s fill=\"%s\"/>\n", b.attributes(), fill)
-	case strings.Contains(shape, "llipse"):
-		c.printf("<ellipse cx=\"%.1f\" cy=\"%.1f\" rx=\"%.1f\" ry=\"%.1f\" %s/>\n",
-			b.centre().X, b.centre().Y, b.Width/2, b.Height/2, paint)
-	case shape == "rhombus":
+	case outline == "ellipse":
+		c.printf("<ellipse cx=\"%.1f\" cy=\"%.1f\" rx=\"%.1f\" ry=\"%.1f\" %s/>\n", b.centre().X, b.centre().Y, b.Width/2, b.Height/2, paint)
+	case outline == "rhombus":
 		c.printf("<polygon points=\"%s\" %s/>\n", pointList(b.at(0.5, 0), b.at(1, 0.5), b.at(0.5, 1), b.at(0, 0.5)), paint)
-	case strings.HasPrefix(shape, "cylinder") || shape == "datastore":
-		area = c.cylinder(b, paint)
-	case shape == "swimlane":
-		painted = c.swimlane(b, s, paint)
-		area = painted
-	case shape == "umlLifeline":
-		area.Height = min(b.Height, s.number("size", 40, 1000))
-		painted = area
-		c.printf("<rect %s %s/>\n", area.attributes(), paint)
-		c.edge(style{"dashed": "1", "endArrow": "none"}, []point{area.at(0.5, 1), b.at(0.5, 1)})
-	case s["rounded"] == "1":
-		c.printf("<rect %s rx=\"%.1f\" %s/>\n", b.attributes(), min(12, 0.15*min(b.Width, b.Height)), paint)
+	case outline == "cylinder":
+		arc := func(sweep int, across float64) string {
+			return fmt.Sprintf("a%.1f %.1f 0 0 %d %.1f 0", b.Width/2, lid, sweep, across)
+		}
+		c.printf("<path d=\"M%.1f %.1f%sv%.1f%sz\" %s/>\n", b.X, b.Y+lid, arc(1, b.Width), b.Height-2*lid, arc(1, -b.Width), paint)
+		c.printf("<path d=\"M%.1f %.1f%s\" %s/>\n", b.X, b.Y+lid, arc(0, b.Width), paint)
+	case s.isContainer():
+		// It is only tinted: links and their text have the page's colour, and could be lost on its own.
+		c.printf("<rect %s fill=\"%s\" fill-opacity=\"0.12\" %s/>\n", b.attributes(), fill, s.style.stroke())
+		fill = "none"
+	case s.style["rounded"] == "1":
+		c.printf("<rect %s rx=\"%.1f\" %s/>\n", b.attributes(), min(10, 0.15*min(b.Width, b.Height)), paint)
 	default:
 		c.printf("<rect %s %s/>\n", b.attributes(), paint)
 	}
-	if fill != "none" {
-		c.filled = append(c.filled, patch{painted, fill})
-	}
-	c.vertexLabel(v, area)
+	c.filled = append(c.filled, patch{b, fill})
+	c.label(s.label)
 }
 
-func (c *canvas) vertexLabel(v *cell, area box) {
-	switch v.Style["verticalLabelPosition"] {
-	case "top":
-		area.Y -= area.Height
-	case "bottom":
-		area.Y += area.Height
+func (c *canvas) link(l *link) {
+	for _, stroke := range l.strokes {
+		for _, p := range stroke {
+			c.cover(box{point: p})
+		}
+		c.printf("<polyline points=\"%s\" fill=\"none\" %s/>\n", pointList(stroke...), l.style.stroke())
 	}
-	if centre := area.centre(); v.Style["horizontal"] == "0" {
-		c.printf("<g transform=\"rotate(-90 %.1f %.1f)\">\n", centre.X, centre.Y)
-		defer c.printf("</g>\n")
-		area = box{centre.minus(point{area.Height / 2, area.Width / 2}), area.Height, area.Width}
-	}
-	const narrowest = 80 // below this, a shape is an icon and its label runs past it
-	l := newLabel(v, max(area.Width-8, narrowest))
-	at := l.place(area)
-	c.label(l, at, c.background(at.centre()))
+	first, last := l.strokes[0], l.strokes[len(l.strokes)-1]
+	c.arrow(l.style, cmp.Or(l.style["startArrow"], "none"), l.style["startFill"], first[1], first[0])
+	c.arrow(l.style, l.style["endArrow"], l.style["endFill"], last[len(last)-2], last[len(last)-1])
+	c.label(l.label)
 }
 
-// cylinder returns the area below the lid.
-func (c *canvas) cylinder(b box, paint string) box {
-	lid := min(10, b.Height/5)
-	arc := func(sweep int, across float64) string {
-		return fmt.Sprintf("a%.1f %.1f 0 0 %d %.1f 0", b.Width/2, lid, sweep, across)
+func (c *canvas) arrow(s style, kind, filled string, from, tip point) {
+	const length = 8
+	step := tip.minus(from)
+	if kind == "none" || step.length() == 0 {
+		return
 	}
-	c.printf("<path d=\"M%.1f %.1f%sv%.1f%sz\" %s/>\n", b.X, b.Y+lid, arc(1, b.Width), b.Height-2*lid, arc(1, -b.Width), paint)
-	c.printf("<path d=\"M%.1f %.1f%s\" %s/>\n", b.X, b.Y+lid, arc(0, b.Width), paint)
-	return box{b.plus(point{0, 1.5 * lid}), b.Width, b.Height - 1.5*lid}
+	back := step.times(-length / step.length())
+	side := point{-back.Y, back.X}.times(0.45)
+	colour := s.onPage("strokeColor")
+	element, fill := "polygon", colour
+	if kind == "open" {
+		element, fill = "polyline", "none"
+	} else if filled == "0" {
+		fill = paper
+	}
+	c.printf("<%s points=\"%s\" fill=\"%s\" stroke=\"%s\"/>\n",
+		element, pointList(tip.plus(back).plus(side), tip, tip.plus(back).minus(side)), fill, colour)
 }
 
-// swimlane returns the area of the title.
-func (c *canvas) swimlane(b box, s style, paint string) box {
-	title, size := b, s.number("startSize", 23, 1000)
-	if s["horizontal"] == "0" {
-		title.Width = min(size, b.Width)
-	} else {
-		title.Height = min(size, b.Height)
+func (c *canvas) label(l label) {
+	if len(l.lines) == 0 {
+		return
 	}
-	body := s.colour("swimlaneFillColor", "none")
-	if body != "none" {
-		c.filled = append(c.filled, patch{b, body})
+	c.cover(l.at)
+	anchor, x := "middle", l.at.centre().X
+	switch l.align {
+	case "left":
+		anchor, x = "start", l.at.X
+	case "right":
+		anchor, x = "end", l.at.X+l.at.Width
 	}
-	c.printf("<rect %s fill=\"%s\" %s/>\n<rect %s %s/>\n", b.attributes(), body, s.stroke(), title.attributes(), paint)
-	return title
+	font := fmt.Sprintf(`font-size="%.1f" text-anchor="%s" fill="%s"`, l.size, anchor, l.style.textOn(c.background(l.at.centre())))
+	if l.bold() {
+		font += ` font-weight="bold"`
+	}
+	c.printf(`<text %s>`, font)
+	for i, line := range l.lines {
+		baseline := l.at.Y + l.size*(lineHeight*float64(i)+0.97)
+		c.printf(`<tspan x="%.1f" y="%.1f">%s</tspan>`, x, baseline, html.EscapeString(line))
+	}
+	c.printf("</text>\n")
 }
