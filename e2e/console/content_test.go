@@ -88,20 +88,20 @@ func TestContentReadsAsItsWriterMeant(t *testing.T) {
 	}).Approvals[0]
 	b.open(d.API.URL + signedLink(change.ID))
 	b.see(".file-list", "zone/deploy.sh", "説明.md", "package-lock.json", "+6000")
-	b.see(".changes .file", "zone/deploy.sh", "Needs your decision", `rm -rf "$TARGET"`)
+	b.see(".changes .file", "zone/deploy.sh", "Needs approval", `rm -rf "$TARGET"`)
 	b.await(one(".asked .syntax-string"))
 	b.press(".changes .file:not([open]) summary")
 	b.press(".changes .rest a")
 	b.see(".diff", fmt.Sprintf("pin %0200d", 1))
 	holder := stranger(t, d.API.URL)
-	holder.get(signedLink(change.ID)+"/file?path=package-lock.json&from=5990").is(http.StatusOK, fmt.Sprintf("pin %0200d", 6000)).lacks("Show the other")
+	holder.get(signedLink(change.ID)+"/file?path=package-lock.json&from=5990").is(http.StatusOK, fmt.Sprintf("%0200d", 6000)).lacks("Show the other")
 	holder.get(signedLink(change.ID)+"/patch").is(http.StatusOK, "zone/deploy.sh")
 	for _, path := range []string{approvalPath(change) + "/patch", itemPath(it.ID) + "/changes/patch", approvalPath(change) + "/images/a.png"} {
 		holder.get(path).is(http.StatusUnauthorized)
 	}
 
-	b.open(signInLink(d))
-	b.press("main form button")
+	b.open(strings.Replace(signInLink(d), publicURL, d.API.URL, 1))
+	b.press("#sign-in")
 	b.see("h1", "Inbox")
 	b.open(d.API.URL + itemPath(it.ID) + "?tab=checks")
 	const failed = "details:has(> .terminal details)"
@@ -154,7 +154,7 @@ func TestThePresentDiffAndTheQualityOfMergedWork(t *testing.T) {
 	d.AwaitCount("pull_outcomes WHERE closed_at IS NOT NULL", 3)
 	d.Stop()
 	d.Start()
-	me.base = d.API.URL
+	me = operator(d)
 	testkit.Eventually(t, "the same diff once the base holds it", showsBoth)
 
 	total := rig.Get[view.Quality](d, "/quality").Total

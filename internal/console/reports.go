@@ -23,7 +23,10 @@ func (p reportsPage) ApprovalRate() view.Rate {
 }
 
 // PerMerge spreads all spending over the merges, since work that led nowhere is part of their price.
-func (p reportsPage) PerMerge() float64 { return p.TotalUSD / float64(p.Merged) }
+func (p reportsPage) PerMerge() float64 { return p.TotalUSD / float64(p.Merges()) }
+
+// Merges also counts those whose items cleanup has deleted, as the spending does.
+func (p reportsPage) Merges() int64 { return p.Quality.Total.Merged.Count }
 
 func (c *Console) reports(v *visit) (err error) {
 	ctx, page := v.Context(), reportsPage{Periods: []int{7, 30, 90}}

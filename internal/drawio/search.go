@@ -8,11 +8,11 @@ import (
 // What a route pays. It is the cheapest that shares no stretch with another.
 const (
 	stepCost     = 4
-	bendCost     = 20
-	crossingCost = 24
+	bendCost     = 28
+	crossingCost = 32
 	huggingCost  = 3 // for each step beside another link
 	borderCost   = 12
-	offsetCost   = 3 // for each node between a port and the middle of its side
+	offsetCost   = 5 // for each node between a port and the middle of its side
 )
 
 // maxEffort bounds the states that are looked at for one diagram, and so the time that it takes.
@@ -101,7 +101,7 @@ func (s *search) path(l *link, shapes []*shape, room bool) []int {
 func (s *search) ports(of, other *shape) (ports []port) {
 	perNode := offsetCost
 	if of.outline() == "ellipse" || of.outline() == "rhombus" {
-		perNode *= 3
+		perNode *= 2
 	}
 	for side, middle := range []point{of.at(1, 0.5), of.at(0.5, 1), of.at(0, 0.5), of.at(0.5, 0)} {
 		heading, nodes := side, int(point{of.Height, of.Width}.along(side%2 == 0)/pitch)

@@ -25,7 +25,6 @@ type Approval struct {
 	Summary string      `json:"summary"`
 	Body    string      `json:"body"`            // Markdown
 	Draft   *work.Draft `json:"draft,omitempty"` // for requirements
-	Patch   string      `json:"-"`               // for a change, unless release 1 asked; Body shows it too
 	Outlook             // for requirements that wait
 
 	DecidedAt  *time.Time `json:"decided_at"`
@@ -81,10 +80,6 @@ func approvalOf(row db.ListApprovalsRow) Approval {
 	var draft work.Draft
 	if r.Kind == work.RequirementsRequest && json.Unmarshal(r.Payload, &draft) == nil {
 		approval.Draft = &draft
-	}
-	var change work.ChangeSummary
-	if (r.Kind == work.ChangeRequest || r.Kind == work.StepRequest) && json.Unmarshal(r.Payload, &change) == nil {
-		approval.Patch = change.Patch
 	}
 	return approval
 }
