@@ -58,8 +58,8 @@ func (v Reader) RequestChanges(ctx context.Context, requestID int64) (Changes, e
 	return Changes{SHA: asked.SHA, Patch: string(whole), Reasons: asked.Reasons}, err
 }
 
-// PresentChanges reads an item's pull request as it is now, whoever has pushed to it. Without
-// a pull request it reads the item's stored work, and without that it is empty.
+// PresentChanges reads an item's pull request as it is now, whoever has pushed to it. It reads
+// the item's stored work instead if there is no pull request, or if that work is a fix that was not pushed.
 func (v Reader) PresentChanges(ctx context.Context, it work.Item) (Changes, error) {
 	number := it.Number
 	if it.Kind == work.Issue {
@@ -69,12 +69,13 @@ func (v Reader) PresentChanges(ctx context.Context, it work.Item) (Changes, erro
 	if err != nil && !db.Missing(err) {
 		return Changes{}, err
 	}
-	if pull.HeadSHA == "" {
-		stored, err := v.Diff(ctx, it.ID)
-		if db.Missing(err) {
-			err = nil
+	if pull.HeadSHA == "" || it.Kind == work.PRFix && it.Status != work.RereviewRequested {
+		if stored, err := v.Diff(ctx, it.ID); !db.Missing(err) {
+			return Changes{SHA: stored.SHA, Patch: stored.Patch}, err
 		}
-		return Changes{SHA: stored.SHA, Patch: stored.Patch}, err
+	}
+	if pull.HeadSHA == "" {
+		return Changes{}, nil
 	}
 	changes := Changes{SHA: pull.HeadSHA, Pull: pull.Number, PullURL: pull.URL}
 	if pull.IssueItemID != nil {

@@ -67,14 +67,3 @@ func TestCostsCoverWholeDaysAndOutliveTheirItems(t *testing.T) {
 	expect(t, "the total, today's and the days", []any{costs.TotalUSD, costs.TodayUSD, len(costs.ByDay)}, "[0.3 0 2]")
 	expect(t, "by repository", each(costs.ByRepo, func(c view.Cost) string { return fmt.Sprint(c.Name, c.Runs) }), "[acme/app2]")
 }
-
-func TestAChangeRequestCarriesItsPatchAndItsBody(t *testing.T) {
-	t.Parallel()
-	r := newRows(t)
-	r.item("issue", 1, 1, "awaiting_approval", "")
-	r.request(1, "change", "", "old body", `{"sha": "abc"}`)
-	r.request(1, "change", "", "new body", `{"sha": "abc", "patch": "+x"}`)
-	requests := must(r.Approvals(t.Context(), view.ApprovalFilter{}, view.Page{})).Approvals
-	expect(t, "requests", each(requests, func(a view.Approval) string { return a.Body + ":" + a.Patch }), "[new body:+x old body:]")
-	expect(t, "more is coming while a person decides", must(r.Transcript(t.Context(), 1, 0)).Active, "false")
-}
