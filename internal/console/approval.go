@@ -79,7 +79,7 @@ func (c *Console) approvalPage(v *visit) error {
 			edit, page.Caution = c.editOf(v.Context(), it)
 			page.Edit, page.EditDigest = parseDiff(edit), approval.EditDigest(edit)
 		}
-	case request.Kind == work.ChangeRequest:
+	case request.Kind == work.ChangeRequest, request.Kind == work.StepRequest:
 		if page.Change, err = c.requestDiff(v); err != nil {
 			return err
 		}
