@@ -15,6 +15,12 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.instance }} cannot reach its database."}
 
+      - alert: FactoryStalled
+        expr: factory_stalled == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "The {{ $labels.part }} of {{ $labels.instance }} have stalled."}
+
       - alert: FactoryNotPolling
         expr: time() - max(factory_schedule_last_run_timestamp_seconds{schedule="poll_issues"}) > 600
         labels: {severity: warning}

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -12,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/daemon"
@@ -78,6 +81,36 @@ func TestSystemdHearsOfStartAndStopButNotOfADatabaseOutage(t *testing.T) {
 	host.Signal(syscall.SIGTERM)
 	systemd.await(t, "STOPPING=1", 1)
 	host.Kill()
+}
+
+func TestStalledSchedulesFailReadinessAndTheWatchdog(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	systemd := listenAsSystemd(t, w)
+	host := w.Serve()
+	says := func(path, text string) bool {
+		response := rig.Must(http.Get(host.API.URL + path))
+		defer response.Body.Close()
+		return strings.Contains(fmt.Sprintf("%d %s", response.StatusCode, rig.Must(io.ReadAll(response.Body))), text)
+	}
+
+	// Somebody has left a transaction open.
+	session := rig.Must(pgx.Connect(t.Context(), w.Env["FACTORY_DATABASE_URL"]))
+	rig.Must(session.Exec(t.Context(), "BEGIN; SELECT FROM factory.schedules FOR SHARE"))
+	testkit.Eventually(t, "/readyz to fail", func() bool { return says("/readyz", "503 schedules have stalled") })
+	rig.Equal(t, "the metric", says("/metrics", `factory_stalled{part="schedules"} 1`), true)
+	w.AwaitMessage("is not making progress")
+	fed, beat := systemd.count("WATCHDOG=1"), rig.SQL[string](w, "SELECT heartbeat_at::text FROM instances")[0]
+	w.AwaitCount("instances WHERE heartbeat_at > timestamptz '"+beat+"' + interval '4 seconds'", 1)
+	if more := systemd.count("WATCHDOG=1") - fed; more > 1 { // one may have been on its way
+		t.Errorf("the watchdog was fed %d times during the stall", more)
+	}
+
+	rig.Equal(t, "ending the transaction", session.Close(t.Context()), nil)
+	systemd.await(t, "WATCHDOG=1", fed+2)
+	w.AwaitMessage("is making progress again")
+	rig.Equal(t, "readiness", says("/readyz", "200 ok"), true)
+	rig.Equal(t, "notices", w.Count("notices WHERE code = 'instance_stalled'"), 1)
 }
 
 func TestTheUnitPassesVerification(t *testing.T) {

@@ -52,6 +52,9 @@ func capFor(budget config.Budget, spent db.SpendingRow) (float64, error) {
 
 // admit returns why a run cannot start now, if there is a reason.
 func (a *Agent) admit(ctx context.Context, it work.Item) error {
+	if err := a.pauses.CheckServed(ctx, it); err != nil {
+		return err
+	}
 	if err := a.pauses.Check(ctx, it.Repo.ID, pause.Work, pause.Agents); err != nil {
 		return err
 	}

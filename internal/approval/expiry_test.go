@@ -36,7 +36,7 @@ func newDesk(t *testing.T, ttl time.Duration) *desk {
 	items := item.New(d.DB, d.Engine, notifier, pause.New(d.DB, d.Engine, notifier), d.Current)
 	items.Register(item.Stage{Name: "stage", Statuses: work.Statuses(), Lane: flow.Control})
 	d.approvals = &approval.Approvals{DB: d.DB, Items: items}
-	d.Exec("INSERT INTO repositories (id, name) VALUES (1, 'acme/app')")
+	d.Exec("INSERT INTO repositories (id, name, listed_by) VALUES (1, 'acme/app', 'acme')")
 	return d
 }
 

@@ -84,6 +84,7 @@ type Daemon struct {
 	poller    *discover.Poller
 
 	databaseDown bool // as watchDatabase last announced it
+	health       health
 
 	chores  []chore
 	onReady []func(context.Context) // each runs in a goroutine once the daemon serves, and returns when ctx ends
@@ -96,7 +97,8 @@ func Open(ctx context.Context, opts Options) (*Daemon, error) {
 
 	// What fails quickest, and is most often wrong, comes first.
 	err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.listen, d.openOutside,
-		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildProgress, d.buildUpkeep, d.buildRoutes, d.buildSystemd, d.join)
+		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildProgress, d.buildUpkeep,
+		d.buildRoutes, d.buildHealth, d.buildSystemd, d.join)
 	if err != nil {
 		d.Close()
 		return nil, err

@@ -50,7 +50,7 @@ func (d *Daemon) reload(ctx context.Context, load func() (*config.Config, error)
 	}
 	d.Masker.Exempt(next.Identifiers()...)
 	d.live.Store(next)
-	if err := errors.Join(d.scheduler.Apply(ctx, next), d.agent.ConfigChanged(ctx), d.configAccepted(ctx)); err != nil {
+	if err := errors.Join(d.watchlist.Adopt(ctx, next), d.scheduler.Apply(ctx, next), d.agent.ConfigChanged(ctx), d.configAccepted(ctx)); err != nil {
 		return err
 	}
 	d.Log.Info("The config is reloaded")

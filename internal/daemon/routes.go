@@ -34,7 +34,9 @@ func (d *Daemon) buildRoutes(context.Context) error {
 	d.mux.Handle("/", pages.Handler())
 	d.mux.Handle(api.Prefix+"/", routes.Handler())
 	d.mux.Handle("POST /webhooks/github", &api.Webhook{Secret: d.Secrets.WebhookSecret, Config: d.config, Poller: d.poller, Log: d.Log})
-	d.mux.Handle("GET /metrics", &metrics.Handler{DB: d.db, Hub: d.hub, Sandbox: d.sandbox, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log})
+	d.mux.Handle("GET /metrics", &metrics.Handler{
+		DB: d.db, Hub: d.hub, Sandbox: d.sandbox, Config: d.config, Token: d.apiToken, Version: d.Version, Log: d.Log, Stalled: d.health.parts,
+	})
 	d.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	d.mux.HandleFunc("GET /readyz", d.ready)
 	return nil
@@ -61,16 +63,6 @@ func (d *Daemon) buildConsole(reader view.Reader) (*console.Console, error) {
 		})
 	}
 	return pages, nil
-}
-
-func (d *Daemon) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
-	defer cancel()
-	if d.db.Pool.Ping(ctx) != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
 }
 
 // findRepo returns the served repository that a person means by a name or a URL.

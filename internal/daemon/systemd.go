@@ -26,16 +26,16 @@ func (d *Daemon) buildSystemd(context.Context) error {
 	return nil
 }
 
-// feedWatchdog vouches for the daemon as long as it answers /healthz. The
-// database and GitHub are left out of it: a restart would mend neither, and
-// would cut off agents that are being paid for.
+// feedWatchdog vouches for the daemon as long as it answers /healthz and is not wedged.
+// An outage of the database or of GitHub is left out of it: a restart would mend
+// neither, and would cut off agents that are being paid for.
 func (d *Daemon) feedWatchdog(ctx context.Context, interval time.Duration) {
 	// A new connection each time, and through no proxy.
 	client := &http.Client{Timeout: interval, Transport: &http.Transport{DisableKeepAlives: true}}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {
-		if d.answers(ctx, client) {
+		if d.answers(ctx, client) && !d.wedged(ctx) {
 			d.tellSystemd(systemd.SdNotifyWatchdog)
 		}
 		select {

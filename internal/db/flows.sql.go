@@ -531,9 +531,9 @@ const parkRun = `-- name: ParkRun :exec
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = $1, wait_reason = $2, waits = waits + $3::int,
     wake_at = now() + $4::interval,
-    stalled_since = CASE WHEN $3::int > 0 THEN coalesce(stalled_since, now()) END,
-    stalled_for = CASE WHEN $3::int > 0 THEN $2 ELSE '' END
-WHERE id = $5
+    stalled_since = CASE WHEN $3::int > 0 THEN coalesce(stalled_since, now()) WHEN $5::boolean THEN stalled_since END,
+    stalled_for = CASE WHEN $3::int > 0 THEN $2 WHEN $5::boolean THEN stalled_for ELSE '' END
+WHERE id = $6
 `
 
 type ParkRunParams struct {
@@ -541,15 +541,18 @@ type ParkRunParams struct {
 	Reason  string        `json:"reason"`
 	Counted int           `json:"counted"`
 	Delay   time.Duration `json:"delay"`
+	Brief   bool          `json:"brief"`
 	ID      int64         `json:"id"`
 }
 
+// A fault begins a stall. A short wait that names no topic, such as for the next try, does not end it.
 func (q *Queries) ParkRun(ctx context.Context, arg ParkRunParams) error {
 	_, err := q.db.Exec(ctx, parkRun,
 		arg.Topic,
 		arg.Reason,
 		arg.Counted,
 		arg.Delay,
+		arg.Brief,
 		arg.ID,
 	)
 	return err
@@ -650,15 +653,18 @@ SELECT
             AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
     ) AS due,
     EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy,
-    ARRAY(SELECT DISTINCT lane FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL AND NOT started)::text[] AS queued_lanes,
+    ARRAY(
+        SELECT DISTINCT j.queue FROM flow_runs r JOIN river_job j ON j.id = r.job_id
+        WHERE r.state = 'open' AND NOT r.started AND j.queue NOT LIKE 'own-%'
+    )::text[] AS queues,
     clock_timestamp()::timestamptz AS now
 `
 
 type RunsDueOrBusyRow struct {
-	Due         bool      `json:"due"`
-	Busy        bool      `json:"busy"`
-	QueuedLanes []string  `json:"queued_lanes"`
-	Now         time.Time `json:"now"`
+	Due    bool      `json:"due"`
+	Busy   bool      `json:"busy"`
+	Queues []string  `json:"queues"`
+	Now    time.Time `json:"now"`
 }
 
 func (q *Queries) RunsDueOrBusy(ctx context.Context) (RunsDueOrBusyRow, error) {
@@ -667,7 +673,7 @@ func (q *Queries) RunsDueOrBusy(ctx context.Context) (RunsDueOrBusyRow, error) {
 	err := row.Scan(
 		&i.Due,
 		&i.Busy,
-		&i.QueuedLanes,
+		&i.Queues,
 		&i.Now,
 	)
 	return i, err

@@ -23,14 +23,14 @@ func (q *Queries) MarkRunStalled(ctx context.Context, waited time.Duration, stal
 
 const nextRunsOfOthers = `-- name: NextRunsOfOthers :many
 SELECT r.id, r.flow, r.key, r.item_id, r.input, r.config_digest, r.state, r.job_id, r.started, r.wake_at, r.wait_topic, r.wait_reason, r.wakes_seen, r.waits, r.takeovers, r.lane, r.party, r.turn, r.created_at, r.ended_at, r.stalled_since, r.stalled_for, r.rank FROM flow_runs r JOIN river_job j ON j.id = r.job_id
-WHERE r.state = 'open' AND r.lane = $1 AND j.queue = r.lane AND j.state::text = 'available' AND r.party <> ALL ($2::bigint[])
+WHERE r.state = 'open' AND j.queue = $1::text AND j.state::text = 'available' AND r.party <> ALL ($2::bigint[])
     AND NOT EXISTS (SELECT FROM river_job own WHERE own.queue = $3::text AND own.state::text = 'available')
 ORDER BY j.priority, j.scheduled_at, j.id LIMIT $4::int
 FOR NO KEY UPDATE OF r SKIP LOCKED
 `
 
 type NextRunsOfOthersParams struct {
-	Lane     string  `json:"lane"`
+	Queue    string  `json:"queue"`
 	Parties  []int64 `json:"parties"`
 	OwnQueue string  `json:"own_queue"`
 	Most     int     `json:"most"`
@@ -40,11 +40,11 @@ type NextRunsOfOthersRow struct {
 	FlowRun FlowRun `json:"flow_run"`
 }
 
-// The runs that River would take next from a lane, but for those of some parties. There are
+// The runs that River would take next from a queue, but for those of some parties. There are
 // none while the instance's own queue holds a run that has yet to begin.
 func (q *Queries) NextRunsOfOthers(ctx context.Context, arg NextRunsOfOthersParams) ([]NextRunsOfOthersRow, error) {
 	rows, err := q.db.Query(ctx, nextRunsOfOthers,
-		arg.Lane,
+		arg.Queue,
 		arg.Parties,
 		arg.OwnQueue,
 		arg.Most,
@@ -92,7 +92,7 @@ func (q *Queries) NextRunsOfOthers(ctx context.Context, arg NextRunsOfOthersPara
 }
 
 const stalledRepositories = `-- name: StalledRepositories :many
-SELECT repo.id, repo.name, count(*) AS runs, (array_agg(r.stalled_for ORDER BY r.stalled_since))[1]::text AS stalled_for
+SELECT repo.id, repo.name, (array_agg(r.stalled_for ORDER BY r.stalled_since))[1]::text AS stalled_for
 FROM flow_runs r JOIN repositories repo ON repo.id = r.party
 WHERE r.state = 'open' AND r.stalled_since < now() - $1::interval AND (r.wait_topic = '' OR r.waits < 5)
 GROUP BY repo.id
@@ -101,7 +101,6 @@ GROUP BY repo.id
 type StalledRepositoriesRow struct {
 	ID         int64  `json:"id"`
 	Name       string `json:"name"`
-	Runs       int64  `json:"runs"`
 	StalledFor string `json:"stalled_for"`
 }
 
@@ -115,12 +114,7 @@ func (q *Queries) StalledRepositories(ctx context.Context, usual time.Duration) 
 	var items []StalledRepositoriesRow
 	for rows.Next() {
 		var i StalledRepositoriesRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.Runs,
-			&i.StalledFor,
-		); err != nil {
+		if err := rows.Scan(&i.ID, &i.Name, &i.StalledFor); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -171,7 +165,9 @@ func (q *Queries) UnmarkRunStalled(ctx context.Context, jobID int64) error {
 
 const unservedRepositoriesWithWork = `-- name: UnservedRepositoriesWithWork :many
 SELECT repo.id, repo.name FROM repositories repo
-WHERE NOT repo.served AND repo.id IN (SELECT party FROM flow_runs WHERE state = 'open' AND item_id IS NOT NULL)
+WHERE NOT repo.served AND repo.id IN (
+    SELECT w.repo_id FROM flow_runs r JOIN work_items w ON w.id = r.item_id WHERE r.state = 'open' AND w.kind <> 'audit'
+)
 `
 
 type UnservedRepositoriesWithWorkRow struct {

@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -50,6 +51,8 @@ type Definition struct {
 	Priority int // 1, the default, goes first in its lane; 4 goes last
 	// Transient flows are chores: they follow the live config, and leave no row behind.
 	Transient bool
+	// Usual, if set, is how long a job may take before it is an Overrun.
+	Usual time.Duration
 
 	Run func(r *Run) (Ending, error)
 	// Failed, if set, ends a run whose Run returned a failure.
@@ -66,8 +69,12 @@ type Instance struct {
 	Clock   work.Clock
 }
 
-// agentWorkers is more than the slots, so that fetching and checks overlap with Claude.
-func (i Instance) agentWorkers() int { return 2 * i.Slots }
+func (i Instance) workers(queue string) int {
+	if queue == string(Agent) || queue == rankedQueue {
+		return 2 * i.Slots // more than the slots, so that fetching and checks overlap with Claude
+	}
+	return 16
+}
 
 // Classifier turns a step's error into a *Wait or a *work.Stop if it knows the
 // cause, and otherwise returns it unchanged.
@@ -87,10 +94,12 @@ type Engine struct {
 
 	nudge chan struct{} // asks for due runs to be woken before the next tick
 
-	hasOwnQueue bool // set by Join, and then dispatch's alone
+	own    queueState // set by Join, and then dispatch's alone
+	rounds atomic.Int64
 
 	mu         sync.Mutex
-	working    map[int64]context.CancelCauseFunc // by job id
+	working    map[int64]*worker // by job id
+	begun      map[string]bool   // the queues from which a run has begun since the last round
 	lastBeat   time.Time
 	missedBeat time.Time // when the last one that failed was sent
 	steadyAt   time.Time // since when the heartbeats are unbroken, if they ever broke
@@ -107,7 +116,8 @@ func New(database *db.DB, instance Instance, current func() *config.Config, log 
 		classify: func(_ context.Context, _ *Run, err error) error { return err },
 		counted:  func(int) {},
 		nudge:    make(chan struct{}, 1),
-		working:  map[int64]context.CancelCauseFunc{},
+		working:  map[int64]*worker{},
+		begun:    map[string]bool{},
 	}
 	var err error
 	if e.river, err = e.newQueue(); err != nil {

@@ -64,6 +64,9 @@ func (r *Run) read(err error) error {
 		r.Log.Debug("Interrupted", "cause", context.Cause(r.ctx))
 		return &Wait{Reason: "a worker"}
 	}
+	if stalled, ok := errors.AsType[*work.Stalled](err); ok {
+		return &Wait{Reason: stalled.For, Fault: true}
+	}
 	err = r.engine.classify(r.ctx, r, err)
 	if db.Unavailable(err) {
 		return &Wait{Reason: "the database", Fault: true}

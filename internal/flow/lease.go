@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -25,12 +26,13 @@ const (
 var errLapsed = errors.New("this instance cannot reach the database")
 
 // track makes a job known to the heartbeat and to the reaper.
-func (e *Engine) track(ctx context.Context, jobID int64) (context.Context, func()) {
+func (e *Engine) track(ctx context.Context, jobID int64, queue string) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	w := &worker{cancel: cancel, queue: queue, began: e.instance.Clock.Now()}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.working[jobID] = cancel
-	return ctx, func() {
+	e.working[jobID] = w
+	return work.ObserveWaits(ctx, func(what string) func() { return e.observeWait(w, what) }), func() {
 		cancel(nil)
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -48,8 +50,8 @@ func (e *Engine) interrupt(jobs []int64, cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, job := range jobs {
-		if cancel, ok := e.working[job]; ok {
-			cancel(cause)
+		if w, ok := e.working[job]; ok {
+			w.cancel(cause)
 		}
 	}
 }

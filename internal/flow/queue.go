@@ -22,10 +22,10 @@ func (e *Engine) newQueue() (*river.Client[pgx.Tx], error) {
 		ID: e.instance.ID, Schema: db.Schema, Workers: workers, Test: river.TestConfig{Time: riverClock{e.instance.Clock}},
 		Logger: slog.New(debugOnly{e.log.Handler()}),
 		Queues: map[string]river.QueueConfig{
-			string(Agent):    {MaxWorkers: e.instance.agentWorkers()},
-			rankedQueue:      {MaxWorkers: e.instance.agentWorkers()},
-			string(Control):  {MaxWorkers: 16},
-			string(Periodic): {MaxWorkers: 16},
+			string(Agent):    {MaxWorkers: e.instance.workers(string(Agent))},
+			rankedQueue:      {MaxWorkers: e.instance.workers(rankedQueue)},
+			string(Control):  {MaxWorkers: e.instance.workers(string(Control))},
+			string(Periodic): {MaxWorkers: e.instance.workers(string(Periodic))},
 		},
 		// Jobs are announced at once; polling is only for an announcement that was lost.
 		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,

@@ -84,7 +84,7 @@ func TestTheQueueOfInheritedWorkClosesAfterIt(t *testing.T) {
 	var d diary
 	i := flowtest.New(t)
 	define(i, "test", flow.Agent, untilInterrupted(&d))
-	for _, key := range []string{"first", "second", "third"} { // one more than it has workers
+	for _, key := range []string{"first", "second", "third"} {
 		start(i, "test", key, 0)
 	}
 	i.Exec("UPDATE river_job SET state = 'running', attempted_by = '{predecessor}'")

@@ -22,20 +22,8 @@ func (e *Engine) lookForDueRuns() {
 func (e *Engine) dispatch(ctx context.Context) {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	for reap := true; ; {
-		needs, err := e.db.RunsDueOrBusy(ctx)
-		if err == nil {
-			e.noteTime(needs.Now)
-		}
-		if err == nil && needs.Busy && reap {
-			err = e.reap(ctx)
-		}
-		if err == nil && needs.Due {
-			err = e.wakeDue(ctx)
-		}
-		if err == nil && e.hasOwnQueue && reap {
-			err = e.closeOwnQueue(ctx)
-		}
+	for atTick := true; ; {
+		err := e.round(ctx, atTick)
 		if err != nil && ctx.Err() == nil && !db.Unavailable(err) {
 			e.log.Error("Waiting flows could not be resumed", "error", err)
 		}
@@ -43,11 +31,38 @@ func (e *Engine) dispatch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			reap = true
+			atTick = true
 		case <-e.nudge:
-			reap = false
+			atTick = false
 		}
 	}
+}
+
+// round is one pass of dispatch. What need not be prompt is done only at a tick.
+func (e *Engine) round(ctx context.Context, atTick bool) error {
+	needs, err := e.db.RunsDueOrBusy(ctx)
+	if err != nil {
+		return err
+	}
+	e.noteTime(needs.Now)
+	if needs.Busy && atTick {
+		err = e.reap(ctx)
+	}
+	if err == nil && needs.Due {
+		err = e.wakeDue(ctx)
+	}
+	if err == nil && e.own != closed && atTick {
+		err = e.closeOwnQueue(ctx)
+	}
+	for _, queue := range needs.Queues {
+		if err == nil {
+			err = e.lendWorkers(ctx, queue)
+		}
+	}
+	if err == nil {
+		e.countRound(needs.Queues)
+	}
+	return err
 }
 
 func (e *Engine) wakeDue(ctx context.Context) error {
@@ -114,12 +129,13 @@ func (e *Engine) Join(ctx context.Context, predecessor string) error {
 	if err := e.beat(ctx); err != nil {
 		return fmt.Errorf("announce this instance: %w", err)
 	}
+	var inherited bool
 	err := e.db.Tx(ctx, func(tx *db.Tx) (err error) {
-		e.hasOwnQueue, err = e.inherit(ctx, tx, predecessor)
+		inherited, err = e.inherit(ctx, tx, predecessor)
 		return err
 	})
-	if err == nil && e.hasOwnQueue {
-		err = e.river.Queues().Add(e.ownQueue(), river.QueueConfig{MaxWorkers: e.instance.agentWorkers()})
+	if err == nil && inherited {
+		err = e.openOwnQueue()
 	}
 	if err != nil {
 		return fmt.Errorf("take over from the last instance: %w", err)
@@ -127,20 +143,44 @@ func (e *Engine) Join(ctx context.Context, predecessor string) error {
 	return nil
 }
 
-// ownQueue is served by this instance alone. The query AbandonedRuns spells it too.
+// ownQueue is served by this instance alone. It holds inherited runs, and those for spare workers.
+// The query AbandonedRuns spells it too.
 func (e *Engine) ownQueue() string { return "own-" + e.instance.ID }
 
-// closeOwnQueue stops polling for inherited jobs once none is left.
+type queueState int
+
+const (
+	closed queueState = iota
+	serving
+	closing // it takes no job, and has yet to be removed
+)
+
+func (e *Engine) openOwnQueue() error {
+	if e.own != closed {
+		return nil
+	}
+	e.own = closing // River keeps a queue that it could not start
+	err := e.river.Queues().Add(e.ownQueue(), river.QueueConfig{MaxWorkers: e.instance.workers(string(Agent)) + spareWorkers})
+	if err == nil {
+		e.own = serving
+	}
+	return err
+}
+
+// closeOwnQueue stops polling for its jobs once none is left.
 func (e *Engine) closeOwnQueue(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, beatEvery)
 	defer cancel()
 	left, err := e.river.JobList(ctx,
 		river.NewJobListParams().Queues(e.ownQueue()).States(rivertype.JobStateAvailable, rivertype.JobStateRunning).First(1))
-	// Removing waits for the workers, and that of a cancelled job may still be stopping its agent.
-	if err == nil && len(left.Jobs) == 0 && e.river.Queues().Remove(ctx, e.ownQueue()) == nil {
-		e.hasOwnQueue = false
+	if err != nil || len(left.Jobs) > 0 {
+		return err
 	}
-	return err
+	// Removing waits for the workers, and that of a cancelled job may still be stopping its agent.
+	if e.own = closing; e.river.Queues().Remove(ctx, e.ownQueue()) == nil {
+		e.own = closed
+	}
+	return nil
 }
 
 // inherit keeps the predecessor's agents for this instance, which has their conversations

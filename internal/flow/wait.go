@@ -16,6 +16,8 @@ type Wait struct {
 	Topic  Topic
 	// Fault marks a fault of the environment. Each one in a row doubles the wait.
 	Fault bool
+	// NewConfig has a run that has taken no step yet go on with the config of that time.
+	NewConfig bool
 }
 
 func (w *Wait) Error() string { return "waiting for " + w.Reason }

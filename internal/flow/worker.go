@@ -19,7 +19,7 @@ const maxTakeovers = 10
 // work runs one job. If not even the outcome can be stored, the job is left as
 // it is, and reap gives the run another.
 func (e *Engine) work(ctx context.Context, job *river.Job[jobArgs]) error {
-	ctx, done := e.track(ctx, job.ID)
+	ctx, done := e.track(ctx, job.ID, job.Queue)
 	defer done()
 	r, err := e.begin(ctx, job)
 	if err == nil {
@@ -49,6 +49,7 @@ func (e *Engine) begin(ctx context.Context, job *river.Job[jobArgs]) (*Run, erro
 	if err != nil {
 		return nil, err
 	}
+	e.assign(job.ID, row)
 	if e.flows[row.Flow].Transient {
 		row.ConfigDigest = nil
 	}
@@ -107,7 +108,7 @@ func (e *Engine) call(r *Run) (Ending, error) {
 	def, known := e.flows[r.row.Flow]
 	switch {
 	case !known:
-		return nil, &Wait{For: time.Minute, Reason: "an instance that knows this flow"}
+		return nil, &Wait{For: time.Minute, Reason: "an instance that knows this flow", Fault: true}
 	case r.row.Takeovers >= maxTakeovers:
 		return nil, work.NewStop(work.Failed, work.AtStep, "crash_loop",
 			fmt.Sprintf("factory was interrupted %d times in a row at the same step.", maxTakeovers),
@@ -149,6 +150,7 @@ func (e *Engine) fail(r *Run, failure *Failure) Ending {
 func (e *Engine) park(r *Run, wait *Wait) Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
 		params := db.ParkRunParams{ID: r.ID, Topic: string(wait.Topic), Reason: wait.Reason, Delay: wait.delay(r.Waits())}
+		params.Brief = wait.Topic == "" && params.Delay < longestBlindWait
 		if wait.Fault {
 			params.Counted = 1
 		}
@@ -158,6 +160,11 @@ func (e *Engine) park(r *Run, wait *Wait) Ending {
 		r.Log.Debug("Waiting", "for", wait.Reason, "delay", params.Delay)
 		if err := tx.ParkRun(ctx, params); err != nil {
 			return err
+		}
+		if wait.NewConfig {
+			if err := tx.ForgetUnusedConfig(ctx, r.ID); err != nil {
+				return err
+			}
 		}
 		return e.tellOfWait(ctx, tx, r.ItemID)
 	}

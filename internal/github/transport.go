@@ -166,6 +166,7 @@ func (r *route) exchange(req *http.Request, token secret.Value) (*http.Response,
 		}
 	}
 
+	defer work.WaitingFor(req.Context(), "GitHub")()
 	resp, err := r.hub.network.RoundTrip(req)
 	if err != nil {
 		return nil, r.hub.networkError(err, write)

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -70,6 +72,7 @@ func (m *Mirror) fetchBatch(ctx context.Context, remote Remote, pointers []Point
 }
 
 func (m *Mirror) askForLFS(ctx context.Context, remote Remote, pointers []Pointer) ([]lfsObject, error) {
+	defer work.WaitingFor(ctx, gitServer)()
 	ctx, cancel := context.WithTimeout(ctx, m.store.stall)
 	defer cancel()
 	question, err := json.Marshal(struct {
@@ -98,6 +101,7 @@ func (m *Mirror) askForLFS(ctx context.Context, remote Remote, pointers []Pointe
 }
 
 func (m *Mirror) download(ctx context.Context, p Pointer, object lfsObject) error {
+	defer work.WaitingFor(ctx, gitServer)()
 	ctx, cancel := context.WithTimeout(ctx, m.store.stall+time.Duration(p.Size/slowestLFS)*time.Second)
 	defer cancel()
 	body, err := askLFS(ctx, http.MethodGet, object.Actions.Download.Href, object.Actions.Download.Header, nil)

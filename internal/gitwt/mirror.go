@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/atelier-works/factory/internal/dirs"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -167,11 +168,14 @@ func (m *Mirror) removeStaleLocks() (found bool) {
 }
 
 func (m *Mirror) locked(ctx context.Context, do func() error) error {
+	waited := work.WaitingFor(ctx, "its turn at the repository's mirror")
 	select {
 	case m.busy <- struct{}{}:
+		waited()
 		defer func() { <-m.busy }()
 		return do()
 	case <-ctx.Done():
+		waited()
 		return ctx.Err()
 	}
 }

@@ -16,12 +16,16 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
 	maxOutput = 64 << 20
 	maxStderr = 8 << 10
+
+	gitServer = "a git server" // what a transfer waits for
 )
 
 // Remote is where a repository lives at the moment, and the way in.
@@ -60,8 +64,10 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 			return nil, err
 		}
 		masker.Add(c.remote.Token)
+		defer work.WaitingFor(ctx, gitServer)()
 	}
-	running, stop := context.WithCancel(ctx)
+	// What a fetch has received so far lies in the mirror, and so earns it more time.
+	running, stop := s.deadline.Context(ctx, func() int64 { return int64(len(c.stdin)) + dirs.Measure(gitDir, c.dir).Bytes })
 	defer stop()
 	stdout := &cappedBuffer{limit: cmp.Or(c.limit, maxOutput), onFull: stop, stream: c.stream}
 	stderr := &cappedBuffer{limit: maxStderr, onFull: func() {}}
@@ -89,11 +95,19 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 		return stdout.data, nil
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("git %s: %w", verb, ctx.Err())
+	case running.Err() != nil && c.remote != nil:
+		return nil, &work.Stalled{For: gitServer, Err: fmt.Errorf("%w (git %s: %w)", ErrUnavailable, verb, work.ErrOverdue)}
+	case running.Err() != nil:
+		return nil, fmt.Errorf("git %s: %w", verb, work.ErrOverdue)
 	case !ended:
 		return nil, fileError("start git "+verb, err)
 	}
 	said := masker.Mask(strings.ToValidUTF8(string(stderr.data), "?"))
-	return stdout.data, &gitError{verb: verb, code: exit.ExitCode(), stderr: said, kind: classify(said, c.remote)}
+	failure := &gitError{verb: verb, code: exit.ExitCode(), stderr: said, kind: classify(said, c.remote)}
+	if errors.Is(failure, ErrUnavailable) && containsAny(said, "Operation too slow", "timed out", "Timeout was reached") { // curl's words
+		return stdout.data, &work.Stalled{For: gitServer, Err: failure}
+	}
+	return stdout.data, failure
 }
 
 func (r *Remote) check() error {

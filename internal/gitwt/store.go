@@ -25,14 +25,16 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Store holds the mirrors and trees of one daemon. It is safe for concurrent use.
 type Store struct {
-	root    string
-	program string
-	env     []string
-	stall   time.Duration // how long a transfer may stand still
+	root     string
+	program  string
+	env      []string
+	stall    time.Duration // how long a transfer may stand still
+	deadline work.Deadline // of one git process
 
 	mu      sync.Mutex
 	mirrors map[string]*Mirror // by directory
@@ -58,7 +60,7 @@ func NewStore(dir string) (*Store, error) {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return nil, fmt.Errorf("locate %s: %w", dir, err)
 	}
-	s := &Store{root: root, program: program, env: environment(), stall: time.Minute, mirrors: map[string]*Mirror{}}
+	s := &Store{root: root, program: program, env: environment(), stall: time.Minute, deadline: work.OnDisk, mirrors: map[string]*Mirror{}}
 	return s, s.renewAttributes()
 }
 

@@ -70,7 +70,7 @@ func TestRandomEventsKeepToTheTransitionTable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m.Exec("DELETE FROM work_items")
 		m.repoID, m.expected = m.repoID+1, nil
-		m.Exec(fmt.Sprintf("INSERT INTO repositories (id, name) VALUES (%d, 'acme/app')", m.repoID))
+		m.Exec(fmt.Sprintf("INSERT INTO repositories (id, name, listed_by) VALUES (%d, 'acme/app', 'acme')", m.repoID))
 		t.Repeat(map[string]func(*rapid.T){
 			"label": m.label, "advance": m.advance, "end anyhow": m.endAnyhow, "decide": m.decide, "expire": m.expire,
 			"cancel": m.cancel, "retry": m.retry, "strand": m.strand, "": m.compare,

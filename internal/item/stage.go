@@ -32,6 +32,9 @@ func (s *Items) Register(stage Stage) {
 			if err != nil {
 				return nil, err
 			}
+			if err := s.pauses.CheckServed(r.Context(), it); err != nil {
+				return nil, err
+			}
 			if err := s.pauses.Check(r.Context(), it.Repo.ID, pause.GitHub); err != nil {
 				return nil, err
 			}

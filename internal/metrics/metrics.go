@@ -33,6 +33,7 @@ type Handler struct {
 	Token   secret.Value
 	Version string
 	Log     *slog.Logger
+	Stalled func() map[string]bool // by part of the daemon
 
 	reading sync.Mutex // anyone may scrape, so scrapes share one connection
 }
@@ -46,6 +47,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	trusted := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+h.Token.Reveal())) == 1
 	h.github(&s, trusted)
 	h.host(&s)
+	for part, stalled := range h.Stalled() {
+		s.set("stalled", "Whether this instance's schedules or flows have stopped making progress.", oneIf(stalled), label{"part", part})
+	}
 
 	h.reading.Lock()
 	stored, err := read(ctx, h.DB, h.Config())

@@ -91,6 +91,18 @@ func TestMissedTicksCollapseIntoOneAcrossInstances(t *testing.T) {
 	}
 }
 
+func TestOnlyAScheduleThatWouldMissSeveralTicksIsPlannedAnew(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, flowtest.New(t), "0 0 0 1 1 *", nil)
+	f.serve()
+	for ahead, want := range map[string]string{"1 year": ">", "2 years": "<"} {
+		f.Exec("UPDATE schedules SET next_run_at = date_trunc('year', now(), timezone) + interval '364 days' + interval '" + ahead + "' WHERE name = 'backup'")
+		rounds := f.scheduler.Rounds()
+		testkit.Eventually(t, "a whole round", func() bool { return f.scheduler.Rounds() > rounds+1 })
+		f.Expect(1, "schedules WHERE next_run_at "+want+" date_trunc('year', now(), timezone) + interval '400 days'")
+	}
+}
+
 func TestTimesAreInTheConfiguredZone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, flowtest.New(t), "0 30 9 * * *", nil)

@@ -39,11 +39,12 @@ RETURNING *;
 SELECT id FROM flow_runs WHERE id = @id AND job_id = @job_id::bigint AND state = 'open' FOR NO KEY UPDATE;
 
 -- name: ParkRun :exec
+-- A fault begins a stall. A short wait that names no topic, such as for the next try, does not end it.
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = @topic, wait_reason = @reason, waits = waits + @counted::int,
     wake_at = now() + @delay::interval,
-    stalled_since = CASE WHEN @counted::int > 0 THEN coalesce(stalled_since, now()) END,
-    stalled_for = CASE WHEN @counted::int > 0 THEN @reason ELSE '' END
+    stalled_since = CASE WHEN @counted::int > 0 THEN coalesce(stalled_since, now()) WHEN @brief::boolean THEN stalled_since END,
+    stalled_for = CASE WHEN @counted::int > 0 THEN @reason WHEN @brief::boolean THEN stalled_for ELSE '' END
 WHERE id = @id;
 
 -- name: ForgetUnusedConfig :exec
@@ -91,7 +92,10 @@ SELECT
             AND (r.wake_at <= now() OR t.wakes > coalesce((r.wakes_seen ->> t.topic)::bigint, 0))
     ) AS due,
     EXISTS (SELECT FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL) AS busy,
-    ARRAY(SELECT DISTINCT lane FROM flow_runs WHERE state = 'open' AND job_id IS NOT NULL AND NOT started)::text[] AS queued_lanes,
+    ARRAY(
+        SELECT DISTINCT j.queue FROM flow_runs r JOIN river_job j ON j.id = r.job_id
+        WHERE r.state = 'open' AND NOT r.started AND j.queue NOT LIKE 'own-%'
+    )::text[] AS queues,
     clock_timestamp()::timestamptz AS now;
 
 -- name: AbandonedRuns :many

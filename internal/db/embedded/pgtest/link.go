@@ -78,7 +78,9 @@ func (l *Link) serve(client net.Conn, cfg *pgconn.Config, ended <-chan struct{})
 			n, err := from.Read(buffer)
 			if l.silences.Load() != silences {
 				if err != nil {
-					time.AfterFunc(5*time.Minute, hangUp) // or a long test would run out of sessions
+					if from == client {
+						time.AfterFunc(10*time.Second, hangUp) // as the server's keepalives would
+					}
 					return
 				}
 				continue
