@@ -36,7 +36,7 @@ func measure(d *rig.Daemon) usage {
 		return int(rig.Must(strconv.ParseFloat(string(match[1]), 64)))
 	}
 	u := usage{Goroutines: gauge("go_goroutines"), Descriptors: gauge("process_open_fds"), MemoryMiB: gauge("process_resident_memory_bytes") >> 20}
-	_ = filepath.WalkDir(d.StateDir, func(path string, _ fs.DirEntry, _ error) error { // files vanish meanwhile
+	_ = filepath.WalkDir(d.StateDir+"/", func(path string, _ fs.DirEntry, _ error) error { // files vanish meanwhile
 		if path = strings.TrimPrefix(path, d.StateDir); strings.Contains(path, "item-") || strings.HasPrefix(path, "/tmp/") {
 			u.ScratchFiles++
 		}

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +25,7 @@ const (
 	// dearestResponse is by how much a run can overshoot its cap: the stand-in takes three turns or more.
 	dearestResponse = runCost / 3
 	slots           = 2
+	runProcesses    = 100
 )
 
 // soak is a world in which things keep going wrong.
@@ -34,12 +34,17 @@ type soak struct {
 	t        *testing.T
 	random   *rand.Rand
 	database *pgtest.Server
+	clock    pgtest.Clock
 	daemons  []*rig.Daemon
+	links    map[*rig.Daemon]*pgtest.Link
+	small    *rig.Daemon // the one whose disk can be filled
+	hogs     *github.Repo
 	issues   int
 	// patient says that waits take their real time, and that pauses may outlast a lease.
 	patient bool
 
-	thawAt   map[*rig.Daemon]time.Time
+	lasting  map[string]lasting
+	gitFault atomic.Pointer[github.Fault]
 	mischief map[string]int
 	newDay   bool
 }
@@ -48,15 +53,23 @@ func TestSoak(t *testing.T) {
 	t.Parallel()
 	s := &soak{
 		t: t, random: seeded(t), database: pgtest.NewServer(t), issues: setting(t, "FACTORY_TEST_SOAK_ISSUES", shortSoak),
-		thawAt: map[*rig.Daemon]time.Time{}, mischief: map[string]int{},
+		links: map[*rig.Daemon]*pgtest.Link{}, lasting: map[string]lasting{}, mischief: map[string]int{},
 	}
-	s.patient = s.issues > shortSoak
+	s.patient, s.clock = s.issues > shortSoak, pgtest.NewClock(t, s.database.URL())
 	s.World = rig.New(t, rig.Options{DatabaseURL: s.database.URL(), Agent: agent.Options{CostUSD: runCost, Delay: 300 * time.Millisecond}})
 	// A day pays for three quarters of the work, so the budget is met while things go wrong.
 	s.Config.Budget = config.Budget{RunUSD: runCap, ItemUSD: 30, DailyUSD: 1.5 * runCost * float64(s.issues)}
 	s.Config.Claude.Concurrency = slots
-	for range 3 {
-		s.daemons = append(s.daemons, s.Serve())
+	s.Config.Sandbox.Limits.Processes = runProcesses
+	s.hogs = s.GitHub.AddRepo("acme/hog", github.RepoOptions{
+		Files: github.Files{".factory.yaml": fmt.Sprintf("checks: [%q]", rig.ProcessHog(2*runProcesses))},
+	})
+	s.Config.Repos = append(s.Config.Repos, s.hogs.FullName())
+	s.small = s.NewSmallDaemon(rig.Confinement{DiskBytes: 400e6})
+	s.daemons = []*rig.Daemon{s.NewDaemon(), s.NewDaemon(), s.small}
+	for _, d := range s.daemons {
+		s.links[d] = pgtest.NewLink(t, s.database.URL())
+		s.start(d)
 	}
 	idle := measure(s.daemons[0])
 
@@ -66,13 +79,11 @@ func TestSoak(t *testing.T) {
 	failedCalls := calm()
 	t.Logf("figure: %d issues on %d instances in %s", s.issues, len(s.daemons), time.Since(began).Round(time.Second))
 	t.Logf("figure: %d of %d GitHub calls failed; %v", failedCalls, len(s.GitHub.Requests()), s.mischief)
-	if failedCalls == 0 || len(s.mischief) < 3 || !s.newDay {
+	if failedCalls == 0 || len(s.mischief) < len(s.deeds()) || !s.newDay {
 		t.Errorf("too little went wrong: %d failed calls, %v, budget met: %v", failedCalls, s.mischief, s.newDay)
 	}
 
-	for _, d := range s.daemons {
-		d.Signal(syscall.SIGCONT)
-	}
+	s.endAllMischief()
 	for _, d := range s.daemons {
 		awaitIdle(d, idle)
 	}
@@ -83,7 +94,10 @@ func TestSoak(t *testing.T) {
 func (s *soak) disturbGitHub(random *rand.Rand) (calm func() (failed int)) {
 	var mu sync.Mutex
 	failed := 0
-	stop := s.GitHub.Intercept(func(github.Request) *github.Fault {
+	stop := s.GitHub.Intercept(func(r github.Request) *github.Fault {
+		if hang := s.gitFault.Load(); hang != nil && r.Route == github.RouteGitRefs {
+			return hang
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		if random.IntN(10) > 0 {
@@ -112,83 +126,65 @@ func (s *soak) disturbGitHub(random *rand.Rand) (calm func() (failed int)) {
 // work labels and approves until every issue has its pull request. Mischief
 // follows progress and not the clock, so a slow machine meets the same amount.
 func (s *soak) work() {
-	const stall, inFlight = 5 * time.Minute, 40
+	const inFlight = 40
 	stepsPerMischief := min(s.issues, 25)
-	labelled, deeds, steps, progressed := 0, 0, 0, time.Now()
-	for tick := time.Tick(200 * time.Millisecond); ; <-tick {
+	labelled, deeds, progress := 0, 0, &progress{}
+	for ticks := time.Tick(lookEvery); ; <-ticks {
 		opened := s.Count("work_items WHERE status = 'pr_open'")
-		if opened == s.issues {
+		if opened == s.items() {
+			s.t.Logf("figure: %d stalls of over a minute", progress.longStalls)
 			return
 		}
 		for ; labelled < min(s.issues, opened+inFlight); labelled++ {
 			s.Label(fmt.Sprintf("Task %d", labelled+1), "Please do it.")
 		}
-		if now := s.Count("flow_steps WHERE result IS NOT NULL"); now > steps {
-			steps, progressed = now, time.Now()
-		}
-		if time.Since(progressed) > stall {
-			s.t.Fatalf("nothing moves, with %d of %d done: %q", opened, s.issues, rig.SQL[string](s.World,
-				"SELECT concat_ws(' ', key, flow, job_id, wait_reason, wake_at - now()) FROM flow_runs WHERE state = 'open'"))
-		}
+		s.follow(progress)
 		if slices.ContainsFunc(s.daemons, func(d *rig.Daemon) bool { return !d.Running() }) {
 			s.t.Fatal("a daemon has exited by itself") // the next kill would hide that
 		}
-		if deeds < steps/stepsPerMischief {
+		if deeds < progress.steps/stepsPerMischief {
 			s.doMischief(deeds)
 			deeds++
 		}
 		s.passTime()
-		approveDrafts(s.awake())
+		approveDrafts(s.awake()[0])
 	}
 }
 
-// awake returns an instance that is not paused. There is always one.
-func (s *soak) awake() *rig.Daemon {
-	for _, d := range s.daemons {
-		if s.thawAt[d].IsZero() {
-			return d
-		}
-	}
-	return nil
+// items is how many there have to be in the end.
+func (s *soak) items() int { return s.issues + s.mischief["process hogs"] }
+
+const lookEvery = 200 * time.Millisecond
+
+// progress is how far the work has come, and how long it has stood still.
+type progress struct {
+	steps      int
+	still      time.Duration // in looks, so the time that the test itself takes does not count
+	told       bool          // of this stall
+	longStalls int
 }
 
-func (s *soak) doMischief(nth int) {
-	d, dice, length := s.daemons[s.random.IntN(len(s.daemons))], s.random.IntN(10), s.random.Float64()
-	if nth < 3 { // one of each comes first
-		dice = []int{0, 6, 9}[nth]
+// follow fails the test if work stands still for a minute without a notice, or for five at all.
+func (s *soak) follow(p *progress) {
+	if steps := s.Count("flow_steps WHERE result IS NOT NULL"); steps > p.steps {
+		p.steps, p.still, p.told = steps, 0, false
+		return
 	}
-	switch {
-	case dice < 5:
-		s.mischief["kills"]++
-		d.Signal(syscall.SIGSTOP) // so that it starts no child between the count and the kill
-		d.KillAndBury()
-		delete(s.thawAt, d)
-		if dice == 4 && s.patient {
-			s.mischief["lost disks"]++
-			rig.Equal(s.t, "wiping a state directory", os.RemoveAll(d.StateDir), nil)
-		}
-		d.Start()
-	case dice < 9 && len(s.thawAt) < len(s.daemons)-1:
-		s.mischief["pauses"]++
-		longest := map[bool]time.Duration{false: 2 * time.Second, true: 25 * time.Second}[s.patient]
-		d.Signal(syscall.SIGSTOP)
-		s.thawAt[d] = time.Now().Add(time.Duration(length * float64(longest)))
-	case dice == 9:
-		s.mischief["database restarts"]++
-		s.database.Stop()
-		s.database.Start()
+	p.still += lookEvery
+	p.told = p.told || s.Count("notices WHERE cleared_at IS NULL") > 0
+	if p.still == time.Minute {
+		p.longStalls++
+	}
+	if p.still == time.Minute && !p.told || p.still == 5*time.Minute {
+		s.t.Fatalf("nothing has moved for %s; a notice told of it: %v; %q", p.still, p.told, rig.SQL[string](s.World,
+			"SELECT concat_ws(' ', key, flow, job_id, wait_reason, stalled_for, wake_at - now()) FROM flow_runs WHERE state = 'open'"))
 	}
 }
 
-// passTime ends the pauses that are over, and the day once its budget is spent.
+// passTime ends the mischief that is over, and the day once its budget is spent.
 func (s *soak) passTime() {
 	s.Account.SetRateRemaining(4000, time.Now().Add(time.Hour)) // the soak does several hours' work in minutes
-	for d, at := range s.thawAt {
-		if time.Now().After(at) {
-			d.Signal(syscall.SIGCONT)
-			delete(s.thawAt, d)
-		}
-	}
+	s.endMischief(0)
 	if !s.patient {
 		s.SkipSettling()
 	}
@@ -205,25 +201,30 @@ func (s *soak) passTime() {
 	if spent > bound {
 		s.t.Errorf("$%.2f is beyond the bound of $%.2f", spent, bound)
 	}
-	rig.SQL[int](s.World, "WITH aged AS (UPDATE agent_runs SET started_at = started_at - interval '1 day') UPDATE pauses SET until = now()")
+	rig.SQL[int](s.World, "WITH aged AS (UPDATE agent_runs SET started_at = started_at - interval '2 days') UPDATE pauses SET until = now()")
 	s.newDay = true
 }
 
 func (s *soak) checkNothingIsLostOrDoubled() {
-	got, n := footprintOf(s.World), s.issues
+	got, n, items := footprintOf(s.World), s.issues, s.items()
 	// A reply is paid for again if its tree is out of reach before it is committed.
-	repaid := strings.Count(got.FinishedRuns, "implement") - n
+	repaid := strings.Count(got.FinishedRuns, "implement") - items
 	s.t.Logf("figure: %d agent runs, of which %d were cut short and %d were repeated after their reply; $%.2f in all",
 		s.Count("agent_runs"), s.Count("agent_runs WHERE outcome <> 'done'"), repaid,
 		rig.SQL[float64](s.World, "SELECT sum(cost_usd) FROM agent_runs")[0])
-	rig.Equal(s.t, "drafts paid for", strings.Count(got.FinishedRuns, "requirements"), n)
+	rig.Equal(s.t, "drafts paid for", strings.Count(got.FinishedRuns, "requirements"), items)
 	rig.Equal(s.t, "replies paid for twice by one instance", s.Count(
 		"(SELECT FROM agent_runs WHERE outcome = 'done' GROUP BY item_id, task, instance_id HAVING count(*) > 1) twice"), 0)
 
-	rig.Equal(s.t, "items", s.Count("work_items"), n)
+	rig.Equal(s.t, "items", s.Count("work_items"), items)
 	got.Items, got.FinishedRuns = "", ""
 	rig.Equal(s.t, "what the soak left", got, footprint{IssueComments: n, Branches: n, Pulls: n, Commits: n})
-	rig.Equal(s.t, "issues with a pull request", s.Count("(SELECT DISTINCT number FROM work_items WHERE pr_number > 0) issues"), n)
+	rig.Equal(s.t, "issues with a pull request", s.Count("(SELECT DISTINCT repo_id, number FROM work_items WHERE pr_number > 0) issues"), items)
+	rig.Equal(s.t, "the hogs' pull requests", len(s.hogs.Pulls()), items-n)
+	for _, pull := range s.hogs.Pulls() {
+		rig.Contains(s.t, "a hog's description", pull.State().Body, "processes and threads")
+	}
+	rig.Equal(s.t, "items that stopped", s.Count("work_item_events WHERE to_status IN ('failed', 'needs_human', 'blocked')"), 0)
 	for _, issue := range s.Repo.Issues() {
 		rig.Equal(s.t, fmt.Sprintf("comments on #%d", issue.Number), len(issue.Comments()), 1)
 	}
