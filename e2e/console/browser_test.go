@@ -159,3 +159,11 @@ func signedInBrowser(t *testing.T, d *rig.Daemon, width int64) *browser {
 	b.see("#inbox")
 	return b
 }
+
+// rewrite types over all that a field holds.
+func (b *browser) rewrite(selector, text string) {
+	b.t.Helper()
+	b.write(selector, "x")
+	b.await("(" + one(selector) + ".select(), true)")
+	b.keys(text)
+}

@@ -76,7 +76,7 @@ func readDecideFollowAndCancel(t *testing.T, b *browser) {
 	b.await(one("#note") + `.validationMessage.includes("Say why")`)
 	b.write("#note", reason)
 	b.press("#reject")
-	b.see("#summary", "attempt 2", "Draft to decide")
+	b.see("#summary", "attempt 2", "Read and decide")
 	b.press("#summary a.primary")
 	b.press("#revision summary")
 	b.see("#revision", reason, "Greet on stdout.", "Greet in a file.")

@@ -90,6 +90,8 @@ func TestOperating(t *testing.T) {
 	me.post("/new", form)
 	it := d.AwaitDraft(1, 1)
 	rig.Equal(t, "where the same form leads again", me.post("/new", form).path, itemPath(it.ID))
+	form.Set("title", "Another")
+	me.post("/new", form).is(http.StatusConflict, "sent before with another text", `value="Another"`).lacks("Idempotency")
 	rig.Equal(t, "issues", len(w.Repo.Issues()), 1)
 
 	rig.SQL[int](w, "UPDATE approval_requests SET expires_at = now()")
@@ -98,7 +100,7 @@ func TestOperating(t *testing.T) {
 	notice := d.AwaitNotice("claim_refused")
 	me.get("/").is(http.StatusOK, "受付で使う", "Nobody decided in time", "Retry", "outsider", "Resolve")
 	me.post(fmt.Sprintf("/notices/%d/resolve", notice.ID), nil).is(http.StatusOK).lacks("outsider")
-	me.post(itemPath(it.ID)+"/retry", nil).is(http.StatusOK, "Draft to decide")
+	me.post(itemPath(it.ID)+"/retry", nil).is(http.StatusOK, "Read and decide")
 	me.post(itemPath(it.ID)+"/retry", nil).is(http.StatusConflict, "can be retried")
 
 	me.post("/reports/audits", nil).is(http.StatusOK, "Audit")

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -73,10 +74,13 @@ func (v visitor) post(path string, form url.Values) page {
 	return v.send(v.request(http.MethodPost, path, form))
 }
 
+// highlight is what colours part of a line in a diff or in output.
+var highlight = regexp.MustCompile(`</?mark>|<span class="ansi[^"]*">([^<]*)</span>`)
+
 func (p page) is(status int, texts ...string) page {
 	p.t.Helper()
 	rig.Equal(p.t, "the status of "+p.path, p.status, status)
-	rig.Contains(p.t, p.path, html.UnescapeString(p.html), texts...)
+	rig.Contains(p.t, p.path, html.UnescapeString(highlight.ReplaceAllString(p.html, "$1")), texts...)
 	return p
 }
 

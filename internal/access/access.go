@@ -37,7 +37,7 @@ func (c *Checker) Authorised(ctx context.Context, user github.User) (bool, error
 		return false, nil
 	case user.Bot: // GitHub reports no permission for an App
 		return listed(c.config.AllowedBots, user.Login), nil
-	case len(c.config.AllowedUsers) > 0 && !listed(c.config.AllowedUsers, user.Login):
+	case !Allowed(c.config, user.Login):
 		return false, nil
 	}
 	if authorised, asked := c.known[user.Login]; asked {
@@ -81,6 +81,11 @@ func (c *Checker) listWriters(ctx context.Context) error {
 	}
 	c.writers = writers
 	return nil
+}
+
+// Allowed reports whether allowed_users has room for a person.
+func Allowed(cfg *config.Config, login string) bool {
+	return len(cfg.AllowedUsers) == 0 || listed(cfg.AllowedUsers, login)
 }
 
 func listed(logins []string, login string) bool {

@@ -11,8 +11,9 @@ import (
 
 // Approve is the body of an approval.
 type Approve struct {
-	Digest string `json:"digest,omitempty"`
-	Note   string `json:"note,omitempty"`
+	Digest string           `json:"digest,omitempty"`
+	Note   string           `json:"note,omitempty"`
+	Draft  *work.Correction `json:"draft,omitempty" jsonschema:"Changes to a draft. What is approved, posted and built is then the edited text."`
 }
 
 // Reject is the body of a rejection.
@@ -50,7 +51,7 @@ func (a *API) getApproval(r *request, _ none) (view.Approval, error) {
 }
 
 func (a *API) approve(r *request, in Approve) (view.Approval, error) {
-	return a.decide(r, approval.Decision{Status: work.RequestApproved, Digest: in.Digest, Note: in.Note})
+	return a.decide(r, approval.Decision{Status: work.RequestApproved, Digest: in.Digest, Note: in.Note, Correction: in.Draft})
 }
 
 func (a *API) reject(r *request, in Reject) (view.Approval, error) {

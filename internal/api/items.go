@@ -23,6 +23,7 @@ func (a *API) itemRoutes() {
 	route(a, http.MethodGet, "/items/{id}/checkout", "Read what puts an item's work into a clone", a.getCheckout)
 	route(a, http.MethodPost, "/items/{id}/cancel", "End an item and stop its agent", a.cancelItem)
 	route(a, http.MethodPost, "/items/{id}/retry", "Go on from where an item stopped", a.retryItem)
+	route(a, http.MethodPost, "/items/{id}/dismiss", "Put a stopped item away", a.dismissItem)
 }
 
 func (a *API) listItems(r *request, _ none) (view.Items, error) {

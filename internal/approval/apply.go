@@ -2,12 +2,10 @@ package approval
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -38,31 +36,28 @@ func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {
 var editingStatus = map[work.Kind]work.Status{work.Issue: work.Implementing, work.PRFix: work.Fixing}
 
 func (a *Approvals) publish(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
-	var draft work.Draft
-	if err := json.Unmarshal(request.Payload, &draft); err != nil {
-		return work.Outcome{}, fmt.Errorf("decode the approved draft: %w", err)
+	text, err := a.approvedPost(r, it, request)
+	if err != nil {
+		return work.Outcome{}, err
 	}
 	kind := fmt.Sprintf("issue-approved-%d", it.Attempt)
-	text := post.Requirements(draft, request.DecidedBy, request.Note)
-	if url, err := a.shownAt(r, it, draft); err != nil {
-		return work.Outcome{}, err
-	} else if url != "" {
-		text = post.Approval(url, request.DecidedBy, request.Note)
-	}
-	_, err := a.Poster.Comment(r, it, kind, text)
+	_, err = a.Poster.Comment(r, it, kind, text)
 	return work.Outcome{To: work.Approved, Message: verdict("The draft was", request)}, err
 }
 
 func sendBack(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
 	return flow.Commit(r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {
 		out := work.Redraft(it, r.Config.MaxAttempts, verdict("The draft was", request))
-		return out, tx.SendDraftBack(ctx, it.ID, it.Attempt, "A maintainer rejected it: "+request.Note)
+		return out, tx.SendDraftBack(ctx, it.ID, it.Attempt, rejected(request))
 	})
 }
 
 func verdict(subject string, request db.ApprovalRequest) string {
 	if request.ID == 0 {
 		return subject + " lost."
+	}
+	if request.EditedDraft != nil {
+		subject += " edited and"
 	}
 	text := fmt.Sprintf("%s %s by %s", subject, request.Status, request.DecidedBy)
 	if request.Note != "" {

@@ -5,7 +5,6 @@ package approval
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -44,6 +43,10 @@ type Decision struct {
 	Via       string // such as "cli"
 	// Login is By's verified GitHub login. It is empty for a way that cannot say who decided.
 	Login string
+	// Correction is what the person changed in a draft, if anything.
+	Correction *work.Correction
+	// SeenEdit is the EditDigest of the issue's edit, if the person was shown one and vouches for it.
+	SeenEdit string
 }
 
 // Decide is the one way to decide. Repeating a decision is harmless; what cannot
@@ -57,8 +60,12 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 		return request, work.Refuse("digest_mismatch", fmt.Sprintf(
 			"approval %d is not what you read, since its digest differs; read it again", request.ID))
 	}
+	said, err := a.wordsOf(request, d)
+	if err != nil {
+		return request, err
+	}
 	if request.Status != work.RequestPending {
-		if err := alreadyOver(request, d); err != nil {
+		if err := alreadyOver(request, d.Status, said); err != nil {
 			return request, err
 		}
 		return request, a.refileProposal(ctx, request)
@@ -66,10 +73,9 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 	if err := a.checkDecider(ctx, request.ItemID, d.Login); err != nil {
 		return request, err
 	}
-	if request.Kind == work.RequirementsRequest && d.Status == work.RequestApproved {
-		if err := a.checkUnchanged(ctx, request.ItemID); err != nil {
-			return request, err
-		}
+	afresh, err := a.checkIssue(ctx, request, d)
+	if err != nil {
+		return request, err
 	}
 	err = a.DB.Tx(ctx, func(tx *db.Tx) error {
 		it, err := item.Lock(ctx, tx, request.ItemID)
@@ -77,29 +83,39 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 			return err
 		}
 		request, err = tx.DecideApproval(ctx, db.DecideApprovalParams{
-			ID: d.RequestID, Status: d.Status, DecidedBy: d.By, DecidedVia: d.Via, Note: strings.TrimSpace(d.Note),
+			ID: d.RequestID, Status: d.Status, DecidedBy: d.By, DecidedVia: d.Via, Note: said.note, EditedDraft: said.edited,
 		})
 		if db.Missing(err) { // someone, or the deadline, came first
 			if request, err = tx.GetApproval(ctx, d.RequestID); err == nil {
-				err = alreadyOver(request, d)
+				err = alreadyOver(request, d.Status, said)
 			}
 			return err
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if request.Kind == work.ProposalRequest {
+		case request.Kind == work.ProposalRequest:
 			return a.proposalDecided(ctx, tx, request)
+		case afresh != nil:
+			return a.rejectedAfterEdit(ctx, tx, it, request, *afresh)
+		}
+		if err := adoptEdited(ctx, tx, it, said.edited); err != nil {
+			return err
 		}
 		return a.Items.Continue(ctx, tx, it)
 	})
 	return request, err
 }
 
-func alreadyOver(request db.ApprovalRequest, d Decision) error {
+func alreadyOver(request db.ApprovalRequest, status work.RequestStatus, said words) error {
 	switch request.Status {
-	case d.Status:
-		return nil
+	case status:
+		if !said.newTo(request) {
+			return nil
+		}
+		return work.Refuse("already_decided", fmt.Sprintf(
+			"approval %d was already %s by %s, so what you wrote was not taken; say it in a comment on GitHub, or steer the agent",
+			request.ID, request.Status, request.DecidedBy))
 	case work.RequestPending, work.RequestExpired:
 		if request.Kind == work.ProposalRequest {
 			return work.Refuse("expired", fmt.Sprintf("proposal %d has expired; file the issue by hand", request.ID))

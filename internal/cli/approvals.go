@@ -54,7 +54,14 @@ func approvalsText(list view.Approvals) string {
 
 func (a *app) approve() *cobra.Command {
 	var body api.Approve
-	cmd := decision(a, "approve", "Approve a draft, a change or a proposal", &body)
+	var edit bool
+	cmd := a.decision("approve", "Approve a draft, a change or a proposal", func(ctx context.Context, c client.Client, path string) (view.Approval, error) {
+		if edit {
+			return approveEdited(ctx, c, path, body)
+		}
+		return client.Post[view.Approval](ctx, c, path+"/approve", body)
+	})
+	cmd.Flags().BoolVar(&edit, "edit", false, "open the draft in $EDITOR, and approve what is saved")
 	cmd.Flags().StringVar(&body.Note, "note", "", "`TEXT` for the implementer")
 	cmd.Flags().StringVar(&body.Digest, "digest", "", "approve only if the request has this `DIGEST`")
 	return cmd
@@ -62,13 +69,15 @@ func (a *app) approve() *cobra.Command {
 
 func (a *app) reject() *cobra.Command {
 	var body api.Reject
-	cmd := decision(a, "reject", "Reject a draft, a change or a proposal", &body)
+	cmd := a.decision("reject", "Reject a draft, a change or a proposal", func(ctx context.Context, c client.Client, path string) (view.Approval, error) {
+		return client.Post[view.Approval](ctx, c, path+"/reject", body)
+	})
 	cmd.Flags().StringVar(&body.Reason, "reason", "", "what is wrong, as `TEXT` for the next try")
 	_ = cmd.MarkFlagRequired("reason") // it is defined just above
 	return cmd
 }
 
-func decision[Body any](a *app, verb, short string, body *Body) *cobra.Command {
+func (a *app) decision(verb, short string, send func(ctx context.Context, c client.Client, path string) (view.Approval, error)) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1),
 		Long: short + ". ID is the approval's, as `factory approvals` lists it, or owner/name#12.",
@@ -78,13 +87,13 @@ func decision[Body any](a *app, verb, short string, body *Body) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		approval, err := client.Post[view.Approval](ctx, c, path+"/"+verb, body)
+		approval, err := send(ctx, c, path)
 		if err != nil {
 			return err
 		}
 		return output(a, approval, func(approval view.Approval) string {
 			return fmt.Sprintf("Approval %d is %s: %s for %s, %s\n",
-				approval.ID, approval.Status, approval.Kind, approval.Ref(), work.Line(approval.Title))
+				approval.ID, approval.Outcome(), approval.Kind, approval.Ref(), work.Line(approval.Title))
 		})
 	})
 }

@@ -95,7 +95,7 @@ func (a *app) root() *cobra.Command {
 	}
 	section("Run:", a.serve(), a.demo(), a.initialise(), a.doctor(), a.config(), a.workflows())
 	section("Work:", a.items(), a.show(), a.logs(), a.diff(), a.approvals(), a.approve(), a.reject(), a.cancel(), a.retry(),
-		a.pause(), a.resume(),
+		a.dismiss(), a.pause(), a.resume(),
 		a.steer(), a.checkout(), a.submit(), a.preview())
 	section("Operate:", a.open(), a.notices(), a.holds(), a.hold(), a.release(), a.schedules(), a.costs(), a.quality(), a.audit(),
 		a.backup(), a.restore(), a.version())

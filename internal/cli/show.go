@@ -104,7 +104,7 @@ func reviewText(review view.Review) string {
 }
 
 func approvalHeading(approval view.Approval) string {
-	heading := fmt.Sprintf("Approval %d: %s, %s", approval.ID, approval.Kind, approval.Status)
+	heading := fmt.Sprintf("Approval %d: %s, %s", approval.ID, approval.Kind, approval.Outcome())
 	if approval.Status == work.RequestPending {
 		return heading + " for another " + span(time.Until(approval.ExpiresAt))
 	}
@@ -116,6 +116,9 @@ func approvalHeading(approval view.Approval) string {
 
 func approvalBody(approval view.Approval) string {
 	parts := []string{strings.TrimSpace(approval.Body)}
+	if approval.EditedDraft != nil {
+		parts = []string{strings.TrimSpace(approval.EditedDraft.Text()), "What " + approval.DecidedBy + " changed:", strings.TrimSpace(approval.Edits)}
+	}
 	if approval.Draft != nil {
 		for _, diagram := range approval.Draft.Diagrams {
 			parts = append(parts, fmt.Sprintf("[Diagram: %s. The Console draws it.]", work.Line(diagram.Name)))

@@ -1,13 +1,17 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"html/template"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/approval"
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/drawio"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -34,6 +38,10 @@ type approvalPage struct {
 	GitHub     bool // signing in with it would lift the bar
 	MayRedraft bool
 	EditDigest string
+	Shown      *work.Draft // as it was approved, or else as it was asked
+	Edits      diff        // that its approver made
+	MayEdit    bool
+	LastDraft  bool // rejecting it stops the item
 }
 
 type diagram struct {
@@ -73,6 +81,9 @@ func (c *Console) approvalPage(v *visit) error {
 	}
 	switch {
 	case request.Draft != nil:
+		page.Shown, page.Edits = cmp.Or(request.EditedDraft, request.Draft), parseDiff(request.Edits)
+		page.MayEdit = page.Open && page.Barred == ""
+		page.LastDraft = work.Redraft(it, c.Config().MaxAttempts, "").To != work.Drafting
 		page.Diagrams = draw(request.Draft.Diagrams)
 		if page.Open {
 			var edit string
@@ -111,7 +122,7 @@ func (c *Console) editOf(ctx context.Context, it work.Item) (patch, caution stri
 	defer cancel()
 	patch, err := c.Approvals.Edit(ctx, it)
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
-		return "", refusal.Message + "."
+		return "", onPage(refusal.Message) + "."
 	}
 	if err != nil {
 		return "", "GitHub did not answer, so it is unknown whether the issue was edited. Approving asks again."
@@ -126,11 +137,10 @@ func (c *Console) decide(v *visit) (string, error) {
 	}
 	decision := approval.Decision{
 		RequestID: request.ID, Status: work.RequestStatus(v.field("decision")), Digest: v.field("digest"), Note: v.field("note"),
-		By: v.viewer.Name, Login: v.viewer.Login, Via: "console",
+		By: v.viewer.Name, Login: v.viewer.Login, Via: "console", Correction: correction(v), SeenEdit: v.field("edit"),
 	}
-	next := itemPath(request.ItemID)
 	if v.viewer.ByLink {
-		decision.Via, next = "link", "/decided/"+v.field("decision")
+		decision.Via, decision.SeenEdit = "link", ""
 	}
 	switch {
 	case decision.Digest == "" || decision.Status != work.RequestApproved && decision.Status != work.RequestRejected:
@@ -138,8 +148,31 @@ func (c *Console) decide(v *visit) (string, error) {
 	case decision.Status == work.RequestRejected && decision.Note == "":
 		return "", invalid("Say what is wrong, since the next try is made from it.")
 	}
-	_, err = c.Approvals.Decide(v.Context(), decision)
-	return next, err
+	if _, err := c.Approvals.Decide(v.Context(), decision); err != nil || v.viewer.ByLink {
+		return "/decided/" + v.field("decision"), err
+	}
+	return c.afterDeciding(v.Context(), request)
+}
+
+// afterDeciding is the page that follows the work from here on, which a rejection may have handed to a new item.
+func (c *Console) afterDeciding(ctx context.Context, request db.ApprovalRequest) (string, error) {
+	it, err := c.DB.Item(ctx, request.ItemID)
+	if err != nil || it.Kind != work.Issue {
+		return itemPath(it.BudgetID), err
+	}
+	latest, err := c.DB.LatestItem(ctx, it.Repo.ID, it.Number, it.Kind)
+	return itemPath(latest.ID), err
+}
+
+// correction is the draft as its editor was left, or nil for a form that has none.
+func correction(v *visit) *work.Correction {
+	if !v.PostForm.Has("markdown") {
+		return nil
+	}
+	return &work.Correction{
+		Summary: new(v.field("summary")), Markdown: new(v.field("markdown")), Answers: v.PostForm["answer"],
+		AcceptanceCriteria: slices.Concat(v.PostForm["criterion"], strings.Split(v.field("more_criteria"), "\n")),
+	}
 }
 
 // decided is where a signed link ends, since it opens nothing once it is used.

@@ -106,6 +106,7 @@ func (c *Console) Handler() http.Handler {
 	route("POST /items/{id}/cancel", c.signedIn, c.act(c.cancel, c.itemPage))
 	route("POST /items/{id}/steer", c.signedIn, c.act(c.steer, c.itemPage))
 	route("POST /items/{id}/retry", c.signedIn, c.act(c.retry, c.itemPage))
+	route("POST /items/{id}/dismiss", c.signedIn, c.act(c.dismiss, c.itemPage))
 
 	route("GET /new", c.signedIn, c.newPage)
 	route("POST /new", c.signedIn, c.act(c.submit, c.newPage))

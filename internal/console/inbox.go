@@ -9,32 +9,27 @@ import (
 
 type inboxPage struct {
 	view.Inbox
+	reach
 	// Active is what is being worked on, so that an empty inbox still shows life.
 	Active []view.Journey
-	MayAct map[int64]bool // by repository
+	Labels []view.WaitingLabel
 	Label  string
-	Repos  []work.Repo
 }
 
 func (c *Console) inbox(v *visit) error {
 	if err := c.follow(v, view.Subject{}, "/"); err != nil {
 		return err
 	}
-	repos, scope, err := c.scope(v)
+	found, scope, err := c.scope(v)
 	if err != nil {
 		return err
 	}
-	page := inboxPage{Label: c.Config().TriggerLabel, Repos: repos, MayAct: map[int64]bool{}}
+	page := inboxPage{Label: c.Config().TriggerLabel, reach: found}
 	if page.Inbox, err = c.View.Inbox(v.Context(), scope); err != nil {
 		return err
 	}
-	for _, need := range page.Needs {
-		page.MayAct[need.RepoID] = v.viewer.Operator
-	}
-	for _, repo := range repos {
-		if page.MayAct[repo.ID], err = c.maySee(v, repo); err != nil {
-			return err
-		}
+	if page.Labels, err = c.View.WaitingLabels(v.Context(), scope); err != nil {
+		return err
 	}
 	underWay := []work.StandingState{work.StandWorking, work.StandWaiting}
 	active, err := c.View.Journeys(v.Context(), view.JourneyFilter{Scope: scope, States: underWay}, view.Page{Limit: 10})

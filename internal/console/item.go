@@ -15,7 +15,8 @@ type itemPage struct {
 	Journey view.Journey
 	Family  []view.Journey // the others that share its budget
 	Phases  []view.Phase
-	Pending []view.Approval
+	About   view.ItemDetail // the item that the standing speaks of: this one, or a review or fix of its pull request
+	Pull    *view.Pull
 	MayAct  bool
 
 	// Only what the tab shows is read.
@@ -25,9 +26,20 @@ type itemPage struct {
 	AtEnd   bool
 	Diff    diff
 	Reviews []view.Review
+	Checked view.ItemDetail // the item that ran the checks to show
 
 	Undelivered []view.Message
 }
+
+// Proposals lists the new issues that wait for a decision.
+func (p itemPage) Proposals() []view.Approval {
+	return slices.DeleteFunc(slices.Clone(p.Approvals), func(a view.Approval) bool {
+		return a.Status != work.RequestPending || a.Kind != work.ProposalRequest
+	})
+}
+
+// Leads reports whether the page is about a pull request as a whole, and not about one review or fix of it.
+func (p itemPage) Leads() bool { return p.Pull != nil && p.Kind == work.Issue }
 
 func (c *Console) itemPage(v *visit) error {
 	it, mayAct, err := c.seenItem(v, v.id())
@@ -55,17 +67,35 @@ func (c *Console) itemPage(v *visit) error {
 			page.Family = append(page.Family, member)
 		}
 	}
-	page.Pending = slices.DeleteFunc(slices.Clone(page.Approvals), func(a view.Approval) bool { return a.Status != work.RequestPending })
+	if page.About = page.ItemDetail; cmp.Or(page.Standing.ItemID, it.ID) != it.ID {
+		if page.About, err = c.View.ItemDetail(ctx, page.Standing.ItemID); err != nil {
+			return err
+		}
+	}
+	if page.Pull, err = c.View.PullOf(ctx, it); err != nil {
+		return err
+	}
 	if err := c.readTab(ctx, &page, it, number(v.Form.Get("before"))); err != nil {
 		return err
+	}
+	if !v.Form.Has("tab") && !v.Form.Has("before") { // a reader stays on a tab when another becomes the first
+		v.live.Address = itemPath(it.ID) + "?tab=" + page.Tab
 	}
 	return show(c, v, "item", page.Title, page)
 }
 
 func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, before int64) (err error) {
+	if page.Tab == "" && before == 0 || page.Tab == "overview" {
+		if page.Tab = "transcript"; page.Leads() {
+			page.Tab = "overview"
+		}
+	}
 	switch page.Tab {
 	case "checks":
-	case "changes":
+		if page.Checked = page.ItemDetail; page.Leads() && page.Pull.CheckedBy != 0 {
+			page.Checked, err = c.View.ItemDetail(ctx, page.Pull.CheckedBy)
+		}
+	case "changes", "overview":
 		page.Diff, err = c.presentDiff(ctx, it)
 	case "reviews":
 		page.Reviews, err = c.View.PullReviews(ctx, it.Repo.ID, cmp.Or(it.PRNumber, it.Number))
@@ -104,6 +134,14 @@ func (c *Console) retry(v *visit) (string, error) {
 	err := c.mayActOn(v, v.id())
 	if err == nil {
 		_, err = c.Items.Retry(v.Context(), v.id(), v.field("note"), v.viewer.Name)
+	}
+	return v.back(itemPath(v.id())), err
+}
+
+func (c *Console) dismiss(v *visit) (string, error) {
+	err := c.mayActOn(v, v.id())
+	if err == nil {
+		err = c.Items.DismissByHand(v.Context(), v.id(), v.viewer.Name)
 	}
 	return v.back(itemPath(v.id())), err
 }

@@ -12,7 +12,7 @@ import (
 
 type itemsPage struct {
 	view.Journeys
-	Repos         []work.Repo
+	reach
 	States        []work.StandingState
 	RepoID        int64
 	State, Search string
@@ -30,11 +30,11 @@ func (c *Console) itemsPage(v *visit) error {
 	if err := c.follow(v, view.Subject{}, "/items"); err != nil {
 		return err
 	}
-	repos, scope, err := c.scope(v)
+	found, scope, err := c.scope(v)
 	if err != nil {
 		return err
 	}
-	page := itemsPage{Repos: repos, RepoID: number(v.Form.Get("repo")), State: v.Form.Get("state"), Search: strings.TrimSpace(v.Form.Get("q"))}
+	page := itemsPage{reach: found, RepoID: number(v.Form.Get("repo")), State: v.Form.Get("state"), Search: strings.TrimSpace(v.Form.Get("q"))}
 	filter := view.JourneyFilter{Scope: scope, RepoID: page.RepoID, States: statesOf(page.State), Search: page.Search}
 	if page.States = work.StandingStates(); len(filter.States) > 0 {
 		page.State = string(filter.States[0])

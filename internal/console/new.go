@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/work"
@@ -18,21 +19,13 @@ type newPage struct {
 }
 
 func (c *Console) newPage(v *visit) error {
-	repos, _, err := c.scope(v)
+	found, _, err := c.scope(v)
 	if err != nil {
 		return err
 	}
 	// A form that comes back with an error keeps its key, so that sending it again cannot make a second issue.
 	page := newPage{Key: cmp.Or(v.field("key"), rand.Text()), MayDirect: c.Config().Approval.SelfApproval}
-	for _, repo := range repos {
-		mayAct, err := c.maySee(v, repo)
-		if err != nil {
-			return err
-		}
-		if mayAct {
-			page.Repos = append(page.Repos, repo)
-		}
-	}
+	page.Repos = slices.DeleteFunc(found.Repos, func(repo work.Repo) bool { return !found.MayAct[repo.ID] })
 	return show(c, v, "new", "New issue", page)
 }
 

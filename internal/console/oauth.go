@@ -31,6 +31,12 @@ func (c *Console) leaveForGitHub(v *visit) error {
 	if !c.gitHubSignIn() {
 		return errNotFound
 	}
+	// GitHub comes back to one address, and the cookie has to be there. The mark is for a proxy that rewrites the host.
+	if base, err := url.Parse(c.baseURL()); err == nil && !strings.EqualFold(base.Host, v.Host) && !v.Form.Has("moved") {
+		query := url.Values{"next": {v.Form.Get("next")}, "moved": {"1"}}
+		http.Redirect(v.out, v.Request, c.baseURL()+"/signin/github?"+query.Encode(), http.StatusSeeOther)
+		return nil
+	}
 	state, verifier := rand.Text(), rand.Text()+rand.Text()
 	kept := url.Values{"state": {state}, "verifier": {verifier}, "next": {localPath(v.Form.Get("next"))}}
 	c.setCookie(v, oauthCookie, kept.Encode(), oauthLife)
@@ -53,12 +59,12 @@ func (c *Console) returnFromGitHub(v *visit) (string, error) {
 		c.Log.Warn("A sign-in with GitHub did not succeed", "error", err)
 		return "", &problem{http.StatusBadGateway, "GitHub did not confirm the sign-in. Try again; the daemon's log says more."}
 	}
-	who := viewer{Name: user.Login, Login: user.Login}
-	repos, err := c.visibleRepos(v.Context(), who)
+	who := viewer{Name: user.Login, Login: user.Login, AccountID: user.ID}
+	found, err := c.reachOf(v.Context(), who)
 	if err != nil {
 		return "", err
 	}
-	if len(repos) == 0 {
+	if len(found.Repos) == 0 {
 		return "", &problem{http.StatusForbidden, user.Login + " has access to no repository that factory works on."}
 	}
 	return localPath(kept.Get("next")), c.startSession(v, who)

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -32,6 +33,9 @@ type action func(*visit) (next string, err error)
 func (c *Console) act(do action, page handler) handler {
 	return func(v *visit) error {
 		next, err := c.once(v, do)
+		if errors.Is(err, errSignedOut) {
+			return err
+		}
 		if err != nil {
 			v.problem = c.problemOf(err)
 			return page(v)

@@ -24,8 +24,8 @@ func refill(page []byte, path string, entered url.Values) (_ []byte, found bool,
 	}
 	form, left := nodes[at], maps.Clone(entered)
 	for _, node := range nodes {
-		if belongsTo(node, form) && fill(node, left) {
-			setAttribute(node, "data-entered", "") // so that a live page keeps it
+		if given := givenText(node); belongsTo(node, form) && fill(node, left) {
+			setAttribute(node, "data-entered", given) // so that a live page keeps it, and can discard it
 			for ancestor := range node.Ancestors() {
 				if ancestor.DataAtom == atom.Details {
 					setAttribute(ancestor, "open", "")
@@ -46,6 +46,13 @@ func belongsTo(node, form *html.Node) bool {
 		return owner == attribute(form, "id")
 	}
 	return slices.Contains(slices.Collect(node.Ancestors()), form)
+}
+
+func givenText(field *html.Node) string {
+	if field.DataAtom == atom.Textarea && field.FirstChild != nil {
+		return field.FirstChild.Data
+	}
+	return attribute(field, "value")
 }
 
 // fill gives a field the first value that is left for its name, and reports whether that changed it.

@@ -62,8 +62,9 @@ func (c *Console) parseTemplates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": language,
 		"usd": usd, "percent": percent, "span": span, "seconds": seconds, "took": took, "relative": relative, "words": words,
-		"capital": capital, "standingTone": standingTone, "tone": tone, "entry": readable,
+		"capital": capital, "standingTone": standingTone, "tone": tone, "entry": readable, "withoutJargon": withoutJargon,
 		"terminal": screenOf, "terminalAtFailure": screenAtFailure,
+		"step": stepName, "onPage": onPage, "ci": ciOf, "ordinal": func(index int) int { return index + 1 },
 		"local": func(t time.Time) time.Time { return t.In(c.Config().Location()) },
 	}).ParseFS(files, "templates/*.html"))
 }

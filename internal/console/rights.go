@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -21,6 +22,11 @@ const (
 	forActing = 10 * time.Second
 )
 
+// rightsPatience keeps one slow repository from holding up a list of many.
+const rightsPatience = 5 * time.Second
+
+var errRightsUnknown = &problem{http.StatusServiceUnavailable, "GitHub could not be asked what you may see. Try again in a moment."}
+
 // rights is what one person may do in one repository.
 type rights struct {
 	see, act bool
@@ -28,7 +34,7 @@ type rights struct {
 }
 
 type rightsKey struct {
-	login  string
+	who    viewer
 	repoID int64
 }
 
@@ -47,30 +53,37 @@ func (c *Console) rightsIn(ctx context.Context, who viewer, repo work.Repo, maxA
 	if repo.ID == 0 {
 		return rights{}, nil
 	}
-	key := rightsKey{who.Login, repo.ID}
+	key := rightsKey{who, repo.ID}
 	if known, ok := c.rights.Get(key); ok && time.Since(known.asOf) < maxAge {
 		return known, nil
 	}
-	fresh, err := c.askGitHub(ctx, c.Hub.Repo(repo.ID, repo.Name), who.Login)
+	fresh, err := c.askGitHub(ctx, c.Hub.Repo(repo.ID, repo.Name), who)
+	if errors.Is(err, errSignedOut) {
+		return rights{}, errors.Join(err, c.DB.EndSessionsAs(ctx, who.AccountID, who.Login))
+	}
 	if github.Denied(err) {
 		fresh, err = rights{}, nil // factory itself has lost the repository
 	}
 	if err != nil {
-		return rights{}, &problem{http.StatusServiceUnavailable, "GitHub could not be asked what you may see. Try again in a moment."}
+		return rights{}, errRightsUnknown
 	}
 	fresh.asOf = time.Now()
 	c.rights.Add(key, fresh)
 	return fresh, nil
 }
 
-func (c *Console) askGitHub(ctx context.Context, repo *github.Client, login string) (rights, error) {
-	authorised, err := access.In(repo, c.Config()).Authorised(ctx, github.User{Login: login})
-	if err != nil || authorised {
-		return rights{see: authorised, act: authorised}, err
-	}
-	permission, err := repo.Permission(ctx, login)
-	if err != nil || permission.Write || !permission.Read {
-		return rights{see: permission.Write}, err
+// askGitHub ends a session whose login has passed to another account, since GitHub answers by login alone.
+func (c *Console) askGitHub(ctx context.Context, repo *github.Client, who viewer) (rights, error) {
+	ctx, cancel := context.WithTimeout(ctx, rightsPatience)
+	defer cancel()
+	permission, err := repo.Permission(ctx, who.Login)
+	switch {
+	case err != nil, permission.AccountID == 0:
+		return rights{}, err
+	case permission.AccountID != who.AccountID:
+		return rights{}, errSignedOut
+	case permission.Write || !permission.Read:
+		return rights{see: permission.Write, act: permission.Write && access.Allowed(c.Config(), who.Login)}, nil
 	}
 	// Everyone on GitHub can read a public repository, but its transcripts and costs are not public.
 	info, err := repo.Info(ctx)
@@ -98,41 +111,56 @@ func (c *Console) mayAct(v *visit, repo work.Repo) error {
 	return &problem{http.StatusForbidden, "That takes write access to " + repo.Name + ", and a place in `allowed_users` if that is set."}
 }
 
-// visibleRepos lists the repositories that a person may see.
-func (c *Console) visibleRepos(ctx context.Context, who viewer) ([]work.Repo, error) {
-	repos, err := c.View.ReposAtWork(ctx)
-	if err != nil || who.Operator {
-		return repos, err
-	}
-	granted := make([]rights, len(repos))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for i, repo := range repos {
-		group.Go(func() (err error) {
-			granted[i], err = c.rightsIn(ctx, who, repo, forSeeing)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	var visible []work.Repo
-	for i, repo := range repos {
-		if granted[i].see {
-			visible = append(visible, repo)
-		}
-	}
-	return visible, nil
+// reach is the repositories that a person may see.
+type reach struct {
+	Repos   []work.Repo
+	MayAct  map[int64]bool // by repository
+	Unknown int            // how many more there are of which GitHub did not say
 }
 
-// scope is visibleRepos, with the same as a limit for lists.
-func (c *Console) scope(v *visit) ([]work.Repo, view.Scope, error) {
-	repos, err := c.visibleRepos(v.Context(), v.viewer)
+func (c *Console) reachOf(ctx context.Context, who viewer) (reach, error) {
+	repos, err := c.View.ReposAtWork(ctx)
+	if err != nil {
+		return reach{}, err
+	}
+	granted, errs := make([]rights, len(repos)), make([]error, len(repos))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i, repo := range repos {
+		group.Go(func() error {
+			granted[i], errs[i] = c.rightsIn(ctx, who, repo, forSeeing)
+			return nil
+		})
+	}
+	_ = group.Wait() // each keeps its error, so that one does not stop the others
+	found := reach{MayAct: map[int64]bool{}}
+	for i, repo := range repos {
+		switch {
+		case errors.Is(errs[i], errRightsUnknown):
+			found.Unknown++
+		case errs[i] != nil:
+			return found, errs[i]
+		case granted[i].see:
+			found.Repos, found.MayAct[repo.ID] = append(found.Repos, repo), granted[i].act
+		}
+	}
+	if len(found.Repos) == 0 && found.Unknown > 0 {
+		return found, errRightsUnknown
+	}
+	return found, nil
+}
+
+// scope is the viewer's reach, with the same as a limit for lists.
+func (c *Console) scope(v *visit) (reach, view.Scope, error) {
+	found, err := c.reachOf(v.Context(), v.viewer)
+	if err == nil && len(found.Repos) == 0 && !v.viewer.Operator {
+		err = errSignedOut // they were renamed or have lost access, and signing in says which
+	}
 	scope := view.Scope{All: v.viewer.Operator}
-	for _, repo := range repos {
+	for _, repo := range found.Repos {
 		scope.RepoIDs = append(scope.RepoIDs, repo.ID)
 	}
-	return repos, scope, err
+	return found, scope, err
 }
 
 // seenItem reads an item that the viewer may see.

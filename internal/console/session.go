@@ -29,8 +29,9 @@ var errSignedOut = errors.New("nobody is signed in")
 
 // viewer is the person behind a visit.
 type viewer struct {
-	Name  string // for the records
-	Login string // only if GitHub vouched for it
+	Name      string // for the records
+	Login     string // only if GitHub vouched for it
+	AccountID int64  // GitHub's, which a rename does not change
 	// Operator is set for a person who came by a sign-in link, and so has the run of the daemon.
 	Operator bool
 	// ByLink is set for the holder of a signed link, which opens one request and nothing else.
@@ -48,7 +49,7 @@ func hash(key string) []byte {
 func (c *Console) newKey(ctx context.Context, kind string, who viewer, life time.Duration) (string, error) {
 	key := rand.Text()
 	return key, c.DB.InsertConsoleKey(ctx, db.InsertConsoleKeyParams{
-		Hash: hash(key), Kind: kind, Name: who.Name, Login: who.Login, Life: life,
+		Hash: hash(key), Kind: kind, Name: who.Name, Login: who.Login, AccountID: who.AccountID, Life: life,
 	})
 }
 
@@ -67,7 +68,7 @@ func (c *Console) signedIn(v *visit) error {
 	if err != nil {
 		return err
 	}
-	v.viewer = viewer{Name: key.Name, Login: key.Login, Operator: key.Login == ""}
+	v.viewer = viewer{Name: key.Name, Login: key.Login, AccountID: key.AccountID, Operator: key.Login == ""}
 	return nil
 }
 
@@ -87,6 +88,7 @@ type signInPage struct {
 
 // signInPage only asks. Chat clients and terminals fetch links, which must not use one up.
 func (c *Console) signInPage(v *visit) error {
+	v.viewer, v.live = viewer{}, liveness{}
 	page := signInPage{GitHub: c.gitHubSignIn(), Next: "/"}
 	switch {
 	case v.Method != http.MethodGet:
@@ -117,11 +119,12 @@ func (c *Console) startSession(v *visit, who viewer) error {
 	return err
 }
 
+// signOut drops the cookie first, so that it works without the database.
 func (c *Console) signOut(v *visit) (string, error) {
-	if _, err := c.DB.TakeConsoleKey(v.Context(), hash(v.cookie(sessionKey)), sessionKey); err != nil && !db.Missing(err) {
-		return "", err
-	}
 	c.setCookie(v, sessionKey, "", -time.Second)
+	if _, err := c.DB.TakeConsoleKey(v.Context(), hash(v.cookie(sessionKey)), sessionKey); err != nil && !db.Missing(err) {
+		return "", &problem{http.StatusOK, "This browser is signed out. The database did not answer, so a copy of its cookie would work until the session expires."}
+	}
 	return "/signin", nil
 }
 

@@ -12,5 +12,5 @@ func (c *Console) steer(v *visit) (string, error) {
 		text := strings.ReplaceAll(v.field("text"), "\r\n", "\n") // browsers send the former
 		_, err = c.Items.SteerByHand(v.Context(), v.id(), item.Message{Text: text, Actor: v.viewer.Name})
 	}
-	return itemPath(v.id()) + "#steering", err
+	return itemPath(v.id()) + "?tab=transcript#steering", err
 }

@@ -99,7 +99,7 @@ func (c *Console) problemOf(err error) *problem {
 		return p
 	}
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
-		return &problem{http.StatusConflict, c.Masker.Mask(work.Sentence(refusal.Message))}
+		return &problem{http.StatusConflict, c.Masker.Mask(work.Sentence(onPage(refusal.Message)))}
 	}
 	switch {
 	case db.Missing(err):

@@ -54,17 +54,18 @@ func (q *Queries) CancelBlockingApprovals(ctx context.Context, itemID int64) err
 
 const decideApproval = `-- name: DecideApproval :one
 UPDATE approval_requests
-SET status = $1, decided_at = now(), decided_by = $2, decided_via = $3, note = $4
-WHERE id = $5 AND status = 'pending' AND expires_at > now()
+SET status = $1, decided_at = now(), decided_by = $2, decided_via = $3, note = $4, edited_draft = $5
+WHERE id = $6 AND status = 'pending' AND expires_at > now()
 RETURNING id, item_id, kind, key, status, digest, summary, body, payload, created_at, expires_at, decided_at, decided_by, decided_via, note, reminded_of, edited_draft
 `
 
 type DecideApprovalParams struct {
-	Status     work.RequestStatus `json:"status"`
-	DecidedBy  string             `json:"decided_by"`
-	DecidedVia string             `json:"decided_via"`
-	Note       string             `json:"note"`
-	ID         int64              `json:"id"`
+	Status      work.RequestStatus `json:"status"`
+	DecidedBy   string             `json:"decided_by"`
+	DecidedVia  string             `json:"decided_via"`
+	Note        string             `json:"note"`
+	EditedDraft *work.Draft        `json:"edited_draft"`
+	ID          int64              `json:"id"`
 }
 
 func (q *Queries) DecideApproval(ctx context.Context, arg DecideApprovalParams) (ApprovalRequest, error) {
@@ -73,6 +74,7 @@ func (q *Queries) DecideApproval(ctx context.Context, arg DecideApprovalParams) 
 		arg.DecidedBy,
 		arg.DecidedVia,
 		arg.Note,
+		arg.EditedDraft,
 		arg.ID,
 	)
 	var i ApprovalRequest

@@ -52,6 +52,8 @@ func (q *Queries) ActiveItemsAfter(ctx context.Context, after int64, most int) (
 const busyRepositories = `-- name: BusyRepositories :many
 SELECT repo_id::bigint FROM work_items WHERE active AND repo_id IS NOT NULL
 UNION SELECT repo_id FROM nominations
+UNION SELECT w.repo_id FROM work_items w JOIN item_standings s ON s.item_id = w.id AND s.state = 'needs_person'
+    WHERE w.status IN ('failed', 'needs_human', 'blocked', 'expired') AND w.updated_at > now() - interval '14 days' AND w.repo_id IS NOT NULL
 UNION SELECT repo_id FROM pull_requests WHERE state = 'open'
 `
 

@@ -62,15 +62,28 @@ func (q *Queries) DraftVerdicts(ctx context.Context, since time.Time) (DraftVerd
 	return i, err
 }
 
+const endSessionsAs = `-- name: EndSessionsAs :exec
+DELETE FROM console_keys WHERE account_id = $1 AND login = $2
+`
+
+func (q *Queries) EndSessionsAs(ctx context.Context, accountID int64, login string) error {
+	_, err := q.db.Exec(ctx, endSessionsAs, accountID, login)
+	return err
+}
+
 const findJourneys = `-- name: FindJourneys :many
 SELECT id FROM work_items
 WHERE id < $1::bigint AND parent_id IS NULL
     AND ($2::boolean OR repo_id = ANY ($3::bigint[]))
     AND ($4::bigint = 0 OR repo_id = $4)
-    AND (cardinality($5::text[]) = 0 OR id IN (SELECT s.item_id FROM item_standings s WHERE s.state = ANY ($5::text[])))
-    AND ($6::text = '' OR strpos(lower(title COLLATE "C"), lower(($6::text) COLLATE "C")) > 0
-        OR $7::int <> 0 AND $7 IN (number, pr_number))
-ORDER BY id DESC LIMIT $8::int
+    AND ($5::text = '' OR repo_id IN (
+        SELECT r.id FROM repositories r WHERE $5::text IN (lower(r.name), split_part(lower(r.name), '/', 2), r.config_name)
+    ))
+    AND ($6::int = 0 OR $6 IN (number, pr_number))
+    AND (cardinality($7::text[]) = 0 OR id IN (SELECT s.item_id FROM item_standings s WHERE s.state = ANY ($7::text[])))
+    AND (cardinality($8::text[]) = 0 OR $9::int <> 0 AND $9 IN (number, pr_number)
+        OR lower((CASE WHEN $10::text = '' THEN title ELSE translate(title, $10::text, $11::text) END) COLLATE "C") LIKE ALL ($8::text[]))
+ORDER BY id DESC LIMIT $12::int
 `
 
 type FindJourneysParams struct {
@@ -78,22 +91,30 @@ type FindJourneysParams struct {
 	Everything bool     `json:"everything"`
 	Repos      []int64  `json:"repos"`
 	RepoID     int64    `json:"repo_id"`
-	States     []string `json:"states"`
-	Search     string   `json:"search"`
+	RepoName   string   `json:"repo_name"`
 	Number     int      `json:"number"`
+	States     []string `json:"states"`
+	Patterns   []string `json:"patterns"`
+	OrNumber   int      `json:"or_number"`
+	Capitals   string   `json:"capitals"`
+	Smalls     string   `json:"smalls"`
 	PageSize   int      `json:"page_size"`
 }
 
-// The collation folds the case of ASCII alone, several times faster than any other.
+// The collation folds the case of ASCII alone, several times faster than any other. Other letters are folded only if they are looked for.
 func (q *Queries) FindJourneys(ctx context.Context, arg FindJourneysParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, findJourneys,
 		arg.Before,
 		arg.Everything,
 		arg.Repos,
 		arg.RepoID,
-		arg.States,
-		arg.Search,
+		arg.RepoName,
 		arg.Number,
+		arg.States,
+		arg.Patterns,
+		arg.OrNumber,
+		arg.Capitals,
+		arg.Smalls,
 		arg.PageSize,
 	)
 	if err != nil {
@@ -121,6 +142,18 @@ UPDATE console_keys SET led_to = $2 WHERE hash = $1 AND kind = 'form'
 func (q *Queries) FinishForm(ctx context.Context, hash []byte, ledTo string) error {
 	_, err := q.db.Exec(ctx, finishForm, hash, ledTo)
 	return err
+}
+
+const fixOfCommit = `-- name: FixOfCommit :one
+SELECT w.id FROM work_items w JOIN item_commits c ON c.item_id = w.id
+WHERE w.repo_id = $1::bigint AND w.number = $2 AND c.sha = $3 ORDER BY w.id DESC LIMIT 1
+`
+
+func (q *Queries) FixOfCommit(ctx context.Context, repoID int64, number int, sHA string) (int64, error) {
+	row := q.db.QueryRow(ctx, fixOfCommit, repoID, number, sHA)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
 }
 
 const forgetForm = `-- name: ForgetForm :exec
@@ -181,7 +214,8 @@ func (q *Queries) GetNoticeRepo(ctx context.Context, id int64) (GetNoticeRepoRow
 }
 
 const inboxApprovals = `-- name: InboxApprovals :many
-SELECT a.id, a.kind, a.summary, a.created_at, a.expires_at, i.id AS item_id, i.repo_name, i.number, i.title
+SELECT a.id, a.kind, a.summary, a.created_at, a.expires_at, i.id AS item_id, i.repo_name, i.number,
+    coalesce(CASE WHEN a.kind = 'issue_proposal' THEN a.payload ->> 'title' END, i.title)::text AS title
 FROM approval_requests a JOIN items i ON i.id = a.item_id
 WHERE a.status = 'pending' AND ($1::boolean OR i.repo_id = ANY ($2::bigint[]))
 ORDER BY a.id LIMIT $3::int
@@ -313,7 +347,7 @@ func (q *Queries) InboxPulls(ctx context.Context, everything bool, repos []int64
 }
 
 const inboxStopped = `-- name: InboxStopped :many
-SELECT i.id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.updated_at, s.standing
+SELECT i.id, coalesce(i.budget_id, i.id)::bigint AS first_id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.updated_at, s.standing
 FROM item_standings s JOIN items i ON i.id = s.item_id
 WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - $1::interval
     AND ($2::boolean OR i.repo_id = ANY ($3::bigint[]))
@@ -329,6 +363,7 @@ type InboxStoppedParams struct {
 
 type InboxStoppedRow struct {
 	ID        int64          `json:"id"`
+	FirstID   int64          `json:"first_id"`
 	Kind      work.Kind      `json:"kind"`
 	RepoID    *int64         `json:"repo_id"`
 	RepoName  string         `json:"repo_name"`
@@ -355,6 +390,7 @@ func (q *Queries) InboxStopped(ctx context.Context, arg InboxStoppedParams) ([]I
 		var i InboxStoppedRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.FirstID,
 			&i.Kind,
 			&i.RepoID,
 			&i.RepoName,
@@ -374,15 +410,17 @@ func (q *Queries) InboxStopped(ctx context.Context, arg InboxStoppedParams) ([]I
 }
 
 const insertConsoleKey = `-- name: InsertConsoleKey :exec
-INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES ($1, $2, $3, $4, now() + $5::interval)
+INSERT INTO console_keys (hash, kind, name, login, account_id, expires_at)
+VALUES ($1, $2, $3, $4, $5, now() + $6::interval)
 `
 
 type InsertConsoleKeyParams struct {
-	Hash  []byte        `json:"hash"`
-	Kind  string        `json:"kind"`
-	Name  string        `json:"name"`
-	Login string        `json:"login"`
-	Life  time.Duration `json:"life"`
+	Hash      []byte        `json:"hash"`
+	Kind      string        `json:"kind"`
+	Name      string        `json:"name"`
+	Login     string        `json:"login"`
+	AccountID int64         `json:"account_id"`
+	Life      time.Duration `json:"life"`
 }
 
 func (q *Queries) InsertConsoleKey(ctx context.Context, arg InsertConsoleKeyParams) error {
@@ -391,6 +429,7 @@ func (q *Queries) InsertConsoleKey(ctx context.Context, arg InsertConsoleKeyPara
 		arg.Kind,
 		arg.Name,
 		arg.Login,
+		arg.AccountID,
 		arg.Life,
 	)
 	return err
@@ -417,6 +456,7 @@ SELECT concat_ws(' ',
     (SELECT count(*) FROM steering m WHERE m.listener_id = $1::bigint AND m.delivered_at IS NULL),
     (SELECT b.verdict IS NULL FROM item_baselines b WHERE b.item_id = $1::bigint),
     (SELECT count(*) FROM approval_requests a WHERE a.item_id = $1::bigint AND a.status = 'pending'),
+    (SELECT (p.head_sha, p.ci, p.ci_sha, p.ci_checks, p.reviewed_sha) FROM pull_requests p WHERE p.issue_item_id = $1::bigint LIMIT 1),
     (SELECT sum(hashtext(s.standing::text)) FROM item_standings s WHERE s.item_id = ANY (ARRAY(SELECT id FROM family)))
 )::text
 `
@@ -620,7 +660,8 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
     (SELECT (max(id), count(*), max(until)) FROM pauses WHERE NOT released),
-    (SELECT (max(updated_at), count(*)) FROM nominations WHERE state = 'new'),
+    (SELECT count(*) FROM nominations n JOIN flow_runs r ON r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
+        WHERE n.state = 'new' AND r.state = 'open' AND r.job_id IS NULL),
     (SELECT sum(hashtext(item_id || standing::text)) FROM item_standings
         WHERE state IN ('working', 'waiting', 'ready') OR state = 'needs_person' AND about_id = 0)
 )::text
@@ -739,4 +780,44 @@ func (q *Queries) TakeConsoleKey(ctx context.Context, hash []byte, kind string) 
 		&i.LedTo,
 	)
 	return i, err
+}
+
+const waitingLabels = `-- name: WaitingLabels :many
+SELECT repo.name AS repo_name, n.number, r.wait_reason, r.created_at AS since
+FROM nominations n JOIN repositories repo ON repo.id = n.repo_id
+JOIN flow_runs r ON r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number AND r.state = 'open' AND r.job_id IS NULL
+WHERE n.state = 'new' AND ($1::boolean OR n.repo_id = ANY ($2::bigint[]))
+ORDER BY r.id LIMIT $3::int
+`
+
+type WaitingLabelsRow struct {
+	RepoName   string    `json:"repo_name"`
+	Number     int       `json:"number"`
+	WaitReason string    `json:"wait_reason"`
+	Since      time.Time `json:"since"`
+}
+
+func (q *Queries) WaitingLabels(ctx context.Context, everything bool, repos []int64, pageSize int) ([]WaitingLabelsRow, error) {
+	rows, err := q.db.Query(ctx, waitingLabels, everything, repos, pageSize)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WaitingLabelsRow
+	for rows.Next() {
+		var i WaitingLabelsRow
+		if err := rows.Scan(
+			&i.RepoName,
+			&i.Number,
+			&i.WaitReason,
+			&i.Since,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

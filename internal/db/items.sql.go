@@ -396,6 +396,7 @@ UPDATE work_items
 SET budget_since = clock_timestamp(),
     first_attempt = CASE WHEN id = $1 THEN attempt ELSE first_attempt END,
     retries = CASE WHEN id = $1 THEN retries + 1 ELSE retries END,
+    dismissal = CASE WHEN id = $1 THEN NULL ELSE dismissal END,
     note = CASE WHEN id = $1 THEN $2 ELSE note END
 WHERE id IN ($1, $3::bigint)
 `

@@ -12,6 +12,18 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+const dismissItem = `-- name: DismissItem :execrows
+UPDATE work_items SET dismissal = $2 WHERE id = $1 AND dismissal IS NULL
+`
+
+func (q *Queries) DismissItem(ctx context.Context, iD int64, dismissal *work.Reason) (int64, error) {
+	result, err := q.db.Exec(ctx, dismissItem, iD, dismissal)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const itemsAround = `-- name: ItemsAround :many
 SELECT w.id FROM work_items w WHERE w.repo_id = $1::bigint AND w.number = $2
 UNION SELECT w.id FROM work_items w WHERE w.repo_id = $1::bigint AND w.pr_number = $2 AND w.pr_number <> 0
@@ -32,6 +44,65 @@ func (q *Queries) ItemsAround(ctx context.Context, repoID int64, number int) ([]
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const itemsNeedingAPersonOn = `-- name: ItemsNeedingAPersonOn :many
+SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name FROM items i JOIN item_standings s ON s.item_id = i.id
+WHERE i.repo_id = $1::bigint AND i.number = ANY ($2::int[]) AND s.state = 'needs_person' AND s.about_id = i.id ORDER BY i.id
+`
+
+func (q *Queries) ItemsNeedingAPersonOn(ctx context.Context, repoID int64, numbers []int) ([]Item, error) {
+	rows, err := q.db.Query(ctx, itemsNeedingAPersonOn, repoID, numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Item
+	for rows.Next() {
+		var i Item
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.RepoID,
+			&i.Number,
+			&i.Cycle,
+			&i.Attempt,
+			&i.FirstAttempt,
+			&i.Status,
+			&i.Active,
+			&i.ResumeStatus,
+			&i.ReasonCode,
+			&i.ReasonMessage,
+			&i.ReasonNext,
+			&i.Title,
+			&i.Body,
+			&i.Author,
+			&i.URL,
+			&i.Actor,
+			&i.TriggeredAt,
+			&i.Note,
+			&i.Retries,
+			&i.ParentID,
+			&i.BudgetID,
+			&i.BudgetSince,
+			&i.PRNumber,
+			&i.PRURL,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+			&i.Dismissal,
+			&i.Workflow,
+			&i.Step,
+			&i.RepoName,
+			&i.RepoConfigName,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -87,7 +158,7 @@ func (q *Queries) SaveStandings(ctx context.Context, byID json.RawMessage, overw
 }
 
 const standingFacts = `-- name: StandingFacts :many
-SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next,
+SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next, w.dismissal,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
         SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL
@@ -130,6 +201,7 @@ type StandingFactsRow struct {
 	ReasonCode    string          `json:"reason_code"`
 	ReasonMessage string          `json:"reason_message"`
 	ReasonNext    string          `json:"reason_next"`
+	Dismissal     *work.Reason    `json:"dismissal"`
 	RequestID     int64           `json:"request_id"`
 	RequestKind   string          `json:"request_kind"`
 	WaitsFor      string          `json:"waits_for"`
@@ -163,6 +235,7 @@ func (q *Queries) StandingFacts(ctx context.Context, ids []int64) ([]StandingFac
 			&i.ReasonCode,
 			&i.ReasonMessage,
 			&i.ReasonNext,
+			&i.Dismissal,
 			&i.RequestID,
 			&i.RequestKind,
 			&i.WaitsFor,

@@ -65,17 +65,25 @@ func (p *Poller) observeClosed(ctx context.Context, tx *db.Tx, repoID int64, ent
 	return p.cancelWork(ctx, tx, repoID, closed, work.Closed, func(row db.Item) bool { return closedAt[row.Number].Before(row.TriggeredAt) })
 }
 
-// cancelWork cancels the active items on some numbers, apart from those that are spared.
+// cancelWork cancels the active items on some numbers and dismisses the stopped ones, apart from those that are spared.
 func (p *Poller) cancelWork(ctx context.Context, tx *db.Tx, repoID int64, numbers []int, why work.Reason, spared func(db.Item) bool) error {
 	active, err := tx.ActiveItemsOn(ctx, repoID, numbers)
 	if err != nil {
 		return err
 	}
-	for _, row := range active {
+	stopped, err := tx.ItemsNeedingAPersonOn(ctx, repoID, numbers)
+	if err != nil {
+		return err
+	}
+	for _, row := range slices.Concat(active, stopped) {
 		if spared != nil && spared(row) {
 			continue
 		}
-		_, err := p.Items.Cancel(ctx, tx, row.ID, why, "")
+		if row.Status.Stopped() {
+			err = p.Items.Dismiss(ctx, tx, row.ID, why)
+		} else {
+			_, err = p.Items.Cancel(ctx, tx, row.ID, why, "")
+		}
 		if _, ended := errors.AsType[*work.Refusal](err); err != nil && !ended {
 			return err
 		}

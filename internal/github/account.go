@@ -141,6 +141,7 @@ func (r *route) whoAmI(ctx context.Context) (Account, error) {
 // Permission is what a user may do in a repository. Everyone may read a public one.
 type Permission struct {
 	Read, Write bool
+	AccountID   int64 // of whoever has the login now; 0 if nobody does
 }
 
 // Permission returns a user's permission. An unknown or absent user has none.
@@ -160,7 +161,7 @@ func (c *Client) Permission(ctx context.Context, login string) (Permission, erro
 	}
 	// GitHub folds maintain into write, and triage into read.
 	write := level.GetPermission() == "admin" || level.GetPermission() == "write"
-	return Permission{Read: write || level.GetPermission() == "read", Write: write}, nil
+	return Permission{Read: write || level.GetPermission() == "read", Write: write, AccountID: level.GetUser().GetID()}, nil
 }
 
 // Writers lists the logins of everyone who may write, also through a team or the organisation.

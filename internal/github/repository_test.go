@@ -113,7 +113,10 @@ func TestPermission(t *testing.T) {
 		"maintainer": {Read: true, Write: true}, "triager": {Read: true}, "outsider": {Read: true},
 		w.AddBot("helper").Login: {}, "unknown": {}, "": {},
 	} {
-		equal(t, login, must(w.client.Permission(t.Context(), login))(t), want)
+		got := must(w.client.Permission(t.Context(), login))(t)
+		equal(t, login+" has an account", got.AccountID != 0, login != "unknown" && login != "")
+		got.AccountID = 0
+		equal(t, login, got, want)
 	}
 	w.repo.Delete()
 	wantIs(t, errorOf(w.client.Permission(t.Context(), "maintainer")), ErrNotFound)

@@ -75,6 +75,9 @@ func (p *Pauses) Release(ctx context.Context, id int64, by string) error {
 		if Cause(hold.Code) == DailyBudget {
 			return work.Refuse("budget_spent", "a spent budget cannot be released; raise `budget.daily_usd` and send factory SIGHUP")
 		}
+		if err := p.notifier.Clear(ctx, tx, hold.Code, "", ""); err != nil { // an outage's notice
+			return err
+		}
 		if err := p.engine.Wake(ctx, tx, Lifted); err != nil {
 			return err
 		}

@@ -11,11 +11,20 @@ import (
 
 // Requirements renders an approved draft for its issue.
 func Requirements(draft work.Draft, approver, note string) string {
+	return requirements(draft, "Drafted by Claude and approved by "+work.Line(approver), note)
+}
+
+// EditedRequirements is Requirements for a draft that its approver changed.
+func EditedRequirements(draft work.Draft, approver, note string) string {
+	return requirements(draft, "Drafted by Claude, then edited and approved by "+work.Line(approver), note)
+}
+
+func requirements(draft work.Draft, credit, note string) string {
 	blocks := []string{"# Approved requirements", markdown.Defuse(draft.Text())}
 	if note != "" {
 		blocks = append(blocks, "## Note from the approver", markdown.Defuse(note))
 	}
-	blocks = append(blocks, markdown.Defuse("_Drafted by Claude and approved by "+work.Line(approver)+"._"))
+	blocks = append(blocks, markdown.Defuse("_"+credit+"._"))
 	return Blocks(append(blocks, diagrams(draft))...)
 }
 

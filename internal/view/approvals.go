@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -31,6 +32,17 @@ type Approval struct {
 	DecidedBy  string     `json:"decided_by"`
 	DecidedVia string     `json:"decided_via"`
 	Note       string     `json:"note"` // or the reason for rejecting
+
+	EditedDraft *work.Draft `json:"edited_draft,omitempty" jsonschema:"What was approved, if the approver changed the draft."`
+	Edits       string      `json:"edits,omitempty" jsonschema:"What the approver changed, as a diff."`
+}
+
+// Outcome is the status, together with whether the draft was changed.
+func (a Approval) Outcome() string {
+	if a.EditedDraft != nil {
+		return "edited and " + string(a.Status)
+	}
+	return string(a.Status)
 }
 
 // Ref names the issue or pull request that the request is about.
@@ -79,7 +91,13 @@ func approvalOf(row db.ListApprovalsRow) Approval {
 	}
 	var draft work.Draft
 	if r.Kind == work.RequirementsRequest && json.Unmarshal(r.Payload, &draft) == nil {
-		approval.Draft = &draft
+		if approval.Draft = &draft; r.EditedDraft != nil {
+			approval.EditedDraft, approval.Edits = r.EditedDraft, draft.Changes(*r.EditedDraft)
+		}
+	}
+	var proposal work.Proposal
+	if r.Kind == work.ProposalRequest && json.Unmarshal(r.Payload, &proposal) == nil {
+		approval.Title = cmp.Or(proposal.Title, approval.Title)
 	}
 	return approval
 }

@@ -27,6 +27,13 @@ type ItemDetail struct {
 	PullRequest  *PullRequest  `json:"pull_request,omitempty"`
 }
 
+// Waiting lists the requests without which the item does not go on.
+func (d ItemDetail) Waiting() []Approval {
+	return slices.DeleteFunc(slices.Clone(d.Approvals), func(a Approval) bool {
+		return a.Status != work.RequestPending || a.Kind == work.ProposalRequest
+	})
+}
+
 // PullRequest is how the pull request stands that an item opened or works on.
 type PullRequest struct {
 	Number   int      `json:"number"`

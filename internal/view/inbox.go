@@ -39,6 +39,7 @@ type Need struct {
 	Ref   string
 	Text  string
 
+	FirstID   int64            // the item that began a stopped item's work
 	RepoID    int64            // of a stopped item or a notice
 	Standing  work.Standing    // of a stopped item or a pull request
 	Request   work.RequestKind // of an approval
@@ -94,7 +95,7 @@ func decisionNeed(row db.InboxApprovalsRow) Need {
 
 func retryNeed(row db.InboxStoppedRow) Need {
 	return Need{
-		Sort: NeedsRetry, ID: row.ID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
+		Sort: NeedsRetry, ID: row.ID, FirstID: row.FirstID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
 		Ref: Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(), RepoID: db.Or0(row.RepoID), Standing: *row.Standing,
 	}
 }
@@ -108,4 +109,19 @@ func pullNeed(row db.InboxPullsRow) Need {
 		Sort: NeedsPull, ID: row.ID, Since: row.Since, Title: row.Title, Text: row.Standing.Why,
 		Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), URL: row.URL, Standing: *row.Standing,
 	}
+}
+
+// WaitingLabel is a label that factory has seen, and cannot take up yet.
+type WaitingLabel struct {
+	Ref      string
+	WaitsFor string
+	Since    time.Time
+}
+
+// WaitingLabels lists the oldest of them.
+func (v Reader) WaitingLabels(ctx context.Context, scope Scope) ([]WaitingLabel, error) {
+	rows, err := v.DB.WaitingLabels(ctx, scope.All, scope.RepoIDs, needsPerSort)
+	return all(rows, func(row db.WaitingLabelsRow) WaitingLabel {
+		return WaitingLabel{Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), WaitsFor: row.WaitReason, Since: row.Since}
+	}), err
 }

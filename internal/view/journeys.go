@@ -2,8 +2,6 @@ package view
 
 import (
 	"context"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -35,20 +33,17 @@ type JourneyFilter struct {
 	Scope  Scope
 	RepoID int64
 	States []work.StandingState
-	Search string // part of a title, or a number
+	Search string // words of a title, a number, or a reference such as acme/web#24
 }
 
 // Journeys lists journeys, newest first.
 func (v Reader) Journeys(ctx context.Context, filter JourneyFilter, page Page) (list Journeys, err error) {
 	params := db.FindJourneysParams{
-		Everything: filter.Scope.All, Repos: filter.Scope.RepoIDs, RepoID: filter.RepoID, Search: filter.Search,
+		Everything: filter.Scope.All, Repos: filter.Scope.RepoIDs, RepoID: filter.RepoID, Patterns: []string{},
 		States: all(filter.States, func(s work.StandingState) string { return string(s) }),
 		Before: page.before(), PageSize: page.size(),
 	}
-	if number, err := strconv.ParseInt(strings.TrimPrefix(filter.Search, "#"), 10, 32); err == nil {
-		params.Number = int(number)
-	}
-	ids, err := v.DB.FindJourneys(ctx, params)
+	ids, err := v.DB.FindJourneys(ctx, searchFor(filter.Search, params))
 	if err != nil {
 		return list, err
 	}

@@ -23,18 +23,19 @@ type Diagram struct {
 
 // Text is the draft as one Markdown document, without the diagrams.
 func (d Draft) Text() string {
+	text := strings.TrimSpace(strings.TrimSpace(d.Summary)+"\n\n"+strings.TrimSpace(d.Markdown)) + "\n"
+	return text + numbered("Acceptance criteria", d.AcceptanceCriteria) + numbered("Open questions", d.OpenQuestions)
+}
+
+// numbered is a section that holds a list, or nothing if the list is empty.
+func numbered(heading string, entries []string) string {
 	var text strings.Builder
-	text.WriteString(strings.TrimSpace(strings.TrimSpace(d.Summary)+"\n\n"+strings.TrimSpace(d.Markdown)) + "\n")
-	section := func(heading string, entries []string) {
-		if len(entries) > 0 {
-			fmt.Fprintf(&text, "\n## %s\n\n", heading)
-		}
-		for i, entry := range entries {
-			fmt.Fprintf(&text, "%d. %s\n", i+1, strings.ReplaceAll(strings.TrimSpace(entry), "\n", "\n   "))
-		}
+	if len(entries) > 0 {
+		fmt.Fprintf(&text, "\n## %s\n\n", heading)
 	}
-	section("Acceptance criteria", d.AcceptanceCriteria)
-	section("Open questions", d.OpenQuestions)
+	for i, entry := range entries {
+		fmt.Fprintf(&text, "%d. %s\n", i+1, strings.ReplaceAll(strings.TrimSpace(entry), "\n", "\n   "))
+	}
 	return text.String()
 }
 

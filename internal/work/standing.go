@@ -47,8 +47,9 @@ type ItemFacts struct {
 	Workflow, Step string // empty at a built-in step, for which the status speaks
 	RequestID      int64  // of the pending request that it waits for
 	RequestKind    RequestKind
-	WaitsFor       string // what its run is parked for
-	ReplacedBy     int64  // a newer item of its kind on its issue or pull request
+	WaitsFor       string  // what its run is parked for
+	ReplacedBy     int64   // a newer item of its kind on its issue or pull request
+	Dismissal      *Reason // why it was put away, if it was
 }
 
 // PullFacts is what a standing needs to know of the pull request that an item opened or works on.
@@ -83,7 +84,7 @@ func StandingOf(it ItemFacts, pull PullFacts) Standing {
 		return it.Standing()
 	case pull.ended():
 		return pull.endStanding()
-	case pull.Latest.Status.Active(), pull.Latest.Status.Stopped() && pull.heldByStop():
+	case pull.Latest.Status.Active(), pull.Latest.Status.Stopped() && pull.Latest.Dismissal == nil && pull.heldByStop():
 		return pull.Latest.Standing()
 	case it.Status == PROpen, pull.Stuck != "" && !pull.Outdated:
 		return pull.openStanding()
@@ -111,6 +112,9 @@ func (it ItemFacts) Standing() Standing {
 	case it.Status.Stopped() && it.ReplacedBy != 0:
 		s.State, s.Headline, s.Cause = StandClosed, "replaced", "superseded"
 		s.Why, s.Next = fmt.Sprintf("Item %d has taken its place.", it.ReplacedBy), ""
+	case it.Status.Stopped() && it.Dismissal != nil:
+		s.State, s.Headline, s.Cause = StandClosed, "dismissed", it.Dismissal.Code
+		s.Why, s.Next = it.Dismissal.Message+" Before that, it had stopped: "+it.Reason.Message, it.Dismissal.Next
 	case it.Status.Stopped():
 		if s.State = StandNeedsPerson; it.Status == Blocked {
 			s.Headline = NeedsHuman.Name()

@@ -31,3 +31,17 @@ document.addEventListener("change", (event) => {
 
 // Going back restores a filter as it was left, above the list from before it was changed.
 window.addEventListener("pageshow", () => document.querySelector(".filters")?.reset());
+
+const draftEdits = () => [...document.querySelectorAll("#editor textarea")].filter(isEntered);
+
+// Only this folds the editor away, since hidden edits would be approved under a text that does not show them.
+document.addEventListener("click", (event) => {
+  if (!event.target.matches("#discard") || (draftEdits().length && !confirm("Discard your edits to the draft?"))) return;
+  draftEdits().forEach(forget);
+  document.getElementById("editor").open = false;
+  document.querySelector("#editor > summary").focus();
+});
+
+document.addEventListener("toggle", (event) => {
+  if (event.target.matches("#editor[open]")) document.getElementById("edit-summary").focus();
+}, true);

@@ -106,6 +106,12 @@ function isEntered(field) {
   return field.value !== field.defaultValue;
 }
 
+// forget takes a text field back to what the page first gave it.
+function forget(field) {
+  field.value = field.defaultValue = field.dataset.entered ?? field.defaultValue;
+  delete field.dataset.entered;
+}
+
 // rescue keeps the text of a field whose form has gone.
 function rescue(field) {
   if (!field.value.trim()) return;

@@ -19,7 +19,7 @@ SELECT * FROM approval_requests WHERE item_id = $1 AND kind <> 'issue_proposal' 
 
 -- name: DecideApproval :one
 UPDATE approval_requests
-SET status = @status, decided_at = now(), decided_by = @decided_by, decided_via = @decided_via, note = @note
+SET status = @status, decided_at = now(), decided_by = @decided_by, decided_via = @decided_via, note = @note, edited_draft = @edited_draft
 WHERE id = @id AND status = 'pending' AND expires_at > now()
 RETURNING *;
 

@@ -61,6 +61,8 @@ SELECT created_at, now()::timestamptz AS now FROM flow_runs WHERE id = $1;
 -- Those in which a closing or a push would change what factory does.
 SELECT repo_id::bigint FROM work_items WHERE active AND repo_id IS NOT NULL
 UNION SELECT repo_id FROM nominations
+UNION SELECT w.repo_id FROM work_items w JOIN item_standings s ON s.item_id = w.id AND s.state = 'needs_person'
+    WHERE w.status IN ('failed', 'needs_human', 'blocked', 'expired') AND w.updated_at > now() - interval '14 days' AND w.repo_id IS NOT NULL
 UNION SELECT repo_id FROM pull_requests WHERE state = 'open';
 
 -- name: ActiveItemsAfter :many

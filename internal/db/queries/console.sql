@@ -1,5 +1,9 @@
 -- name: InsertConsoleKey :exec
-INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES (@hash, @kind, @name, @login, now() + @life::interval);
+INSERT INTO console_keys (hash, kind, name, login, account_id, expires_at)
+VALUES (@hash, @kind, @name, @login, @account_id, now() + @life::interval);
+
+-- name: EndSessionsAs :exec
+DELETE FROM console_keys WHERE account_id = $1 AND login = $2;
 
 -- name: GetConsoleKey :one
 SELECT * FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now();
@@ -32,14 +36,15 @@ SELECT coalesce(r.id, 0)::bigint AS id, coalesce(r.name, '')::text AS name, coal
 FROM notices n LEFT JOIN repositories r ON r.id = n.repo_id WHERE n.id = $1;
 
 -- name: InboxApprovals :many
-SELECT a.id, a.kind, a.summary, a.created_at, a.expires_at, i.id AS item_id, i.repo_name, i.number, i.title
+SELECT a.id, a.kind, a.summary, a.created_at, a.expires_at, i.id AS item_id, i.repo_name, i.number,
+    coalesce(CASE WHEN a.kind = 'issue_proposal' THEN a.payload ->> 'title' END, i.title)::text AS title
 FROM approval_requests a JOIN items i ON i.id = a.item_id
 WHERE a.status = 'pending' AND (@everything::boolean OR i.repo_id = ANY (@repos::bigint[]))
 ORDER BY a.id LIMIT @page_size::int;
 
 -- name: InboxStopped :many
 -- An item that only repeats the standing of its follow-up is left out.
-SELECT i.id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.updated_at, s.standing
+SELECT i.id, coalesce(i.budget_id, i.id)::bigint AS first_id, i.kind, i.repo_id, i.repo_name, i.number, i.title, i.updated_at, s.standing
 FROM item_standings s JOIN items i ON i.id = s.item_id
 WHERE s.state = 'needs_person' AND s.about_id = s.item_id AND i.updated_at > now() - @within::interval
     AND (@everything::boolean OR i.repo_id = ANY (@repos::bigint[]))
@@ -56,15 +61,26 @@ FROM item_standings s JOIN items i ON i.id = s.item_id JOIN pull_requests p ON p
 WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0 AND (@everything::boolean OR i.repo_id = ANY (@repos::bigint[]))
 ORDER BY since LIMIT @page_size::int;
 
+-- name: WaitingLabels :many
+SELECT repo.name AS repo_name, n.number, r.wait_reason, r.created_at AS since
+FROM nominations n JOIN repositories repo ON repo.id = n.repo_id
+JOIN flow_runs r ON r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number AND r.state = 'open' AND r.job_id IS NULL
+WHERE n.state = 'new' AND (@everything::boolean OR n.repo_id = ANY (@repos::bigint[]))
+ORDER BY r.id LIMIT @page_size::int;
+
 -- name: FindJourneys :many
--- The collation folds the case of ASCII alone, several times faster than any other.
+-- The collation folds the case of ASCII alone, several times faster than any other. Other letters are folded only if they are looked for.
 SELECT id FROM work_items
 WHERE id < @before::bigint AND parent_id IS NULL
     AND (@everything::boolean OR repo_id = ANY (@repos::bigint[]))
     AND (@repo_id::bigint = 0 OR repo_id = @repo_id)
+    AND (@repo_name::text = '' OR repo_id IN (
+        SELECT r.id FROM repositories r WHERE @repo_name::text IN (lower(r.name), split_part(lower(r.name), '/', 2), r.config_name)
+    ))
+    AND (@number::int = 0 OR @number IN (number, pr_number))
     AND (cardinality(@states::text[]) = 0 OR id IN (SELECT s.item_id FROM item_standings s WHERE s.state = ANY (@states::text[])))
-    AND (@search::text = '' OR strpos(lower(title COLLATE "C"), lower((@search::text) COLLATE "C")) > 0
-        OR @number::int <> 0 AND @number IN (number, pr_number))
+    AND (cardinality(@patterns::text[]) = 0 OR @or_number::int <> 0 AND @or_number IN (number, pr_number)
+        OR lower((CASE WHEN @capitals::text = '' THEN title ELSE translate(title, @capitals::text, @smalls::text) END) COLLATE "C") LIKE ALL (@patterns::text[]))
 ORDER BY id DESC LIMIT @page_size::int;
 
 -- name: ListJourneys :many
@@ -92,6 +108,7 @@ SELECT concat_ws(' ',
     (SELECT count(*) FROM steering m WHERE m.listener_id = @item_id::bigint AND m.delivered_at IS NULL),
     (SELECT b.verdict IS NULL FROM item_baselines b WHERE b.item_id = @item_id::bigint),
     (SELECT count(*) FROM approval_requests a WHERE a.item_id = @item_id::bigint AND a.status = 'pending'),
+    (SELECT (p.head_sha, p.ci, p.ci_sha, p.ci_checks, p.reviewed_sha) FROM pull_requests p WHERE p.issue_item_id = @item_id::bigint LIMIT 1),
     (SELECT sum(hashtext(s.standing::text)) FROM item_standings s WHERE s.item_id = ANY (ARRAY(SELECT id FROM family)))
 )::text;
 
@@ -103,7 +120,8 @@ SELECT concat_ws(' ',
     (SELECT (max(id), count(*)) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL),
     (SELECT (max(id), count(*)) FROM agent_runs WHERE ended_at IS NULL),
     (SELECT (max(id), count(*), max(until)) FROM pauses WHERE NOT released),
-    (SELECT (max(updated_at), count(*)) FROM nominations WHERE state = 'new'),
+    (SELECT count(*) FROM nominations n JOIN flow_runs r ON r.key = 'claim-' || n.kind || '-' || n.repo_id || '-' || n.number
+        WHERE n.state = 'new' AND r.state = 'open' AND r.job_id IS NULL),
     (SELECT sum(hashtext(item_id || standing::text)) FROM item_standings
         WHERE state IN ('working', 'waiting', 'ready') OR state = 'needs_person' AND about_id = 0)
 )::text;
@@ -138,3 +156,7 @@ FROM approval_requests WHERE kind = 'requirements' AND decided_at >= @since::tim
 SELECT count(*)::int AS merged,
     coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY p.merged_at - w.created_at), '0')::interval AS lead_time
 FROM pull_requests p JOIN work_items w ON w.id = p.issue_item_id WHERE p.merged_at >= @since::timestamptz;
+
+-- name: FixOfCommit :one
+SELECT w.id FROM work_items w JOIN item_commits c ON c.item_id = w.id
+WHERE w.repo_id = @repo_id::bigint AND w.number = @number AND c.sha = @sha ORDER BY w.id DESC LIMIT 1;

@@ -34,6 +34,7 @@ UPDATE work_items
 SET budget_since = clock_timestamp(),
     first_attempt = CASE WHEN id = @id THEN attempt ELSE first_attempt END,
     retries = CASE WHEN id = @id THEN retries + 1 ELSE retries END,
+    dismissal = CASE WHEN id = @id THEN NULL ELSE dismissal END,
     note = CASE WHEN id = @id THEN @note ELSE note END
 WHERE id IN (@id, @budget_id::bigint);
 

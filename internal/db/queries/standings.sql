@@ -12,7 +12,7 @@ SELECT w.id FROM work_items w WHERE w.id > @after AND NOT EXISTS (SELECT FROM it
 ORDER BY w.id LIMIT @batch::int;
 
 -- name: StandingFacts :many
-SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next,
+SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next, w.dismissal,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
         SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL
@@ -52,3 +52,10 @@ INSERT INTO item_standings (item_id, standing)
 SELECT w.id, given.value FROM jsonb_each(CAST(@by_id::json AS jsonb)) given JOIN work_items w ON w.id = given.key::bigint
 FOR KEY SHARE OF w
 ON CONFLICT (item_id) DO UPDATE SET standing = excluded.standing WHERE @overwrite::boolean AND item_standings.standing <> excluded.standing;
+
+-- name: DismissItem :execrows
+UPDATE work_items SET dismissal = $2 WHERE id = $1 AND dismissal IS NULL;
+
+-- name: ItemsNeedingAPersonOn :many
+SELECT i.* FROM items i JOIN item_standings s ON s.item_id = i.id
+WHERE i.repo_id = @repo_id::bigint AND i.number = ANY (@numbers::int[]) AND s.state = 'needs_person' AND s.about_id = i.id ORDER BY i.id;

@@ -26,6 +26,7 @@ type session struct {
 	id, path string // without a path it is not kept
 
 	Title    string
+	Rejected string // why the last draft was
 	Comments []int64
 	Messages []string // that steer it
 	CostUSD  float64
@@ -54,6 +55,7 @@ func (s *session) hear(prompt string) {
 		title = strings.TrimSpace(match[1])
 	}
 	s.Title = cmp.Or(s.Title, title, "Untitled")
+	s.Rejected = cmp.Or(rejectionIn(prompt), s.Rejected)
 	for _, match := range commentLine.FindAllStringSubmatch(prompt, -1) {
 		if id, err := strconv.ParseInt(match[1], 10, 64); err == nil && !slices.Contains(s.Comments, id) {
 			s.Comments = append(s.Comments, id)

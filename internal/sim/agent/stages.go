@@ -20,7 +20,7 @@ func script(f flags, s *session) []turn {
 	var last turn
 	switch f.stage {
 	case model.Requirements:
-		last = requirements(t)
+		last = requirements(t.revised(s.Rejected))
 	case model.Implement:
 		plan, edits = t.Plan, t.Edits
 		last = reply(t.Done, implementReply{done(t.Done, t.Subject), t.Criteria})

@@ -96,3 +96,10 @@ func (s *Server) addAccount(login, kind string) *User {
 	s.users[strings.ToLower(login)] = u
 	return u
 }
+
+// Rename gives the account another login, and frees the one that it had.
+func (u *User) Rename(login string) {
+	defer u.s.lock()()
+	delete(u.s.users, strings.ToLower(u.Login))
+	u.Login, u.s.users[strings.ToLower(login)] = login, u
+}
