@@ -27,12 +27,12 @@ func outline(steps []workflow.Step) string {
 func TestStepsAreWrittenOutAndNamed(t *testing.T) {
 	cfg := parse(t, "workflows:\n  gates: {model: haiku, steps: [{run: a}, {run: b}]}")
 	for steps, want := range map[string]string{
-		"requirements, implement, publish":                                                  "requirements implement publish",
-		"[{step: implement, model: x}, Publish]":                                            "implement@x publish",
-		"[{name: implement, model: x}, {publish: }]":                                        "implement@x publish",
-		"[{implement: {name: build, model: x}}]":                                            "build@x",
-		"[{run: a}, requirements, {workflow: direct, model: x}]":                            "run? requirements implement@x publish@x",
-		"[implement, {workflow: gates}, {parallel: [{run: c}, {ask: d, model: y}]}]":        "implement run@haiku run-2@haiku parallel(run-3? ask@y)",
+		"requirements, implement, publish":                                                    "requirements implement publish",
+		"[{step: implement, model: x}, Publish]":                                              "implement@x publish",
+		"[{name: implement, model: x}, {publish: }]":                                          "implement@x publish",
+		"[{implement: {name: build, model: x}}]":                                              "build@x",
+		"[{run: a}, requirements, {workflow: direct, model: x}]":                              "run? requirements implement@x publish@x",
+		"[implement, {workflow: gates}, {parallel: [{run: c}, {ask: d, model: y}]}]":          "implement run@haiku run-2@haiku parallel(run-3? ask@y)",
 		"[{ask: a, approve: yes}, {approve: 'Go on?'}, {sleep: 2 hours}, {name: Z, edit: e}]": "ask approve sleep z",
 	} {
 		settings, err := cfg.ReadRepoFile("acme/shop", []byte("workflows:\n  mine:\n    steps: "+steps))

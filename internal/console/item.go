@@ -91,6 +91,7 @@ func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, bef
 		}
 	}
 	switch page.Tab {
+	case "steps": // the item holds them
 	case "checks":
 		if page.Checked = page.ItemDetail; page.Leads() && page.Pull.CheckedBy != 0 {
 			page.Checked, err = c.View.ItemDetail(ctx, page.Pull.CheckedBy)

@@ -19,18 +19,22 @@ var stepWords = map[string]string{
 	"feedback": "Read the feedback", "logs": "Read CI's logs", "conflicts": "Merge the base", "post-pr_fix-reply": "Reply",
 	"read": "Review the code", "post-review": "Post the review", "post-verdict": "Post the outcome", "resolve": "Resolve a thread",
 	"records": "Read the records", "repository": "Read a repository", "report": "Write the report", "file-issue": "File the issue",
+	"write": "Write a document", "run": "Run the command", "try": "Run a command", "sleep": "Wait", "post": "Post on GitHub",
 
 	"begin": "", "order": "", "kept-work": "", "branch": "", "look-for-pr": "", "look-ahead": "", "still-open": "", "send-back": "",
 	"change-request": "", "shown-at": "", "target": "", "source": "", "pull": "", "split": "", "record": "", "ask": "", "proposal": "",
+	"course": "", "plan": "", "work-so-far": "", "implemented": "", "settle": "", "decision": "", "request": "", "heard": "",
 }
 
 // stepCount is what tells the runs of one step apart.
 var stepCount = regexp.MustCompile(`^again-\d+-|-\d+$`)
 
-// stepName is a step in a person's words, or "" if it is not worth a line. A workflow's own step keeps its name.
+// stepName is a step in a person's words, or "" if it is not worth a line.
 func stepName(step view.TimedStep) string {
 	name := stepCount.ReplaceAllString(step.Name, "")
-	if kind, _, _ := strings.Cut(name, "-"); slices.Contains([]string{"resolve", "ask", "proposal"}, kind) { // the rest is an id
+	if kind, _, _ := strings.Cut(name, "-"); slices.Contains([]string{"resolve", "ask", "proposal", "write", "try", "heard"}, kind) { // the rest is an id
+		name = kind
+	} else if strings.HasPrefix(name, "post-step-") {
 		name = kind
 	}
 	if said, known := stepWords[name]; known && (said != "" || !step.Failed && step.Model == "") {
@@ -49,6 +53,7 @@ var commandWords = []struct {
 	{regexp.MustCompile("then `factory retry \\d+`"), "then retry"},
 	{regexp.MustCompile("`factory retry \\d+ --note TEXT`"), "A retry with a note"},
 	{regexp.MustCompile("`factory retry \\d+`"), "Retrying"},
+	{regexp.MustCompile("With `--note TEXT`"), "With a note"},
 	{regexp.MustCompile("`factory cancel \\d+`"), "cancelling"},
 	{regexp.MustCompile("`factory diff \\d+`"), "the Changes tab"},
 	{regexp.MustCompile("`factory logs \\d+`"), "the transcript"},

@@ -137,13 +137,18 @@ func (m *machine) advance(t *rapid.T) {
 // endAnyhow may ask for a move that the table forbids, which has to fail the item.
 func (m *machine) endAnyhow(t *rapid.T) {
 	e := m.pick(t, (*expectation).working)
-	m.endStage(e, rapid.SampledFrom(work.Statuses()).Filter(func(s work.Status) bool { return s != work.Expired }).Draw(t, "to"))
+	m.endStage(e, rapid.SampledFrom(work.Statuses()).Filter(func(s work.Status) bool {
+		return s != work.Expired && (s != e.status || !e.kind.HasSteps(s))
+	}).Draw(t, "to"))
 }
 
 func (m *machine) endStage(e *expectation, to work.Status) {
 	events := fmt.Sprintf("work_item_events WHERE item_id = %d AND to_status <> '' AND from_status <> 'approved'", e.id)
 	before := m.Count(events)
 	out := work.Outcome{To: to, Reason: work.Reason{Code: "because", Message: "Because.", Next: "Retry."}}
+	if to == work.Approved { // with a reason, that would be its end
+		out.Reason = work.Reason{}
+	}
 	if to == work.AwaitingApproval {
 		out = work.Ask(work.Request{Kind: work.ChangeRequest, Key: fmt.Sprint(before), Payload: []byte("{}")}, "")
 	}

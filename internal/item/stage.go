@@ -62,7 +62,7 @@ func (s *Items) moving(itemID int64, out work.Outcome) flow.Ending {
 		if err != nil || !it.Status.Active() {
 			return err
 		}
-		if out.To == it.Status {
+		if out.To == it.Status && it.Kind.HasSteps(it.Status) {
 			return s.goOn(ctx, tx, it, out.Message)
 		}
 		_, err = s.Move(ctx, tx, it, out)

@@ -87,6 +87,11 @@ var paths = map[Kind]map[Status][]Status{
 	},
 }
 
+// HasSteps reports whether an item may stay in a status for several runs, as an issue does for the steps of its workflow.
+func (k Kind) HasSteps(status Status) bool {
+	return k == Issue && (status == Drafting || status == Implementing)
+}
+
 // CanMove reports whether an item of this kind may go from one status to another.
 func (k Kind) CanMove(from, to Status) bool {
 	switch {
