@@ -38,12 +38,12 @@ func (q *Queries) ListImageSources(ctx context.Context, itemID int64) ([]ListIma
 	return items, nil
 }
 
-const patchOfCommit = `-- name: PatchOfCommit :one
+const packedPatchOfCommit = `-- name: PackedPatchOfCommit :one
 SELECT patch FROM item_commits WHERE item_id = $1 AND sha = $2
 `
 
-func (q *Queries) PatchOfCommit(ctx context.Context, itemID int64, sHA string) ([]byte, error) {
-	row := q.db.QueryRow(ctx, patchOfCommit, itemID, sHA)
+func (q *Queries) PackedPatchOfCommit(ctx context.Context, itemID int64, sHA string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, packedPatchOfCommit, itemID, sHA)
 	var patch []byte
 	err := row.Scan(&patch)
 	return patch, err

@@ -20,7 +20,15 @@ func PackPatch(produce func(add func(string)) error) ([]byte, error) {
 
 // GetPatch returns the patch of an item's stored commit.
 func (q *Queries) GetPatch(ctx context.Context, itemID int64) ([]byte, error) {
-	stored, err := q.GetPackedPatch(ctx, itemID)
+	return unpackPatch(q.GetPackedPatch(ctx, itemID))
+}
+
+// PatchOfCommit is GetPatch, but finds nothing unless the stored commit is the given one.
+func (q *Queries) PatchOfCommit(ctx context.Context, itemID int64, sha string) ([]byte, error) {
+	return unpackPatch(q.PackedPatchOfCommit(ctx, itemID, sha))
+}
+
+func unpackPatch(stored []byte, err error) ([]byte, error) {
 	if err != nil || !bytes.HasPrefix(stored, []byte("\x1f\x8b")) { // release 1 stored plain text
 		return stored, err
 	}

@@ -1,4 +1,4 @@
--- name: PatchOfCommit :one
+-- name: PackedPatchOfCommit :one
 SELECT patch FROM item_commits WHERE item_id = $1 AND sha = $2;
 
 -- name: ListImageSources :many
