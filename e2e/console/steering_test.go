@@ -28,7 +28,7 @@ func TestSteerFromTheLiveTranscript(t *testing.T) {
 			d.Approve(issue.Number)
 			w.AwaitHeldAgent()
 			path := itemPath(d.Await(issue.Number, work.Implementing).ID)
-			operator(d).post(path+"/steer", url.Values{"text": {" "}}).is(http.StatusBadRequest, "what the agent should know")
+			operator(d).post(path+"/steer", url.Values{"text": {" "}}).is(http.StatusConflict, "what the agent should know")
 			stranger(t, d.API.URL).post(path+"/steer", url.Values{"text": {"Say nothing."}}).is(http.StatusUnauthorized)
 
 			b := signedInBrowser(t, d, width)
