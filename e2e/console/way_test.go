@@ -53,10 +53,6 @@ func TestOnePageFollowsAnIssueToItsMerge(t *testing.T) {
 	}
 	b.open(d.API.URL + way)
 	b.press("#why a.primary")
-	b.see("#draft")
-	b.examine("draft")
-	b.press("#editor summary")
-	b.examine("editor")
 	b.press("#approve")
 
 	b.see("#why", "its review, item 2", "Retry")
@@ -112,7 +108,7 @@ func TestTheOtherPagesAreAccessible(t *testing.T) {
 	d := w.Serve()
 	me := operator(d)
 	stopped, built := w.Label("Export the invoices as CSV", ""), w.Label("あいさつを日本語にする", "")
-	w.Label("Retry an upload that times out", "")
+	waiting := w.Label("Retry an upload that times out", "")
 	w.Repo.OpenIssue(w.Outsider, "Not allowed", "", w.Config.TriggerLabel)
 	d.Run("reject", fmt.Sprint(d.AwaitDraft(stopped.Number, 1).Approvals[0].ID), "--reason", "Too vague")
 	d.Approve(built.Number)
@@ -139,4 +135,8 @@ func TestTheOtherPagesAreAccessible(t *testing.T) {
 		b.open(d.API.URL + path)
 		b.examine(name)
 	}
+	b.open(d.API.URL + approvalPath(d.AwaitDraft(waiting.Number, 1).Approvals[0]))
+	b.examine("draft")
+	b.press("#editor summary")
+	b.examine("editor")
 }
