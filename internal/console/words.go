@@ -14,15 +14,15 @@ import (
 var stepWords = map[string]string{
 	"brief": "Read the conversation", "image": "Fetch an attachment", "draft": "Draft the requirements", "baseline": "Check the base",
 	"post-issue-draft": "Post the draft", "post-issue-approved": "Post the requirements",
-	"edit": "Edit the code", "check": "Run the checks", "base-check": "Check the base", "verdict": "Run the checks",
-	"push": "Push the commit", "open-pr": "Open the pull request", "description": "Update the description",
+	"edit": "Edit the code", "check": "Run the checks", "base-check": "Check the base", "verdict": "Judge the commit",
+	"push": "Push the commit", "open-pr": "Open the pull request", "description": "Write the description",
 	"feedback": "Read the feedback", "logs": "Read CI's logs", "conflicts": "Merge the base", "post-pr_fix-reply": "Reply",
 	"read": "Review the code", "post-review": "Post the review", "post-verdict": "Post the outcome", "resolve": "Resolve a thread",
 	"records": "Read the records", "repository": "Read a repository", "report": "Write the report", "file-issue": "File the issue",
 	"write": "Write a document", "run": "Run the command", "try": "Run a command", "sleep": "Wait", "post": "Post on GitHub",
 
 	"begin": "", "order": "", "kept-work": "", "branch": "", "look-for-pr": "", "look-ahead": "", "still-open": "", "send-back": "",
-	"change-request": "", "shown-at": "", "target": "", "source": "", "pull": "", "split": "", "record": "", "ask": "", "proposal": "",
+	"change-request": "", "shown-at": "", "described": "", "target": "", "source": "", "pull": "", "split": "", "record": "", "ask": "", "proposal": "",
 	"course": "", "plan": "", "work-so-far": "", "implemented": "", "settle": "", "decision": "", "request": "", "heard": "",
 }
 
