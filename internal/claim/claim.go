@@ -14,6 +14,7 @@ import (
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -27,17 +28,19 @@ type Claims struct {
 	Items    *item.Items
 	Notifier *notify.Notifier
 	Pauses   *pause.Pauses
+	Poster   *post.Poster
 	// Settings reads a repository's own file, for the workflows that it defines.
 	Settings func(context.Context, *config.Config, work.Repo) (config.RepoSettings, error)
 }
 
-// Register adds the flows of a claim and of a submission.
+// Register adds the flows of a claim, of a submission and of the end of a chore.
 func (c *Claims) Register() {
 	c.Engine.Register(flow.Definition{
 		// Behind decisions, so that a flood of labels does not hold up a person.
 		Name: claimFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.claim, Failed: c.failed,
 	})
 	c.Engine.Register(flow.Definition{Name: intakeFlow, Lane: flow.Control, Transient: true, Run: c.intake, Failed: c.intakeFailed})
+	c.Engine.Register(flow.Definition{Name: closeChoreFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.closeChore})
 }
 
 // nominee is a label that a poll has seen.

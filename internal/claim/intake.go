@@ -28,6 +28,11 @@ const (
 // intakeKey names a submission's run and its notice, and marks its issue.
 func intakeKey(s db.Submission) string { return "intake-" + s.Digest[:24] }
 
+func (c *Claims) startIntake(ctx context.Context, tx *db.Tx, s db.Submission) error {
+	_, err := flow.StartWith(ctx, c.Engine, tx, flow.RunSpec{Flow: intakeFlow, Key: intakeKey(s), Party: s.RepoID}, s.ID)
+	return err
+}
+
 // intake creates a submission's issue, and then its item.
 func (c *Claims) intake(r *flow.Run) (flow.Ending, error) {
 	s, err := submissionOf(r.Context(), c.DB.Queries, r)
@@ -115,7 +120,11 @@ func (c *Claims) intakeFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
 		if err != nil {
 			return err
 		}
-		why := work.Sentence(work.Line(failure.Message)) + " Mend that, and submit it again with the same key."
+		remedy := " Mend that, and submit it again with the same key."
+		if s.Scheduled {
+			remedy = " Mend that. It is tried again when the schedule next fires."
+		}
+		why := work.Sentence(work.Line(failure.Message)) + remedy
 		if err := tx.FinishSubmission(ctx, s.ID, nil, why); err != nil {
 			return err
 		}

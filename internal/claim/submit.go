@@ -11,15 +11,14 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
-	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/work"
 )
 
 // The limits of a submission, in characters.
 const (
 	MaxKey   = 200
-	MaxTitle = 256   // GitHub's
-	MaxBody  = 60000 // leaves room under GitHub's for the footer and the marker
+	MaxTitle = config.MaxIssueTitle
+	MaxBody  = config.MaxIssueBody
 )
 
 // submitPatience is how long Submit waits for the issue.
@@ -34,6 +33,8 @@ type Submission struct {
 	Direct   bool   // the text is the approved requirements
 	Workflow string // empty is the default
 	By       string
+
+	scheduled bool
 }
 
 // Receipt says what has become of a submission.
@@ -68,6 +69,13 @@ func (s Submission) digest() string {
 	return hex.EncodeToString(sum[:])
 }
 
+func (s Submission) row() db.OpenSubmissionParams {
+	return db.OpenSubmissionParams{
+		Key: s.Key, Digest: s.digest(), RepoID: s.Repo.ID, Title: s.Title, Body: s.Body, Direct: s.Direct, Actor: s.By,
+		Workflow: s.Workflow, Scheduled: s.scheduled,
+	}
+}
+
 // Submit queues an issue and waits a short while for it. Repeating a call gives
 // the same item, or tries again what GitHub had refused. Whatever is wrong with
 // a submission is a *work.Refusal.
@@ -81,18 +89,14 @@ func (c *Claims) Submit(ctx context.Context, cfg *config.Config, s Submission) (
 	}
 	var row db.Submission
 	err := c.DB.Tx(ctx, func(tx *db.Tx) (err error) {
-		row, err = tx.OpenSubmission(ctx, db.OpenSubmissionParams{
-			Key: s.Key, Digest: s.digest(), RepoID: s.Repo.ID, Title: s.Title, Body: s.Body, Direct: s.Direct, Actor: s.By, Workflow: s.Workflow,
-		})
+		row, err = tx.OpenSubmission(ctx, s.row())
 		if err == nil && row.Digest != s.digest() {
 			err = work.Refuse("key_reused", "Idempotency-Key: it was used for another submission; give this one a key of its own")
 		}
 		if err != nil || row.ItemID != nil {
 			return err
 		}
-		spec := flow.RunSpec{Flow: intakeFlow, Key: intakeKey(row), Party: row.RepoID}
-		_, err = flow.StartWith(ctx, c.Engine, tx, spec, row.ID)
-		return err
+		return c.startIntake(ctx, tx, row)
 	})
 	if err != nil {
 		return Receipt{}, err

@@ -23,6 +23,24 @@ func Labels(cfg *config.Config) []string {
 	return append(cfg.WorkflowLabels(), cfg.ReviewLabel, cfg.FixLabel)
 }
 
+// OwnLabels picks those of a repository's labels that only its own file can give a workflow.
+func OwnLabels(cfg *config.Config, names []string) (own []string) {
+	for _, label := range names {
+		if name, sure := cfg.WorkflowOf(label, ""); name != "" && !sure {
+			own = append(own, label)
+		}
+	}
+	return own
+}
+
+// LabelsAmong picks those of a repository's labels that may start an item.
+func LabelsAmong(cfg *config.Config, names []string) []string {
+	labels := append(Labels(cfg), OwnLabels(cfg, names)...)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, name) })
+	})
+}
+
 // triggersOf picks the labels that may start an item of a kind.
 func triggersOf(cfg *config.Config, perRepoKey string, kind work.Kind, labels []string) (triggers []trigger) {
 	for _, label := range labels {

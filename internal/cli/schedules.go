@@ -83,6 +83,8 @@ func scheduleState(s view.Schedule) string {
 		return "failing: " + s.LastError
 	case s.Running:
 		return "running"
+	case s.LastSkip != "":
+		return "skipped: " + s.LastSkip
 	case s.NextRunAt == nil:
 		return "off"
 	}

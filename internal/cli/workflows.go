@@ -96,6 +96,9 @@ func workflowsText(list view.Workflows) string {
 		if w.Description != "" {
 			text += indent(w.Description)
 		}
+		if w.Schedule != "" {
+			text += indent(fmt.Sprintf("Schedule: %s, with the issue %q.", w.Schedule, w.Title))
+		}
 		if w.Refusal != "" {
 			text += indent("Refused: " + w.Refusal + ".")
 		}

@@ -106,7 +106,7 @@ type Budget struct {
 type Approval struct {
 	TTL          Duration `json:"ttl" doc:"How long a request waits before it expires."`
 	SelfApproval bool     `json:"self_approval" doc:"Whether the person who started the work may approve it."`
-	OnGitHub     bool     `json:"on_github" doc:"Whether drafts are posted to the issue and can be decided there."`
+	OnGitHub     bool     `json:"on_github" doc:"Whether drafts and the approvals of workflow steps are posted to the issue and can be decided there."`
 	Links        bool     `json:"links" doc:"Whether notifications carry links that decide without signing in."`
 }
 

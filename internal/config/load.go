@@ -153,9 +153,10 @@ func (d *decoder) checkTogether(cfg *Config) {
 			}
 		}
 	}
+	d.checkSchedules(cfg.Workflows, fromOperator, "workflows")
 	d.checkWorkflows(cfg, cfg.ForRepo("", RepoSettings{}).Workflows, fromOperator, "workflows")
 	for _, repo := range slices.Sorted(maps.Keys(cfg.PerRepo)) {
-		if len(d.problems) == 0 {
+		if d.checkSchedules(cfg.PerRepo[repo].Workflows, fromPerRepo, "per_repo."+repo+".workflows"); len(d.problems) == 0 {
 			d.checkWorkflows(cfg, cfg.ForRepo(repo, RepoSettings{}).Workflows, fromPerRepo, "per_repo."+repo+".workflows")
 		}
 	}

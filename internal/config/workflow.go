@@ -17,6 +17,10 @@ type Workflow struct {
 	Description string `json:"description,omitzero" format:"line" doc:"What it is for, in one line."`
 	Model       string `json:"model,omitzero" format:"word" doc:"The model for all its steps."`
 
+	Schedule *Cron  `json:"schedule,omitzero" only:"operator" doc:"Under per_repo, a cron line. Each firing files an issue and starts the workflow on it."`
+	Title    string `json:"title,omitzero" format:"line" only:"operator" doc:"The title of that issue."`
+	Body     string `json:"body,omitzero" format:"prose" only:"operator" doc:"The text of that issue."`
+
 	// From names the file that defines it, once several have been laid over each other.
 	From string `json:"-"`
 }

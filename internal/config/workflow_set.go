@@ -30,6 +30,10 @@ func (c *Config) workflowsOver(file, perRepo map[string]Workflow) map[string]Wor
 	all := map[string]Workflow{}
 	for i, layer := range []map[string]Workflow{builtIn(), c.Workflows, file, perRepo} {
 		for name, w := range layer {
+			if w.onlySchedules() {
+				all[name] = w.scheduling(all[name])
+				continue
+			}
 			w.From = []string{fromFactory, fromOperator, RepoFile, fromPerRepo}[i]
 			w.Label = cmp.Or(w.Label, all[name].Label, c.usualLabel(name))
 			all[name] = w
@@ -68,6 +72,9 @@ type Offer struct {
 	Label, Description, From string
 	// Refusal says why no item may run it, if none may.
 	Refusal string
+	// Schedule is nil unless one starts it, with an issue of that Title.
+	Schedule *Cron
+	Title    string
 }
 
 // Offers lists the workflows of settings that ForRepo or ReadRepoFile returned.
@@ -75,8 +82,10 @@ func (c *Config) Offers(settings RepoSettings) (offers []Offer) {
 	for _, name := range namesOf(settings.Workflows) {
 		w := settings.Workflows[name]
 		plan, flaw := planOf(settings.Workflows, name)
-		offer := Offer{Plan: plan, Label: w.Label, Description: w.Description, From: w.From}
-		if offer.Name = name; flaw != nil {
+		offer := Offer{Plan: plan, Label: w.Label, Description: w.Description, From: w.From, Schedule: w.Schedule, Title: w.Title}
+		if offer.Name = name; w.onlySchedules() {
+			offer.Refusal = undefined
+		} else if flaw != nil {
 			offer.Refusal = flaw.message
 		} else if !c.Approval.SelfApproval && plan.PublishesUnapproved() {
 			offer.Refusal = unapproved
@@ -113,7 +122,8 @@ func (c *Config) WorkflowOf(label, perRepoKey string) (name string, sure bool) {
 		}
 	}
 	name, prefixed := strings.CutPrefix(strings.ToLower(label), strings.ToLower(c.TriggerLabel)+":")
-	_, labelledOtherwise := all[name]
+	w, defined := all[name]
+	labelledOtherwise := defined && !w.onlySchedules()
 	if !prefixed || labelledOtherwise || !namePattern.MatchString(name) || strings.EqualFold(label, c.ReviewLabel) || strings.EqualFold(label, c.FixLabel) {
 		return "", false
 	}
@@ -140,7 +150,8 @@ func (c *Config) WorkflowLabels() (labels []string) {
 func (d *decoder) checkWorkflows(c *Config, all map[string]Workflow, from, prefix string) {
 	known := len(d.problems)
 	labelled := map[string]string{strings.ToLower(c.ReviewLabel): "review_label", strings.ToLower(c.FixLabel): "fix_label"}
-	names := namesOf(all)
+	// What is only scheduled may be defined in a file that is not at hand.
+	names := slices.DeleteFunc(namesOf(all), func(name string) bool { return all[name].onlySchedules() })
 	// This file's come last, so that it is they that are blamed for a label that is taken.
 	own := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return all[name].From != from })
 	others := slices.DeleteFunc(names, func(name string) bool { return all[name].From == from })

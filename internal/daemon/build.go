@@ -9,6 +9,7 @@ import (
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/command"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/disk"
@@ -96,6 +97,7 @@ func (d *Daemon) buildStages(context.Context) error {
 func (d *Daemon) buildDiscovery(ctx context.Context) error {
 	d.claims = &claim.Claims{
 		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses, Settings: d.stages.Spaces.Settings,
+		Poster: d.stages.Poster,
 	}
 	d.claims.Register()
 	d.watchlist = discover.NewWatchlist(d.db, d.hub, d.notifier)
@@ -105,9 +107,16 @@ func (d *Daemon) buildDiscovery(ctx context.Context) error {
 	})
 	d.poller.Observers = append(d.poller.Observers, d.items.ObservePriorities)
 	d.scheduler.Register("poll_issues", func(r *flow.Run) error {
-		// The last two run even when GitHub is down.
+		// The others run even when GitHub is down.
 		pollErr := d.poller.Poll(r, work.Issue)
-		return cmp.Or(d.items.Reconcile(r.Context()), d.approvals.Sweep(r.Context()), pollErr)
+		return cmp.Or(d.items.Reconcile(r.Context()), d.approvals.Sweep(r.Context()), d.claims.CloseChores(r.Context()), pollErr)
+	})
+	d.scheduler.RegisterChores(func(r *flow.Run, chore config.Chore) error {
+		repo, err := d.watchlist.OfPerRepoKey(r.Context(), r.Config, chore.Repo)
+		if err != nil {
+			return err
+		}
+		return d.claims.FileChore(r, repo.Work(), chore)
 	})
 	d.scheduler.Register("collect_github", d.poller.Collect)
 	d.every(time.Minute, "watch the token's expiry", d.watchToken)

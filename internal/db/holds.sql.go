@@ -102,7 +102,7 @@ func (q *Queries) ListHolds(ctx context.Context, before int64, iD int64, pageSiz
 }
 
 const listScheduleStates = `-- name: ListScheduleStates :many
-SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error,
+SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error, s.last_skip,
     EXISTS (SELECT FROM flow_runs r WHERE r.key = 'schedule-' || s.name AND r.state = 'open') AS running,
     p.until AS frozen_until, coalesce(p.reason, '')::text AS frozen_reason
 FROM schedules s LEFT JOIN pauses p ON p.kind = 'freeze' AND p.scope = s.name AND p.until > now()
@@ -116,6 +116,7 @@ type ListScheduleStatesRow struct {
 	NextRunAt    *time.Time `json:"next_run_at"`
 	LastRunAt    *time.Time `json:"last_run_at"`
 	LastError    string     `json:"last_error"`
+	LastSkip     string     `json:"last_skip"`
 	Running      bool       `json:"running"`
 	FrozenUntil  *time.Time `json:"frozen_until"`
 	FrozenReason string     `json:"frozen_reason"`
@@ -137,6 +138,7 @@ func (q *Queries) ListScheduleStates(ctx context.Context) ([]ListScheduleStatesR
 			&i.NextRunAt,
 			&i.LastRunAt,
 			&i.LastError,
+			&i.LastSkip,
 			&i.Running,
 			&i.FrozenUntil,
 			&i.FrozenReason,

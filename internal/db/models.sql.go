@@ -301,6 +301,7 @@ type Schedule struct {
 	NextRunAt *time.Time `json:"next_run_at"`
 	LastRunAt *time.Time `json:"last_run_at"`
 	LastError string     `json:"last_error"`
+	LastSkip  string     `json:"last_skip"`
 }
 
 type SteeringMessage struct {
@@ -326,6 +327,8 @@ type Submission struct {
 	Failure   string    `json:"failure"`
 	CreatedAt time.Time `json:"created_at"`
 	Workflow  string    `json:"workflow"`
+	Scheduled bool      `json:"scheduled"`
+	Closing   bool      `json:"closing"`
 }
 
 type WorkItemEvent struct {

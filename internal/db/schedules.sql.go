@@ -20,7 +20,7 @@ func (q *Queries) AdvanceSchedule(ctx context.Context, name string, nextRunAt *t
 }
 
 const dueSchedules = `-- name: DueSchedules :many
-SELECT name, cron, timezone, next_run_at, last_run_at, last_error FROM schedules WHERE next_run_at <= now() AND name = ANY ($1::text[]) FOR UPDATE SKIP LOCKED
+SELECT name, cron, timezone, next_run_at, last_run_at, last_error, last_skip FROM schedules WHERE next_run_at <= now() AND name = ANY ($1::text[]) FOR UPDATE SKIP LOCKED
 `
 
 func (q *Queries) DueSchedules(ctx context.Context, names []string) ([]Schedule, error) {
@@ -39,6 +39,7 @@ func (q *Queries) DueSchedules(ctx context.Context, names []string) ([]Schedule,
 			&i.NextRunAt,
 			&i.LastRunAt,
 			&i.LastError,
+			&i.LastSkip,
 		); err != nil {
 			return nil, err
 		}
@@ -60,7 +61,7 @@ func (q *Queries) FinishSchedule(ctx context.Context, name string, lastError str
 }
 
 const getSchedule = `-- name: GetSchedule :one
-SELECT name, cron, timezone, next_run_at, last_run_at, last_error FROM schedules WHERE name = $1
+SELECT name, cron, timezone, next_run_at, last_run_at, last_error, last_skip FROM schedules WHERE name = $1
 `
 
 func (q *Queries) GetSchedule(ctx context.Context, name string) (Schedule, error) {
@@ -73,12 +74,13 @@ func (q *Queries) GetSchedule(ctx context.Context, name string) (Schedule, error
 		&i.NextRunAt,
 		&i.LastRunAt,
 		&i.LastError,
+		&i.LastSkip,
 	)
 	return i, err
 }
 
 const plannedSchedules = `-- name: PlannedSchedules :many
-SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error, clock_timestamp()::timestamptz AS now FROM schedules s
+SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error, s.last_skip, clock_timestamp()::timestamptz AS now FROM schedules s
 WHERE s.name = ANY ($1::text[]) AND s.next_run_at IS NOT NULL
 `
 
@@ -103,6 +105,7 @@ func (q *Queries) PlannedSchedules(ctx context.Context, names []string) ([]Plann
 			&i.Schedule.NextRunAt,
 			&i.Schedule.LastRunAt,
 			&i.Schedule.LastError,
+			&i.Schedule.LastSkip,
 			&i.Now,
 		); err != nil {
 			return nil, err

@@ -19,7 +19,7 @@ func (q *Queries) FinishSubmission(ctx context.Context, iD int64, itemID *int64,
 }
 
 const getSubmission = `-- name: GetSubmission :one
-SELECT id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at, workflow FROM submissions WHERE id = $1
+SELECT id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at, workflow, scheduled, closing FROM submissions WHERE id = $1
 `
 
 func (q *Queries) GetSubmission(ctx context.Context, id int64) (Submission, error) {
@@ -38,25 +38,28 @@ func (q *Queries) GetSubmission(ctx context.Context, id int64) (Submission, erro
 		&i.Failure,
 		&i.CreatedAt,
 		&i.Workflow,
+		&i.Scheduled,
+		&i.Closing,
 	)
 	return i, err
 }
 
 const openSubmission = `-- name: OpenSubmission :one
-INSERT INTO submissions (key, digest, repo_id, title, body, direct, actor, workflow) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO submissions (key, digest, repo_id, title, body, direct, actor, workflow, scheduled) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT (key) DO UPDATE SET failure = ''
-RETURNING id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at, workflow
+RETURNING id, key, digest, repo_id, title, body, direct, actor, item_id, failure, created_at, workflow, scheduled, closing
 `
 
 type OpenSubmissionParams struct {
-	Key      string `json:"key"`
-	Digest   string `json:"digest"`
-	RepoID   int64  `json:"repo_id"`
-	Title    string `json:"title"`
-	Body     string `json:"body"`
-	Direct   bool   `json:"direct"`
-	Actor    string `json:"actor"`
-	Workflow string `json:"workflow"`
+	Key       string `json:"key"`
+	Digest    string `json:"digest"`
+	RepoID    int64  `json:"repo_id"`
+	Title     string `json:"title"`
+	Body      string `json:"body"`
+	Direct    bool   `json:"direct"`
+	Actor     string `json:"actor"`
+	Workflow  string `json:"workflow"`
+	Scheduled bool   `json:"scheduled"`
 }
 
 // A key that is known gives its row, locked and ready for another try.
@@ -70,6 +73,7 @@ func (q *Queries) OpenSubmission(ctx context.Context, arg OpenSubmissionParams) 
 		arg.Direct,
 		arg.Actor,
 		arg.Workflow,
+		arg.Scheduled,
 	)
 	var i Submission
 	err := row.Scan(
@@ -85,6 +89,8 @@ func (q *Queries) OpenSubmission(ctx context.Context, arg OpenSubmissionParams) 
 		&i.Failure,
 		&i.CreatedAt,
 		&i.Workflow,
+		&i.Scheduled,
+		&i.Closing,
 	)
 	return i, err
 }

@@ -2,13 +2,25 @@ package discover
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/notify"
 )
 
 const contestedKeyNotice = "per_repo_name_taken"
+
+// OfPerRepoKey returns the served repository that a key of per_repo is tied to.
+func (w *Watchlist) OfPerRepoKey(ctx context.Context, cfg *config.Config, key string) (db.Repository, error) {
+	repo, err := w.find(ctx, cfg, func() (db.Repository, error) { return w.db.RepositoryOfPerRepoKey(ctx, key) })
+	if errors.Is(err, ErrNotServed) {
+		err = fmt.Errorf("%s is not served: add it to `repos`, or see `factory notices` if it is there", key)
+	}
+	return repo, err
+}
 
 // pinPerRepo ties each key of per_repo to the repository that it first names.
 // One that later takes the name gets no settings, which must not pass in silence.

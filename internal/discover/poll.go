@@ -56,6 +56,7 @@ type Poller struct {
 
 	allowance *rate.Limiter
 	collector collector
+	ownLabels ownLabels
 
 	mu        sync.Mutex // held for a whole round
 	config    *config.Config

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 )
@@ -28,6 +27,7 @@ type progress struct {
 // listing is the issues of a repository or of an owner, and the record of how far they were read.
 type listing struct {
 	recent   func(context.Context, github.Cursor) (github.Listing, error)
+	labels   func() ([]string, error) // those that are worth a search
 	labelled func(ctx context.Context, label string) ([]github.Entry, error)
 	polledTo func() (time.Time, error)
 	advance  func(time.Time) error
@@ -57,6 +57,7 @@ func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
 	client, database := p.Hub.Repo(repo.ID, repo.Name), p.DB
 	return listing{
 		recent: client.Recent, labelled: client.Labelled,
+		labels: func() ([]string, error) { return p.labelsOfRepository(ctx, client) },
 		polledTo: func() (time.Time, error) {
 			row, err := database.GetRepository(ctx, repo.ID)
 			if row.PolledTo == nil {
@@ -80,6 +81,7 @@ func (p *Poller) readOwner(ctx context.Context, s source, t *progress) (paid boo
 		recent: func(ctx context.Context, seen github.Cursor) (github.Listing, error) {
 			return hub.Recent(ctx, t.owner, seen)
 		},
+		labels: func() ([]string, error) { return p.labelsOfOwner(ctx, s.repos), nil },
 		labelled: func(ctx context.Context, label string) ([]github.Entry, error) {
 			return hub.Labelled(ctx, t.owner, label)
 		},
@@ -111,7 +113,10 @@ func (p *Poller) follow(ctx context.Context, s source, t *progress, from listing
 		return false, err
 	}
 	if news.Gap || search && !news.Whole {
-		labels := claim.Labels(p.config)
+		labels, err := from.labels()
+		if err != nil {
+			return true, err
+		}
 		p.spend(len(labels))
 		for _, label := range labels {
 			older, err := from.labelled(ctx, label)

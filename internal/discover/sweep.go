@@ -3,8 +3,9 @@ package discover
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
-	"github.com/atelier-works/factory/internal/claim"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
@@ -48,7 +49,12 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 			clients = append(clients, p.Hub.Repo(repo.ID, repo.Name))
 		}
 	}
-	found, err := p.Hub.Sweep(ctx, clients, claim.Labels(cfg))
+	var found github.Sweep
+	unread := slices.DeleteFunc(slices.Clone(clients), func(c *github.Client) bool { return p.ownLabels.fresh(cfg, c.ID(), time.Now()) })
+	_, err := p.learnLabels(ctx, cfg, unread)
+	if !github.Unavailable(err) { // the sweep meets any other fault itself, and knows whose it is
+		found, err = p.Hub.Sweep(ctx, clients, p.ownLabels.with(cfg, repos))
+	}
 	if github.TimedOut(err) {
 		if batches.timedOut(len(repos)); len(repos) > 1 {
 			return 0, nil

@@ -30,12 +30,7 @@ func (h *Hub) Sweep(ctx context.Context, repos []*Client, labels []string) (Swee
 	if len(labels) == 0 {
 		return result, nil
 	}
-	batches := map[*credential][]*Client{}
-	for _, repo := range repos {
-		key := h.keys.forReading(repo.owner)
-		batches[key] = append(batches[key], repo)
-	}
-	unanswered := 0
+	batches, unanswered := h.byReadingKey(repos), 0
 	for key, batch := range batches {
 		s := sweeper{via: &route{hub: h, key: key}, labels: labels, failed: map[int64]error{}}
 		err := readError(fmt.Sprintf("sweep %d repositories", len(batch)), s.run(ctx, batch))
@@ -56,6 +51,15 @@ func (h *Hub) Sweep(ctx context.Context, repos []*Client, labels []string) (Swee
 	})
 	result.Entries = slices.CompactFunc(result.Entries, Entry.same)
 	return result, nil
+}
+
+func (h *Hub) byReadingKey(repos []*Client) map[*credential][]*Client {
+	batches := map[*credential][]*Client{}
+	for _, repo := range repos {
+		key := h.keys.forReading(repo.owner)
+		batches[key] = append(batches[key], repo)
+	}
+	return batches
 }
 
 // TimedOut reports whether a request took too long, so that a smaller one may succeed.

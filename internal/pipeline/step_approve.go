@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
@@ -32,6 +33,9 @@ func (t *turn) handOver(step workflow.Step) (work.Outcome, error) {
 			return work.Outcome{}, err
 		case decided.Status == "":
 			request, err := flow.Step(t.r, "request", t.request(step, key))
+			if err == nil && t.r.Config.Approval.OnGitHub {
+				err = t.showOnIssue(step, request)
+			}
 			return work.Ask(request, request.Summary), err
 		case decided.Status != work.RequestApproved:
 			return t.rejected(p, decided)
@@ -39,9 +43,42 @@ func (t *turn) handOver(step workflow.Step) (work.Outcome, error) {
 		p.result.By = decided.By
 	}
 	if p.result.State = workflow.Done; step.Post {
-		_, p.err = t.Poster.Comment(t.r, t.it, key, post.Document(p.result.Document, p.result.By))
+		p.err = t.postDocument(step, key, p.result)
 	}
 	return t.settle(p)
+}
+
+func (t *turn) showOnIssue(step workflow.Step, request work.Request) error {
+	var code work.ChangeSummary
+	if err := json.Unmarshal(request.Payload, &code); err != nil {
+		return fmt.Errorf("decode the request of step %s: %w", step.Name, err)
+	}
+	return t.Poster.StepRequest(t.r, t.it, step.Name, request, !binaryChange.MatchString(code.Patch))
+}
+
+// binaryChange matches what git writes in place of the lines of a file that is not text.
+var binaryChange = regexp.MustCompile(`(?m)^(Binary files |GIT binary patch)`)
+
+// postDocument only links to a document that the issue has shown, word for word, for its approval.
+func (t *turn) postDocument(step workflow.Step, key string, result workflow.Result) error {
+	text := post.Document(result.Document, result.By)
+	if step.Approve && t.r.Config.Approval.OnGitHub {
+		shownAt, err := flow.Step(t.r, "shown-at", func(ctx context.Context) (string, error) {
+			shown, _, err := t.Poster.LastShown(ctx, t.it)
+			if shown.Key != key || !shown.Whole || shown.Edited() {
+				return "", err
+			}
+			return shown.URL, err
+		})
+		if err != nil {
+			return err
+		}
+		if shownAt != "" {
+			text = post.DocumentApproved(shownAt, result.By)
+		}
+	}
+	_, err := t.Poster.Comment(t.r, t.it, key, text)
+	return err
 }
 
 func (t *turn) readDecision(key string) func(context.Context) (decision, error) {

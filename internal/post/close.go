@@ -12,11 +12,16 @@ import (
 )
 
 // CloseIssue is the steps that point the item's issue to the pull request that was merged, and close it.
-// An issue that is closed or gone is left as it is, and a locked one is closed without the pointer.
 func (p *Poster) CloseIssue(r *flow.Run, it work.Item, pull int, base string) error {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
 	pointer := markdown.Defuse(fmt.Sprintf("Done in #%d, which was merged into %s.", pull, work.Code(base)))
-	if _, err := p.comment(r, it, "issue-merged", pointer, StillOpen(repo, it.Number)); flow.IsWait(err) {
+	return p.CloseWith(r, it, "issue-merged", pointer)
+}
+
+// CloseWith is the steps that comment on the item's issue, and close it.
+// An issue that is closed or gone is left as it is, and a locked one is closed without the comment.
+func (p *Poster) CloseWith(r *flow.Run, it work.Item, kind, text string) error {
+	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	if _, err := p.comment(r, it, kind, text, StillOpen(repo, it.Number)); flow.IsWait(err) {
 		return err
 	}
 	_, err := Once(r, "close-issue", Write[bool]{

@@ -17,6 +17,7 @@ import (
 	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Job is one tick's work. It is not retried: the next tick is the retry.
@@ -30,12 +31,15 @@ type Scheduler struct {
 	faults   *fault.Classifier
 	log      *slog.Logger
 	names    []string
+	chores   atomic.Pointer[map[string]config.Chore] // by name
 	rounds   atomic.Int64
 }
 
 // New returns a Scheduler with no jobs.
 func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, faults *fault.Classifier, log *slog.Logger) *Scheduler {
-	return &Scheduler{db: database, engine: engine, notifier: notifier, faults: faults, log: log}
+	s := &Scheduler{db: database, engine: engine, notifier: notifier, faults: faults, log: log}
+	s.chores.Store(&map[string]config.Chore{})
+	return s
 }
 
 // Register gives the schedule of that name its job.
@@ -58,7 +62,14 @@ func (s *Scheduler) Apply(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	for _, schedule := range cfg.Schedules.All() {
+	schedules, chores := cfg.Schedules.All(), cfg.Chores()
+	if err := s.adoptChores(ctx, chores); err != nil {
+		return err
+	}
+	for _, chore := range chores {
+		schedules = append(schedules, config.Schedule{Name: chore.Name(), Cron: chore.Cron})
+	}
+	for _, schedule := range schedules {
 		err := s.db.SaveSchedule(ctx, db.SaveScheduleParams{
 			Name: schedule.Name, Cron: schedule.Cron.String(), Timezone: cfg.Timezone.String(),
 			NextRunAt: next(schedule.Cron, now, cfg.Timezone),
@@ -109,7 +120,7 @@ func (s *Scheduler) Rounds() int64 { return s.rounds.Load() }
 
 // untilNext returns how long there is nothing to fire. It plans anew what the database's clock has left far ahead by going back.
 func (s *Scheduler) untilNext(ctx context.Context) (time.Duration, error) {
-	rows, err := s.db.PlannedSchedules(ctx, s.names)
+	rows, err := s.db.PlannedSchedules(ctx, s.known())
 	if err != nil {
 		return 0, err
 	}
@@ -142,7 +153,7 @@ func parse(row db.Schedule) (config.Cron, config.Zone, error) {
 }
 
 func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
-	due, err := tx.DueSchedules(ctx, s.names)
+	due, err := tx.DueSchedules(ctx, s.known())
 	if err != nil || len(due) == 0 {
 		return err
 	}
@@ -174,7 +185,15 @@ func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
 
 // start reports false while the previous run is still going.
 func (s *Scheduler) start(ctx context.Context, tx *db.Tx, name string) (bool, error) {
-	return s.engine.Start(ctx, tx, flow.RunSpec{Flow: name, Key: "schedule-" + name})
+	key := "schedule-" + name
+	if slices.Contains(s.names, name) {
+		return s.engine.Start(ctx, tx, flow.RunSpec{Flow: name, Key: key})
+	}
+	chore, known := (*s.chores.Load())[name]
+	if !known {
+		return false, work.Refuse("invalid", "the schedule "+name+" is not in this instance's config; send it SIGHUP, or ask another")
+	}
+	return flow.StartWith(ctx, s.engine, tx, flow.RunSpec{Flow: choreFlow, Key: key}, chore)
 }
 
 // RunNow starts a schedule's job out of turn. It reports false if it is running already.

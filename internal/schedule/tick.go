@@ -16,7 +16,9 @@ const scheduleFailed = "schedule_failed"
 func (s *Scheduler) tick(r *flow.Run, name string, job Job) (flow.Ending, error) {
 	ctx := r.Context()
 	before, err := s.db.GetSchedule(ctx, name)
-	if err != nil {
+	if db.Missing(err) { // it has left the config
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	wasFailing := before.LastError != ""

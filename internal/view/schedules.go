@@ -15,6 +15,7 @@ type Schedule struct {
 	NextRunAt    *time.Time `json:"next_run_at" jsonschema:"Null while it is off. A tick that falls within a freeze is skipped."`
 	LastRunAt    *time.Time `json:"last_run_at"`
 	LastError    string     `json:"last_error" jsonschema:"Empty if the last run succeeded."`
+	LastSkip     string     `json:"last_skip,omitempty" jsonschema:"Why the last firing of a workflow's schedule filed no issue."`
 	Running      bool       `json:"running"`
 	FrozenUntil  *time.Time `json:"frozen_until"`
 	FrozenReason string     `json:"frozen_reason"`

@@ -22,6 +22,8 @@ type Workflow struct {
 	Description string `json:"description"`
 	From        string `json:"from" jsonschema:"built in, config, .factory.yaml or per_repo."`
 	Refusal     string `json:"refusal,omitempty" jsonschema:"Why no item may run it."`
+	Schedule    string `json:"schedule,omitempty" jsonschema:"The cron line on which it files an issue and starts, or off."`
+	Title       string `json:"title,omitempty" jsonschema:"Of that issue."`
 	Steps       []Step `json:"steps"`
 }
 
@@ -59,7 +61,11 @@ func (s Step) Options() string {
 // WorkflowsOf shows what the config offers.
 func WorkflowsOf(offers []config.Offer) Workflows {
 	return Workflows{all(offers, func(o config.Offer) Workflow {
-		return Workflow{Name: o.Name, Label: o.Label, Description: o.Description, From: o.From, Refusal: o.Refusal, Steps: stepsOf(o.Plan)}
+		w := Workflow{Name: o.Name, Label: o.Label, Description: o.Description, From: o.From, Refusal: o.Refusal, Steps: stepsOf(o.Plan)}
+		if o.Schedule != nil {
+			w.Schedule, w.Title = o.Schedule.String(), o.Title
+		}
+		return w
 	})}
 }
 

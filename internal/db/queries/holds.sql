@@ -21,7 +21,7 @@ WHERE p.kind <> 'freeze' AND p.id < @before::bigint
 ORDER BY p.id DESC LIMIT @page_size::int;
 
 -- name: ListScheduleStates :many
-SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error,
+SELECT s.name, s.cron, s.timezone, s.next_run_at, s.last_run_at, s.last_error, s.last_skip,
     EXISTS (SELECT FROM flow_runs r WHERE r.key = 'schedule-' || s.name AND r.state = 'open') AS running,
     p.until AS frozen_until, coalesce(p.reason, '')::text AS frozen_reason
 FROM schedules s LEFT JOIN pauses p ON p.kind = 'freeze' AND p.scope = s.name AND p.until > now()

@@ -1,6 +1,6 @@
 -- name: OpenSubmission :one
 -- A key that is known gives its row, locked and ready for another try.
-INSERT INTO submissions (key, digest, repo_id, title, body, direct, actor, workflow) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO submissions (key, digest, repo_id, title, body, direct, actor, workflow, scheduled) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT (key) DO UPDATE SET failure = ''
 RETURNING *;
 

@@ -43,6 +43,7 @@ type repoNode struct {
 	IsArchived                      bool
 	PullRequest, IssueOrPullRequest resolver[numberArgs, issueNode]
 	Issues, PullRequests            resolver[issuesArgs, connection[issueNode]]
+	Labels                          resolver[pageArgs, connection[labelNode]]
 }
 
 type numberArgs struct{ Number int }
@@ -79,6 +80,7 @@ func (c *call) repoNode(args repoArgs) (*repoNode, *queryError) {
 		IssueOrPullRequest: one("an issue or pull request", func(*Issue) bool { return true }),
 		Issues:             many(isIssue),
 		PullRequests:       many(isPull),
+		Labels:             listOf(r.labels, func(l *label) labelNode { return labelNode{l.name} }),
 	}, nil
 }
 

@@ -1,0 +1,100 @@
+package discover
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
+)
+
+// labelsLast is how long a sweep goes by what it knows of a repository's labels.
+const labelsLast = 15 * time.Minute
+
+// ownLabels remembers the labels that may be those of workflows in a repository's own file.
+// GitHub finds issues only by a label's whole name, which the config does not have for these.
+type ownLabels struct {
+	mu     sync.Mutex
+	byRepo map[int64]labelsRead
+}
+
+type labelsRead struct {
+	own    []string
+	at     time.Time
+	prefix string // the trigger_label that they were picked by
+}
+
+func (o *ownLabels) remember(cfg *config.Config, repoID int64, names []string, now time.Time) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.byRepo == nil {
+		o.byRepo = map[int64]labelsRead{}
+	}
+	o.byRepo[repoID] = labelsRead{own: claim.OwnLabels(cfg, names), at: now, prefix: cfg.TriggerLabel}
+}
+
+func (o *ownLabels) fresh(cfg *config.Config, repoID int64, now time.Time) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	read := o.byRepo[repoID]
+	return read.prefix == cfg.TriggerLabel && now.Sub(read.at) < labelsLast
+}
+
+// with returns the config's labels and those that are remembered of the repositories.
+func (o *ownLabels) with(cfg *config.Config, repos []db.Repository) []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	labels := claim.Labels(cfg)
+	for _, repo := range repos {
+		labels = append(labels, o.byRepo[repo.ID].own...)
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// learnLabels reads the labels of a batch of repositories, and returns them by id.
+func (p *Poller) learnLabels(ctx context.Context, cfg *config.Config, clients []*github.Client) (map[int64][]string, error) {
+	p.spend(min(len(clients), 1))
+	found, err := p.Hub.LabelNames(ctx, clients)
+	for id, names := range found {
+		p.ownLabels.remember(cfg, id, names, time.Now())
+	}
+	return found, err
+}
+
+// labelsOfRepository returns those of its labels that may start an item.
+func (p *Poller) labelsOfRepository(ctx context.Context, client *github.Client) ([]string, error) {
+	p.spend(1)
+	names, err := client.LabelNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.ownLabels.remember(p.config, client.ID(), names, time.Now())
+	return claim.LabelsAmong(p.config, names), nil
+}
+
+// labelsOfOwner is labelsOfRepository for repositories that one query can answer for.
+// Otherwise it goes by what is remembered, and the collection finds the rest.
+func (p *Poller) labelsOfOwner(ctx context.Context, repos []db.Repository) []string {
+	if len(repos) > largestBatch {
+		return p.ownLabels.with(p.config, repos)
+	}
+	var clients []*github.Client
+	for _, repo := range repos {
+		clients = append(clients, p.Hub.Repo(repo.ID, repo.Name))
+	}
+	found, err := p.learnLabels(ctx, p.config, clients)
+	if err != nil || len(found) < len(repos) {
+		return p.ownLabels.with(p.config, repos)
+	}
+	var names []string
+	for _, some := range found {
+		names = append(names, some...)
+	}
+	slices.Sort(names)
+	return claim.LabelsAmong(p.config, slices.Compact(names))
+}
