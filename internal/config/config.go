@@ -41,6 +41,8 @@ type Config struct {
 	Console   Console   `json:"console" doc:"The Console and the API."`
 	Retention Retention `json:"retention" doc:"How long things are kept."`
 
+	DependencyUpdates DependencyUpdates `json:"dependency_updates" doc:"Pull requests in which a bot [updates a dependency](dependency-updates.md)."`
+
 	Workflows map[string]Workflow `json:"workflows" keys:"name" doc:"[Workflows](workflows.md) by name, for every repository. One may take the place of a built-in one."`
 
 	PerRepo map[string]RepoOverrides `json:"per_repo" keys:"repo" doc:"Settings by owner/name. They win over the repository's own .factory.yaml, and follow it through a rename."`
@@ -134,6 +136,12 @@ type CI struct {
 	FixConflicts bool `json:"fix_conflicts" doc:"Whether factory merges the base branch in: to resolve a conflict, to take in a mend of CI, or because the rules want the branch up to date."`
 }
 
+// DependencyUpdates says whose pull requests factory looks after without being asked.
+type DependencyUpdates struct {
+	Enabled bool     `json:"enabled" doc:"Whether factory reviews them, repairs their CI and says when they are ready."`
+	Authors []string `json:"authors" format:"login" doc:"The bots. Only a GitHub App's account counts, never a user's."`
+}
+
 // Audit says where an audit's proposals go.
 type Audit struct {
 	Repo string `json:"repo" format:"repo" doc:"Where approved proposals are filed."`
@@ -204,6 +212,8 @@ func Default() *Config {
 		PerRepo:   map[string]RepoOverrides{},
 
 		PriorityLabels: []string{},
+
+		DependencyUpdates: DependencyUpdates{Authors: []string{"dependabot[bot]", "renovate[bot]"}},
 	}
 }
 

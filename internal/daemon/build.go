@@ -153,10 +153,12 @@ func (d *Daemon) buildPulls(context.Context) error {
 	watcher := &watch.Watcher{
 		DB: d.db, Hub: d.hub, Engine: d.engine, Items: d.items, Notifier: d.notifier, Pauses: d.pauses,
 		BranchPoint: d.stages.Spaces.BranchPoint,
+		ChangeID:    d.stages.Spaces.ChangeID,
+		Config:      d.config,
 		Poster:      d.stages.Poster,
 	}
 	watcher.Register()
-	d.poller.Observers = append(d.poller.Observers, watcher.Observe)
+	d.poller.Observers = append(d.poller.Observers, watcher.Observe, watcher.ObserveDependencies)
 	d.scheduler.Register("poll_prs", func(r *flow.Run) error {
 		// One repository that cannot be polled does not hold up the pull requests of the others.
 		pollErr := d.poller.Poll(r, work.PRReview, work.PRFix)

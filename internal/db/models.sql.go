@@ -246,6 +246,8 @@ type PullRequest struct {
 	UpdatedFrom    []string       `json:"updated_from"`
 	Fingerprint    string         `json:"fingerprint"`
 	RecheckAt      time.Time      `json:"recheck_at"`
+	Bot            string         `json:"bot"`
+	ChangeID       string         `json:"change_id"`
 }
 
 type Repository struct {

@@ -30,7 +30,7 @@ WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
         SELECT count(*) FROM work_items w JOIN work_item_events e ON e.item_id = w.id
         WHERE w.repo_id = p.repo_id AND w.number = p.number
     ))
-    AND (p.issue_item_id IS NOT NULL OR EXISTS (
+    AND (p.issue_item_id IS NOT NULL OR p.bot <> '' OR EXISTS (
         SELECT FROM work_items w
         WHERE w.repo_id = p.repo_id AND w.number = p.number AND w.status <> 'cancelled'
             AND w.updated_at > now() - $1::interval
@@ -83,7 +83,7 @@ func (q *Queries) GetFollowUp(ctx context.Context, itemID int64) (FollowUp, erro
 }
 
 const getPull = `-- name: GetPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness, announced, required_checks, request_id, update_of, update_until, updated_from, fingerprint, recheck_at FROM pull_requests WHERE repo_id = $1 AND number = $2
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness, announced, required_checks, request_id, update_of, update_until, updated_from, fingerprint, recheck_at, bot, change_id FROM pull_requests WHERE repo_id = $1 AND number = $2
 `
 
 func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -136,13 +136,15 @@ func (q *Queries) GetPull(ctx context.Context, repoID int64, number int) (PullRe
 		&i.UpdatedFrom,
 		&i.Fingerprint,
 		&i.RecheckAt,
+		&i.Bot,
+		&i.ChangeID,
 	)
 	return i, err
 }
 
 const hintAtMovedBase = `-- name: HintAtMovedBase :exec
 UPDATE pull_requests SET base_hint_at = $1, recheck_at = least(recheck_at, now())
-WHERE repo_id = $2 AND state = 'open' AND issue_item_id IS NOT NULL AND base_hint_at < $1
+WHERE repo_id = $2 AND state = 'open' AND (issue_item_id IS NOT NULL OR bot <> '') AND base_hint_at < $1
 `
 
 func (q *Queries) HintAtMovedBase(ctx context.Context, at time.Time, repoID int64) error {
@@ -178,7 +180,7 @@ func (q *Queries) InsertFollowUp(ctx context.Context, arg InsertFollowUpParams) 
 }
 
 const lockPull = `-- name: LockPull :one
-SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness, announced, required_checks, request_id, update_of, update_until, updated_from, fingerprint, recheck_at FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
+SELECT repo_id, number, issue_item_id, title, url, state, standing, stuck, ready, base_branch, head_sha, head_seen_at, own_push_sha, reviewed_sha, conflicting, feedback_id, ci, ci_sha, ci_checks, ci_rerun, ci_since, ci_due_at, fix_rounds, ci_rounds, conflict_rounds, created_at, ready_at, merged_at, closed_at, listed_at, read_at, base_hint_at, read_since, confirmed, nudges, events_seen, due_at, readiness, announced, required_checks, request_id, update_of, update_until, updated_from, fingerprint, recheck_at, bot, change_id FROM pull_requests WHERE repo_id = $1 AND number = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullRequest, error) {
@@ -231,6 +233,8 @@ func (q *Queries) LockPull(ctx context.Context, repoID int64, number int) (PullR
 		&i.UpdatedFrom,
 		&i.Fingerprint,
 		&i.RecheckAt,
+		&i.Bot,
+		&i.ChangeID,
 	)
 	return i, err
 }
@@ -269,7 +273,7 @@ func (q *Queries) NudgePulls(ctx context.Context, repoID int64, numbers []int, t
 }
 
 const pullItems = `-- name: PullItems :many
-SELECT w.id, w.kind, w.status, w.reason_code, w.updated_at,
+SELECT w.id, w.kind, w.status, w.reason_code, w.updated_at, (w.parent_id IS NULL)::boolean AS leads,
     coalesce(f.cause, '')::text AS cause, coalesce(f.head_sha, '')::text AS head_sha,
     coalesce(f.feedback_id, 0)::bigint AS feedback_id, coalesce(f.request_id, 0)::bigint AS request_id,
     coalesce(c.sha, '')::text AS commit_sha
@@ -283,6 +287,7 @@ type PullItemsRow struct {
 	Status     work.Status `json:"status"`
 	ReasonCode string      `json:"reason_code"`
 	UpdatedAt  time.Time   `json:"updated_at"`
+	Leads      bool        `json:"leads"`
 	Cause      string      `json:"cause"`
 	HeadSHA    string      `json:"head_sha"`
 	FeedbackID int64       `json:"feedback_id"`
@@ -306,6 +311,7 @@ func (q *Queries) PullItems(ctx context.Context, repoID int64, number int) ([]Pu
 			&i.Status,
 			&i.ReasonCode,
 			&i.UpdatedAt,
+			&i.Leads,
 			&i.Cause,
 			&i.HeadSHA,
 			&i.FeedbackID,
@@ -369,13 +375,13 @@ SET title = $1, url = $2, state = $3, standing = $4, stuck = $5, ready = $6, bas
     readiness = $12, conflicting = $13, feedback_id = $14, request_id = $15,
     announced = $16, required_checks = coalesce($17::text[], '{}'),
     update_of = $18, update_until = $19, updated_from = coalesce($20::text[], '{}'),
-    fingerprint = $21, recheck_at = $22,
-    ci = $23, ci_sha = $24, ci_checks = coalesce($25::text[], '{}'), ci_rerun = $26,
-    ci_since = $27, ci_due_at = $28,
-    fix_rounds = $29, ci_rounds = $30, conflict_rounds = $31,
-    ready_at = $32, merged_at = $33, closed_at = $34,
-    read_at = $35, read_since = $36, confirmed = $37, events_seen = $38, due_at = $39
-WHERE repo_id = $40 AND number = $41
+    fingerprint = $21, recheck_at = $22, bot = $23, change_id = $24,
+    ci = $25, ci_sha = $26, ci_checks = coalesce($27::text[], '{}'), ci_rerun = $28,
+    ci_since = $29, ci_due_at = $30,
+    fix_rounds = $31, ci_rounds = $32, conflict_rounds = $33,
+    ready_at = $34, merged_at = $35, closed_at = $36,
+    read_at = $37, read_since = $38, confirmed = $39, events_seen = $40, due_at = $41
+WHERE repo_id = $42 AND number = $43
 `
 
 type SavePullParams struct {
@@ -401,6 +407,8 @@ type SavePullParams struct {
 	UpdatedFrom    []string       `json:"updated_from"`
 	Fingerprint    string         `json:"fingerprint"`
 	RecheckAt      time.Time      `json:"recheck_at"`
+	Bot            string         `json:"bot"`
+	ChangeID       string         `json:"change_id"`
 	CI             string         `json:"ci"`
 	CISHA          string         `json:"ci_sha"`
 	CIChecks       []string       `json:"ci_checks"`
@@ -446,6 +454,8 @@ func (q *Queries) SavePull(ctx context.Context, arg SavePullParams) error {
 		arg.UpdatedFrom,
 		arg.Fingerprint,
 		arg.RecheckAt,
+		arg.Bot,
+		arg.ChangeID,
 		arg.CI,
 		arg.CISHA,
 		arg.CIChecks,
@@ -473,7 +483,7 @@ const takeRechecks = `-- name: TakeRechecks :many
 WITH watched AS (
     SELECT p.repo_id, p.number, p.recheck_at, r.name, split_part(r.name, '/', 1) AS owner
     FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
-    WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND p.head_sha <> ''
+    WHERE p.state = 'open' AND (p.issue_item_id IS NOT NULL OR p.bot <> '') AND p.head_sha <> ''
 ), taken AS (
     SELECT repo_id, number, recheck_at, name, owner FROM watched
     WHERE owner = (SELECT owner FROM watched WHERE recheck_at <= now() ORDER BY recheck_at LIMIT 1)

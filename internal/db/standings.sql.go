@@ -172,6 +172,7 @@ SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.re
         )
     END)::bigint AS replaced_by,
     coalesce(p.state, '')::text AS pull_state, (p.issue_item_id IS NOT NULL)::boolean AS pull_own,
+    coalesce(p.bot <> '', false)::boolean AS pull_by_bot,
     coalesce(p.readiness, '{}')::json AS readiness, coalesce(p.ready, false)::boolean AS pull_ready,
     coalesce(p.stuck, '')::text AS pull_stuck, coalesce(p.standing, '')::text AS pull_sentence,
     coalesce(p.state = 'open' AND p.events_seen <> (
@@ -208,6 +209,7 @@ type StandingFactsRow struct {
 	ReplacedBy    int64           `json:"replaced_by"`
 	PullState     string          `json:"pull_state"`
 	PullOwn       bool            `json:"pull_own"`
+	PullByBot     bool            `json:"pull_by_bot"`
 	Readiness     json.RawMessage `json:"readiness"`
 	PullReady     bool            `json:"pull_ready"`
 	PullStuck     string          `json:"pull_stuck"`
@@ -242,6 +244,7 @@ func (q *Queries) StandingFacts(ctx context.Context, ids []int64) ([]StandingFac
 			&i.ReplacedBy,
 			&i.PullState,
 			&i.PullOwn,
+			&i.PullByBot,
 			&i.Readiness,
 			&i.PullReady,
 			&i.PullStuck,

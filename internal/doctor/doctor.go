@@ -73,6 +73,9 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 	e.note("discord", "", e.discord(ctx))
 	e.note("slack", "", e.slack(ctx))
 	e.note("events", "", e.events(ctx))
+	if e.Config.DependencyUpdates.Enabled {
+		e.note("updates", "", e.dependencyUpdates())
+	}
 	if e.note("github", "", e.gitHub(ctx)) {
 		e.repositories(ctx)
 	}

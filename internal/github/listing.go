@@ -31,6 +31,8 @@ type Entry struct {
 	UpdatedAt time.Time
 	// Uncommented says that its conversation is known to be empty. That leaves out reviews.
 	Uncommented bool
+	// Author is zero where the source does not name one.
+	Author User
 }
 
 // HasLabel ignores case, as GitHub does.
@@ -122,12 +124,13 @@ func (h *Hub) lister(owner Owner) (lister, error) {
 
 // row is the little of a listed issue that is worth decoding.
 type row struct {
-	Number      int                     `json:"number"`
-	State       string                  `json:"state"`
-	Labels      []struct{ Name string } `json:"labels"`
-	UpdatedAt   time.Time               `json:"updated_at"`
-	Comments    *int                    `json:"comments"`
-	PullRequest *struct{}               `json:"pull_request"`
+	Number      int                          `json:"number"`
+	State       string                       `json:"state"`
+	Labels      []struct{ Name string }      `json:"labels"`
+	UpdatedAt   time.Time                    `json:"updated_at"`
+	Comments    *int                         `json:"comments"`
+	User        struct{ Login, Type string } `json:"user"`
+	PullRequest *struct{}                    `json:"pull_request"`
 	Repository  struct {
 		ID    int64              `json:"id"`
 		Owner struct{ ID int64 } `json:"owner"`
@@ -142,6 +145,7 @@ func (r row) entry() Entry {
 		Open:      r.State == "open",
 		Labels:    convert(r.Labels, func(label struct{ Name string }) string { return label.Name }),
 		UpdatedAt: r.UpdatedAt,
+		Author:    User{Login: r.User.Login, Bot: r.User.Type == "Bot"},
 
 		Uncommented: r.Comments != nil && *r.Comments == 0,
 	}

@@ -21,8 +21,9 @@ func news(from work.Status, it work.Item, out work.Outcome) (notify.Message, boo
 		return message, true
 	}
 	standing := work.ItemFacts{ID: it.ID, Status: it.Status, Reason: it.Reason}.Standing()
+	unasked := it.ParentID != 0 || it.Kind == work.PRReview && it.Actor == ""
 	switch status := it.Status; {
-	case from == "" && it.ParentID == 0 && it.Kind != work.Audit:
+	case from == "" && !unasked && it.Kind != work.Audit:
 		return tell(notify.Claimed, notify.Plain, "claimed", out.Message,
 			fmt.Sprintf("Nothing yet. `factory logs %d -f` follows the work.", it.ID))
 	case status == work.PROpen:
@@ -30,7 +31,7 @@ func news(from work.Status, it work.Item, out work.Outcome) (notify.Message, boo
 		message.URL = it.PRURL
 		return message, true
 	// What factory starts by itself is quiet until the pull request is ready or needs a person.
-	case it.ParentID != 0 && it.Kind != work.Issue && !status.Stopped():
+	case unasked && it.Kind != work.Issue && !status.Stopped():
 		return notify.Message{}, false
 	case status == work.Reviewed && it.Kind == work.PRReview:
 		return tell(notify.Reviewed, notify.Good, "was reviewed", out.Message, "Read the review at "+it.URL)

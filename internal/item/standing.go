@@ -62,7 +62,7 @@ func storeStandings(ctx context.Context, q *db.Queries, ids []int64, overwrite b
 	standings := map[int64]work.Standing{}
 	for _, row := range rows {
 		pull := work.PullFacts{
-			State: row.PullState, Own: row.PullOwn, Outdated: row.PullOutdated,
+			State: row.PullState, Own: row.PullOwn, ByBot: row.PullByBot, Outdated: row.PullOutdated,
 			Ready: row.PullReady, Stuck: row.PullStuck, Sentence: row.PullSentence,
 			Latest: items[row.LatestID], LabelledID: row.LabelledID, PausedBy: row.PullPausedBy,
 		}

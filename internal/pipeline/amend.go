@@ -80,7 +80,7 @@ func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) ch
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return write(prompt.Amendment{
 				Project: p.Source.Project(p.r.Config, p.Changed...), Brief: space.Briefed(p.Brief), Round: round,
-				MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff), Subjects: change.Examples(p.Subjects),
+				MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff), Subjects: change.Examples(p.Subjects), Dependency: p.Dependency,
 			})
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/atelier-works/factory/internal/access"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/prompt"
@@ -28,6 +29,7 @@ type target struct {
 	Diff       string           `json:"diff"`
 	Changed    []string         `json:"changed,omitempty"` // the paths in Diff, which may be cut
 	Subjects   []string         `json:"subjects"`
+	Dependency bool             `json:"dependency,omitempty"` // it is a listed bot's update
 	prompt.Brief
 }
 
@@ -46,6 +48,7 @@ func (p pass) readTarget(ctx context.Context) (t target, err error) {
 		return t, err
 	}
 	t.Author, t.Branch, t.BaseBranch = pull.Author.Login, pull.HeadRef, pull.BaseRef
+	t.Dependency = access.IsDependencyUpdate(p.r.Config, pull)
 	if err := t.readBranch(ctx, p.Spaces.Git.Mirror(p.it.Repo.ID)); err != nil {
 		return t, err
 	}

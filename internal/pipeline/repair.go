@@ -87,6 +87,9 @@ func (p pass) repair(job change.Job) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	trouble, err := p.describe(news{Summary: made.Reply.Description, Verdict: made.Verdict})
+	if p.Dependency {
+		trouble = post.Blocks(trouble, work.BotLetsGo)
+	}
 	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, post.Blocks(made.Reply.Summary, trouble))}, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/atelier-works/factory/internal/access"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
@@ -21,8 +22,9 @@ type reviewBrief struct {
 	Scope  review.Scope     `json:"scope"`
 	Talk   reviewTalk       `json:"talk"`
 
-	Verdict *work.Verdict `json:"verdict,omitempty"` // nil unless factory made the head
-	MayRun  bool          `json:"may_run,omitempty"`
+	Verdict    *work.Verdict `json:"verdict,omitempty"` // nil unless factory made the head
+	MayRun     bool          `json:"may_run,omitempty"`
+	Dependency bool          `json:"dependency,omitempty"` // it is a listed bot's update
 
 	// These repeat the brief, in the places where release 1 has them.
 	Title    prompt.Text      `json:"title"`
@@ -57,7 +59,8 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 		return b, err
 	}
 	b.Title, b.Body, b.Approved = b.Talk.Pull.Title, b.Talk.Pull.Body, b.Talk.Approved
-	b.MayRun = mayRun(v.item, pull, b.Approved != nil)
+	b.Dependency = b.Approved == nil && access.IsDependencyUpdate(v.run.Config, pull)
+	b.MayRun = mayRun(v.item, pull, b.Approved != nil || b.Dependency && v.followsOn)
 	return b, nil
 }
 
@@ -113,6 +116,9 @@ func (v *reviewer) prompt(space *workspace.Space, part int, shell bool) (string,
 		Part: part + 1, Parts: len(v.plan.Parts), Later: b.Scope.Since != "", Base: b.Scope.Base,
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
+	}
+	if input.Dependency = b.Dependency; b.Dependency && part == 0 {
+		input.Lockfiles = prompt.Text(change.Lockfiles())
 	}
 	if b.Verdict != nil {
 		input.Verdict = prompt.Text(post.Blocks(post.Checks(*b.Verdict), b.Verdict.Proof.Sentence()))

@@ -9,11 +9,11 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// mayRun reports whether a review may run a pull request's code. Another person's runs only
+// mayRun reports whether a review may run a pull request's code. Unless factory carries it, it runs only
 // for the label that asks for it: not for a review that follows by itself, nor for a preview.
-func mayRun(it work.Item, pull github.Pull, own bool) bool {
+func mayRun(it work.Item, pull github.Pull, carried bool) bool {
 	labelled := it.ParentID == 0 && it.Actor != ""
-	return !pull.Fork && (own || labelled)
+	return !pull.Fork && (carried || labelled)
 }
 
 // workspace is where one part is read. Setup runs where it would for a fix of the same pull request.

@@ -20,6 +20,9 @@ type reviewReport struct {
 	Earlier  []review.Earlier `json:"earlier"`
 	Skipped  []string         `json:"skipped"`
 	Unread   []string         `json:"unread"`
+
+	Dependency bool `json:"dependency,omitempty"`
+	OwnHead    bool `json:"own_head,omitempty"` // factory made the head
 }
 
 // report joins the parts' replies. A part that was not read has none.
@@ -49,12 +52,14 @@ func (v *reviewer) report(replies []*reviewReply) (reviewReport, error) {
 		}
 	}
 	report := reviewReport{Scope: v.brief.Scope, Shell: v.hasShell(), Summary: post.Blocks(summaries...), Skipped: plan.Skipped, Unread: plan.Unread}
+	report.Dependency, report.OwnHead = v.brief.Dependency, v.brief.Verdict != nil
 	report.Findings, report.Earlier = review.Reconcile(change.Place(findings), earlier, verdicts)
 	return report, nil
 }
 
 func (r reviewReport) post() post.Review {
 	posted := post.Review{Head: r.Scope.Head, Since: r.Scope.Since, Shell: r.Shell, Summary: r.Summary, Skipped: r.Skipped, Unread: r.Unread}
+	posted.Dependency, posted.OwnHead = r.Dependency, r.OwnHead
 	for _, finding := range r.Findings {
 		posted.Findings = append(posted.Findings, post.Finding{Finding: finding.Finding, Anchored: finding.Anchored})
 	}

@@ -22,6 +22,9 @@ type Review struct {
 	Fixed    int       // earlier ones that this review found fixed
 	Skipped  []string  // lockfiles, generated and binary files
 	Unread   []string  // source
+
+	Dependency bool // it is of a bot's update, whose lockfiles the reviewer was shown
+	OwnHead    bool // factory made the head
 }
 
 // Finding is a finding as it is shown.
@@ -82,6 +85,9 @@ const unlimited = 1 << 30
 func (v Review) body(listed []Finding, share int, pointer string) string {
 	cut := work.Shorten(v.Summary, share) != v.Summary
 	blocks := []string{prose(v.Summary, share), "**" + v.Tally() + "**", v.gaps(), standing(v.Standing)}
+	if v.Dependency && v.OwnHead {
+		blocks = append(blocks, work.BotLetsGo)
+	}
 	for _, finding := range listed {
 		text, shortened := finding.text(share, false)
 		blocks, cut = append(blocks, "### "+finding.heading(), text), cut || shortened
@@ -106,7 +112,9 @@ func (v Review) gaps() string {
 	if len(v.Unread) > 0 {
 		blocks = append(blocks, "**This review is incomplete.** Not read, for their size or for lack of budget: "+fileList(v.Unread))
 	}
-	if len(v.Skipped) > 0 {
+	if len(v.Skipped) > 0 && v.Dependency {
+		blocks = append(blocks, "Not reviewed line by line, as lockfiles, generated or binary files: "+fileList(v.Skipped))
+	} else if len(v.Skipped) > 0 {
 		blocks = append(blocks, "Not read, as lockfiles, generated or binary files: "+fileList(v.Skipped))
 	}
 	return markdown.Defuse(Blocks(blocks...))

@@ -10,6 +10,8 @@ type Amendment struct {
 	MergeBase string
 	Diff      Text // from MergeBase to the head
 	Subjects  Text // of recent commits
+
+	Dependency bool // the pull request is a bot's update of one
 }
 
 // Fix is the input of a fix.

@@ -9,6 +9,9 @@ type Review struct {
 	Verdict  Text // what the checks said of the head, if factory made it
 	Weakened Text // where the diff deletes or skips a test, or silences a linter
 
+	Dependency bool // the pull request is a bot's update of one
+	Lockfiles  Text // what it changes in them
+
 	Part, Parts int    // Part counts from 1. The first also judges the change as a whole
 	Later       bool   // the diff holds only what the last review did not see
 	Base        string // the commit that the pull request branches from

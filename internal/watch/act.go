@@ -13,19 +13,23 @@ import (
 
 const stuckNotice = "pull_request_stuck"
 
-// startItem follows up the issue or the label that began the work, and so spends its budget.
-func (pr pullRun) startItem(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, past history, next action) error {
+// startItem follows up what began the work, and so spends its budget. The first review of a dependency update begins it.
+func (pr pullRun) startItem(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, past history, next action) (err error) {
 	parentID := past.label()
 	if row.IssueItemID != nil {
 		parentID = *row.IssueItemID
+	} else if row.Bot != "" {
+		parentID = past.leader()
 	}
-	parent, err := tx.Item(ctx, parentID)
-	if err != nil {
-		return err
+	var parent work.Item
+	if parentID != 0 {
+		if parent, err = tx.Item(ctx, parentID); err != nil {
+			return err
+		}
 	}
 	// Someone else's text counts only as it was when it was labelled.
 	snapshot := parent.Snapshot
-	if row.IssueItemID != nil {
+	if carried(row) {
 		snapshot = work.Snapshot{Title: pull.Title, Body: pull.Body, Author: pull.Author.Login}
 	}
 	it, created, err := pr.Items.Create(ctx, tx, item.Trigger{
@@ -89,15 +93,24 @@ func (pr pullRun) remark(ctx context.Context, tx *db.Tx, row *db.PullRequest, te
 	return pr.Items.Remark(ctx, tx, *row.IssueItemID, fmt.Sprintf("Pull request #%d %s", pr.Number, text))
 }
 
-// tell sends news of one of factory's pull requests to the person who labelled its issue.
+// tell sends news of a carried pull request, and pings the person whose label began the work, if any did.
 func (pr pullRun) tell(ctx context.Context, tx *db.Tx, row *db.PullRequest, what string, message notify.Message) error {
-	issue, err := tx.Item(ctx, db.Or0(row.IssueItemID))
+	leader, err := pr.leader(ctx, tx, row)
 	if err != nil {
 		return err
 	}
 	if err := pr.remark(ctx, tx, row, what+". "+message.Text); err != nil {
 		return err
 	}
-	message.Title, message.URL, message.Ping, message.ItemID = pr.headline(row, what), row.URL, issue.Actor, issue.ID
+	message.Title, message.URL, message.Ping, message.ItemID = pr.headline(row, what), row.URL, leader.Actor, leader.ID
 	return pr.Notifier.Send(ctx, tx, message)
+}
+
+// leader is the item that speaks for a carried pull request.
+func (pr pullRun) leader(ctx context.Context, tx *db.Tx, row *db.PullRequest) (work.Item, error) {
+	if row.IssueItemID != nil {
+		return tx.Item(ctx, *row.IssueItemID)
+	}
+	found, err := tx.LeadingItemOfPull(ctx, pr.RepoID, pr.Number)
+	return found.Work(), err
 }

@@ -12,7 +12,7 @@ import (
 // mergeStateLag is how long GitHub's merge state is given to catch up with the checks.
 const mergeStateLag = 10 * time.Second
 
-// conclude is for one of factory's pull requests on which there is no item left to start.
+// conclude is for a carried pull request on which there is no item left to start.
 func conclude(f facts, cfg *config.Config) action {
 	holding := slices.Concat(f.contentBlockers(cfg), f.ciBlockers(cfg), f.reviewBlockers())
 	// An update runs CI again, so it waits until nothing else would. A missing check may be one that the base has added.

@@ -20,6 +20,8 @@ const (
 // facts is all that the next action on an open pull request depends on.
 type facts struct {
 	Own, Fork bool
+	Bot       string // the author of a dependency update
+	Repaired  bool   // its head holds a change of factory's
 	PausedBy  string // who has taken it over
 	Busy      bool   // an item is at work on it
 	Halted    bool   // its last item stopped short at this head, and a person was told
@@ -115,6 +117,8 @@ func decide(f facts, cfg *config.Config) action {
 		return next
 	case f.Halted && (!f.Own || !f.mayAnswer(cfg)):
 		return waitFor(work.ItemStopped)
+	case f.Bot != "":
+		return decideForBot(f, cfg)
 	case !f.Own:
 		return decideForOthers(f, cfg)
 	case f.Mergeable == github.MergeConflicting && !f.Halted && f.may(work.Conflict, cfg):
@@ -126,7 +130,7 @@ func decide(f facts, cfg *config.Config) action {
 	case f.CI == ciMendedOnBase && f.mayUpdate(cfg):
 		return updateFor(fmt.Sprintf("Its base has been mended since CI failed: %s.", names(f.Checks)))
 	case f.CI == ciFailed && f.may(work.FailedCI, cfg):
-		return startFor(work.FailedCI, fmt.Sprintf("CI fails: %s.", names(f.Checks)))
+		return repairCI(f)
 	case !f.Reviewed && (cfg.Review.Auto || f.Labelled):
 		return review(f, cfg)
 	}
@@ -168,6 +172,10 @@ func allowance(cause work.Cause, cfg *config.Config) (on bool, limit int, settin
 	default:
 		return cfg.Review.AutoFix, cfg.Review.MaxFixRounds, "review.max_fix_rounds"
 	}
+}
+
+func repairCI(f facts) action {
+	return startFor(work.FailedCI, fmt.Sprintf("CI fails: %s.", names(f.Checks)))
 }
 
 func review(f facts, cfg *config.Config) action {

@@ -41,20 +41,35 @@ func (h history) label() int64 {
 	return 0
 }
 
+// leader is the newest item that follows up no other, or 0.
+func (h history) leader() int64 {
+	for _, it := range slices.Backward(h) {
+		if it.Leads {
+			return it.ID
+		}
+	}
+	return 0
+}
+
 // tried reports whether a fix has been started for a person's request.
 func (h history) tried(request int64) bool {
 	return slices.ContainsFunc(h, func(it db.PullItemsRow) bool { return it.RequestID == request })
 }
 
-// sameChange reports whether a commit is the head, or led to it by updates of the branch alone.
+// sameChange reports whether a commit is the head, or led to it by updates of the branch or a bot's rebases alone.
 func sameChange(row *db.PullRequest, sha string) bool {
 	return sha == row.HeadSHA || slices.Contains(row.UpdatedFrom, sha)
+}
+
+// repaired reports whether the head holds a change that factory pushed.
+func (h history) repaired(row *db.PullRequest) bool {
+	return h.made(row.HeadSHA) || slices.ContainsFunc(row.UpdatedFrom, h.made)
 }
 
 func (h history) facts(row *db.PullRequest, seen pullReading, latest db.LatestReviewRow, now time.Time) facts {
 	label, last, pull := h.label(), h.last(), seen.Pull
 	f := facts{
-		Own: row.IssueItemID != nil, Fork: pull.Fork,
+		Own: row.IssueItemID != nil, Fork: pull.Fork, Bot: row.Bot, Repaired: h.repaired(row),
 		OwnPush: row.HeadSHA == row.OwnPushSHA, HeadAge: now.Sub(row.HeadSeenAt),
 		Labelled: label != 0, Reviewed: sameChange(row, latest.HeadSHA), Unread: len(latest.Unread), Musts: latest.OpenMust,
 		Asked: row.FeedbackID != 0, ByPerson: row.RequestID != 0 && !h.tried(row.RequestID),
@@ -87,7 +102,7 @@ func (h history) facts(row *db.PullRequest, seen pullReading, latest db.LatestRe
 	for _, it := range h {
 		cause := work.Cause(it.Cause)
 		f.Busy = f.Busy || it.Status.Active()
-		if cause == work.NewCommits && it.ID > label {
+		if cause == work.NewCommits && it.ID > label && !it.Leads {
 			f.Rereviews++
 		}
 		// Only a push can keep a loop going.

@@ -63,6 +63,9 @@ type pullReading struct {
 	CI verdict `json:"ci"`
 	// AllChecks is GitHub's summary, which is read only if checks that factory does not judge may be in the way.
 	AllChecks github.CheckState `json:"all_checks"`
+
+	Bot      string `json:"bot,omitempty"`       // its author, if it is a dependency update
+	ChangeID string `json:"change_id,omitempty"` // of such a one's head
 }
 
 func (pr pullRun) read(ctx context.Context) (seen pullReading, err error) {
@@ -77,8 +80,13 @@ func (pr pullRun) read(ctx context.Context) (seen pullReading, err error) {
 	if seen.Events, err = pr.DB.CountPullEvents(ctx, pr.RepoID, pr.Number); err != nil {
 		return seen, err
 	}
-	if seen.Pull, err = pr.client.Pull(ctx, pr.Number); err != nil || !seen.Pull.Open || row.IssueItemID == nil {
+	if seen.Pull, err = pr.client.Pull(ctx, pr.Number); err != nil || !seen.Pull.Open {
 		return seen, err
+	}
+	if row.IssueItemID == nil {
+		if err := pr.readDependency(ctx, row, &seen); err != nil || seen.Bot == "" {
+			return seen, err
+		}
 	}
 	if err := pr.readMerging(ctx, row, &seen); err != nil {
 		return seen, err
@@ -144,7 +152,7 @@ func (pr pullRun) act(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen 
 		row.DueAt = new(now.Add(next.Again))
 	case next.Verb == ready && !seen.CI.Excused: // a recheck notices a change, unless a red check hides it
 		row.DueAt = nil
-	case pull.Open && row.IssueItemID != nil: // a thread is resolved unannounced
+	case pull.Open && carried(row): // a thread is resolved unannounced
 		row.DueAt = nextLook(row.HeadSeenAt, now)
 	default:
 		row.DueAt = nil
@@ -158,6 +166,7 @@ func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, s
 			return action{}, err
 		}
 	}
+	recordBot(row, seen)
 	if err := recordHead(ctx, tx, row, seen, past, now); err != nil {
 		return action{}, err
 	}
@@ -171,11 +180,16 @@ func (pr pullRun) advance(ctx context.Context, tx *db.Tx, row *db.PullRequest, s
 		return action{}, err
 	}
 	next := decide(known, pr.r.Config)
+	if next.Verb == start && row.Bot != "" {
+		if next, err = pr.inTurn(ctx, tx, next, now); err != nil {
+			return next, err
+		}
+	}
 	switch {
 	case past.pushUnseen(row, now):
 		next = waitFor(work.AtWork)
 		next.Again = 2 * time.Second
-	case row.IssueItemID == nil:
+	case !carried(row):
 	case ciState(row.CI).clear() && seen.CI.State == "": // CI settled during this look
 		next.Again = time.Second
 	case seen.Pull.Mergeable == github.MergeUnknown && !row.Conflicting, next.Unsure:
@@ -212,11 +226,14 @@ func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullRe
 	if row.HeadSHA != pull.HeadSHA {
 		if row.UpdateOf == row.HeadSHA && seen.Needs.UpdateOf == row.HeadSHA && row.HeadSHA != "" {
 			row.UpdatedFrom, row.OwnPushSHA = append(row.UpdatedFrom, row.HeadSHA), pull.HeadSHA
+		} else if seen.ChangeID != "" && seen.ChangeID == row.ChangeID {
+			row.UpdatedFrom = append(row.UpdatedFrom, row.HeadSHA)
 		} else {
 			row.UpdatedFrom = nil
 		}
 		row.HeadSHA, row.HeadSeenAt, row.Conflicting = pull.HeadSHA, now, false
 	}
+	row.ChangeID = seen.ChangeID
 	if pull.Mergeable != github.MergeUnknown {
 		row.Conflicting = pull.Mergeable == github.MergeConflicting
 	}
@@ -224,7 +241,7 @@ func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullRe
 	if past.made(pull.HeadSHA) {
 		row.OwnPushSHA = pull.HeadSHA
 	}
-	if row.IssueItemID == nil {
+	if !carried(row) {
 		return nil
 	}
 	if row.CISHA != pull.HeadSHA || reopened {
@@ -232,7 +249,9 @@ func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullRe
 	} else if !slices.Equal(row.RequiredChecks, seen.Needs.Checks) || seen.CI.State != "" && seen.CI.State != ciState(row.CI) {
 		row.CIDueAt = &now
 	}
-	row.RequiredChecks = seen.Needs.Checks
+	if row.RequiredChecks = seen.Needs.Checks; row.IssueItemID == nil {
+		return nil
+	}
 	first, err := tx.GetCommit(ctx, *row.IssueItemID)
 	if db.Missing(err) {
 		return nil

@@ -74,7 +74,11 @@ func (pr pullRun) announceReady(asked, refused []string) flow.Ending {
 			if err != nil {
 				return err
 			}
-			text := post.Blocks(readyText(row, asked, refused), post.Caveats("factory's own checks leave this open:", verdict))
+			past, err := tx.PullItems(ctx, pr.RepoID, pr.Number)
+			if err != nil {
+				return err
+			}
+			text := post.Blocks(readyText(row, asked, refused), botCaveat(row, past), post.Caveats("factory's own checks leave this open:", verdict))
 			message := notify.Message{Event: notify.Ready, Tone: notify.Good, Text: text, Next: strings.TrimSuffix(readiness.Next(), ".") + ": " + row.URL}
 			if readiness.Unverified {
 				message.Tone = notify.Asks
@@ -101,7 +105,9 @@ func readyText(row *db.PullRequest, asked, refused []string) string {
 	if row.Readiness.ChecksUnread {
 		sentences = append(sentences, "The token may not read all of its checks, such as other Apps' check runs, so factory goes by GitHub's merge state.")
 	}
-	if len(row.UpdatedFrom) > 0 {
+	if row.Bot != "" && row.ReviewedSHA != row.HeadSHA {
+		sentences = append(sentences, "The review is of an earlier commit that changed the same lines.")
+	} else if row.Bot == "" && len(row.UpdatedFrom) > 0 {
 		sentences = append(sentences, "Its base has been merged in since factory's own checks and review.")
 	}
 	if len(asked) > 0 {

@@ -12,6 +12,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -38,7 +39,12 @@ type Watcher struct {
 	Pauses   *pause.Pauses
 	// BranchPoint fetches a repository. It returns the commit of a branch, and the newest one of it that sha holds.
 	BranchPoint func(ctx context.Context, repo work.Repo, branch, sha string) (tip, point string, err error)
-	Poster      *post.Poster
+	// ChangeID names what sha changes against a branch. A rebase leaves it as it is.
+	ChangeID func(ctx context.Context, repo work.Repo, branch, sha string) (string, error)
+	Poster   *post.Poster
+	Config   func() *config.Config
+
+	searches searches
 
 	// compared remembers which jobs are worse than the base's, so that a later look downloads no log.
 	compared *lru.Cache[jobPair, bool]
@@ -84,6 +90,9 @@ func (w *Watcher) Follow(r *flow.Run) error {
 		return err
 	}
 	if err := w.DB.TrackLabelledPulls(ctx, within); err != nil {
+		return err
+	}
+	if err := w.followDependencies(r); err != nil {
 		return err
 	}
 	rows, err := w.DB.DuePulls(ctx, within)
@@ -193,13 +202,16 @@ func (pr pullRun) update(ctx context.Context, tx *db.Tx, change func(row *db.Pul
 		Readiness: row.Readiness, Conflicting: row.Conflicting, FeedbackID: row.FeedbackID, RequestID: row.RequestID,
 		Announced: row.Announced, RequiredChecks: row.RequiredChecks,
 		UpdateOf: row.UpdateOf, UpdateUntil: row.UpdateUntil, UpdatedFrom: row.UpdatedFrom,
-		Fingerprint: row.Fingerprint, RecheckAt: row.RecheckAt,
+		Fingerprint: row.Fingerprint, RecheckAt: row.RecheckAt, Bot: row.Bot, ChangeID: row.ChangeID,
 		CI: row.CI, CISHA: row.CISHA, CIChecks: row.CIChecks, CIRerun: row.CIRerun, CISince: row.CISince, CIDueAt: row.CIDueAt,
 		FixRounds: row.FixRounds, CIRounds: row.CIRounds, ConflictRounds: row.ConflictRounds,
 		ReadyAt: row.ReadyAt, MergedAt: row.MergedAt, ClosedAt: row.ClosedAt,
 		ReadAt: row.ReadAt, ReadSince: row.ReadSince, Confirmed: row.Confirmed, EventsSeen: row.EventsSeen, DueAt: row.DueAt,
 	})
 }
+
+// carried reports whether factory sees a pull request through until it is ready: its own, or a dependency update.
+func carried(row *db.PullRequest) bool { return row.IssueItemID != nil || row.Bot != "" }
 
 // nextLook is when to look again at something that has been the same since a
 // time, and that can change without any listing showing it.

@@ -31,6 +31,7 @@ type BlockerCode string
 // The codes. A comment says what a blocker's names or count are.
 const (
 	AtWork        BlockerCode = "at_work"
+	AwaitsTurn    BlockerCode = "awaits_turn"
 	BudgetSpent   BlockerCode = "budget_spent"
 	ItemStopped   BlockerCode = "item_stopped"
 	MoreMayFollow BlockerCode = "new_commits"
@@ -76,12 +77,18 @@ type Blocker struct {
 	Tried   bool   `json:"tried,omitempty"`
 	Setting string `json:"setting,omitempty"`
 	Limit   int    `json:"limit,omitempty"`
+	// Bot is the one to which a rebase is left. PushedTo says that factory has pushed to its branch, after which it makes none.
+	Bot      string `json:"bot,omitempty"`
+	PushedTo bool   `json:"pushed_to,omitempty"`
 }
 
 // Mover is who can remove the blocker.
 func (b Blocker) Mover() Mover {
+	if b.Bot != "" && !b.PushedTo {
+		return ByAuthor
+	}
 	switch b.Code {
-	case AtWork:
+	case AtWork, AwaitsTurn:
 		return ByFactory
 	case CIRunning:
 		return ByCI

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// BotLetsGo is said wherever a reader meets a dependency update that factory has repaired.
+const BotLetsGo = "factory has pushed to this branch, and Dependabot and Renovate stop rebasing a branch that someone else has pushed to."
+
 // Headline completes "The pull request is ...".
 func (r Readiness) Headline() string {
 	headline := strings.ReplaceAll(string(r.State), "_", " ")
@@ -46,6 +49,10 @@ func (r Readiness) Next() string {
 func (b Blocker) Why() string {
 	why, _ := b.sentences()
 	switch {
+	case b.PushedTo:
+		why += " " + BotLetsGo
+	case b.Bot != "":
+		why += " Rebasing it is left to " + b.Bot + "."
 	case b.Setting != "":
 		why += fmt.Sprintf(" factory has used up its rounds (`%s` is %d).", b.Setting, b.Limit)
 	case b.Tried && (b.Code == Behind || b.Code == CIMendedOnBase):
@@ -58,6 +65,12 @@ func (b Blocker) Why() string {
 
 // Next says what a person can do about the blocker.
 func (b Blocker) Next() string {
+	switch {
+	case b.PushedTo:
+		return "Merge the base into its branch, or have " + b.Bot + " recreate it, which drops factory's repair."
+	case b.Bot != "":
+		return "If nothing happens, ask " + b.Bot + " to rebase it."
+	}
 	_, next := b.sentences()
 	return next
 }
@@ -72,6 +85,7 @@ func (b Blocker) sentences() (why, next string) {
 	fixAgain := fmt.Sprintf("label it `%s` for another round.", b.Label)
 	sentences := map[BlockerCode][2]string{
 		AtWork:        {"factory is at work on it."},
+		AwaitsTurn:    {"It waits for its turn: dependency updates go one at a time, when an agent is free and less than half of `budget.daily_usd` is spent."},
 		BudgetSpent:   {"Its budget is spent."},
 		ItemStopped:   {"Its last item stopped, and waits for a person."},
 		MoreMayFollow: {"It has new commits, and more may follow."},

@@ -56,6 +56,7 @@ type ItemFacts struct {
 type PullFacts struct {
 	State     string // open, merged or closed; empty until it is tracked
 	Own       bool   // factory opened it
+	ByBot     bool   // it is looked after as a dependency update
 	Outdated  bool   // an item on it has moved since it was read
 	PausedBy  string // who has taken it over
 	Readiness Readiness
@@ -73,12 +74,14 @@ type PullFacts struct {
 // speaks for its pull request if it began the work on it.
 func StandingOf(it ItemFacts, pull PullFacts) Standing {
 	leads := it.Status == PROpen || !pull.Own && it.ID == pull.LabelledID
+	// Nothing else could speak for a dependency update whose first item ended badly, and on which work has gone on.
+	overtaken := pull.ByBot && leads && pull.Latest.ID != it.ID
 	switch {
 	case pull.PausedBy != "" && !pull.ended() && (leads || it.Status.Active()):
 		return pull.pausedStanding()
-	case it.Status.Active(), it.Status == Cancelled:
+	case it.Status.Active(), it.Status == Cancelled && !overtaken:
 		return it.Standing()
-	case it.Status.Stopped():
+	case it.Status.Stopped() && !overtaken:
 		return stoppedStanding(it, pull)
 	case !leads:
 		return it.Standing()
@@ -86,7 +89,7 @@ func StandingOf(it ItemFacts, pull PullFacts) Standing {
 		return pull.endStanding()
 	case pull.Latest.Status.Active(), pull.Latest.Status.Stopped() && pull.Latest.Dismissal == nil && pull.heldByStop():
 		return pull.Latest.Standing()
-	case it.Status == PROpen, pull.Stuck != "" && !pull.Outdated:
+	case it.Status == PROpen, pull.ByBot, pull.Stuck != "" && !pull.Outdated:
 		return pull.openStanding()
 	}
 	return it.Standing() // someone else's pull request is up to its author
@@ -159,7 +162,7 @@ func (p PullFacts) pausedStanding() Standing {
 
 // heldByStop reports whether the stop of the latest item is still the last word. A later push can overtake it.
 func (p PullFacts) heldByStop() bool {
-	if p.Outdated || !p.Own {
+	if p.Outdated || !p.Own && !p.ByBot {
 		return true
 	}
 	if p.Readiness.State == "" {
@@ -182,7 +185,7 @@ func (p PullFacts) openStanding() Standing {
 	switch {
 	case r.Ready():
 		s.State, s.Headline, s.Unverified = StandReady, r.Headline(), r.Unverified
-	case r.Mover == ByFactory:
+	case r.Mover == ByFactory && r.cause() != AwaitsTurn:
 		s.State, s.Headline = StandWorking, "at work"
 	case r.Mover == ByMaintainer, r.Mover == ByReviewer && p.Stuck != "":
 		s.State, s.Headline, s.Next = StandNeedsPerson, NeedsHuman.Name(), cmp.Or(s.Next, takeOver)

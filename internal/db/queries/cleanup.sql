@@ -10,11 +10,11 @@ WITH unneeded AS (
         AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.item_id = w.id AND r.state = 'open')
         AND NOT EXISTS (SELECT FROM work_items f WHERE f.parent_id = w.id AND (f.active OR f.updated_at >= @cutoff::timestamptz))
         AND NOT EXISTS (SELECT FROM work_items f WHERE f.budget_id = w.id AND (f.active OR f.updated_at >= @cutoff::timestamptz))
-        -- factory's own pull request is tracked until it closes, and the retention counts from then.
+        -- factory's own pull request, or a dependency update, is tracked until it closes, and the retention counts from then.
         AND NOT EXISTS (
             SELECT FROM pull_requests p
             WHERE p.repo_id = w.repo_id AND p.number = CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END
-                AND p.issue_item_id IS NOT NULL AND (p.state = 'open' OR p.closed_at >= @cutoff::timestamptz)
+                AND (p.issue_item_id IS NOT NULL OR p.bot <> '') AND (p.state = 'open' OR p.closed_at >= @cutoff::timestamptz)
         )
         -- Someone else's is tracked for a while after any of its items moved.
         AND NOT EXISTS (

@@ -57,7 +57,9 @@ ORDER BY id LIMIT @page_size::int;
 
 -- name: InboxPulls :many
 SELECT i.id, i.repo_name, p.number, p.title, p.url, s.standing, coalesce(p.ready_at, p.head_seen_at)::timestamptz AS since
-FROM item_standings s JOIN items i ON i.id = s.item_id JOIN pull_requests p ON p.issue_item_id = i.id
+FROM item_standings s JOIN items i ON i.id = s.item_id
+JOIN pull_requests p ON p.repo_id = i.repo_id AND p.number = CASE WHEN i.kind = 'issue' THEN i.pr_number ELSE i.number END
+    AND (p.issue_item_id = i.id OR p.bot <> '')
 WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0 AND (@everything::boolean OR i.repo_id = ANY (@repos::bigint[]))
 ORDER BY since LIMIT @page_size::int;
 

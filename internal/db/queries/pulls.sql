@@ -28,7 +28,7 @@ WHERE p.repo_id = @repo_id AND p.number = listed.number AND p.listed_at < listed
 
 -- name: HintAtMovedBase :exec
 UPDATE pull_requests SET base_hint_at = @at, recheck_at = least(recheck_at, now())
-WHERE repo_id = @repo_id AND state = 'open' AND issue_item_id IS NOT NULL AND base_hint_at < @at;
+WHERE repo_id = @repo_id AND state = 'open' AND (issue_item_id IS NOT NULL OR bot <> '') AND base_hint_at < @at;
 
 -- name: DuePulls :many
 -- Those whose time has come, and those whose items have moved.
@@ -37,7 +37,7 @@ WHERE (p.due_at <= now() OR p.state = 'open' AND p.events_seen <> (
         SELECT count(*) FROM work_items w JOIN work_item_events e ON e.item_id = w.id
         WHERE w.repo_id = p.repo_id AND w.number = p.number
     ))
-    AND (p.issue_item_id IS NOT NULL OR EXISTS (
+    AND (p.issue_item_id IS NOT NULL OR p.bot <> '' OR EXISTS (
         SELECT FROM work_items w
         WHERE w.repo_id = p.repo_id AND w.number = p.number AND w.status <> 'cancelled'
             AND w.updated_at > now() - @within::interval
@@ -54,7 +54,7 @@ WHERE p.ci_due_at <= now() ORDER BY p.ci_due_at LIMIT 12;
 WITH watched AS (
     SELECT p.repo_id, p.number, p.recheck_at, r.name, split_part(r.name, '/', 1) AS owner
     FROM pull_requests p JOIN repositories r ON r.id = p.repo_id AND r.served
-    WHERE p.state = 'open' AND p.issue_item_id IS NOT NULL AND p.head_sha <> ''
+    WHERE p.state = 'open' AND (p.issue_item_id IS NOT NULL OR p.bot <> '') AND p.head_sha <> ''
 ), taken AS (
     SELECT * FROM watched
     WHERE owner = (SELECT owner FROM watched WHERE recheck_at <= now() ORDER BY recheck_at LIMIT 1)
@@ -91,7 +91,7 @@ WHERE w.repo_id = @repo_id::bigint AND w.number = @number;
 
 -- name: PullItems :many
 -- Oldest first. The cause is empty for an item that a label started.
-SELECT w.id, w.kind, w.status, w.reason_code, w.updated_at,
+SELECT w.id, w.kind, w.status, w.reason_code, w.updated_at, (w.parent_id IS NULL)::boolean AS leads,
     coalesce(f.cause, '')::text AS cause, coalesce(f.head_sha, '')::text AS head_sha,
     coalesce(f.feedback_id, 0)::bigint AS feedback_id, coalesce(f.request_id, 0)::bigint AS request_id,
     coalesce(c.sha, '')::text AS commit_sha
@@ -105,7 +105,7 @@ SET title = @title, url = @url, state = @state, standing = @standing, stuck = @s
     readiness = @readiness, conflicting = @conflicting, feedback_id = @feedback_id, request_id = @request_id,
     announced = @announced, required_checks = coalesce(@required_checks::text[], '{}'),
     update_of = @update_of, update_until = @update_until, updated_from = coalesce(@updated_from::text[], '{}'),
-    fingerprint = @fingerprint, recheck_at = @recheck_at,
+    fingerprint = @fingerprint, recheck_at = @recheck_at, bot = @bot, change_id = @change_id,
     ci = @ci, ci_sha = @ci_sha, ci_checks = coalesce(@ci_checks::text[], '{}'), ci_rerun = @ci_rerun,
     ci_since = @ci_since, ci_due_at = @ci_due_at,
     fix_rounds = @fix_rounds, ci_rounds = @ci_rounds, conflict_rounds = @conflict_rounds,

@@ -26,6 +26,7 @@ SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.re
         )
     END)::bigint AS replaced_by,
     coalesce(p.state, '')::text AS pull_state, (p.issue_item_id IS NOT NULL)::boolean AS pull_own,
+    coalesce(p.bot <> '', false)::boolean AS pull_by_bot,
     coalesce(p.readiness, '{}')::json AS readiness, coalesce(p.ready, false)::boolean AS pull_ready,
     coalesce(p.stuck, '')::text AS pull_stuck, coalesce(p.standing, '')::text AS pull_sentence,
     coalesce(p.state = 'open' AND p.events_seen <> (

@@ -20,7 +20,10 @@ WHERE a.status = 'pending' ORDER BY a.expires_at;
 
 -- name: SummaryOpenPulls :many
 SELECT r.name AS repo_name, p.number, p.title, s.standing
-FROM item_standings s JOIN pull_requests p ON p.issue_item_id = s.item_id JOIN repositories r ON r.id = p.repo_id
+FROM item_standings s JOIN work_items i ON i.id = s.item_id
+JOIN pull_requests p ON p.repo_id = i.repo_id AND p.number = CASE WHEN i.kind = 'issue' THEN i.pr_number ELSE i.number END
+    AND (p.issue_item_id = i.id OR p.bot <> '')
+JOIN repositories r ON r.id = p.repo_id
 WHERE s.state IN ('ready', 'needs_person') AND s.about_id = 0
 ORDER BY p.created_at;
 
