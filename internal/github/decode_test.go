@@ -42,6 +42,7 @@ func TestAllThatGitHubMaySendIsDecoded(t *testing.T) {
 		errorOf(c.CreateIssue(ctx, NewIssue{Title: "Another"})), errorOf(c.Assign(ctx, issue.Number, "machine")),
 		c.RemoveLabel(ctx, issue.Number, "factory"), errorOf(c.LabelEvents(ctx, issue.Number)),
 		errorOf(c.CreateComment(ctx, issue.Number, "Again")), errorOf(c.Comments(ctx, issue.Number, time.Time{})),
+		errorOf(c.Writers(ctx)), c.EditComment(ctx, comment, "Hello again"),
 		c.DeleteComment(ctx, comment), c.CloseIssue(ctx, issue.Number),
 
 		errorOf(c.CreatePull(ctx, NewPull{Title: "Other", Head: "other", Base: "main"})),

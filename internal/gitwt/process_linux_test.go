@@ -16,8 +16,12 @@ func TestGitDiesWithTheDaemon(t *testing.T) {
 	t.Parallel()
 	const variable = "GITWT_TEST_DAEMON_DIR"
 	if dir := os.Getenv(variable); dir != "" {
-		store := &Store{root: dir, program: filepath.Join(dir, "git"), env: environment()}
-		_, err := store.run(t.Context(), dir, command{args: []string{"fetch"}})
+		store, err := NewStore(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		store.program = filepath.Join(dir, "git")
+		_, err = store.run(t.Context(), dir, command{args: []string{"fetch"}})
 		t.Fatalf("git ended before the daemon: %v", err)
 	}
 	o, dir := &origin{TB: t}, t.TempDir()

@@ -123,8 +123,9 @@ func (t *turn) request(step workflow.Step, key string) func(context.Context) (wo
 		}
 		request.Body = post.Blocks(step.Text, t.resultsText())
 		if kept.SHA != "" {
-			request.Body = post.Blocks(request.Body, "## The change", kept.Summary, post.Checks(kept.Verdict), markdown.Code(patch, "diff"))
-			request.Payload, err = json.Marshal(work.ChangeSummary{Base: kept.Base, SHA: kept.SHA, Patch: patch})
+			text := post.Blocks(request.Body, "## The change", kept.Summary, post.Checks(kept.Verdict))
+			request.Body = post.Blocks(text, markdown.Code(patch, "diff"))
+			request.Payload, err = json.Marshal(work.ChangeSummary{Base: kept.Base, SHA: kept.SHA, Patch: patch, Text: text})
 		}
 		return request, err
 	}

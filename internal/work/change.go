@@ -12,4 +12,5 @@ type ChangeSummary struct {
 	SHA     string   `json:"sha"`
 	Reasons []string `json:"reasons"`
 	Patch   string   `json:"patch,omitempty"` // absent from the requests of release 1
+	Text    string   `json:"text,omitempty"`  // of a step's request: its body without the diff
 }
