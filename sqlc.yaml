@@ -32,6 +32,7 @@ sql:
           - {column: "*items.*status", go_type: github.com/atelier-works/factory/internal/work.Status}
           - {column: "work_item_events.*_status", go_type: github.com/atelier-works/factory/internal/work.Status}
           - {column: "item_*.verdict", go_type: {import: github.com/atelier-works/factory/internal/work, type: Verdict, pointer: true}}
+          - {column: item_blockages.blockage, go_type: {import: github.com/atelier-works/factory/internal/work, type: Blockage, pointer: true}}
           - {column: item_courses.course, go_type: github.com/atelier-works/factory/internal/workflow.Course}
           - {column: pull_descriptions.description, go_type: github.com/atelier-works/factory/internal/work.Description}
           - {column: pull_requests.readiness, go_type: github.com/atelier-works/factory/internal/work.Readiness}

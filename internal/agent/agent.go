@@ -89,7 +89,10 @@ func Ask[Reply any](ctx context.Context, r *flow.Run, a *Agent, task Task) (repl
 		return reply, err
 	}
 	output, err := a.ask(ctx, r, task, schema.JSON(), func(output json.RawMessage) error {
-		_, err := schema.Decode(output)
+		reply, err := schema.Decode(output)
+		if checked, ok := any(reply).(checker); ok && err == nil {
+			return checked.Check()
+		}
 		return err
 	})
 	if err != nil {
@@ -97,6 +100,9 @@ func Ask[Reply any](ctx context.Context, r *flow.Run, a *Agent, task Task) (repl
 	}
 	return schema.Decode(output)
 }
+
+// checker is a reply with rules that its schema cannot state. One that breaks them counts as no reply.
+type checker interface{ Check() error }
 
 func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.RawMessage, validate func(json.RawMessage) error) (json.RawMessage, error) {
 	last, err := a.db.LastAgentRun(ctx, task.Item.ID, task.Name)

@@ -39,10 +39,13 @@ func overLimit(result harness.Result) *work.Stop {
 	return stop
 }
 
-// warned tells Claude which limit its last run on a task met, if it met one.
+// warned tells Claude which limit its last run on a task met, or why its reply was of no use.
 func warned(last db.LastAgentRunRow, text string) string {
-	if harness.Outcome(last.Outcome) != harness.OverLimit {
-		return text
+	switch harness.Outcome(last.Outcome) {
+	case harness.OverLimit:
+		return prompt.AfterLimit(last.Message, text)
+	case harness.NoOutput:
+		return prompt.AfterUnusable(last.Message, text)
 	}
-	return prompt.AfterLimit(last.Message, text)
+	return text
 }

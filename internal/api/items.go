@@ -22,7 +22,7 @@ func (a *API) itemRoutes() {
 	route(a, http.MethodGet, "/items/{id}/diff", "Read an item's stored work", a.getDiff)
 	route(a, http.MethodGet, "/items/{id}/checkout", "Read what puts an item's work into a clone", a.getCheckout)
 	route(a, http.MethodPost, "/items/{id}/cancel", "End an item and stop its agent", a.cancelItem)
-	route(a, http.MethodPost, "/items/{id}/retry", "Go on from where an item stopped", a.retryItem)
+	route(a, http.MethodPost, "/items/{id}/retry", "Go on from where an item stopped, or start one that is blocked", a.retryItem)
 	route(a, http.MethodPost, "/items/{id}/dismiss", "Put a stopped item away", a.dismissItem)
 }
 

@@ -36,6 +36,11 @@ func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {
 var editingStatus = map[work.Kind]work.Status{work.Issue: work.Implementing, work.PRFix: work.Fixing}
 
 func (a *Approvals) publish(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
+	if draft, err := draftOf(request); err != nil {
+		return work.Outcome{}, err
+	} else if !draft.IsChange() {
+		return a.conclude(r, it, request, draft)
+	}
 	text, err := a.approvedPost(r, it, request)
 	if err != nil {
 		return work.Outcome{}, err

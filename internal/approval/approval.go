@@ -146,7 +146,7 @@ func (a *Approvals) checkDecider(ctx context.Context, itemID int64, login string
 		return err
 	}
 	return work.Refuse("self_approval", fmt.Sprintf(
-		"%s wrote or labelled %s, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
+		"%s wrote or labelled %s or the issue that it comes from, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
 }
 
 // RequestOf reads the request that a run was started for, and its item.

@@ -71,7 +71,7 @@ func (a *app) cancel() *cobra.Command {
 
 func (a *app) retry() *cobra.Command {
 	var body api.Retry
-	cmd := a.onItem("retry", "Go on from where an item stopped", func(ctx context.Context, c client.Client, path string) error {
+	cmd := a.onItem("retry", "Go on from where an item stopped, or start one that is blocked", func(ctx context.Context, c client.Client, path string) error {
 		it, err := client.Post[view.Item](ctx, c, path+"/retry", body)
 		if err != nil {
 			return err

@@ -105,7 +105,7 @@ func (d *Daemon) buildDiscovery(ctx context.Context) error {
 		DB: d.db, Hub: d.hub, Items: d.items, Claims: d.claims, Notifier: d.notifier, Pauses: d.pauses,
 		Faults: d.faults, Watchlist: d.watchlist,
 	})
-	d.poller.Observers = append(d.poller.Observers, d.items.ObservePriorities)
+	d.poller.Observers = append(d.poller.Observers, d.items.ObservePriorities, d.items.ObserveBlockers)
 	d.scheduler.Register("poll_issues", func(r *flow.Run) error {
 		// The others run even when GitHub is down.
 		pollErr := d.poller.Poll(r, work.Issue)

@@ -334,12 +334,14 @@ const startedBy = `-- name: StartedBy :one
 SELECT EXISTS (
     SELECT FROM work_items it
     JOIN work_items origin ON origin.id IN (it.id, it.budget_id)
-    JOIN work_items w ON w.repo_id = origin.repo_id AND w.number = origin.number
+    JOIN work_items w ON w.repo_id = origin.repo_id AND w.number IN (
+        SELECT origin.number UNION SELECT p.whole_number FROM issue_parts p WHERE p.repo_id = origin.repo_id AND p.number = origin.number
+    )
     WHERE it.id = $1 AND lower($2::text) IN (lower(w.actor), lower(w.author))
 )
 `
 
-// Whether a person wrote or labelled an item's issue, in any cycle, or the issue that it follows up.
+// Whether a person wrote or labelled an item's issue, in any cycle, the issue that it follows up, or one that either is a part of.
 func (q *Queries) StartedBy(ctx context.Context, itemID int64, login string) (bool, error) {
 	row := q.db.QueryRow(ctx, startedBy, itemID, login)
 	var exists bool

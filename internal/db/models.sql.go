@@ -153,6 +153,12 @@ type Item struct {
 	RepoConfigName string      `json:"repo_config_name"`
 }
 
+type ItemBlockage struct {
+	ItemID    int64          `json:"item_id"`
+	Blockage  *work.Blockage `json:"blockage"`
+	Overruled bool           `json:"overruled"`
+}
+
 type Nomination struct {
 	RepoID    int64     `json:"repo_id"`
 	Number    int       `json:"number"`

@@ -159,6 +159,7 @@ func (q *Queries) SaveStandings(ctx context.Context, byID json.RawMessage, overw
 
 const standingFacts = `-- name: StandingFacts :many
 SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next, w.dismissal,
+    blocked.blockage,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
         SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL
@@ -181,6 +182,7 @@ SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.re
     coalesce((SELECT h.paused_by FROM paused_pulls h WHERE h.repo_id = w.repo_id AND h.number = pull.number), '')::text AS pull_paused_by,
     coalesce(onpull.latest, 0)::bigint AS latest_id, coalesce(onpull.labelled, 0)::bigint AS labelled_id
 FROM work_items w
+LEFT JOIN item_blockages blocked ON blocked.item_id = w.id AND NOT blocked.overruled
 CROSS JOIN LATERAL (SELECT CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END AS number) pull
 LEFT JOIN pull_requests p ON p.repo_id = w.repo_id AND p.number = pull.number
 LEFT JOIN LATERAL (
@@ -203,6 +205,7 @@ type StandingFactsRow struct {
 	ReasonMessage string          `json:"reason_message"`
 	ReasonNext    string          `json:"reason_next"`
 	Dismissal     *work.Reason    `json:"dismissal"`
+	Blockage      *work.Blockage  `json:"blockage"`
 	RequestID     int64           `json:"request_id"`
 	RequestKind   string          `json:"request_kind"`
 	WaitsFor      string          `json:"waits_for"`
@@ -238,6 +241,7 @@ func (q *Queries) StandingFacts(ctx context.Context, ids []int64) ([]StandingFac
 			&i.ReasonMessage,
 			&i.ReasonNext,
 			&i.Dismissal,
+			&i.Blockage,
 			&i.RequestID,
 			&i.RequestKind,
 			&i.WaitsFor,

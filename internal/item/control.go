@@ -46,6 +46,7 @@ func (s *Items) CancelByHand(ctx context.Context, id int64, actor string) (it wo
 
 // Retry takes a stopped item back to where it stopped, with fresh rounds,
 // attempts and budget. Finished work and a standing approval are kept.
+// An item that waits for other issues starts without them.
 func (s *Items) Retry(ctx context.Context, id int64, note, actor string) (it work.Item, err error) {
 	err = s.db.Tx(ctx, func(tx *db.Tx) error {
 		it, err = s.RetryIn(ctx, tx, id, note, actor)
@@ -58,6 +59,9 @@ func (s *Items) Retry(ctx context.Context, id int64, note, actor string) (it wor
 func (s *Items) RetryIn(ctx context.Context, tx *db.Tx, id int64, note, actor string) (work.Item, error) {
 	it, err := Lock(ctx, tx, id)
 	if err != nil {
+		return it, err
+	}
+	if overruled, err := s.overrule(ctx, tx, it, note, actor); err != nil || overruled {
 		return it, err
 	}
 	if err := retryable(ctx, tx, it); err != nil {

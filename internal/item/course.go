@@ -30,6 +30,9 @@ func followCourse(ctx context.Context, tx *db.Tx, it work.Item, out work.Outcome
 	switch {
 	case out.NewAttempt:
 		course.Rewind(max(course.Index(workflow.Requirements), 0))
+	case it.Status == work.Approved && it.Reason.Code != "":
+		course.PassRequirements()
+		course.SkipRest()
 	case it.Status == work.Approved, it.Status == work.Implementing:
 		course.PassRequirements()
 	case it.Status == work.PROpen:

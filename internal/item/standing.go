@@ -87,7 +87,7 @@ func withLatest(ctx context.Context, q *db.Queries, rows []db.StandingFactsRow) 
 				row.Step = ""
 			}
 			items[row.ID] = work.ItemFacts{
-				ID: row.ID, Status: row.Status, Workflow: row.Workflow, Step: row.Step,
+				ID: row.ID, Status: row.Status, Workflow: row.Workflow, Step: row.Step, Blockage: row.Blockage,
 				Reason:    work.Reason{Code: row.ReasonCode, Message: row.ReasonMessage, Next: row.ReasonNext},
 				RequestID: row.RequestID, RequestKind: work.RequestKind(row.RequestKind), WaitsFor: row.WaitsFor, ReplacedBy: row.ReplacedBy,
 				Dismissal: row.Dismissal,

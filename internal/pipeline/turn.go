@@ -29,6 +29,12 @@ type turn struct {
 
 // advance is the stage of an issue, in every status in which factory works on it.
 func (s *Stages) advance(r *flow.Run, it work.Item) (work.Outcome, error) {
+	if it.Status == work.Picked {
+		// After a wait a new run begins, since this one has the config of its first day.
+		if waited, err := s.awaitBlockers(r, it); err != nil || waited {
+			return work.Outcome{To: work.Picked, Message: "Nothing blocks it any longer."}, err
+		}
+	}
 	t, err := s.beginTurn(r, it)
 	if err != nil {
 		return work.Outcome{}, err

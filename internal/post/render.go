@@ -31,10 +31,15 @@ func requirements(draft work.Draft, credit, note string) string {
 // DraftKind is the kind of the post that shows an attempt's draft.
 func DraftKind(attempt int) string { return fmt.Sprintf("issue-draft-%d", attempt) }
 
+const howToAnswer = "Answer `/factory approve`, with a note after it if you like, or `/factory reject` and the reason."
+
 // Draft renders a draft that is to be decided on its issue.
 func Draft(draft work.Draft, baseline *work.Verdict) string {
+	if !draft.IsChange() {
+		return Blocks("# Draft", "Claude drafted this. "+howToAnswer, markdown.Defuse(draft.Text()), diagrams(draft))
+	}
 	return Blocks("# Draft requirements",
-		"Claude drafted these. Answer `/factory approve`, with a note after it if you like, or `/factory reject` and the reason.",
+		"Claude drafted these. "+howToAnswer,
 		Caveats(work.BeforeAnyChange, baseline), markdown.Defuse(draft.Text()), diagrams(draft))
 }
 

@@ -17,3 +17,8 @@ type FollowUp struct{ Round Round }
 
 // Render writes the prompt.
 func (in FollowUp) Render() (string, error) { return render("follow_up.md", in) }
+
+// AfterUnusable follows the prompt of a run whose predecessor gave no usable reply. The reason may quote that reply.
+func AfterUnusable(reason, task string) string {
+	return task + "\n\nYour last run on this task gave no reply that could be used, for the reason below. Give a whole new one.\n\n" + newFence().wrap(Clean(reason))
+}

@@ -31,8 +31,10 @@ var reference = regexp.MustCompile(`(?:^|[^\w&/])([\w.-]+/[\w.-]+)?#(\d{1,9})\b|
 type Reference struct{ Host, Repo, Number string }
 
 // References lists the issues and pull requests that GitHub links in the Markdown, in order.
-func References(markdown Text) (found []Reference) {
-	for _, match := range reference.FindAllStringSubmatch(visibleProse(markdown), -1) {
+func References(markdown Text) []Reference { return referencesIn(visibleProse(markdown)) }
+
+func referencesIn(prose string) (found []Reference) {
+	for _, match := range reference.FindAllStringSubmatch(prose, -1) {
 		found = append(found, Reference{Host: match[3], Repo: match[1] + match[4], Number: match[2] + match[5]})
 	}
 	return found

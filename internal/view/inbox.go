@@ -45,6 +45,8 @@ type Need struct {
 	Request   work.RequestKind // of an approval
 	ExpiresAt time.Time        // of an approval
 	URL       string           // of a pull request
+
+	Active bool // the item has not stopped, so it cannot be dismissed
 }
 
 // NeedSort says what a person is needed for.
@@ -95,7 +97,7 @@ func decisionNeed(row db.InboxApprovalsRow) Need {
 
 func retryNeed(row db.InboxStoppedRow) Need {
 	return Need{
-		Sort: NeedsRetry, ID: row.ID, FirstID: row.FirstID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
+		Sort: NeedsRetry, ID: row.ID, Active: row.Standing.Blocked(), FirstID: row.FirstID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
 		Ref: Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(), RepoID: db.Or0(row.RepoID), Standing: *row.Standing,
 	}
 }

@@ -13,6 +13,9 @@ type Draft struct {
 	AcceptanceCriteria []string  `json:"acceptance_criteria" jsonschema:"Observable outcomes, each one checkable by a test or a command."`
 	Diagrams           []Diagram `json:"diagrams" jsonschema:"Usually empty. Only where a picture explains what prose cannot."`
 	OpenQuestions      []string  `json:"open_questions" jsonschema:"Decisions that only a person can make, each with the answer that you assumed."`
+
+	Outcome DraftOutcome `json:"outcome,omitempty" jsonschema:"What the issue needs. Without it, a change."`
+	Parts   []Part       `json:"parts,omitempty" jsonschema:"Only for a split: the issues to file."`
 }
 
 // Diagram is a draw.io drawing.
@@ -24,7 +27,7 @@ type Diagram struct {
 // Text is the draft as one Markdown document, without the diagrams.
 func (d Draft) Text() string {
 	text := strings.TrimSpace(strings.TrimSpace(d.Summary)+"\n\n"+strings.TrimSpace(d.Markdown)) + "\n"
-	return text + numbered("Acceptance criteria", d.AcceptanceCriteria) + numbered("Open questions", d.OpenQuestions)
+	return d.framed(text + numbered("Acceptance criteria", d.AcceptanceCriteria) + numbered("Open questions", d.OpenQuestions))
 }
 
 // numbered is a section that holds a list, or nothing if the list is empty.
@@ -44,7 +47,7 @@ func DraftKey(attempt int) string { return fmt.Sprintf("requirements-%d", attemp
 
 // Request asks a person to approve the draft.
 func (d Draft) Request(attempt int) (Request, error) {
-	summary := Shorten(strings.TrimSpace(d.Summary), 700)
+	summary := d.framedSummary(Shorten(strings.TrimSpace(d.Summary), 700))
 	if len(d.OpenQuestions) > 0 {
 		summary += "\n\nOpen questions:\n- " + strings.Join(d.OpenQuestions, "\n- ")
 	}

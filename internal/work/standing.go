@@ -47,9 +47,10 @@ type ItemFacts struct {
 	Workflow, Step string // empty at a built-in step, for which the status speaks
 	RequestID      int64  // of the pending request that it waits for
 	RequestKind    RequestKind
-	WaitsFor       string  // what its run is parked for
-	ReplacedBy     int64   // a newer item of its kind on its issue or pull request
-	Dismissal      *Reason // why it was put away, if it was
+	WaitsFor       string    // what its run is parked for
+	Blockage       *Blockage // the issues that it waits for before it begins
+	ReplacedBy     int64     // a newer item of its kind on its issue or pull request
+	Dismissal      *Reason   // why it was put away, if it was
 }
 
 // PullFacts is what a standing needs to know of the pull request that an item opened or works on.
@@ -134,6 +135,8 @@ func (it ItemFacts) Standing() Standing {
 			what = "change"
 		}
 		s.State, s.Why, s.Next = StandNeedsDecision, "A "+what+" waits for a decision.", HowToDecide(it.ID, it.RequestID)
+	case it.Status == Picked && it.Blockage != nil:
+		return it.Blockage.Standing(it.ID)
 	case it.WaitsFor != "":
 		s.State, s.Headline, s.Why = StandWaiting, "waiting", Sentence("It waits for "+it.WaitsFor)
 	case it.Status == AwaitingApproval:

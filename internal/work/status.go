@@ -87,9 +87,10 @@ var paths = map[Kind]map[Status][]Status{
 	},
 }
 
-// HasSteps reports whether an item may stay in a status for several runs, as an issue does for the steps of its workflow.
+// HasSteps reports whether an item may stay in a status for several runs, as an issue does for the steps of its workflow,
+// and after it has waited for its blockers.
 func (k Kind) HasSteps(status Status) bool {
-	return k == Issue && (status == Drafting || status == Implementing)
+	return k == Issue && (status == Picked || status == Drafting || status == Implementing)
 }
 
 // CanMove reports whether an item of this kind may go from one status to another.

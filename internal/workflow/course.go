@@ -204,3 +204,12 @@ func (c *Course) PassRequirements() {
 		}
 	}
 }
+
+// SkipRest notes that the item has ended without the steps that are left.
+func (c *Course) SkipRest() {
+	for _, step := range c.All() {
+		if !c.Results[step.Name].State.Over() {
+			c.Record(step, Result{State: Skipped})
+		}
+	}
+}

@@ -50,10 +50,12 @@ WHERE id = $1 AND status = 'pending' AND reminded_of IS DISTINCT FROM expires_at
 RETURNING *;
 
 -- name: StartedBy :one
--- Whether a person wrote or labelled an item's issue, in any cycle, or the issue that it follows up.
+-- Whether a person wrote or labelled an item's issue, in any cycle, the issue that it follows up, or one that either is a part of.
 SELECT EXISTS (
     SELECT FROM work_items it
     JOIN work_items origin ON origin.id IN (it.id, it.budget_id)
-    JOIN work_items w ON w.repo_id = origin.repo_id AND w.number = origin.number
+    JOIN work_items w ON w.repo_id = origin.repo_id AND w.number IN (
+        SELECT origin.number UNION SELECT p.whole_number FROM issue_parts p WHERE p.repo_id = origin.repo_id AND p.number = origin.number
+    )
     WHERE it.id = @item_id AND lower(@login::text) IN (lower(w.actor), lower(w.author))
 );

@@ -13,6 +13,7 @@ ORDER BY w.id LIMIT @batch::int;
 
 -- name: StandingFacts :many
 SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.reason_next, w.dismissal,
+    blocked.blockage,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
         SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL
@@ -35,6 +36,7 @@ SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.re
     coalesce((SELECT h.paused_by FROM paused_pulls h WHERE h.repo_id = w.repo_id AND h.number = pull.number), '')::text AS pull_paused_by,
     coalesce(onpull.latest, 0)::bigint AS latest_id, coalesce(onpull.labelled, 0)::bigint AS labelled_id
 FROM work_items w
+LEFT JOIN item_blockages blocked ON blocked.item_id = w.id AND NOT blocked.overruled
 CROSS JOIN LATERAL (SELECT CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END AS number) pull
 LEFT JOIN pull_requests p ON p.repo_id = w.repo_id AND p.number = pull.number
 LEFT JOIN LATERAL (

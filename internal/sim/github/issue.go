@@ -26,6 +26,8 @@ type Issue struct {
 	assignees []*User
 	comments  []*comment
 	events    []event
+	blockedBy []*Issue
+	subIssues []*Issue
 }
 
 type event struct {

@@ -69,6 +69,13 @@ func TestEveryRouteKeepsToTheDescription(t *testing.T) {
 	f.expect("GET "+widgets+"/issues", "", 200, `"pull_request"`, `"body":null`)
 	f.expect("POST "+widgets+"/issues", `{"title":"Another","labels":["NEW"]}`, 201, `"name":"new"`)
 	f.expect("PATCH "+widgets+"/issues/3", `{"state":"closed"}`, 200, `"state":"closed"`)
+	var another struct{ ID int64 }
+	_ = json.Unmarshal([]byte(f.expect("GET "+widgets+"/issues/3", "", 200).body), &another)
+	f.expect("POST "+widgets+"/issues/1/sub_issues", fmt.Sprintf(`{"sub_issue_id":%d}`, another.ID), 201)
+	f.expect("POST "+widgets+"/issues/1/sub_issues", fmt.Sprintf(`{"sub_issue_id":%d}`, another.ID), 422)
+	f.expect("GET "+widgets+"/issues/1/sub_issues", "", 200, "Another")
+	issue.BlockBy(f.repo.Issues()[1])
+	f.expect("GET "+widgets+"/issues/1/dependencies/blocked_by", "", 200, "Another")
 	f.expect("POST "+widgets+"/issues/1/assignees", `{"assignees":["factory"]}`, 201)
 	f.expect("DELETE "+widgets+"/issues/1/labels/C%23%2Fa%20b", "", 200, "[]")
 	f.expect("GET "+widgets+"/issues/1", "", 200, `"title":"Better"`)

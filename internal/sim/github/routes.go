@@ -63,6 +63,9 @@ func restRoutes() []route {
 		on(RouteReact, Read, reactToComment),
 		on(RouteRemoveLabel, Triage, removeLabel),
 		on("POST "+issue+"/assignees", Read, addAssignees),
+		on(RouteBlockedBy, Read, listBlockedBy),
+		on(RouteListSubIssues, Read, listSubIssues),
+		on(RouteAddSubIssue, Triage, addSubIssue),
 
 		on("GET "+repo+"/pulls", Read, listPulls),
 		on(RouteCreatePull, Read, createPull),

@@ -1,0 +1,170 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/item"
+	"github.com/atelier-works/factory/internal/prompt"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	// lookAgain is for the blockers whose closing no poll shows.
+	lookAgain = 5 * time.Minute
+	// maxBlockerReads bounds the issues that one look reads, and those that it follows in search of a circle.
+	maxBlockerReads = 50
+)
+
+// awaitBlockers is a step that waits while an issue is blocked by an open one. It reports whether there was a wait.
+func (s *Stages) awaitBlockers(r *flow.Run, it work.Item) (bool, error) {
+	return flow.StepAndSave(r, "blockers", func(ctx context.Context) (bool, error) {
+		row, err := s.DB.GetBlockage(ctx, it.ID)
+		if err != nil && !db.Missing(err) || row.Overruled {
+			return false, err
+		}
+		look := blockerLook{Stages: s, repos: map[string]*github.Client{strings.ToLower(it.Repo.Name): s.repo(it)}, home: it.Repo.Name}
+		now, err := look.blockage(ctx, github.Related{IssueRef: work.IssueRef{Repo: it.Repo.Name, Number: it.Number}, Body: it.Snapshot.Body})
+		if err != nil || !now.Holds() {
+			return row.Blockage != nil, err
+		}
+		if before := *cmp.Or(row.Blockage, &work.Blockage{}); !before.Equal(now) {
+			err = r.Tx(ctx, func(tx *db.Tx) error { return s.Items.Block(ctx, tx, it, before, now) })
+		}
+		return false, cmp.Or[error](err, &flow.Wait{For: lookAgain, Topic: item.BlockerClosed, Reason: now.Awaited()})
+	}, func(ctx context.Context, tx *db.Tx, waited bool) error {
+		if !waited {
+			return nil
+		}
+		return tx.DropBlockage(ctx, it.ID)
+	})
+}
+
+// blockerLook is one reading of an issue's dependencies.
+type blockerLook struct {
+	*Stages
+	home  string
+	repos map[string]*github.Client // by name in lower case; nil for one that factory cannot see
+	reads int
+	seen  []work.IssueRef // by the search for a circle
+}
+
+var errUnread = errors.New("the issue is out of factory's reach")
+
+func (l *blockerLook) blockage(ctx context.Context, issue github.Related) (found work.Blockage, err error) {
+	open, unread, err := l.blockersOf(ctx, issue)
+	if err != nil {
+		return found, err
+	}
+	for _, blocker := range open {
+		found.Open = append(found.Open, blocker.IssueRef)
+	}
+	found.Unread = unread
+	found.Circle, err = l.circle(ctx, []work.IssueRef{issue.IssueRef}, open)
+	return found, err
+}
+
+// circle follows the open blockers of the last issue of a path, until one is the first.
+func (l *blockerLook) circle(ctx context.Context, path []work.IssueRef, blockers []github.Related) ([]work.IssueRef, error) {
+	for _, blocker := range blockers {
+		longer := append(slices.Clone(path), blocker.IssueRef)
+		if blocker.Is(path[0]) {
+			return longer, nil
+		}
+		if slices.ContainsFunc(l.seen, blocker.Is) || len(l.seen) == maxBlockerReads {
+			continue
+		}
+		l.seen = append(l.seen, blocker.IssueRef)
+		next, _, err := l.blockersOf(ctx, blocker)
+		if err != nil {
+			return nil, err
+		}
+		if circle, err := l.circle(ctx, longer, next); err != nil || circle != nil {
+			return circle, err
+		}
+	}
+	return nil, nil
+}
+
+// blockersOf joins what GitHub says blocks an issue with what its text says.
+func (l *blockerLook) blockersOf(ctx context.Context, issue github.Related) (open []github.Related, unread []work.IssueRef, err error) {
+	var all []github.Related
+	repo, err := l.client(ctx, issue.Repo)
+	if err == nil {
+		all, err = repo.BlockedBy(ctx, issue.Number)
+	}
+	if err != nil && !errors.Is(err, errUnread) && !github.Denied(err) { // an older server has no such list
+		return nil, nil, err
+	}
+	for _, ref := range l.named(issue) {
+		if slices.ContainsFunc(all, func(known github.Related) bool { return known.Is(ref) }) || slices.ContainsFunc(unread, ref.Is) {
+			continue
+		}
+		switch blocker, err := l.read(ctx, ref); {
+		case errors.Is(err, errUnread):
+			unread = append(unread, ref)
+		case err != nil:
+			return nil, nil, err
+		default:
+			all = append(all, blocker)
+		}
+	}
+	return slices.DeleteFunc(all, func(blocker github.Related) bool { return !blocker.Open }), unread, nil
+}
+
+func (l *blockerLook) named(issue github.Related) (refs []work.IssueRef) {
+	for _, ref := range prompt.Blockers(prompt.Text(issue.Body)) {
+		number, _ := strconv.Atoi(ref.Number) // it has at most nine digits
+		if number > 0 && (ref.Host == "" || l.repos[strings.ToLower(l.home)].IsHost(ref.Host)) {
+			refs = append(refs, work.IssueRef{Repo: cmp.Or(ref.Repo, issue.Repo), Number: number})
+		}
+	}
+	return refs
+}
+
+// read gives an issue that is not there as closed. Only in the item's own repository does "not found" say so.
+func (l *blockerLook) read(ctx context.Context, ref work.IssueRef) (github.Related, error) {
+	blocker := github.Related{IssueRef: ref}
+	if l.reads++; l.reads > maxBlockerReads {
+		return blocker, errUnread
+	}
+	repo, err := l.client(ctx, ref.Repo)
+	if err != nil {
+		return blocker, err
+	}
+	issue, err := repo.Issue(ctx, ref.Number)
+	switch {
+	case errors.Is(err, github.ErrGone), errors.Is(err, github.ErrNotFound) && strings.EqualFold(ref.Repo, l.home):
+		return blocker, nil
+	case github.Denied(err):
+		return blocker, errUnread
+	}
+	blocker.Repo, blocker.Open, blocker.Body = repo.FullName(), issue.Open, issue.Body
+	return blocker, err
+}
+
+func (l *blockerLook) client(ctx context.Context, name string) (*github.Client, error) {
+	key := strings.ToLower(name)
+	if _, known := l.repos[key]; !known {
+		switch found, err := l.Hub.Lookup(ctx, name); {
+		case github.Denied(err), errors.Is(err, github.ErrNoToken):
+			l.repos[key] = nil
+		case err != nil:
+			return nil, err
+		default:
+			l.repos[key] = l.Hub.Repo(found.ID, found.FullName)
+		}
+	}
+	if l.repos[key] == nil {
+		return nil, errUnread
+	}
+	return l.repos[key], nil
+}
