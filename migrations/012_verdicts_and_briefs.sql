@@ -12,7 +12,7 @@ ALTER TABLE item_commits ADD verdict json; -- null until the commit has been che
 ALTER TABLE check_results
     ADD failure json,
     DROP CONSTRAINT check_results_purpose_check,
-    ADD CONSTRAINT check_results_purpose_check CHECK (purpose IN ('setup', 'check', 'base', 'proof'));
+    ADD CONSTRAINT check_results_purpose_check CHECK (purpose IN ('setup', 'check', 'base', 'proof', 'step'));
 
 -- What a person said when retrying an item. The item itself holds only the last note.
 CREATE TABLE retry_notes (

@@ -34,6 +34,32 @@ CREATE TABLE item_checkpoints (
 
 ALTER TABLE submissions ADD workflow text NOT NULL DEFAULT '';
 
-ALTER TABLE check_results
-    DROP CONSTRAINT check_results_purpose_check,
-    ADD CONSTRAINT check_results_purpose_check CHECK (purpose IN ('setup', 'check', 'base', 'proof', 'step'));
+ALTER TABLE submissions
+    ADD scheduled boolean NOT NULL DEFAULT false, -- a workflow's schedule made it
+    ADD closing   boolean NOT NULL DEFAULT false; -- the run that closes its issue has been started
+CREATE INDEX submissions_scheduled ON submissions (repo_id, workflow, id) WHERE scheduled;
+
+ALTER TABLE schedules ADD last_skip text NOT NULL DEFAULT ''; -- why the last firing filed no issue
+
+ALTER TABLE pull_requests
+    ADD bot       text NOT NULL DEFAULT '', -- its author, while it is looked after as a dependency update
+    ADD change_id text NOT NULL DEFAULT ''; -- of a dependency update's head; a rebase leaves it as it is
+
+DROP INDEX pull_requests_recheck;
+CREATE INDEX pull_requests_recheck ON pull_requests (recheck_at) WHERE state = 'open' AND (issue_item_id IS NOT NULL OR bot <> '');
+CREATE INDEX pull_requests_bot ON pull_requests (bot) WHERE state = 'open' AND bot <> '';
+
+-- The issues for which an item waits before work on it begins.
+CREATE TABLE item_blockages (
+    item_id   bigint PRIMARY KEY REFERENCES work_items ON DELETE CASCADE,
+    blockage  jsonb NOT NULL,
+    overruled boolean NOT NULL DEFAULT false
+);
+
+-- The issues that a split has filed, with a row for each issue that they are a part of, however far up.
+CREATE TABLE issue_parts (
+    repo_id      bigint NOT NULL REFERENCES repositories ON DELETE CASCADE,
+    number       integer NOT NULL,
+    whole_number integer NOT NULL,
+    PRIMARY KEY (repo_id, number, whole_number)
+);
