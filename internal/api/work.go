@@ -11,7 +11,13 @@ import (
 )
 
 func (a *API) getDiff(r *request, _ none) (view.Diff, error) {
-	return storedWork(a, r, func(ctx context.Context, it work.Item) (view.Diff, error) { return a.View.Diff(ctx, it.ID) })
+	return storedWork(a, r, func(ctx context.Context, it work.Item) (view.Diff, error) {
+		diff, err := a.View.Diff(ctx, it.ID)
+		if err == nil {
+			diff.LaterEdits, err = a.View.LaterEdits(ctx, it)
+		}
+		return diff, err
+	})
 }
 
 func (a *API) getCheckout(r *request, _ none) (view.Checkout, error) {

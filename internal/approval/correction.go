@@ -40,6 +40,9 @@ func (a *Approvals) wordsOf(request db.ApprovalRequest, d Decision) (words, erro
 		edited.AcceptanceCriteria[i] = a.DB.Storable(criterion)
 	}
 	if d.Status == work.RequestApproved {
+		if err := drafted.CheckCriteriaKept(*edited); err != nil {
+			return said, err
+		}
 		said.edited = edited
 	} else {
 		changes := strings.ReplaceAll(strings.TrimSpace(drafted.Changes(*edited)), "\n", "\n    ")

@@ -51,7 +51,11 @@ func (r *Reader) complete(ctx context.Context, c *Conversation, number int) (err
 	if c.comments, err = r.repo.Comments(ctx, number, time.Time{}); err != nil {
 		return err
 	}
-	c.comments = slices.DeleteFunc(c.comments, func(comment github.Comment) bool { return post.IsStatus(c.Self, comment) })
+	void, err := r.db.VoidRequests(ctx, r.repo.ID(), number)
+	if err != nil {
+		return err
+	}
+	c.withhold(void)
 	c.number, c.roles = number, map[github.User]prompt.Role{}
 	learn := func(author github.User, body string) {
 		if err == nil && strings.TrimSpace(body) != "" && !post.Ours(c.Self, author, body) {

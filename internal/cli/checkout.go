@@ -34,6 +34,7 @@ func (a *app) checkout() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer a.nameLaterEdits("checkout", source.LaterEdits)
 		return output(a, result, func(result checkout.Result) string {
 			what := fmt.Sprintf("the stored work of item %d", source.ItemID)
 			if result.Pushed {

@@ -35,8 +35,15 @@ func TestADraftsFileLosesNothing(t *testing.T) {
 		!slices.Equal(edited.OpenQuestions, []string{"English?"}) || !strings.HasSuffix(edited.Markdown, "**Answer:** Yes") {
 		t.Errorf("the edited draft is %+v", edited)
 	}
+	if edited := corrected(strings.Replace(file, criterionMark+"\n> 3 greetings", "", 1)); len(edited.AcceptanceCriteria) != 1 {
+		t.Errorf("deleting a criterion gives %+v", edited)
+	}
 	for name, bad := range map[string]string{
 		"text at the top":         "Also wave.\n" + file,
+		"no criterion's mark":     strings.ReplaceAll(file, criterionMark, ""),
+		"the first one lost":      strings.Replace(file, criterionMark, "", 1),
+		"the second one lost":     strings.Replace(file, criterionMark+"\n# two", "# two", 1),
+		"a misspelt mark":         file + "<!-- factory: criterium -->\nIt bows",
 		"a lost mark":             strings.Replace(file, textMark, "", 1),
 		"an answer in a question": strings.Replace(file, "English?", "English? No.", 1),
 	} {

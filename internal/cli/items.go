@@ -60,12 +60,19 @@ func (a *app) onItem(use, short string, run func(ctx context.Context, c client.C
 }
 
 func (a *app) cancel() *cobra.Command {
-	return a.onItem("cancel", "End an item and stop its agent", func(ctx context.Context, c client.Client, path string) error {
+	cmd := &cobra.Command{Use: "cancel ID", Short: "End an item and stop its agent", Args: cobra.ExactArgs(1)}
+	return a.remote(cmd, func(ctx context.Context, c client.Client, args []string) error {
+		path, err := pickedPath(ctx, c, args[0], atWork)
+		if err != nil {
+			return err
+		}
 		it, err := client.Post[view.Item](ctx, c, path+"/cancel", struct{}{})
 		if err != nil {
 			return err
 		}
-		return output(a, it, func(it view.Item) string { return fmt.Sprintf("Cancelled item %d, %s.\n", it.ID, it.Ref()) })
+		return output(a, it, func(it view.Item) string {
+			return fmt.Sprintf("Cancelled item %d, %s.\n%s\n", it.ID, it.Ref(), it.NextAction)
+		})
 	})
 }
 
@@ -90,6 +97,7 @@ func (a *app) diff() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer a.nameLaterEdits("diff", diff.LaterEdits)
 		if a.json || isTerminal(os.Stdout) {
 			return output(a, diff, func(diff view.Diff) string { return diff.Patch })
 		}
@@ -100,4 +108,11 @@ func (a *app) diff() *cobra.Command {
 		_, err = os.Stdout.Write(diff.PatchBytes)
 		return err
 	})
+}
+
+// nameLaterEdits says, apart from a command's output, which item holds edits that the output lacks.
+func (a *app) nameLaterEdits(command string, itemID int64) {
+	if itemID != 0 {
+		fmt.Fprintf(a.errOut, "This lacks the edits of item %d, a later fix that ended short. `factory %s %[1]d` has them.\n", itemID, command)
+	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -36,6 +37,21 @@ func parseRef(text string) (ref, error) {
 
 // itemPath is the route of the item with an id, or of the newest item of a ref.
 func itemPath(ctx context.Context, c client.Client, text string) (string, error) {
+	return pickedPath(ctx, c, text, func(newestFirst []view.Item) int64 { return newestFirst[0].ID })
+}
+
+// atWork picks the item that is at work, which for an issue may be on its pull request, or else the newest.
+func atWork(newestFirst []view.Item) int64 {
+	for _, it := range newestFirst {
+		if it.Status.Active() {
+			return it.ID
+		}
+	}
+	return cmp.Or(newestFirst[0].Standing.ItemID, newestFirst[0].ID)
+}
+
+// pickedPath is the route of the item with an id, or of the one that is picked among a ref's.
+func pickedPath(ctx context.Context, c client.Client, text string, pick func([]view.Item) int64) (string, error) {
 	if _, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return "/items/" + text, nil
 	}
@@ -50,7 +66,7 @@ func itemPath(ctx context.Context, c client.Client, text string) (string, error)
 	if len(list.Items) == 0 {
 		return "", fmt.Errorf("%s has no item; label it, or see `factory notices` for why it was not claimed", r)
 	}
-	return fmt.Sprintf("/items/%d", list.Items[0].ID), nil
+	return fmt.Sprintf("/items/%d", pick(list.Items)), nil
 }
 
 // approvalPath is the route of the approval with an id, or of the one that a ref waits for.

@@ -19,17 +19,22 @@ type response struct {
 	ref
 	Key     string        `json:"key"`
 	Remark  github.Remark `json:"remark"`
-	Refusal string        `json:"refusal"` // empty if the order was taken
+	Refusal string        `json:"refusal"`          // empty if the order was taken
+	Caveat  string        `json:"caveat,omitempty"` // what the author of an order that was taken might expect in vain
 }
 
-func (t conversation) respond(ctx context.Context, tx *db.Tx, o order, refusal string) error {
+func (t conversation) respond(ctx context.Context, tx *db.Tx, o order, refusal, caveat string) error {
 	spec := flow.RunSpec{Flow: answerFlow, Key: t.key(answerFlow) + "-" + o.Key, Party: t.RepoID}
-	_, err := flow.StartWith(ctx, t.Engine, tx, spec, response{ref: t.ref, Key: o.Key, Remark: o.Remark, Refusal: refusal})
+	_, err := flow.StartWith(ctx, t.Engine, tx, spec, response{ref: t.ref, Key: o.Key, Remark: o.Remark, Refusal: refusal, Caveat: caveat})
 	return err
 }
 
-func (t conversation) acknowledge(o order) effect {
-	return func(ctx context.Context, tx *db.Tx) error { return t.respond(ctx, tx, o, "") }
+// acknowledge has an order answered that was taken.
+func (t conversation) acknowledge(ctx context.Context, tx *db.Tx, o order, caveat string) error {
+	if o.Remark.Author.Bot { // it might answer a reply
+		caveat = ""
+	}
+	return t.respond(ctx, tx, o, "", caveat)
 }
 
 // refuse tells people why an order was not obeyed. A bot gets no reply, since it might answer that.
@@ -40,6 +45,11 @@ func (t conversation) refuse(o order, why string) effect {
 		Title: fmt.Sprintf("The command of %s on %s#%d was refused", by.Login, t.repo.Name, t.Number),
 	}
 	return func(ctx context.Context, tx *db.Tx) error {
+		if key := o.voids(); key != "" {
+			if err := tx.VoidRequest(ctx, db.VoidRequestParams{RepoID: t.RepoID, Number: t.Number, Key: o.Key, Voids: key}); err != nil {
+				return err
+			}
+		}
 		items, err := tx.ItemsInConversation(ctx, t.RepoID, t.Number)
 		if err == nil && len(items) > 0 {
 			news.ItemID = items[0].ID
@@ -51,11 +61,11 @@ func (t conversation) refuse(o order, why string) effect {
 		if err := t.Notifier.Send(ctx, tx, news); err != nil || by.Bot {
 			return err
 		}
-		return t.respond(ctx, tx, o, why)
+		return t.respond(ctx, tx, o, why, "")
 	}
 }
 
-// answer gives an order its reaction, or its one line.
+// answer gives an order its reaction, its one line, or both.
 func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
 	in, err := flow.Input[response](r)
 	if err != nil {
@@ -65,23 +75,33 @@ func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
 	if err != nil {
 		return nil, err
 	}
-	// No item speaks here. The command's key makes the marker unique.
-	here, kind := work.Item{Repo: talk.repo, Number: in.Number, TriggeredAt: in.Remark.At}, "refused-"+in.Key
-	line := markdown.Defuse(fmt.Sprintf("[This command](%s) was not obeyed: %s.", in.Remark.URL, work.Line(in.Refusal)))
-	switch {
-	case in.Refusal == "":
+	if in.Refusal != "" {
+		err = talk.say(in, "refused", "was not obeyed: "+work.Line(in.Refusal)+".")
+	} else {
 		_, err = post.Once(r, "react", post.Write[bool]{
 			Repo: talk.client, Idempotent: true,
 			Send: func(ctx context.Context) (bool, error) { return true, talk.client.Acknowledge(ctx, in.Remark) },
 		})
-	case in.Remark.Place == github.InThread:
-		_, err = c.Poster.InThread(r, here, kind, post.Thread{FirstCommentID: in.Remark.ThreadID}, line)
-	default:
-		_, err = c.Poster.Comment(r, here, kind, line)
+		if err == nil && in.Caveat != "" {
+			err = talk.say(in, "caveat", in.Caveat)
+		}
 	}
 	if err != nil && !flow.IsWait(err) { // the comment may be gone, or its conversation locked
 		r.Log.Warn("A command could not be answered on GitHub", "url", in.Remark.URL, "error", err)
 		return nil, nil
 	}
 	return nil, err
+}
+
+// say posts a line about an order, where that was given.
+func (t conversation) say(in response, kind, predicate string) (err error) {
+	// No item speaks here. The command's key makes the marker unique.
+	here, kind := work.Item{Repo: t.repo, Number: in.Number, TriggeredAt: in.Remark.At}, kind+"-"+in.Key
+	line := markdown.Defuse(fmt.Sprintf("[This command](%s) %s", in.Remark.URL, predicate))
+	if in.Remark.Place == github.InThread {
+		_, err = t.Poster.InThread(t.r, here, kind, post.Thread{FirstCommentID: in.Remark.ThreadID}, line)
+	} else {
+		_, err = t.Poster.Comment(t.r, here, kind, line)
+	}
+	return err
 }

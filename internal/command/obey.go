@@ -23,14 +23,54 @@ func (t conversation) obey(ctx context.Context, o order) error {
 	case o.Refusal != "":
 		return t.once(ctx, o, t.refuse(o, o.Refusal))
 	}
-	effects, err := t.prepare(ctx, o)
-	if err == nil {
-		err = t.once(ctx, o, append(effects, t.acknowledge(o))...)
-	}
+	err := t.take(ctx, o)
 	if refusal, refused := errors.AsType[*work.Refusal](err); refused {
 		return t.once(ctx, o, t.refuse(o, refusal.Message))
 	}
 	return err
+}
+
+// take carries an order out. The error may be a *work.Refusal.
+func (t conversation) take(ctx context.Context, o order) error {
+	if o.Verb == markdown.Steer {
+		return t.steer(ctx, o)
+	}
+	effects, err := t.prepare(ctx, o)
+	if err != nil {
+		return err
+	}
+	caveat := ""
+	if o.Verb == markdown.Resume && o.Text != "" {
+		caveat = "gave the pull request back, but the text after it starts nothing. To ask for a change, comment `/factory fix TEXT` on the pull request."
+	}
+	return t.once(ctx, o, append(effects, func(ctx context.Context, tx *db.Tx) error { return t.acknowledge(ctx, tx, o, caveat) })...)
+}
+
+// steer stores a message, and says so if no agent is there to get it.
+func (t conversation) steer(ctx context.Context, o order) error {
+	items, err := t.workHere(ctx, o)
+	if err != nil {
+		return err
+	}
+	it := toSteer(items)
+	return t.once(ctx, o, func(ctx context.Context, tx *db.Tx) error {
+		id, err := t.Items.Steer(ctx, tx, it.ID, item.Message{Text: o.Text, Actor: o.Remark.Author.Login, CommentID: o.Remark.ID})
+		if err != nil {
+			return err
+		}
+		listeners, err := tx.SteeringListeners(ctx, id)
+		if err != nil {
+			return err
+		}
+		if listeners.Active {
+			return t.acknowledge(ctx, tx, o, "")
+		}
+		next, err := tx.HowToBeHeard(ctx, it.ID)
+		if err != nil {
+			return err
+		}
+		return t.acknowledge(ctx, tx, o, "is stored, but nothing is at work. "+next)
+	})
 }
 
 // once commits an order's effects, unless it has been dealt with.
@@ -56,11 +96,8 @@ func (t conversation) prepare(ctx context.Context, o order) ([]effect, error) {
 		return t.start(ctx, o, work.PRFix)
 	case markdown.Review:
 		return t.start(ctx, o, work.PRReview)
-	case markdown.Pause:
-		_, err := t.openPull(ctx)
-		return []effect{t.dropQueued, func(ctx context.Context, tx *db.Tx) error { return t.Items.Pause(ctx, tx, t.RepoID, t.Number, by) }}, err
-	case markdown.Resume:
-		return []effect{func(ctx context.Context, tx *db.Tx) error { return t.Items.Resume(ctx, tx, t.RepoID, t.Number, by) }}, nil
+	case markdown.Pause, markdown.Resume:
+		return t.handOver(ctx, o)
 	case markdown.Approve, markdown.Reject:
 		return nil, t.decide(ctx, o)
 	}
@@ -68,19 +105,33 @@ func (t conversation) prepare(ctx context.Context, o order) ([]effect, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch o.Verb {
-	case markdown.Cancel:
+	if o.Verb == markdown.Cancel {
 		return t.cancel(o, items)
-	case markdown.Retry:
-		return []effect{func(ctx context.Context, tx *db.Tx) error {
-			_, err := t.Items.RetryIn(ctx, tx, toRetry(items).ID, o.Text, by)
-			return err
-		}}, nil
 	}
 	return []effect{func(ctx context.Context, tx *db.Tx) error {
-		_, err := t.Items.Steer(ctx, tx, toSteer(items).ID, item.Message{Text: o.Text, Actor: by, CommentID: o.Remark.ID})
+		_, err := t.Items.RetryIn(ctx, tx, toRetry(items).ID, o.Text, by)
 		return err
 	}}, nil
+}
+
+// handOver pauses or resumes a pull request. On an issue, that is the one which its newest item opened.
+func (t conversation) handOver(ctx context.Context, o order) ([]effect, error) {
+	by := o.Remark.Author.Login
+	if !o.Pull {
+		issue, err := t.DB.LatestItem(ctx, t.RepoID, t.Number, work.Issue)
+		if err != nil && !db.Missing(err) {
+			return nil, err
+		}
+		if t.Number = issue.Work().PRNumber; t.Number == 0 {
+			return nil, work.Refuse("no_pull_request", fmt.Sprintf(
+				"this issue has no pull request to %s; `/factory cancel` ends the work and keeps its edits", o.Verb))
+		}
+	}
+	if o.Verb == markdown.Resume {
+		return []effect{func(ctx context.Context, tx *db.Tx) error { return t.Items.Resume(ctx, tx, t.RepoID, t.Number, by) }}, nil
+	}
+	_, err := t.openPull(ctx)
+	return []effect{t.dropQueued, func(ctx context.Context, tx *db.Tx) error { return t.Items.Pause(ctx, tx, t.RepoID, t.Number, by) }}, err
 }
 
 // workHere lists the items that an order may be about, newest first. There is at least one.

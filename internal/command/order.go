@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/post/markdown"
 )
 
@@ -20,6 +21,19 @@ type order struct {
 	// Ignored says that it is neither obeyed nor answered, and Refusal why it is only answered.
 	Ignored bool   `json:"ignored"`
 	Refusal string `json:"refusal"`
+	// WholeRemark says that the refusal holds for every command of its remark.
+	WholeRemark bool `json:"whole_remark,omitempty"`
+}
+
+// voids is the key of the requests that a refusal of the order keeps from later fixes, or empty.
+func (o order) voids() string {
+	switch {
+	case o.Pull && o.WholeRemark:
+		return post.CommandKey(o.Remark.Place, o.Remark.ID, post.AllCommands)
+	case o.Pull && o.Asks():
+		return o.Key
+	}
+	return ""
 }
 
 // ordersIn lists a remark's commands. A marked post has none, whoever made it: it may be another factory's.
@@ -27,24 +41,26 @@ func ordersIn(remark github.Remark, pull bool, self github.User) (orders []order
 	if _, _, marked := markdown.ParseMarker(remark.Body); marked {
 		return nil
 	}
-	account := self.Login
-	if remark.Author.Bot || remark.Author.ID == self.ID { // a bot mentions whoever it answers
-		account = ""
-	}
-	_, commands := markdown.Commands(remark.Body, account)
+	_, commands := markdown.Commands(remark.Body, post.Addressee(self, remark.Author))
 	remark.Body = ""
 	for i, command := range commands {
 		switch {
-		case !command.Mention || command.Verb != "":
+		case !command.Mention:
+		case command.Verb == markdown.Stop && pull:
+			command.Verb = markdown.Pause
+		case command.Verb == markdown.Stop:
+			command.Verb = markdown.Cancel
+		case command.Verb != "":
 		case pull:
 			command.Verb = markdown.Fix
 		default:
 			command.Verb = markdown.Steer
 		}
-		orders = append(orders, order{Command: command, Key: fmt.Sprintf("%s-%d-%d", remark.Place, remark.ID, i+1), Remark: remark, Pull: pull})
+		orders = append(orders, order{Command: command, Key: post.CommandKey(remark.Place, remark.ID, i+1), Remark: remark, Pull: pull})
 	}
 	if len(orders) > maxOrders {
 		orders[maxOrders].Refusal = fmt.Sprintf("a comment may hold %d commands at most, so none of these was obeyed", maxOrders)
+		orders[maxOrders].WholeRemark = true
 		return orders[maxOrders : maxOrders+1]
 	}
 	return orders
@@ -69,7 +85,7 @@ func judge(orders []order, known facts) []order {
 		case refused, !known.Authorised, !known.AllCommands && (!decides || o.Mention), o.Mention && known.PersonalAccount:
 			o.Ignored = true
 		case known.Edited:
-			o.Refusal, refused = "the comment was edited; write the command in a new one", true
+			o.Refusal, o.WholeRemark, refused = "the comment was edited; write the command in a new one", true, true
 		case o.Refusal == "":
 			o.Refusal = o.mistake()
 		}
@@ -79,14 +95,18 @@ func judge(orders []order, known facts) []order {
 
 // mistake says what is wrong with an order as it is written.
 func (o order) mistake() string {
-	onlyOnPulls := []markdown.Verb{markdown.Fix, markdown.Review, markdown.Pause, markdown.Resume}
+	onlyOnPulls := []markdown.Verb{markdown.Fix, markdown.Review}
 	switch {
+	case o.MidLine:
+		return fmt.Sprintf("`/factory %s` has to start a line; write it so in a new comment", o.Verb)
 	case !slices.Contains(markdown.Verbs(), o.Verb) && o.Pull:
 		return "on a pull request, `/factory` takes `fix`, `review`, `steer`, `retry`, `cancel`, `pause` or `resume`; write one in a new comment"
 	case !slices.Contains(markdown.Verbs(), o.Verb):
-		return "on an issue, `/factory` takes `steer`, `retry`, `cancel`, `approve` or `reject`; write one in a new comment"
+		return "on an issue, `/factory` takes `steer`, `retry`, `cancel`, `pause`, `resume`, `approve` or `reject`; write one in a new comment"
 	case slices.Contains(onlyOnPulls, o.Verb) && !o.Pull:
 		return fmt.Sprintf("`/factory %s` is for a pull request, and this is an issue", o.Verb)
+	case o.Verb == markdown.Approve && o.Polite && !o.Pull:
+		return "an approval has to be exact; write `/factory approve` in a new comment"
 	case o.Verb == markdown.Reject && o.Text == "":
 		return "a rejection needs a reason; write it after `/factory reject` in a new comment"
 	case o.Verb == markdown.Steer && o.Text == "":

@@ -29,7 +29,12 @@ func TestWhatCounts(t *testing.T) {
 		"an outsider":                 {person, "/factory fix\n/factory what", true, facts{AllCommands: true}, "ignored ignored"},
 		"edited":                      {person, "/factory fix\n/factory review", true, facts{true, true, true, false}, "refused ignored"},
 		"only decisions":              {person, "/factory cancel\n/factory approve", false, facts{Authorised: true}, "ignored approve"},
-		"the wrong place":             {person, "/factory pause", false, trusted, "refused"},
+		"the wrong place":             {person, "/factory review", false, trusted, "refused"},
+		"a pause on an issue":         {person, "/factory pause", false, trusted, "pause"},
+		"polite mentions":             {person, "@robot pause please\n@robot please review\n@robot stop", true, trusted, "pause review pause"},
+		"stopping an issue":           {person, "@robot stop\n@robot cancel this", false, trusted, "cancel cancel"},
+		"a polite approval":           {person, "@robot approve please\n@robot approve", false, trusted, "refused approve"},
+		"in mid-line":                 {person, "Thanks! /factory cancel", false, trusted, "refused"},
 		"nothing said":                {person, "/factory steer\n/factory reject", false, trusted, "refused refused"},
 		"too many":                    {person, strings.Repeat("/factory review\n", 1000), true, trusted, "refused"},
 	} {

@@ -57,7 +57,7 @@ func (t conversation) start(ctx context.Context, o order, kind work.Kind) ([]eff
 func (t conversation) openPull(ctx context.Context) (github.Issue, error) {
 	pull, err := t.client.Issue(ctx, t.Number)
 	if err == nil && !pull.Open {
-		err = work.Refuse("pull_closed", "this pull request is no longer open")
+		err = work.Refuse("pull_closed", fmt.Sprintf("pull request #%d is no longer open", t.Number))
 	}
 	return pull, err
 }

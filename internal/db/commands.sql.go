@@ -70,10 +70,11 @@ func (q *Queries) DealWithCommand(ctx context.Context, repoID int64, key string)
 
 const deleteOldCommands = `-- name: DeleteOldCommands :execrows
 DELETE FROM commands WHERE (repo_id, key) IN (
-    SELECT c.repo_id, c.key FROM commands c WHERE c.dealt_at < $1::timestamptz LIMIT $2::int
+    SELECT c.repo_id, c.key FROM commands c WHERE c.dealt_at < $1::timestamptz AND c.voids = '' LIMIT $2::int
 )
 `
 
+// A refused request stays, since its comment does.
 func (q *Queries) DeleteOldCommands(ctx context.Context, cutoff time.Time, batch int) (int64, error) {
 	result, err := q.db.Exec(ctx, deleteOldCommands, cutoff, batch)
 	if err != nil {
@@ -312,4 +313,49 @@ WHERE NOT $1::boolean OR l.hears_all <> $2 OR NOT EXISTS (SELECT FROM repositori
 func (q *Queries) StopListening(ctx context.Context, wanted bool, hearsAll bool) error {
 	_, err := q.db.Exec(ctx, stopListening, wanted, hearsAll)
 	return err
+}
+
+const voidRequest = `-- name: VoidRequest :exec
+UPDATE commands SET number = $1, voids = $2 WHERE repo_id = $3 AND key = $4
+`
+
+type VoidRequestParams struct {
+	Number int    `json:"number"`
+	Voids  string `json:"voids"`
+	RepoID int64  `json:"repo_id"`
+	Key    string `json:"key"`
+}
+
+func (q *Queries) VoidRequest(ctx context.Context, arg VoidRequestParams) error {
+	_, err := q.db.Exec(ctx, voidRequest,
+		arg.Number,
+		arg.Voids,
+		arg.RepoID,
+		arg.Key,
+	)
+	return err
+}
+
+const voidRequests = `-- name: VoidRequests :many
+SELECT voids FROM commands WHERE repo_id = $1 AND number = $2 AND voids <> ''
+`
+
+func (q *Queries) VoidRequests(ctx context.Context, repoID int64, number int) ([]string, error) {
+	rows, err := q.db.Query(ctx, voidRequests, repoID, number)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var voids string
+		if err := rows.Scan(&voids); err != nil {
+			return nil, err
+		}
+		items = append(items, voids)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -61,7 +61,9 @@ CROSS JOIN LATERAL (
 JOIN item_standings s ON s.item_id = leader.id
 LEFT JOIN status_comments c ON c.repo_id = places.repo_id AND c.number = places.number
 WHERE c.digest IS DISTINCT FROM md5(leader.id || s.standing::text)
-    AND (c.digest IS NULL OR c.written_at < now() - CASE WHEN s.state IN ('working', 'waiting') THEN $1::interval ELSE $2::interval END)
+    AND (c.digest IS NULL OR c.written_at < now() - CASE
+        WHEN c.routine AND s.state IN ('working', 'waiting') AND s.standing ->> 'next' = '' THEN $1::interval ELSE $2::interval
+    END)
     AND NOT EXISTS (SELECT FROM work_items o WHERE o.repo_id = places.repo_id AND o.pr_number = places.number AND o.pr_number <> 0 AND o.kind = 'issue')
     AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.state = 'open' AND r.key = 'status-' || places.repo_id || '-' || places.number)
 ORDER BY leader.id LIMIT 50
@@ -104,11 +106,11 @@ func (q *Queries) OutdatedStatusComments(ctx context.Context, progressGap time.D
 }
 
 const saveStatusComment = `-- name: SaveStatusComment :exec
-INSERT INTO status_comments (repo_id, number, item_id, comment_id, body, digest, ended)
-SELECT w.repo_id, w.number, w.id, $1, $2, $3, $4 FROM work_items w WHERE w.id = $5
+INSERT INTO status_comments (repo_id, number, item_id, comment_id, body, digest, ended, routine)
+SELECT w.repo_id, w.number, w.id, $1, $2, $3, $4, $5 FROM work_items w WHERE w.id = $6
 ON CONFLICT (repo_id, number) DO UPDATE
 SET item_id = excluded.item_id, comment_id = excluded.comment_id, body = excluded.body, digest = excluded.digest, ended = excluded.ended,
-    written_at = now()
+    routine = excluded.routine, written_at = now()
 `
 
 type SaveStatusCommentParams struct {
@@ -116,6 +118,7 @@ type SaveStatusCommentParams struct {
 	Body      string `json:"body"`
 	Digest    string `json:"digest"`
 	Ended     bool   `json:"ended"`
+	Routine   bool   `json:"routine"`
 	ItemID    int64  `json:"item_id"`
 }
 
@@ -125,6 +128,7 @@ func (q *Queries) SaveStatusComment(ctx context.Context, arg SaveStatusCommentPa
 		arg.Body,
 		arg.Digest,
 		arg.Ended,
+		arg.Routine,
 		arg.ItemID,
 	)
 	return err

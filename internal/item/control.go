@@ -27,12 +27,27 @@ func (s *Items) Cancel(ctx context.Context, tx *db.Tx, id int64, reason work.Rea
 		return it, err
 	}
 	if !it.Status.Active() {
-		return it, work.Refuse("not_active", fmt.Sprintf("item %d is %s, so there is nothing to cancel", id, it.Status))
+		return it, nothingToCancel(ctx, tx, it)
 	}
 	if err := s.engine.Cancel(ctx, tx, runKey(id)); err != nil {
 		return it, err
 	}
 	return s.Move(ctx, tx, it, work.Outcome{To: work.Cancelled, Reason: reason, Actor: actor})
+}
+
+// nothingToCancel refuses, and names the item that may have been meant.
+func nothingToCancel(ctx context.Context, tx *db.Tx, it work.Item) error {
+	around, err := tx.ItemsInConversation(ctx, it.Repo.ID, it.Number)
+	if err != nil {
+		return err
+	}
+	for _, row := range around {
+		if other := row.Work(); other.Status.Active() {
+			return work.Refuse("not_active", fmt.Sprintf(
+				"item %d is %s, but item %d is at work on %s; `factory cancel %[3]d` ends that", it.ID, it.Status, other.ID, other.Ref()))
+		}
+	}
+	return work.Refuse("not_active", fmt.Sprintf("item %d is %s, so there is nothing to cancel", it.ID, it.Status))
 }
 
 // CancelByHand is Cancel at a person's request.

@@ -35,6 +35,9 @@ func (s *Items) Pause(ctx context.Context, tx *db.Tx, repoID int64, number int, 
 			continue
 		}
 		reason := work.Reason{Code: string(work.Paused), Message: by + " took the pull request over.", Next: work.Blocker{Code: work.Paused}.Next()}
+		if it.Kind == work.PRFix {
+			reason.Next += " " + work.KeptEdits
+		}
 		if _, err := s.Cancel(ctx, tx, it.ID, reason, by); err != nil {
 			return err
 		}

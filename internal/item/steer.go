@@ -37,15 +37,30 @@ func (s *Items) Steer(ctx context.Context, tx *db.Tx, itemID int64, m Message) (
 	if it.Kind == work.Audit && !it.Status.Active() && !it.Status.Stopped() {
 		return 0, work.Refuse("not_active", fmt.Sprintf("audit %d is over, so no agent would read this", it.ID))
 	}
+	if err := recordMessage(ctx, tx, it, m.Actor, text); err != nil {
+		return 0, err
+	}
 	// Otherwise a message could commit after a newer one, and be taken for heard.
 	if err := tx.LockSteering(ctx); err != nil {
 		return 0, err
 	}
-	id, err := tx.InsertSteering(ctx, db.InsertSteeringParams{ItemID: it.ID, Text: text, Actor: m.Actor, CommentID: m.CommentID})
-	if err != nil {
-		return 0, err
+	return tx.InsertSteering(ctx, db.InsertSteeringParams{ItemID: it.ID, Text: text, Actor: m.Actor, CommentID: m.CommentID})
+}
+
+// recordMessage shows a message in the timeline of its item, and in that of the issue behind the item's pull request.
+func recordMessage(ctx context.Context, tx *db.Tx, it work.Item, actor, text string) error {
+	event := db.InsertEventParams{ItemID: it.ID, Actor: actor, Message: work.Shorten("Steered: "+text, 4000)}
+	if err := tx.InsertEvent(ctx, event); err != nil || it.Kind != work.PRFix && it.Kind != work.PRReview {
+		return err
 	}
-	return id, tx.InsertEvent(ctx, db.InsertEventParams{ItemID: it.ID, Actor: m.Actor, Message: work.Shorten("Steered: "+text, 4000)})
+	issue, err := tx.IssueBehindPull(ctx, it.Repo.ID, it.Number)
+	if db.Missing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	event.ItemID = issue.ID
+	return tx.InsertEvent(ctx, event)
 }
 
 // SteerByHand is Steer in a transaction of its own.

@@ -22,7 +22,7 @@ const (
 	statusFlow   = "status-comment"
 	failedNotice = "status_comment_failed"
 
-	// The least time after a write before a comment shows mere progress, and before it shows anything else.
+	// The least time after a write before one routine standing replaces another, and before any other change.
 	progressGap = time.Minute
 	resultGap   = 5 * time.Second
 )
@@ -57,6 +57,12 @@ func (u update) key() string { return fmt.Sprintf("status-%d-%d", u.RepoID, u.Nu
 
 func (u update) ended() bool {
 	return slices.Contains([]work.StandingState{work.StandMerged, work.StandClosed, work.StandDone}, u.Standing.State)
+}
+
+// routine reports whether the standing is mere progress, which misleads nobody if it is shown for too long.
+// The query OutdatedStatusComments spells it too.
+func (u update) routine() bool {
+	return (u.Standing.State == work.StandWorking || u.Standing.State == work.StandWaiting) && u.Standing.Next == ""
 }
 
 // Start starts a run for each comment that is out of date.
@@ -160,6 +166,6 @@ func known(ctx context.Context, q *db.Queries, u update) (post.StatusComment, er
 
 func save(ctx context.Context, tx *db.Tx, u update, shown post.StatusComment) error {
 	return tx.SaveStatusComment(ctx, db.SaveStatusCommentParams{
-		ItemID: u.ItemID, CommentID: shown.ID, Body: shown.Body, Digest: u.Digest, Ended: u.ended(),
+		ItemID: u.ItemID, CommentID: shown.ID, Body: shown.Body, Digest: u.Digest, Ended: u.ended(), Routine: u.routine(),
 	})
 }

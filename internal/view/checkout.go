@@ -10,11 +10,12 @@ import (
 
 // Checkout says where an item's work is to be had: in a bundle until it is pushed, and then in its pull request.
 type Checkout struct {
-	ItemID   int64  `json:"item_id"`
-	Repo     string `json:"repo"`
-	CloneURL string `json:"clone_url"`
-	Pull     int    `json:"pull,omitempty"`
-	Bundle   []byte `json:"bundle_base64,omitempty" jsonschema:"A git bundle whose HEAD is the work. The repository has its prerequisites."`
+	ItemID     int64  `json:"item_id"`
+	Repo       string `json:"repo"`
+	CloneURL   string `json:"clone_url"`
+	Pull       int    `json:"pull,omitempty"`
+	Bundle     []byte `json:"bundle_base64,omitempty" jsonschema:"A git bundle whose HEAD is the work. The repository has its prerequisites."`
+	LaterEdits int64  `json:"later_edits_item_id,omitempty" jsonschema:"A later fix of the pull request that ended short, and whose stored edits are not in this."`
 }
 
 // Checkout reads where an item's work is. The error is db.Missing's if it has none.
@@ -22,6 +23,9 @@ func (v Reader) Checkout(ctx context.Context, it work.Item, githubURL string) (c
 	c = Checkout{ItemID: it.ID, Repo: it.Repo.Name, CloneURL: githubURL + "/" + it.Repo.Name + ".git", Pull: it.PRNumber}
 	if it.Kind != work.Issue {
 		c.Pull = it.Number
+	}
+	if c.LaterEdits, err = v.LaterEdits(ctx, it); err != nil {
+		return c, err
 	}
 	if it.Status == work.PROpen || it.Status == work.RereviewRequested {
 		return c, nil

@@ -19,9 +19,10 @@ const (
 
 // Steered is a steering message that has just been stored.
 type Steered struct {
-	ID      int64 `json:"id"`
-	ItemID  int64 `json:"item_id"`
-	Reaches Reach `json:"reaches"`
+	ID      int64  `json:"id"`
+	ItemID  int64  `json:"item_id"`
+	Reaches Reach  `json:"reaches"`
+	Next    string `json:"next,omitempty" jsonschema:"What brings an agent to the message, if nothing is at work."`
 }
 
 // Sentence tells the sender what happens next.
@@ -32,7 +33,7 @@ func (s Steered) Sentence() string {
 	case ReachesNextRun:
 		return "The message is stored, and the agent gets it at its next run."
 	}
-	return "The message is stored, but nothing is at work. An agent gets it after a retry, a new label or a fix."
+	return "The message is stored, but nothing is at work. " + s.Next
 }
 
 // Steered reads who is there to hear a message.
@@ -43,6 +44,8 @@ func (v Reader) Steered(ctx context.Context, itemID, messageID int64) (Steered, 
 		steered.Reaches = ReachesNow
 	} else if listeners.Active {
 		steered.Reaches = ReachesNextRun
+	} else if err == nil {
+		steered.Next, err = v.DB.HowToBeHeard(ctx, itemID)
 	}
 	return steered, err
 }

@@ -49,6 +49,14 @@ func (d Draft) Corrected(c Correction) (*Draft, error) {
 	return &next, nil
 }
 
+// CheckCriteriaKept refuses to approve an edit that leaves none of the draft's criteria, which is mostly an accident.
+func (d Draft) CheckCriteriaKept(edited Draft) error {
+	if len(d.tidy().AcceptanceCriteria) > 0 && len(edited.tidy().AcceptanceCriteria) == 0 {
+		return Refuse("invalid", "the edited draft has no acceptance criteria left; keep or write at least one, or reject the draft")
+	}
+	return nil
+}
+
 // tidy drops what browsers and editors change unasked, and criteria that were emptied.
 func (d Draft) tidy() Draft {
 	criteria := []string{}

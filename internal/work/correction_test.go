@@ -45,6 +45,12 @@ func TestCorrectingADraft(t *testing.T) {
 		!slices.Equal(got.AcceptanceCriteria, []string{"It waves"}) || !slices.Equal(got.OpenQuestions, []string{"English only?"}) {
 		t.Errorf("the corrected draft is %#v", got)
 	}
+	if draft.CheckCriteriaKept(work.Draft{AcceptanceCriteria: []string{" "}}) == nil {
+		t.Error("a draft may lose all its criteria")
+	}
+	if err := errors.Join(draft.CheckCriteriaKept(*got), work.Draft{}.CheckCriteriaKept(work.Draft{})); err != nil {
+		t.Error(err)
+	}
 	if changes := draft.Changes(*got); !strings.Contains(changes, "-1. It greets\n") || strings.Contains(changes, "-Say hello.") {
 		t.Errorf("the changes are\n%s", changes)
 	}

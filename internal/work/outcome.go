@@ -71,7 +71,10 @@ var (
 	Gone   = Reason{Code: "issue_gone", Message: "The issue was deleted or moved to another repository.", Next: "If it was moved, label it there."}
 )
 
+// KeptEdits says how to get at a cancelled item's work.
+const KeptEdits = "Any edits are kept: `factory diff {id}` shows them, and `factory checkout {id}` puts them on a branch."
+
 // CancelledBy is the reason for cancelling an item at a person's request.
 func CancelledBy(actor string) Reason {
-	return Reason{Code: "cancelled", Message: "Cancelled by " + actor + ".", Next: "Label it again to start afresh."}
+	return Reason{Code: "cancelled", Message: "Cancelled by " + actor + ".", Next: KeptEdits + " Label it again to start afresh."}
 }

@@ -54,6 +54,12 @@ SELECT key FROM commands WHERE repo_id = @repo_id AND key = ANY (@keys::text[]);
 -- name: DealWithCommand :execrows
 INSERT INTO commands (repo_id, key) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 
+-- name: VoidRequest :exec
+UPDATE commands SET number = @number, voids = @voids WHERE repo_id = @repo_id AND key = @key;
+
+-- name: VoidRequests :many
+SELECT voids FROM commands WHERE repo_id = @repo_id AND number = @number AND voids <> '';
+
 -- name: ItemsInConversation :many
 -- The items on an issue or a pull request, and on the other of the two, newest first.
 SELECT i.* FROM items i WHERE i.repo_id = @repo_id::bigint AND i.number IN (
@@ -69,8 +75,9 @@ SELECT EXISTS (SELECT FROM nominations WHERE repo_id = $1 AND number = $2 AND st
 SELECT EXISTS (SELECT FROM work_items WHERE lower(actor) = lower(@login::text));
 
 -- name: DeleteOldCommands :execrows
+-- A refused request stays, since its comment does.
 DELETE FROM commands WHERE (repo_id, key) IN (
-    SELECT c.repo_id, c.key FROM commands c WHERE c.dealt_at < @cutoff::timestamptz LIMIT @batch::int
+    SELECT c.repo_id, c.key FROM commands c WHERE c.dealt_at < @cutoff::timestamptz AND c.voids = '' LIMIT @batch::int
 );
 
 -- name: DeleteOldConversations :execrows

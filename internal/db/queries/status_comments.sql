@@ -16,7 +16,9 @@ CROSS JOIN LATERAL (
 JOIN item_standings s ON s.item_id = leader.id
 LEFT JOIN status_comments c ON c.repo_id = places.repo_id AND c.number = places.number
 WHERE c.digest IS DISTINCT FROM md5(leader.id || s.standing::text)
-    AND (c.digest IS NULL OR c.written_at < now() - CASE WHEN s.state IN ('working', 'waiting') THEN @progress_gap::interval ELSE @result_gap::interval END)
+    AND (c.digest IS NULL OR c.written_at < now() - CASE
+        WHEN c.routine AND s.state IN ('working', 'waiting') AND s.standing ->> 'next' = '' THEN @progress_gap::interval ELSE @result_gap::interval
+    END)
     AND NOT EXISTS (SELECT FROM work_items o WHERE o.repo_id = places.repo_id AND o.pr_number = places.number AND o.pr_number <> 0 AND o.kind = 'issue')
     AND NOT EXISTS (SELECT FROM flow_runs r WHERE r.state = 'open' AND r.key = 'status-' || places.repo_id || '-' || places.number)
 ORDER BY leader.id LIMIT 50;
@@ -25,11 +27,11 @@ ORDER BY leader.id LIMIT 50;
 SELECT comment_id, body FROM status_comments WHERE repo_id = $1 AND number = $2;
 
 -- name: SaveStatusComment :exec
-INSERT INTO status_comments (repo_id, number, item_id, comment_id, body, digest, ended)
-SELECT w.repo_id, w.number, w.id, @comment_id, @body, @digest, @ended FROM work_items w WHERE w.id = @item_id
+INSERT INTO status_comments (repo_id, number, item_id, comment_id, body, digest, ended, routine)
+SELECT w.repo_id, w.number, w.id, @comment_id, @body, @digest, @ended, @routine FROM work_items w WHERE w.id = @item_id
 ON CONFLICT (repo_id, number) DO UPDATE
 SET item_id = excluded.item_id, comment_id = excluded.comment_id, body = excluded.body, digest = excluded.digest, ended = excluded.ended,
-    written_at = now();
+    routine = excluded.routine, written_at = now();
 
 -- name: CostWithFollowUps :one
 SELECT coalesce(sum(cost_usd), 0)::float8 AS usd, coalesce(bool_or(estimated), false)::boolean AS estimated

@@ -22,6 +22,9 @@ const (
 	Resume  Verb = "resume"
 	Approve Verb = "approve"
 	Reject  Verb = "reject"
+
+	// Stop is only said in a mention. What it means depends on the place.
+	Stop Verb = "stop"
 )
 
 // Verbs lists those that factory knows.
@@ -32,43 +35,88 @@ type Command struct {
 	Verb Verb `json:"verb"`
 	// Text runs to the next command, or to the end of the comment.
 	Text string `json:"text"`
-	// Mention says that the line starts with factory's account. Verb is then empty, unless that is all the text.
+	// Mention says that the line starts with factory's account. Verb is then empty, unless the text only names one.
 	Mention bool `json:"mention"`
+	// Polite says that such a mention has more words than its verb, as in "pause please".
+	Polite bool `json:"polite,omitempty"`
+	// MidLine says that it starts a sentence but no line, and so is not to be obeyed.
+	MidLine bool `json:"mid_line,omitempty"`
 }
 
+// Asks reports whether the command asks something of a pull request's code.
+func (c Command) Asks() bool { return c.Text != "" && (c.Verb == Fix || c.Mention) }
+
+const slashAndVerb = `/factory(?:[\s\p{Zs}]+|$)([^\s\p{Zs}:.,!]*)[:.,!]*`
+
 var (
-	slashLine   = regexp.MustCompile(`(?i)^ {0,3}/factory(?:[\s\p{Zs}]+|$)([^\s\p{Zs}:.,!]*)[:.,!]*`)
-	mentionLine = regexp.MustCompile(`(?i)^ {0,3}@([\w-]+)(?:\[bot\])?(?:[\s\p{Zs}:,]+|$)`)
+	slashLine     = regexp.MustCompile(`(?i)^ {0,3}(?:(?:[-*+]|\d{1,9}[.)]) {1,4})?(\*{1,3}|_{1,3}|)` + slashAndVerb)
+	slashSentence = regexp.MustCompile(`(?i)[.,:;!?] +(` + slashAndVerb + `)`)
+	mentionLine   = regexp.MustCompile(`(?i)^ {0,3}@([\w-]+)(?:\[bot\])?(?:[\s\p{Zs}:,]+|$)`)
 )
 
-// Commands returns the commands in a comment, and the text before the first. A command starts a
-// line, outside quotes, code and HTML. account is the login whose mention counts too, or empty.
+// Commands returns the commands in a comment, and the text before the first. A command starts a line or a
+// list's item, outside quotes, code and HTML. account is the login whose mention counts too, or empty.
 func Commands(body, account string) (lead string, commands []Command) {
-	body = markup.PlainLines(body)
-	lines := commandLines(body, strings.TrimSuffix(account, "[bot]"))
-	end := len(body)
-	for _, line := range slices.Backward(lines) {
-		line.Text, end = strings.TrimSpace(body[line.textStart:end]), line.start
-		if alone := Verb(strings.ToLower(strings.TrimRight(line.Text, ".!"))); line.Mention && slices.Contains(Verbs(), alone) {
-			line.Verb, line.Text = alone, ""
-		}
+	lead, lines := split(body, account)
+	for _, line := range lines {
 		commands = append(commands, line.Command)
 	}
-	slices.Reverse(commands)
-	return strings.TrimSpace(body[:end]), commands
+	return strings.TrimSpace(lead), commands
 }
 
 // OnlyCommands reports whether a comment tells factory what to do next, and asks nothing of the code.
 func OnlyCommands(body, account string) bool {
 	lead, commands := Commands(body, account)
-	return lead == "" && len(commands) > 0 && !slices.ContainsFunc(commands, func(c Command) bool {
-		return c.Text != "" && (c.Verb == Fix || c.Mention)
-	})
+	return lead == "" && len(commands) > 0 && !slices.ContainsFunc(commands, Command.Asks)
+}
+
+// WithoutRequests returns a comment without those of its commands that ask something and are void. They count from 1.
+func WithoutRequests(body, account string, void func(n int) bool) string {
+	lead, lines := split(body, account)
+	kept := []string{lead}
+	for i, line := range lines {
+		if !line.Asks() || !void(i+1) {
+			kept = append(kept, line.source)
+		}
+	}
+	if len(kept) > len(lines) {
+		return body
+	}
+	return strings.Join(kept, "")
 }
 
 type commandLine struct {
 	Command
 	start, textStart int
+	emphasis         string // the mark that is still open where the text starts
+	source           string
+}
+
+func split(body, account string) (lead string, lines []commandLine) {
+	body = markup.PlainLines(body)
+	lines = commandLines(body, strings.TrimSuffix(account, "[bot]"))
+	end := len(body)
+	for i := range slices.Backward(lines) {
+		line := &lines[i]
+		line.source, line.Text = body[line.start:end], strings.TrimSpace(withoutCloser(body[line.textStart:end], line.emphasis))
+		if line.Mention {
+			line.Command = mentionOf(line.Text)
+		}
+		end = line.start
+	}
+	return body[:end], lines
+}
+
+// withoutCloser drops the first mark that ends a word.
+func withoutCloser(text, mark string) string {
+	if mark == "" {
+		return text
+	}
+	at := regexp.MustCompile(regexp.QuoteMeta(mark) + `(?:[\s.,:;!?]|$)`).FindStringIndex(text)
+	if at == nil {
+		return text
+	}
+	return text[:at[0]] + text[at[0]+len(mark):]
 }
 
 func commandLines(body, account string) (found []commandLine) {
@@ -77,10 +125,9 @@ func commandLines(body, account string) (found []commandLine) {
 		// A quote goes on to the next empty line, with or without its mark.
 		text := strings.TrimSpace(line)
 		quoted = text != "" && (quoted || text[0] == '>')
-		if slash := slashLine.FindStringSubmatch(line); slash != nil && !quoted {
-			found = append(found, commandLine{Command{Verb: Verb(strings.ToLower(slash[1]))}, at, at + len(slash[0])})
-		} else if mention := mentionLine.FindStringSubmatch(line); mention != nil && !quoted && strings.EqualFold(mention[1], account) {
-			found = append(found, commandLine{Command{Mention: true}, at, at + len(mention[0])})
+		if command, ok := commandIn(line, account); ok && !quoted {
+			command.start, command.textStart = at+command.start, at+command.textStart
+			found = append(found, command)
 		}
 		at += len(line)
 	}
@@ -88,9 +135,32 @@ func commandLines(body, account string) (found []commandLine) {
 		return nil
 	}
 	layout := markup.Parse(body)
-	return slices.DeleteFunc(found, func(line commandLine) bool {
+	found = slices.DeleteFunc(found, func(line commandLine) bool {
 		return line.start >= layout.Understood || slices.ContainsFunc(layout.Spans, func(span markup.Span) bool {
 			return span.Start < line.textStart && line.start < span.End-1
 		})
 	})
+	// Beside a proper command, one in mid-line is only text.
+	if proper := slices.DeleteFunc(slices.Clone(found), func(line commandLine) bool { return line.MidLine }); len(proper) > 0 {
+		return proper
+	}
+	return found[:min(len(found), 1)]
+}
+
+func commandIn(line, account string) (found commandLine, ok bool) {
+	if slash := slashLine.FindStringSubmatch(line); slash != nil {
+		verb, closed := strings.CutSuffix(slash[2], slash[1])
+		if found.Verb, found.textStart = Verb(strings.ToLower(verb)), len(slash[0]); !closed {
+			found.emphasis = slash[1]
+		}
+		return found, true
+	}
+	if mention := mentionLine.FindStringSubmatch(line); mention != nil && strings.EqualFold(mention[1], account) {
+		return commandLine{Command: Command{Mention: true}, textStart: len(mention[0])}, true
+	}
+	if at := slashSentence.FindStringSubmatchIndex(line); at != nil {
+		verb := Verb(strings.ToLower(line[at[4]:at[5]]))
+		return commandLine{Command: Command{Verb: verb, MidLine: true}, start: at[2], textStart: at[3]}, slices.Contains(Verbs(), verb)
+	}
+	return found, false
 }
