@@ -27,7 +27,7 @@ func TestOnlyMereProgressWaitsForTheLongGap(t *testing.T) {
 		_, err := database.Pool.Exec(ctx, sql, args...)
 		check(err)
 	}
-	exec("INSERT INTO repositories (id, name, served) VALUES (1, 'acme/app', true)")
+	exec("INSERT INTO repositories (id, name, config_name) VALUES (1, 'acme/app', 'acme/app')")
 	exec(`INSERT INTO work_items (kind, repo_id, number, cycle, status, title, body, author, url, actor, triggered_at)
 		VALUES ('issue', 1, 1, 1, 'drafting', '', '', '', '', '', now())`)
 	exec(`INSERT INTO item_standings (item_id, standing) VALUES (1, '{"state": "working"}')`)
