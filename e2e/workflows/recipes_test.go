@@ -35,7 +35,7 @@ func TestTheManualsRecipes(t *testing.T) {
 	awaitRequest(d, report, "reply")
 	rig.Equal(t, "replies before the approval", len(report.Comments()), 0)
 	rig.Contains(t, "show", d.Run("show", w.Ref(report.Number)), "failed", "> current", "The document of reply.")
-	approve(d, report, "reply")
+	d.Run("approve", w.Ref(report.Number), "--note", "We will not support that.")
 
 	it := d.Await(usual.Number, work.PROpen)
 	rig.Equal(t, "the changelog", fileOf(w, it, "CHANGELOG.md"), "- Greets.")
@@ -44,7 +44,7 @@ func TestTheManualsRecipes(t *testing.T) {
 	rig.Equal(t, "the chore's agents and verdict", rig.Outcomes(it)+string(it.Verdict.Result), "passed")
 	it = d.Await(report.Number, work.Approved)
 	rig.Equal(t, "the triage", string(it.Standing.State)+" "+states(it), "done tests:failed reply:done")
-	rig.Contains(t, "the reply", report.Comments()[0].Body, "The document of reply.", "approved by")
+	rig.Contains(t, "the reply", report.Comments()[0].Body, "The document of reply.", "approved by", "We will not support that.")
 	asked := conversationsOf(w, "reply")[0]
 	rig.Contains(t, "what the later step saw", asked.Model+asked.FirstPrompt, "haiku", "two tests are red", "the workflow went on without it")
 

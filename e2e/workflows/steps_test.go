@@ -84,8 +84,10 @@ workflows:
 	rig.Equal(t, "the steps", states(stopped), "implement:done docs:skipped risky:failed protected:done slow:failed sleep:done gate:stopped publish:pending")
 	rig.Contains(t, "the stop", stopped.Standing.Why, "gate", "Too formal")
 
-	d.Run("retry", ref, "--note", "Say hi")
-	rig.Contains(t, "the work after the note", approve(d, issue, "gate").Body, "+hi")
+	d.Run("retry", ref)
+	again := approve(d, issue, "gate")
+	rig.Contains(t, "the work after the retry", again.Body, "+hi", "Too formal")
+	rig.Contains(t, "what the approver is warned of", again.Summary, "The step slow did not succeed")
 	rig.Equal(t, "the request at publishing", awaitRequest(d, issue, "publish").Kind, work.ChangeRequest)
 	d.Run("reject", ref, "--reason", "Say hey")
 	rig.Contains(t, "the work after a late word", approve(d, issue, "gate").Body, "+hey")
@@ -124,6 +126,9 @@ func TestAPreviewRunsTheReadingStepsOfALocalFile(t *testing.T) {
 	rig.Equal(t, "writing the file", os.WriteFile(file, []byte(text), 0o600), nil)
 
 	rig.Contains(t, "the list", d.Run("workflows", "--file", file), "mine", "approve: true, post: true")
+	bad := filepath.Join(t.TempDir(), "bad.yaml")
+	rig.Equal(t, "writing the file", os.WriteFile(bad, []byte("workflows: {mine: {steps: [implment]}}"), 0o600), nil)
+	rig.Contains(t, "a misspelt step", d.Try("workflows", "--file", bad).Stderr, "bad.yaml:1", "is not a step")
 	rig.Contains(t, "the list without a daemon", d.Run("workflows", rig.RepoName), "direct")
 	shown := d.Run("preview", w.Ref(issue.Number), "--workflow", "mine", "--file", file)
 	rig.Contains(t, "the preview", shown, "Greet the reader.", "The document of plan.", "left out: implement, publish")

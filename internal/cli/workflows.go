@@ -70,7 +70,10 @@ func (a *app) localWorkflows(ctx context.Context, repo, file string) (view.Workf
 	case repo != "":
 		settings, err = a.fetchSettings(ctx, cfg, repo)
 	}
-	return view.WorkflowsOf(cfg.Offers(settings)), err
+	if err != nil {
+		return view.Workflows{}, err
+	}
+	return view.WorkflowsOf(cfg.Offers(settings)), nil
 }
 
 func (a *app) fetchSettings(ctx context.Context, cfg *config.Config, repo string) (config.RepoSettings, error) {

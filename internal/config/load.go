@@ -97,7 +97,10 @@ func (c *Config) readRepoFile(repo, file string, data []byte) (settings RepoSett
 			d.checkWorkflows(c, c.ForRepo(repo, settings).Workflows, RepoFile, "workflows")
 		}
 	})
-	return c.ForRepo(repo, settings), err
+	if err != nil {
+		return RepoSettings{}, err // half-read steps must not reach a plan
+	}
+	return c.ForRepo(repo, settings), nil
 }
 
 // LoadRepoFile is ReadRepoFile for a file on this host.

@@ -122,9 +122,7 @@ func (c *Config) WorkflowOf(label, perRepoKey string) (name string, sure bool) {
 		}
 	}
 	name, prefixed := strings.CutPrefix(strings.ToLower(label), strings.ToLower(c.TriggerLabel)+":")
-	w, defined := all[name]
-	labelledOtherwise := defined && !w.onlySchedules()
-	if !prefixed || labelledOtherwise || !namePattern.MatchString(name) || strings.EqualFold(label, c.ReviewLabel) || strings.EqualFold(label, c.FixLabel) {
+	if !prefixed || !namePattern.MatchString(name) || strings.EqualFold(label, c.ReviewLabel) || strings.EqualFold(label, c.FixLabel) {
 		return "", false
 	}
 	return name, false

@@ -91,7 +91,7 @@ func TestOnlyTheOperatorGivesLabels(t *testing.T) {
 	cfg := parse(t, "review_label: factory:design\nworkflows: {all: {label: Chore, steps: [implement]}}\n"+
 		"per_repo: {acme/shop: {workflows: {own: {label: bug, steps: [implement]}}}}")
 	for _, c := range [][3]string{
-		{"FACTORY", "", "issue true"}, {"chore", "", "all true"}, {"factory:all", "", " false"}, {"factory:ask", "", "answer true"},
+		{"FACTORY", "", "issue true"}, {"chore", "", "all true"}, {"factory:all", "", "all false"}, {"factory:ask", "", "answer true"},
 		{"bug", "acme/shop", "own true"}, {"bug", "acme/other", " false"}, {"Factory:Theirs", "", "theirs false"},
 		{"factory:design", "", " false"}, {"factory:fix", "", " false"}, {"factory: needs info", "", " false"},
 	} {

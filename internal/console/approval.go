@@ -41,7 +41,8 @@ type approvalPage struct {
 	Shown      *work.Draft // as it was approved, or else as it was asked
 	Edits      diff        // that its approver made
 	MayEdit    bool
-	LastDraft  bool // rejecting it stops the item
+	Step       view.ItemStep // of a workflow, if that is what asks
+	LastDraft  bool          // rejecting it stops the item
 }
 
 type diagram struct {
@@ -92,6 +93,11 @@ func (c *Console) approvalPage(v *visit) error {
 		}
 	case request.Kind == work.ChangeRequest, request.Kind == work.StepRequest:
 		if page.Change, err = c.requestDiff(v); err != nil {
+			return err
+		}
+	}
+	if request.Kind == work.StepRequest && page.Open {
+		if page.Step, err = c.View.CurrentStep(v.Context(), it); err != nil {
 			return err
 		}
 	}

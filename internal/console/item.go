@@ -88,6 +88,8 @@ func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, bef
 	if page.Tab == "" && before == 0 || page.Tab == "overview" {
 		if page.Tab = "transcript"; page.Leads() {
 			page.Tab = "overview"
+		} else if page.Reason == "workflow_step_failed" {
+			page.Tab = "steps"
 		}
 	}
 	switch page.Tab {

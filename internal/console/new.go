@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/atelier-works/factory/internal/claim"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -16,6 +17,7 @@ type newPage struct {
 	// Key makes one issue of a form that is sent twice.
 	Key       string
 	MayDirect bool
+	Workflows []config.Offer // a repository's own can be typed
 }
 
 func (c *Console) newPage(v *visit) error {
@@ -25,6 +27,7 @@ func (c *Console) newPage(v *visit) error {
 	}
 	// A form that comes back with an error keeps its key, so that sending it again cannot make a second issue.
 	page := newPage{Key: cmp.Or(v.field("key"), rand.Text()), MayDirect: c.Config().Approval.SelfApproval}
+	page.Workflows = c.Config().Offers(c.Config().ForRepo("", config.RepoSettings{}))
 	page.Repos = slices.DeleteFunc(found.Repos, func(repo work.Repo) bool { return !found.MayAct[repo.ID] })
 	return show(c, v, "new", "New issue", page)
 }
@@ -42,7 +45,8 @@ func (c *Console) submit(v *visit) (string, error) {
 		return "", err
 	}
 	receipt, err := c.Claims.Submit(v.Context(), c.Config(), claim.Submission{
-		Key: cmp.Or(v.field("key"), rand.Text()), Repo: repo, Title: v.field("title"), Body: v.field("body"), Direct: v.field("direct") != "", By: v.viewer.Name,
+		Key: cmp.Or(v.field("key"), rand.Text()), Repo: repo, Title: v.field("title"), Body: v.field("body"), Direct: v.field("direct") != "",
+		Workflow: v.field("workflow"), By: v.viewer.Name,
 	})
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok && refusal.Code == "key_reused" {
 		v.PostForm.Del("key") // the text was changed, so it is another issue

@@ -51,6 +51,9 @@ func (t *turn) description(o order, made change.Made[implementReply]) work.Descr
 	if description.Steps = t.notes(made.Work); len(description.Steps) > 0 {
 		description.Workflow = t.course.Name
 	}
+	if lead.Summary == "" && lead.Outcome == "" {
+		lead.Summary = "The commands that are listed below made this change."
+	}
 	description.Meet(o.Draft.AcceptanceCriteria, nil)
 	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(lead.Summary, 30000)), Evidence: lead.Evidence, Verdict: made.Verdict}
 	if o.from.Amendable() || made.Steered {

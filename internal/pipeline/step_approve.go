@@ -1,11 +1,11 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
@@ -40,7 +40,9 @@ func (t *turn) handOver(step workflow.Step) (work.Outcome, error) {
 		case decided.Status != work.RequestApproved:
 			return t.rejected(p, decided)
 		}
-		p.result.By = decided.By
+		if p.result.By, p.result.Note = decided.By, decided.Note; step.Kind == workflow.Approve {
+			p.result.Summary = "" // of a rejection that this overrules
+		}
 	}
 	if p.result.State = workflow.Done; step.Post {
 		p.err = t.postDocument(step, key, p.result)
@@ -77,7 +79,7 @@ func (t *turn) postDocument(step workflow.Step, key string, result workflow.Resu
 			text = post.DocumentApproved(shownAt, result.By)
 		}
 	}
-	_, err := t.Poster.Comment(t.r, t.it, key, text)
+	_, err := t.Poster.Comment(t.r, t.it, key, post.WithNote(text, result.Note))
 	return err
 }
 
@@ -107,12 +109,18 @@ func (t *turn) request(step workflow.Step, key string) func(context.Context) (wo
 		own := t.course.Results[step.Name]
 		request = work.Request{
 			Kind: work.StepRequest, Key: key, TTL: step.Timeout, Payload: []byte("{}"),
-			Summary: fmt.Sprintf("Step %s: %s", step.Name, cmp.Or(own.Summary, work.Shorten(step.Text, 1500))),
+			Summary: fmt.Sprintf("Step %s: %s", step.Name, work.Shorten(step.Text, 1500)),
 		}
 		if step.Kind == workflow.Ask {
-			request.Body = post.Blocks(own.Summary, own.Document)
+			request.Summary = post.Blocks(fmt.Sprintf("Step %s: %s", step.Name, own.Summary), t.failures())
+			request.Body = post.Blocks(own.Summary, t.failures(), own.Document)
 			return request, nil
 		}
+		earlier := ""
+		if own.Summary != "" {
+			earlier = "⚠️ This was asked before. " + own.Summary
+		}
+		request.Summary = post.Blocks(request.Summary, earlier, t.failures())
 		kept, err := t.Editor.Stored(ctx, t.it)
 		if err != nil {
 			return request, err
@@ -121,14 +129,19 @@ func (t *turn) request(step workflow.Step, key string) func(context.Context) (wo
 		if err != nil {
 			return request, err
 		}
-		request.Body = post.Blocks(step.Text, t.resultsText())
+		request.Body = post.Blocks(step.Text, earlier, t.resultsText())
 		if kept.SHA != "" {
 			text := post.Blocks(request.Body, "## The change", kept.Summary, post.Checks(kept.Verdict))
 			request.Body = post.Blocks(text, markdown.Code(patch, "diff"))
-			request.Payload, err = json.Marshal(work.ChangeSummary{Base: kept.Base, SHA: kept.SHA, Patch: patch, Text: text})
+			request.Payload, err = json.Marshal(work.ChangeSummary{Base: kept.Base, SHA: kept.SHA, Reasons: kept.Asks, Patch: patch, Text: text})
 		}
 		return request, err
 	}
+}
+
+// failures warns an approver of the steps that the workflow went past.
+func (t *turn) failures() string {
+	return strings.Join(work.Description{Steps: t.notes(workflow.Work{})}.Failures(), " ")
 }
 
 func (t *turn) resultsText() string {
@@ -144,7 +157,7 @@ func (t *turn) resultsText() string {
 func (t *turn) notes(pushed workflow.Work) (notes []work.StepNote) {
 	for _, step := range t.course.All() {
 		result := t.course.Results[step.Name]
-		note := work.StepNote{Name: step.Name, Summary: result.Summary, By: result.By, Failure: result.Failure, Early: result.Work.Tree == ""}
+		note := work.StepNote{Name: step.Name, Summary: result.Summary, By: result.By, Note: result.Note, Failure: result.Failure, Early: result.Work.Tree == ""}
 		if step.Kind == workflow.Run {
 			note.Command = step.Text
 		}

@@ -44,6 +44,12 @@ func (t *turn) mend(step workflow.Step) (work.Outcome, error) {
 	if made.Tree != sofar.Tree || sofar.Turn == turn {
 		return t.goOn(fmt.Sprintf("Claude has mended the work for the step %s: %s", step.Name, made.Reply.Summary))
 	}
+	if step.Kind == workflow.Approve {
+		failed = t.course.Results[step.Name]
+		failed.Failure += " Claude changed nothing for it: " + made.Reply.Summary
+		t.course.Results[step.Name] = failed
+		return t.goOn("")
+	}
 	// Without a change the step would only fail again.
 	step.Retry, step.OnFailure, failed.Failure = 0, workflow.Stop, failed.Failure+" Claude changed nothing for it: "+made.Reply.Summary
 	return t.settle(performed{step: step, result: failed})

@@ -74,9 +74,8 @@ func (s *Stages) beginTurn(r *flow.Run, it work.Item) (t *turn, err error) {
 		err = t.resolve()
 	}
 	if err == nil && it.Status == work.Implementing {
-		if t.course.PassRequirements(); it.Note != "" {
-			t.course.MendFirst()
-		}
+		t.course.PassRequirements()
+		t.course.MendFirst(it.Note != "")
 	}
 	return t, err
 }
@@ -179,6 +178,7 @@ func (t *turn) perform(step workflow.Step, sofar workSoFar) (p performed) {
 		p.err = t.run(&p, sofar)
 	case workflow.Approve:
 		p.result.State = workflow.Written
+		p.result.Summary = t.course.Results[step.Name].Failure // the next approver has to know of a rejection
 	case workflow.Sleep:
 		p.result.State, p.err = workflow.Done, t.sleep(step)
 	default:

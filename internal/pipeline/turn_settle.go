@@ -75,7 +75,11 @@ func (p performed) stop() *work.Stop {
 		return &work.Stop{Status: known.Status, Reason: known.Reason, Retry: work.Afresh}
 	}
 	message, next := fmt.Sprintf("The step %s did not succeed. %s", p.step.Name, p.result.Failure), "`factory retry {id}` tries the step again."
-	if p.step.Judges() && p.result.Work.SHA != "" {
+	switch {
+	case p.result.Work.SHA == "":
+	case p.step.Kind == workflow.Approve:
+		next = "`factory retry {id}` has Claude act on that reason, and then asks again."
+	case p.step.Kind == workflow.Run:
 		next += " With `--note TEXT`, Claude first changes the work as you say."
 	}
 	return work.NewStop(work.NeedsHuman, work.Afresh, "workflow_step_failed", message, next)

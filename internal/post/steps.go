@@ -17,6 +17,14 @@ func Document(text, approver string) string {
 	return Blocks(markdown.Defuse(text), markdown.Defuse(signature))
 }
 
+// WithNote adds to a post what its approver said.
+func WithNote(text, note string) string {
+	if note == "" {
+		return text
+	}
+	return Blocks(text, "## Note from the approver", markdown.Defuse(note))
+}
+
 // steps lists what a workflow's own steps did for a pull request.
 func steps(d work.Description) string {
 	if len(d.Steps) == 0 {

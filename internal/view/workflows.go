@@ -3,10 +3,12 @@ package view
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workflow"
 )
 
@@ -128,4 +130,13 @@ func (v Reader) steps(ctx context.Context, it Item) ([]ItemStep, error) {
 		}
 		return shown
 	}), nil
+}
+
+// CurrentStep is the step that an item is at.
+func (v Reader) CurrentStep(ctx context.Context, it work.Item) (ItemStep, error) {
+	steps, err := v.steps(ctx, Item{ID: it.ID, Status: it.Status})
+	if at := slices.IndexFunc(steps, func(step ItemStep) bool { return step.Name == it.Step }); at >= 0 {
+		return steps[at], err
+	}
+	return ItemStep{}, err
 }

@@ -78,7 +78,12 @@ func (pr pullRun) announceReady(asked, refused []string) flow.Ending {
 			if err != nil {
 				return err
 			}
-			text := post.Blocks(readyText(row, asked, refused), botCaveat(row, past), post.Caveats("factory's own checks leave this open:", verdict))
+			described, err := tx.GetDescription(ctx, db.Or0(row.IssueItemID))
+			if err != nil && !db.Missing(err) {
+				return err
+			}
+			text := post.Blocks(readyText(row, asked, refused), botCaveat(row, past), post.Caveats("factory's own checks leave this open:", verdict),
+				strings.Join(described.Description.Failures(), " "))
 			message := notify.Message{Event: notify.Ready, Tone: notify.Good, Text: text, Next: strings.TrimSuffix(readiness.Next(), ".") + ": " + row.URL}
 			if readiness.Unverified {
 				message.Tone = notify.Asks

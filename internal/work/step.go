@@ -11,6 +11,7 @@ type StepNote struct {
 	Command string `json:"command,omitempty"`
 	Summary string `json:"summary,omitempty"`
 	By      string `json:"by,omitempty"`      // who approved it
+	Note    string `json:"note,omitempty"`    // what they said with that
 	Failure string `json:"failure,omitempty"` // the workflow went on in spite of it
 	SHA     string `json:"sha,omitempty"`     // the pushed commit, if the step saw its very files
 	Early   bool   `json:"early,omitempty"`   // it came before any change
@@ -35,5 +36,18 @@ func (n StepNote) Sentence(head string) string {
 	case n.By != "":
 		parts = append(parts, fmt.Sprintf("Approved by %s%s.", n.By, on))
 	}
+	if n.Note != "" {
+		parts = append(parts, "Their note: "+Sentence(Shorten(n.Note, 1500)))
+	}
 	return strings.TrimSpace(strings.Join(append(parts, Shorten(n.Summary, 1500)), " "))
+}
+
+// Failures has a sentence for each step that did not succeed, and that the workflow went past.
+func (d Description) Failures() (sentences []string) {
+	for _, step := range d.Steps {
+		if step.Failure != "" {
+			sentences = append(sentences, fmt.Sprintf("⚠️ The step %s did not succeed, and the workflow went on. %s", step.Name, Shorten(step.Failure, 300)))
+		}
+	}
+	return sentences
 }

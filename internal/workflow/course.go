@@ -27,6 +27,7 @@ type Result struct {
 	Output   string `json:"output,omitempty"`   // a command's
 	Failure  string `json:"failure,omitempty"`  // why the last try failed, or a person's reason for rejecting it
 	By       string `json:"by,omitempty"`       // who approved it
+	Note     string `json:"note,omitempty"`     // what they said with that
 
 	Work    Work `json:"work,omitzero"`     // as the step left it
 	Changed bool `json:"changed,omitempty"` // the step made that
@@ -152,15 +153,17 @@ func (c *Course) Fail(step Step, result Result, maxMends int) (goesOn bool) {
 // Reopen has a step performed again. What it came to stays in view until then.
 func (c *Course) Reopen(step Step) {
 	if result, begun := c.Results[step.Name]; begun {
-		result.State, result.By, result.Stopped = Pending, "", false
+		result.State, result.By, result.Note, result.Stopped = Pending, "", "", false
 		c.Results[step.Name] = result
 	}
 }
 
-// MendFirst has the agent go to work before the step that stopped the item is tried again, since a person has said what to do.
-func (c *Course) MendFirst() {
+// MendFirst has the agent go to work before the step that stopped the item is tried again, if a
+// person has said what is wrong: in a note with the retry, or as the reason for rejecting the work.
+func (c *Course) MendFirst(noted bool) {
 	for _, step := range c.Next().Steps {
-		if result := c.Results[step.Name]; result.Stopped && step.Judges() {
+		result := c.Results[step.Name]
+		if rejected := step.Kind == Approve && result.Work.SHA != ""; result.Stopped && step.Judges() && (noted || rejected) {
 			result.State = Mending
 			c.Results[step.Name] = result
 			return

@@ -105,14 +105,17 @@ func TestOnlyTheLastWordOnTheFilesIsHadAgain(t *testing.T) {
 func TestANoteIsActedOnBeforeTheStoppedStepIsTriedAgain(t *testing.T) {
 	gate := Step{Name: "gate", Kind: Approve}
 	c := courseOf(gate)
-	c.MendFirst()
+	c.MendFirst(true)
 	expectTurn(t, c, Perform, "gate")
 	c.Fail(gate, failed, 5)
-	c.MendFirst()
+	c.MendFirst(true)
 	expectTurn(t, c, Repair, "gate")
 	c.Reopen(gate)
-	c.MendFirst()
+	c.MendFirst(true)
 	expectTurn(t, c, Perform, "gate")
+	c.Fail(gate, Result{Failure: "No.", Work: Work{SHA: "a"}}, 5)
+	c.MendFirst(false)
+	expectTurn(t, c, Repair, "gate")
 }
 
 func TestOnlyAnApprovalThatCannotBePassedCounts(t *testing.T) {

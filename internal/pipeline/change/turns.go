@@ -49,6 +49,7 @@ type Kept struct {
 	Base    string       `json:"base"`
 	Turn    string       `json:"turn,omitempty"`
 	Summary string       `json:"-"`
+	Asks    []string     `json:"-"` // what a person has to approve before it is pushed
 	Verdict work.Verdict `json:"-"`
 }
 
@@ -71,7 +72,7 @@ func (e *Editor) Stored(ctx context.Context, it work.Item) (Kept, error) {
 	if err := json.Unmarshal(row.Progress, &p); err != nil {
 		return Kept{}, fmt.Errorf("decode the kept work: %w", err)
 	}
-	return Kept{Work: workflow.Work{SHA: row.SHA, Tree: p.Tree}, Base: row.BaseSHA, Turn: p.Turn, Summary: p.gist().Summary, Verdict: p.verdict()}, nil
+	return Kept{Work: workflow.Work{SHA: row.SHA, Tree: p.Tree}, Base: row.BaseSHA, Turn: p.Turn, Asks: p.Asks, Summary: p.gist().Summary, Verdict: p.verdict()}, nil
 }
 
 // Kept is Stored, without a commit whose base the plan's base branch has lost.
