@@ -33,7 +33,7 @@ func TestARepositoryWhoseGitServerHangsKeepsNoOtherWaiting(t *testing.T) {
 	for n := range 10 {
 		slow.OpenIssue(w.Maintainer, fmt.Sprint("Task ", n), "Please do it.", w.Config.TriggerLabel)
 	}
-	w.Serve()
+	d := w.Serve()
 	w.AwaitCount("work_items", 10)
 	w.AwaitCount("flow_runs WHERE lane = 'agent' AND started", 2)
 
@@ -44,6 +44,8 @@ func TestARepositoryWhoseGitServerHangsKeepsNoOtherWaiting(t *testing.T) {
 	w.AwaitCount("flow_runs WHERE stalled_for = 'a git server'", 1)
 	rig.SQL[int](w, "UPDATE flow_runs SET stalled_since = stalled_since - interval '1 minute' WHERE stalled_for = 'a git server'")
 	w.AwaitMessage("Work in acme/slow has stalled", "a git server")
+	hanging := rig.SQL[string](w, "SELECT item_id::text FROM flow_runs WHERE stalled_for = 'a git server'")[0]
+	rig.Contains(t, "factory show", d.Run("show", hanging), "It waits for a git server.")
 
 	close(answer)
 	w.AwaitMessage("The stall in acme/slow is over")

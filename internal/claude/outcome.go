@@ -92,12 +92,12 @@ func (e ending) apiFailure() harness.Outcome {
 	case e.result.APIError == "usage_limit_reached",
 		status == http.StatusTooManyRequests && e.rateLimit.Status == "rejected" && e.rateLimit.ResetsAt > 0 && !e.rateLimit.Overage:
 		return harness.UsageLimit
-	case e.result.APIError == "org_disabled_credential", refused && aboutAccount.MatchString(e.result.Text):
+	case e.unpaid(), e.result.APIError == "org_disabled_credential", refused && aboutAccount.MatchString(e.result.Text):
 		return harness.AccountBlocked
 	case refused && aboutVersion.MatchString(e.result.Text):
 		return harness.Outdated
-	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden,
-		e.failure == "authentication_failed", e.failure == "billing_error", e.result.APIError == "no_credential":
+	case status == http.StatusUnauthorized, status == http.StatusForbidden,
+		e.failure == "authentication_failed", e.result.APIError == "no_credential":
 		return harness.CredentialRefused
 	case status == http.StatusNotFound:
 		return harness.BadModel
@@ -108,6 +108,10 @@ func (e ending) apiFailure() harness.Outcome {
 		return harness.APIUnavailable
 	}
 	return harness.Crashed // a request that the API rejects is not mended by waiting
+}
+
+func (e ending) unpaid() bool {
+	return e.failure == "billing_error" || e.result.APIStatus == http.StatusPaymentRequired
 }
 
 func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *secret.Masker) string {
@@ -132,16 +136,16 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 		}
 		return "Claude's usage limit is reached."
 	case harness.AccountBlocked:
+		if e.unpaid() {
+			return "The account has no credit left." + e.quote(masker)
+		}
 		if e.result.APIError == "org_disabled_credential" { // Claude Code has put advice of its own in place of the API's words
 			return "The model's API refuses the account. It said: This organization has been disabled."
 		}
 		return "The model's API refuses the account." + e.quote(masker)
 	case harness.Outdated:
-		return "Claude Code is too old. Update it; factory is tested with the version that `" + Install + "` installs." + e.quote(masker)
+		return "Update Claude Code; factory is tested with the version that `" + Install + "` installs." + e.quote(masker)
 	case harness.CredentialRefused:
-		if e.failure == "billing_error" {
-			return "The model credential's account cannot pay. Add credit to it." + e.quote(masker)
-		}
 		// Claude Code's own advice, to run /login, does not apply here.
 		return "The model credential was refused. Replace ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN with a valid one."
 	case harness.APIUnavailable:

@@ -50,7 +50,7 @@ func TestAFlagThatIsUnknownMeansAnOldVersion(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "exec "+testkit.Claude(t)+` --of-a-later-version "$@"`)
 	r.Sandbox.ReadPaths = []string{filepath.Join(testkit.Root(), "tools")}
-	if message := r.run(harness.Outdated).Message; !strings.Contains(message, claude.Install) {
+	if message := r.run(harness.Outdated).Message; !strings.HasPrefix(message, "Update Claude Code") || !strings.Contains(message, claude.Install) {
 		t.Errorf("the message is %q", message)
 	}
 }

@@ -156,6 +156,7 @@ func (d *decoder) checkTogether(cfg *Config) {
 			}
 		}
 	}
+	d.checkLimits(cfg.Sandbox.Limits)
 	d.checkSchedules(cfg.Workflows, fromOperator, "workflows")
 	d.checkWorkflows(cfg, cfg.ForRepo("", RepoSettings{}).Workflows, fromOperator, "workflows")
 	for _, repo := range slices.Sorted(maps.Keys(cfg.PerRepo)) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
 )
 
@@ -43,21 +44,41 @@ type health struct {
 
 	mu      sync.Mutex
 	stalled map[string]bool // by part
+	held    []flow.Overrun  // the ticks that faults keep from ending
 }
 
 func (d *Daemon) buildHealth(context.Context) error {
 	d.every(time.Second, "take the pulse", d.takePulse)
+	d.every(5*time.Second, "look for ticks that faults hold", d.findHeldTicks)
 	d.every(5*time.Second, "tell of a stall", d.announceStall)
 	d.every(2*time.Second, "record the runs that have stalled", d.engine.RecordStalls)
 	d.every(5*time.Second, "tell of work that waits", d.pauses.AnnounceWaits)
 	return nil
 }
 
+func (d *Daemon) findHeldTicks(ctx context.Context) error {
+	held, err := d.scheduler.HeldByFaults(ctx)
+	if err != nil {
+		return err
+	}
+	d.health.mu.Lock()
+	defer d.health.mu.Unlock()
+	d.health.held = held
+	return nil
+}
+
+// overruns lists the ticks that take longer than usual, at work or waiting.
+func (d *Daemon) overruns() []flow.Overrun {
+	d.health.mu.Lock()
+	defer d.health.mu.Unlock()
+	return append(d.engine.Overruns(), d.health.held...)
+}
+
 // takePulse waits for nothing outside the process.
 func (d *Daemon) takePulse(context.Context) error {
 	h, cutOff := &d.health, d.engine.Silence() > 0 // which watchDatabase announces
 	stalled := map[string]bool{"schedules": h.schedules.look(d.scheduler.Rounds(), cutOff), "flows": h.flows.look(d.engine.Rounds(), cutOff)}
-	for _, job := range d.engine.Overruns() {
+	for _, job := range d.overruns() {
 		stalled["schedules"] = stalled["schedules"] || job.Took > hungAfter*job.Usual
 	}
 	h.mu.Lock()
@@ -85,7 +106,7 @@ func (h *health) complaint() string {
 
 func (d *Daemon) announceStall(ctx context.Context) (err error) {
 	var causes []string
-	for _, job := range d.engine.Overruns() {
+	for _, job := range d.overruns() {
 		causes = append(causes, "The schedule "+job.Flow+" is taking longer than usual.")
 	}
 	if complaint := d.health.complaint(); complaint != "" {
@@ -96,7 +117,7 @@ func (d *Daemon) announceStall(ctx context.Context) (err error) {
 	case stalled:
 		slices.Sort(causes)
 		err = d.notifier.RaiseNow(ctx, notify.Notice{
-			Code: instanceStalled, Subject: d.host, Title: "factory on " + d.host + " is not making progress", Message: strings.Join(causes, " "),
+			Code: instanceStalled, Subject: d.host, Title: "factory on " + d.host + " is not making progress", Message: strings.Join(slices.Compact(causes), " "),
 			Next: "Look in its log, and for a session that holds a lock in the database. If this lasts, restart factory.",
 		})
 	case d.health.announced == nil || *d.health.announced:

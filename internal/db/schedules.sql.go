@@ -150,3 +150,34 @@ func (q *Queries) SaveSchedule(ctx context.Context, arg SaveScheduleParams) erro
 	)
 	return err
 }
+
+const schedulesHeldByFaults = `-- name: SchedulesHeldByFaults :many
+SELECT s.name, r.created_at, now()::timestamptz AS now
+FROM schedules s JOIN flow_runs r ON r.key = 'schedule-' || s.name AND r.state = 'open' WHERE r.waits > 0
+`
+
+type SchedulesHeldByFaultsRow struct {
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at"`
+	Now       time.Time `json:"now"`
+}
+
+func (q *Queries) SchedulesHeldByFaults(ctx context.Context) ([]SchedulesHeldByFaultsRow, error) {
+	rows, err := q.db.Query(ctx, schedulesHeldByFaults)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SchedulesHeldByFaultsRow
+	for rows.Next() {
+		var i SchedulesHeldByFaultsRow
+		if err := rows.Scan(&i.Name, &i.CreatedAt, &i.Now); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -11,14 +11,18 @@ import (
 	"time"
 )
 
-const markRunStalled = `-- name: MarkRunStalled :exec
-UPDATE flow_runs SET stalled_since = coalesce(stalled_since, now() - $1::interval), stalled_for = $2
-WHERE job_id = $3::bigint AND state = 'open' AND stalled_for <> $2
+const markRunStalled = `-- name: MarkRunStalled :one
+UPDATE flow_runs SET stalled_since = coalesce(stalled_since, now() - $1::interval), stalled_for = $2, wait_reason = $2
+WHERE job_id = $3::bigint AND state = 'open' AND (stalled_for <> $2 OR wait_reason <> $2)
+RETURNING item_id
 `
 
-func (q *Queries) MarkRunStalled(ctx context.Context, waited time.Duration, stalledFor string, jobID int64) error {
-	_, err := q.db.Exec(ctx, markRunStalled, waited, stalledFor, jobID)
-	return err
+// stalled_for outlasts a try. wait_reason is what this one waits for.
+func (q *Queries) MarkRunStalled(ctx context.Context, waited time.Duration, stalledFor string, jobID int64) (*int64, error) {
+	row := q.db.QueryRow(ctx, markRunStalled, waited, stalledFor, jobID)
+	var item_id *int64
+	err := row.Scan(&item_id)
+	return item_id, err
 }
 
 const nextRunsOfOthers = `-- name: NextRunsOfOthers :many
@@ -154,13 +158,16 @@ func (q *Queries) StandingNoticesOf(ctx context.Context, codes []string) ([]Stan
 	return items, nil
 }
 
-const unmarkRunStalled = `-- name: UnmarkRunStalled :exec
-UPDATE flow_runs SET stalled_since = NULL, stalled_for = '' WHERE job_id = $1::bigint AND state = 'open'
+const unmarkRunStalled = `-- name: UnmarkRunStalled :one
+UPDATE flow_runs SET stalled_since = NULL, stalled_for = '', wait_reason = '' WHERE job_id = $1::bigint AND state = 'open'
+RETURNING item_id
 `
 
-func (q *Queries) UnmarkRunStalled(ctx context.Context, jobID int64) error {
-	_, err := q.db.Exec(ctx, unmarkRunStalled, jobID)
-	return err
+func (q *Queries) UnmarkRunStalled(ctx context.Context, jobID int64) (*int64, error) {
+	row := q.db.QueryRow(ctx, unmarkRunStalled, jobID)
+	var item_id *int64
+	err := row.Scan(&item_id)
+	return item_id, err
 }
 
 const unservedRepositoriesWithWork = `-- name: UnservedRepositoriesWithWork :many

@@ -46,7 +46,7 @@ func (q *Queries) ItemPull(ctx context.Context, id int64) (ItemPullRow, error) {
 }
 
 const itemWaitsFor = `-- name: ItemWaitsFor :one
-SELECT wait_reason FROM flow_runs WHERE item_id = $1::bigint AND state = 'open' AND job_id IS NULL LIMIT 1
+SELECT wait_reason FROM flow_runs WHERE item_id = $1::bigint AND state = 'open' AND (job_id IS NULL OR started) LIMIT 1
 `
 
 func (q *Queries) ItemWaitsFor(ctx context.Context, itemID int64) (string, error) {

@@ -67,34 +67,34 @@ func (p *Poller) learnLabels(ctx context.Context, cfg *config.Config, clients []
 }
 
 // labelsOfRepository returns those of its labels that may start an item.
-func (p *Poller) labelsOfRepository(ctx context.Context, client *github.Client) ([]string, error) {
+func (p *Poller) labelsOfRepository(ctx context.Context, cfg *config.Config, client *github.Client) ([]string, error) {
 	p.spend(1)
 	names, err := client.LabelNames(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p.ownLabels.remember(p.config, client.ID(), names, time.Now())
-	return claim.LabelsAmong(p.config, names), nil
+	p.ownLabels.remember(cfg, client.ID(), names, time.Now())
+	return claim.LabelsAmong(cfg, names), nil
 }
 
 // labelsOfOwner is labelsOfRepository for repositories that one query can answer for.
 // Otherwise it goes by what is remembered, and the collection finds the rest.
-func (p *Poller) labelsOfOwner(ctx context.Context, repos []db.Repository) []string {
+func (p *Poller) labelsOfOwner(ctx context.Context, cfg *config.Config, repos []db.Repository) []string {
 	if len(repos) > largestBatch {
-		return p.ownLabels.with(p.config, repos)
+		return p.ownLabels.with(cfg, repos)
 	}
 	var clients []*github.Client
 	for _, repo := range repos {
 		clients = append(clients, p.Hub.Repo(repo.ID, repo.Name))
 	}
-	found, err := p.learnLabels(ctx, p.config, clients)
+	found, err := p.learnLabels(ctx, cfg, clients)
 	if err != nil || len(found) < len(repos) {
-		return p.ownLabels.with(p.config, repos)
+		return p.ownLabels.with(cfg, repos)
 	}
 	var names []string
 	for _, some := range found {
 		names = append(names, some...)
 	}
 	slices.Sort(names)
-	return claim.LabelsAmong(p.config, slices.Compact(names))
+	return claim.LabelsAmong(cfg, slices.Compact(names))
 }

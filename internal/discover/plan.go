@@ -42,6 +42,14 @@ func (s source) key() sourceKey {
 	return sourceKey{s.method, s.owner}
 }
 
+// name is that of the source's repository or owner.
+func (s source) name() string {
+	if s.method == byRepository {
+		return s.repos[0].Name
+	}
+	return s.owner
+}
+
 // plan picks the methods. A repository's own listing is the surest, so owners
 // are read as a whole, largest first, only until the sources fit into one poll.
 // A batch shows only labels, so the busy repositories in it are listed as well.

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"github.com/atelier-works/factory/internal/claim"
@@ -63,11 +62,13 @@ type Poller struct {
 	progress  map[sourceKey]*progress
 	lastStart time.Time // by the database's clock
 	lastErr   error
+	told      []int64        // the runs that have been given lastErr
+	strikes   map[string]int // by name: the reads in a row that failed while others were answered
 }
 
 // NewPoller returns a Poller of the repositories on a watchlist.
 func NewPoller(opts Options) *Poller {
-	return &Poller{Options: opts, allowance: rate.NewLimiter(requestsPerSecond, requestBurst)}
+	return &Poller{Options: opts, allowance: rate.NewLimiter(requestsPerSecond, requestBurst), strikes: map[string]int{}}
 }
 
 // Poll nominates what is new and starts the claims of the given kinds. Polls that
@@ -82,6 +83,7 @@ func (p *Poller) Poll(r *flow.Run, kinds ...work.Kind) error {
 }
 
 // roundFor returns the result of a round that began no earlier than the run fell due.
+// A run that is tried again gets a new one, or it would meet the same fault for ever.
 func (p *Poller) roundFor(r *flow.Run) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -93,43 +95,37 @@ func (p *Poller) roundFor(r *flow.Run) error {
 		p.config, p.progress = r.Config, map[sourceKey]*progress{}
 	}
 	clockWentBack := times.Now.Before(p.lastStart)
-	if p.lastStart.Before(times.CreatedAt) || clockWentBack {
-		p.lastStart = times.Now
+	if p.lastStart.Before(times.CreatedAt) || clockWentBack || slices.Contains(p.told, r.ID) {
+		p.lastStart, p.told = times.Now, nil
 		p.lastErr = p.round(r.Context())
 	}
+	p.told = append(p.told, r.ID)
 	return p.lastErr
 }
 
 // round reads the sources that are due. One that cannot be read does not hold up the others.
 func (p *Poller) round(ctx context.Context) error {
 	repos, listErr := p.Watchlist.Repositories(ctx, p.config)
-	sources, err := p.due(ctx, repos)
+	sources, err := p.sources(ctx, repos)
 	if err != nil {
 		return err
 	}
-	var group errgroup.Group
-	group.Go(func() error { return unlessOneCredential(listErr) })
-	for _, s := range sources {
-		t := p.progress[s.key()]
-		if !p.allowance.Allow() {
-			break
-		}
-		t.readAt = time.Now()
-		group.Go(func() error { return unlessOneCredential(p.read(ctx, s, t, len(sources))) })
-	}
-	if err := cmp.Or(group.Wait(), p.announceLimits(ctx)); err != nil {
+	if err := p.readSideBySide(ctx, p.due(sources)); err != nil {
 		return err
 	}
-	return p.Faults.GitHubAnswers(ctx, p.lastStart)
+	if err := cmp.Or(p.judge(ctx, p.finishedReads(), unlessOneCredential(listErr)), p.announceLimits(ctx)); err != nil {
+		return err
+	}
+	return p.Faults.GitHubAnswers(ctx, p.lastStart, p.inDoubt(sources))
 }
 
-func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []source, err error) {
+func (p *Poller) sources(ctx context.Context, repos []db.Repository) (sources []source, err error) {
 	unlistable := map[string]bool{}
 	for _, repo := range repos {
 		owner := ownerOf(repo.Name)
 		if _, judged := unlistable[owner]; !judged {
 			t := p.progress[sourceKey{byOwner, owner}]
-			unlistable[owner] = !p.Hub.ListsOwner(owner) || t != nil && time.Now().Before(t.deniedUntil)
+			unlistable[owner] = !p.Hub.ListsOwner(owner) || t != nil && t.reading == nil && time.Now().Before(t.deniedUntil)
 		}
 	}
 	sources = plan(repos, unlistable, nil)
@@ -140,14 +136,21 @@ func (p *Poller) due(ctx context.Context, repos []db.Repository) (sources []sour
 		}
 		sources = plan(repos, unlistable, busy)
 	}
-	now := time.Now()
-	sources = slices.DeleteFunc(sources, func(s source) bool {
+	for _, s := range sources {
 		if p.progress[s.key()] == nil {
 			p.progress[s.key()] = &progress{}
 		}
-		return now.Before(p.progress[s.key()].restUntil) || s.method == byRepository && p.Watchlist.lostRepos.resting(s.repos[0])
+	}
+	return sources, nil
+}
+
+func (p *Poller) due(sources []source) []source {
+	now := time.Now()
+	sources = slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
+		t := p.progress[s.key()]
+		return t.reading != nil || now.Before(t.restUntil) || s.method == byRepository && p.Watchlist.lostRepos.resting(s.repos[0])
 	})
-	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.progress[s.key()].readAt) }), nil
+	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.progress[s.key()].readAt) })
 }
 
 // spend counts requests that had to be sent against the polls that follow.

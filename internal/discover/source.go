@@ -5,13 +5,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 )
 
 // progress is how far one source has been followed.
 type progress struct {
-	readAt    time.Time
+	readAt  time.Time
+	reading *reading // until a round has collected its result
+	answers bool     // the last read succeeded
+
 	restUntil time.Time
 
 	cursor   github.Cursor
@@ -34,18 +38,18 @@ type listing struct {
 }
 
 // read reads a source, one of so many that share the quota.
-func (p *Poller) read(ctx context.Context, s source, t *progress, sharing int) (err error) {
+func (p *Poller) read(ctx context.Context, cfg *config.Config, s source, t *progress, sharing int) (err error) {
 	paid, resource := true, github.REST
 	switch s.method {
 	case byRepository:
-		paid, err = p.follow(ctx, s, t, p.ofRepository(ctx, s.repos[0]))
+		paid, err = p.follow(ctx, cfg, s, t, p.ofRepository(ctx, cfg, s.repos[0]))
 		err = p.Watchlist.lostRepos.report(ctx, s.repos[0], err)
 	case byOwner:
-		if paid, err = p.readOwner(ctx, s, t); unreachable(err) { // such as by an outside collaborator
+		if paid, err = p.readOwner(ctx, cfg, s, t); unreachable(err) { // such as by an outside collaborator
 			t.deniedUntil, err = time.Now().Add(time.Hour), nil
 		}
 	case byBatch:
-		resource, err = github.GraphQL, p.readBatch(ctx, s, t)
+		resource, err = github.GraphQL, p.readBatch(ctx, cfg, s, t)
 	}
 	if rest := p.Hub.Backoff(s.owner, resource); paid && err == nil && rest > 0 {
 		t.restUntil = time.Now().Add(min(rest*time.Duration(sharing), max(rest, refreshEvery)))
@@ -53,11 +57,11 @@ func (p *Poller) read(ctx context.Context, s source, t *progress, sharing int) (
 	return err
 }
 
-func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
+func (p *Poller) ofRepository(ctx context.Context, cfg *config.Config, repo db.Repository) listing {
 	client, database := p.Hub.Repo(repo.ID, repo.Name), p.DB
 	return listing{
 		recent: client.Recent, labelled: client.Labelled,
-		labels: func() ([]string, error) { return p.labelsOfRepository(ctx, client) },
+		labels: func() ([]string, error) { return p.labelsOfRepository(ctx, cfg, client) },
 		polledTo: func() (time.Time, error) {
 			row, err := database.GetRepository(ctx, repo.ID)
 			if row.PolledTo == nil {
@@ -69,7 +73,7 @@ func (p *Poller) ofRepository(ctx context.Context, repo db.Repository) listing {
 	}
 }
 
-func (p *Poller) readOwner(ctx context.Context, s source, t *progress) (paid bool, err error) {
+func (p *Poller) readOwner(ctx context.Context, cfg *config.Config, s source, t *progress) (paid bool, err error) {
 	hub, database := p.Hub, p.DB
 	if t.owner.ID == 0 {
 		p.spend(1)
@@ -77,11 +81,11 @@ func (p *Poller) readOwner(ctx context.Context, s source, t *progress) (paid boo
 			return false, err
 		}
 	}
-	return p.follow(ctx, s, t, listing{
+	return p.follow(ctx, cfg, s, t, listing{
 		recent: func(ctx context.Context, seen github.Cursor) (github.Listing, error) {
 			return hub.Recent(ctx, t.owner, seen)
 		},
-		labels: func() ([]string, error) { return p.labelsOfOwner(ctx, s.repos), nil },
+		labels: func() ([]string, error) { return p.labelsOfOwner(ctx, cfg, s.repos), nil },
 		labelled: func(ctx context.Context, label string) ([]github.Entry, error) {
 			return hub.Labelled(ctx, t.owner, label)
 		},
@@ -97,7 +101,7 @@ func (p *Poller) readOwner(ctx context.Context, s source, t *progress) (paid boo
 }
 
 // follow takes in what a listing has shown since it was last read, and reports whether that cost quota.
-func (p *Poller) follow(ctx context.Context, s source, t *progress, from listing) (paid bool, err error) {
+func (p *Poller) follow(ctx context.Context, cfg *config.Config, s source, t *progress, from listing) (paid bool, err error) {
 	if t.cursor.Since.IsZero() {
 		if t.cursor.Since, err = from.polledTo(); err != nil {
 			return false, err
@@ -126,7 +130,7 @@ func (p *Poller) follow(ctx context.Context, s source, t *progress, from listing
 			news.Entries = append(news.Entries, older...)
 		}
 	}
-	if err := p.observeAll(ctx, p.config, s.repos, news.Entries); err != nil {
+	if err := p.observeAll(ctx, cfg, s.repos, news.Entries); err != nil {
 		return true, err
 	}
 	if err := from.advance(news.Next.Since); err != nil {
@@ -140,12 +144,12 @@ func (p *Poller) follow(ctx context.Context, s source, t *progress, from listing
 }
 
 // readBatch sweeps the next of a source's repositories.
-func (p *Poller) readBatch(ctx context.Context, s source, t *progress) error {
+func (p *Poller) readBatch(ctx context.Context, cfg *config.Config, s source, t *progress) error {
 	if t.next >= len(s.repos) {
 		t.next = 0
 	}
 	began := time.Now()
-	swept, err := p.sweep(ctx, p.config, &t.batches, s.repos[t.next:])
+	swept, err := p.sweep(ctx, cfg, &t.batches, s.repos[t.next:])
 	t.next += swept
 	// GitHub allows GraphQL a minute of its time in each minute. This takes half at most.
 	t.restUntil = time.Now().Add(time.Since(began))

@@ -22,6 +22,8 @@ const (
 	refreshEvery = 5 * time.Minute
 	// lookupsPerPoll spreads the names of many owners over several polls.
 	lookupsPerPoll = 12
+	// hungRest keeps a name whose look-up has timed out from holding up every poll.
+	hungRest = 2 * time.Minute
 )
 
 // ErrNotServed means that the config does not cover a repository.
@@ -46,6 +48,7 @@ type Watchlist struct {
 type watchEntry struct {
 	repos   []db.Repository
 	staleAt time.Time
+	fault   error // why GitHub has yet to say what the name stands for
 }
 
 // NewWatchlist returns an empty watchlist.
@@ -98,7 +101,8 @@ func (w *Watchlist) find(ctx context.Context, cfg *config.Config, query func() (
 	_, listErr := w.Repositories(ctx, cfg)
 	repo, err := query()
 	if db.Missing(err) || err == nil && !repo.Served {
-		err = cmp.Or(listErr, ErrNotServed)
+		// A name that rests after a timeout may be the one.
+		err = cmp.Or(listErr, cmp.Or(slices.Collect(maps.Values(w.unanswered()))...), ErrNotServed)
 	}
 	return repo, err
 }
@@ -154,12 +158,12 @@ func (w *Watchlist) refresh(ctx context.Context, cfg *config.Config) (failure er
 	due := func(name string) bool { return !now.Before(w.entries[name].staleAt) }
 	left := lookupsPerPoll
 	try := func(name string, resolve func() ([]db.Repository, error)) {
-		if left == 0 || !due(name) || github.Unavailable(failure) { // one timeout is enough for one poll
+		if left == 0 || !due(name) || github.TimedOut(failure) { // one timeout is enough for one poll
 			return
 		}
 		left--
 		repos, err := resolve()
-		if err = w.note(ctx, name, repos, err); failure == nil || github.Unavailable(err) {
+		if err = w.note(ctx, name, repos, err); failure == nil || github.TimedOut(err) {
 			failure = err
 		}
 	}
@@ -198,6 +202,15 @@ func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository
 		retryAt, err := w.lostRepos.lose(ctx, name, err)
 		w.entries[name], w.served = watchEntry{staleAt: retryAt}, nil
 		return err
+	case github.Unavailable(err):
+		entry := w.entries[name]
+		if len(entry.repos) > 0 { // its polls will tell whether the fault lasts
+			entry.staleAt = time.Now().Add(refreshEvery)
+		} else if entry.fault = err; github.TimedOut(err) && len(w.adopted.Load().Repos)+len(w.adopted.Load().Owners) > 1 {
+			entry.staleAt = time.Now().Add(hungRest)
+		}
+		w.entries[name] = entry
+		return err
 	case err != nil:
 		if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
 			w.entries[name] = watchEntry{repos: w.entries[name].repos, staleAt: time.Now().Add(limit.Left)}
@@ -210,6 +223,19 @@ func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository
 		return nil
 	}
 	return w.lostRepos.regain(ctx, name, name)
+}
+
+// unanswered returns the names that GitHub has failed to look up, each with its last answer.
+func (w *Watchlist) unanswered() map[string]error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	faults := map[string]error{}
+	for name, entry := range w.entries {
+		if entry.fault != nil {
+			faults[name] = entry.fault
+		}
+	}
+	return faults
 }
 
 func ownerOf(fullName string) string {

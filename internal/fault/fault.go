@@ -43,7 +43,7 @@ type Classifier struct {
 
 // Classify is the one place where an error of GitHub, git or the host becomes a wait or a stop.
 func (c *Classifier) Classify(ctx context.Context, r *flow.Run, err error) error {
-	if wait := c.WaitFor(ctx, err, r.Waits() >= quietFaults); wait != nil {
+	if wait := c.waitFor(ctx, r.ID, err, r.Waits() >= quietFaults); wait != nil {
 		if wait.Topic == hostEased && r.Waits() >= eagerTries {
 			wait.For = rareTries
 		}
@@ -56,6 +56,10 @@ func (c *Classifier) Classify(ctx context.Context, r *flow.Run, err error) error
 // nil for any other. It raises the fault's notice; for one that may be a mere
 // hiccup, only if the caller has seen it persist.
 func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flow.Wait {
+	return c.waitFor(ctx, 0, err, persists)
+}
+
+func (c *Classifier) waitFor(ctx context.Context, runID int64, err error, persists bool) *flow.Wait {
 	// A notice that cannot be stored is raised at the next try.
 	raise := func(notice notify.Notice) { _ = c.Notifier.RaiseNow(ctx, notice) }
 
@@ -77,10 +81,7 @@ func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flo
 	switch {
 	case github.Unavailable(err) || errors.Is(err, gitwt.ErrUnavailable):
 		if persists {
-			raise(notify.Notice{
-				Code: githubDown, Title: "GitHub is unavailable",
-				Message: work.Sentence("The last answer: " + err.Error()), Next: "Work waits and goes on by itself.",
-			})
+			_ = c.announceUnavailable(ctx, runID, err)
 		}
 		return &flow.Wait{Reason: "GitHub", Topic: githubBack, Fault: true}
 	case errors.Is(err, github.ErrTokenRefused):
@@ -103,7 +104,11 @@ func (c *Classifier) WaitFor(ctx context.Context, err error, persists bool) *flo
 
 // GitHubAnswers is called after a good poll. It clears the notices that are older than
 // the poll, once no run is failing either, since reads can work while writes do not.
-func (c *Classifier) GitHubAnswers(ctx context.Context, polledAt time.Time) error {
+// The repositories and owners that are in doubt keep their own notices.
+func (c *Classifier) GitHubAnswers(ctx context.Context, polledAt time.Time, inDoubt []string) error {
+	if err := c.clearFailing(ctx, inDoubt); err != nil {
+		return err
+	}
 	news := map[string]string{
 		githubDown: "GitHub is answering again", githubToken: "GitHub accepts the token again", githubRetired: "GitHub serves factory's API again",
 	}
@@ -115,7 +120,7 @@ func (c *Classifier) GitHubAnswers(ctx context.Context, polledAt time.Time) erro
 		if !standing {
 			continue
 		}
-		if failing, err := c.DB.CountRunsWaitingOn(ctx, string(githubBack)); err != nil || failing > 0 {
+		if failing, err := c.DB.CountWaitsWithoutOwnNotice(ctx, string(githubBack), repositoryFailing); err != nil || failing > 0 {
 			return err
 		}
 		if err := c.Notifier.ClearNow(ctx, code, "", title); err != nil {

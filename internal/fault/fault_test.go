@@ -49,9 +49,9 @@ func TestOnlyALaterPollClearsGitHubsNotice(t *testing.T) {
 	before, err := i.DB.Now(t.Context())
 	i.Check(err)
 	_ = faults.WaitFor(t.Context(), github.ErrTokenRefused, true)
-	i.Check(faults.GitHubAnswers(t.Context(), before))
+	i.Check(faults.GitHubAnswers(t.Context(), before, nil))
 	i.Expect(1, "notices WHERE cleared_at IS NULL")
-	i.Check(faults.GitHubAnswers(t.Context(), before.Add(time.Hour)))
+	i.Check(faults.GitHubAnswers(t.Context(), before.Add(time.Hour), nil))
 	i.Expect(0, "notices WHERE cleared_at IS NULL")
 }
 

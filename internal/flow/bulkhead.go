@@ -134,12 +134,26 @@ func (e *Engine) RecordStalls(ctx context.Context) (err error) {
 	for _, job := range e.workingJobs() {
 		switch what, waited, over := e.stallOf(job); {
 		case what != "":
-			err = errors.Join(err, e.db.MarkRunStalled(ctx, waited, what, job))
+			err = errors.Join(err, e.mark(ctx, func(tx *db.Tx) (*int64, error) { return tx.MarkRunStalled(ctx, waited, what, job) }))
 		case over:
-			err = errors.Join(err, e.db.UnmarkRunStalled(ctx, job))
+			err = errors.Join(err, e.mark(ctx, func(tx *db.Tx) (*int64, error) { return tx.UnmarkRunStalled(ctx, job) }))
 		}
 	}
 	return err
+}
+
+// mark changes a run's row, and tells its item unless the row was as it should be.
+func (e *Engine) mark(ctx context.Context, change func(*db.Tx) (itemID *int64, err error)) error {
+	return e.db.Tx(ctx, func(tx *db.Tx) error {
+		itemID, err := change(tx)
+		if db.Missing(err) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return e.tellOfWait(ctx, tx, db.Or0(itemID))
+	})
 }
 
 // stallOf names what a job has long been waiting for. A stall is over only once the server has

@@ -21,9 +21,9 @@ const (
 	Interrupted       Outcome = "interrupted"        // the context ended
 	UsageLimit        Outcome = "usage_limit"        // the subscription is used up until Result.ResetsAt
 	Overage           Outcome = "overage"            // stopped, since it had gone into paid extra usage
-	AccountBlocked    Outcome = "account_blocked"    // at its spend limit, or disabled
+	AccountBlocked    Outcome = "account_blocked"    // out of credit, at its spend limit, or disabled
 	Outdated          Outcome = "outdated"           // the agent's program is too old for factory or for the API
-	CredentialRefused Outcome = "credential_refused" // invalid, expired or out of credit
+	CredentialRefused Outcome = "credential_refused" // invalid or expired
 	APIUnavailable    Outcome = "api_unavailable"    // an outage, an overload, a throttle or no connection
 	BadModel          Outcome = "bad_model"          // the API does not know Request.Model
 	PromptTooLong     Outcome = "prompt_too_long"    // the conversation does not fit the model

@@ -45,12 +45,8 @@ func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier, faults
 // Register gives the schedule of that name its job.
 func (s *Scheduler) Register(name string, job Job) {
 	s.names = append(s.names, name)
-	usual := time.Hour
-	if slices.Contains([]string{"poll_issues", "poll_prs", "watch_ci"}, name) {
-		usual = 2 * time.Minute
-	}
 	s.engine.Register(flow.Definition{
-		Name: name, Lane: flow.Periodic, Transient: true, Usual: usual,
+		Name: name, Lane: flow.Periodic, Transient: true, Usual: usual(name),
 		Run:    func(r *flow.Run) (flow.Ending, error) { return s.tick(r, name, job) },
 		Failed: func(_ *flow.Run, failure *flow.Failure) flow.Ending { return s.failed(name, failure) },
 	})

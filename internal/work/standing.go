@@ -47,7 +47,7 @@ type ItemFacts struct {
 	Workflow, Step string // empty at a built-in step, for which the status speaks
 	RequestID      int64  // of the pending request that it waits for
 	RequestKind    RequestKind
-	WaitsFor       string    // what its run is parked for
+	WaitsFor       string    // what its run is parked for, or a server that keeps it waiting
 	Blockage       *Blockage // the issues that it waits for before it begins
 	ReplacedBy     int64     // a newer item of its kind on its issue or pull request
 	Dismissal      *Reason   // why it was put away, if it was

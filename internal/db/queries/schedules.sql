@@ -22,3 +22,7 @@ SELECT * FROM schedules WHERE name = $1;
 
 -- name: FinishSchedule :exec
 UPDATE schedules SET last_run_at = now(), last_error = $2 WHERE name = $1;
+
+-- name: SchedulesHeldByFaults :many
+SELECT s.name, r.created_at, now()::timestamptz AS now
+FROM schedules s JOIN flow_runs r ON r.key = 'schedule-' || s.name AND r.state = 'open' WHERE r.waits > 0;

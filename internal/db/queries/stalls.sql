@@ -1,9 +1,12 @@
--- name: MarkRunStalled :exec
-UPDATE flow_runs SET stalled_since = coalesce(stalled_since, now() - @waited::interval), stalled_for = @stalled_for
-WHERE job_id = @job_id::bigint AND state = 'open' AND stalled_for <> @stalled_for;
+-- name: MarkRunStalled :one
+-- stalled_for outlasts a try. wait_reason is what this one waits for.
+UPDATE flow_runs SET stalled_since = coalesce(stalled_since, now() - @waited::interval), stalled_for = @stalled_for, wait_reason = @stalled_for
+WHERE job_id = @job_id::bigint AND state = 'open' AND (stalled_for <> @stalled_for OR wait_reason <> @stalled_for)
+RETURNING item_id;
 
--- name: UnmarkRunStalled :exec
-UPDATE flow_runs SET stalled_since = NULL, stalled_for = '' WHERE job_id = @job_id::bigint AND state = 'open';
+-- name: UnmarkRunStalled :one
+UPDATE flow_runs SET stalled_since = NULL, stalled_for = '', wait_reason = '' WHERE job_id = @job_id::bigint AND state = 'open'
+RETURNING item_id;
 
 -- name: NextRunsOfOthers :many
 -- The runs that River would take next from a queue, but for those of some parties. There are

@@ -16,7 +16,7 @@ SELECT w.id, w.status, w.workflow, w.step, w.reason_code, w.reason_message, w.re
     blocked.blockage,
     coalesce(a.id, 0)::bigint AS request_id, coalesce(a.kind, '')::text AS request_kind,
     coalesce((
-        SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND r.job_id IS NULL
+        SELECT r.wait_reason FROM flow_runs r WHERE w.active AND r.key = 'item-' || w.id AND r.state = 'open' AND (r.job_id IS NULL OR r.started)
     ), '')::text AS waits_for,
     (CASE
         WHEN w.status NOT IN ('failed', 'needs_human', 'blocked', 'expired') THEN 0

@@ -25,7 +25,7 @@ FROM agent_runs WHERE item_id = @item_id::bigint ORDER BY id;
 SELECT * FROM check_results WHERE item_id = $1 ORDER BY id;
 
 -- name: ItemWaitsFor :one
-SELECT wait_reason FROM flow_runs WHERE item_id = @item_id::bigint AND state = 'open' AND job_id IS NULL LIMIT 1;
+SELECT wait_reason FROM flow_runs WHERE item_id = @item_id::bigint AND state = 'open' AND (job_id IS NULL OR started) LIMIT 1;
 
 -- name: ListTranscript :many
 SELECT t.*, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run

@@ -185,6 +185,9 @@ func gaveUp[R Reply](p progress[R], code, why string) error {
 	if p.Faulty {
 		next = "A change like that is never stored. `factory retry {id} --note TEXT` gives Claude more rounds."
 	}
+	if excess := p.excess(); excess != nil {
+		next = excess.Reason("It").Next + " " + next
+	}
 	return work.NewStop(work.NeedsHuman, work.Afresh, code, why+" "+work.Shorten(p.trouble(), 1500), next)
 }
 

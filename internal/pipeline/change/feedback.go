@@ -45,6 +45,22 @@ func (p progress[R]) trouble() string {
 	return strings.Join(p.Verdict.Caveats(), " ")
 }
 
+// excess is the limit at which setup or a check was stopped, if that is the trouble.
+func (p progress[R]) excess() *work.Excess {
+	if p.Verdict == nil || p.Feedback != "" {
+		return nil
+	}
+	if p.Verdict.Setup != nil {
+		return p.Verdict.Setup.Exceeded
+	}
+	for _, check := range p.Verdict.Checks {
+		if check.Failure != nil && check.Failure.Exceeded != nil {
+			return check.Failure.Exceeded
+		}
+	}
+	return nil
+}
+
 // ignored lists the agent's files that the checks never saw. Those that a failure mentions come first.
 func (l *loop[R]) ignored(ctx context.Context, verdict work.Verdict) (work.Names, error) {
 	space, err := l.Spaces.Enter(ctx, l.job.Plan)
