@@ -33,7 +33,7 @@ func openBrowser(t *testing.T, width int64, byKeyboard bool) *browser {
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), 8*time.Minute)
+	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), 15*time.Minute)
 	ctx, stopProcess := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 

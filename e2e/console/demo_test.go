@@ -54,7 +54,7 @@ func TestANewcomerClicksThroughTheDemo(t *testing.T) {
 	await(item, `(Ready to merge)`)
 	me.get(item+"?tab=reviews").is(http.StatusOK, "The option does what the issue asks", "greet.sh:")
 	stranger(t, pull).get("").is(http.StatusOK, "simulated GitHub", "+shout=false")
-	await(await("/items", `href="(/items/\d+)">Greet several names at`), `(delivered at)`)
+	await(await("/items", `href="(/items/\d+)">Greet several names at`)+"?tab=transcript", `(delivered at)`)
 	await("/", `(Needs a person)`)
 	me.get("/").is(http.StatusOK, "Ready to merge", "日本語であいさつできるようにする")
 }

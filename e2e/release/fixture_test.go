@@ -90,7 +90,9 @@ func recordFixture(t *testing.T, path string) {
 	t.Helper()
 	var midFlow atomic.Bool
 	w := newFixtureWorld(t, func(c model.Conversation) []model.Step {
-		titled := func(title string) bool { return strings.Contains(c.FirstPrompt, "Title: "+title) && c.Stage != model.Audit }
+		titled := func(title string) bool {
+			return strings.Contains(c.FirstPrompt, "Title: "+title) && c.Stage != model.Audit
+		}
 		switch {
 		case titled("implementing") && c.Stage == model.Implement && !strings.Contains(c.Prompt, "came back"):
 			return []model.Step{model.Write("unwanted.txt", "x\n"), rig.Implements("done", "Tries.")}

@@ -40,7 +40,9 @@ func report(t *testing.T, host *rig.Daemon, wantCode int, args ...string) string
 }
 
 func withSettings(text string) github.RepoOptions {
-	return github.RepoOptions{Files: github.Files{config.RepoFile: text}, Labels: []string{"Factory", "factory:review", "factory:fix"}}
+	return github.RepoOptions{Files: github.Files{config.RepoFile: text}, Labels: []string{
+		"Factory", "factory:review", "factory:fix", "factory:ask", "factory:design", "factory:direct",
+	}}
 }
 
 func TestDoctorPassesBesideADaemonAndChangesNothing(t *testing.T) {
@@ -68,7 +70,7 @@ func TestDoctorNamesWhatIsWrongWithTheHost(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, rig.Options{})
 	host := w.NewDaemon()
-	rig.Contains(t, "the text", host.Run("doctor"), "at FACTORY_DATABASE_URL", "missing: factory, factory:review", "Remedy: run `factory init --labels")
+	rig.Contains(t, "the text", host.Run("doctor"), "at FACTORY_DATABASE_URL", "missing: factory, factory:ask", "Remedy: run `factory init --labels")
 	if _, err := os.Stat(host.StateDir); err == nil {
 		t.Error("doctor made the state directory")
 	}

@@ -25,7 +25,7 @@ func labelsOf(repo *github.Repo) string {
 	return fmt.Sprint(slices.Sorted(slices.Values(repo.Labels())))
 }
 
-const allLabels = "[factory factory:fix factory:review]"
+const allLabels = "[factory factory:ask factory:design factory:direct factory:fix factory:review]"
 
 func TestInitWritesAConfigAndCreatesTheLabels(t *testing.T) {
 	t.Parallel()

@@ -17,7 +17,6 @@ func TestABlockedAccountIsQuoted(t *testing.T) {
 		quoted string
 	}{
 		{model.SpendLimit(), claude.APIKey, "regain access on 2099-01-01"},
-		{model.NoCredit(), claude.APIKey, "no credit left"},
 		{model.Disabled(), claude.APIKey, "This organization has been disabled."},
 		{model.Disabled(), claude.SubscriptionToken, "This organization has been disabled."},
 	} {

@@ -92,11 +92,11 @@ func (e ending) apiFailure() harness.Outcome {
 	case e.result.APIError == "usage_limit_reached",
 		status == http.StatusTooManyRequests && e.rateLimit.Status == "rejected" && e.rateLimit.ResetsAt > 0 && !e.rateLimit.Overage:
 		return harness.UsageLimit
-	case e.unpaid(), e.result.APIError == "org_disabled_credential", refused && aboutAccount.MatchString(e.result.Text):
+	case e.result.APIError == "org_disabled_credential", refused && aboutAccount.MatchString(e.result.Text):
 		return harness.AccountBlocked
 	case refused && aboutVersion.MatchString(e.result.Text):
 		return harness.Outdated
-	case status == http.StatusUnauthorized, status == http.StatusForbidden,
+	case e.unpaid(), status == http.StatusUnauthorized, status == http.StatusForbidden,
 		e.failure == "authentication_failed", e.result.APIError == "no_credential":
 		return harness.CredentialRefused
 	case status == http.StatusNotFound:
@@ -136,9 +136,6 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 		}
 		return "Claude's usage limit is reached."
 	case harness.AccountBlocked:
-		if e.unpaid() {
-			return "The account has no credit left." + e.quote(masker)
-		}
 		if e.result.APIError == "org_disabled_credential" { // Claude Code has put advice of its own in place of the API's words
 			return "The model's API refuses the account. It said: This organization has been disabled."
 		}
@@ -146,6 +143,9 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 	case harness.Outdated:
 		return "Update Claude Code; factory is tested with the version that `" + Install + "` installs." + e.quote(masker)
 	case harness.CredentialRefused:
+		if e.unpaid() {
+			return "The model credential's account cannot pay. Add credit to it." + e.quote(masker)
+		}
 		// Claude Code's own advice, to run /login, does not apply here.
 		return "The model credential was refused. Replace ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN with a valid one."
 	case harness.APIUnavailable:

@@ -42,7 +42,7 @@ func TestClassify(t *testing.T) {
 		{"throttle", api(`"api_error_status":429`), "", harness.APIUnavailable},
 		{"request timeout", api(`"api_error":"request_timeout","api_error_status":null`), "", harness.APIUnavailable},
 		{"forbidden", api(`"api_error_status":403`), "", harness.CredentialRefused},
-		{"billing", billing + api(`"api_error_status":400`), "", harness.AccountBlocked},
+		{"billing", billing + api(`"api_error_status":400`), "", harness.CredentialRefused},
 		{"other bad request", api(`"api_error_status":400`), "", harness.Crashed},
 		{"new terms", api(`"api_error_status":400,"result":"API Error: 400 We've updated our Consumer Terms"`), "", harness.AccountBlocked},
 		{"prose about an account", `{"type":"result","result":"This organization has been disabled."}`, "", harness.NoOutput},

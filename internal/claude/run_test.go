@@ -73,7 +73,7 @@ func TestOutcomesOfTheRealCLI(t *testing.T) {
 		"silent":             {steps{model.Wait(nil)}, func(r *rig) { r.SilenceTimeout = time.Second }, harness.Silence},
 		"key refused":        {steps{model.Fail(401)}, nil, harness.CredentialRefused},
 		"token refused":      {steps{model.Fail(401)}, subscribed, harness.CredentialRefused},
-		"no credit":          {steps{model.NoCredit()}, nil, harness.AccountBlocked},
+		"no credit":          {steps{model.NoCredit()}, nil, harness.CredentialRefused},
 		"outage":             {steps{model.Fail(500)}, nil, harness.APIUnavailable},
 		"overload":           {steps{model.Fail(529)}, nil, harness.APIUnavailable},
 		"lasting throttle":   {steps{model.Fail(429)}, subscribed, harness.APIUnavailable},

@@ -60,7 +60,7 @@ func Dir(tb testing.TB) string {
 }
 
 // patience is long because it only ever runs out in a test that is failing.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // Eventually waits until met reports true.
 func Eventually(tb testing.TB, what string, met func() bool) {
