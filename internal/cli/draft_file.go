@@ -50,12 +50,13 @@ func readDraftFile(file string, draft work.Draft) (work.Correction, error) {
 	unedited := draftFile(draft)
 	parts, mark := map[string][]string{"": {""}}, ""
 	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(file, "\uFEFF"), "\r\n", "\n")) {
-		if slices.Contains(marks, strings.TrimSpace(line)) {
+		switch {
+		case slices.Contains(marks, strings.TrimSpace(line)):
 			mark = strings.TrimSpace(line)
 			parts[mark] = append(parts[mark], "")
-		} else if likeAMark.MatchString(line) && !strings.Contains(unedited, strings.TrimSpace(line)) {
+		case likeAMark.MatchString(line) && !strings.Contains(unedited, strings.TrimSpace(line)):
 			return work.Correction{}, fmt.Errorf("the line %s starts no part; write one of %s", strings.TrimSpace(line), strings.Join(marks, ", "))
-		} else {
+		default:
 			parts[mark][len(parts[mark])-1] += line
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -125,15 +126,15 @@ func stepRow(s view.Step) []string {
 
 // stepsText is an item's steps, and then what each wrote or failed with.
 func stepsText(it view.ItemDetail) string {
-	text := table("", it.Steps, func(s view.ItemStep) []string {
+	parts := []string{table("", it.Steps, func(s view.ItemStep) []string {
 		mark := map[string]string{"current": "> ", "stopped": "> "}[s.State]
 		return append([]string{cmp.Or(mark, "  ") + s.State}, stepRow(s.Step)...)
-	})
+	})}
 	for _, s := range it.Steps {
 		waits := s.State == "current" && it.Status == work.AwaitingApproval // the request shows it
-		if told := strings.TrimSpace(strings.Join([]string{s.Summary, s.Document, s.Failure}, "\n\n")); told != "" && !waits {
-			text += "\n" + s.Name + ":\n" + indent(strings.ReplaceAll(told, "\n\n\n\n", "\n\n"))
+		if told := post.Blocks(s.Summary, s.Document, s.Failure); told != "" && !waits {
+			parts = append(parts, s.Name+":\n"+indent(told))
 		}
 	}
-	return text
+	return strings.Join(parts, "\n")
 }

@@ -11,9 +11,10 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
+const hostEased flow.Topic = "host"
+
 const (
-	hostEased flow.Topic = "host"
-	hostShort            = "host_short"
+	hostShort = "host_short"
 
 	// Each try of work that does not fit presses on the host again, so after so many they become rare.
 	eagerTries = 8

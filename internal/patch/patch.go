@@ -56,9 +56,10 @@ func Files(patch string) []File {
 }
 
 func readFile(section string) File {
-	file, header := File{Status: Modified}, section
-	if start := strings.Index(section, "\n@@ "); start >= 0 {
-		header, file.hunks = section[:start], section[start+1:]
+	file := File{Status: Modified}
+	header, _, hasHunks := strings.Cut(section, "\n@@ ")
+	if hasHunks {
+		file.hunks = section[len(header)+1:]
 	}
 	file.Added, file.Removed = strings.Count(file.hunks, "\n+"), strings.Count(file.hunks, "\n-")
 	for line := range strings.SplitSeq(header, "\n") {

@@ -74,18 +74,19 @@ func (l Line) shortened() Line {
 }
 
 func (s Style) code() string {
-	code := "\x1b[0"
+	var code strings.Builder
+	code.WriteString("\x1b[0")
 	for i, on := range []bool{s.Bold, s.Dim, s.Underline, s.Invert} {
 		if on {
-			code += []string{";1", ";2", ";4", ";7"}[i]
+			code.WriteString([]string{";1", ";2", ";4", ";7"}[i])
 		}
 	}
 	for i, colour := range []uint8{s.Colour, s.Background} {
 		if colour > 0 {
-			code += fmt.Sprint(";", 30+10*i+int(colour-1)%8+int(colour-1)/8*60)
+			fmt.Fprint(&code, ";", 30+10*i+int(colour-1)%8+int(colour-1)/8*60)
 		}
 	}
-	return code + "m"
+	return code.String() + "m"
 }
 
 var colons = strings.NewReplacer("::", ";", ":", ";")

@@ -11,9 +11,9 @@ func TestARequestShowsItsWholeCommitAndNoOther(t *testing.T) {
 	r := newRows(t)
 	r.item("issue", 1, 1, "awaiting_approval", "")
 	r.commit(1, "second", "whole")
-	r.request(1, "change", "", "", `{"sha": "first", "patch": "its own"}`)
-	r.request(1, "change", "", "", `{"sha": "second", "patch": "cut"}`)
-	r.request(1, "change", "", "", `{"sha": "second"}`) // as release 1 asked
+	r.request(1, "change", "", `{"sha": "first", "patch": "its own"}`)
+	r.request(1, "change", "", `{"sha": "second", "patch": "cut"}`)
+	r.request(1, "change", "", `{"sha": "second"}`) // as release 1 asked
 	expect(t, "the patches", each([]int64{1, 2, 3}, func(id int64) string {
 		changes := must(r.RequestChanges(t.Context(), id))
 		return changes.Patch + ":" + string(changes.Gap)

@@ -10,7 +10,7 @@ func TestTheInboxHoldsWhatStillNeedsItsReader(t *testing.T) {
 	t.Parallel()
 	r := newRows(t)
 	r.item("issue", 1, 1, "awaiting_approval", "asks")
-	r.request(1, "requirements", "Short.\n\nAnd long.", "", "{}")
+	r.request(1, "requirements", "Short.\n\nAnd long.", "{}")
 	r.item("issue", 1, 2, "failed", "replaced")
 	r.item("issue", 1, 2, "needs_human", "stopped")
 	r.item("issue", 1, 3, "failed", "forgotten")

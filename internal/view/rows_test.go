@@ -52,9 +52,9 @@ func (r rows) item(kind string, repo, number int, status, title string) {
 		VALUES ('%s', %d, %d, 1, '%s', '%s', '', '', '', '', now())`, kind, repo, number, status, title)
 }
 
-func (r rows) request(item int, kind, summary, body, payload string) {
+func (r rows) request(item int, kind, summary, payload string) {
 	r.exec(`INSERT INTO approval_requests (id, item_id, kind, key, digest, summary, body, payload, expires_at)
-		OVERRIDING SYSTEM VALUE VALUES ((SELECT count(*) + 1 FROM approval_requests), %d, '%s', gen_random_uuid(), '', '%s', '%s', '%s', 'tomorrow')`, item, kind, summary, body, payload)
+		OVERRIDING SYSTEM VALUE VALUES ((SELECT count(*) + 1 FROM approval_requests), %d, '%s', gen_random_uuid(), '', '%s', '', '%s', 'tomorrow')`, item, kind, summary, payload)
 }
 
 // run adds a run of Claude for the first flow run. The times are SQL.

@@ -15,7 +15,7 @@ var reference = regexp.MustCompile(`^(?:(?:.*/)??((?:[\w.-]+/)?[\w.-]+))?(?:#|/i
 // searchFor narrows a query to the titles that hold every word of a search, in any case, and to the number that it names.
 func searchFor(text string, params db.FindJourneysParams) db.FindJourneysParams {
 	literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-	for _, word := range strings.Fields(strings.ToLower(text)) {
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
 		if match := reference.FindStringSubmatch(word); match != nil && params.Number == 0 {
 			params.RepoName = match[1]
 			params.Number, _ = strconv.Atoi(match[2]) // nine digits fit

@@ -34,7 +34,7 @@ func TestWhatAnEarlierReleaseStoredGetsAStanding(t *testing.T) {
 	r.opened(5, "", "standing", "'Its last item stopped.'")
 	r.item("pr_fix", 2, 6, "failed", "")
 	r.item("issue", 1, 1, "awaiting_approval", "")
-	r.request(5, "requirements", "", "", "{}")
+	r.request(5, "requirements", "", "{}")
 	r.upgrade()
 	r.fillStandings()
 

@@ -40,11 +40,12 @@ func (s Steered) Sentence() string {
 func (v Reader) Steered(ctx context.Context, itemID, messageID int64) (Steered, error) {
 	listeners, err := v.DB.SteeringListeners(ctx, messageID)
 	steered := Steered{ID: messageID, ItemID: itemID, Reaches: ReachesLater}
-	if listeners.Running && listeners.Active {
+	switch {
+	case listeners.Running && listeners.Active:
 		steered.Reaches = ReachesNow
-	} else if listeners.Active {
+	case listeners.Active:
 		steered.Reaches = ReachesNextRun
-	} else if err == nil {
+	case err == nil:
 		steered.Next, err = v.DB.HowToBeHeard(ctx, itemID)
 	}
 	return steered, err

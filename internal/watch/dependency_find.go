@@ -86,15 +86,19 @@ func (w *Watcher) searchDue(r *flow.Run) error {
 	if err != nil {
 		return err
 	}
+	now, err := w.DB.Now(ctx)
+	if err != nil {
+		return err
+	}
 	left := searchesPerTick
 	for _, repo := range repos {
-		if left == 0 || time.Now().Before(s.next[repo.ID]) {
+		if left == 0 || now.Before(s.next[repo.ID]) {
 			continue
 		}
 		left--
-		s.next[repo.ID] = time.Now().Add(searchRetryIn)
+		s.next[repo.ID] = now.Add(searchRetryIn)
 		if err := w.search(r, repo.ID, repo.Name); err == nil {
-			s.next[repo.ID] = time.Now().Add(searchAgainIn)
+			s.next[repo.ID] = now.Add(searchAgainIn)
 		} else if !flow.IsWait(err) { // it must not hold up the other pull requests
 			r.Log.Warn("A repository could not be searched for dependency updates", "repo", repo.Name, "error", err)
 		}

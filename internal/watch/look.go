@@ -224,11 +224,12 @@ func recordHead(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pullRe
 	pull, reopened := seen.Pull, row.State != open
 	row.State, row.ClosedAt = open, nil
 	if row.HeadSHA != pull.HeadSHA {
-		if row.UpdateOf == row.HeadSHA && seen.Needs.UpdateOf == row.HeadSHA && row.HeadSHA != "" {
+		switch {
+		case row.UpdateOf == row.HeadSHA && seen.Needs.UpdateOf == row.HeadSHA && row.HeadSHA != "":
 			row.UpdatedFrom, row.OwnPushSHA = append(row.UpdatedFrom, row.HeadSHA), pull.HeadSHA
-		} else if seen.ChangeID != "" && seen.ChangeID == row.ChangeID {
+		case seen.ChangeID != "" && seen.ChangeID == row.ChangeID:
 			row.UpdatedFrom = append(row.UpdatedFrom, row.HeadSHA)
-		} else {
+		default:
 			row.UpdatedFrom = nil
 		}
 		row.HeadSHA, row.HeadSeenAt, row.Conflicting = pull.HeadSHA, now, false

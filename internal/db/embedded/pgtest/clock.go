@@ -15,13 +15,12 @@ type Clock struct {
 // NewClock replaces now() and clock_timestamp() in an empty database, so that its tables' defaults use the new ones.
 func NewClock(tb testing.TB, address string) Clock {
 	tb.Helper()
-	script := "CREATE TABLE public.clock_error AS SELECT interval '0' AS amount;"
+	execute(tb, address, "CREATE TABLE public.clock_error AS SELECT interval '0' AS amount")
 	for name, volatility := range map[string]string{"now": "STABLE", "clock_timestamp": "VOLATILE"} {
-		script += fmt.Sprintf(`ALTER FUNCTION pg_catalog.%[1]s() RENAME TO true_%[1]s;
+		execute(tb, address, fmt.Sprintf(`ALTER FUNCTION pg_catalog.%[1]s() RENAME TO true_%[1]s;
 			CREATE FUNCTION pg_catalog.%[1]s() RETURNS timestamptz LANGUAGE plpgsql %[2]s
-			AS 'BEGIN RETURN true_%[1]s() + (SELECT amount FROM public.clock_error); END';`, name, volatility)
+			AS 'BEGIN RETURN true_%[1]s() + (SELECT amount FROM public.clock_error); END';`, name, volatility))
 	}
-	execute(tb, address, script)
 	return Clock{tb, address}
 }
 
