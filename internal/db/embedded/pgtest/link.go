@@ -65,7 +65,8 @@ func (l *Link) Slow(rate int64) { l.rate.Store(rate) }
 
 func (l *Link) serve(client net.Conn, cfg *pgconn.Config, ended <-chan struct{}) {
 	defer client.Close()
-	server, err := net.Dial(pgconn.NetworkAddress(cfg.Host, cfg.Port))
+	network, address := pgconn.NetworkAddress(cfg.Host, cfg.Port)
+	server, err := net.Dial(network, address)
 	if err != nil {
 		return
 	}
