@@ -156,7 +156,7 @@ type Sandbox struct {
 	ReadingShell bool `json:"reading_shell" doc:"Drafting and reviewing get a shell, in a tree that is thrown away. A fork's code is never run."`
 
 	Concurrency int  `json:"concurrency" max:"1000" doc:"Setup and check commands that run at once on one instance. 0 is the number of processors."`
-	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees, package caches, submodules and LFS files may take together."`
+	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees, images, package caches, submodules and LFS files may take together."`
 
 	Limits Limits `json:"limits" doc:"What one run of the agent, of setup or of a check may take."`
 }

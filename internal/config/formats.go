@@ -62,6 +62,8 @@ func normalise(format, text string) (string, error) {
 		return matching(namePattern, strings.ToLower(name), "a name of up to 40 letters, digits and dashes", "slow-tests")
 	case "email":
 		return matching(emailPattern, strings.Trim(name, "<>"), "an email address", "factory@example.com")
+	case "image":
+		return parseImage(name)
 	case "host":
 		return parseHost(name)
 	case "service", "listen":

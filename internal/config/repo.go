@@ -11,6 +11,7 @@ const RepoFile = ".factory.yaml"
 
 // RepoSettings says how to work in one repository.
 type RepoSettings struct {
+	Image          string            `json:"image" format:"image" doc:"The [container image](images.md) in which setup, the checks and the agent run. Empty means the host's own tools."`
 	Setup          []string          `json:"setup" format:"shell" doc:"Shell commands that run in the sandbox before the agent."`
 	Checks         []string          `json:"checks" format:"shell" doc:"Shell commands that must pass."`
 	Instructions   string            `json:"instructions" format:"prose" doc:"What Claude should know about this repository."`
@@ -46,6 +47,7 @@ func (s RepoSettings) Branch(issue int, itemID int64) string {
 // RepoOverrides is the operator's word on RepoSettings, whose descriptions and
 // rules it shares. Nil is a key that the operator left out.
 type RepoOverrides struct {
+	Image             *string             `json:"image,omitzero"`
 	Setup             []string            `json:"setup,omitzero"`
 	Checks            []string            `json:"checks,omitzero"`
 	Instructions      *string             `json:"instructions,omitzero"`
@@ -99,6 +101,7 @@ func (o RepoOverrides) over(s RepoSettings) RepoSettings {
 	if o.Env != nil {
 		s.Env = o.Env
 	}
+	s.Image = *cmp.Or(o.Image, &s.Image)
 	s.Instructions, s.BaseBranch = *cmp.Or(o.Instructions, &s.Instructions), *cmp.Or(o.BaseBranch, &s.BaseBranch)
 	s.Draft, s.Proof = *cmp.Or(o.Draft, &s.Draft), cmp.Or(o.Proof, s.Proof)
 	s.SignOff, s.BranchPrefix = *cmp.Or(o.SignOff, &s.SignOff), *cmp.Or(o.BranchPrefix, &s.BranchPrefix)
