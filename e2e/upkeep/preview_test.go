@@ -21,7 +21,7 @@ func TestPreviewWritesNothingAndLeavesADaemonAlone(t *testing.T) {
 	t.Parallel()
 	const instruction = "Always mention the changelog."
 	w := rig.New(t, rig.Options{
-		Repo: github.RepoOptions{Files: github.Files{"README.md": "An app.\n"}},
+		Repo: github.RepoOptions{Files: github.Files{"README.md": "An app.\n", ".factory.yaml": "heavy_model: haiku\n"}},
 		Script: func(c model.Conversation) []model.Step {
 			switch {
 			case strings.Contains(c.Prompt, "No credit left"):
@@ -51,6 +51,7 @@ func TestPreviewWritesNothingAndLeavesADaemonAlone(t *testing.T) {
 	rig.Contains(t, "the draft", draft.Stdout, "Greet the reader.", rig.Criterion)
 	rig.Contains(t, "the progress", draft.Stderr, "Read", "README.md", "This preview cost $0.5")
 	rig.Contains(t, "the prompt", w.Model.Conversations(model.Requirements)[0].Prompt, instruction)
+	rig.Contains(t, "the draft's model", w.Model.Conversations(model.Requirements)[0].Model, "haiku")
 	_, err := os.Stat(d.StateDir)
 	rig.Equal(t, "the state directory is absent", os.IsNotExist(err), true)
 
@@ -61,6 +62,7 @@ func TestPreviewWritesNothingAndLeavesADaemonAlone(t *testing.T) {
 	if err := json.Unmarshal([]byte(d.Run("preview", w.Ref(pull.Number), "--json")), &review); err != nil {
 		t.Fatal(err)
 	}
+	rig.Contains(t, "the review's model", w.Model.Conversations(model.Review)[0].Model, "haiku")
 	rig.Equal(t, "kind", review.Kind, work.PRReview)
 	rig.Contains(t, "the review", review.Markdown, "It misspells a word.", "greeting.txt", "Write hello.")
 

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
@@ -63,12 +62,6 @@ type Task struct {
 	Continues, FollowUp string
 	// Prepare builds the place to work in. It is not called while the run has to wait anyway.
 	Prepare func(context.Context) (Place, error)
-}
-
-// Tuning is how a task's agent runs. Effort and Timeout are the config's unless they are set.
-type Tuning struct {
-	Model, Effort string
-	Timeout       time.Duration
 }
 
 // Place is where Claude works.
@@ -139,8 +132,8 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return nil, err
 	}
 	request := harness.Request{
-		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: cmp.Or(task.Effort, r.Config.Claude.Effort), Access: task.Access,
-		MaxTurns: r.Config.Claude.MaxTurns, Timeout: cmp.Or(task.Timeout, r.Config.Claude.Timeout.Std()),
+		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: task.Effort, Access: task.Access,
+		MaxTurns: r.Config.Claude.MaxTurns, Timeout: task.Timeout,
 		SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
 		SessionID:      opened.sessionID, Resume: opened.resume,
 		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,

@@ -100,8 +100,9 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on from there.")
 	case harness.OverLimit:
 		return overLimit(result)
-	case harness.BadModel:
-		return stop(work.Failed, "Correct `claude.model` or `claude.heavy_model`, then run `factory retry {id}`.")
+	case harness.BadModel: // afresh, since the repository's settings were read by an earlier step
+		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
+			"Correct `model` or `heavy_model`, under `claude` or in the repository's settings, then run `factory retry {id}`.")
 	case harness.PromptTooLong:
 		return stop(work.NeedsHuman, "Split the work into smaller issues.")
 	case harness.Refusal:

@@ -151,8 +151,7 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 	case harness.APIUnavailable:
 		return "The model's API is unavailable." + e.quote(masker)
 	case harness.BadModel:
-		return fmt.Sprintf("The model %q does not exist or is closed to this account. "+
-			"Check claude.model and claude.heavy_model.", q.Model)
+		return fmt.Sprintf("The model %q does not exist or is closed to this account.", q.Model)
 	case harness.PromptTooLong:
 		return "The task is too long for the model. Shorten it, or split it."
 	case harness.Refusal:

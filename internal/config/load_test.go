@@ -203,6 +203,17 @@ func TestSettingsForClonesAndProof(t *testing.T) {
 	}
 }
 
+func TestTheOperatorHasTheLastWordOnModels(t *testing.T) {
+	file, err := config.ParseRepoSettings([]byte("model: opus\nheavy_model: opus\neffort: max"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := parse(t, `per_repo: {acme/shop: {model: haiku, effort: ""}}`).ForRepo("acme/shop", file)
+	if got.Model != "haiku" || got.HeavyModel != "opus" || got.Effort != "" {
+		t.Errorf("ForRepo = %+v", got)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(everything))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -26,6 +26,10 @@ type RepoSettings struct {
 	Proof          *bool             `json:"proof" doc:"Whether new tests are also run without the change, to show that they fail. It is on unless set to false."`
 	LFS            []string          `json:"lfs" format:"pattern" doc:"Paths of the Git LFS files to fetch. The others stay pointers."`
 
+	Model      string `json:"model" format:"word" doc:"The model that implements and fixes. Empty means claude.model."`
+	HeavyModel string `json:"heavy_model" format:"word" doc:"The model for requirements and reviews. Empty means claude.heavy_model."`
+	Effort     string `json:"effort" enum:",low,medium,high,xhigh,max" doc:"How hard the model thinks. Empty means claude.effort."`
+
 	Workflows map[string]Workflow `json:"workflows" keys:"name" doc:"[Workflows](workflows.md) by name. They join the operator's and the built-in ones, and take the place of those of the same name."`
 
 	Services          []string `json:"services" format:"service" only:"operator" doc:"host:port pairs forwarded into the sandbox, such as a test database."`
@@ -61,6 +65,9 @@ type RepoOverrides struct {
 	TestPaths         []string            `json:"test_paths,omitzero"`
 	Proof             *bool               `json:"proof,omitzero"`
 	LFS               []string            `json:"lfs,omitzero"`
+	Model             *string             `json:"model,omitzero"`
+	HeavyModel        *string             `json:"heavy_model,omitzero"`
+	Effort            *string             `json:"effort,omitzero"`
 	Workflows         map[string]Workflow `json:"workflows,omitzero"`
 	Services          []string            `json:"services,omitzero"`
 	SetupSecrets      []string            `json:"setup_secrets,omitzero"`
@@ -105,6 +112,7 @@ func (o RepoOverrides) over(s RepoSettings) RepoSettings {
 	s.Instructions, s.BaseBranch = *cmp.Or(o.Instructions, &s.Instructions), *cmp.Or(o.BaseBranch, &s.BaseBranch)
 	s.Draft, s.Proof = *cmp.Or(o.Draft, &s.Draft), cmp.Or(o.Proof, s.Proof)
 	s.SignOff, s.BranchPrefix = *cmp.Or(o.SignOff, &s.SignOff), *cmp.Or(o.BranchPrefix, &s.BranchPrefix)
+	s.Model, s.HeavyModel, s.Effort = *cmp.Or(o.Model, &s.Model), *cmp.Or(o.HeavyModel, &s.HeavyModel), *cmp.Or(o.Effort, &s.Effort)
 	s.Services, s.SetupSecrets, s.PrivateSubmodules = o.Services, o.SetupSecrets, o.PrivateSubmodules
 	return s
 }

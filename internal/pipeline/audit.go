@@ -18,6 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
@@ -116,7 +117,7 @@ func (s *Stages) study(r *flow.Run, it work.Item, input prompt.Audit) func(conte
 		defer space.Leave()
 		report, err = agent.Ask[work.Report](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "audit", Name: "audit", Priority: auditPriority,
-			Tuning: agent.Tuning{Model: r.Config.Claude.HeavyModel}, Access: harness.ReadOnly, Prompt: text,
+			Tuning: agent.TuningFor("audit", r.Config, config.RepoSettings{}, workflow.Step{}), Access: harness.ReadOnly, Prompt: text,
 			Prepare: func(context.Context) (agent.Place, error) { return space.EmptyPlace() },
 		})
 		titled := slices.DeleteFunc(report.Proposals, func(p work.Suggestion) bool { return strings.TrimSpace(p.Title) == "" })

@@ -153,7 +153,7 @@ func (t *turn) job(step workflow.Step) (change.Job, order, error) {
 	o.from = from
 	return change.Job{
 		Plan: from.plan(t.it), Stage: "implement", Priority: implementPriority, Issue: t.it.Number, Steered: from.Steered,
-		Tuning: tuning(step, t.r.Config.Claude.Model),
+		Step: step,
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return o.input(t.r, space, round).Render()
 		},

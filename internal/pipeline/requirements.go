@@ -81,7 +81,8 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step
 		}
 		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: draftTask(it), Priority: requirementsPriority,
-			Tuning: tuning(step, r.Config.Claude.HeavyModel), Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
+			Tuning: agent.TuningFor("requirements", r.Config, from.Source.Settings, step),
+			Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
 		})
 		if err == nil {
 			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends

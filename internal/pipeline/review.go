@@ -11,6 +11,7 @@ import (
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/pipeline/review"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 )
 
 const partsAtOnce = 3
@@ -115,7 +116,8 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	}
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
-		Tuning: agent.Tuning{Model: v.run.Config.Claude.HeavyModel}, Access: access, Prompt: text, Steered: v.brief.Talk.Steered, Prepare: prepare,
+		Tuning: agent.TuningFor("review", v.run.Config, v.brief.Source.Settings, workflow.Step{}),
+		Access: access, Prompt: text, Steered: v.brief.Talk.Steered, Prepare: prepare,
 	})
 	if err != nil {
 		return nil, err

@@ -71,15 +71,12 @@ func (t *turn) write(step workflow.Step, task string, from start, sofar workSoFa
 		}
 		written, err = agent.Ask[document](ctx, t.r, t.Agent, agent.Task{
 			Item: t.it, Stage: "ask", Name: task, Priority: implementPriority,
-			Tuning: tuning(step, t.r.Config.Claude.HeavyModel), Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
+			Tuning: agent.TuningFor("ask", t.r.Config, from.Source.Settings, step),
+			Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
 		})
 		if err == nil {
 			_ = space.Discard() // what stays goes when the item ends
 		}
 		return written, err
 	}
-}
-
-func tuning(step workflow.Step, usualModel string) agent.Tuning {
-	return agent.Tuning{Model: cmp.Or(step.Model, usualModel), Effort: step.Effort, Timeout: step.Timeout}
 }

@@ -42,8 +42,8 @@ type Job struct {
 	// Prefix starts the names of the steps, so that one run can hold several loops.
 	Prefix string
 
-	// Tuning has the config's model unless it names one.
-	Tuning agent.Tuning
+	// Step is the workflow's step that the change is for, if there is one.
+	Step workflow.Step
 
 	// Turn names a workflow's step that has to work on the commit, even if what other steps have made passes.
 	Turn string
@@ -136,7 +136,6 @@ func newLoop[R Reply](r *flow.Run, e *Editor, job Job) *loop[R] {
 	job.Record = func(ctx context.Context, outcome workspace.Outcome) error {
 		return r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, job.Item.ID) })
 	}
-	job.Tuning.Model = cmp.Or(job.Tuning.Model, r.Config.Claude.Model)
 	return &loop[R]{Editor: e, r: r, job: job}
 }
 

@@ -57,7 +57,8 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 		}
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
-			Tuning: l.job.Tuning, Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
+			Tuning: agent.TuningFor(l.job.Stage, l.r.Config, l.job.Source.Settings, l.job.Step),
+			Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
 			Continues: last.Task, FollowUp: followUp,
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
