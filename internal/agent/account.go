@@ -5,8 +5,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 )
 
@@ -41,14 +43,25 @@ func usage(id int64, used harness.Usage, costUSD float64) db.RecordAgentUsagePar
 	}
 }
 
-// costOf charges a run. Claude's own figure covers the whole conversation, and
-// leaves out a response that was cut off.
-func costOf(result harness.Result, paidBefore float64) float64 {
-	increase := result.CostUSD - paidBefore
-	if result.CostReported && result.Outcome == harness.Done && increase > 0 {
-		return increase
+func prices(cfg *config.Config) gateway.Prices {
+	all := gateway.Prices{}
+	for model, price := range cfg.Prices {
+		all[model] = gateway.Price(price)
 	}
-	return max(increase, result.Usage.EstimatedUSD)
+	return all
+}
+
+// costOf charges a run what the gateway counted. The agent's own figure covers the whole conversation.
+// It takes the place of a guess, and is believed if it is higher, since the agent may know of a surcharge.
+func costOf(result harness.Result, paidBefore float64) float64 {
+	used, increase := result.Usage, result.CostUSD-paidBefore
+	switch {
+	case used.Repriced:
+		return used.EstimatedUSD
+	case result.CostReported && result.Outcome == harness.Done && increase > 0:
+		return max(increase, used.EstimatedUSD-used.GuessedUSD)
+	}
+	return max(increase, used.EstimatedUSD) // the agent leaves out a response that was cut off
 }
 
 // settle closes a run's account. It outwaits the database, since nobody else knows the cost and the reply.

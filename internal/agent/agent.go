@@ -37,11 +37,11 @@ type Agent struct {
 // New returns an Agent that runs at most claude.concurrency processes at once.
 func New(
 	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, notifier *notify.Notifier, monitor *disk.Monitor,
-	current func() *config.Config, runner *claude.Runner, credential claude.CredentialKind,
+	current func() *config.Config, runner *claude.Runner, subscription bool,
 ) *Agent {
 	return &Agent{
 		db: database, engine: engine, pauses: pauses, notifier: notifier, disk: monitor, config: current, runner: runner,
-		slots: &slots{free: current().Claude.Concurrency}, subscription: credential == claude.SubscriptionToken,
+		slots: &slots{free: current().Claude.Concurrency}, subscription: subscription,
 	}
 }
 
@@ -134,8 +134,8 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 	request := harness.Request{
 		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: task.Effort, Access: task.Access,
 		MaxTurns: r.Config.Claude.MaxTurns, Timeout: task.Timeout,
-		SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(),
-		SessionID:      opened.sessionID, Resume: opened.resume,
+		SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(), Prices: prices(r.Config),
+		SessionID: opened.sessionID, Resume: opened.resume,
 		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
 	}
 	result, err := a.run(ctx, r, task, request, opened, validate)

@@ -46,15 +46,23 @@ func TestCostOf(t *testing.T) {
 	result := func(outcome harness.Outcome, reported, streamed float64) harness.Result {
 		return harness.Result{Outcome: outcome, CostUSD: reported, CostReported: reported > 0, Usage: harness.Usage{EstimatedUSD: streamed}}
 	}
+	with := func(r harness.Result, guessed float64, repriced bool) harness.Result {
+		r.Usage.GuessedUSD, r.Usage.Repriced = guessed, repriced
+		return r
+	}
 	for name, c := range map[string]struct {
 		result           harness.Result
 		paidBefore, want float64
 	}{
-		"Claude's own figure wins":        {result(harness.Done, 2, 3), 0, 2},
-		"a resumed run pays its increase": {result(harness.Done, 5, 1), 3, 2},
-		"a killed run pays its stream":    {result(harness.Crashed, 0, 1.5), 3, 1.5},
-		"a response that was cut off":     {result(harness.Interrupted, 1, 1.25), 0, 1.25},
-		"a total that Claude forgot":      {result(harness.Done, 1, 1), 3, 1},
+		"what Claude did not see counts":   {result(harness.Done, 2, 3), 0, 3},
+		"Claude's figure replaces a guess": {with(result(harness.Done, 2, 3), 3, false), 0, 2},
+		"a guess hides no priced tokens":   {with(result(harness.Done, 1, 5), 1, false), 0, 4},
+		"a killed run pays the guess":      {with(result(harness.Crashed, 0, 3), 3, false), 0, 3},
+		"the operator's price wins":        {with(result(harness.Done, 9, 3), 0, true), 0, 3},
+		"a resumed run pays its increase":  {result(harness.Done, 5, 1), 3, 2},
+		"a killed run pays its stream":     {result(harness.Crashed, 0, 1.5), 3, 1.5},
+		"a response that was cut off":      {result(harness.Interrupted, 1, 1.25), 0, 1.25},
+		"a total that Claude forgot":       {result(harness.Done, 1, 1), 3, 1},
 	} {
 		if got := costOf(c.result, c.paidBefore); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
@@ -13,15 +12,15 @@ func TestABlockedAccountIsQuoted(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		step   model.Step
-		kind   claude.CredentialKind
+		paidBy string
 		quoted string
 	}{
-		{model.SpendLimit(), claude.APIKey, "regain access on 2099-01-01"},
-		{model.Disabled(), claude.APIKey, "This organization has been disabled."},
-		{model.Disabled(), claude.SubscriptionToken, "This organization has been disabled."},
+		{model.SpendLimit(), "ANTHROPIC_API_KEY", "regain access on 2099-01-01"},
+		{model.Disabled(), "ANTHROPIC_API_KEY", "This organization has been disabled."},
+		{model.Disabled(), "CLAUDE_CODE_OAUTH_TOKEN", "This organization has been disabled."},
 	} {
 		r := newRig(t, model.Always(c.step))
-		r.Credential.Kind = c.kind
+		r.env[c.paidBy] = r.credential
 		if message := r.run(harness.AccountBlocked).Message; !strings.Contains(message, c.quoted) {
 			t.Errorf("%q lacks %q", message, c.quoted)
 		}

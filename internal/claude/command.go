@@ -22,13 +22,16 @@ const settings = `{` +
 func arguments(q harness.Request, canRunCommands bool) []string {
 	args := []string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-		"--include-partial-messages", // only these carry the true usage
+		"--include-partial-messages", // a long response is then no silence
 		// A repository's own settings could run hooks or redirect the credential.
 		"--setting-sources", "", "--strict-mcp-config", "--restricted", "--settings", settings,
 		"--json-schema", string(q.Schema),
 		"--model", q.Model,
 		"--max-turns", strconv.Itoa(q.MaxTurns),
-		"--max-budget-usd", strconv.FormatFloat(q.MaxUSD, 'f', -1, 64),
+	}
+	// The gateway holds the run to its cap. Claude Code does too, unless its own prices may be the wrong ones.
+	if len(q.Prices) == 0 {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(q.MaxUSD, 'f', -1, 64))
 	}
 	if q.Effort != "" {
 		args = append(args, "--effort", q.Effort)
@@ -44,7 +47,7 @@ func arguments(q harness.Request, canRunCommands bool) []string {
 		args = append(args, "--disable-slash-commands")
 	} else {
 		tools += skillTools(q.Skills)
-		args = append(args, "--plugin-dir", q.Skills, "--allowedTools", "Skill", "--forward-subagent-text") // for the meter
+		args = append(args, "--plugin-dir", q.Skills, "--allowedTools", "Skill", "--forward-subagent-text") // for the transcript
 	}
 	args = append(args, "--tools", tools, "--permission-mode", mode)
 	switch {
@@ -78,12 +81,12 @@ func readDirs(q harness.Request) []string {
 	return append(slices.Clip(q.ReadDirs), q.Skills)
 }
 
-// env is all that Claude Code's own process gets beyond the sandbox's basics.
-func (r *Runner) env(q harness.Request) []string {
+// env is all that Claude Code's own process gets beyond the sandbox's basics and its pass.
+func env(q harness.Request) []string {
 	// A command prints nothing to the stream until it ends, so it has to be
 	// stopped a little before its quiet would count as Claude's.
 	commandTimeout := strconv.FormatInt((q.SilenceTimeout * 9 / 10).Milliseconds(), 10)
-	env := []string{
+	return []string{
 		"CLAUDE_CONFIG_DIR=" + q.ConfigDir,
 		"CLAUDE_ENV_FILE=" + filepath.Join(q.ConfigDir, shellEnvFile),
 		"CLAUDE_CODE_DISABLE_FILE_MENTIONS=1",    // "@path" in an issue would inline that file
@@ -94,26 +97,18 @@ func (r *Runner) env(q harness.Request) []string {
 		"BASH_DEFAULT_TIMEOUT_MS=" + commandTimeout,
 		"BASH_MAX_TIMEOUT_MS=" + commandTimeout,
 	}
-	if r.opts.BaseURL != "" {
-		env = append(env, "ANTHROPIC_BASE_URL="+r.opts.BaseURL)
-	}
-	// A variable that held the credential itself could be read through /proc.
-	if r.opts.Credential.Kind == SubscriptionToken {
-		return append(env, "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR=3")
-	}
-	return append(env, "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR=3")
 }
 
 // spec completes the request's sandbox, apart from its open files.
-func (r *Runner) spec(q harness.Request, program string) sandbox.Spec {
+func (r *Runner) spec(q harness.Request, program, passAddress string, passEnv []string) sandbox.Spec {
 	spec := q.Sandbox
 	spec.Path = program
 	spec.Args = arguments(q, r.box.CanRunCommands())
-	spec.Env = r.env(q)
+	spec.Env = append(env(q), passEnv...)
 	spec.ReadOnly = q.Access == harness.ReadOnly
 	spec.ReadPaths = slices.Concat(spec.ReadPaths, readDirs(q), []string{program})
 	spec.WritePaths = slices.Concat(spec.WritePaths, []string{q.ConfigDir})
-	spec.Hosts = slices.Concat(spec.Hosts, []string{r.apiHost})
+	spec.Hosts = slices.Concat(spec.Hosts, []string{passAddress})
 	spec.Grace = r.grace
 	return spec
 }

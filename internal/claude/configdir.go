@@ -34,10 +34,9 @@ func HasSession(configDir, sessionID string) bool {
 	return false
 }
 
-// prepareConfigDir leaves only the conversations and the shell's variables in
-// dir. The commands of an earlier run could write there, and Claude Code would
-// take what they left for its own settings.
-func prepareConfigDir(dir string, env []string) error {
+// clearConfigDir leaves only the conversations in dir. The commands of an earlier run
+// could write there, and Claude Code would take what they left for its own settings.
+func clearConfigDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -53,19 +52,23 @@ func prepareConfigDir(dir string, env []string) error {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, shellEnvFile), []byte(exports(env)), 0o600)
+	return nil
 }
 
-// exports renders a repository's variables as the script that Claude Code reads
-// before each command. So NODE_OPTIONS or LD_PRELOAD can serve a test suite and
-// still never reach the process that holds the credential.
-func exports(env []string) string {
+// writeShellEnv writes the script that Claude Code reads before each command. It sets a repository's
+// variables, so that NODE_OPTIONS or LD_PRELOAD can serve a test suite and still never reach Claude Code.
+// It drops those of the pass, with which a project's own tests would call the model at the run's cost.
+func writeShellEnv(dir string, passEnv, env []string) error {
 	var script strings.Builder
+	for _, variable := range passEnv {
+		name, _, _ := strings.Cut(variable, "=")
+		fmt.Fprintf(&script, "unset %s\n", name)
+	}
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
 		if variableName.MatchString(name) && !reservedName.MatchString(name) {
 			fmt.Fprintf(&script, "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
 		}
 	}
-	return script.String()
+	return os.WriteFile(filepath.Join(dir, shellEnvFile), []byte(script.String()), 0o600)
 }

@@ -7,8 +7,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // ending is everything that is known about a run once it is over.
@@ -17,6 +19,12 @@ type ending struct {
 	stopped  harness.Outcome // why factory cut it short, if it did
 	exitCode int
 	stderr   string
+
+	// What the gateway saw.
+	usage    harness.Usage
+	capMet   bool
+	upstream *gateway.Failure
+	remedy   string // for a refused credential
 }
 
 // classify is the one place that decides what a run came to.
@@ -40,12 +48,15 @@ func classify(q harness.Request, e ending, masker *secret.Masker) harness.Result
 // process ended afterwards. Its subtype and exit code say little: an API failure
 // is a "success", and an interrupted run exits with 0.
 func (e ending) outcome() harness.Outcome {
+	reported := harness.Crashed
 	if e.result != nil {
-		if outcome := e.reported(); outcome != harness.Crashed {
-			return outcome
-		}
+		reported = e.reported()
 	}
 	switch {
+	case e.capMet && reported != harness.Done: // Claude Code takes the refusal for the API's
+		return harness.BudgetCap
+	case reported != harness.Crashed:
+		return reported
 	case e.stopped != "":
 		return e.stopped
 	case e.start == harness.Start{} && strings.HasPrefix(e.stderr, "error: unknown option"):
@@ -147,7 +158,7 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 			return "The model credential's account cannot pay. Add credit to it." + e.quote(masker)
 		}
 		// Claude Code's own advice, to run /login, does not apply here.
-		return "The model credential was refused. Replace ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN with a valid one."
+		return "The model credential was refused. " + work.Sentence(e.remedy) + e.quoteUpstream(masker)
 	case harness.APIUnavailable:
 		return "The model's API is unavailable." + e.quote(masker)
 	case harness.BadModel:
@@ -165,17 +176,24 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 
 // quote returns the run's last words, to follow a sentence.
 func (e ending) quote(masker *secret.Masker) string {
-	const size = 600
 	var said string
 	if e.result != nil {
 		said = readable(masker, e.result.Text+" "+strings.Join(e.result.Errors, " "))
 	}
 	if strings.TrimSpace(said) == "" {
 		said = readable(masker, e.stderr)
-		said = strings.ToValidUTF8(said[max(0, len(said)-size):], "")
+		said = strings.ToValidUTF8(said[max(0, len(said)-maxQuote):], "")
 	}
-	if said = clip(said, size); said == "" {
+	if said = clip(said, maxQuote); said == "" {
 		return ""
 	}
 	return " It said: " + said
+}
+
+// quoteUpstream returns the provider's own words, to follow a sentence.
+func (e ending) quoteUpstream(masker *secret.Masker) string {
+	if e.upstream == nil || e.upstream.Message == "" {
+		return ""
+	}
+	return " It said: " + work.Sentence(clip(readable(masker, e.upstream.Message), maxQuote))
 }

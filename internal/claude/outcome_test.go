@@ -70,15 +70,3 @@ func TestNoShellWithoutASandbox(t *testing.T) {
 		t.Errorf("arguments %q", args)
 	}
 }
-
-func TestHostAndPort(t *testing.T) {
-	for baseURL, want := range map[string]string{
-		"https://api.anthropic.com":    "api.anthropic.com:443",
-		"http://gateway.example/model": "gateway.example:80",
-		"http://[::1]:8080":            "[::1]:8080",
-	} {
-		if got, err := hostAndPort(baseURL); got != want {
-			t.Errorf("%s: got %q, %v", baseURL, got, err)
-		}
-	}
-}

@@ -16,8 +16,9 @@ import (
 // Commands that print lines of the stream.
 const (
 	printResult = `echo '{"type":"result","is_error":false,"total_cost_usd":0.5,"structured_output":{"verdict":"ok"}}'`
-	printUsage  = `echo '{"type":"stream_event","event":{"type":"message_start","message":{"model":"sonnet","usage":{"input_tokens":500000}}}}'`
-	textLine    = `'{"type":"assistant","message":{"content":[{"type":"text","text":"Still here."}]}}'`
+	// callModel spends as any process of a run could.
+	callModel = `curl -s -o /dev/null -H "X-Api-Key: $ANTHROPIC_API_KEY" -d '{"model":"claude-sonnet-5-6","stream":true}' $ANTHROPIC_BASE_URL/v1/messages`
+	textLine  = `'{"type":"assistant","message":{"content":[{"type":"text","text":"Still here."}]}}'`
 )
 
 func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
@@ -38,7 +39,7 @@ func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
 
 func TestKilledRunCanBeCharged(t *testing.T) {
 	t.Parallel()
-	r := newScriptRig(t, "trap '' INT; "+printUsage+"; touch started; sleep 3600")
+	r := newScriptRig(t, "trap '' INT; "+callModel+"; touch started; sleep 3600")
 	result := r.runUntil(func() bool { return r.has("started") }, harness.Interrupted)
 	if result.CostReported {
 		t.Error("a cost is said to be reported")
@@ -55,7 +56,8 @@ func TestOutputPutsOffTheSilenceTimeout(t *testing.T) {
 
 func TestCrashShowsTheEndOfStderrMasked(t *testing.T) {
 	t.Parallel()
-	r := newScriptRig(t, `seq 100000 >&2; echo "out of memory with $(cat <&3)" >&2; exit 7`)
+	r := newScriptRig(t, `seq 100000 >&2; echo "out of memory with $(cat note)" >&2; exit 7`)
+	writeFile(t, r.path("note"), r.credential)
 	message := r.run(harness.Crashed).Message
 	if !strings.Contains(message, "exit code 7") || !strings.HasSuffix(message, "out of memory with [secret]") || len(message) > 1000 {
 		t.Errorf("message %q", message)
@@ -87,13 +89,13 @@ func TestStuckCallbackDoesNotHoldUpClaude(t *testing.T) {
 
 func TestInterruptSkipsTheBacklogButNotTheUsage(t *testing.T) {
 	t.Parallel()
-	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+printUsage+"; touch printed; exec sleep 3600")
+	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+callModel+"; touch printed; exec sleep 3600")
 	r.OnEvent = func(e harness.Event) {
 		r.events = append(r.events, e)
 		time.Sleep(50 * time.Millisecond) // a slow database
 	}
 	r.runUntil(func() bool { return r.has("printed") }, harness.Interrupted)
-	if entries, usages := len(eventsOf[harness.Entry](r)), len(eventsOf[harness.Usage](r)); entries == 5000 || usages != 1 {
+	if entries, usages := len(eventsOf[harness.Entry](r)), len(eventsOf[harness.Usage](r)); entries == 5000 || usages == 0 {
 		t.Errorf("%d entries and %d usages were delivered", entries, usages)
 	}
 }
@@ -112,13 +114,11 @@ func TestLinkedCommandIsVisibleInTheSandbox(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	t.Parallel()
 	for want, spoil := range map[string]func(*rig){
-		"npm install":        func(r *rig) { r.Command = "no-such-claude" },
-		"setup-token":        func(r *rig) { r.Credential = claude.Credential{} },
-		"ANTHROPIC_BASE_URL": func(r *rig) { r.BaseURL = "localhost:80" },
-		"prompt is empty":    func(r *rig) { r.Prompt = " \n" },
-		"above zero":         func(r *rig) { r.MaxUSD = 0 },
-		"absolute path":      func(r *rig) { r.ConfigDir = "" },
-		"no-such-worktree":   func(r *rig) { r.Sandbox.Dir = r.path("no-such-worktree") },
+		"npm install":      func(r *rig) { r.Command = "no-such-claude" },
+		"prompt is empty":  func(r *rig) { r.Prompt = " \n" },
+		"above zero":       func(r *rig) { r.MaxUSD = 0 },
+		"absolute path":    func(r *rig) { r.ConfigDir = "" },
+		"no-such-worktree": func(r *rig) { r.Sandbox.Dir = r.path("no-such-worktree") },
 	} {
 		r := newScriptRig(t, printResult)
 		spoil(r)
@@ -126,7 +126,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		runner, err := claude.NewRunner(box, r.Options)
+		runner, err := claude.NewRunner(box, r.options())
 		if err == nil {
 			_, err = runner.Run(t.Context(), r.Request)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/provider/providertest"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/sim/model"
@@ -36,24 +37,24 @@ var (
 // rig is the pinned Claude Code under bubblewrap, with a model of its own. A test
 // changes its fields before it calls run.
 type rig struct {
-	claude.Options
 	harness.Request
-	t       *testing.T
-	mode    string
-	model   *model.Server
-	events  []harness.Event
-	patient bool
+	Command string
+	// env has the variables that choose the provider.
+	env        map[string]string
+	credential string
+	t          *testing.T
+	mode       string
+	model      *model.Server
+	events     []harness.Event
+	patient    bool
 }
 
 func newRig(t *testing.T, script model.Script) *rig {
 	t.Helper()
 	r := &rig{t: t, mode: sandbox.Bubblewrap, model: model.Start(script)}
 	t.Cleanup(r.model.Close)
-	r.Options = claude.Options{
-		Command:    testkit.Claude(t),
-		Credential: claude.Credential{Value: secret.New("made-up-" + rand.Text())},
-		BaseURL:    r.model.URL,
-	}
+	r.Command, r.credential = testkit.Claude(t), "made-up-"+rand.Text()
+	r.env = map[string]string{"ANTHROPIC_BASE_URL": r.model.URL, "ANTHROPIC_API_KEY": r.credential}
 	r.Request = harness.Request{
 		Prompt: "Do the task.", Schema: schemaOf[answer](t).JSON(), Model: "sonnet", Access: harness.Editing,
 		MaxTurns: 20, MaxUSD: 5, Timeout: 5 * time.Minute, SilenceTimeout: 2 * time.Minute,
@@ -67,10 +68,18 @@ func newRig(t *testing.T, script model.Script) *rig {
 // newScriptRig puts a shell script in the place of Claude Code.
 func newScriptRig(t *testing.T, script string) *rig {
 	t.Helper()
-	r := newRig(t, model.Always())
+	r := newRig(t, model.Always(finish.Costs(1)))
 	r.Command = filepath.Join(t.TempDir(), "claude")
 	writeFile(t, r.Command, "#!/bin/sh\n"+script+"\n")
 	return r
+}
+
+func subscribed(r *rig) { r.env["CLAUDE_CODE_OAUTH_TOKEN"] = r.credential }
+
+func (r *rig) options() claude.Options {
+	var masker secret.Masker
+	masker.Add(secret.New(r.credential))
+	return claude.Options{Command: r.Command, Provider: providertest.New(r.t, r.env), Masker: &masker}
 }
 
 func (r *rig) runner() *claude.Runner {
@@ -79,7 +88,7 @@ func (r *rig) runner() *claude.Runner {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	runner, err := claude.NewRunner(box, r.Options)
+	runner, err := claude.NewRunner(box, r.options())
 	if err != nil {
 		r.t.Fatal(err)
 	}

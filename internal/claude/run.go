@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -35,19 +34,24 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	if err != nil {
 		return harness.Result{}, err
 	}
-	if err := prepareConfigDir(q.ConfigDir, q.Sandbox.Env); err != nil {
+	if err := clearConfigDir(q.ConfigDir); err != nil {
 		return harness.Result{}, err
 	}
-	credential, err := pipeOf(r.opts.Credential.Value)
-	if err != nil {
-		return harness.Result{}, err
-	}
-	defer credential.Close()
 	events, err := harness.StartSpool(ctx, q.ConfigDir, q.OnEvent)
 	if err != nil {
 		return harness.Result{}, err
 	}
 	defer events.Finish()
+	pass, passEnv, err := r.opts.Provider.Open(gateway.Terms{
+		CapUSD: q.MaxUSD, Prices: q.Prices, OnUsage: func(used gateway.Usage) { events.Add(harness.Usage(used)) },
+	})
+	if err != nil {
+		return harness.Result{}, err
+	}
+	defer pass.Close()
+	if err := writeShellEnv(q.ConfigDir, passEnv, q.Sandbox.Env); err != nil {
+		return harness.Result{}, err
+	}
 
 	running, dog := harness.StartWatchdog(ctx, q.Timeout, q.SilenceTimeout)
 	stdin := startInput(running, q)
@@ -60,35 +64,25 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 		}
 	})
 	stderr := work.Tail{Limit: 16 << 10}
-	spec := r.spec(q, program)
+	spec := r.spec(q, program, pass.Address, passEnv)
 	spec.Stdin, spec.Stdout = stdin, io.MultiWriter(dog, stdout)
 	spec.Stderr = &stderr
-	spec.ExtraFiles = []*os.File{credential}
 
 	exit, err := r.box.Run(running, spec)
 	stopped := dog.Release()
 	seen := stdout.close()
+	pass.Close()
 	if err != nil && stopped == "" {
-		if seen.start == (harness.Start{}) && seen.result == nil {
+		if seen.start == (harness.Start{}) && seen.result == nil && pass.Usage() == (gateway.Usage{}) {
 			return harness.Result{}, err
 		}
 		fmt.Fprintf(&stderr, "\n%v", err) // money may be spent, so the sandbox's fault becomes part of a harness.Result
 	}
 
-	result := classify(q, ending{facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: string(stderr.Bytes())}, r.opts.Masker)
+	result := classify(q, ending{
+		facts: seen, stopped: stopped, exitCode: exit.ExitCode, stderr: string(stderr.Bytes()),
+		usage: harness.Usage(pass.Usage()), capMet: pass.CapMet(), upstream: pass.Failure(), remedy: r.opts.Provider.Remedy,
+	}, r.opts.Masker)
 	result.RefusedHosts, result.Strain, result.Heard = exit.RefusedHosts, exit.Strain, stdout.heard
 	return result, nil
-}
-
-// pipeOf returns a file from which the credential can be read once.
-func pipeOf(credential secret.Value) (*os.File, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	go func() {
-		defer w.Close()
-		_, _ = io.WriteString(w, credential.Reveal()) // fails only if nobody reads it
-	}()
-	return r, nil
 }

@@ -57,7 +57,6 @@ func TestRunEditsAndReports(t *testing.T) {
 func TestOutcomesOfTheRealCLI(t *testing.T) {
 	t.Parallel()
 	type steps = []model.Step
-	subscribed := func(r *rig) { r.Credential.Kind = claude.SubscriptionToken }
 	look, invalid := model.Read("missing"), model.Output(struct{}{})
 	tests := map[string]struct {
 		steps steps
@@ -85,7 +84,7 @@ func TestOutcomesOfTheRealCLI(t *testing.T) {
 		"declined":           {steps{model.Refuse()}, nil, harness.Refusal},
 		"nothing to resume":  {nil, func(r *rig) { r.Resume = true }, harness.SessionNotFound},
 		"bad session id":     {nil, func(r *rig) { r.SessionID = "one" }, harness.Crashed},
-		"no connection":      {nil, func(r *rig) { r.BaseURL = refusingURL(r.t) }, harness.APIUnavailable},
+		"no connection":      {nil, func(r *rig) { r.env["ANTHROPIC_BASE_URL"] = refusingURL(r.t) }, harness.APIUnavailable},
 	}
 	var all sync.WaitGroup
 	for name, test := range tests {
@@ -120,7 +119,7 @@ func TestUsageLimit(t *testing.T) {
 		model.Read("missing").NearLimit(0.9, reset),
 		model.UsageLimit(reset),
 	))
-	r.Credential.Kind = claude.SubscriptionToken
+	subscribed(r)
 	if result := r.run(harness.UsageLimit); !result.ResetsAt.Equal(reset) {
 		t.Errorf("resets at %s, want %s", result.ResetsAt, reset)
 	}
@@ -190,6 +189,7 @@ func TestPricesMatchTheRealCLI(t *testing.T) {
 		if result.Usage.Tokens != tokens {
 			t.Errorf("%s used %+v, want %+v", name, result.Usage.Tokens, tokens)
 		}
+		wantUSD(t, "the guessed part for "+name, result.Usage.GuessedUSD, 0)
 		wantUSD(t, "the estimate for "+name, result.Usage.EstimatedUSD, result.CostUSD)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
@@ -58,12 +57,10 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 	if r.has("ran") || len(other.Requests()) > 0 {
 		t.Errorf("the repository's code ran: %t; requests elsewhere: %d", r.has("ran"), len(other.Requests()))
 	}
-	if got, want := r.seen().Results[0].Text, "it's $(touch ran)|--require ./preload.js|"+r.model.URL; got != want {
+	if got, want := r.seen().Results[0].Text, "it's $(touch ran)|--require ./preload.js|"; got != want {
 		t.Errorf("the shell's variables are %q, want %q", got, want)
 	}
-	own := r.seen().Results[1].Text
-	closed := strings.Contains(own, "Permission denied") // where the sandbox can shield the process
-	if !closed && (!strings.Contains(own, "FILE_DESCRIPTOR") || strings.Contains(own, "preload")) {
+	if own := r.seen().Results[1].Text; !strings.Contains(own, "CLAUDE_ENV_FILE") || strings.Contains(own, "preload") {
 		t.Errorf("Claude Code's own variables are:\n%s", own)
 	}
 	if written := r.seen().Results[2]; written.IsError || written.Text != redirect {
@@ -73,20 +70,20 @@ func TestRepositoryCannotConfigureClaudeCode(t *testing.T) {
 
 func TestCredentialReachesOnlyTheAPI(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []claude.CredentialKind{claude.APIKey, claude.SubscriptionToken} {
+	for _, kind := range []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"} {
 		r := newRig(t, model.Always(
 			model.Bash(`{ env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; grep -rh made-up "$CLAUDE_CONFIG_DIR" ~; } > found`),
 			finish,
 		))
-		r.Credential.Kind = kind
+		r.env[kind] = r.credential
 		r.run(harness.Done)
-		credential := r.Credential.Value.Reveal()
+		credential := r.credential
 		if r.seen().Credential != credential {
-			t.Errorf("kind %d: the API did not get the credential", kind)
+			t.Errorf("%s: the API did not get the credential", kind)
 		}
 		found, _ := os.ReadFile(r.path("found"))
 		if !bytes.Contains(found, []byte("--json-schema")) || bytes.Contains(found, []byte(credential)) {
-			t.Errorf("kind %d: the shell must see Claude Code's process but not its credential:\n%q", kind, found)
+			t.Errorf("%s: the shell must see Claude Code's process but not its credential:\n%q", kind, found)
 		}
 	}
 }

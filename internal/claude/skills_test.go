@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
@@ -106,20 +105,19 @@ func TestWhatASubagentSpendsIsCounted(t *testing.T) {
 	t.Parallel()
 	helper := map[string]string{"agents/helper.md": "---\nname: helper\ndescription: Helps\nmodel: opus\n---\nHelp.\n"}
 	free, used := harness.Tokens{}, harness.Tokens{Input: 7000, CacheRead: 20000, Output: 100}
-	look := model.Read("missing").Saying(strings.Repeat("word", 90)).Using(used)
+	look := model.Read("missing").Using(used)
 	main := []model.Step{delegate("repo:helper").Using(free), finish.Using(free)}
 
 	r := withSkills(t, helper, main, []model.Step{look, model.Text("Nothing there.").Using(used)})
 	result := r.run(harness.Done)
-	wantUSD(t, "the reported cost", result.CostUSD, 2*claude.USD(used, "opus"))
-	if got := result.Usage; got.Input != 14000 || got.CacheRead != 40000 || result.Turns != 2 {
+	wantUSD(t, "the reported cost", result.CostUSD, r.model.USD())
+	wantUSD(t, "the counted cost", result.Usage.EstimatedUSD, r.model.USD())
+	if got := result.Usage; got.Tokens != (harness.Tokens{Input: 14000, CacheRead: 40000, Output: 200}) || result.Turns != 2 {
 		t.Errorf("usage %+v in %d turns", got, result.Turns)
 	}
 
 	r = withSkills(t, helper, main, []model.Step{look, model.Wait(nil)})
 	r.runUntil(func() bool { return r.model.Waiting() == 1 }, harness.Interrupted)
 	usages := eventsOf[harness.Usage](r)
-	if live := usages[len(usages)-1].EstimatedUSD / r.model.USD(); live < 0.98 || live > 1.02 {
-		t.Errorf("the live figure is %.3f of what was spent", live)
-	}
+	wantUSD(t, "the live figure", usages[len(usages)-1].EstimatedUSD, r.model.USD())
 }

@@ -13,7 +13,6 @@ import (
 // facts are what the stream said that bears on the result.
 type facts struct {
 	start     harness.Start
-	usage     harness.Usage
 	responses int
 	rateLimit wireRateLimit // the latest
 	failure   string        // the kind of API failure on the latest assistant line
@@ -25,7 +24,6 @@ type facts struct {
 type stream struct {
 	lines
 	transcript transcript
-	meter      meter
 	seen       facts
 	masker     *secret.Masker
 	onEvent    func(harness.Event)
@@ -60,15 +58,14 @@ func (s *stream) read(data []byte, cut bool) {
 	case "assistant":
 		if line.Subagent == "" {
 			s.seen.failure = line.Error
-		} else {
-			s.meter.observeSubagent(line.Subagent, line.Message)
-			s.reportUsage()
 		}
 		s.readMessage(line, cut)
 	case "user":
 		s.readMessage(line, cut)
 	case "stream_event":
-		s.readUsage(line)
+		if line.Event.Type == "message_start" {
+			s.seen.responses++
+		}
 	case "rate_limit_event":
 		s.readRateLimit(line.RateLimit)
 	case "command_lifecycle":
@@ -128,25 +125,6 @@ func (s *stream) readMessage(line wireLine, cut bool) {
 func (s *stream) record(entry harness.Entry) {
 	entry.At = time.Now()
 	s.onEvent(entry)
-}
-
-func (s *stream) readUsage(line wireLine) {
-	switch event := line.Event; event.Type {
-	case "message_start":
-		s.seen.responses++
-		s.meter.beginResponse("", event.Message.ID, event.Message.Model)
-		s.meter.observe("", event.Message.Usage.tokens())
-	case "message_delta":
-		s.meter.observe("", event.Usage.tokens())
-	}
-	s.reportUsage()
-}
-
-func (s *stream) reportUsage() {
-	if usage := s.meter.total; usage != s.seen.usage {
-		s.seen.usage = usage
-		s.onEvent(usage)
-	}
 }
 
 func (s *stream) readRateLimit(limit wireRateLimit) {

@@ -16,6 +16,7 @@ import (
 const (
 	maxText    = 8 << 10
 	maxSummary = 200
+	maxQuote   = 600
 )
 
 // transcript turns the blocks of messages into entries for people to read.

@@ -31,9 +31,7 @@ type wireLine struct {
 
 	// stream_event
 	Event struct {
-		Type    string      `json:"type"`
-		Usage   wireUsage   `json:"usage"`
-		Message wireMessage `json:"message"`
+		Type string `json:"type"`
 	} `json:"event"`
 
 	// command_lifecycle
@@ -47,10 +45,7 @@ type wireLine struct {
 }
 
 type wireMessage struct {
-	ID      string      `json:"id"`
-	Model   string      `json:"model"`
 	Content []wireBlock `json:"content"`
-	Usage   wireUsage   `json:"usage"`
 }
 
 type wireResult struct {
@@ -69,7 +64,6 @@ type wireResult struct {
 type wireBlock struct {
 	Type      string          `json:"type"`
 	Text      string          `json:"text"`
-	Thinking  string          `json:"thinking"`
 	ID        string          `json:"id"`
 	Name      string          `json:"name"`
 	Input     json.RawMessage `json:"input"`
@@ -93,26 +87,6 @@ func (b wireBlock) resultText() string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-type wireUsage struct {
-	Input      int64 `json:"input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
-	Cache      struct {
-		Hour int64 `json:"ephemeral_1h_input_tokens"`
-	} `json:"cache_creation"`
-	ServerTools struct {
-		WebSearches int64 `json:"web_search_requests"`
-	} `json:"server_tool_use"`
-}
-
-func (u wireUsage) tokens() harness.Tokens {
-	return harness.Tokens{
-		Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite,
-		CacheWriteHour: u.Cache.Hour, WebSearches: u.ServerTools.WebSearches,
-	}
 }
 
 type wireRateLimit struct {

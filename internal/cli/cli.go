@@ -124,7 +124,7 @@ func exitCode(err error) int {
 
 func (a *app) daemonOptions(cfg *config.Config) (daemon.Options, error) {
 	opts := daemon.Options{
-		Config: cfg, ConfigPath: a.configPath, ModelURL: os.Getenv("ANTHROPIC_BASE_URL"),
+		Config: cfg, ConfigPath: a.configPath,
 		Version: buildVersion().Version, Log: a.logger(), Masker: a.masker,
 	}
 	if opts.ConfigPath == "" {

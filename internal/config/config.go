@@ -43,6 +43,8 @@ type Config struct {
 
 	DependencyUpdates DependencyUpdates `json:"dependency_updates" doc:"Pull requests in which a bot [updates a dependency](dependency-updates.md)."`
 
+	Prices map[string]Price `json:"prices" keys:"word" doc:"[Prices](providers.md#prices) by the model's name, each with input, cached_input and output in dollars for a million tokens."`
+
 	Workflows map[string]Workflow `json:"workflows" keys:"name" doc:"[Workflows](workflows.md) by name, for every repository. One may take the place of a built-in one."`
 
 	PerRepo map[string]RepoOverrides `json:"per_repo" keys:"repo" doc:"Settings by owner/name. They win over the repository's own .factory.yaml, and follow it through a rename."`
@@ -197,6 +199,7 @@ func Default() *Config {
 			Command: "claude", Model: "sonnet", HeavyModel: "opus", Concurrency: 4, MaxTurns: 80,
 			Timeout: Duration(time.Hour), SilenceTimeout: Duration(15 * time.Minute), AllowancePause: 0.9,
 		},
+		Prices:   map[string]Price{},
 		Budget:   Budget{RunUSD: 10, ItemUSD: 30, DailyUSD: 50},
 		Approval: Approval{TTL: Duration(7 * day), SelfApproval: true},
 		Implement: Implement{

@@ -139,7 +139,11 @@ func (d *decoder) table(node *yaml.Node, target reflect.Value, key string, tag r
 			continue
 		}
 		element := reflect.New(target.Type().Elem()).Elem()
-		d.value(entry.value, element, join(key, name), tag)
+		if price, ok := reflect.TypeAssert[*Price](element.Addr()); ok {
+			d.price(entry.value, price, join(key, name))
+		} else {
+			d.value(entry.value, element, join(key, name), tag)
+		}
 		target.SetMapIndex(reflect.ValueOf(name), element)
 	}
 }

@@ -25,9 +25,12 @@ func (d *decoder) scalar(node *yaml.Node, target reflect.Value, key string, tag 
 	case *bool:
 		*place, err = parseBool(node.Value)
 	case *float64:
-		if tag.Get("format") == "share" {
+		switch tag.Get("format") {
+		case "share":
 			*place, err = parseShare(node.Value)
-		} else {
+		case "price":
+			*place, err = parsePrice(node.Value)
+		default:
 			*place, err = parseDollars(node.Value)
 		}
 	case *int, *int64:
@@ -79,12 +82,19 @@ func parseChoice(text string, choices []string) (string, error) {
 // dollars has no comma, which groups thousands for some and marks cents for others.
 var dollars = regexp.MustCompile(`^\$? ?(\d*\.?\d+(?:e[-+]?\d+)?)(?: ?usd)?$`)
 
-func parseDollars(text string) (float64, error) {
+func readDollars(text string) (amount float64, ok bool) {
 	const most = 1e6
-	if match := dollars.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(narrow(text), "_", ""))); match != nil {
-		if amount, _ := strconv.ParseFloat(match[1], 64); amount > 0 && amount <= most {
-			return amount, nil
-		}
+	match := dollars.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(narrow(text), "_", "")))
+	if match == nil {
+		return 0, false
+	}
+	amount, _ = strconv.ParseFloat(match[1], 64)
+	return amount, amount <= most
+}
+
+func parseDollars(text string) (float64, error) {
+	if amount, ok := readDollars(text); ok && amount > 0 {
+		return amount, nil
 	}
 	return 0, fmt.Errorf("%s is not a limit in dollars: write a number above 0 and up to 1000000, like 10 or 2.50", quote(text))
 }

@@ -87,6 +87,8 @@ func schemaOf(value reflect.Value, tag reflect.StructTag) *schema {
 		return &schema{Type: "boolean"}
 	case tag.Get("format") == "share":
 		return &schema{Type: "number", Above: "0", Maximum: "1"}
+	case tag.Get("format") == "price":
+		return &schema{Type: "number", Minimum: "0"}
 	case kind == reflect.Float64:
 		return &schema{Type: "number", Above: "0"}
 	case value.CanInt():

@@ -30,6 +30,8 @@ type Secrets struct {
 	OAuthClientSecret secret.Value // FACTORY_OAUTH_CLIENT_SECRET
 	SigningKey        secret.Value // FACTORY_SIGNING_KEY
 
+	ProviderSecrets
+
 	// Named holds the variables that the config names: each owner's token_env
 	// and read_token_env, and every repository's setup_secrets.
 	Named map[string]secret.Value
@@ -65,6 +67,7 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 	s.GitHubAppKey = read("FACTORY_GITHUB_APP_KEY")
 	s.ClaudeOAuthToken = token("CLAUDE_CODE_OAUTH_TOKEN")
 	s.AnthropicAPIKey = token("ANTHROPIC_API_KEY")
+	s.ProviderSecrets = readProviderSecrets(read, token)
 	s.DiscordWebhookURL = read("DISCORD_WEBHOOK_URL")
 	s.SlackWebhookURL = read("SLACK_WEBHOOK_URL")
 	s.EventsURL = read("FACTORY_EVENTS_URL")
@@ -182,7 +185,7 @@ func (s *Secrets) readFile(path string) (secret.Value, error) {
 // All lists every value for a secret.Masker, together with the parts of URLs
 // that are secrets by themselves.
 func (s *Secrets) All() []secret.Value {
-	all := slices.Concat(s.found, slices.Collect(maps.Values(s.Named)), []secret.Value{
+	all := slices.Concat(s.found, s.ofHeaders(), slices.Collect(maps.Values(s.Named)), []secret.Value{
 		s.GitHubToken, s.GitHubAppKey, s.ClaudeOAuthToken, s.AnthropicAPIKey, s.DiscordWebhookURL,
 		s.DatabaseURL, s.APIToken, s.WebhookSecret, s.OAuthClientSecret, s.SigningKey,
 	})

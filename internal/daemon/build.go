@@ -51,7 +51,7 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 	d.engine.Classify(d.faults.Classify)
 	d.scheduler = schedule.New(d.db, d.engine, d.notifier, d.faults, d.Log)
 	d.items = item.New(d.db, d.engine, d.notifier, d.pauses, d.config)
-	d.agent = agent.New(d.db, d.engine, d.pauses, d.notifier, d.disk, d.config, d.runner, d.credential.Kind)
+	d.agent = agent.New(d.db, d.engine, d.pauses, d.notifier, d.disk, d.config, d.runner, d.provider.Subscription)
 
 	d.every(2*time.Second, "end pauses", d.pauses.EndExpired)
 	d.every(time.Second, "watch the database", d.watchDatabase)

@@ -26,11 +26,13 @@ import (
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/pipeline"
+	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
@@ -42,7 +44,6 @@ type Options struct {
 	Config     *config.Config
 	ConfigPath string // kept from the sandbox
 	Secrets    *config.Secrets
-	ModelURL   string // ANTHROPIC_BASE_URL
 	StateDir   StateDir
 	Version    string
 	Log        *slog.Logger
@@ -63,7 +64,8 @@ type Daemon struct {
 	mux         *http.ServeMux
 	apiToken    secret.Value
 	databaseURL secret.Value
-	credential  claude.Credential
+	gateway     *gateway.Gateway
+	provider    *provider.Provider
 	sandbox     *sandbox.Sandbox
 	runner      *claude.Runner
 	hub         *github.Hub
@@ -96,7 +98,7 @@ func Open(ctx context.Context, opts Options) (*Daemon, error) {
 	d := newDaemon(opts)
 
 	// What fails quickest, and is most often wrong, comes first.
-	err := inOrder(ctx, d.chooseCredential, d.takeStateDir, d.listen, d.openOutside,
+	err := inOrder(ctx, d.chooseProvider, d.takeStateDir, d.listen, d.openOutside,
 		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildProgress, d.buildUpkeep,
 		d.buildRoutes, d.buildHealth, d.buildSystemd, d.join)
 	if err != nil {
@@ -169,10 +171,11 @@ func (d *Daemon) Serve(ctx context.Context) error {
 
 func (d *Daemon) announce() {
 	cfg := d.config()
-	d.Log.Info("Claude is paid for with " + map[claude.CredentialKind]string{
-		claude.APIKey:            "ANTHROPIC_API_KEY",
-		claude.SubscriptionToken: "CLAUDE_CODE_OAUTH_TOKEN, a subscription, so costs are estimates",
-	}[d.credential.Kind])
+	paid := "Claude is paid for with " + d.provider.Credential
+	if d.provider.Subscription {
+		paid += ", a subscription, so costs are estimates"
+	}
+	d.Log.Info(paid)
 	level := slog.LevelInfo
 	if d.sandbox.Mode() != sandbox.Bubblewrap {
 		level = slog.LevelWarn

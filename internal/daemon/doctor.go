@@ -7,6 +7,7 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/doctor"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
@@ -18,9 +19,12 @@ func NewDoctor(opts Options) (*doctor.Doctor, error) {
 	stateDir, err := filepath.Abs(string(opts.StateDir))
 	opts.StateDir = StateDir(stateDir)
 	return &doctor.Doctor{
-		Config: opts.Config, Secrets: opts.Secrets, Masker: opts.Masker, ModelURL: opts.ModelURL,
+		Config: opts.Config, Secrets: opts.Secrets, Masker: opts.Masker,
 		StateDir: stateDir, PostgresDir: opts.StateDir.path(postgresDir),
-		Credential: opts.modelCredential,
+		OpenProvider: func(ctx context.Context) (*provider.Provider, error) {
+			_, chosen, err := opts.openProvider(ctx)
+			return chosen, err
+		},
 		OpenSandbox: func(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
 			return opts.openSandbox(ctx, temp, func() *config.Config { return opts.Config })
 		},

@@ -15,7 +15,9 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
@@ -26,20 +28,26 @@ type SetupError struct{ Message string }
 
 func (e *SetupError) Error() string { return e.Message }
 
-func (d *Daemon) chooseCredential(context.Context) (err error) {
-	d.credential, err = d.modelCredential()
+func (d *Daemon) chooseProvider(ctx context.Context) (err error) {
+	d.gateway, d.provider, err = d.openProvider(ctx)
 	return err
 }
 
-func (o Options) modelCredential() (claude.Credential, error) {
-	switch {
-	case !o.Secrets.ClaudeOAuthToken.IsZero():
-		return claude.Credential{Kind: claude.SubscriptionToken, Value: o.Secrets.ClaudeOAuthToken}, nil
-	case !o.Secrets.AnthropicAPIKey.IsZero():
-		return claude.Credential{Kind: claude.APIKey, Value: o.Secrets.AnthropicAPIKey}, nil
+func (o Options) openProvider(ctx context.Context) (*gateway.Gateway, *provider.Provider, error) {
+	way, err := gateway.New(o.Masker)
+	if err != nil {
+		return nil, nil, asSetupError(err)
 	}
-	return claude.Credential{}, work.WithRemedy(&SetupError{"no Claude credential"},
-		"set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`")
+	chosen, err := provider.Environment{Secrets: o.Secrets, Getenv: os.Getenv, Gateway: way}.Select(ctx)
+	if err != nil {
+		return nil, nil, asSetupError(err)
+	}
+	return way, chosen, nil
+}
+
+func asSetupError(err error) error {
+	cause, remedy := work.CauseAndRemedy(err)
+	return work.WithRemedy(&SetupError{cause}, remedy)
 }
 
 // openOutside reaches GitHub, the sandbox and the database side by side, since each takes a moment.
@@ -87,8 +95,7 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 	}
 	hub, err := github.New(opts)
 	if err != nil {
-		cause, remedy := work.CauseAndRemedy(err)
-		return nil, work.WithRemedy(&SetupError{cause}, remedy)
+		return nil, asSetupError(err)
 	}
 	return hub, nil
 }
@@ -111,7 +118,7 @@ func (d *Daemon) openClaude(ctx context.Context) (err error) {
 		return err
 	}
 	d.runner, err = claude.NewRunner(d.sandbox, claude.Options{
-		Command: d.Config.Claude.Command, Credential: d.credential, BaseURL: d.ModelURL, Masker: d.Masker,
+		Command: d.Config.Claude.Command, Provider: d.provider, Masker: d.Masker,
 	})
 	if err != nil {
 		return err

@@ -1,15 +1,14 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
-	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/provider"
 )
 
 const installClaude = "run `" + claude.Install + "`"
@@ -53,30 +52,18 @@ func allowance(settings config.Claude) string {
 }
 
 func (e *exam) credential(ctx context.Context) Verdict {
-	credential, err := e.Credential()
+	chosen, err := e.OpenProvider(ctx)
 	if err != nil {
 		return failedWith(err, "")
 	}
-	value, subscription := credential.Value.Reveal(), credential.Kind == claude.SubscriptionToken
-	switch {
-	case subscription && strings.HasPrefix(value, "sk-ant-api"):
-		return failed("CLAUDE_CODE_OAUTH_TOKEN holds an API key", "put it in ANTHROPIC_API_KEY")
-	case subscription: // only Claude Code may present it, and that would be a paid run
-		return ok("CLAUDE_CODE_OAUTH_TOKEN is set; only a run can tell whether it is accepted; " + allowance(e.Config.Claude))
-	case strings.HasPrefix(value, "sk-ant-oat"):
-		return failed("ANTHROPIC_API_KEY holds a subscription's token", "put it in CLAUDE_CODE_OAUTH_TOKEN")
-	}
-	// Listing the models is free.
-	api := strings.TrimRight(cmp.Or(e.ModelURL, "https://api.anthropic.com"), "/")
-	status, err := get(ctx, api+"/v1/models?limit=1", http.Header{"X-Api-Key": {value}, "Anthropic-Version": {"2023-06-01"}})
-	switch {
+	err = chosen.Check(ctx)
+	switch _, unverified := errors.AsType[*provider.UnverifiedError](err); {
+	case unverified:
+		return warning(chosen.Credential+" could not be verified: "+err.Error(), "try again later; a gateway may not offer the route that was asked for")
 	case err != nil:
-		return failed("reach the model's API: "+err.Error(), "check the network, and ANTHROPIC_BASE_URL if it is set")
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return failed("ANTHROPIC_API_KEY is refused", "it is mistyped, revoked or disabled, so replace it")
-	case status != http.StatusOK:
-		return warning("ANTHROPIC_API_KEY could not be verified: the API answered "+statusText(status),
-			"try again later; a gateway may not offer /v1/models")
+		return failedWith(err, "")
+	case chosen.Subscription:
+		return ok(chosen.Credential + " is set; only a run can tell whether it is accepted; " + allowance(e.Config.Claude))
 	}
-	return ok("ANTHROPIC_API_KEY is accepted")
+	return ok(chosen.Credential + " is accepted")
 }

@@ -11,11 +11,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -26,13 +26,12 @@ type Doctor struct {
 	Config      *config.Config
 	Secrets     *config.Secrets
 	Masker      *secret.Masker
-	ModelURL    string
 	StateDir    string
 	PostgresDir string
 
-	Credential  func() (claude.Credential, error)
-	OpenSandbox func(ctx context.Context, tempDir string) (*sandbox.Sandbox, error)
-	OpenHub     func(context.Context) (*github.Hub, error)
+	OpenProvider func(context.Context) (*provider.Provider, error)
+	OpenSandbox  func(ctx context.Context, tempDir string) (*sandbox.Sandbox, error)
+	OpenHub      func(context.Context) (*github.Hub, error)
 }
 
 // Scope says how far an examination goes.

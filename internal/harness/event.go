@@ -1,6 +1,10 @@
 package harness
 
-import "time"
+import (
+	"time"
+
+	"github.com/atelier-works/factory/internal/gateway"
+)
 
 // Event is a Start, an Entry, a Usage or an Allowance. Entries arrive in order.
 // The others overtake entries that still wait for a slow callback, and only the
@@ -14,23 +18,10 @@ type Start struct {
 }
 
 // Tokens counts what the API bills.
-type Tokens struct {
-	Input      int64
-	Output     int64
-	CacheRead  int64
-	CacheWrite int64
-	// CacheWriteHour is the part of CacheWrite that is kept for an hour, which
-	// costs more.
-	CacheWriteHour int64
-	WebSearches    int64
-}
+type Tokens = gateway.Tokens
 
-// Usage is what a run has used so far. Each one replaces the one before.
-type Usage struct {
-	Tokens
-	// EstimatedUSD is the list price of Tokens.
-	EstimatedUSD float64
-}
+// Usage is what the gateway has counted of a run so far. Each one replaces the one before.
+type Usage gateway.Usage
 
 // Allowance says how much of a subscription is used.
 type Allowance struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/sandbox"
 )
 
@@ -37,6 +38,8 @@ type Request struct {
 	MaxUSD         float64
 	Timeout        time.Duration
 	SilenceTimeout time.Duration
+	// Prices are the operator's.
+	Prices gateway.Prices
 
 	// SessionID is a UUID that names the conversation. Without Resume it must be
 	// new to ConfigDir; if empty, the agent picks one.

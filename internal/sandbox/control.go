@@ -18,7 +18,6 @@ type (
 		Args     []string
 		Dir      string
 		Env      []string
-		Files    int            // the command inherits the descriptors below this
 		Listen   []string       // addresses to open in the run's network
 		Landlock []landlockRule // none outside that mode
 		// MaxProcesses, if set, is the command's RLIMIT_NPROC.

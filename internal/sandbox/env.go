@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -42,7 +43,12 @@ func inheritedEnv() []string {
 
 // inheritedProxyEnv serves the modes in which a run shares the daemon's network.
 func inheritedProxyEnv() []string {
-	return inherit("HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
+	// A proxy cannot reach what the daemon serves to a run on loopback, such as the model.
+	direct := strings.TrimPrefix(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",127.0.0.1", ",")
+	if strings.HasPrefix(direct, "*,") {
+		direct = "*"
+	}
+	return append(inherit("HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"), "NO_PROXY="+direct, "no_proxy="+direct)
 }
 
 // inherit leaves out a value that may hold a login or a token in a URL.

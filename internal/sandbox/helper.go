@@ -8,42 +8,40 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// helperFlag is followed by the number of the control socket's descriptor.
-const helperFlag = "--sandbox-helper="
+const (
+	helperFlag = "--sandbox-helper"
+	// controlDescriptor is the socket to the daemon.
+	controlDescriptor = 3
+)
 
 // RunHelper must be the first call in main, and in TestMain of any package whose
 // tests open a Sandbox. In a process that was started as a run's helper it does
 // that job and exits. In any other it returns.
 func RunHelper() {
-	if len(os.Args) != 2 || !strings.HasPrefix(os.Args[1], helperFlag) {
+	if len(os.Args) != 2 || os.Args[1] != helperFlag {
 		return
 	}
 	// Not os.Exit, whose hooks in a test binary print to the command's output
 	// and, under the race detector, wait for a second.
-	if err := help(strings.TrimPrefix(os.Args[1], helperFlag)); err != nil {
+	if err := help(); err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox helper:", err)
 		syscall.Exit(1)
 	}
 	syscall.Exit(0)
 }
 
-func help(descriptor string) error {
-	fd, err := strconv.Atoi(descriptor)
-	if err != nil {
-		return err
-	}
-	control, err := unixConn(fd)
+func help() error {
+	control, err := unixConn(controlDescriptor)
 	if err != nil {
 		return err
 	}
 	volunteerForOOM() // a shielded process may not
-	if err := errors.Join(withholdDescriptors(fd), shieldProcess(), adoptOrphans()); err != nil {
+	if err := errors.Join(withholdDescriptors(controlDescriptor), shieldProcess(), adoptOrphans()); err != nil {
 		return err
 	}
 	// Only the daemon ends the helper. Signals are caught, not ignored, because

@@ -12,7 +12,6 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -90,8 +89,8 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	}
 	settleIn(r.spec.Home, s.tools.versions)
 	inside := s.Inside(r.spec)
-	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: inside.Dir, Files: 3 + len(spec.ExtraFiles)}
-	r.helper = []string{s.executable, helperFlag + strconv.Itoa(r.plan.Files)}
+	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: inside.Dir}
+	r.helper = []string{s.executable, helperFlag}
 
 	tmp, proxy := r.scratch.tmp(), inheritedProxyEnv()
 	switch s.mode {
@@ -175,7 +174,7 @@ func (r *run) start(complaints io.Writer) (*exec.Cmd, *net.UnixConn, error) {
 	cmd := exec.Command(r.helper[0], r.helper[1:]...)
 	cmd.Env = []string{} // a repository's LD_PRELOAD must not run before the walls are up
 	cmd.Dir = "/"
-	cmd.ExtraFiles = append(slices.Clone(r.spec.ExtraFiles), theirs)
+	cmd.ExtraFiles = []*os.File{theirs}                  // as controlDescriptor
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal and its Ctrl-C
 	cmd.WaitDelay = helperPatience
 	cmd.Stdout, cmd.Stderr = r.spec.Stdout, complaints

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"io"
-	"os"
 	"time"
 )
 
@@ -40,9 +39,6 @@ type Spec struct {
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// ExtraFiles arrive as descriptors 3 and up. The caller closes them. They are
-	// taken to carry secrets, so the command's memory is closed to its children.
-	ExtraFiles []*os.File
 	// Grace is how long the command has between SIGINT and SIGKILL.
 	Grace time.Duration
 }

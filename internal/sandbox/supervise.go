@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -67,22 +66,11 @@ func startCommand(p plan) (int, error) {
 	if err != nil && !errors.Is(err, exec.ErrDot) {
 		return 0, work.WithRemedy(errors.Unwrap(err), "install it, or list its directory in sandbox.read_paths")
 	}
-	attr := &syscall.ProcAttr{Env: p.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
-	for fd := range p.Files {
-		attr.Files = append(attr.Files, uintptr(fd))
-		if fd != syscall.Stdout && fd != syscall.Stderr {
-			defer syscall.Close(fd) // so that the other end sees the command close it
-		}
-	}
+	attr := &syscall.ProcAttr{Env: p.Env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}}
+	defer syscall.Close(syscall.Stdin) // so that the other end sees the command close it
 	start := func() (int, error) {
 		defer limitProcesses(p.MaxProcesses)()
-		args := append([]string{p.Path}, p.Args...)
-		if p.Files <= syscall.Stderr+1 {
-			return syscall.ForkExec(path, args, attr)
-		}
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		return startShielded(path, args, attr)
+		return syscall.ForkExec(path, append([]string{p.Path}, p.Args...), attr)
 	}
 	if len(p.Landlock) > 0 {
 		return startUnderLandlock(p.Landlock, start)

@@ -115,7 +115,7 @@ func (w *watch) lookAtProcesses(root int) {
 			return
 		}
 		family = family[1:] // without the helper
-		// The run's own /dev/shm is seen through its youngest process, since an agent's is shielded.
+		// The run's own /dev/shm is seen through one of its processes.
 		if dev, err := host.Disk("/proc/" + strconv.Itoa(family[len(family)-1].PID) + "/root/dev/shm"); err == nil {
 			inMemoryFiles = dev.Capacity - dev.Free
 		}

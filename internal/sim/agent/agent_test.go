@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/xml"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +12,9 @@ import (
 
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/provider/providertest"
 	"github.com/atelier-works/factory/internal/sandbox"
-	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/sim/model"
 )
 
 func TestMain(m *testing.M) {
@@ -51,8 +51,10 @@ func newBench(t *testing.T, opts Options) *bench {
 	check(err)
 	box, err := sandbox.Open(t.Context(), sandbox.Options{Mode: sandbox.Bubblewrap})
 	check(err)
+	idle := model.Start(model.Always())
+	t.Cleanup(idle.Close)
 	runner, err := claude.NewRunner(box, claude.Options{
-		Command: command, Credential: claude.Credential{Value: secret.New("made-up-credential")},
+		Command: command, Provider: providertest.New(t, map[string]string{"ANTHROPIC_API_KEY": "made-up-credential", "ANTHROPIC_BASE_URL": idle.URL}),
 	})
 	check(err)
 	return &bench{t: t, runner: runner, Request: harness.Request{
@@ -156,7 +158,7 @@ func TestBudgetAndResume(t *testing.T) {
 
 	b.Resume, b.MaxUSD = false, 1.5
 	_, first := run[requirementsReply](t.Context(), b, "Title: Wave", harness.BudgetCap)
-	if first.CostUSD != 2 || math.Abs(first.Usage.EstimatedUSD-2) > 0.01 || !claude.HasSession(b.ConfigDir, b.SessionID) {
+	if first.CostUSD != 2 || !claude.HasSession(b.ConfigDir, b.SessionID) {
 		t.Errorf("first run %+v", first)
 	}
 	b.Resume, b.MaxUSD = true, 5

@@ -7,9 +7,6 @@ import (
 	"io"
 	"strings"
 	"time"
-
-	"github.com/atelier-works/factory/internal/claude"
-	"github.com/atelier-works/factory/internal/harness"
 )
 
 // player takes turns and prints them as stream-json.
@@ -72,10 +69,10 @@ func (p *player) play(ctx context.Context, turns []turn) int {
 			return 0 // as Claude Code does
 		}
 		for _, extra := range asked {
-			p.respond(extra, 0)
+			p.respond(extra)
 			p.callTool(ctx, extra)
 		}
-		p.respond(t, p.flags.CostUSD/float64(len(turns)))
+		p.respond(t)
 		spent := p.flags.CostUSD * (float64(i+1) / float64(len(turns)))
 		p.session.CostUSD = earlier + spent
 		// Claude Code also drops a final reply that crosses the cap.
@@ -88,18 +85,13 @@ func (p *player) play(ctx context.Context, turns []turn) int {
 	return 0
 }
 
-// respond prints a response whose tokens are worth about usd.
-func (p *player) respond(t turn, usd float64) {
+func (p *player) respond(t turn) {
 	p.turns++
-	input := int64(0.6 * usd / claude.USD(harness.Tokens{Input: 1}, p.flags.model))
-	output := int64(0.4 * usd / claude.USD(harness.Tokens{Output: 1}, p.flags.model))
-	start := message{Model: p.flags.model, Usage: &usage{Input: input, Output: min(1, output)}}
-	p.print(line{Type: "stream_event", Event: &event{Type: "message_start", Message: &start}})
+	p.print(line{Type: "stream_event", Event: &event{Type: "message_start"}})
 	if t.say != "" {
 		p.message("assistant", block{Type: "text", Text: t.say})
 	}
 	p.message("assistant", block{Type: "tool_use", ID: p.callID(), Name: t.tool, Input: t.input})
-	p.print(line{Type: "stream_event", Event: &event{Type: "message_delta", Usage: &usage{Output: output}}})
 }
 
 func (p *player) callTool(ctx context.Context, t turn) {

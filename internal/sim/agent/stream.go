@@ -22,21 +22,12 @@ type greeting struct {
 }
 
 type event struct {
-	Type    string   `json:"type"`
-	Message *message `json:"message,omitempty"`
-	Usage   *usage   `json:"usage,omitempty"`
+	Type string `json:"type"`
 }
 
 type message struct {
-	Role    string  `json:"role,omitempty"`
-	Model   string  `json:"model,omitempty"`
-	Content []block `json:"content,omitempty"`
-	Usage   *usage  `json:"usage,omitempty"`
-}
-
-type usage struct {
-	Input  int64 `json:"input_tokens,omitempty"`
-	Output int64 `json:"output_tokens"`
+	Role    string  `json:"role"`
+	Content []block `json:"content"`
 }
 
 // block is some text, a tool's call or a tool's result.

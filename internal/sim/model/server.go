@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/gateway"
 )
 
 // Script returns all the steps that answer a conversation's latest prompt, from
@@ -130,7 +130,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 		step.writeFailure(w)
 		return
 	}
-	s.locked(func() { s.usd += claude.USD(step.tokens, c.Model) })
+	price, _ := gateway.ClaudePrice(c.Model) // another model's tokens are free
+	s.locked(func() { s.usd += price.USD(step.tokens) })
 	step.writeResponse(w, rand.Text(), c.Model)
 }
 

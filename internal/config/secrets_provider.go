@@ -1,0 +1,31 @@
+package config
+
+import (
+	"strings"
+
+	"github.com/atelier-works/factory/internal/secret"
+)
+
+// ProviderSecrets are the credentials of those who sell Claude, other than Anthropic.
+type ProviderSecrets struct {
+	AnthropicAuthToken secret.Value // ANTHROPIC_AUTH_TOKEN
+	CustomHeaders      secret.Value // ANTHROPIC_CUSTOM_HEADERS
+}
+
+func readProviderSecrets(read, token func(name string) secret.Value) ProviderSecrets {
+	return ProviderSecrets{AnthropicAuthToken: token("ANTHROPIC_AUTH_TOKEN"), CustomHeaders: read("ANTHROPIC_CUSTOM_HEADERS")}
+}
+
+// ofHeaders lists the words in the custom headers' values that may be credentials. Shorter ones are names, such as a team's.
+func (s ProviderSecrets) ofHeaders() (all []secret.Value) {
+	const shortestToken = 16
+	for line := range strings.Lines(s.CustomHeaders.Reveal()) {
+		_, value, _ := strings.Cut(line, ":")
+		for word := range strings.FieldsSeq(value) {
+			if len(word) >= shortestToken {
+				all = append(all, secret.New(word))
+			}
+		}
+	}
+	return all
+}
