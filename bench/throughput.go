@@ -3,32 +3,45 @@ package main
 import (
 	"fmt"
 	"time"
+
+	"github.com/atelier-works/factory/internal/config"
 )
 
+type workload struct {
+	daemons, slots, issues, counted int
+	writesPerMinute                 int // 0 turns pacing off
+}
+
 // drafting labels issues all at once, and returns the time from the first agent's start to the last draft that counts.
-func drafting(l *lab, daemons, slots, issues, counted int) time.Duration {
+func drafting(l *lab, load workload) time.Duration {
 	defer l.clear()
 	w := l.newWorld(1, 2*time.Second).quick()
-	w.config.Claude.Concurrency = slots
+	w.config.Claude.Concurrency, w.config.GitHub.WritesPerMinute = load.slots, load.writesPerMinute
 	w.serve()
-	for range daemons - 1 {
+	for range load.daemons - 1 {
 		w.newHost().start()
 	}
-	for range issues {
+	for range load.issues {
 		w.label(w.repos[0])
 	}
-	last := awaitValue[time.Time](w, "the drafts", "SELECT created_at FROM requirement_drafts ORDER BY 1 OFFSET $1 LIMIT 1", counted-1)
+	last := awaitValue[time.Time](w, "the drafts", "SELECT created_at FROM requirement_drafts ORDER BY 1 OFFSET $1 LIMIT 1", load.counted-1)
 	return last.Sub(awaitValue[time.Time](w, "the first start", "SELECT min(at) FROM agent_starts"))
 }
 
 func burst(l *lab) []line {
-	took := drafting(l, 1, 8, 50, 50)
-	return []line{{"50 issues, 8 slots, a 2 s agent", show(took), "≤ 16 s", took <= 16*time.Second}}
+	load := workload{daemons: 1, slots: 8, issues: 50, counted: 50}
+	unpaced := drafting(l, load)
+	load.writesPerMinute = config.Default().GitHub.WritesPerMinute
+	return []line{
+		{"50 issues, 8 slots, a 2 s agent, writes not paced", show(unpaced), "≤ 16 s", unpaced <= 16*time.Second},
+		{measure: "The same with the default pacing of writes", result: show(drafting(l, load))},
+	}
 }
 
 // instances keeps a backlog to the end, so that no slot is idle for want of work.
 func instances(l *lab) []line {
-	one, two := drafting(l, 1, 2, 30, 20), drafting(l, 2, 2, 30, 20)
+	one := drafting(l, workload{daemons: 1, slots: 2, issues: 30, counted: 20})
+	two := drafting(l, workload{daemons: 2, slots: 2, issues: 30, counted: 20})
 	gain := one.Seconds() / two.Seconds()
 	return []line{{"Two instances against one", fmt.Sprintf("%.2f × (%s against %s)", gain, show(two), show(one)), "≥ 1.9 ×", gain >= 1.9}}
 }
