@@ -33,21 +33,27 @@ func TestInitWritesAConfigAndCreatesTheLabels(t *testing.T) {
 		Labels: []string{"factory"},
 		Files:  github.Files{"package.json": `{"scripts": {"lint": "eslint .", "test": "vitest"}}`, "package-lock.json": "{}"},
 	}})
+	w.GitHub.AddRepo("acme/old", github.RepoOptions{Files: github.Files{
+		"package.json": `{"scripts": {"test": "mocha"}}`, ".nvmrc": "v8.17.0\n", "Makefile": "lint:\n\tabsent-linter .\n",
+	}})
 	own := w.GitHub.AddRepo("acme/own", github.RepoOptions{Files: github.Files{"go.mod": "module own", ".factory.yaml": "checks: make"}})
 	empty := w.GitHub.AddRepo("acme/empty", github.RepoOptions{Empty: true})
 	w.Env["TZ"] = "Europe/Berlin"
 	host := newHost(t, w)
 
-	host.Run("init", "--github-url", w.GitHub.URL, "--repo", "ACME/App,acme/own", "--repo", "acme/empty",
+	said := host.Run("init", "--github-url", w.GitHub.URL, "--repo", "ACME/App,acme/own", "--repo", "acme/empty,acme/old",
 		"--approver", "@maintainer", "--approve-from", "github")
 
 	host.Run("config", "check")
 	cfg := rig.Must(config.Load(host.ConfigPath))
 	rig.Equal(t, "the answers", fmt.Sprintln(cfg.Repos, cfg.AllowedUsers, cfg.Approval.OnGitHub, cfg.Approval.Links, cfg.Timezone),
-		"[acme/app acme/own acme/empty] [maintainer] true false Europe/Berlin\n")
+		"[acme/app acme/own acme/empty acme/old] [maintainer] true false Europe/Berlin\n")
 	suggested := cfg.PerRepo[rig.RepoName]
 	rig.Equal(t, "the commands", fmt.Sprintf("%q %q", suggested.Setup, suggested.Checks), `["npm ci"] ["npm run lint" "npm run test"]`)
-	rig.Equal(t, "repositories with suggestions", len(cfg.PerRepo), 1)
+	rig.Equal(t, "repositories with suggestions", len(cfg.PerRepo), 2)
+	rig.Equal(t, "the image", cfg.ForRepo("acme/old", config.RepoSettings{}).Image, "node:8")
+	rig.Contains(t, "what init said", said, "image: node:8  (from .nvmrc; this host has Node.js ", "check: npm run test  (from package.json)",
+		"left out: make lint  (from Makefile)", "because its recipe runs `absent-linter`")
 	for _, repo := range []*github.Repo{w.Repo, own, empty} {
 		rig.Equal(t, "the labels of "+repo.FullName(), labelsOf(repo), allLabels)
 	}

@@ -7,19 +7,21 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/doctor"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/suggest"
 )
 
 // initFlags are the answers that were given beforehand.
 type initFlags struct {
 	repos, approvers       []string
 	from, zone, githubURL  string
-	commands               doctor.Commands
+	setup, checks          []string
 	yes, force, labelsOnly bool
 }
 
@@ -44,8 +46,8 @@ func (a *app) initialise() *cobra.Command {
 	flags.StringArrayVar(&f.repos, "repo", nil, "serve `OWNER/NAME`; may be repeated (default this directory's origin)")
 	flags.StringArrayVar(&f.approvers, "approver", nil, "let `LOGIN` start and approve work; may be repeated (default everyone with write access)")
 	flags.StringVar(&f.from, "approve-from", "", "approve from `WHERE`: console, github, discord or slack, or several (default console)")
-	flags.StringArrayVar(&f.commands.Setup, "setup", nil, "a setup `COMMAND`, in place of the suggestions; may be repeated")
-	flags.StringArrayVar(&f.commands.Checks, "check", nil, "a `COMMAND` that must pass, in place of the suggestions; may be repeated")
+	flags.StringArrayVar(&f.setup, "setup", nil, "a setup `COMMAND`, in place of the suggestions; may be repeated")
+	flags.StringArrayVar(&f.checks, "check", nil, "a `COMMAND` that must pass, in place of the suggestions; may be repeated")
 	flags.StringVar(&f.zone, "timezone", "", "the `ZONE` of the schedules and the daily budget (default this machine's)")
 	flags.StringVar(&f.githubURL, "github-url", "", "the `URL` of a GitHub Enterprise Server")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "ask nothing, and take the defaults")
@@ -153,6 +155,7 @@ type setup struct {
 	doc   *doctor.Doctor
 	hub   *github.Hub
 	repos []github.Repository // those of cfg.Repos
+	host  func() (suggest.Host, error)
 }
 
 func (a *app) newSetup(ctx context.Context, cfg *config.Config) (*setup, error) {
@@ -164,7 +167,8 @@ func (a *app) newSetup(ctx context.Context, cfg *config.Config) (*setup, error) 
 	if err == nil {
 		_, err = hub.Self(ctx) // a bad token shows before the first question
 	}
-	return &setup{app: a, cfg: cfg, doc: doc, hub: hub}, err
+	host := sync.OnceValues(func() (suggest.Host, error) { return doc.Host(ctx) })
+	return &setup{app: a, cfg: cfg, doc: doc, hub: hub, host: host}, err
 }
 
 func (s *setup) lookUp(ctx context.Context) error {

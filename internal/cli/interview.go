@@ -7,14 +7,14 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/atelier-works/factory/internal/config"
-	"github.com/atelier-works/factory/internal/doctor"
-	"github.com/atelier-works/factory/internal/github"
 )
 
 // interview fills in the config from the flags and from a person's answers.
@@ -32,16 +32,19 @@ func (s *setup) interview(ctx context.Context, talk dialogue, f initFlags) error
 	if err := talk.ask(ctx, "From where do they approve: console, github, discord or slack?", f.from, "console", s.takeWays); err != nil {
 		return err
 	}
+	if err := talk.ask(ctx, "In which time zone does a day's budget turn over?", f.zone, hostZone(os.Getenv("TZ"), "/etc"), s.takeZone); err != nil {
+		return err
+	}
 	s.cfg.PerRepo = map[string]config.RepoOverrides{}
 	for i, repo := range s.repos {
-		commands := f.commands
-		if commands.Setup == nil && commands.Checks == nil {
-			if commands, err = s.offerCommands(ctx, talk, repo); err != nil {
+		settings := config.RepoOverrides{Setup: f.setup, Checks: f.checks}
+		if settings.Setup == nil && settings.Checks == nil {
+			if settings, err = s.offerSettings(ctx, talk, repo); err != nil {
 				return err
 			}
 		}
-		if commands.Setup != nil || commands.Checks != nil {
-			s.cfg.PerRepo[s.cfg.Repos[i]] = config.RepoOverrides{Setup: commands.Setup, Checks: commands.Checks}
+		if settings.Setup != nil || settings.Checks != nil {
+			s.cfg.PerRepo[s.cfg.Repos[i]] = settings
 		}
 	}
 	return nil
@@ -92,32 +95,6 @@ func (s *setup) takeWays(answer string) error {
 	return nil
 }
 
-func (s *setup) offerCommands(ctx context.Context, talk dialogue, repo github.Repository) (doctor.Commands, error) {
-	fmt.Fprintf(s.out, "Looking at %s...\n", repo.FullName)
-	survey, err := s.doc.Survey(ctx, s.hub, repo)
-	switch {
-	case ctx.Err() != nil:
-		return doctor.Commands{}, errNoAnswer
-	case err != nil: // suggestions are a courtesy, and `factory doctor` explains the cause
-		fmt.Fprintf(s.out, "  No checks to suggest: %v\n", err)
-	case survey.Own:
-		fmt.Fprintf(s.out, "  Its %s says what to run.\n", config.RepoFile)
-	case len(survey.Checks) == 0:
-		fmt.Fprintf(s.out, "  No checks to suggest; list them in its %s.\n", config.RepoFile)
-	default:
-		for _, command := range survey.Setup {
-			fmt.Fprintf(s.out, "  setup: %s\n", command)
-		}
-		for _, command := range survey.Checks {
-			fmt.Fprintf(s.out, "  check: %s\n", command)
-		}
-		if yes, err := talk.confirm(ctx, "Use these?", "yes"); yes || err != nil {
-			return survey.Commands, err
-		}
-	}
-	return doctor.Commands{}, nil
-}
-
 func words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
@@ -125,26 +102,28 @@ func words(text string) []string {
 // startingConfig holds the answers that are never asked for.
 func startingConfig(f initFlags) (*config.Config, error) {
 	text := fmt.Sprintf("github: {url: %q}", cmp.Or(f.githubURL, config.Default().GitHub.URL))
-	cfg, err := config.Parse("--github-url", []byte(text))
-	if err != nil {
-		return nil, err
-	}
-	if cfg.Timezone, err = config.ParseZone(cmp.Or(f.zone, localZone())); err != nil {
-		return nil, fmt.Errorf("--timezone: %w", err)
-	}
-	return cfg, nil
+	return config.Parse("--github-url", []byte(text))
 }
 
-func localZone() string {
-	link, _ := os.Readlink("/etc/localtime") // a machine that does not say is on UTC
-	_, linked, _ := strings.Cut(link, "zoneinfo/")
-	for _, name := range []string{strings.TrimPrefix(os.Getenv("TZ"), ":"), linked} {
-		if _, err := config.ParseZone(name); err == nil {
-			return name
+func (s *setup) takeZone(answer string) (err error) {
+	s.cfg.Timezone, err = config.ParseZone(answer)
+	return usage(err)
+}
+
+// hostZone names the zone of the variable TZ, or else that of the system's files in etc.
+func hostZone(variable, etc string) string {
+	// A host has at most some of these, and one with none is on UTC.
+	link, _ := os.Readlink(filepath.Join(etc, "localtime"))
+	written, _ := os.ReadFile(filepath.Join(etc, "timezone"))
+	for _, name := range []string{variable, link, strings.TrimSpace(string(written))} {
+		if zone, err := config.ParseZone(beforeZoneName.ReplaceAllString(name, "")); err == nil {
+			return zone.String()
 		}
 	}
 	return "UTC"
 }
+
+var beforeZoneName = regexp.MustCompile(`^:?(.*zoneinfo[^/]*/(posix/|right/)?)?`)
 
 // originRepo is the repository that the working directory is a clone of, if it is on the config's server.
 func originRepo(ctx context.Context, cfg *config.Config) string {

@@ -63,7 +63,7 @@ func normalise(format, text string) (string, error) {
 	case "email":
 		return matching(emailPattern, strings.Trim(name, "<>"), "an email address", "factory@example.com")
 	case "image":
-		return parseImage(name)
+		return ParseImage(name)
 	case "host":
 		return parseHost(name)
 	case "service", "listen":

@@ -15,8 +15,8 @@ var (
 	imagePattern = regexp.MustCompile(`^[\w\[][\w.:\[\]-]*(/[a-z0-9][\w.-]*)*(:\w[\w.-]*)?(@sha256:[0-9a-f]{64})?$`)
 )
 
-// parseImage reads the name of a container image, as `docker pull` takes it.
-func parseImage(text string) (string, error) {
+// ParseImage reads the name of a container image, as `docker pull` takes it.
+func ParseImage(text string) (string, error) {
 	text = imageScheme.ReplaceAllString(text, "")
 	if imageLogin.MatchString(text) {
 		return "", errors.New("the image's name holds a user or password, and no secret goes in this file: remove it, and use `docker login`")

@@ -11,7 +11,7 @@ import (
 var starterTemplate string
 
 // Starter writes the short, commented file of `factory init`. Of c it keeps
-// the keys that init asks about, and the setup and checks of PerRepo.
+// the keys that init asks about, and the image, setup and checks of PerRepo.
 func (c *Config) Starter() ([]byte, error) {
 	list := func(values []string) string {
 		quoted := make([]string, len(values))
