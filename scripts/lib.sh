@@ -140,6 +140,8 @@ need_test_tools() {
   have ssh-keygen || install_package openssh-client openssh-clients openssh
   have pgbouncer || [ -x /usr/sbin/pgbouncer ] || install_package pgbouncer pgbouncer pgbouncer
   have pip3 || install_package "python3-pip python3-venv" python3-pip python
+  have javac || install_package default-jdk-headless java-devel openjdk
+  have mvn || install_package maven maven maven
   have chromium || have chromium-browser || install_package chromium chromium chromium
 }
 

@@ -80,6 +80,9 @@ func (a *app) initConfig(ctx context.Context, f initFlags) (err error) {
 	if err := s.interview(ctx, talk, f); err != nil {
 		return err
 	}
+	if err := s.offerMirrors(ctx, talk); err != nil {
+		return err
+	}
 	text, err := cfg.Starter()
 	if err != nil {
 		return usage(err)

@@ -160,6 +160,8 @@ type Sandbox struct {
 	Concurrency int  `json:"concurrency" max:"1000" doc:"Setup and check commands that run at once on one instance. 0 is the number of processors."`
 	CacheSize   Size `json:"cache_size" doc:"The disk space that prepared trees, images, package caches, submodules and LFS files may take together."`
 
+	Mirrors Mirrors `json:"mirrors" doc:"Your company's [package registries](networks.md#mirrors). factory adds the token, so that no command sees it."`
+
 	Limits Limits `json:"limits" doc:"What one run of the agent, of setup or of a check may take."`
 }
 

@@ -70,6 +70,8 @@ func normalise(format, text string) (string, error) {
 		return parseAddress(name, format == "listen")
 	case "url", "server":
 		return parseURL(name, format == "server")
+	case "mirror":
+		return parseMirrorURL(name)
 	case "command", "directory":
 		return parsePath(text, format == "directory")
 	case "word":

@@ -49,7 +49,7 @@ func rows(section reflect.Value) string {
 
 func row(f field, value reflect.Value) string {
 	shown := ""
-	unset := value.Kind() == reflect.Slice || value.Kind() == reflect.Map || value.Kind() == reflect.Pointer
+	unset := value.Kind() == reflect.Slice || value.Kind() == reflect.Map || value.Kind() == reflect.Pointer || isSection(f.typ)
 	if text := fmt.Sprint(value); text != "" && text != "0s" && !unset {
 		shown = "`" + text + "`"
 	}

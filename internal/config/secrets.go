@@ -131,6 +131,9 @@ func (c *Config) secretNames() map[string]string {
 			keys[name] = "setup_secrets of " + repo
 		}
 	}
+	for name, mirror := range c.Sandbox.Mirrors.InUse() {
+		keys[mirror.TokenEnv] = "sandbox.mirrors." + name + ".token_env"
+	}
 	delete(keys, "")
 	return keys
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/mirrors/survey"
 	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
@@ -103,7 +104,12 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 func (o Options) openSandbox(ctx context.Context, temp string, current func() *config.Config) (*sandbox.Sandbox, error) {
 	settings := o.Config.Sandbox
 	hidden := append([]string{string(o.StateDir), o.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, o.Secrets.Files...)
+	registries, err := o.mirrors()
+	if err != nil {
+		return nil, err
+	}
 	return sandbox.Open(ctx, sandbox.Options{
+		Mirrors: registries, Env: survey.GoSettings(os.Getenv),
 		Mode: settings.Mode, ReadPaths: settings.ReadPaths, AllowHosts: settings.AllowHosts,
 		Hidden: slices.DeleteFunc(hidden, func(path string) bool { return path == "" }), TempDir: temp,
 		Limits: func() sandbox.Limits {

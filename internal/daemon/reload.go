@@ -72,6 +72,7 @@ func keepStartOnly(start, next *config.Config) (keys []string) {
 	keep(&keys, "claude.concurrency", start.Claude.Concurrency, &next.Claude.Concurrency)
 	keep(&keys, "sandbox.mode", start.Sandbox.Mode, &next.Sandbox.Mode)
 	keep(&keys, "sandbox.allow_hosts", start.Sandbox.AllowHosts, &next.Sandbox.AllowHosts)
+	keep(&keys, "sandbox.mirrors", start.Sandbox.Mirrors, &next.Sandbox.Mirrors)
 	keep(&keys, "sandbox.read_paths", start.Sandbox.ReadPaths, &next.Sandbox.ReadPaths)
 	keep(&keys, "sandbox.concurrency", start.Sandbox.Concurrency, &next.Sandbox.Concurrency)
 	keep(&keys, "console.listen", start.Console.Listen, &next.Console.Listen)
@@ -79,7 +80,7 @@ func keepStartOnly(start, next *config.Config) (keys []string) {
 	return keys
 }
 
-func keep[T string | int | int64 | []string](keys *[]string, key string, start T, next *T) {
+func keep[T string | int | int64 | []string | config.Mirrors](keys *[]string, key string, start T, next *T) {
 	if fmt.Sprint(start) != fmt.Sprint(*next) {
 		*keys, *next = append(*keys, key), start
 	}

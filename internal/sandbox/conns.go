@@ -60,3 +60,42 @@ func (c limitedConn) Close() error {
 	c.release()
 	return c.TCPConn.Close()
 }
+
+// oneConnection is a listener that hands out a connection which is open already.
+type oneConnection struct {
+	conn    net.Conn
+	taken   bool
+	over    chan struct{}
+	closing sync.Once
+}
+
+func (l *oneConnection) Accept() (net.Conn, error) {
+	if !l.taken {
+		l.taken = true
+		return l.conn, nil
+	}
+	<-l.over
+	return nil, net.ErrClosed
+}
+
+func (l *oneConnection) Close() error {
+	l.closing.Do(func() { close(l.over) })
+	return nil
+}
+
+func (l *oneConnection) Addr() net.Addr { return l.conn.LocalAddr() }
+
+// resumedConn is a connection of which a part was read ahead.
+type resumedConn struct {
+	net.Conn
+	rest io.Reader
+}
+
+func (c resumedConn) Read(p []byte) (int, error) { return c.rest.Read(p) }
+
+func (c resumedConn) CloseWrite() error {
+	if half, ok := c.Conn.(halfCloser); ok {
+		return half.CloseWrite()
+	}
+	return c.Close()
+}

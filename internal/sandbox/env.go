@@ -35,10 +35,15 @@ func inheritedEnv() []string {
 	return slices.Concat([]string{"PATH=" + path, "LANG=C.UTF-8"}, inherit(certificateVariables()...), inherit(
 		"LANG", "LC_ALL", "TZ", "USER", "LOGNAME",
 		"GOTOOLCHAIN", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION",
+	), inherit(registryVariables()...))
+}
+
+func registryVariables() []string {
+	return []string{
 		"GOPROXY", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE",
 		"NPM_CONFIG_REGISTRY", "npm_config_registry", "YARN_REGISTRY", "COREPACK_NPM_REGISTRY",
 		"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_TRUSTED_HOST", "UV_INDEX_URL", "UV_DEFAULT_INDEX",
-	))
+	}
 }
 
 // inheritedProxyEnv serves the modes in which a run shares the daemon's network.
@@ -62,16 +67,6 @@ func inherit(names ...string) []string {
 	return env
 }
 
-// gatewayEnv sends everything but loopback to the daemon's proxy.
-func gatewayEnv() []string {
-	const proxy, direct = "http://" + proxyAddress, "localhost,127.0.0.1,::1,0.0.0.0,127.0.0.0/8," + sandboxHostname
-	return []string{
-		"HTTP_PROXY=" + proxy, "http_proxy=" + proxy, "HTTPS_PROXY=" + proxy, "https_proxy=" + proxy,
-		"NO_PROXY=" + direct, "no_proxy=" + direct,
-		"YARN_HTTP_PROXY=" + proxy, "YARN_HTTPS_PROXY=" + proxy,
-	}
-}
-
 // runEnv points tools at the places that a run can write.
 func runEnv(base []string, spec Spec, tmp string) []string {
 	env := []string{
@@ -80,7 +75,6 @@ func runEnv(base []string, spec Spec, tmp string) []string {
 		// What setup installs for the user comes last, so that it shadows nothing.
 		"PATH=" + lookupEnv(base, "PATH") + ":" + spec.Home + "/.local/bin:" + spec.Home + "/go/bin",
 		"GOFLAGS=-modcacherw", // so that the cache can be deleted
-		"MAVEN_OPTS=-Dmaven.repo.local=" + filepath.Join(spec.Cache, "maven", "repository"),
 		// An environment belongs to one tree, and Poetry would put it in the cache.
 		"POETRY_VIRTUALENVS_PATH=" + filepath.Join(spec.Home, ".virtualenvs"),
 	}

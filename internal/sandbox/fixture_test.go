@@ -23,6 +23,9 @@ func TestMain(m *testing.M) {
 	if mode := os.Getenv(daemonVariable); mode != "" {
 		actAsDaemon(mode)
 	}
+	for _, name := range registryVariables() { // they name this machine's mirrors
+		os.Unsetenv(name)
+	}
 	os.Exit(m.Run())
 }
 
@@ -64,6 +67,7 @@ func newFixtureAt(tb testing.TB, root string, opts Options) *fixture {
 		must(tb, os.MkdirAll(dir, 0o700))
 	}
 	opts.Hidden, opts.TempDir = append(opts.Hidden, f.state), f.state+"/tmp"
+	opts.Env = append(opts.Env, "npm_config_globalconfig="+os.DevNull, "PIP_CONFIG_FILE="+os.DevNull) // and so may these files
 	var err error
 	f.Sandbox, err = Open(tb.Context(), opts)
 	must(tb, err)

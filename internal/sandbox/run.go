@@ -40,7 +40,7 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 
 	end, err := r.execute(ctx)
 	result := Result{ExitCode: end.ExitCode, Strain: r.watch.conclude(end, end.ExitCode != 0 && ctx.Err() == nil)}
-	result.RefusedHosts, result.UnreachableHosts = r.gateway.close()
+	result.Missed = r.egress.close()
 	if result.Exceeded != nil {
 		s.tally.add(*result.Exceeded)
 	}
@@ -60,7 +60,7 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 type run struct {
 	spec    Spec
 	scratch *scratch
-	gateway *gateway
+	egress  *egress
 	watch   *watch
 	plan    plan
 	helper  []string // the command line that starts the helper
@@ -80,9 +80,14 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	if r.spec, err = r.scratch.complete(spec); err != nil {
 		return nil, err
 	}
-	if r.gateway, err = newGateway(s.network, s.allowed, r.spec); err != nil {
+	if r.egress, err = s.newEgress(r.spec); err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil {
+			r.egress.close()
+		}
+	}()
 	files, err := s.view.forRun(r.spec)
 	if err != nil {
 		return nil, err
@@ -92,14 +97,14 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: inside.Dir}
 	r.helper = []string{s.executable, helperFlag}
 
-	tmp, proxy := r.scratch.tmp(), inheritedProxyEnv()
+	tmp := r.scratch.tmp()
 	switch s.mode {
 	case Bubblewrap:
-		if err := os.WriteFile(r.scratch.hosts(), r.gateway.hostsFile(), 0o600); err != nil {
+		if err := os.WriteFile(r.scratch.hosts(), r.egress.hostsFile(), 0o600); err != nil {
 			return nil, err
 		}
-		tmp, proxy = "/tmp", gatewayEnv()
-		r.plan.Listen = r.gateway.addresses()
+		tmp = "/tmp"
+		r.plan.Listen = r.egress.addresses()
 		moved, err := moveProject(files, r.spec, inside)
 		if err != nil {
 			return nil, err
@@ -111,6 +116,10 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 		}
 	}
 	hook, err := s.tools.pyenvHook(r.scratch, tmp)
+	if err != nil {
+		return nil, err
+	}
+	proxy, err := s.connectTools(r, inside, tmp)
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +218,7 @@ func (r *run) follow(control *net.UnixConn) (report, error) {
 		return report{}, err
 	}
 	r.entered = true
-	r.gateway.serve(listeners)
+	r.egress.serve(listeners)
 	var end report
 	err = json.NewDecoder(control).Decode(&end)
 	return end, err

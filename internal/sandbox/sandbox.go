@@ -8,7 +8,8 @@
 //
 // Under bubblewrap the run has a network of its own with nothing but loopback.
 // The helper opens listeners there and hands them to the daemon, which serves
-// the egress proxy and the forwarded ports on them.
+// the egress proxy and the forwarded ports on them. In the other modes a run
+// that needs the proxy, as for a mirror, finds it on the host's loopback.
 package sandbox
 
 import (
@@ -18,9 +19,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/atelier-works/factory/internal/mirrors"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -46,6 +49,10 @@ type Options struct {
 	// AllowHosts are reachable beside the public package registries: a name, an
 	// address or *.example.com, with a port or else on ports 80 and 443.
 	AllowHosts []string
+	// Mirrors are the registries that runs may read with the daemon's credentials.
+	Mirrors []mirrors.Mirror
+	// Env is NAME=value pairs for every run. What the daemon's own environment passes on wins.
+	Env []string
 	// Hidden paths stay out of reach even when they lie under a visible one.
 	// Only a path further down that a Spec or ReadPaths names is visible again.
 	Hidden []string
@@ -68,6 +75,7 @@ type Sandbox struct {
 	tools      toolchains
 	view       view
 	allowed    []hostRule
+	fronts     *fronts
 	network    network
 	layers     atomic.Pointer[bool] // nil until it is known
 	limits     func() Limits
@@ -86,6 +94,9 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 	if s.allowed, err = parseHostRules(opts.AllowHosts); err != nil {
 		return nil, fmt.Errorf("sandbox.allow_hosts: %w", err)
 	}
+	if s.fronts, err = newFronts(opts.Mirrors); err != nil {
+		return nil, err
+	}
 	if s.executable, err = os.Executable(); err != nil {
 		return nil, fmt.Errorf("finding factory's own executable: %w", err)
 	}
@@ -94,7 +105,7 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 	}
 	home, _ := os.UserHomeDir() // without a home there is none to hide
 	s.tools = findToolchains(home)
-	s.env = append(inheritedEnv(), s.tools.env...)
+	s.env = slices.Concat(opts.Env, inheritedEnv(), s.tools.env)
 	if s.view, err = sharedView(opts, home, s.tools, s.executable); err != nil {
 		return nil, err
 	}

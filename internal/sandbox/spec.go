@@ -3,6 +3,8 @@ package sandbox
 import (
 	"io"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Spec is one command and all that it may reach. Its paths must exist.
@@ -47,9 +49,19 @@ type Spec struct {
 type Result struct {
 	// ExitCode is 128 plus the signal's number if a signal ended the command.
 	ExitCode int
+	Missed
+	Strain
+}
+
+// Missed is what a run asked of the network and did not get.
+type Missed struct {
 	// RefusedHosts are the first hosts that the proxy turned down.
 	RefusedHosts []string
 	// UnreachableHosts are the first hosts and services that were allowed, and did not answer.
 	UnreachableHosts []string
-	Strain
+	// MirrorFault is the first thing that was wrong with a mirror, if any was.
+	MirrorFault work.Reason
 }
+
+// Outage reports whether something that the run may use let it down.
+func (m Missed) Outage() bool { return len(m.UnreachableHosts) > 0 || m.MirrorFault.Code != "" }

@@ -191,6 +191,15 @@ func TestNodePackagesAreInstalledAndCached(t *testing.T) {
 	}
 }
 
+func tinyWheel(t *testing.T) string {
+	t.Helper()
+	return zipped(t, tree(
+		"tiny.py", `print("installed")`,
+		"tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n",
+		"tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+		"tiny-1.0.dist-info/RECORD", ""))
+}
+
 func TestPipInstalls(t *testing.T) {
 	testkit.Program(t, "pip3")
 	for _, mode := range confining(t) {
@@ -199,14 +208,10 @@ func TestPipInstalls(t *testing.T) {
 			const wheel = "tiny-1.0-py3-none-any.whl"
 			registry := f.registry(t, "pypi.org", tree(
 				"simple/tiny/index.html", `<!DOCTYPE html><a href="/`+wheel+`">`+wheel+`</a>`,
-				wheel, zipped(t, tree(
-					"tiny.py", `print("installed")`,
-					"tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n",
-					"tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-					"tiny-1.0.dist-info/RECORD", "")),
+				wheel, tinyWheel(t),
 			))
 			f.spec.Env = []string{
-				"PIP_CONFIG_FILE=" + os.DevNull, "PIP_INDEX_URL=" + registry + "/simple", "PIP_EXTRA_INDEX_URL=",
+				"PIP_INDEX_URL=" + registry + "/simple",
 				"PIP_TRUSTED_HOST=pypi.org", "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_BREAK_SYSTEM_PACKAGES=1",
 			}
 			f.succeeds(t, "pip3 install --user tiny")

@@ -43,6 +43,9 @@ func (t trial) discount(check work.CheckVerdict) work.CheckVerdict {
 func judge(base, now workspace.Outcome) work.CheckVerdict {
 	check := work.CheckVerdict{Command: now.Command, Result: work.CheckFailed, Failure: now.Failure()}
 	switch {
+	case now.MirrorFault.Code != "" && now.Exceeded == nil && !failsInTests(now):
+		check.Result, check.Obstacle = work.CheckUnverified, now.MirrorFault
+		return check
 	case base.Passed(), now.Exceeded != nil && base.Exceeded == nil:
 		return check
 	case now.Exceeded != nil:
@@ -56,7 +59,7 @@ func judge(base, now workspace.Outcome) work.CheckVerdict {
 	tests := testrun.Compare(base.Tests, now.Tests)
 	baseNamesTests := len(base.Tests.Results) > 0 && !base.Tests.Incomplete
 	switch {
-	case len(now.UnreachableHosts) > 0 && len(base.UnreachableHosts) > 0 && len(tests.NewlyFailing)+len(tests.Gone) == 0:
+	case now.Outage() && base.Outage() && len(tests.NewlyFailing)+len(tests.Gone) == 0:
 	case baseNamesTests && len(tests.NewlyFailing)+len(tests.Gone) > 0:
 		check.Failure.Tests, check.Gone, check.OldFailures = work.NamesOf(tests.NewlyFailing), work.NamesOf(tests.Gone), work.NamesOf(tests.StillFailing)
 		check.Failure.Unbuilt = now.Tests.OnlyUnbuilt(tests.NewlyFailing)
@@ -71,6 +74,11 @@ func judge(base, now workspace.Outcome) work.CheckVerdict {
 	}
 	check.Result, check.Obstacle, check.Difference = work.CheckUnverified, obstacleOf(now), testrun.Difference(base.Output, now.Output)
 	return check
+}
+
+func failsInTests(outcome workspace.Outcome) bool {
+	failing := outcome.Tests.Failed()
+	return len(failing) > 0 && !outcome.Tests.OnlyUnbuilt(failing)
 }
 
 // JudgeBase says what a check's run on the base means for the changes to come.

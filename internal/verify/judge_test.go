@@ -111,3 +111,15 @@ func TestACheckThatMetALimit(t *testing.T) {
 		t.Errorf("it counts as proof: %s", proof.Sentence())
 	}
 }
+
+func TestAMirrorsFaultIsNotTheChanges(t *testing.T) {
+	fault := work.Reason{Code: "mirror_refused", Message: "The go mirror refuses the token."}
+	for output, want := range map[string]work.Judgement{"go: 403\n": work.CheckUnverified, unbuilt: work.CheckUnverified, red: work.CheckFailed} {
+		now := ran("go test ./...", output)
+		now.outcomes[0].MirrorFault = fault
+		verdict := verdictOf(ran("go test ./...", green), now)
+		if verdict.Result != want || strings.Contains(post.Checks(verdict), fault.Message) != (want == work.CheckUnverified) {
+			t.Errorf("%q is %s:\n%s", output, verdict.Result, post.Checks(verdict))
+		}
+	}
+}

@@ -86,7 +86,7 @@ func proofOf(before, after trial, whole work.Verdict) work.Proof {
 		}
 		switch {
 		case whole.Checks[i].Result != work.CheckPassed, check.Result == work.CheckUnverified,
-			!outcome.Passed() && len(outcome.UnreachableHosts) > 0, outcome.Exceeded != nil:
+			!outcome.Passed() && outcome.Outage(), outcome.Exceeded != nil:
 			blind = append(blind, outcome.Command)
 		// A test that is merely gone has not gone red.
 		case check.Result == work.CheckFailed && (check.Gone.Count == 0 || check.Failure.Tests.Count > 0):

@@ -50,7 +50,7 @@ func standsSince(then time.Time) func(trial) bool {
 // failsOnlyInTests reports whether every failure is of a suite that ran to its end with all its hosts up.
 func (t trial) failsOnlyInTests() bool {
 	return !slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool {
-		return !o.Passed() && (len(o.Tests.Failed()) == 0 || o.Tests.Stopped || len(o.UnreachableHosts) > 0 || o.Exceeded != nil)
+		return !o.Passed() && (len(o.Tests.Failed()) == 0 || o.Tests.Stopped || o.Outage() || o.Exceeded != nil)
 	})
 }
 
@@ -125,7 +125,7 @@ func (t *trial) runChecks(ctx context.Context, space *workspace.Space, a attempt
 // setupRepeats reports whether setup can run a second time on the base, in the same way and
 // without secrets. If so, its failure on a commit lies with that commit.
 func (v *Verifier) setupRepeats(ctx context.Context, plan workspace.Plan, onCommit workspace.Again) (repeats bool, err error) {
-	if len(onCommit.Failed.UnreachableHosts) > 0 {
+	if onCommit.Failed.Outage() {
 		return false, nil
 	}
 	err = v.inFreshTree(ctx, planFor(plan, workspace.Setup), func(space *workspace.Space) error {

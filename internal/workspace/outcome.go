@@ -59,6 +59,8 @@ func (o Outcome) Obstacle() (obstacle work.Reason, known bool) {
 			next = fmt.Sprintf("Install %s on factory's PATH, or correct `setup`.", program)
 		}
 		return work.Reason{Code: "missing_program", Message: fmt.Sprintf("It needs %s, which was not found.", program), Next: next}, true
+	case o.MirrorFault.Code != "":
+		return o.MirrorFault, true
 	case len(o.UnreachableHosts) > 0:
 		return work.Reason{
 			Code: "unreachable_host", Message: fmt.Sprintf("It got no answer from %s.", work.NamesOf(o.UnreachableHosts)),

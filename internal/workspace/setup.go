@@ -27,6 +27,9 @@ func (e *SetupError) Unwrap() error {
 	if obstacle, known := e.Obstacle(); known {
 		next = obstacle.Next
 	}
+	if e.MirrorFault.Code != "" {
+		parts = append(parts, e.MirrorFault.Message)
+	}
 	return work.NewStop(work.NeedsHuman, work.Afresh, "setup_failed", strings.Join(parts, "\n\n"),
 		next+" Then run `factory retry {id}`. `factory show {id}` has the output.")
 }
