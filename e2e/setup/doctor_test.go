@@ -3,9 +3,12 @@ package setup
 import (
 	"crypto/rand"
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,7 +16,9 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/doctor"
 	"github.com/atelier-works/factory/internal/sim/github"
+	"github.com/atelier-works/factory/internal/sim/model"
 	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // report has a line for each finding: its repository, check, status, detail, remedy and output.
@@ -57,13 +62,47 @@ func TestDoctorPassesBesideADaemonAndChangesNothing(t *testing.T) {
 	rig.Contains(t, "the report", report(t, host, 0, "--checks"),
 		"git ok", "postgresql ok", "sandbox ok", "claude ok version", "credential ok", "discord ok", "github ok factory-bot",
 		"acme/app permissions ok", "acme/app labels ok", "acme/app rules ok",
-		"acme/app setup ok `touch made` passed", "acme/app checks ok `test -e made` passed")
+		"acme/app setup ok `touch made` passed", "acme/app checks ok `test -e made` passed",
+		"acme/app prepared ok the tree is not kept, since a daemon is using")
+	rig.Equal(t, "workspaces", len(rig.Must(os.ReadDir(filepath.Join(host.StateDir, "workspaces")))), 0)
 
 	rig.Equal(t, "writes to GitHub", len(w.GitHub.Writes()), 0)
 	rig.Equal(t, "branches", len(w.Repo.Branches()), 1)
 	rig.Equal(t, "posts to Discord", w.Discord.Requests(), messages)
 	rig.Equal(t, "files left behind", len(rig.Must(os.ReadDir(temp))), 0)
 	host.Run("items")
+}
+
+func TestTheFirstItemStartsFromTheTreeThatDoctorPrepared(t *testing.T) {
+	t.Parallel()
+	var setups atomic.Int32
+	counter := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { setups.Add(1) }))
+	t.Cleanup(counter.Close)
+	w := rig.New(t, rig.Options{
+		Repo: withSettings("checks: [test -e made -a -e ~/made, test ! -e litter && touch litter]"),
+		Script: rig.Implementing(func(model.Conversation) []model.Step {
+			return []model.Step{model.Bash("test -e made -a ! -e litter && echo hello > greeting.txt"), rig.Implements("done", "Adds the greeting.")}
+		}),
+	})
+	w.Repo.Commit(w.Maintainer, "main", "Ignore what is made", github.Files{".gitignore": "made\nlitter\n"})
+	address := counter.Listener.Addr().String()
+	w.Config.PerRepo = map[string]config.RepoOverrides{rig.RepoName: {
+		Services: []string{address}, Setup: []string{"curl -fsS http://" + address, "touch made ~/made"},
+	}}
+	d := w.NewDaemon()
+
+	examined := d.Try("doctor", "--checks", "--json")
+	var diagnosis struct{ Findings []doctor.Finding }
+	rig.Equal(t, "the error in the JSON", json.Unmarshal([]byte(examined.Stdout), &diagnosis), nil)
+	rig.Contains(t, "the findings", examined.Stdout, "the tree is kept in", `"seconds"`)
+	rig.Contains(t, "the progress", examined.Stderr, "running  setup        `touch made ~/made` in acme/app", "running  checks       `test -e made")
+
+	d.Start()
+	issue := w.Label("Greet the reader", "Say hello.")
+	d.Approve(issue.Number)
+	rig.Equal(t, "the verdict", d.Await(issue.Number, work.PROpen).Verdict.Result, work.CheckPassed)
+	rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
+	rig.Equal(t, "runs of setup", setups.Load(), 1)
 }
 
 func TestDoctorNamesWhatIsWrongWithTheHost(t *testing.T) {

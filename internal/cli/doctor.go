@@ -34,11 +34,11 @@ func (a *app) doctor() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.examine(cmd.Context(), cfg, doctor.Scope{SkipOwners: len(repos) > 0, RunChecks: runChecks})
+			return a.examine(cmd.Context(), cfg, doctor.Scope{SkipOwners: len(repos) > 0, RunChecks: runChecks, Running: a.showRunning})
 		},
 	})
 	cmd.Flags().StringArrayVar(&repos, "repo", nil, "examine `OWNER/NAME` in place of those in the config; may be repeated")
-	cmd.Flags().BoolVar(&runChecks, "checks", false, "also run each repository's setup and checks in the sandbox")
+	cmd.Flags().BoolVar(&runChecks, "checks", false, "also run each repository's setup and checks in the sandbox, and keep the prepared tree")
 	return cmd
 }
 
@@ -92,10 +92,18 @@ func (a *app) examine(ctx context.Context, cfg *config.Config, scope doctor.Scop
 	return err
 }
 
+// showRunning writes to standard error, which leaves the JSON whole.
+func (a *app) showRunning(check, repo, command string) {
+	fmt.Fprintf(a.errOut, "%-8s %-12s %s in %s\n", "running", check, work.Printable(work.Code(work.Shorten(work.Line(command), 80))), repo)
+}
+
 func findingText(f doctor.Finding) string {
 	const margin = "\n                      "
 	mark := map[doctor.Status]string{doctor.OK: "ok", doctor.Warning: "warning", doctor.Failed: "FAILED"}[f.Status]
 	text := fmt.Sprintf("%-8s %-12s %s", mark, f.Check, work.Line(f.Detail))
+	if f.Seconds > 0 && f.Status != doctor.OK { // a command that passed says so itself
+		text += fmt.Sprintf(" (after %.1fs)", f.Seconds)
+	}
 	if f.Output != "" {
 		text += strings.ReplaceAll("\n"+f.Output, "\n", margin+"| ")
 	}

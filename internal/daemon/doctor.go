@@ -28,6 +28,7 @@ func NewDoctor(opts Options) (*doctor.Doctor, error) {
 		OpenSandbox: func(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
 			return opts.openSandbox(ctx, temp, func() *config.Config { return opts.Config })
 		},
+		BorrowCaches: opts.StateDir.lend,
 		OpenHub: func(ctx context.Context) (*github.Hub, error) {
 			return NewHub(ctx, opts.Config, opts.Secrets, opts.Masker, opts.Clock)
 		},

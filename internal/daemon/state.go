@@ -93,8 +93,10 @@ func (s StateDir) ensureToken() (secret.Value, error) {
 }
 
 // InUse reports whether a process holds the directory.
-func (s StateDir) InUse() bool {
-	file, err := os.Open(s.path(lockFile))
+func (s StateDir) InUse() bool { return s.isLocked(lockFile) }
+
+func (s StateDir) isLocked(name string) bool {
+	file, err := os.Open(s.path(name))
 	if err != nil {
 		return false
 	}
@@ -121,6 +123,9 @@ func (d *Daemon) takeStateDir(ctx context.Context) error {
 		return err
 	}
 	d.StateDir = StateDir(resolved)
+	if err := d.awaitLoan(ctx); err != nil {
+		return err
+	}
 	if err := dirs.Remove(d.StateDir.path(tempDir)); err != nil {
 		return err
 	}

@@ -1,8 +1,8 @@
 // Package doctor examines an installation and says how to mend it, and readies
 // repositories for `factory init`.
 //
-// An examination spends nothing, posts nothing and writes only to a temporary
-// directory, so it can run beside a daemon.
+// An examination spends nothing and posts nothing. It works in the daemon's caches
+// only while no daemon does, so it can run beside one.
 package doctor
 
 import (
@@ -14,7 +14,6 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/github"
-	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
@@ -32,12 +31,15 @@ type Doctor struct {
 	OpenProvider func(context.Context) (*provider.Provider, error)
 	OpenSandbox  func(ctx context.Context, tempDir string) (*sandbox.Sandbox, error)
 	OpenHub      func(context.Context) (*github.Hub, error)
+	BorrowCaches func() (Caches, error)
 }
 
 // Scope says how far an examination goes.
 type Scope struct {
 	SkipOwners bool // examine only the repositories that are named
 	RunChecks  bool // run their setup and checks
+	// Running is told of each of those commands as it starts.
+	Running func(check, repo, command string)
 }
 
 // exam is one examination.
@@ -47,6 +49,9 @@ type exam struct {
 	report func(Finding)
 	// spaces lacks Git, Sandbox or Hub when its check failed.
 	spaces *workspace.Spaces
+	caches Caches
+	// notLent says why the caches are throw-away ones, although the checks are run.
+	notLent error
 }
 
 // Examine reports each finding as it is made.
@@ -56,13 +61,21 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 		return err
 	}
 	defer removeScratch(scratch)
-	e := &exam{Doctor: d, Scope: scope, spaces: d.spacesIn(scratch)}
+	e := &exam{Doctor: d, Scope: scope, caches: scratchCaches(scratch)}
+	if scope.RunChecks {
+		var lent Caches
+		if lent, e.notLent = d.BorrowCaches(); e.notLent == nil {
+			defer lent.Loan.Close()
+			e.caches = lent
+		}
+	}
+	e.spaces = d.spacesIn(scratch, e.caches)
 	e.report = func(f Finding) {
 		if ctx.Err() == nil { // what an interruption broke is no finding
 			report(f)
 		}
 	}
-	e.note("git", "", e.git(ctx, scratch))
+	e.note("git", "", e.git(ctx))
 	e.note("postgresql", "", e.postgres(ctx))
 	e.note("disk", "", e.disk())
 	e.note("sandbox", "", e.sandbox(ctx, scratch))
@@ -101,15 +114,11 @@ func makeScratch() (string, error) {
 
 func removeScratch(dir string) { _ = dirs.Remove(dir) } // the system clears what is left
 
-func (d *Doctor) spacesIn(scratch string) *workspace.Spaces {
+func (d *Doctor) spacesIn(scratch string, caches Caches) *workspace.Spaces {
 	return &workspace.Spaces{
-		Dir: filepath.Join(scratch, "workspaces"), CacheDir: filepath.Join(scratch, "cache"),
+		Dir: caches.Spaces, CacheDir: caches.Packages,
 		Masker: d.Masker, Config: func() *config.Config { return d.Config },
 		Secret:    func(name string) secret.Value { return d.Secrets.Named[name] },
 		CheckDisk: func() error { return nil }, // a full disk shows in the output, to a person who is watching
 	}
-}
-
-func openStore(scratch string) (*gitwt.Store, error) {
-	return gitwt.NewStore(filepath.Join(scratch, "git"))
 }

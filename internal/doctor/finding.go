@@ -29,6 +29,8 @@ type Verdict struct {
 	Detail string `json:"detail"`
 	Remedy string `json:"remedy,omitempty"`
 	Output string `json:"output,omitempty"` // what matters of a failed command's output
+	// Seconds is how long a setup command or a check took.
+	Seconds float64 `json:"seconds,omitempty"`
 }
 
 func ok(detail string) Verdict { return Verdict{Status: OK, Detail: detail} }

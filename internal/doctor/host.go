@@ -16,6 +16,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
 	"github.com/atelier-works/factory/internal/disk"
+	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/host"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/work"
@@ -23,13 +24,13 @@ import (
 
 const oldestGit = "2.39.0"
 
-func (e *exam) git(ctx context.Context, scratch string) Verdict {
+func (e *exam) git(ctx context.Context) Verdict {
 	const remedy = "install git " + oldestGit + " or later"
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	out, err := exec.CommandContext(ctx, "git", "version").Output()
 	if err == nil {
-		e.spaces.Git, err = openStore(scratch)
+		e.spaces.Git, err = gitwt.NewStore(e.caches.Git)
 	}
 	version := string(work.VersionIn(string(out)))
 	switch {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/work"
@@ -19,16 +20,21 @@ func (e *exam) rehearse(ctx context.Context, repo work.Repo, source workspace.So
 	}
 	plan := samplePlan(repo, source)
 	plan.Record = func(_ context.Context, outcome workspace.Outcome) error {
-		e.note(checkOf(outcome.Purpose), repo.ConfigName, e.verdictOn(outcome))
+		verdict := e.verdictOn(outcome)
+		verdict.Seconds = outcome.Took.Round(time.Millisecond).Seconds()
+		e.note(checkOf(outcome.Purpose), repo.ConfigName, verdict)
 		return nil
 	}
+	plan.Announce = func(purpose workspace.Purpose, command string) { e.Running(checkOf(purpose), repo.ConfigName, command) }
 	space, err := e.spaces.Enter(ctx, plan)
 	if err != nil {
 		return // interrupted
 	}
 	defer space.Leave()
-	defer func() { _ = space.Discard() }() // the scratch directory goes in any case
-	err = space.SetUp(ctx)
+	defer func() { _ = space.Discard() }() // what stays goes with the scratch directory, or when a daemon tidies
+	if err = space.SetUp(ctx); err == nil && len(source.Settings.Setup) > 0 {
+		e.note("prepared", repo.ConfigName, e.keep(ctx, space))
+	}
 	reports := 0
 	for _, command := range source.Settings.Checks {
 		if err == nil {
@@ -40,14 +46,14 @@ func (e *exam) rehearse(ctx context.Context, repo work.Repo, source workspace.So
 		}
 	}
 	if _, reported := errors.AsType[*workspace.SetupError](err); err != nil && !reported {
-		e.note("checks", repo.ConfigName, failedWith(err, "correct the repository's `env` or `services`, or set TMPDIR to a directory with room"))
+		e.note("checks", repo.ConfigName, failedWith(err, "correct the repository's `env` or `services`, or make room in TMPDIR and the state directory"))
 	} else if err == nil && reports == 0 && len(source.Settings.TestReports) > 0 {
 		e.note("checks", repo.ConfigName, warning("no check wrote a test report", "correct `test_reports`"))
 	}
 }
 
 func samplePlan(repo work.Repo, source workspace.Source) workspace.Plan {
-	return workspace.Plan{Item: work.Item{Repo: repo}, Source: source, Branch: source.BaseBranch, Base: source.BaseSHA}
+	return workspace.Plan{Item: work.Item{Repo: repo}, Suffix: "rehearsal", Source: source, Branch: source.BaseBranch, Base: source.BaseSHA}
 }
 
 func checkOf(purpose workspace.Purpose) string {

@@ -19,16 +19,11 @@ import (
 
 // Files fetches a repository, and reads from its default branch what suggestions are made of.
 func (d *Doctor) Files(ctx context.Context, hub *github.Hub, info github.Repository) (suggest.Files, error) {
-	scratch, err := makeScratch()
+	spaces, remove, err := d.scratchSpaces(hub)
 	if err != nil {
 		return nil, err
 	}
-	defer removeScratch(scratch)
-	spaces := d.spacesIn(scratch)
-	spaces.Hub = hub
-	if spaces.Git, err = openStore(scratch); err != nil {
-		return nil, err
-	}
+	defer remove()
 	mirror, err := spaces.Fetch(ctx, repoOf(info, ""))
 	if err != nil {
 		return nil, err

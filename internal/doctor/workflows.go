@@ -10,16 +10,11 @@ import (
 
 // Settings fetches a repository into a temporary directory, and reads it as a stage would.
 func (d *Doctor) Settings(ctx context.Context, hub *github.Hub, info github.Repository) (settings config.RepoSettings, err error) {
-	scratch, err := makeScratch()
+	spaces, remove, err := d.scratchSpaces(hub)
 	if err != nil {
 		return settings, err
 	}
-	defer removeScratch(scratch)
-	spaces := d.spacesIn(scratch)
-	if spaces.Git, err = openStore(scratch); err != nil {
-		return settings, err
-	}
-	spaces.Hub = hub
+	defer remove()
 	return spaces.Settings(ctx, d.Config, repoOf(info, info.FullName))
 }
 

@@ -49,6 +49,9 @@ func (s *Space) run(ctx context.Context, purpose Purpose, command string, secret
 		return Outcome{}, err
 	}
 	defer slots.Release(1)
+	if s.plan.Announce != nil {
+		s.plan.Announce(purpose, command)
+	}
 	began := time.Now()
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -120,15 +120,21 @@ func (s *Space) build(ctx context.Context, recipe Recipe) (portable bool, err er
 			return false, err
 		}
 	}
-	dirs.Unlock(s.dir)
-	if !s.spaces.Sandbox.FixesPaths() {
-		// A copy of a virtual environment, say, would go on using the original's code.
-		bound, err := dirs.Mention(s.name, s.Tree.Dir(), s.file(homeDir), s.file(ownCacheDir))
-		if err != nil || bound {
-			return false, errors.Join(err, s.wipe(), s.seal(recipe, false))
-		}
+	if portable, err = s.isPortable(); err != nil || !portable {
+		return false, errors.Join(err, s.wipe(), s.seal(recipe, false))
 	}
 	return true, s.seal(recipe, true)
+}
+
+// isPortable reports whether a copy of the workspace would work. That of a
+// virtual environment, say, would go on using the original's code.
+func (s *Space) isPortable() (bool, error) {
+	dirs.Unlock(s.dir)
+	if s.spaces.Sandbox.FixesPaths() {
+		return true, nil
+	}
+	bound, err := dirs.Mention(s.name, s.Tree.Dir(), s.file(homeDir), s.file(ownCacheDir))
+	return !bound, err
 }
 
 // copyPredecessor copies the last used tree of the recipe's lineage, and reports whether there was one.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -82,4 +83,25 @@ func (s *Space) runSetup(ctx context.Context, secrets []string) (*Outcome, error
 		}
 	}
 	return nil, s.Tree.MarkSetUp(ctx)
+}
+
+// KeepAsPrepared makes a copy of the workspace its plan's prepared tree, unless no copy would work.
+// Nothing may have run in it since SetUp.
+func (s *Space) KeepAsPrepared(ctx context.Context) (kept bool, err error) {
+	if portable, err := s.isPortable(); err != nil || !portable {
+		return false, err
+	}
+	recipe, err := s.spaces.Recipe(ctx, s.plan)
+	if err != nil {
+		return false, err
+	}
+	prepared, err := s.spaces.enter(ctx, string(recipe), s.plan)
+	if err != nil {
+		return false, err
+	}
+	defer prepared.Leave()
+	if err := prepared.copyFrom(ctx, s); err != nil {
+		return false, errors.Join(err, prepared.Discard())
+	}
+	return true, prepared.seal(recipe, true)
 }

@@ -65,6 +65,8 @@ type Plan struct {
 	Foreign bool
 	// Record is told of every command that runs for this plan.
 	Record func(context.Context, Outcome) error
+	// Announce, if set, is told of each as it starts.
+	Announce func(purpose Purpose, command string)
 }
 
 // ShareSetupOf has setup run on a commit of the base branch, where other work can share it, unless the plan is Foreign.
