@@ -58,7 +58,7 @@ func (a *API) cancelItem(r *request, _ none) (view.Item, error) {
 
 func (a *API) retryItem(r *request, in Retry) (view.Item, error) {
 	return byID(r, "item", func(id int64) (view.Item, error) {
-		if _, err := a.Items.Retry(r.Context(), id, in.Note, r.actor()); err != nil {
+		if _, err := a.Items.RetryByHand(r.Context(), id, in.Note, r.actor()); err != nil {
 			return view.Item{}, err
 		}
 		return a.View.Item(r.Context(), id)

@@ -67,7 +67,7 @@ func (d *desk) expireAndRetry(wantReminders int) {
 	d.t.Helper()
 	d.pass("8 days")
 	d.sweep(wantReminders)
-	_, err := d.approvals.Items.Retry(d.t.Context(), 1, "", "maintainer")
+	_, err := d.approvals.Items.RetryByHand(d.t.Context(), 1, "", "maintainer")
 	d.Check(err)
 	d.Expect(1, "approval_requests WHERE status = 'pending' AND expires_at > now()")
 }

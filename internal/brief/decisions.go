@@ -30,7 +30,7 @@ func (r *Reader) addApproved(ctx context.Context, b *prompt.Brief, issue work.It
 		return err
 	}
 	if err == nil && described.Description.Amended && issue.PRNumber != 0 {
-		current := described.Description.Wording()
+		current := described.Description.CriteriaTexts()
 		gone := slices.DeleteFunc(draft.AcceptanceCriteria, func(criterion string) bool { return slices.Contains(current, criterion) })
 		b.Approved.Draft.AcceptanceCriteria, b.Approved.Amended, b.Approved.Replaced = current, true, prompt.Text(strings.Join(gone, "\n"))
 	}

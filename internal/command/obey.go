@@ -109,7 +109,7 @@ func (t conversation) prepare(ctx context.Context, o order) ([]effect, error) {
 		return t.cancel(o, items)
 	}
 	return []effect{func(ctx context.Context, tx *db.Tx) error {
-		_, err := t.Items.RetryIn(ctx, tx, toRetry(items).ID, o.Text, by)
+		_, err := t.Items.Retry(ctx, tx, toRetry(items).ID, o.Text, by)
 		return err
 	}}, nil
 }

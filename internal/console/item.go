@@ -136,7 +136,7 @@ func (c *Console) cancel(v *visit) (string, error) {
 func (c *Console) retry(v *visit) (string, error) {
 	err := c.mayActOn(v, v.id())
 	if err == nil {
-		_, err = c.Items.Retry(v.Context(), v.id(), v.field("note"), v.viewer.Name)
+		_, err = c.Items.RetryByHand(v.Context(), v.id(), v.field("note"), v.viewer.Name)
 	}
 	return v.back(itemPath(v.id())), err
 }

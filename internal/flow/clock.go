@@ -26,8 +26,8 @@ func (e *Engine) FollowClock(ctx context.Context) error {
 	})
 }
 
-// noteTime takes a reading of the database's clock. After a leap forward every
-// heartbeat looks old, as after an outage, and the others get as long to show that they are alive.
+// noteTime takes a reading of the database's clock. After a leap forward every heartbeat
+// looks old, so the other instances get time to show that they are alive, as after an outage.
 func (e *Engine) noteTime(now time.Time) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -124,6 +124,14 @@ func (e *Engine) enqueueIn(ctx context.Context, tx *db.Tx, run db.FlowRun, queue
 	return e.tellOfWait(ctx, tx, db.Or0(run.ItemID))
 }
 
+// requeue gives a run a new job in a queue, in place of the one that it has.
+func (e *Engine) requeue(ctx context.Context, tx *db.Tx, run db.FlowRun, queue string) error {
+	if err := e.retireJob(ctx, tx, run); err != nil {
+		return err
+	}
+	return e.enqueueIn(ctx, tx, run, queue)
+}
+
 // retireJob ends a run's job for good. It is never made available again: its
 // old worker could wake and finish it.
 func (e *Engine) retireJob(ctx context.Context, tx *db.Tx, run db.FlowRun) error {

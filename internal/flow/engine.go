@@ -49,7 +49,7 @@ type Definition struct {
 	Name     string
 	Lane     Lane
 	Priority int // 1, the default, goes first in its lane; 4 goes last
-	// Transient flows are chores: they follow the live config, and leave no row behind.
+	// A Transient flow follows the live config, and its row is deleted when it ends.
 	Transient bool
 	// Usual, if set, is how long a job may take before it is an Overrun.
 	Usual time.Duration
@@ -89,22 +89,22 @@ type Engine struct {
 	river    *river.Client[pgx.Tx]
 	flows    map[string]Definition
 	classify Classifier
-	counted  func(instances int)
-	waited   func(ctx context.Context, tx *db.Tx, itemID int64) error
+	onCount  func(instances int)
+	onWait   func(ctx context.Context, tx *db.Tx, itemID int64) error
 
 	nudge chan struct{} // asks for due runs to be woken before the next tick
 
-	own    queueState // set by Join, and then dispatch's alone
+	own    queueState // set by Join; after that only dispatch touches it
 	rounds atomic.Int64
 
 	mu         sync.Mutex
 	working    map[int64]*worker // by job id
 	begun      map[string]bool   // the queues from which a run has begun since the last round
 	lastBeat   time.Time
-	missedBeat time.Time // when the last one that failed was sent
+	missedBeat time.Time // when the last heartbeat that failed was sent
 	steadyAt   time.Time // since when the heartbeats are unbroken, if they ever broke
 
-	databaseTime, databaseTimeAt time.Time // the last reading of the database's clock, and when it came by this host's
+	databaseTime, databaseTimeAt time.Time // the last reading of the database's clock, and this host's time at that moment
 }
 
 // New returns an engine that can start flows. It works on them only during Serve.
@@ -114,7 +114,7 @@ func New(database *db.DB, instance Instance, current func() *config.Config, log 
 		configs:  &snapshots{db: database, current: current, clock: instance.Clock},
 		flows:    map[string]Definition{},
 		classify: func(_ context.Context, _ *Run, err error) error { return err },
-		counted:  func(int) {},
+		onCount:  func(int) {},
 		nudge:    make(chan struct{}, 1),
 		working:  map[int64]*worker{},
 		begun:    map[string]bool{},
@@ -132,19 +132,19 @@ func (e *Engine) Register(def Definition) { e.flows[def.Name] = def }
 // Classify sets how errors are read. Call it before Serve.
 func (e *Engine) Classify(classify Classifier) { e.classify = classify }
 
-// CountInstances has each heartbeat tell how many instances are alive. Call it before Join.
-func (e *Engine) CountInstances(tell func(instances int)) { e.counted = tell }
+// CountInstances has tell called after each heartbeat, with the number of instances that are alive. Call it before Join.
+func (e *Engine) CountInstances(tell func(instances int)) { e.onCount = tell }
 
 // OnWait has tell called in each transaction in which a run of an item starts or stops waiting. Call it before Serve.
 func (e *Engine) OnWait(tell func(ctx context.Context, tx *db.Tx, itemID int64) error) {
-	e.waited = tell
+	e.onWait = tell
 }
 
 func (e *Engine) tellOfWait(ctx context.Context, tx *db.Tx, itemID int64) error {
-	if e.waited == nil || itemID == 0 {
+	if e.onWait == nil || itemID == 0 {
 		return nil
 	}
-	return e.waited(ctx, tx, itemID)
+	return e.onWait(ctx, tx, itemID)
 }
 
 // InstanceID identifies this process.

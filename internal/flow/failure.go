@@ -10,7 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Failure is an error for good. It is stored, and reads the same in every replay.
+// Failure is an error that is not tried again. It is stored, and reads the same in every replay.
 type Failure struct {
 	Step    string     `json:"step"` // empty if it came between steps
 	JobID   int64      `json:"job_id"`
@@ -55,8 +55,8 @@ func (r *Run) failure(step string, err error) *Failure {
 	return failure
 }
 
-// read decides what an error means. Whatever is not the run's own fault becomes a *Wait.
-func (r *Run) read(err error) error {
+// classify decides what an error means. Whatever is not the run's own fault becomes a *Wait.
+func (r *Run) classify(err error) error {
 	if _, failed := errors.AsType[*Failure](err); failed || IsWait(err) {
 		return err
 	}

@@ -3,12 +3,10 @@ package flow
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -19,45 +17,14 @@ const (
 	// lapse is when a silent instance stops its own runs: early enough for its
 	// agents to be gone by Expiry.
 	lapse = 10 * time.Second
-	// never is an expiry by which only an instance that has been struck off is dead.
+	// never is an expiry so long that only an instance whose row was deleted counts as dead.
 	never = 365 * 24 * time.Hour
 )
 
 var errLapsed = errors.New("this instance cannot reach the database")
 
-// track makes a job known to the heartbeat and to the reaper.
-func (e *Engine) track(ctx context.Context, jobID int64, queue string) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	w := &worker{cancel: cancel, queue: queue, began: e.instance.Clock.Now()}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.working[jobID] = w
-	return work.ObserveWaits(ctx, func(what string) func() { return e.observeWait(w, what) }), func() {
-		cancel(nil)
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.working, jobID)
-	}
-}
-
-func (e *Engine) workingJobs() []int64 {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.AppendSeq([]int64{}, maps.Keys(e.working))
-}
-
-func (e *Engine) interrupt(jobs []int64, cause error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, job := range jobs {
-		if w, ok := e.working[job]; ok {
-			w.cancel(cause)
-		}
-	}
-}
-
-// Silence is how long this instance has been unable to heartbeat; 0 when it is
-// in touch, or was only frozen and has yet to try.
+// Silence is how long this instance has been unable to heartbeat. It is 0 while the
+// heartbeats succeed, and also after the process was frozen, until it has tried again.
 func (e *Engine) Silence() time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -96,7 +63,7 @@ func (e *Engine) recordBeat(sent time.Time, alive int, err error) error {
 	}
 	if sent.After(e.lastBeat) {
 		e.lastBeat = sent
-		e.counted(alive)
+		e.onCount(alive)
 	}
 	return nil
 }

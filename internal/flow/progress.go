@@ -5,10 +5,12 @@ import (
 	"time"
 )
 
-// Rounds counts the times that every run that could go on here was seen to. It grows about once a second unless flows have stalled.
+// Rounds counts the passes of dispatch in which every queue was being served.
+// It grows about once a second unless flows have stalled.
 func (e *Engine) Rounds() int64 { return e.rounds.Load() }
 
-// countRound counts none while one of the queues that hold runs has a worker free, and yet has begun none since the last round.
+// countRound counts a pass, unless a queue is unserved: it holds runs and has
+// a free worker, and yet it has begun no run since the last pass.
 func (e *Engine) countRound(queues []string) {
 	e.mu.Lock()
 	begun := e.begun
@@ -28,7 +30,7 @@ type Overrun struct {
 	Took, Usual time.Duration
 }
 
-// Overruns lists those of this instance.
+// Overruns lists this instance's overruns.
 func (e *Engine) Overruns() (found []Overrun) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -18,15 +18,13 @@ import (
 func (e *Engine) newQueue() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(e.work))
+	queues := map[string]river.QueueConfig{}
+	for _, name := range []string{string(Agent), rankedQueue, string(Control), string(Periodic)} {
+		queues[name] = river.QueueConfig{MaxWorkers: e.instance.workers(name)}
+	}
 	return river.NewClient(riverpgxv5.New(e.db.Pool), &river.Config{
-		ID: e.instance.ID, Schema: db.Schema, Workers: workers, Test: river.TestConfig{Time: riverClock{e.instance.Clock}},
-		Logger: slog.New(debugOnly{e.log.Handler()}),
-		Queues: map[string]river.QueueConfig{
-			string(Agent):    {MaxWorkers: e.instance.workers(string(Agent))},
-			rankedQueue:      {MaxWorkers: e.instance.workers(rankedQueue)},
-			string(Control):  {MaxWorkers: e.instance.workers(string(Control))},
-			string(Periodic): {MaxWorkers: e.instance.workers(string(Periodic))},
-		},
+		ID: e.instance.ID, Schema: db.Schema, Workers: workers, Queues: queues,
+		Logger: slog.New(debugOnly{e.log.Handler()}), Test: river.TestConfig{Time: riverClock{e.instance.Clock}},
 		// Jobs are announced at once; polling is only for an announcement that was lost.
 		FetchCooldown: time.Millisecond, FetchPollInterval: 2 * time.Second,
 		// Steps have the timeouts and retries, and heartbeats tell who is dead.
@@ -52,25 +50,22 @@ func (e *Engine) startQueue(ctx context.Context) error {
 		case !errors.Is(err, errStartDisturbed) && !db.Unavailable(err):
 			return fmt.Errorf("start the job queue: %w", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(tick / 4):
-		}
+		_ = work.Sleep(ctx, tick/4) // the next try notices that ctx has ended
 	}
 }
 
-// tryStart believes a start only if a session has outlived it. River takes a closed
-// connection for a shutdown, and then reports success with a lane left unserved.
+// tryStart starts River, and keeps a connection open meanwhile to see whether the database went away.
+// River takes a closed connection for a shutdown, and then reports success with a lane left unserved.
 func (e *Engine) tryStart(ctx context.Context) error {
 	pooled, err := e.db.Pool.Acquire(ctx)
 	if err != nil {
 		return err
 	}
-	witness, lasting := pooled.Hijack(), context.WithoutCancel(ctx)
-	defer witness.Close(lasting)
-	err = e.river.Start(lasting)
+	witness, uncancelled := pooled.Hijack(), context.WithoutCancel(ctx)
+	defer witness.Close(uncancelled)
+	err = e.river.Start(uncancelled)
 	if witness.Ping(ctx) != nil {
-		return errors.Join(errStartDisturbed, e.river.StopAndCancel(lasting))
+		return errors.Join(errStartDisturbed, e.river.StopAndCancel(uncancelled))
 	}
 	return err
 }

@@ -17,7 +17,7 @@ func queueOf(run db.FlowRun) string {
 	return run.Lane
 }
 
-// priorityIn leaves the order of ranked agents to their ranks alone.
+// priorityIn is a run's priority in a queue. Ranked runs all get the same, so that only their ranks order them.
 func (e *Engine) priorityIn(queue string, run db.FlowRun) int {
 	if queue == rankedQueue {
 		return 1
@@ -34,10 +34,7 @@ func (e *Engine) SetRank(ctx context.Context, tx *db.Tx, key string, rank int) e
 	if err != nil || run.JobID == nil || run.Started {
 		return err
 	}
-	if err := e.retireJob(ctx, tx, run); err != nil {
-		return err
-	}
-	return e.enqueue(ctx, tx, run)
+	return e.requeue(ctx, tx, run, queueOf(run))
 }
 
 // Rank is the run's rank as it is now. See RunSpec.

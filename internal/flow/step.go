@@ -15,27 +15,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Policy is a step's own limits. A zero field means the default.
-type Policy struct {
-	Tries   int           // 3
-	Timeout time.Duration // for one try: 30 minutes, which a first fetch may need
-	// Retry overrides that of any Stop in which the step ends.
-	Retry work.Retry
-}
-
-// apply gives a step's failure the Stop that the policy asks for.
-func (p Policy) apply(failure *Failure) *Failure {
-	if failure.Details != nil {
-		stop := *failure.Details
-		stop.Retry = cmp.Or(p.Retry, stop.Retry)
-		failure.Details = &stop
-	}
-	return failure
-}
-
-// Unhurried is for a step that keeps its own time, as agents and checks do.
-var Unhurried = Policy{Timeout: 7 * 24 * time.Hour}
-
 // Step runs do until it has succeeded once, and returns that result ever after.
 // do may run more than once, so a write to the outside must first look whether
 // it has happened. The result must survive a round trip through JSON.
@@ -154,7 +133,7 @@ func step[T any](r *Run, name string, policies []Policy, try func(context.Contex
 	}
 	encoded := stored.Result
 	if encoded == nil {
-		policy := firstPolicy(policies)
+		policy := policyOf(policies)
 		ctx, cancel := context.WithTimeout(context.WithValue(r.ctx, stepKey{}, name), policy.Timeout)
 		defer cancel()
 		began := r.engine.instance.Clock.Now()
@@ -178,12 +157,6 @@ func step[T any](r *Run, name string, policies []Policy, try func(context.Contex
 	return result, nil
 }
 
-func firstPolicy(policies []Policy) Policy {
-	policy := cmp.Or(policies...)
-	policy.Tries, policy.Timeout = cmp.Or(policy.Tries, 3), cmp.Or(policy.Timeout, 30*time.Minute)
-	return policy
-}
-
 // enter returns what is stored under a step's name, or its stored failure.
 func (r *Run) enter(name string) (db.FlowStep, error) {
 	r.mu.Lock()
@@ -201,7 +174,7 @@ func (r *Run) enter(name string) (db.FlowStep, error) {
 
 // failedTry records a try that ended in an error, and returns what follows from it.
 func (r *Run) failedTry(name string, policy Policy, err error) error {
-	if err = r.read(err); IsWait(err) {
+	if err = r.classify(err); IsWait(err) {
 		return err
 	}
 	var next error
@@ -223,7 +196,7 @@ func (r *Run) failedTry(name string, policy Policy, err error) error {
 		return tx.SaveStep(r.ctx, db.SaveStepParams{RunID: r.ID, Name: name, Failure: encoded})
 	})
 	if txErr != nil {
-		return r.read(txErr)
+		return r.classify(txErr)
 	}
 	return next
 }

@@ -16,7 +16,7 @@ type Wait struct {
 	Topic  Topic
 	// Fault marks a fault of the environment. Each one in a row doubles the wait.
 	Fault bool
-	// NewConfig has a run that has taken no step yet go on with the config of that time.
+	// NewConfig lets a run that has taken no step yet use the config that is in force when it wakes.
 	NewConfig bool
 }
 

@@ -95,7 +95,7 @@ func (e *Engine) advance(r *Run, job *river.Job[jobArgs]) error {
 			return nil
 		}
 	}
-	if err = r.read(err); errors.Is(err, ErrFenced) {
+	if err = r.classify(err); errors.Is(err, ErrFenced) {
 		return err
 	}
 	if wait, ok := errors.AsType[*Wait](err); ok {

@@ -56,12 +56,13 @@ func (s *Items) announce(ctx context.Context, tx *db.Tx, it work.Item, request d
 
 // LearnBaseline stores how the checks fare on an item's base. If its draft waits already, people are told of any trouble.
 func (s *Items) LearnBaseline(ctx context.Context, tx *db.Tx, itemID int64, baseline work.Verdict) error {
-	// Under the lock, a draft is either announced already or will be with this.
+	// With the item locked, its draft either has been announced, or will be announced together with this baseline.
 	if err := errors.Join(tx.LockItem(ctx, itemID), tx.SaveBaseline(ctx, itemID, &baseline)); err != nil {
 		return err
 	}
+	trouble := baselineText(baseline)
 	it, err := tx.Item(ctx, itemID)
-	if err != nil || baselineText(baseline) == "" {
+	if err != nil || trouble == "" {
 		return err
 	}
 	request, err := tx.GetApprovalByKey(ctx, it.ID, work.DraftKey(it.Attempt))
@@ -71,7 +72,7 @@ func (s *Items) LearnBaseline(ctx context.Context, tx *db.Tx, itemID int64, base
 		return err
 	}
 	message := waitingNews(it, request)
-	message.Event, message.Title, message.Text = notify.BaseTrouble, headline(it, "has trouble on its base"), baselineText(baseline)
+	message.Event, message.Title, message.Text = notify.BaseTrouble, headline(it, "has trouble on its base"), trouble
 	return s.notifier.Send(ctx, tx, message)
 }
 

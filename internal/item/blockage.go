@@ -21,7 +21,8 @@ func (s *Items) Block(ctx context.Context, tx *db.Tx, it work.Item, before, now 
 	if err := tx.SaveBlockage(ctx, it.ID, &now); err != nil {
 		return err
 	}
-	if err := s.Remark(ctx, tx, it.ID, standing.Why); err != nil || len(now.Circle) == 0 || slices.Equal(before.Circle, now.Circle) {
+	newCircle := len(now.Circle) > 0 && !slices.Equal(before.Circle, now.Circle)
+	if err := s.Remark(ctx, tx, it.ID, standing.Why); err != nil || !newCircle {
 		return err
 	}
 	return s.notifier.Send(ctx, tx, notify.Message{
@@ -45,28 +46,4 @@ func (s *Items) ObserveBlockers(ctx context.Context, tx *db.Tx, repoID int64, en
 		return err
 	}
 	return s.engine.Wake(ctx, tx, BlockerClosed)
-}
-
-// overrule starts an item that waits for other issues, and reports false for any other.
-func (s *Items) overrule(ctx context.Context, tx *db.Tx, it work.Item, note, actor string) (bool, error) {
-	if it.Status != work.Picked {
-		return false, nil
-	}
-	if waited, err := tx.OverruleBlockage(ctx, it.ID); err != nil || waited == 0 {
-		return false, err
-	}
-	message := "Started without waiting for what blocks it."
-	if note != "" {
-		message += " " + note
-		if err := tx.InsertRetryNote(ctx, it.ID, note, actor); err != nil {
-			return false, err
-		}
-	}
-	if err := tx.InsertEvent(ctx, db.InsertEventParams{ItemID: it.ID, Actor: actor, Message: work.Shorten(message, 4000)}); err != nil {
-		return false, err
-	}
-	if err := s.engine.Cancel(ctx, tx, runKey(it.ID)); err != nil {
-		return false, err
-	}
-	return true, s.Continue(ctx, tx, it)
 }

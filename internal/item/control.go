@@ -59,64 +59,30 @@ func (s *Items) CancelByHand(ctx context.Context, id int64, actor string) (it wo
 	return it, err
 }
 
-// Retry takes a stopped item back to where it stopped, with fresh rounds,
-// attempts and budget. Finished work and a standing approval are kept.
-// An item that waits for other issues starts without them.
-func (s *Items) Retry(ctx context.Context, id int64, note, actor string) (it work.Item, err error) {
-	err = s.db.Tx(ctx, func(tx *db.Tx) error {
-		it, err = s.RetryIn(ctx, tx, id, note, actor)
-		return err
-	})
-	return it, err
-}
-
-// RetryIn is Retry in the caller's transaction.
-func (s *Items) RetryIn(ctx context.Context, tx *db.Tx, id int64, note, actor string) (work.Item, error) {
+// Dismiss puts a stopped item away, so that it asks for nobody. It keeps its status, and can still be retried.
+func (s *Items) Dismiss(ctx context.Context, tx *db.Tx, id int64, why work.Reason) error {
 	it, err := Lock(ctx, tx, id)
 	if err != nil {
-		return it, err
-	}
-	if overruled, err := s.overrule(ctx, tx, it, note, actor); err != nil || overruled {
-		return it, err
-	}
-	if err := retryable(ctx, tx, it); err != nil {
-		return it, err
-	}
-	if err := tx.RenewItem(ctx, id, note, it.BudgetID); err != nil {
-		return it, err
-	}
-	message := "Retried."
-	if note != "" {
-		message = "Retried: " + note
-		if err := tx.InsertRetryNote(ctx, id, note, actor); err != nil {
-			return it, err
-		}
-	}
-	reopened, err := s.engine.Reopen(ctx, tx, id, runKey(id))
-	if err != nil {
-		return it, err
-	}
-	it, err = s.Move(ctx, tx, it, work.Outcome{To: it.Resume, Message: message, Actor: actor})
-	switch {
-	case db.Duplicate(err):
-		err = work.Refuse("superseded", fmt.Sprintf("a newer item is at work on %s; follow that one", it.Ref()))
-	case err == nil && it.Status == work.AwaitingApproval && !reopened:
-		err = s.askAgain(ctx, tx, it)
-	}
-	return it, err
-}
-
-func retryable(ctx context.Context, tx *db.Tx, it work.Item) error {
-	if !it.Status.Stopped() {
-		return work.Refuse("not_stopped", fmt.Sprintf(
-			"item %d is %s; only failed, needs_human, blocked and expired items can be retried", it.ID, it.Status))
-	}
-	latest, err := tx.LatestItem(ctx, it.Repo.ID, it.Number, it.Kind)
-	if err != nil && !db.Missing(err) {
 		return err
 	}
-	if latest.ID > it.ID {
-		return work.Refuse("superseded", fmt.Sprintf("item %d has taken the place of item %d; follow that one", latest.ID, it.ID))
+	if !it.Status.Stopped() {
+		return notStopped(it, "dismissed")
 	}
-	return nil
+	if changed, err := tx.DismissItem(ctx, id, &why); err != nil || changed == 0 {
+		return err
+	}
+	RefreshStandings(ctx, tx, it.Repo.ID, it.Number)
+	return s.Remark(ctx, tx, id, why.Message)
+}
+
+// DismissByHand is Dismiss at a person's request.
+func (s *Items) DismissByHand(ctx context.Context, id int64, actor string) error {
+	why := work.Reason{Code: "dismissed", Message: "Dismissed by " + actor + "."}
+	return s.db.Tx(ctx, func(tx *db.Tx) error { return s.Dismiss(ctx, tx, id, why) })
+}
+
+// notStopped refuses what can only be done to a stopped item.
+func notStopped(it work.Item, done string) error {
+	return work.Refuse("not_stopped", fmt.Sprintf(
+		"item %d is %s; only failed, needs_human, blocked and expired items can be %s", it.ID, it.Status, done))
 }

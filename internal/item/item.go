@@ -23,6 +23,9 @@ import (
 // ErrMoved means that the item is not in the status that a move expected.
 var ErrMoved = errors.New("the item has moved meanwhile")
 
+// maxEventRunes bounds a line of a timeline, and the reason of a stop.
+const maxEventRunes = 4000
+
 // Items creates and moves items.
 type Items struct {
 	db       *db.DB
@@ -48,7 +51,7 @@ type Trigger struct {
 	URL      string
 	Actor    string
 	At       time.Time
-	Workflow string // an issue's; empty is the default
+	Workflow string // only for an issue; empty means the default
 	ParentID int64  // the item that it follows up, whose budget it shares
 	Message  string // the first line of its timeline
 }
@@ -82,7 +85,7 @@ func (s *Items) Move(ctx context.Context, tx *db.Tx, it work.Item, out work.Outc
 	if !it.Kind.CanMove(it.Status, out.To) {
 		return it, fmt.Errorf("item %d cannot move from %s to %s", it.ID, it.Status, out.To)
 	}
-	next := apply(it, out)
+	next := afterMove(it, out)
 	moved, err := tx.MoveItem(ctx, db.MoveItemParams{
 		ID: it.ID, FromStatus: it.Status, FromAttempt: it.Attempt,
 		ToStatus: next.Status, Attempt: next.Attempt, ResumeStatus: next.Resume,
@@ -112,10 +115,10 @@ func (s *Items) Move(ctx context.Context, tx *db.Tx, it work.Item, out work.Outc
 	return next, nil
 }
 
-func apply(it work.Item, out work.Outcome) work.Item {
+func afterMove(it work.Item, out work.Outcome) work.Item {
 	next := it
 	next.Status, next.Reason, next.Resume = out.To, out.Reason, ""
-	next.Reason.Message = work.Shorten(next.Reason.Message, 4000)
+	next.Reason.Message = work.Shorten(next.Reason.Message, maxEventRunes)
 	next.Reason.Next = strings.ReplaceAll(next.Reason.Next, "{id}", strconv.FormatInt(it.ID, 10))
 	if out.To.Stopped() {
 		next.Resume = cmp.Or(out.Resume, it.Status)
@@ -134,7 +137,7 @@ func (s *Items) arrive(ctx context.Context, tx *db.Tx, from work.Status, it work
 	RefreshStandings(ctx, tx, it.Repo.ID, it.Number)
 	err := tx.InsertEvent(ctx, db.InsertEventParams{
 		ItemID: it.ID, FromStatus: from, ToStatus: it.Status, Actor: out.Actor,
-		Message: work.Shorten(cmp.Or(out.Message, it.Reason.Message), 4000),
+		Message: work.Shorten(cmp.Or(out.Message, it.Reason.Message), maxEventRunes),
 	})
 	if err != nil {
 		return err
@@ -160,5 +163,21 @@ func (s *Items) arrive(ctx context.Context, tx *db.Tx, from work.Status, it work
 
 // Remark adds a line to an item's timeline without moving it.
 func (s *Items) Remark(ctx context.Context, tx *db.Tx, itemID int64, message string) error {
-	return tx.InsertEvent(ctx, db.InsertEventParams{ItemID: itemID, Message: work.Shorten(message, 4000)})
+	return remarkBy(ctx, tx, itemID, "", message)
+}
+
+func remarkBy(ctx context.Context, tx *db.Tx, itemID int64, actor, message string) error {
+	return tx.InsertEvent(ctx, db.InsertEventParams{ItemID: itemID, Actor: actor, Message: work.Shorten(message, maxEventRunes)})
+}
+
+// remarkOnIssueBehind adds a line to the timeline of the issue that a pull request came from, if there is one.
+func remarkOnIssueBehind(ctx context.Context, tx *db.Tx, repoID int64, pull int, actor, message string) error {
+	issue, err := tx.IssueBehindPull(ctx, repoID, pull)
+	if db.Missing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return remarkBy(ctx, tx, issue.ID, actor, message)
 }

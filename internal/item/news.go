@@ -86,5 +86,5 @@ func baselineText(baseline work.Verdict) string {
 }
 
 func headline(it work.Item, what string) string {
-	return fmt.Sprintf("%s %s: %s", it.Ref(), what, work.Shorten(work.Line(it.Snapshot.Title), 80))
+	return notify.Headline(it.Ref(), what, it.Snapshot.Title)
 }

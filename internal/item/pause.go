@@ -45,7 +45,7 @@ func (s *Items) Pause(ctx context.Context, tx *db.Tx, repoID int64, number int, 
 			return err
 		}
 	}
-	return s.recordPause(ctx, tx, repoID, number, "was paused by "+by)
+	return recordPause(ctx, tx, repoID, number, "was paused by "+by)
 }
 
 // Resume gives a pull request back. For one that is not paused it returns a *work.Refusal.
@@ -61,19 +61,13 @@ func (s *Items) Resume(ctx context.Context, tx *db.Tx, repoID int64, number int,
 	if err := s.engine.Wake(ctx, tx, resumed); err != nil {
 		return err
 	}
-	return s.recordPause(ctx, tx, repoID, number, "was given back by "+by)
+	return recordPause(ctx, tx, repoID, number, "was given back by "+by)
 }
 
 // recordPause shows the change in the standing, and in the timeline of the issue that the pull request came from.
-func (s *Items) recordPause(ctx context.Context, tx *db.Tx, repoID int64, number int, what string) error {
+func recordPause(ctx context.Context, tx *db.Tx, repoID int64, number int, what string) error {
 	RefreshStandings(ctx, tx, repoID, number)
-	issue, err := tx.IssueBehindPull(ctx, repoID, number)
-	if db.Missing(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return s.Remark(ctx, tx, issue.ID, fmt.Sprintf("Pull request #%d %s.", number, what))
+	return remarkOnIssueBehind(ctx, tx, repoID, number, "", fmt.Sprintf("Pull request #%d %s.", number, what))
 }
 
 // PauseByHand is Pause for the pull request that an item opened or works on.
@@ -100,19 +94,16 @@ func (s *Items) onPullOf(ctx context.Context, itemID int64, do func(tx *db.Tx, r
 	if err != nil {
 		return err
 	}
-	number := it.Number
-	if it.Kind == work.Issue {
-		number = it.PRNumber
-	}
+	number := it.PullNumber()
 	if number == 0 {
 		return work.Refuse("no_pull_request", fmt.Sprintf("item %d has no pull request; `factory cancel %[1]d` ends it and keeps its edits", itemID))
 	}
 	return s.db.Tx(ctx, func(tx *db.Tx) error { return do(tx, it.Repo.ID, number) })
 }
 
-// whileTakenOver has an item wait that a label or a retry has started on a paused pull request.
-func (s *Items) whileTakenOver(ctx context.Context, it work.Item) error {
-	if it.Kind != work.PRReview && it.Kind != work.PRFix {
+// checkNotPaused returns a wait while the item's pull request is paused. A label or a retry can start such an item.
+func (s *Items) checkNotPaused(ctx context.Context, it work.Item) error {
+	if !it.Kind.OnPull() {
 		return nil
 	}
 	by, err := s.db.PausedBy(ctx, it.Repo.ID, it.Number)

@@ -138,7 +138,7 @@ func (m *machine) advance(t *rapid.T) {
 func (m *machine) endAnyhow(t *rapid.T) {
 	e := m.pick(t, (*expectation).working)
 	m.endStage(e, rapid.SampledFrom(work.Statuses()).Filter(func(s work.Status) bool {
-		return s != work.Expired && (s != e.status || !e.kind.HasSteps(s))
+		return s != work.Expired && (s != e.status || !e.kind.CanStay(s))
 	}).Draw(t, "to"))
 }
 
@@ -203,7 +203,7 @@ func (m *machine) cancel(t *rapid.T) {
 
 func (m *machine) retry(t *rapid.T) {
 	e := m.pick(t, func(e *expectation) bool { return e.status != work.Cancelled })
-	_, err := m.items.Retry(m.ctx, e.id, "", "maintainer")
+	_, err := m.items.RetryByHand(m.ctx, e.id, "", "maintainer")
 	if expectRefusal(t, err, !e.status.Stopped() || m.newest(e.kind) != e); err == nil {
 		expired := e.status == work.Expired
 		e.move(e.resume)

@@ -27,42 +27,45 @@ func (s *Items) Register(stage Stage) {
 	}
 	s.engine.Register(flow.Definition{
 		Name: stage.Name, Lane: stage.Lane, Priority: stage.Priority,
-		Run: func(r *flow.Run) (flow.Ending, error) {
-			it, err := s.db.Item(r.Context(), r.ItemID)
-			if err != nil {
-				return nil, err
-			}
-			if err := s.pauses.CheckServed(r.Context(), it); err != nil {
-				return nil, err
-			}
-			if err := s.pauses.Check(r.Context(), it.Repo.ID, pause.GitHub); err != nil {
-				return nil, err
-			}
-			if err := s.whileTakenOver(r.Context(), it); err != nil {
-				return nil, err
-			}
-			out, err := stage.Run(r, it)
-			if errors.Is(err, ErrUnheard) {
-				return s.startingOver(r.ItemID), nil
-			}
-			// Only a run that has failed is reopened, so this one ends as if it had succeeded.
-			if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Retry == work.Afresh {
-				return s.stopping(r.ItemID, stop), nil
-			}
-			return s.moving(r.ItemID, out), err
-		},
+		Run:    func(r *flow.Run) (flow.Ending, error) { return s.runStage(r, stage) },
 		Failed: func(r *flow.Run, failure *flow.Failure) flow.Ending { return s.stopping(r.ItemID, stopOf(failure)) },
 	})
 }
 
-// moving reads the item again, because a step of the run may have moved it.
+func (s *Items) runStage(r *flow.Run, stage Stage) (flow.Ending, error) {
+	ctx := r.Context()
+	it, err := s.db.Item(ctx, r.ItemID)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.pauses.CheckServed(ctx, it); err != nil {
+		return nil, err
+	}
+	if err := s.pauses.Check(ctx, it.Repo.ID, pause.GitHub); err != nil {
+		return nil, err
+	}
+	if err := s.checkNotPaused(ctx, it); err != nil {
+		return nil, err
+	}
+	out, err := stage.Run(r, it)
+	if errors.Is(err, ErrUnheard) {
+		return s.startingOver(it.ID), nil
+	}
+	// A retry reopens a run that has failed. To get a new one, this run ends as if it had succeeded.
+	if stop, ok := errors.AsType[*work.Stop](err); ok && stop.Retry == work.Afresh {
+		return s.stopping(it.ID, stop), nil
+	}
+	return s.moving(it.ID, out), err
+}
+
+// moving ends a run with a move of its item. It reads the item again, because a step of the run may have moved it.
 func (s *Items) moving(itemID int64, out work.Outcome) flow.Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
 		it, err := tx.Item(ctx, itemID)
 		if err != nil || !it.Status.Active() {
 			return err
 		}
-		if out.To == it.Status && it.Kind.HasSteps(it.Status) {
+		if out.To == it.Status && it.Kind.CanStay(it.Status) {
 			return s.goOn(ctx, tx, it, out.Message)
 		}
 		_, err = s.Move(ctx, tx, it, out)

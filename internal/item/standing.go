@@ -12,8 +12,8 @@ import (
 
 // RefreshStandings has tx store the standing of all work on an issue or a pull request, as tx leaves it.
 func RefreshStandings(ctx context.Context, tx *db.Tx, repoID int64, number int) {
-	// An item and its pull request change under different locks. This one makes the later
-	// transaction see the earlier, and is taken last so that its holder waits for no other.
+	// An item and its pull request change under different locks. The lock on the standings makes the
+	// later of two transactions see the earlier. It is taken last, so that its holder waits for no other lock.
 	tx.BeforeCommit(fmt.Sprintf("standings %d %d", repoID, number), func() error {
 		if err := tx.LockStandings(ctx, repoID); err != nil {
 			return err

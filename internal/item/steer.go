@@ -9,8 +9,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// MaxMessageBytes is the most that one steering message may hold.
-const MaxMessageBytes = 64 << 10
+// maxMessageBytes is the most that one steering message may hold.
+const maxMessageBytes = 64 << 10
 
 // Message is something that a person tells an item's agent.
 type Message struct {
@@ -27,8 +27,8 @@ func (s *Items) Steer(ctx context.Context, tx *db.Tx, itemID int64, m Message) (
 	switch {
 	case text == "":
 		return 0, work.Refuse("invalid", "text: say what the agent should know or do")
-	case len(text) > MaxMessageBytes:
-		return 0, work.Refuse("invalid", fmt.Sprintf("text: it has %d bytes, and the limit is %d; shorten it", len(text), MaxMessageBytes))
+	case len(text) > maxMessageBytes:
+		return 0, work.Refuse("invalid", fmt.Sprintf("text: it has %d bytes, and the limit is %d; shorten it", len(text), maxMessageBytes))
 	}
 	it, err := Lock(ctx, tx, itemID)
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *Items) Steer(ctx context.Context, tx *db.Tx, itemID int64, m Message) (
 	if err := recordMessage(ctx, tx, it, m.Actor, text); err != nil {
 		return 0, err
 	}
-	// Otherwise a message could commit after a newer one, and be taken for heard.
+	// Without the lock, a message could commit after one with a higher id, and then count as heard already.
 	if err := tx.LockSteering(ctx); err != nil {
 		return 0, err
 	}
@@ -49,18 +49,11 @@ func (s *Items) Steer(ctx context.Context, tx *db.Tx, itemID int64, m Message) (
 
 // recordMessage shows a message in the timeline of its item, and in that of the issue behind the item's pull request.
 func recordMessage(ctx context.Context, tx *db.Tx, it work.Item, actor, text string) error {
-	event := db.InsertEventParams{ItemID: it.ID, Actor: actor, Message: work.Shorten("Steered: "+text, 4000)}
-	if err := tx.InsertEvent(ctx, event); err != nil || it.Kind != work.PRFix && it.Kind != work.PRReview {
+	line := "Steered: " + text
+	if err := remarkBy(ctx, tx, it.ID, actor, line); err != nil || !it.Kind.OnPull() {
 		return err
 	}
-	issue, err := tx.IssueBehindPull(ctx, it.Repo.ID, it.Number)
-	if db.Missing(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	event.ItemID = issue.ID
-	return tx.InsertEvent(ctx, event)
+	return remarkOnIssueBehind(ctx, tx, it.Repo.ID, it.Number, actor, line)
 }
 
 // SteerByHand is Steer in a transaction of its own.

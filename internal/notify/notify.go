@@ -43,6 +43,11 @@ type Message struct {
 	ApprovalID int64  `json:"approval_id"` // the request that waits, if any
 }
 
+// Headline is the title of news about an issue or a pull request, such as "acme/web#24 was reviewed: Add a search".
+func Headline(ref, what, title string) string {
+	return fmt.Sprintf("%s %s: %s", ref, what, work.Shorten(work.Line(title), 80))
+}
+
 // Notifier sends news and keeps notices.
 type Notifier struct {
 	db     *db.DB

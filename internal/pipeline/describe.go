@@ -39,7 +39,7 @@ func (p pass) describe(change news) (trouble string, err error) {
 		issue := row.Work()
 		stored, err := tx.GetDescription(ctx, issue.ID)
 		if db.Missing(err) { // release 1 opened it
-			stored.Description.Meet(p.Approved.Draft.AcceptanceCriteria, nil)
+			stored.Description.SetCriteria(p.Approved.Draft.AcceptanceCriteria, nil)
 			stored.Written = p.Poster.Description(issue, stored.Description)
 		} else if err != nil {
 			return rewrite{}, err
@@ -66,9 +66,9 @@ func (p pass) describe(change news) (trouble string, err error) {
 func (n news) apply(d *work.Description) {
 	d.Title, d.Summary = cmp.Or(n.Title, d.Title), cmp.Or(strings.TrimSpace(n.Summary), d.Summary)
 	if len(n.Criteria) == 0 {
-		n.Criteria = d.Wording()
+		n.Criteria = d.CriteriaTexts()
 	}
-	if d.Meet(n.Criteria, n.Evidence); n.Verdict.SHA != "" {
-		d.Verified(n.Verdict)
+	if d.SetCriteria(n.Criteria, n.Evidence); n.Verdict.SHA != "" {
+		d.RecordVerdict(n.Verdict)
 	}
 }

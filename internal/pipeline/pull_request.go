@@ -54,7 +54,7 @@ func (t *turn) description(o order, made change.Made[implementReply]) work.Descr
 	if lead.Summary == "" && lead.Outcome == "" {
 		lead.Summary = "The commands that are listed below made this change."
 	}
-	description.Meet(o.Draft.AcceptanceCriteria, nil)
+	description.SetCriteria(o.Draft.AcceptanceCriteria, nil)
 	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(lead.Summary, 30000)), Evidence: lead.Evidence, Verdict: made.Verdict}
 	if o.from.Amendable() || made.Steered {
 		if first.Criteria = made.Reply.AmendedCriteria; len(first.Criteria) == 0 {

@@ -28,8 +28,8 @@ func TestPullRequestPost(t *testing.T) {
 	criteria := []string{"It shouts.", "It is documented.", "It is quick."}
 	evidence := []work.Evidence{{Criterion: "2. it is documented", How: "See the README."}, {Criterion: "It shouts.", How: "TestShout."}}
 	description := work.Description{Issue: 12, Summary: post.WithinTemplate(template, "Adds `--shout`.")}
-	description.Meet(criteria, evidence)
-	description.Verified(work.Verdict{
+	description.SetCriteria(criteria, evidence)
+	description.RecordVerdict(work.Verdict{
 		SHA: "0123abc",
 		Checks: []work.CheckVerdict{
 			{Command: "go test `go list ./...`", Result: work.CheckPassed},
@@ -46,8 +46,8 @@ func TestPullRequestPost(t *testing.T) {
 	testkit.Golden(t, "pull-request.md", poster.Description(issue, description))
 
 	description.Summary = post.WithinTemplate(template, "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs")
-	description.Meet([]string{"It shouts twice.", "It is documented.", "It is quick."}, []work.Evidence{{Criterion: "It is quick.", How: "BenchmarkShout."}})
-	description.Verified(work.Verdict{SHA: "4567def"})
+	description.SetCriteria([]string{"It shouts twice.", "It is documented.", "It is quick."}, []work.Evidence{{Criterion: "It is quick.", How: "BenchmarkShout."}})
+	description.RecordVerdict(work.Verdict{SHA: "4567def"})
 	testkit.Golden(t, "pull-request-amended.md", poster.Description(issue, description))
 }
 

@@ -103,10 +103,8 @@ func (s *Scheduler) Serve(ctx context.Context) {
 		} else {
 			s.rounds.Add(1)
 		}
-		select {
-		case <-ctx.Done():
+		if work.Sleep(ctx, max(rest, 10*time.Millisecond)) != nil {
 			return
-		case <-time.After(max(rest, 10*time.Millisecond)):
 		}
 	}
 }

@@ -68,13 +68,12 @@ func sweepWithRests(ctx context.Context, next sweep) (total int64, err error) {
 	for {
 		began := time.Now()
 		deleted, more, err := next(ctx)
-		if total += deleted; err != nil || !more {
+		total += deleted
+		if err != nil || !more {
 			return total, err
 		}
-		select {
-		case <-ctx.Done():
-			return total, ctx.Err()
-		case <-time.After(time.Since(began)):
+		if err := work.Sleep(ctx, time.Since(began)); err != nil {
+			return total, err
 		}
 	}
 }

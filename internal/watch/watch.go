@@ -170,7 +170,7 @@ func (w *Watcher) begin(r *flow.Run) (pullRun, error) {
 }
 
 func (pr pullRun) headline(row *db.PullRequest, what string) string {
-	return fmt.Sprintf("%s#%d %s: %s", pr.repo.Name, pr.Number, what, work.Shorten(work.Line(row.Title), 80))
+	return notify.Headline(work.IssueRef{Repo: pr.repo.Name, Number: pr.Number}.String(), what, row.Title)
 }
 
 // update changes the row under its lock. now is the database's time.

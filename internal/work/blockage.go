@@ -6,18 +6,11 @@ import (
 	"strings"
 )
 
-// IssueRef names an issue or a pull request in any repository.
-type IssueRef struct {
-	Repo   string `json:"repo"` // owner/name
-	Number int    `json:"number"`
-}
-
-func (r IssueRef) String() string { return fmt.Sprintf("%s#%d", r.Repo, r.Number) }
-
-// Is ignores case, as GitHub does.
-func (r IssueRef) Is(other IssueRef) bool {
-	return r.Number == other.Number && strings.EqualFold(r.Repo, other.Repo)
-}
+// The causes in the standing of a blocked item.
+const (
+	causeOpen   = "dependency_open"
+	causeCircle = "dependency_circle"
+)
 
 // Blockage is what an issue waits for before work on it begins.
 type Blockage struct {
@@ -48,13 +41,13 @@ func (b Blockage) Standing(itemID int64) Standing {
 			chain[i] = ref.String()
 		}
 		return Standing{
-			State: StandNeedsPerson, Headline: "waits in a circle", Cause: "dependency_circle", ItemID: itemID,
+			State: StandNeedsPerson, Headline: "waits in a circle", Cause: causeCircle, ItemID: itemID,
 			Why:  "Its dependencies go in a circle: " + chain[0] + " is blocked by " + strings.Join(chain[1:], ", which is blocked by ") + ".",
 			Next: "Remove one of those dependencies, or choose the issue that goes first. " + overrule,
 		}
 	}
 	s := Standing{
-		State: StandWaiting, Headline: "waiting", Cause: "dependency_open", ItemID: itemID,
+		State: StandWaiting, Headline: "waiting", Cause: causeOpen, ItemID: itemID,
 		Why: "It waits for " + b.Awaited() + ".", Next: "It then starts by itself. " + overrule,
 	}
 	if len(b.Unread) > 0 {
@@ -66,7 +59,7 @@ func (b Blockage) Standing(itemID int64) Standing {
 
 // Blocked reports whether the item waits for other issues, which a retry overrules.
 func (s Standing) Blocked() bool {
-	return s.Cause == "dependency_open" || s.Cause == "dependency_circle"
+	return s.Cause == causeOpen || s.Cause == causeCircle
 }
 
 func refNames(refs []IssueRef) string {

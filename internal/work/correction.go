@@ -37,7 +37,7 @@ func (d Draft) Corrected(c Correction) (*Draft, error) {
 	if c.AcceptanceCriteria != nil {
 		next.AcceptanceCriteria = c.AcceptanceCriteria
 	}
-	next = next.tidy().answered(c.Answers)
+	next = next.tidy().withAnswers(c.Answers)
 	switch length := utf8.RuneCountInString(next.Text()); {
 	case next.Text() == drafted.Text():
 		return nil, nil
@@ -57,7 +57,7 @@ func (d Draft) CheckCriteriaKept(edited Draft) error {
 	return nil
 }
 
-// tidy drops what browsers and editors change unasked, and criteria that were emptied.
+// tidy passes each text through tidyText, and drops the criteria that were emptied.
 func (d Draft) tidy() Draft {
 	criteria := []string{}
 	for _, criterion := range d.AcceptanceCriteria {
@@ -69,11 +69,7 @@ func (d Draft) tidy() Draft {
 	return d
 }
 
-func tidyText(text string) string {
-	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
-}
-
-func (d Draft) answered(answers []string) Draft {
+func (d Draft) withAnswers(answers []string) Draft {
 	open, settled := []string{}, []string{}
 	for i, question := range d.OpenQuestions {
 		if i < len(answers) && tidyText(answers[i]) != "" {

@@ -13,7 +13,7 @@ var ErrOverdue = errors.New("it took far longer than its size explains, and was 
 // Deadline is how long a call may take, which grows with what it carries.
 type Deadline struct {
 	Base time.Duration
-	Rate int64 // each of so many bytes adds a second
+	Rate int64 // the number of bytes that adds one second
 }
 
 // OnDisk is the Deadline of a program that works through files.
@@ -24,8 +24,8 @@ func (d Deadline) For(bytes int64) time.Duration {
 	return d.Base + time.Duration(bytes/d.Rate)*time.Second
 }
 
-// Watch calls expire when the time is up, unless stop comes first; stop reports whether it came too late.
-// size is asked only when the time seems up, so it may be costly, and may grow.
+// Watch calls expire when the time is up, unless stop is called first. stop reports whether the time was up.
+// size is called only when the time seems to be up, so it may be costly. Its result may grow.
 func (d Deadline) Watch(size func() int64, expire func()) (stop func() (expired bool)) {
 	var (
 		mu               sync.Mutex

@@ -26,34 +26,39 @@ type ProofOf struct {
 	SHA string `json:"sha"`
 }
 
-// Wording lists the criteria without their evidence.
-func (d Description) Wording() (criteria []string) {
+// CriteriaTexts lists the criteria without their evidence.
+func (d Description) CriteriaTexts() (criteria []string) {
 	for _, entry := range d.Criteria {
 		criteria = append(criteria, entry.Criterion)
 	}
 	return criteria
 }
 
-// Meet sets the criteria, and the evidence for them. One that is worded as before keeps what it had, unless there is newer.
-func (d *Description) Meet(criteria []string, evidence []Evidence) {
+// SetCriteria replaces the criteria. Each takes its evidence from the given list, or else keeps what it had.
+func (d *Description) SetCriteria(criteria []string, evidence []Evidence) {
 	before := d.Criteria
-	d.Amended = d.Amended || len(before) > 0 && !slices.EqualFunc(d.Wording(), criteria, sameWords)
+	d.Amended = d.Amended || len(before) > 0 && !slices.EqualFunc(d.CriteriaTexts(), criteria, sameWords)
+	// An entry that matches no criterion is taken for a rewording of the one in its place.
+	reworded := func(i int) bool {
+		matches := func(criterion string) bool { return sameWords(criterion, evidence[i].Criterion) }
+		return len(evidence) == len(criteria) && !slices.ContainsFunc(criteria, matches)
+	}
 	d.Criteria = make([]Evidence, len(criteria))
 	for i, criterion := range criteria {
 		d.Criteria[i].Criterion = criterion
 		same := func(entry Evidence) bool { return sameWords(entry.Criterion, criterion) }
 		if at := slices.IndexFunc(evidence, same); at >= 0 {
 			d.Criteria[i].How = evidence[at].How
-		} else if len(evidence) == len(criteria) && !slices.ContainsFunc(criteria, func(c string) bool { return sameWords(c, evidence[i].Criterion) }) {
-			d.Criteria[i].How = evidence[i].How // it was reworded
+		} else if reworded(i) {
+			d.Criteria[i].How = evidence[i].How
 		} else if at := slices.IndexFunc(before, same); at >= 0 {
 			d.Criteria[i].How = before[at].How
 		}
 	}
 }
 
-// Verified records a commit's verdict. An earlier commit's proof stays if it was tried.
-func (d *Description) Verified(verdict Verdict) {
+// RecordVerdict stores the verdict on the newest commit. An earlier commit's proof is kept if it was attempted.
+func (d *Description) RecordVerdict(verdict Verdict) {
 	if verdict.SHA != d.Verdict.SHA {
 		d.Pushes++
 	}

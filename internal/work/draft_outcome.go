@@ -55,7 +55,7 @@ func (d Draft) Effect() string {
 	return ""
 }
 
-// Check says what a schema cannot: why the draft's parts could not be filed.
+// Check returns an error if the draft's parts could not be filed. A schema cannot express these rules.
 func (d Draft) Check() error {
 	switch {
 	case d.Outcome != DraftSplit && len(d.Parts) > 0:
@@ -88,7 +88,8 @@ func (d Draft) Check() error {
 	return nil
 }
 
-// FilingOrder lists the places of the parts, each behind those that it comes after. It leaves out what a circle holds up.
+// FilingOrder lists the places of the parts, each after those that it depends on.
+// It leaves out the parts that wait, directly or not, on a circle.
 func (d Draft) FilingOrder() (order []int) {
 	unfiled := func(place int) bool { return !slices.Contains(order, place) }
 	for range d.Parts {
@@ -118,7 +119,7 @@ func partNames(places []int) string {
 	return strings.Join(names, " and ")
 }
 
-// framed puts what is no change between its effect and its parts.
+// framed puts the effect of approving above the text, and the parts below it. A change gets no frame.
 func (d Draft) framed(text string) string {
 	if d.IsChange() {
 		return text

@@ -25,8 +25,8 @@ type Item struct {
 	Status  Status
 	Reason  Reason // why it stopped, if it did
 
-	Workflow string // an issue's
-	Step     string // the one of its workflow that it is at
+	Workflow string // only an issue has one
+	Step     string // the step of that workflow that it is at
 
 	Snapshot    Snapshot
 	URL         string
@@ -52,7 +52,28 @@ func (it Item) Ref() string {
 	if it.Number == 0 {
 		return fmt.Sprintf("%s %d", it.Kind, it.ID)
 	}
-	return fmt.Sprintf("%s#%d", it.Repo.Name, it.Number)
+	return IssueRef{Repo: it.Repo.Name, Number: it.Number}.String()
+}
+
+// PullNumber is the number of the pull request that the item opened or works on, or 0 if there is none.
+func (it Item) PullNumber() int {
+	if it.Kind == Issue {
+		return it.PRNumber
+	}
+	return it.Number
+}
+
+// IssueRef names an issue or a pull request in any repository.
+type IssueRef struct {
+	Repo   string `json:"repo"` // owner/name
+	Number int    `json:"number"`
+}
+
+func (r IssueRef) String() string { return fmt.Sprintf("%s#%d", r.Repo, r.Number) }
+
+// Is ignores case, as GitHub does.
+func (r IssueRef) Is(other IssueRef) bool {
+	return r.Number == other.Number && strings.EqualFold(r.Repo, other.Repo)
 }
 
 // Snapshot is the text of an issue or pull request as it was authorised.
@@ -62,8 +83,7 @@ type Snapshot struct {
 	Author string `json:"author"`
 }
 
-// Text is the snapshot without what editors change unasked: line endings and outer space.
+// Text is the title and the body, in a form that only a real edit changes.
 func (s Snapshot) Text() string {
-	lineEndings := strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	return strings.TrimSpace(s.Title) + "\n\n" + strings.TrimSpace(lineEndings.Replace(s.Body)) + "\n"
+	return strings.TrimSpace(s.Title) + "\n\n" + tidyText(s.Body) + "\n"
 }

@@ -28,7 +28,7 @@ const (
 // BlockerCode names what stands between a pull request and its merge.
 type BlockerCode string
 
-// The codes. A comment says what a blocker's names or count are.
+// The codes. The comment beside one says what its blocker's Names or Count hold.
 const (
 	AtWork        BlockerCode = "at_work"
 	AwaitsTurn    BlockerCode = "awaits_turn"
@@ -73,11 +73,11 @@ type Blocker struct {
 	Count int         `json:"count,omitempty"`
 	// Label is the one that makes factory try again, if any does.
 	Label string `json:"label,omitempty"`
-	// Tried says that factory has tried to mend it. Setting and Limit are set if that used up its rounds.
+	// Tried says that factory has tried to mend it. If that used up its rounds, Setting names their Limit.
 	Tried   bool   `json:"tried,omitempty"`
 	Setting string `json:"setting,omitempty"`
 	Limit   int    `json:"limit,omitempty"`
-	// Bot is the one to which a rebase is left. PushedTo says that factory has pushed to its branch, after which it makes none.
+	// Bot is the bot that is expected to rebase the branch. PushedTo says that it will not, since factory has pushed there.
 	Bot      string `json:"bot,omitempty"`
 	PushedTo bool   `json:"pushed_to,omitempty"`
 }

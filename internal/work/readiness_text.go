@@ -76,7 +76,7 @@ func (b Blocker) Next() string {
 }
 
 func (b Blocker) sentences() (why, next string) {
-	names := Shorten(Line(strings.Join(b.Names, ", ")), 300)
+	names := NameList(b.Names)
 	listed, required := ".", ""
 	if names != "" {
 		listed, required = ": "+names+".", " Required, and not seen: "+names+"."

@@ -31,6 +31,11 @@ const (
 	RequestCancelled RequestStatus = "cancelled"
 )
 
+// RequestStatuses lists every status of an approval request.
+func RequestStatuses() []RequestStatus {
+	return []RequestStatus{RequestPending, RequestApproved, RequestRejected, RequestExpired, RequestCancelled}
+}
+
 // Request is a question for a person.
 type Request struct {
 	Kind    RequestKind     `json:"kind"`

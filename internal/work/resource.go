@@ -87,8 +87,8 @@ func ShortageIn(err error) *Shortage {
 	return nil
 }
 
-// ShortageSaid does the same for the complaint of a trusted program, which has no other way to
-// pass on the kernel's error than to end a line with the C library's words for it.
+// ShortageSaid returns the shortage that a trusted program complains of, or nil. Such a program
+// passes on the kernel's error by ending a line with the C library's words for it.
 func ShortageSaid(complaint string) *Shortage {
 	for line := range strings.Lines(strings.ToLower(complaint)) {
 		for _, known := range shortages {

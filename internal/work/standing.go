@@ -44,7 +44,7 @@ type ItemFacts struct {
 	ID             int64
 	Status         Status
 	Reason         Reason
-	Workflow, Step string // empty at a built-in step, for which the status speaks
+	Workflow, Step string // Step is empty at a built-in step, where the status says enough
 	RequestID      int64  // of the pending request that it waits for
 	RequestKind    RequestKind
 	WaitsFor       string    // what its run is parked for, or a server that keeps it waiting
@@ -53,29 +53,11 @@ type ItemFacts struct {
 	Dismissal      *Reason   // why it was put away, if it was
 }
 
-// PullFacts is what a standing needs to know of the pull request that an item opened or works on.
-type PullFacts struct {
-	State     string // open, merged or closed; empty until it is tracked
-	Own       bool   // factory opened it
-	ByBot     bool   // it is looked after as a dependency update
-	Outdated  bool   // an item on it has moved since it was read
-	PausedBy  string // who has taken it over
-	Readiness Readiness
-
-	// Ready, Stuck and Sentence stand in for a readiness that has not been read since an upgrade.
-	Ready    bool
-	Stuck    string
-	Sentence string
-
-	Latest     ItemFacts // the active item on it, or else the newest; zero if it has none
-	LabelledID int64     // the newest item on it that follows up no other
-}
-
-// StandingOf says where an item's work stands. An item that has ended well
-// speaks for its pull request if it began the work on it.
+// StandingOf says where an item's work stands. The item that began the work on a
+// pull request leads it: once that item has ended well, it shows the pull request's standing.
 func StandingOf(it ItemFacts, pull PullFacts) Standing {
 	leads := it.Status == PROpen || !pull.Own && it.ID == pull.LabelledID
-	// Nothing else could speak for a dependency update whose first item ended badly, and on which work has gone on.
+	// Work on a dependency update may go on after its first item ended badly, and no other item could show that.
 	overtaken := pull.ByBot && leads && pull.Latest.ID != it.ID
 	switch {
 	case pull.PausedBy != "" && !pull.ended() && (leads || it.Status.Active()):
@@ -120,7 +102,8 @@ func (it ItemFacts) Standing() Standing {
 		s.State, s.Headline, s.Cause = StandClosed, "dismissed", it.Dismissal.Code
 		s.Why, s.Next = it.Dismissal.Message+" Before that, it had stopped: "+it.Reason.Message, it.Dismissal.Next
 	case it.Status.Stopped():
-		if s.State = StandNeedsPerson; it.Status == Blocked {
+		s.State = StandNeedsPerson
+		if it.Status == Blocked {
 			s.Headline = NeedsHuman.Name()
 		}
 	case !it.Status.Active() && it.Reason.Code != "":
@@ -147,74 +130,4 @@ func (it ItemFacts) Standing() Standing {
 		s.State, s.Why = StandWorking, statusSentences[it.Status]
 	}
 	return s
-}
-
-func (p PullFacts) ended() bool { return p.State == "merged" || p.State == "closed" }
-
-func (p PullFacts) endStanding() Standing {
-	if p.State == "merged" {
-		return Standing{State: StandMerged, Headline: "merged", Why: "Its pull request was merged."}
-	}
-	return Standing{State: StandClosed, Headline: "closed", Why: "Its pull request was closed without being merged."}
-}
-
-func (p PullFacts) pausedStanding() Standing {
-	pause := Blocker{Code: Paused, Names: []string{p.PausedBy}}
-	return Standing{State: StandWaiting, Headline: "paused", Cause: string(Paused), Why: pause.Why(), Next: pause.Next()}
-}
-
-// heldByStop reports whether the stop of the latest item is still the last word. A later push can overtake it.
-func (p PullFacts) heldByStop() bool {
-	if p.Outdated || !p.Own && !p.ByBot {
-		return true
-	}
-	if p.Readiness.State == "" {
-		return !p.Ready && p.Stuck == ""
-	}
-	return p.Readiness.cause() == ItemStopped || p.Readiness.cause() == BudgetSpent
-}
-
-const takeOver = "Take it further on GitHub."
-
-func (p PullFacts) openStanding() Standing {
-	r := p.Readiness
-	switch {
-	case p.Outdated, r.cause() == Paused, r.State == "" && p.Sentence == "" && p.Stuck == "" && !p.Ready:
-		return Standing{State: StandWorking, Headline: PROpen.Name(), Why: "factory is about to read its pull request."}
-	case r.State == "":
-		return p.upgradedStanding()
-	}
-	s := Standing{Cause: string(r.cause()), Why: r.Why(), Next: r.Next()}
-	switch {
-	case r.Ready():
-		s.State, s.Headline, s.Unverified = StandReady, r.Headline(), r.Unverified
-	case r.Mover == ByFactory && r.cause() != AwaitsTurn:
-		s.State, s.Headline = StandWorking, "at work"
-	case r.Mover == ByMaintainer, r.Mover == ByReviewer && p.Stuck != "":
-		s.State, s.Headline, s.Next = StandNeedsPerson, NeedsHuman.Name(), cmp.Or(s.Next, takeOver)
-	default:
-		s.State, s.Headline = StandWaiting, "waiting"
-	}
-	return s
-}
-
-// upgradedStanding never says "ready to merge", since an earlier release said that without asking GitHub.
-func (p PullFacts) upgradedStanding() Standing {
-	switch {
-	case p.Stuck != "":
-		return Standing{State: StandNeedsPerson, Headline: NeedsHuman.Name(), Cause: p.Stuck, Why: p.Sentence, Next: takeOver}
-	case p.Ready:
-		return Standing{
-			State: StandReady, Headline: Readiness{State: ReadyForReview}.Headline(),
-			Why: "It is ready for review. factory has yet to ask GitHub whether it can be merged.", Next: "Read it.",
-		}
-	}
-	return Standing{State: StandWaiting, Headline: "waiting", Why: p.Sentence}
-}
-
-func (r Readiness) cause() BlockerCode {
-	if len(r.Blockers) == 0 {
-		return ""
-	}
-	return r.Blockers[0].Code
 }

@@ -18,6 +18,9 @@ const (
 // Kinds lists every kind.
 func Kinds() []Kind { return []Kind{Issue, PRReview, PRFix, Audit} }
 
+// OnPull reports whether an item of this kind works on a pull request.
+func (k Kind) OnPull() bool { return k == PRReview || k == PRFix }
+
 // Status is the whole state of an item.
 type Status string
 
@@ -66,8 +69,8 @@ func (k Kind) First() Status {
 	return map[Kind]Status{Issue: Picked, PRReview: Reviewing, PRFix: Fixing, Audit: Auditing}[k]
 }
 
-// paths is the transition table, apart from the moves that CanMove gives every kind.
-var paths = map[Kind]map[Status][]Status{
+// moves is the transition table, apart from the moves that CanMove gives every kind.
+var moves = map[Kind]map[Status][]Status{
 	Issue: {
 		Picked:           {Drafting, Approved, Implementing}, // the last two without a draft
 		Drafting:         {AwaitingApproval, Implementing, Approved},
@@ -87,9 +90,9 @@ var paths = map[Kind]map[Status][]Status{
 	},
 }
 
-// HasSteps reports whether an item may stay in a status for several runs, as an issue does for the steps of its workflow,
-// and after it has waited for its blockers.
-func (k Kind) HasSteps(status Status) bool {
+// CanStay reports whether an item may stay in a status for several runs. An issue does so
+// for the steps of its workflow, and after it has waited for its blockers.
+func (k Kind) CanStay(status Status) bool {
 	return k == Issue && (status == Picked || status == Drafting || status == Implementing)
 }
 
@@ -97,10 +100,10 @@ func (k Kind) HasSteps(status Status) bool {
 func (k Kind) CanMove(from, to Status) bool {
 	switch {
 	case from.Stopped(): // a retry
-		return to.Active() && paths[k][to] != nil
+		return to.Active() && moves[k][to] != nil
 	case from.Active() && (to == NeedsHuman || to == Failed || to == Cancelled):
-		return paths[k][from] != nil
+		return moves[k][from] != nil
 	default:
-		return slices.Contains(paths[k][from], to)
+		return slices.Contains(moves[k][from], to)
 	}
 }

@@ -69,3 +69,11 @@ func Indented(output string, lines int) string {
 	}
 	return strings.Join(all, "\n")
 }
+
+// tidyText drops what browsers and editors change unasked: line endings and outer space.
+func tidyText(text string) string {
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+}
+
+// NameList joins names from outside, such as those of checks, on one line of limited length.
+func NameList(names []string) string { return Shorten(Line(strings.Join(names, ", ")), 300) }

@@ -70,7 +70,7 @@ func (f Failure) Sentence() string {
 
 // Sentence says how the check stands.
 func (c CheckVerdict) Sentence() string {
-	sentence := c.standing()
+	sentence := c.resultSentence()
 	switch {
 	case c.Reworded.Count > 0:
 		sentence += fmt.Sprintf(" With the change, %s differently: %s.", Count(c.Reworded.Count, "of them fails", "of them fail"), c.Reworded)
@@ -86,7 +86,7 @@ func (c CheckVerdict) Sentence() string {
 	return sentence
 }
 
-func (c CheckVerdict) standing() string {
+func (c CheckVerdict) resultSentence() string {
 	switch {
 	case c.Result == CheckUnverified:
 		return fmt.Sprintf("%s is unverified. %s", Code(c.Command), c.Obstacle.Text())

@@ -21,7 +21,7 @@ func WaitingFor(ctx context.Context, what string) (done func()) {
 	return func() {}
 }
 
-// Stalled is a wait for a server that was given up. It says nothing of other repositories' servers.
+// Stalled is the error of a caller that gave up waiting for a server. Other repositories may still be served.
 type Stalled struct {
 	For string // as in WaitingFor
 	Err error

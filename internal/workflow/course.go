@@ -23,18 +23,18 @@ func (s State) Over() bool { return s == Done || s == Skipped || s == Failed }
 type Result struct {
 	State    State  `json:"state,omitempty"`
 	Summary  string `json:"summary,omitempty"`  // of the document, or of what the step added to the change
-	Document string `json:"document,omitempty"` // an ask's
-	Output   string `json:"output,omitempty"`   // a command's
+	Document string `json:"document,omitempty"` // what an ask step wrote
+	Output   string `json:"output,omitempty"`   // what a run step printed
 	Failure  string `json:"failure,omitempty"`  // why the last try failed, or a person's reason for rejecting it
 	By       string `json:"by,omitempty"`       // who approved it
 	Note     string `json:"note,omitempty"`     // what they said with that
 
 	Work    Work `json:"work,omitzero"`     // as the step left it
-	Changed bool `json:"changed,omitempty"` // the step made that
+	Changed bool `json:"changed,omitempty"` // the step itself changed the work
 
-	Turns int `json:"turns,omitempty"` // that the step has begun; it tells their requests and conversations apart
-	Tries int `json:"tries,omitempty"` // that have failed in a row
-	Mends int `json:"mends,omitempty"`
+	Turns int `json:"turns,omitempty"` // how many it has begun, which tells their requests and conversations apart
+	Tries int `json:"tries,omitempty"` // how many have failed in a row
+	Mends int `json:"mends,omitempty"` // how often the agent was asked to mend it
 	// Stopped says that the item stopped for this step's failure.
 	Stopped bool `json:"stopped,omitempty"`
 }
@@ -108,7 +108,7 @@ func (c Course) PublishesRightAfter(step Step) (Step, bool) {
 // HasChanged reports whether a finished step has changed the code.
 func (c Course) HasChanged() bool { return c.lastChange() >= 0 }
 
-// lastChange is a place in All, or -1.
+// lastChange is the place in All of the last step that changed the code, or -1.
 func (c Course) lastChange() int {
 	for at, step := range slices.Backward(c.All()) {
 		if result := c.Results[step.Name]; result.State == Done && result.Changed {
@@ -138,7 +138,8 @@ func (c *Course) Fail(step Step, result Result, maxMends int) (goesOn bool) {
 	case tries <= step.Retry && step.Kind != Approve: // a person's no is not asked about again
 		result.Tries = tries
 	case step.OnFailure == Mend && result.Mends < maxMends:
-		if result.Mends++; step.Mendable() {
+		result.Mends++
+		if step.Mendable() {
 			result.State = Mending
 		}
 	case step.OnFailure == Continue:
@@ -150,7 +151,7 @@ func (c *Course) Fail(step Step, result Result, maxMends int) (goesOn bool) {
 	return goesOn
 }
 
-// Reopen has a step performed again. What it came to stays in view until then.
+// Reopen makes a step pending again. Its last result is still shown until it has been performed.
 func (c *Course) Reopen(step Step) {
 	if result, begun := c.Results[step.Name]; begun {
 		result.State, result.By, result.Note, result.Stopped = Pending, "", "", false
@@ -171,8 +172,8 @@ func (c *Course) MendFirst(noted bool) {
 	}
 }
 
-// Outdate reopens the steps that had the last word on the files, if those have since been
-// changed out of turn: by mending, or by a person's word when they were about to be published.
+// Outdate reopens the steps that judged the files after the last step that changed them, if the files differ now.
+// That happens when the agent mends a failure, or acts on a person's message just before publishing.
 func (c *Course) Outdate(now Work) {
 	for _, step := range c.All()[c.lastChange()+1:] {
 		if result := c.Results[step.Name]; step.Judges() && result.Work.Tree != "" && result.Work.Tree != now.Tree {
@@ -181,7 +182,7 @@ func (c *Course) Outdate(now Work) {
 	}
 }
 
-// ForgetChanges has the code changed again from the start, when the commit is lost.
+// ForgetChanges rewinds to the first step that changes the code. It is for when the commit is lost.
 func (c *Course) ForgetChanges() {
 	c.Rewind(slices.IndexFunc(c.Steps, Step.Changes))
 }

@@ -32,7 +32,7 @@ func (k Kind) BuiltIn() bool { return k == Requirements || k == Implement || k =
 // OnFailure is what follows once a step has failed all its tries. Empty means Stop.
 type OnFailure string
 
-// The ways on.
+// The values of on_failure.
 const (
 	Stop     OnFailure = "stop"
 	Continue OnFailure = "continue"
@@ -85,10 +85,11 @@ func (s Step) Changes() bool {
 	return s.Kind == Implement || s.Kind == Edit || s.Kind == Run && !s.Trial
 }
 
-// Judges reports whether the step's word is about the files as they were, and so has to be had again if they change.
+// Judges reports whether the step's result is about the files that it saw, so that it has to run again if they change.
 func (s Step) Judges() bool { return s.Kind == Run || s.Kind == Approve }
 
-// Mendable reports whether a failure of the step is one of the code. Mending any other is trying it again.
+// Mendable reports whether the agent may change the code to mend the step's failure.
+// For a step that judges nothing, `on_failure: mend` only tries it again.
 func (s Step) Mendable() bool { return s.Judges() && s.OnFailure == Mend }
 
 // guards reports whether nothing gets past the step without a person's approval.

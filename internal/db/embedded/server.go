@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Server is a running private PostgreSQL.
@@ -122,7 +123,7 @@ func (s *Server) supervise(life context.Context, running *process) error {
 // relaunch tries until the server is back. It returns nil when life ends first.
 func (s *Server) relaunch(life context.Context) *process {
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 30*time.Second) {
-		if sleep(life, pause) != nil {
+		if work.Sleep(life, pause) != nil {
 			return nil
 		}
 		running, err := s.cluster.launch(life)

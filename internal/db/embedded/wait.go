@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const pollInterval = 5 * time.Millisecond
@@ -27,17 +29,8 @@ func waitForLock(ctx context.Context, file *os.File, patience time.Duration) err
 		case time.Now().After(deadline):
 			return errLocked
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := work.Sleep(ctx, pollInterval); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
 	}
 }
