@@ -3,8 +3,6 @@ package gitwt
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -47,12 +45,4 @@ func refusesEncoding(err error, name string) bool {
 	}
 	_, cause, _ := strings.Cut(failure.stderr, "fatal: ")
 	return strings.Contains(cause, "encod") && strings.Contains(cause, "'"+name+"'")
-}
-
-// modeOf returns the mode that git gives a regular file.
-func (t *Tree) modeOf(name string) string {
-	if info, err := os.Lstat(filepath.Join(t.Dir(), name)); err == nil && info.Mode()&0o100 != 0 {
-		return "100755"
-	}
-	return "100644"
 }

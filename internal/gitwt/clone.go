@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,7 +25,7 @@ func (c Clone) check() error {
 	return errors.Join(checkBranch(c.DefaultBranch), checkBranch(c.BaseBranch), checkBranch(c.Branch), checkSHAs(c.BaseSHA))
 }
 
-// KeepClone gives the tree a .git if it has none, as one that release 1 made. It changes no other file.
+// KeepClone gives the tree a .git if it has none, as a tree that release 1 made has none. It changes no other file.
 func (t *Tree) KeepClone(ctx context.Context, clone Clone) error {
 	if t.kindOf(".git").IsDir() {
 		return nil
@@ -50,7 +47,7 @@ func (t *Tree) writeClone(ctx context.Context, clone Clone, submodules []Submodu
 		{"refs/remotes/origin/HEAD", "ref: " + branchRefs + clone.DefaultBranch},
 		{branchRefs + clone.BaseBranch, clone.BaseSHA},
 		{"refs/heads/" + clone.BaseBranch, clone.BaseSHA},
-		{"refs/heads/" + clone.Branch, t.state.Head}, // last, so that it wins where the two names cannot both be
+		{"refs/heads/" + clone.Branch, t.state.Head}, // last, so that it wins if one name is a directory of the other
 		{"HEAD", "ref: refs/heads/" + clone.Branch},
 	})
 }
@@ -58,12 +55,10 @@ func (t *Tree) writeClone(ctx context.Context, clone Clone, submodules []Submodu
 // gitFile is a file in a .git, without its final newline.
 type gitFile struct{ name, content string }
 
-// unfinished is what git leaves in a .git while an operation is under way.
-func unfinished() []string {
-	return []string{
-		"index.lock", "HEAD.lock", "config.lock", "packed-refs.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD",
-		"rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG", "BISECT_START",
-	}
+// unfinishedFiles are what git leaves in a .git while an operation is under way.
+var unfinishedFiles = []string{
+	"index.lock", "HEAD.lock", "config.lock", "packed-refs.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD",
+	"rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG", "BISECT_START",
 }
 
 // writeGitDir writes the refs and the draft index. It leaves the settings, hooks and
@@ -94,8 +89,8 @@ func (t *Tree) writeGitDir(ctx context.Context, origin, config string, submodule
 		if err := errors.Join(errs...); err != nil {
 			return err
 		}
-		for _, name := range unfinished() {
-			errs = append(errs, dirs.Remove(filepath.Join(t.Dir(), ".git", name)))
+		for _, name := range unfinishedFiles {
+			errs = append(errs, dirs.Remove(t.path(".git/"+name)))
 		}
 		return errors.Join(errs...)
 	}
@@ -137,7 +132,8 @@ func configSection(section, name string, pairs ...string) string {
 	return text
 }
 
-// placeIndex keeps the index's time, by which git tells which entries to distrust.
+// placeIndex copies the draft index into the clone. It keeps the index's time, since git
+// reads again every file that is not older than its index.
 func (t *Tree) placeIndex() error {
 	index, err := os.Open(t.file(draftIndex))
 	if err != nil {
@@ -151,36 +147,5 @@ func (t *Tree) placeIndex() error {
 	if err := t.place(".git/index", index, 0o644); err != nil {
 		return err
 	}
-	return os.Chtimes(filepath.Join(t.Dir(), ".git", "index"), info.ModTime(), info.ModTime())
-}
-
-// place writes a file in the tree, replacing whatever is there or on the way to it, and following no link.
-func (t *Tree) place(name string, content io.Reader, mode os.FileMode) error {
-	target := filepath.Join(t.Dir(), name)
-	if err := t.makeDir(path.Dir(name)); err != nil {
-		return err
-	}
-	if err := dirs.Remove(target); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
-}
-
-// makeDir makes sure that a path in the tree is a real directory.
-func (t *Tree) makeDir(name string) error {
-	if name == "." || t.kindOf(name).IsDir() {
-		return nil
-	}
-	if err := t.makeDir(path.Dir(name)); err != nil {
-		return err
-	}
-	if err := dirs.Remove(filepath.Join(t.Dir(), name)); err != nil {
-		return err
-	}
-	return os.Mkdir(filepath.Join(t.Dir(), name), 0o755)
+	return os.Chtimes(t.path(".git/index"), info.ModTime(), info.ModTime())
 }

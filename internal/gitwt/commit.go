@@ -88,7 +88,7 @@ func (t *Tree) writeTree(ctx context.Context) (string, error) {
 }
 
 func (m *Mirror) withoutLitter(ctx context.Context, tree string, opts CommitOptions) (string, error) {
-	lacking, litter := map[string]int{}, map[string]entry{}
+	newTo, litter := map[string]int{}, map[string]entry{}
 	for _, parent := range opts.Parents {
 		changes, err := m.changes(ctx, parent, tree)
 		if err != nil {
@@ -98,7 +98,7 @@ func (m *Mirror) withoutLitter(ctx context.Context, tree string, opts CommitOpti
 			if c.Old != (entry{}) || !opts.IsLitter(c.Path) {
 				continue
 			}
-			if lacking[c.Path]++; lacking[c.Path] == len(opts.Parents) {
+			if newTo[c.Path]++; newTo[c.Path] == len(opts.Parents) {
 				litter[c.Path] = entry{}
 			}
 		}

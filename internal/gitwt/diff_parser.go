@@ -11,10 +11,10 @@ import (
 // because those in a patch can be ambiguous. Hunks share the memory of the pieces that it is given.
 type diffParser struct {
 	files    []FileDiff
-	sections []*FileDiff // whose each section of the patch is, for those still to come
+	sections []*FileDiff // the file of each section of the patch that is still to come
 	broken   bool
 
-	listing string    // so far, while it is incomplete
+	listing string    // what has arrived of the listing, while that is incomplete
 	file    *FileDiff // of the present section
 	hunk    *Hunk     // nil among a section's headers
 }
@@ -23,7 +23,8 @@ func (p *diffParser) read(piece string) {
 	if p.files == nil {
 		p.listing += piece
 		listing, patch, complete := strings.Cut(p.listing, "\x00\x00")
-		if p.broken = !complete; !complete {
+		p.broken = !complete // until a later piece completes it
+		if !complete {
 			return
 		}
 		p.readListing(strings.Split(listing, "\x00"))

@@ -5,11 +5,13 @@ import (
 	"strings"
 )
 
-// The modes of entries that are not ordinary files.
+// The modes of entries.
 const (
-	modeAbsent  = "000000"
-	modeSymlink = "120000"
-	modeGitlink = "160000"
+	modeAbsent     = "000000"
+	modeFile       = "100644"
+	modeExecutable = "100755"
+	modeSymlink    = "120000"
+	modeGitlink    = "160000"
 )
 
 // entry is what a tree or an index holds at a path. The zero entry is nothing.
@@ -71,4 +73,14 @@ func (m *Mirror) entries(ctx context.Context, sha string) (map[string]entry, err
 		all[name] = entry{Mode: field[0], ID: field[2]}
 	}
 	return all, nil
+}
+
+// Changed lists the paths that differ between two commits or trees. A rename gives both.
+func (m *Mirror) Changed(ctx context.Context, from, to string) ([]string, error) {
+	changes, err := m.changes(ctx, from, to)
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths, err
 }

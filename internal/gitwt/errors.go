@@ -3,7 +3,6 @@ package gitwt
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -74,53 +73,10 @@ func (e *gitError) Error() string {
 
 func (e *gitError) Unwrap() error { return e.kind }
 
-// saidNo reports whether err is exit code 1, git's answer for "no" or "none".
-func saidNo(err error) bool {
+// exitedWithNo reports whether err is exit code 1, git's answer for "no" or "none".
+func exitedWithNo(err error) bool {
 	failure, ok := errors.AsType[*gitError](err)
 	return ok && failure.code == 1
-}
-
-// classify names the cause behind git's words, or returns nil. The order
-// matters, because git follows a specific complaint with general ones.
-func classify(stderr string, remote *Remote) error {
-	networked := remote != nil
-	if networked {
-		stderr = strings.ReplaceAll(stderr, remote.URL, "") // a repository may be named like a fault
-	}
-	says := func(phrases ...string) bool { return containsAny(strings.ToLower(stderr), phrases...) }
-	switch short := work.ShortageSaid(stderr); {
-	case says("no space left on device", "disk quota exceeded", "out of diskspace"):
-		return ErrDiskFull
-	case short != nil:
-		return short
-	case says("fatal: out of memory") && !says("remote: fatal: out of memory"):
-		return &work.Shortage{Resource: work.Memory}
-	case networked && says("was archived", "is archived"):
-		return ErrArchived
-	case networked && says("returned error: 5", "returned error: 429", "returned error: 408"):
-		return ErrUnavailable
-	case networked && says("returned error: 4", "returned error: 3", "http 401", "http 403", "http 404",
-		"authentication failed", "could not read username", "repository not found", "' not found"):
-		return ErrAccess
-	case networked && says("couldn't find remote ref", "not our ref", "unadvertised object"):
-		return ErrNoCommit
-	case says("corrupt", "object file", "not a git repository", "bad config", "inflate:", "does not match index",
-		"unable to read sha1", "unable to read tree", "did not send all necessary objects"):
-		return ErrDamaged
-	case networked && says("unable to access", "rpc failed", "early eof", "hung up", "unexpected disconnect",
-		"is this a git repository", "expected flush", "protocol error", "were received", "still expected"):
-		return ErrUnavailable
-	case says("bad object", "not a valid object", "not a valid commit", "not a tree object", "unknown revision",
-		"invalid revision range", "not something we can merge", "failed to unpack tree"):
-		return ErrNoCommit
-	case says("unrelated histories"):
-		return ErrUnrelated
-	}
-	return nil
-}
-
-func containsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // fileError names the action behind a file system error. It keeps nil.

@@ -62,7 +62,7 @@ func (m *Mirror) withGeneratedHeader(ctx context.Context, sha string, paths []st
 	for some := range slices.Chunk(paths, pathsPerProcess) {
 		args := []string{"grep", "-z", "-n", "-o", "-I", "-E", "--max-count=1", "-e", generatedHeader, sha, "--"}
 		out, err := m.git(ctx, append(args, some...)...)
-		if err != nil && !saidNo(err) {
+		if err != nil && !exitedWithNo(err) {
 			return nil, err
 		}
 		// A match reads "<sha>:<path> NUL <line number> NUL <text> LF".

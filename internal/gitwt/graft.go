@@ -6,16 +6,6 @@ import (
 	"slices"
 )
 
-// Changed lists the paths that differ between two commits or trees. A rename gives both.
-func (m *Mirror) Changed(ctx context.Context, from, to string) ([]string, error) {
-	changes, err := m.changes(ctx, from, to)
-	var paths []string
-	for _, c := range changes {
-		paths = append(paths, c.Path)
-	}
-	return paths, err
-}
-
 // Graft returns the tree of base with some paths as they are in sha.
 func (m *Mirror) Graft(ctx context.Context, base, sha string, paths []string) (string, error) {
 	changes, err := m.changes(ctx, base, sha)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,20 +14,20 @@ func (t *Tree) WatchReads(ctx context.Context) error {
 	entries, err := t.mirror.entries(ctx, t.state.Content)
 	for name, e := range entries {
 		var stat unix.Stat_t
-		if file := filepath.Join(t.Dir(), name); e.isBlob() && t.kindOf(name).IsRegular() && unix.Lstat(file, &stat) == nil {
-			_ = unix.UtimesNano(file, []unix.Timespec{{}, stat.Mtim}) // one that stays as it is counts as read
+		if file := t.path(name); e.isBlob() && t.kindOf(name).IsRegular() && unix.Lstat(file, &stat) == nil {
+			_ = unix.UtimesNano(file, []unix.Timespec{{}, stat.Mtim}) // if this fails, the file counts as read
 		}
 	}
 	return err
 }
 
-// readSinceWatched returns the files that were read, with those that were known to be.
+// readSinceWatched returns the files that were read since WatchReads, and those that an earlier setup read.
 func (t *Tree) readSinceWatched(ctx context.Context) (map[string]bool, error) {
 	entries, err := t.mirror.entries(ctx, t.state.Content)
 	read := map[string]bool{}
 	for name, e := range entries {
 		var stat unix.Stat_t
-		isFile := unix.Lstat(filepath.Join(t.Dir(), name), &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG
+		isFile := unix.Lstat(t.path(name), &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG
 		unwatched := e.Mode == modeGitlink || e.Mode == modeSymlink
 		// A build that is up to date need not read its sources again.
 		if isFile && stat.Atim.Sec != 0 || t.state.Setup.Inputs[name] || unwatched {
@@ -48,8 +47,9 @@ const (
 	Orphaned           // a file that they were made from is gone, which a build that goes by times does not notice
 )
 
-// SetupAfter weighs the change between two commits or trees against what setup has read and written.
-// A manifest always counts, and is read by its name, so it says nothing of the files beside it.
+// SetupAfter says what the change between two commits or trees does to the products of setup.
+// A changed manifest always makes them outdated. Since a manifest is read by its name, its
+// having been read says nothing about the files beside it.
 func (t *Tree) SetupAfter(ctx context.Context, from, to string, isManifest func(string) bool) (Staleness, error) {
 	changes, err := t.mirror.changes(ctx, from, to)
 	if err != nil || len(changes) == 0 {
@@ -68,7 +68,7 @@ func (t *Tree) SetupAfter(ctx context.Context, from, to string, isManifest func(
 		switch {
 		case c.New == entry{} && read[c.Path]:
 			return Orphaned, err
-		case read[c.Path], written[c.Path], isManifest(c.Path), c.Old == entry{} && wouldBeRead(c.Path, kindRead):
+		case read[c.Path], written[c.Path], isManifest(c.Path), c.Old == entry{} && isLikelyRead(c.Path, kindRead):
 			found = Outdated
 		}
 	}
@@ -78,8 +78,9 @@ func (t *Tree) SetupAfter(ctx context.Context, from, to string, isManifest func(
 // fileKind is the files of one extension in one directory.
 type fileKind struct{ dir, extension string }
 
-// wouldBeRead guesses about a new file from the nearest files of its kind, as sources and migrations are found by a pattern.
-func wouldBeRead(name string, kindRead map[fileKind]bool) bool {
+// isLikelyRead guesses whether setup would read a new file. Sources and migrations are found by
+// a pattern, so it goes by the nearest files that have the same extension.
+func isLikelyRead(name string, kindRead map[fileKind]bool) bool {
 	for _, dir := range append(parents(name), ".") {
 		if read, exists := kindRead[fileKind{dir, path.Ext(name)}]; exists {
 			return read

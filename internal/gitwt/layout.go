@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,11 +65,11 @@ func (t *Tree) clean(ctx context.Context) error {
 	for name := range t.state.Setup.Unstaged {
 		spared = append(spared, "/"+escape.Replace(name)+"\n"...)
 	}
-	if err := replaceFile(t.file("spared"), spared); err != nil {
+	if err := replaceFile(t.file(sparedFile), spared); err != nil {
 		return fileError("list setup's products", err)
 	}
 	c := t.command(diskIndex, nil, "clean", "--quiet", "-ffd")
-	c.excludes = t.file("spared")
+	c.excludes = t.file(sparedFile)
 	if _, err := t.run(ctx, c); err != nil {
 		return err
 	}
@@ -86,7 +85,7 @@ func (t *Tree) clean(ctx context.Context) error {
 			return nil
 		}
 		for _, name := range left {
-			if err := dirs.Remove(filepath.Join(t.Dir(), name)); err != nil {
+			if err := dirs.Remove(t.path(name)); err != nil {
 				return fileError("delete a leftover", err)
 			}
 		}

@@ -94,8 +94,8 @@ func (m *Mirror) pruneLarge(since time.Time) {
 	}
 }
 
-// describes reports whether r holds the pointer's content.
-func (p Pointer) describes(r io.Reader) (bool, error) {
+// matches reports whether r holds the pointer's content.
+func (p Pointer) matches(r io.Reader) (bool, error) {
 	sum := sha256.New()
 	size, err := io.Copy(sum, io.LimitReader(r, p.Size+1))
 	return size == p.Size && hex.EncodeToString(sum.Sum(nil)) == p.OID, err
@@ -107,12 +107,12 @@ func (t *Tree) isAsFetched(name string) bool {
 	if !isLarge || !t.kindOf(name).IsRegular() {
 		return false
 	}
-	file, err := os.Open(filepath.Join(t.Dir(), name))
+	file, err := os.Open(t.path(name))
 	if err != nil {
 		return false // git reports what cannot be read
 	}
 	defer file.Close()
-	same, _ := pointer.describes(file)
+	same, _ := pointer.matches(file)
 	return same
 }
 
@@ -132,7 +132,7 @@ func (t *Tree) placeLarge(pointers []Pointer) error {
 }
 
 func (t *Tree) placeLargeFile(p Pointer) error {
-	info, err := os.Lstat(filepath.Join(t.Dir(), p.Path))
+	info, err := os.Lstat(t.path(p.Path))
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (m *Mirror) FetchLFS(ctx context.Context, remote Remote, pointers []Pointer
 }
 
 func (m *Mirror) fetchBatch(ctx context.Context, remote Remote, pointers []Pointer) error {
-	objects, err := m.askForLFS(ctx, remote, pointers)
+	objects, err := m.locateLFS(ctx, remote, pointers)
 	if err != nil {
 		return err
 	}
@@ -71,11 +71,11 @@ func (m *Mirror) fetchBatch(ctx context.Context, remote Remote, pointers []Point
 	return downloads.Wait()
 }
 
-func (m *Mirror) askForLFS(ctx context.Context, remote Remote, pointers []Pointer) ([]lfsObject, error) {
+func (m *Mirror) locateLFS(ctx context.Context, remote Remote, pointers []Pointer) ([]lfsObject, error) {
 	defer work.WaitingFor(ctx, gitServer)()
 	ctx, cancel := context.WithTimeout(ctx, m.store.stall)
 	defer cancel()
-	question, err := json.Marshal(struct {
+	request, err := json.Marshal(struct {
 		Operation string    `json:"operation"`
 		Objects   []Pointer `json:"objects"`
 	}{"download", pointers})
@@ -86,7 +86,7 @@ func (m *Mirror) askForLFS(ctx context.Context, remote Remote, pointers []Pointe
 	if !remote.Token.IsZero() {
 		header["Authorization"] = remote.authorization()
 	}
-	body, err := askLFS(ctx, http.MethodPost, remote.URL+"/info/lfs/objects/batch", header, question)
+	body, err := requestLFS(ctx, http.MethodPost, remote.URL+"/info/lfs/objects/batch", header, request)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (m *Mirror) download(ctx context.Context, p Pointer, object lfsObject) erro
 	defer work.WaitingFor(ctx, gitServer)()
 	ctx, cancel := context.WithTimeout(ctx, m.store.stall+time.Duration(p.Size/slowestLFS)*time.Second)
 	defer cancel()
-	body, err := askLFS(ctx, http.MethodGet, object.Actions.Download.Href, object.Actions.Download.Header, nil)
+	body, err := requestLFS(ctx, http.MethodGet, object.Actions.Download.Href, object.Actions.Download.Header, nil)
 	if err != nil {
 		return err
 	}
@@ -114,19 +114,21 @@ func (m *Mirror) download(ctx context.Context, p Pointer, object lfsObject) erro
 		return fileError("store an LFS file", err)
 	}
 	defer os.Remove(file.Name())
-	whole, err := p.describes(io.TeeReader(body, file))
-	if _, onDisk := errors.AsType[*os.PathError](errors.Join(err, file.Close())); onDisk {
+	whole, err := p.matches(io.TeeReader(body, file))
+	_, diskFailed := errors.AsType[*os.PathError](errors.Join(err, file.Close()))
+	switch {
+	case diskFailed:
 		return fileError("store an LFS file", cmp.Or(err, ErrDiskFull))
-	} else if err != nil {
+	case err != nil:
 		return ErrUnavailable
-	} else if !whole { // it came to its end, so waiting would bring the same
+	case !whole: // the download came to its end, so another try would bring the same
 		return fmt.Errorf("%w: Git LFS holds other content for %s", ErrNoFile, p.Path)
 	}
 	return fileError("store an LFS file", os.Rename(file.Name(), m.largeFile(p)))
 }
 
-// askLFS keeps addresses out of its errors, since a download's is signed.
-func askLFS(ctx context.Context, method, url string, header map[string]string, body []byte) (io.ReadCloser, error) {
+// requestLFS keeps addresses out of its errors, since a download's is signed.
+func requestLFS(ctx context.Context, method, url string, header map[string]string, body []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, ErrUnavailable
@@ -144,8 +146,8 @@ func askLFS(ctx context.Context, method, url string, header map[string]string, b
 	response.Body.Close()
 	kind := ErrAccess
 	// Git LFS answers 501, 507 and 509 for what lasts, such as a spent quota.
-	passing := []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
-	if slices.Contains(passing, response.StatusCode) || response.Header.Get("Retry-After") != "" || response.Header.Get("X-Ratelimit-Remaining") == "0" {
+	temporary := []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	if slices.Contains(temporary, response.StatusCode) || response.Header.Get("Retry-After") != "" || response.Header.Get("X-Ratelimit-Remaining") == "0" {
 		kind = ErrUnavailable
 	}
 	return nil, fmt.Errorf("%w (Git LFS: %s)", kind, response.Status)

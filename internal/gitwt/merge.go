@@ -13,7 +13,7 @@ func (m *Mirror) Merge(ctx context.Context, head, base string) (tree string, con
 		return "", nil, err
 	}
 	out, err := m.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", head, base)
-	if err != nil && (!saidNo(err) || len(out) == 0) {
+	if err != nil && (!exitedWithNo(err) || len(out) == 0) {
 		return "", nil, err
 	}
 	all := records(out)
@@ -51,10 +51,11 @@ func (m *Mirror) Resolution(ctx context.Context, head, base, sha string) (Resolu
 	return result, err
 }
 
-// marked finds markers that are new to both sides, so that a file about
-// conflicts is not taken for one.
+var conflictMarker = regexp.MustCompile(`^(<{7,}|>{7,}|\|{7,})( |\r?$)|^={7}\r?$`)
+
+// marked lists the files with a conflict marker that neither side had, so that a
+// file which only describes conflicts is not taken for one.
 func (m *Mirror) marked(ctx context.Context, head, base, sha string) ([]string, error) {
-	marker := regexp.MustCompile(`^(<{7,}|>{7,}|\|{7,})( |\r?$)|^={7}\r?$`)
 	type place struct {
 		path string
 		line int
@@ -68,7 +69,7 @@ func (m *Mirror) marked(ctx context.Context, head, base, sha string) ([]string, 
 		}
 		for _, file := range files {
 			for line := range file.Lines() {
-				if line.IsAdded() && marker.MatchString(line.Text) {
+				if line.IsAdded() && conflictMarker.MatchString(line.Text) {
 					at := place{file.Path, line.New}
 					if newTo[at]++; newTo[at] == 2 {
 						paths = append(paths, file.Path)

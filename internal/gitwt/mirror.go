@@ -124,7 +124,7 @@ func (m *Mirror) fetch(ctx context.Context, remote Remote, refspecs ...string) e
 
 // mend creates the mirror if it is absent, half-made, or suspect and damaged.
 func (m *Mirror) mend(ctx context.Context) error {
-	if !exists(m.attributesFile()) {
+	if !m.isWhole() {
 		return m.create(ctx, "sha1")
 	}
 	if !m.suspect.Load() {
@@ -154,6 +154,9 @@ func (m *Mirror) create(ctx context.Context, objectFormat string) error {
 func (m *Mirror) objects() string { return filepath.Join(m.dir, "objects") }
 
 func (m *Mirror) attributesFile() string { return filepath.Join(m.dir, "info", "attributes") }
+
+// isWhole reports whether create has run to its end.
+func (m *Mirror) isWhole() bool { return exists(m.attributesFile()) }
 
 // removeStaleLocks reports whether it found any. The caller holds the mirror's
 // lock, so no living process owns one.

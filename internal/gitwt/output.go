@@ -1,6 +1,9 @@
 package gitwt
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // pieceBytes is about how much of a streamed output is held at once.
 const pieceBytes = 128 << 10
@@ -33,4 +36,29 @@ func (b *cappedBuffer) handOver(n int) {
 		b.stream(string(b.data[:n]))
 		b.data = append(b.data[:0], b.data[n:]...)
 	}
+}
+
+// records splits output whose every record ends with a NUL.
+func records(out []byte) []string {
+	if len(out) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
+}
+
+// joinRecords is the reverse of records.
+func joinRecords(all []string) []byte {
+	return []byte(strings.Join(all, "\x00") + "\x00")
+}
+
+func trimmed(out []byte, err error) (string, error) {
+	return strings.TrimSpace(string(out)), err
+}
+
+// yesOrNo reads the exit code of a git command that says yes or no.
+func yesOrNo(_ []byte, err error) (bool, error) {
+	if exitedWithNo(err) {
+		return false, nil
+	}
+	return err == nil, err
 }

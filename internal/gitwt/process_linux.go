@@ -5,10 +5,10 @@ import (
 	"syscall"
 )
 
-// tether gives git a process group of its own and ends it with the daemon. The
+// endWithDaemon gives git a process group of its own and ends it with the daemon. The
 // kernel signals only the daemon's own child, so on the network, where git has
 // helpers, that child is a shell that ends the whole group.
-func tether(cmd *exec.Cmd, hasHelpers bool) {
+func endWithDaemon(cmd *exec.Cmd, hasHelpers bool) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	if hasHelpers {
 		const script = `trap 'kill -9 0' TERM; exec 3<&0; "$@" <&3 3<&- & wait $!`

@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// tether gives git a process group of its own. Only Linux can tie it to the
+// endWithDaemon gives git a process group of its own. Only Linux can tie it to the
 // daemon's life; here it ends when it finishes or finds its pipes closed.
-func tether(cmd *exec.Cmd, _ bool) {
+func endWithDaemon(cmd *exec.Cmd, _ bool) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 }

@@ -19,11 +19,7 @@ const (
 
 // keep notes that a commit is in use. It costs no process and takes no lock.
 func (m *Mirror) keep(sha string) error {
-	dir := filepath.Join(m.dir, keptDir)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return fileError("keep commit "+sha, err)
-	}
-	return fileError("keep commit "+sha, os.WriteFile(filepath.Join(dir, sha), nil, 0o644))
+	return fileError("keep commit "+sha, m.writeNote(keptDir, sha, ""))
 }
 
 // Prune compacts the mirror. Besides the branches it keeps all that a tree
@@ -31,7 +27,7 @@ func (m *Mirror) keep(sha string) error {
 // age, which must be longer than any run. Fetches wait for it.
 func (m *Mirror) Prune(ctx context.Context, age time.Duration) error {
 	return m.locked(ctx, func() error {
-		if !exists(m.attributesFile()) {
+		if !m.isWhole() {
 			return nil
 		}
 		m.removeStaleLocks()
@@ -86,18 +82,18 @@ func (m *Mirror) pin(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	orders := map[string]string{}
+	updates := map[string]string{}
 	for ref := range strings.FieldsSeq(string(old)) {
-		orders[ref] = "delete " + ref + "\n"
+		updates[ref] = "delete " + ref + "\n"
 	}
 	for id := range strings.SplitSeq(string(present), "\n") {
 		if checkSHAs(id) == nil {
-			orders[keptRefs+id] = "update " + keptRefs + id + " " + id + "\n"
+			updates[keptRefs+id] = "update " + keptRefs + id + " " + id + "\n"
 		}
 	}
 	var script []byte
-	for _, order := range orders {
-		script = append(script, order...)
+	for _, update := range updates {
+		script = append(script, update...)
 	}
 	_, err = m.run(ctx, command{args: []string{"update-ref", "--stdin"}, stdin: script})
 	return err
@@ -110,4 +106,12 @@ func (m *Mirror) Remove(ctx context.Context) error {
 		_ = os.Remove(m.attributesFile())
 		return fileError("remove the mirror", errors.Join(dirs.Remove(m.dir), dirs.Remove(m.store.modulesDir(m.id))))
 	})
+}
+
+// writeNote writes a file that is named after a commit into one of the mirror's directories.
+func (m *Mirror) writeNote(dir, sha, content string) error {
+	if err := os.MkdirAll(filepath.Join(m.dir, dir), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(m.dir, dir, sha), []byte(content), 0o644)
 }

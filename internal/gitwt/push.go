@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -47,7 +46,7 @@ func (m *Mirror) push(ctx context.Context, remote Remote, sha, ref, start string
 	if done, err := m.lookBeforePush(ctx, remote, sha, ref, start); done || errors.Is(err, ErrMoved) {
 		return err
 	}
-	return refusal(string(report), failure)
+	return classifyPush(string(report), failure)
 }
 
 // lookBeforePush reports whether the remote's ref contains sha. If it does not,
@@ -89,35 +88,14 @@ func (m *Mirror) lookBeforePush(ctx context.Context, remote Remote, sha, ref, st
 	return false, ErrMoved
 }
 
-// refusal classifies a failed push from git's report of the ref and its messages.
-func refusal(report string, failure *gitError) error {
-	workflow := regexp.MustCompile("refusing to allow .* to create or update workflow [`']?([^`'\n]+?)[`']? without")
-	if match := workflow.FindStringSubmatch(report + failure.stderr); match != nil {
-		return &WorkflowError{File: match[1]}
+// CheckPush returns ErrAccess if the token may not push. It sends nothing, so
+// it learns nothing of the repository's rules. sha is any commit of the mirror.
+func (s *Store) CheckPush(ctx context.Context, remote Remote, sha string) error {
+	if err := checkSHAs(sha); err != nil {
+		return err
 	}
-	if strings.Contains(report+failure.stderr, "Unable to determine if workflow can be created") {
-		return &WorkflowError{}
-	}
-	_, reason, rejected := strings.Cut(report, "[remote rejected]")
-	reason, _, _ = strings.Cut(reason, "\n")
-	failure.stderr += reason
-	switch {
-	case strings.Contains(report, "(stale info)"):
-		failure.kind = ErrMoved
-	case !rejected || errors.Is(failure, ErrArchived):
-	case containsAny(strings.ToLower(reason), "internal server error", "(failure)", "(failed)", "unpacker error", "timeout"):
-		failure.kind = ErrUnavailable
-	// Another push came between, perhaps a late one of our own. The next try sees whose it was.
-	case strings.Contains(failure.stderr, "cannot lock ref") && containsAny(failure.stderr, "reference already exists", "but expected", "File exists"):
-		failure.kind = ErrUnavailable
-	case strings.Contains(reason, "permission denied"):
-		failure.kind = ErrAccess
-	case containsAny(strings.ToLower(failure.stderr), "push cannot contain secrets", "gh009:"):
-		failure.kind = ErrSecret
-	case containsAny(failure.stderr, "GH007:", "email privacy restrictions"):
-		failure.kind = ErrPrivateEmail
-	default:
-		failure.kind = ErrRules
-	}
-	return failure
+	_, err := s.Mirror(remote.RepoID).run(ctx, command{remote: &remote, args: []string{
+		"push", "--dry-run", "--no-verify", remote.URL, sha + ":refs/heads/factory-dry-run-" + sha,
+	}})
+	return err
 }

@@ -33,10 +33,10 @@ func (m *Mirror) Head(ctx context.Context, branch string) (string, error) {
 
 // Has reports whether the mirror holds a commit.
 func (m *Mirror) Has(ctx context.Context, sha string) (bool, error) {
-	if err := checkSHAs(sha); err != nil || !exists(m.attributesFile()) {
+	if err := checkSHAs(sha); err != nil || !m.isWhole() {
 		return false, err
 	}
-	return answer(m.git(ctx, "rev-parse", "--quiet", "--verify", sha+"^{commit}"))
+	return yesOrNo(m.git(ctx, "rev-parse", "--quiet", "--verify", sha+"^{commit}"))
 }
 
 // IsAncestor reports whether sha is ancestor or descends from it.
@@ -44,15 +44,7 @@ func (m *Mirror) IsAncestor(ctx context.Context, ancestor, sha string) (bool, er
 	if err := checkSHAs(ancestor, sha); err != nil {
 		return false, err
 	}
-	return answer(m.git(ctx, "merge-base", "--is-ancestor", ancestor, sha))
-}
-
-// answer reads the exit code of a git command that says yes or no.
-func answer(_ []byte, err error) (bool, error) {
-	if saidNo(err) {
-		return false, nil
-	}
-	return err == nil, err
+	return yesOrNo(m.git(ctx, "merge-base", "--is-ancestor", ancestor, sha))
 }
 
 // MergeBase returns the best common ancestor of two commits, or ErrUnrelated.
@@ -61,7 +53,7 @@ func (m *Mirror) MergeBase(ctx context.Context, a, b string) (string, error) {
 		return "", err
 	}
 	sha, err := trimmed(m.git(ctx, "merge-base", a, b))
-	if saidNo(err) {
+	if exitedWithNo(err) {
 		return "", ErrUnrelated
 	}
 	return sha, err
@@ -148,4 +140,12 @@ func (m *Mirror) Describe(ctx context.Context, sha string) (string, error) {
 	}
 	// An abbreviation would grow with the mirror.
 	return trimmed(m.git(ctx, "describe", "--tags", "--always", "--abbrev=0", sha))
+}
+
+// FirstParent returns the commit that sha was made on. For a merge, that is the branch as it was before.
+func (m *Mirror) FirstParent(ctx context.Context, sha string) (string, error) {
+	if err := checkSHAs(sha); err != nil {
+		return "", err
+	}
+	return trimmed(m.git(ctx, "rev-parse", "--verify", sha+"^"))
 }

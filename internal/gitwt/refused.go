@@ -15,7 +15,8 @@ const (
 	largeBlob  = 32 << 20
 )
 
-// Refuse notes that a commit will never be stored or pushed, if it adds files to base that are large enough for that to matter.
+// Refuse notes that a commit will never be stored or pushed, so that Forget can delete it early.
+// It notes only a commit that adds large files to base, since the others can wait for Prune.
 func (m *Mirror) Refuse(ctx context.Context, base, sha string) error {
 	blobs, err := m.ChangedBlobs(ctx, base, sha)
 	var large []string
@@ -27,11 +28,7 @@ func (m *Mirror) Refuse(ctx context.Context, base, sha string) error {
 	if err != nil || len(large) == 0 {
 		return err
 	}
-	dir := filepath.Join(m.dir, refusedDir)
-	if err = os.MkdirAll(dir, 0o755); err == nil {
-		err = os.WriteFile(filepath.Join(dir, sha), []byte(strings.Join(large, "\n")), 0o644)
-	}
-	return fileError("note a refused commit", err)
+	return fileError("note a refused commit", m.writeNote(refusedDir, sha, strings.Join(large, "\n")))
 }
 
 // Refused lists the commits that Refuse has noted.
@@ -74,7 +71,7 @@ func (m *Mirror) Forget(ctx context.Context, refused []string) error {
 		}
 		for line := range strings.Lines(string(unreachable)) {
 			if id, _, _ := strings.Cut(line, " "); slices.Contains(doomed, id) {
-				err = errors.Join(err, os.Remove(filepath.Join(m.dir, "objects", id[:2], id[2:])))
+				err = errors.Join(err, os.Remove(filepath.Join(m.objects(), id[:2], id[2:])))
 			}
 		}
 		for _, sha := range refused {

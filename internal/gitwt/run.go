@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -27,21 +24,6 @@ const (
 
 	gitServer = "a git server" // what a transfer waits for
 )
-
-// Remote is where a repository lives at the moment, and the way in.
-type Remote struct {
-	RepoID int64
-	URL    string       // http or https, without credentials
-	Token  secret.Value // zero for anonymous access
-	// Addresses, if set, are the only ones at which the URL's host is sought, whatever DNS says next.
-	Addresses []netip.Addr
-	// FollowsRename lets the server send an anonymous fetch elsewhere.
-	FollowsRename bool
-}
-
-func (r *Remote) authorization() string {
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+r.Token.Reveal()))
-}
 
 // command is one git process.
 type command struct {
@@ -76,7 +58,7 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 	cmd.Dir = cmp.Or(c.dir, s.root)
 	cmd.Env = slices.Concat(s.env, s.settings(c), c.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.stdin), stdout, stderr
-	tether(cmd, c.remote != nil)
+	endWithDaemon(cmd, c.remote != nil)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Minute
 
@@ -108,29 +90,4 @@ func (s *Store) run(ctx context.Context, gitDir string, c command) ([]byte, erro
 		return stdout.data, &work.Stalled{For: gitServer, Err: failure}
 	}
 	return stdout.data, failure
-}
-
-func (r *Remote) check() error {
-	address, err := url.Parse(r.URL)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.User != nil {
-		return errors.New("a remote's URL must be http or https and hold no credentials")
-	}
-	return nil
-}
-
-// records splits output whose every record ends with a NUL.
-func records(out []byte) []string {
-	if len(out) == 0 {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
-}
-
-// joinRecords is the reverse of records.
-func joinRecords(all []string) []byte {
-	return []byte(strings.Join(all, "\x00") + "\x00")
-}
-
-func trimmed(out []byte, err error) (string, error) {
-	return strings.TrimSpace(string(out)), err
 }

@@ -3,11 +3,8 @@ package gitwt
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"os"
 	"strconv"
-	"strings"
 )
 
 type setting struct{ key, value string }
@@ -62,23 +59,4 @@ func (s *Store) settings(c command) []string {
 			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, one.value))
 	}
 	return env
-}
-
-func (r *Remote) settings() (all []setting) {
-	// Git would send the token to wherever a redirect points.
-	if !r.FollowsRename || !r.Token.IsZero() {
-		all = append(all, setting{"http.followRedirects", "false"})
-	}
-	if !r.Token.IsZero() {
-		all = append(all, setting{"http.extraHeader", "Authorization: " + r.authorization()})
-	}
-	if address, err := url.Parse(r.URL); err == nil && len(r.Addresses) > 0 {
-		var listed []string
-		for _, addr := range r.Addresses {
-			listed = append(listed, strings.TrimSuffix(netip.AddrPortFrom(addr, 0).String(), ":0")) // in brackets for IPv6
-		}
-		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
-		all = append(all, setting{"http.curloptResolve", address.Hostname() + ":" + port + ":" + strings.Join(listed, ",")})
-	}
-	return all
 }

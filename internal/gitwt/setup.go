@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -73,12 +71,12 @@ func (t *Tree) leftBySetup(name string) bool {
 	}
 	// Unlike the time of modification, the time of change tells of a file moved here.
 	var stat unix.Stat_t
-	err := unix.Lstat(filepath.Join(t.Dir(), name), &stat)
+	err := unix.Lstat(t.path(name), &stat)
 	return err == nil && !time.Unix(stat.Ctim.Unix()).After(t.state.Setup.Ended)
 }
 
-// withSetup lays setup's changes over a commit or tree, except where that has
-// changed the same path. It returns the resulting tree and the changes in it.
+// withSetup lays setup's changes over a commit or tree, except at the paths that the commit has
+// changed too. It returns the resulting tree, and those of the changes that are in it.
 func (t *Tree) withSetup(ctx context.Context, content string) (string, []change, error) {
 	if len(t.state.Setup.Changes) == 0 {
 		return content, nil, nil
@@ -113,13 +111,4 @@ func fittingChanges(changes []change, entries map[string]entry) []change {
 	return slices.DeleteFunc(fitting, func(c change) bool {
 		return isDir[c.Path] || slices.ContainsFunc(parents(c.Path), isFile)
 	})
-}
-
-// parents returns the directories above a path, nearest first.
-func parents(name string) []string {
-	var above []string
-	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		above = append(above, dir)
-	}
-	return above
 }

@@ -9,11 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
-
-	"github.com/atelier-works/factory/internal/dirs"
 )
 
 // survey is how the files on disk differ from the tree's index.
@@ -91,7 +87,7 @@ func (t *Tree) survey(ctx context.Context) (survey, error) {
 // isAsStored reports whether a file that git calls modified is not: an LFS file as it was fetched,
 // or one that was committed with other line endings than its attributes ask for.
 func (t *Tree) isAsStored(name string, indexed entry) bool {
-	file, err := os.Open(filepath.Join(t.Dir(), name))
+	file, err := os.Open(t.path(name))
 	if err != nil {
 		return false // git reports what cannot be read
 	}
@@ -110,22 +106,6 @@ func (t *Tree) isAsStored(name string, indexed entry) bool {
 	fmt.Fprintf(id, "blob %d\x00", info.Size())
 	_, err = io.Copy(id, file)
 	return err == nil && hex.EncodeToString(id.Sum(nil)) == indexed.ID
-}
-
-// kindOf returns the type of a path, or ModeIrregular if it is absent or beyond a symlink.
-func (t *Tree) kindOf(name string) fs.FileMode {
-	if parent := path.Dir(name); parent != "." && !t.kindOf(parent).IsDir() {
-		return fs.ModeIrregular
-	}
-	info, err := os.Lstat(filepath.Join(t.Dir(), name))
-	if os.IsPermission(err) {
-		dirs.Unlock(t.Dir())
-		info, err = os.Lstat(filepath.Join(t.Dir(), name))
-	}
-	if err != nil {
-		return fs.ModeIrregular
-	}
-	return info.Mode().Type()
 }
 
 // setEntries writes entries into an index, where a zero entry removes its path.
@@ -150,20 +130,4 @@ func (t *Tree) draft(ctx context.Context, replaced map[string]entry) error {
 		return fileError("copy the index", err)
 	}
 	return t.setEntries(ctx, draftIndex, replaced)
-}
-
-// copyIndex keeps the index's time, by which git tells which entries to distrust.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := replaceFile(to, content); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

@@ -115,7 +115,7 @@ func (t *Tree) emptySubmodules(wanted []Submodule) error {
 		if !t.kindOf(name).IsDir() {
 			continue
 		}
-		if err := dirs.Remove(filepath.Join(t.Dir(), name)); err != nil {
+		if err := dirs.Remove(t.path(name)); err != nil {
 			return fileError("remove a submodule", err)
 		}
 	}
@@ -126,7 +126,8 @@ func (t *Tree) emptySubmodules(wanted []Submodule) error {
 func (t *Tree) fill(ctx context.Context, filling Filling) error {
 	filled := map[string]string{}
 	for _, sub := range filling.Submodules {
-		if filled[sub.Path] = sub.stamp(); t.state.Submodules[sub.Path] == "" {
+		filled[sub.Path] = sub.stamp()
+		if t.state.Submodules[sub.Path] == "" {
 			if err := t.fillSubmodule(ctx, sub); err != nil {
 				return fmt.Errorf("check out the submodule %s: %w", sub.Path, err)
 			}
@@ -156,7 +157,7 @@ func (t *Tree) fillSubmodule(ctx context.Context, sub Submodule) error {
 	if err := inner.writeGitDir(ctx, sub.URL, "", sub.Submodules, []gitFile{{"HEAD", sub.SHA}}); err != nil {
 		return err
 	}
-	target := filepath.Join(t.Dir(), sub.Path)
+	target := t.path(sub.Path)
 	if err = t.makeDir(sub.Path); err == nil {
 		err = errors.Join(dirs.Remove(target), os.Rename(inner.Dir(), target))
 	}

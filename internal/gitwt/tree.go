@@ -19,8 +19,9 @@ import (
 // The files beside a tree's work directory.
 const (
 	stateFile  = "state"
-	diskIndex  = "index" // what is on disk, setup's products included
-	draftIndex = "draft" // scratch, for building trees
+	diskIndex  = "index"  // what is on disk, setup's products included
+	draftIndex = "draft"  // scratch, for building trees
+	sparedFile = "spared" // scratch: the patterns that `git clean` is to leave alone
 )
 
 // Tree is a clone for an agent or a command. One goroutine uses it at a time,
@@ -63,16 +64,17 @@ func (m *Mirror) Checkout(ctx context.Context, name string, layout Layout) (*Tre
 		return nil, fmt.Errorf("check out %s: %w", layout.Head, cmp.Or(err, ErrNoCommit))
 	}
 	t, err := m.Open(ctx, name)
+	if err != nil && !errors.Is(err, ErrNoTree) {
+		return nil, err
+	}
 	if err == nil {
 		if err = t.layOut(ctx, layout); err == nil {
 			return t, nil
-		} else if ctx.Err() != nil || work.ShortageIn(err) != nil {
+		}
+		if ctx.Err() != nil || work.ShortageIn(err) != nil { // a new tree would fail in the same way
 			return nil, err
 		}
-	} else if !errors.Is(err, ErrNoTree) {
-		return nil, err
 	}
-
 	if err := m.store.RemoveTree(name); err != nil {
 		return nil, err
 	}
@@ -147,6 +149,10 @@ func (t *Tree) ReadOnly() []string { return append([]string{t.mirror.objects()},
 // Head is the commit last checked out or made.
 func (t *Tree) Head() string { return t.state.Head }
 
+// path locates one of the repository's files.
+func (t *Tree) path(name string) string { return filepath.Join(t.Dir(), name) }
+
+// file locates something of the daemon's own, beside the repository's files.
 func (t *Tree) file(name string) string { return filepath.Join(t.dir, name) }
 
 func (t *Tree) git(ctx context.Context, index string, stdin []byte, args ...string) ([]byte, error) {
