@@ -65,7 +65,7 @@ func (a *Approvals) startPart(whole work.Item, issue github.Issue, approver stri
 		}
 		_, created, err := a.Items.Create(ctx, tx, item.Trigger{
 			Kind: work.Issue, RepoID: whole.Repo.ID, Number: issue.Number, URL: issue.URL, Workflow: whole.Workflow,
-			Snapshot: work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login},
+			Snapshot: issue.Snapshot(),
 			Actor:    whole.Actor, At: issue.CreatedAt, Message: fmt.Sprintf("A part of %s, whose split %s approved.", whole.Ref(), approver),
 		})
 		return created, err

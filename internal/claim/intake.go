@@ -91,7 +91,7 @@ func (c *Claims) admitSubmitted(s db.Submission, issue github.Issue) flow.Ending
 	return func(ctx context.Context, tx *db.Tx) error {
 		it, created, err := c.Items.Create(ctx, tx, item.Trigger{
 			Kind: work.Issue, RepoID: s.RepoID, Number: issue.Number, URL: issue.URL, Workflow: s.Workflow,
-			Snapshot: work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login},
+			Snapshot: issue.Snapshot(),
 			Actor:    s.Actor, At: issue.CreatedAt, Message: fmt.Sprintf("Submitted by %s.", s.Actor),
 		})
 		switch {

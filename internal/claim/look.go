@@ -91,7 +91,7 @@ func (a attempt) choose(ctx context.Context, issue github.Issue, events []github
 		event := added[t.label]
 		seen := labelReading{
 			Label: t.label, Workflow: t.workflow, Labelled: true, URL: issue.URL, UpdatedAt: issue.UpdatedAt,
-			Snapshot: work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login},
+			Snapshot: issue.Snapshot(),
 			EventID:  event.ID, Actor: event.Actor.Login, LabelledAt: event.At,
 		}
 		if seen.Refusal, err = a.judge(ctx, issue, event); err == nil && seen.Refusal == "" {

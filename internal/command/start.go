@@ -42,7 +42,7 @@ func (t conversation) start(ctx context.Context, o order, kind work.Kind) ([]eff
 		return nil, work.Refuse("edited", "someone who may not start work has edited this pull request since; read it, then ask again")
 	}
 	asked := request{
-		ref: t.ref, Kind: kind, Snapshot: work.Snapshot{Title: pull.Title, Body: pull.Body, Author: pull.Author.Login},
+		ref: t.ref, Kind: kind, Snapshot: pull.Snapshot(),
 		URL: pull.URL, By: o.Remark.Author.Login, At: o.Remark.At,
 	}
 	return []effect{func(ctx context.Context, tx *db.Tx) error {

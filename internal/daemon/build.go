@@ -39,7 +39,7 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 		return err
 	}
 	d.engine.CountInstances(d.hub.SharePace)
-	d.hub.KeepRegister(d.registerAccount)
+	d.hub.RecordAccountsWith(d.registerAccount)
 	destinations, err := d.destinations()
 	if err != nil {
 		return &SetupError{err.Error()}

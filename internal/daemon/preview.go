@@ -113,7 +113,7 @@ func (d *Daemon) createPreviewItem(ctx context.Context, request PreviewRequest) 
 	}
 	trigger := item.Trigger{
 		Kind: work.Issue, RepoID: repo.ID, Number: issue.Number, URL: issue.URL, Workflow: request.Workflow, At: time.Now(),
-		Snapshot: work.Snapshot{Title: issue.Title, Body: issue.Body, Author: issue.Author.Login},
+		Snapshot: issue.Snapshot(),
 	}
 	if issue.Pull && request.Workflow != "" {
 		return it, fmt.Errorf("%s#%d is a pull request, and workflows are for issues; leave out --workflow", request.Repo, request.Number)

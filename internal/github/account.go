@@ -3,9 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -73,26 +71,26 @@ func (a Account) Is(user User) bool {
 	return user.ID == a.ID || slices.ContainsFunc(a.Others, func(other User) bool { return other.ID == user.ID })
 }
 
-// Register records that factory acts as an account, and returns the others that are on record.
-type Register func(context.Context, User) (others []User, err error)
+// AccountRecorder records that factory acts as an account, and returns the others that are on record.
+type AccountRecorder func(context.Context, User) (others []User, err error)
 
-// KeepRegister has each account recorded before Client.Self first returns it. Call it before the Hub is shared.
-func (h *Hub) KeepRegister(register Register) { h.register = register }
+// RecordAccountsWith has each account recorded before Client.Self first returns it. Call it before the Hub is shared.
+func (h *Hub) RecordAccountsWith(record AccountRecorder) { h.recordAccount = record }
 
 // Self returns the account of the default credential, or else of the first
 // owner's. GitHub is asked once.
-func (h *Hub) Self(ctx context.Context) (Account, error) { return h.self(ctx, h.keys.main()) }
+func (h *Hub) Self(ctx context.Context) (Account, error) { return h.self(ctx, h.keys.primary()) }
 
 // Self returns the account that acts in this repository, which differs from the
 // Hub's when the owner has a token of its own. GitHub is asked once.
 func (c *Client) Self(ctx context.Context) (Account, error) {
 	key := c.key()
 	account, err := c.hub.self(ctx, key)
-	if err != nil || c.hub.register == nil {
+	if err != nil || c.hub.recordAccount == nil {
 		return account, err
 	}
 	if key.others.Load() == nil {
-		others, err := c.hub.register(ctx, account.User)
+		others, err := c.hub.recordAccount(ctx, account.User)
 		if err != nil {
 			return Account{}, err
 		}
@@ -107,7 +105,7 @@ func (h *Hub) self(ctx context.Context, key *credential) (Account, error) {
 		return *known, nil
 	}
 	account, err := (&route{hub: h, key: key, uncached: true}).whoAmI(ctx)
-	if err := answered(account.ID != 0, err); err != nil {
+	if err := requireComplete(account.ID != 0, err); err != nil {
 		return Account{}, readError("identify factory's GitHub account", err)
 	}
 	account.Name = cmp.Or(account.Name, account.Login)
@@ -130,46 +128,10 @@ func (r *route) whoAmI(ctx context.Context) (Account, error) {
 			Login      string
 		}
 	}
-	err := r.graphql().Query(ctx, &query, nil)
+	err := r.query(ctx, &query, nil)
 	viewer := User{ID: query.Viewer.DatabaseID, Login: query.Viewer.Login}
 	if r.key.installation != nil || strings.HasSuffix(viewer.Login, botSuffix) {
 		viewer = botUser(viewer.ID, viewer.Login)
 	}
-	return Account{User: viewer}, r.firstFault(err)
-}
-
-// Permission is what a user may do in a repository. Everyone may read a public one.
-type Permission struct {
-	Read, Write bool
-	AccountID   int64 // of whoever has the login now; 0 if nobody does
-}
-
-// Permission returns a user's permission. An unknown or absent user has none.
-func (c *Client) Permission(ctx context.Context, login string) (Permission, error) {
-	if login == "" {
-		return Permission{}, nil
-	}
-	c.hub.masker.Exempt(login)
-	level, _, err := c.rest().Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
-	err = answered(level.GetPermission() != "", err)
-	if errors.Is(err, ErrNotFound) {
-		// A repository that the token has lost sight of answers the same.
-		_, err = c.info(ctx)
-	}
-	if err != nil {
-		return Permission{}, readError(fmt.Sprintf("read the permission of %s in %s", login, c.FullName()), err)
-	}
-	// GitHub folds maintain into write, and triage into read.
-	write := level.GetPermission() == "admin" || level.GetPermission() == "write"
-	return Permission{Read: write || level.GetPermission() == "read", Write: write, AccountID: level.GetUser().GetID()}, nil
-}
-
-// Writers lists the logins of everyone who may write, also through a team or the organisation.
-// GitHub denies it to some tokens that may ask about one user at a time.
-func (c *Client) Writers(ctx context.Context) ([]string, error) {
-	rest := c.rest()
-	users, err := allPages(func(page gh.ListOptions) ([]*gh.User, *gh.Response, error) {
-		return rest.Repositories.ListCollaborators(ctx, c.owner, c.name, &gh.ListCollaboratorsOptions{Permission: "push", ListOptions: page})
-	})
-	return convert(users, (*gh.User).GetLogin), readError("list who may write to "+c.FullName(), err)
+	return Account{User: viewer}, err
 }

@@ -28,7 +28,7 @@ func (c *Client) workflows(ctx context.Context, sha string) (workflows, error) {
 		list, resp, err := rest.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name,
 			&gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: page})
 		if err != nil || list.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow)
+			return nil, nil, cmp.Or(err, errIncomplete)
 		}
 		return list.WorkflowRuns, resp, nil
 	})
@@ -68,14 +68,14 @@ func (c *Client) jobs(ctx context.Context, runID int64) ([]*gh.WorkflowJob, erro
 		list, resp, err := rest.Actions.ListWorkflowJobs(ctx, c.owner, c.name, runID,
 			&gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: page})
 		if err != nil || list.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow)
+			return nil, nil, cmp.Or(err, errIncomplete)
 		}
 		return list.Jobs, resp, nil
 	})
 }
 
 func (w *workflows) add(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) {
-	state, unrelated, waiting := checkState(cmp.Or(run.GetConclusion(), run.GetStatus())), !aboutCommit(run), false
+	state, unrelated, waiting := checkState(cmp.Or(run.GetConclusion(), run.GetStatus())), !isAboutCommit(run), false
 	for _, job := range jobs {
 		if id, err := strconv.ParseInt(path.Base(job.GetCheckRunURL()), 10, 64); err == nil {
 			w.byCheckRun[id] = len(w.checks)
@@ -97,8 +97,8 @@ func (w *workflows) add(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) {
 	}
 }
 
-// aboutCommit tells a run that judges its commit from one that only ran on it, as a timer's or Dependabot's does.
-func aboutCommit(run *gh.WorkflowRun) bool {
+// isAboutCommit tells a run that judges its commit from one that only ran on it, as a timer's or Dependabot's does.
+func isAboutCommit(run *gh.WorkflowRun) bool {
 	event := run.GetEvent()
 	return event == "" || event == "push" || event == "merge_group" || strings.HasPrefix(event, "pull_request")
 }

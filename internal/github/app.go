@@ -15,8 +15,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// leastLife is what a token must have left, so that it outlasts a slow push.
-const leastLife = 10 * time.Minute
+// minTokenLife is what a token must have left, so that it outlasts a slow push.
+const minTokenLife = 10 * time.Minute
 
 // app is a GitHub App, which mints a token for each owner that installed it.
 type app struct {
@@ -110,7 +110,7 @@ func (i *installation) token(ctx context.Context) (secret.Value, error) {
 	case <-ctx.Done():
 		return secret.Value{}, ctx.Err()
 	}
-	if held := i.held(); held.expires.Sub(i.app.hub.now()) > leastLife {
+	if held := i.held(); held.expires.Sub(i.app.hub.now()) > minTokenLife {
 		return held.token, nil
 	}
 	minted, err := i.renew(ctx)

@@ -31,15 +31,15 @@ type Attachment struct {
 // IsAttachment reports whether Client.Attachment would fetch the URL.
 func (h *Hub) IsAttachment(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && h.attachment(u)
+	return err == nil && h.isAttachment(u)
 }
 
-func (h *Hub) attachment(u *url.URL) bool {
+func (h *Hub) isAttachment(u *url.URL) bool {
 	if u.User != nil {
 		return false
 	}
 	if !sameOrigin(u, h.web) {
-		return h.public() && u.Scheme == "https" && strings.HasSuffix(strings.ToLower(u.Host), ".githubusercontent.com")
+		return h.isGitHubCom() && u.Scheme == "https" && strings.HasSuffix(strings.ToLower(u.Host), ".githubusercontent.com")
 	}
 	// The token goes along, so the path must not be able to lead anywhere else.
 	rest, ok := strings.CutPrefix(u.Path, h.web.Path+"/")
@@ -59,15 +59,15 @@ func (h *Hub) attachment(u *url.URL) bool {
 	}
 }
 
-// attachmentStore reports whether an attachment may redirect to u.
-func (h *Hub) attachmentStore(u *url.URL) bool {
+// isAttachmentStore reports whether an attachment may redirect to u.
+func (h *Hub) isAttachmentStore(u *url.URL) bool {
 	host := strings.ToLower(u.Host)
 	switch {
-	case h.attachment(u), sameOrigin(u, h.web):
+	case h.isAttachment(u), sameOrigin(u, h.web):
 		return true
 	case u.Scheme != "https":
 		return false
-	case h.public():
+	case h.isGitHubCom():
 		return host == "github-production-user-asset-6210df.s3.amazonaws.com"
 	default:
 		return host == "media."+h.web.Host
@@ -87,11 +87,11 @@ func (c *Client) Attachment(ctx context.Context, address string, shownIn ...int)
 
 func (c *Client) attachment(ctx context.Context, address string, shownIn []int) (Attachment, error) {
 	u, err := url.Parse(address)
-	if err != nil || !c.hub.attachment(u) {
+	if err != nil || !c.hub.isAttachment(u) {
 		return Attachment{}, fmt.Errorf("%w: it is not stored on GitHub; attach it instead", ErrUnusable)
 	}
 	get := download{address: u, allow: func(target *url.URL) error {
-		if !c.hub.attachmentStore(target) {
+		if !c.hub.isAttachmentStore(target) {
 			return fmt.Errorf("%w: it redirects away from GitHub", ErrUnusable)
 		}
 		return nil

@@ -41,7 +41,7 @@ func TestIsAttachment(t *testing.T) {
 		"https://github-production-user-asset-6210df.s3.amazonaws.com/7/a.png": true,
 		"https://github-production-user-asset-mine.s3.amazonaws.com/7/a.png":   false,
 	} {
-		equal(t, address, public.attachmentStore(must(url.Parse(address))(t)), want)
+		equal(t, address, public.isAttachmentStore(must(url.Parse(address))(t)), want)
 	}
 }
 

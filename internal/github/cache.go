@@ -21,18 +21,18 @@ const (
 // answer is only ever used after GitHub has confirmed it.
 type cache struct {
 	mu           sync.Mutex
-	pages        *simplelru.LRU[digest, page]
+	answers      *simplelru.LRU[digest, cachedAnswer]
 	size, budget int
 }
 
 type digest [sha256.Size]byte
 
-type page struct {
+type cachedAnswer struct {
 	etag, link string
 	body       []byte
 }
 
-func (p page) size() int { return entryOverhead + len(p.etag) + len(p.link) + len(p.body) }
+func (p cachedAnswer) size() int { return entryOverhead + len(p.etag) + len(p.link) + len(p.body) }
 
 // cacheKey includes the token, because each sees its own GitHub.
 func cacheKey(token secret.Value, address *url.URL) digest {
@@ -42,28 +42,28 @@ func cacheKey(token secret.Value, address *url.URL) digest {
 func newCache(budget int) *cache {
 	c := &cache{budget: budget}
 	// Bytes bound the cache, not the count. The only error is for a count below one.
-	c.pages, _ = simplelru.NewLRU(math.MaxInt, func(_ digest, p page) { c.size -= p.size() })
+	c.answers, _ = simplelru.NewLRU(math.MaxInt, func(_ digest, p cachedAnswer) { c.size -= p.size() })
 	return c
 }
 
 // get returns the zero page if none is kept.
-func (c *cache) get(key digest) page {
+func (c *cache) get(key digest) cachedAnswer {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	kept, _ := c.pages.Get(key)
+	kept, _ := c.answers.Get(key)
 	return kept
 }
 
-func (c *cache) put(key digest, p page) {
+func (c *cache) put(key digest, p cachedAnswer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pages.Remove(key)
+	c.answers.Remove(key)
 	if p.etag == "" || p.size() > c.budget/8 {
 		return
 	}
 	p.body = bytes.Clone(p.body) // without the reader's spare capacity
-	c.pages.Add(key, p)
+	c.answers.Add(key, p)
 	for c.size += p.size(); c.size > c.budget; {
-		c.pages.RemoveOldest()
+		c.answers.RemoveOldest()
 	}
 }

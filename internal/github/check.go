@@ -105,7 +105,7 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]*gh.CheckRun, err
 		list, resp, err := rest.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, sha,
 			&gh.ListCheckRunsOptions{Filter: new("latest"), ListOptions: page})
 		if err != nil || list.Total == nil {
-			return nil, nil, cmp.Or(err, errHollow)
+			return nil, nil, cmp.Or(err, errIncomplete)
 		}
 		return list.CheckRuns, resp, nil
 	})
@@ -125,11 +125,32 @@ func (c *Client) statuses(ctx context.Context, sha string) ([]Check, error) {
 	all, err := allPages(func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
 		combined, resp, err := rest.Repositories.GetCombinedStatus(ctx, c.owner, c.name, sha, &page)
 		if err != nil || combined.TotalCount == nil {
-			return nil, nil, cmp.Or(err, errHollow)
+			return nil, nil, cmp.Or(err, errIncomplete)
 		}
 		return combined.Statuses, resp, nil
 	})
 	return convert(all, func(s *gh.RepoStatus) Check {
 		return Check{Name: s.GetContext(), State: checkState(s.GetState()), Summary: s.GetDescription()}
 	}), err
+}
+
+// CIAccess says which of the APIs of CI a token may read.
+type CIAccess struct {
+	CheckRuns, Statuses, Actions bool
+}
+
+// CIAccess tries each on a commit.
+func (c *Client) CIAccess(ctx context.Context, sha string) (CIAccess, error) {
+	_, runsErr := c.checkRuns(ctx, sha)
+	_, statusesErr := c.statuses(ctx, sha)
+	_, actionsErr := c.workflows(ctx, sha)
+	if errors.Is(actionsErr, ErrNotFound) { // the server has Actions turned off, so nothing is hidden
+		actionsErr = nil
+	}
+	for _, err := range []error{runsErr, statusesErr, actionsErr} {
+		if err != nil && !Forbidden(err) {
+			return CIAccess{}, readError(fmt.Sprintf("read the checks of %.12s in %s", sha, c.FullName()), err)
+		}
+	}
+	return CIAccess{CheckRuns: runsErr == nil, Statuses: statusesErr == nil, Actions: actionsErr == nil}, nil
 }

@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -69,7 +68,7 @@ func (r *route) classify(resp *http.Response, body []byte, write bool) error {
 		return fmt.Errorf("%w (%s)", ErrGone, message)
 	case mentions(message, "was archived"):
 		return ErrArchived
-	case status == http.StatusForbidden && write && shutsOut(message):
+	case status == http.StatusForbidden && write && saysLocked(message):
 		return fmt.Errorf("%w (%s)", ErrLocked, message)
 	case status == http.StatusForbidden:
 		return &ForbiddenError{Message: message, Permissions: r.hub.acceptedPermissions(resp.Header)}
@@ -83,14 +82,14 @@ func (r *route) classify(resp *http.Response, body []byte, write bool) error {
 		return r.key.meter.limited(resp.Header, "secondary", r.hub.now())
 	case mentions(said, "one pending review"):
 		return ErrReviewPending
-	case shutsOut(said):
+	case saysLocked(said):
 		return fmt.Errorf("%w (%s)", ErrLocked, said)
 	}
 	return invalid
 }
 
-// shutsOut knows GitHub's words for a lock, an interaction limit, a block, and a conversation that is full.
-func shutsOut(message string) bool {
+// saysLocked knows GitHub's words for a lock, an interaction limit, a block, and a conversation that is full.
+func saysLocked(message string) bool {
 	phrases := []string{"issue is locked", "lock prevents", "interactions on this", "user is blocked", "commenting is disabled"}
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return mentions(message, phrase) })
 }
@@ -102,50 +101,4 @@ func throttled(header http.Header, message string) bool {
 
 func (h *Hub) acceptedPermissions(header http.Header) string {
 	return h.quote(strings.ReplaceAll(header.Get("X-Accepted-Github-Permissions"), ";", " or "))
-}
-
-// graphFault is an entry of a GraphQL answer's errors, with the type and the
-// path that githubv4 drops.
-type graphFault struct {
-	Type    string            `json:"type"`
-	Message string            `json:"message"`
-	Path    []json.RawMessage `json:"path"`
-	// Extensions has a code, in place of a type, when the query does not fit the schema.
-	Extensions struct {
-		Code string `json:"code"`
-	} `json:"extensions"`
-}
-
-// field returns the top-level field that the fault belongs to, if any.
-func (f graphFault) field() string {
-	if len(f.Path) == 0 {
-		return ""
-	}
-	return strings.Trim(string(f.Path[0]), `"`)
-}
-
-func (f graphFault) outsideSchema() bool {
-	codes := []string{"undefinedField", "undefinedType", "argumentNotAccepted", "argumentLiteralsIncompatible", "variableRequiresValidType"}
-	return slices.Contains(codes, f.Extensions.Code) || mentions(f.Message, "doesn't exist on type")
-}
-
-func (r *route) classifyFault(fault graphFault, header http.Header) error {
-	message := r.hub.quote(fault.Message)
-	switch {
-	case fault.Type == "NOT_FOUND":
-		return ErrNotFound
-	case strings.HasPrefix(fault.Type, "RATE_LIMIT"), mentions(message, "rate limit"):
-		return r.key.meter.limited(header, cmp.Or(message, "rate limit exceeded"), r.hub.now())
-	case mentions(message, "was archived"):
-		return ErrArchived
-	case fault.Type == "FORBIDDEN", fault.Type == "INSUFFICIENT_SCOPES":
-		return &ForbiddenError{Message: message, Permissions: r.hub.acceptedPermissions(header)}
-	case fault.outsideSchema():
-		return fmt.Errorf("%w (%s)", ErrUnsupported, message)
-	case fault.Type == "UNPROCESSABLE":
-		return &InvalidError{Messages: []string{message}}
-	}
-	tooHeavy := fault.Type == "RESOURCE_LIMITS_EXCEEDED" || fault.Type == "MAX_NODE_LIMIT_EXCEEDED" ||
-		mentions(message, "timeout") || mentions(message, "timed out") || mentions(message, "in time")
-	return &UnavailableError{Timeout: tooHeavy, OutcomeUnknown: r.mutation, Err: errors.New(message)}
 }

@@ -42,7 +42,7 @@ func (c *Client) Comments(ctx context.Context, number int, since time.Time) ([]C
 	all, err := allPages(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
 		opts := &gh.IssueListCommentsOptions{ListOptions: page}
 		if !since.IsZero() {
-			opts.Since = new(inclusive(since))
+			opts.Since = new(sinceParameter(since))
 		}
 		return rest.Issues.ListComments(ctx, c.owner, c.name, number, opts)
 	})
@@ -53,7 +53,7 @@ func (c *Client) Comments(ctx context.Context, number int, since time.Time) ([]C
 // CreateComment comments on an issue or a pull request.
 func (c *Client) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
 	created, _, err := c.rest().Issues.CreateComment(ctx, c.owner, c.name, number, &gh.IssueComment{Body: &body})
-	if err := answered(created.GetID() != 0, err); err != nil {
+	if err := requireComplete(created.GetID() != 0, err); err != nil {
 		return Comment{}, writeError("comment on "+c.ref(number), err)
 	}
 	return commentFrom(created), nil
@@ -63,4 +63,10 @@ func (c *Client) CreateComment(ctx context.Context, number int, body string) (Co
 func (c *Client) DeleteComment(ctx context.Context, id int64) error {
 	_, err := c.rest().Issues.DeleteComment(ctx, c.owner, c.name, id)
 	return writeError(fmt.Sprintf("delete comment %d in %s", id, c.FullName()), err)
+}
+
+// EditComment replaces the body of a comment. One that was deleted gives ErrNotFound.
+func (c *Client) EditComment(ctx context.Context, id int64, body string) error {
+	_, _, err := c.rest().Issues.EditComment(ctx, c.owner, c.name, id, &gh.IssueComment{Body: &body})
+	return writeError(fmt.Sprintf("edit comment %d in %s", id, c.FullName()), err)
 }

@@ -27,7 +27,7 @@ type credential struct {
 	meter  meter
 	pacer  *pacer
 	self   atomic.Pointer[Account]
-	others atomic.Pointer[[]User] // from the Hub's register
+	others atomic.Pointer[[]User] // from the Hub's AccountRecorder
 }
 
 func (c *credential) token(ctx context.Context) (secret.Value, error) {
@@ -58,14 +58,14 @@ func newKeyring(h *Hub, opts Options) (*keyring, error) {
 		owners:          map[string]*credential{},
 		writesPerMinute: opts.WritesPerMinute,
 	}
-	k.fallback = k.adopt(DefaultCredential, opts.Token)
+	k.fallback = k.credentialFor(DefaultCredential, opts.Token)
 	for _, login := range slices.Sorted(maps.Keys(opts.Owners)) {
 		tokens := opts.Owners[login]
 		if !tokens.Token.IsZero() {
-			k.owners[strings.ToLower(login)] = k.adopt(login, tokens.Token)
+			k.owners[strings.ToLower(login)] = k.credentialFor(login, tokens.Token)
 		}
 		if !tokens.ReadToken.IsZero() {
-			k.readers[strings.ToLower(login)] = k.adopt(login+" (read)", tokens.ReadToken)
+			k.readers[strings.ToLower(login)] = k.credentialFor(login+" (read)", tokens.ReadToken)
 		}
 	}
 	for _, key := range k.known {
@@ -79,8 +79,8 @@ func newKeyring(h *Hub, opts Options) (*keyring, error) {
 	return k, err
 }
 
-// adopt gives equal tokens one credential, because they share their limits.
-func (k *keyring) adopt(name string, token secret.Value) *credential {
+// credentialFor gives equal tokens one credential, because they share their limits.
+func (k *keyring) credentialFor(name string, token secret.Value) *credential {
 	for _, key := range k.known {
 		if key.fixed.Reveal() == token.Reveal() {
 			return key
@@ -115,8 +115,8 @@ func (k *keyring) forReading(login string) *credential {
 	return k.forOwner(login)
 }
 
-// main returns the default credential, or else the first owner's.
-func (k *keyring) main() *credential {
+// primary returns the default credential, or else the first owner's.
+func (k *keyring) primary() *credential {
 	// Without an App, owners never changes.
 	if k.fallback.fixed.IsZero() && k.app == nil && len(k.owners) > 0 {
 		return k.owners[slices.Min(slices.Collect(maps.Keys(k.owners)))]
@@ -130,8 +130,8 @@ func (k *keyring) all() []*credential {
 	return slices.Clone(k.known)
 }
 
-// attribute names the credential in a rate limit, unless all work depends on that one.
-func (k *keyring) attribute(err error, key *credential) error {
+// nameLimited writes the credential's name into a RateLimitError, if there are other credentials that can go on.
+func (k *keyring) nameLimited(err error, key *credential) error {
 	if limit, ok := errors.AsType[*RateLimitError](err); ok && k.hasOtherThan(key) {
 		limit.Credential = key.name
 	}

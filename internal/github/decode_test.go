@@ -38,7 +38,7 @@ func TestAllThatGitHubMaySendIsDecoded(t *testing.T) {
 		errorOf(w.hub.Recent(ctx, org, Cursor{})), errorOf(w.hub.Recent(ctx, person, Cursor{})),
 		c.CreateLabel(ctx, Label{Name: "new"}), errorOf(c.Labels(ctx)),
 
-		errorOf(c.Issue(ctx, issue.Number)), errorOf(c.IssuesBy(ctx, "maintainer", time.Time{})),
+		errorOf(c.Issue(ctx, issue.Number)), errorOf(c.issuesBy(ctx, "maintainer", time.Time{})),
 		errorOf(c.CreateIssue(ctx, NewIssue{Title: "Another"})), errorOf(c.Assign(ctx, issue.Number, "machine")),
 		c.RemoveLabel(ctx, issue.Number, "factory"), errorOf(c.LabelEvents(ctx, issue.Number)),
 		errorOf(c.CreateComment(ctx, issue.Number, "Again")), errorOf(c.Comments(ctx, issue.Number, time.Time{})),

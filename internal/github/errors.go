@@ -1,11 +1,8 @@
 package github
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -150,69 +147,3 @@ func (*UnavailableError) classified() {}
 func (*RateLimitError) classified()   {}
 func (*ForbiddenError) classified()   {}
 func (*InvalidError) classified()     {}
-
-// readError names the action that err ended. It returns nil for nil.
-func readError(action string, err error) error { return actionError(action, err, false) }
-
-// writeError is readError for a request that changes something.
-func writeError(action string, err error) error { return actionError(action, err, true) }
-
-func actionError(action string, err error, write bool) error {
-	if err == nil {
-		return nil
-	}
-	err = withoutURL(err)
-	_, known := errors.AsType[classified](err)
-	switch {
-	case known:
-	case wrongType(err):
-		err = fmt.Errorf("%w (%s)", ErrUndecodable, err.Error())
-	case write || !errors.Is(err, context.Canceled): // a read that its caller gave up says nothing about GitHub
-		err = unavailable(err, write)
-	}
-	return fmt.Errorf("%s: %w", action, err)
-}
-
-// wrongType reports whether one value of an answer could not be decoded, which waiting will not mend.
-// An answer that has the wrong shape as a whole is more likely a proxy's.
-func wrongType(err error) bool {
-	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	return ok && (mismatch.Field != "" || mismatch.Value != "object" && mismatch.Value != "array") || is[*time.ParseError](err)
-}
-
-// withoutURL drops the address that net/http adds, which may hold a signature.
-func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
-}
-
-func unavailable(err error, write bool) *UnavailableError {
-	var slow interface{ Timeout() bool }
-	return &UnavailableError{Timeout: errors.As(err, &slow) && slow.Timeout(), OutcomeUnknown: write, Err: err}
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
-}
-
-// rejectedFor reports whether err is an InvalidError that holds the lower-case phrase.
-func rejectedFor(err error, phrase string) bool {
-	invalid, ok := errors.AsType[*InvalidError](err)
-	return ok && mentions(invalid.Error(), phrase)
-}
-
-func mentions(text, phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
-
-// errHollow is for an answer that is well formed but incomplete.
-var errHollow = errors.New("the answer lacks what was asked for")
-
-// answered returns err, or else an error unless the answer was complete.
-func answered(complete bool, err error) error {
-	if err == nil && !complete {
-		return errHollow
-	}
-	return err
-}

@@ -13,8 +13,8 @@ const versionHeader = "X-Github-Api-Version"
 // deleted and for every request in a version of the API that it has retired.
 var errGoneOrRetired = fmt.Errorf("%w", ErrGone)
 
-// explainGone tells the two apart by asking for the repository, which is never
-// gone in that way. GitHub does not document the wording of either.
+// explainGone tells a deletion from a retired API. It asks for the repository itself, which answers
+// 410 only in the second case. The messages cannot be used, since GitHub documents neither.
 func (r *route) explainGone(req *http.Request, gone error) error {
 	if r.repo == nil {
 		return ErrRetired

@@ -2,10 +2,8 @@ package github
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"reflect"
 
 	"github.com/shurcooL/githubv4"
@@ -14,48 +12,19 @@ import (
 // variables has the type that githubv4 asks for.
 type variables = map[string]any
 
-// fieldError is a classified fault of one top-level field, or of the whole query.
-type fieldError struct {
-	field string
-	err   error
-}
-
 func (r *route) graphql() *githubv4.Client {
 	r.graph = true
 	return githubv4.NewEnterpriseClient(r.hub.graphqlURL, r.client())
 }
 
-// noteFaults keeps an answer's errors, and fails it if it has no data to offer.
-func (r *route) noteFaults(body []byte, header http.Header) error {
-	var answer struct {
-		Data   *struct{}    `json:"data"`
-		Errors []graphFault `json:"errors"`
-	}
-	if err := json.Unmarshal(body, &answer); err != nil {
-		return unavailable(err, r.mutation)
-	}
-	r.faults = nil
-	for _, fault := range answer.Errors {
-		err := r.classifyFault(fault, header)
-		if is[*RateLimitError](err) {
-			return err
-		}
-		r.faults = append(r.faults, fieldError{field: fault.field(), err: err})
-	}
-	if answer.Data != nil {
-		return nil
-	}
-	err := r.firstFault(unavailable(errors.New("the answer has no data"), r.mutation))
-	r.faults = nil
-	return err
+// query fails if any part of the answer has a fault, but still fills in the other parts.
+func (r *route) query(ctx context.Context, query any, vars variables) error {
+	return r.firstFault(r.graphql().Query(ctx, query, vars))
 }
 
-// firstFault prefers the classified fault to githubv4's own account of it.
-func (r *route) firstFault(err error) error {
-	if len(r.faults) > 0 {
-		return r.faults[0].err
-	}
-	return err
+func (r *route) mutate(ctx context.Context, mutation any, input githubv4.Input) error {
+	r.mutation = true
+	return r.firstFault(r.graphql().Mutate(ctx, mutation, input, nil))
 }
 
 // partialQuery returns the faults of single fields by their aliases. It fails if
@@ -94,9 +63,8 @@ func queryRepository[T selection](ctx context.Context, c *Client, vars variables
 		}
 		owner, name := c.lastKnownName()
 		vars["owner"], vars["name"] = githubv4.String(owner), githubv4.String(name)
-		via := c.route()
-		err := via.graphql().Query(ctx, &query, vars)
-		return query.Repository, via.firstFault(err)
+		err := c.route().query(ctx, &query, vars)
+		return query.Repository, err
 	}
 	found, err := ask()
 	if found.repositoryID() == c.id || (err != nil && !errors.Is(err, ErrNotFound)) {
@@ -114,16 +82,9 @@ func queryRepository[T selection](ctx context.Context, c *Client, vars variables
 
 // selectEach selects T in many repositories with one query. It returns an answer and a fault for each.
 func selectEach[T any](ctx context.Context, via *route, repos []*Client, vars variables) ([]T, []error, error) {
-	// githubv4 derives a query from a struct, so aliases need one built to size.
 	fields := make([]reflect.StructField, len(repos))
 	for i, repo := range repos {
-		owner, name := repo.lastKnownName()
-		vars[fmt.Sprint("owner", i)], vars[fmt.Sprint("name", i)] = githubv4.String(owner), githubv4.String(name)
-		fields[i] = reflect.StructField{
-			Name: fmt.Sprint("R", i),
-			Type: reflect.TypeFor[T](),
-			Tag:  reflect.StructTag(fmt.Sprintf(`graphql:"r%[1]d: repository(owner: $owner%[1]d, name: $name%[1]d)"`, i)),
-		}
+		fields[i] = repositoryField(i, repo, reflect.TypeFor[T](), vars)
 	}
 	query := reflect.New(reflect.StructOf(fields))
 	byAlias, err := via.partialQuery(ctx, query.Interface(), vars)
@@ -138,6 +99,16 @@ func selectEach[T any](ctx context.Context, via *route, repos []*Client, vars va
 	return answers, faults, nil
 }
 
+// repositoryField selects a repository under the alias r<i>, and adds its name to vars.
+// githubv4 derives a query from a struct, so a query for many needs a struct that is built to size.
+func repositoryField(i int, repo *Client, selected reflect.Type, vars variables) reflect.StructField {
+	owner, name := repo.lastKnownName()
+	vars[fmt.Sprint("owner", i)], vars[fmt.Sprint("name", i)] = githubv4.String(owner), githubv4.String(name)
+	tag := fmt.Sprintf(`graphql:"r%[1]d: repository(owner: $owner%[1]d, name: $name%[1]d)"`, i)
+	return reflect.StructField{Name: fmt.Sprint("R", i), Type: selected, Tag: reflect.StructTag(tag)}
+}
+
+// pageInfo says whether a list in GraphQL goes on, and where.
 type pageInfo struct {
 	HasNextPage bool
 	EndCursor   *githubv4.String

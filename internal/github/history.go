@@ -91,7 +91,7 @@ func (c *Client) Edits(ctx context.Context, number int) ([]Edit, error) {
 	var edits []Edit
 	for range maxPages {
 		found, err := queryRepository[editsQuery](ctx, c, vars)
-		if err := answered(found.Item.Kind != "", err); err != nil {
+		if err := requireComplete(found.Item.Kind != "", err); err != nil {
 			return nil, readError(action, err)
 		}
 		history := found.Item.Issue
@@ -116,5 +116,5 @@ func (c *Client) Edits(ctx context.Context, number int) ([]Edit, error) {
 		slices.SortStableFunc(edits, func(a, b Edit) int { return a.At.Compare(b.At) })
 		return edits, nil
 	}
-	return nil, readError(action, errEndless)
+	return nil, readError(action, errTooManyPages)
 }

@@ -58,19 +58,19 @@ type OwnerTokens struct {
 
 // Hub is the way to one GitHub host. It is safe for concurrent use.
 type Hub struct {
-	web, api   *url.URL
-	graphqlURL string
-	timeout    time.Duration
-	network    *http.Transport
-	masker     *secret.Masker
-	cache      *cache
-	keys       *keyring
-	now        func() time.Time
-	register   Register
-	instances  atomic.Int64 // that share the allowance for writes
+	web, api      *url.URL
+	graphqlURL    string
+	timeout       time.Duration
+	network       *http.Transport
+	masker        *secret.Masker
+	cache         *cache
+	keys          *keyring
+	now           func() time.Time
+	recordAccount AccountRecorder
+	instances     atomic.Int64 // how many share the allowance for writes
 
 	mu      sync.Mutex
-	renamed map[int64]string // the present names of repositories asked for by another
+	renamed map[int64]string // by id, the present name of each repository that was asked for by an older one
 }
 
 // New builds a Hub without sending a request.
@@ -89,7 +89,7 @@ func New(opts Options) (*Hub, error) {
 		now:     opts.Clock.Now,
 		renamed: map[int64]string{},
 	}
-	if h.public() || strings.HasSuffix(web.Host, ".ghe.com") { // Enterprise Cloud is laid out like github.com
+	if h.isGitHubCom() || strings.HasSuffix(web.Host, ".ghe.com") { // Enterprise Cloud is laid out like github.com
 		h.api = &url.URL{Scheme: "https", Host: "api." + web.Host, Path: "/"}
 		h.graphqlURL = h.api.String() + "graphql"
 	} else {
@@ -121,4 +121,4 @@ func newNetwork() *http.Transport {
 // IsHost reports whether a host is that of GitHub's pages.
 func (c *Client) IsHost(host string) bool { return strings.EqualFold(host, c.hub.web.Host) }
 
-func (h *Hub) public() bool { return h.web.String() == publicURL }
+func (h *Hub) isGitHubCom() bool { return h.web.String() == publicURL }

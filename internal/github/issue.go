@@ -8,6 +8,8 @@ import (
 	"time"
 
 	gh "github.com/google/go-github/v88/github"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Issue is an issue, or the side of a pull request that is like one.
@@ -24,8 +26,10 @@ type Issue struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
-// HasLabel ignores case, as GitHub does.
-func (i Issue) HasLabel(name string) bool { return hasLabel(i.Labels, name) }
+// Snapshot is the issue's text as an item keeps it.
+func (i Issue) Snapshot() work.Snapshot {
+	return work.Snapshot{Title: i.Title, Body: i.Body, Author: i.Author.Login}
+}
 
 func issueFrom(issue *gh.Issue) Issue {
 	return Issue{
@@ -45,7 +49,7 @@ func issueFrom(issue *gh.Issue) Issue {
 // Issue reads an issue or a pull request afresh.
 func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 	issue, _, err := c.rest().Issues.Get(ctx, c.owner, c.name, number)
-	if err := answered(issue.GetNumber() == number, err); err != nil {
+	if err := requireComplete(issue.GetNumber() == number, err); err != nil {
 		return Issue{}, readError("read "+c.ref(number), err)
 	}
 	c.hub.masker.Exempt(issue.GetUser().GetLogin())
@@ -64,7 +68,7 @@ func (c *Client) CreateIssue(ctx context.Context, issue NewIssue) (Issue, error)
 	if errors.Is(err, ErrGone) {
 		err = ErrIssuesOff
 	}
-	if err := answered(created.GetNumber() != 0, err); err != nil {
+	if err := requireComplete(created.GetNumber() != 0, err); err != nil {
 		return Issue{}, writeError("create an issue in "+c.FullName(), err)
 	}
 	return issueFrom(created), nil
@@ -73,10 +77,10 @@ func (c *Client) CreateIssue(ctx context.Context, issue NewIssue) (Issue, error)
 // CloseIssue closes an issue as completed. Doing so twice is harmless.
 func (c *Client) CloseIssue(ctx context.Context, number int) error {
 	issue, _, err := c.rest().Issues.Edit(ctx, c.owner, c.name, number, &gh.IssueRequest{State: new("closed"), StateReason: new("completed")})
-	return writeError("close "+c.ref(number), answered(issue.GetNumber() == number, err))
+	return writeError("close "+c.ref(number), requireComplete(issue.GetNumber() == number, err))
 }
 
-// OwnIssues is IssuesBy for each account that factory has acted as.
+// OwnIssues is issuesBy for each account that factory has acted as.
 func (c *Client) OwnIssues(ctx context.Context, since time.Time) ([]Issue, error) {
 	self, err := c.Self(ctx)
 	if err != nil {
@@ -84,7 +88,7 @@ func (c *Client) OwnIssues(ctx context.Context, since time.Time) ([]Issue, error
 	}
 	var all []Issue
 	for _, account := range append([]User{self.User}, self.Others...) {
-		issues, err := c.IssuesBy(ctx, account.Login, since)
+		issues, err := c.issuesBy(ctx, account.Login, since)
 		if err != nil && (account == self.User || !Invalid(err)) { // GitHub rejects a login that is no more
 			return nil, err
 		}
@@ -93,14 +97,14 @@ func (c *Client) OwnIssues(ctx context.Context, since time.Time) ([]Issue, error
 	return slices.DeleteFunc(all, func(issue Issue) bool { return !self.Is(issue.Author) }), nil
 }
 
-// IssuesBy lists the issues, open or closed, that an account created at or after
+// issuesBy lists the issues, open or closed, that an account created at or after
 // a time, oldest first. Pull requests are left out.
-func (c *Client) IssuesBy(ctx context.Context, login string, since time.Time) ([]Issue, error) {
+func (c *Client) issuesBy(ctx context.Context, login string, since time.Time) ([]Issue, error) {
 	since = since.UTC().Truncate(time.Second)
 	rest := c.rest()
 	all, err := allPages(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
 		return rest.Issues.ListByRepo(ctx, c.owner, c.name, &gh.IssueListByRepoOptions{
-			Creator: login, State: "all", Since: inclusive(since), Sort: "created", Direction: "asc", ListOptions: page,
+			Creator: login, State: "all", Since: sinceParameter(since), Sort: "created", Direction: "asc", ListOptions: page,
 		})
 	})
 	// GitHub's own filter goes by the time of the last update.
@@ -108,8 +112,8 @@ func (c *Client) IssuesBy(ctx context.Context, login string, since time.Time) ([
 	return issues, readError("list the issues of "+login+" in "+c.FullName(), err)
 }
 
-// inclusive makes a since parameter, which GitHub documents as "after".
-func inclusive(since time.Time) time.Time {
+// sinceParameter makes a since parameter, which GitHub documents as "after".
+func sinceParameter(since time.Time) time.Time {
 	if since.IsZero() {
 		return since
 	}

@@ -29,7 +29,7 @@ func TestCreateAndFindAnIssue(t *testing.T) {
 	created := must(w.client.CreateIssue(t.Context(), NewIssue{Title: "New", Body: "Text"}))(t)
 	old.Comment(w.maintainer, "Updated, but not created, since")
 	w.repo.OpenIssue(w.maintainer, "Someone else's", "")
-	equal(t, "found", must(w.client.IssuesBy(t.Context(), "machine", created.CreatedAt))(t), []Issue{created})
+	equal(t, "found", must(w.client.issuesBy(t.Context(), "machine", created.CreatedAt))(t), []Issue{created})
 }
 
 func TestRemoveLabelRemovesThatLabelAlone(t *testing.T) {

@@ -81,7 +81,7 @@ type requirementsQuery struct {
 	} `graphql:"pullRequest(number: $number)"`
 }
 
-// Requirements reads those of an open pull request.
+// Requirements reads what an open pull request needs before it can be merged.
 func (c *Client) Requirements(ctx context.Context, pull Pull) (Requirements, error) {
 	action := "read what is required of " + c.ref(pull.Number)
 	found, err := queryRepository[requirementsQuery](ctx, c, variables{"number": githubv4.Int(pull.Number)})
@@ -89,7 +89,7 @@ func (c *Client) Requirements(ctx context.Context, pull Pull) (Requirements, err
 	if Forbidden(err) && found.PullRequest.Opinions != nil {
 		err = nil
 	}
-	if err := answered(found.PullRequest.Number == pull.Number && found.PullRequest.Opinions != nil, err); err != nil {
+	if err := requireComplete(found.PullRequest.Number == pull.Number && found.PullRequest.Opinions != nil, err); err != nil {
 		return Requirements{}, readError(action, err)
 	}
 	rules, err := c.rulesOf(ctx, pull.BaseRef)
@@ -111,7 +111,7 @@ func (c *Client) Requirements(ctx context.Context, pull Pull) (Requirements, err
 			approvals++
 		}
 	}
-	// Under rulesets the decision is reported to be null at times.
+	// Under rulesets, GitHub sometimes gives no decision, so the approvals are counted too.
 	needs.NeedsApproval = pr.ReviewDecision == "REVIEW_REQUIRED" || pr.ReviewDecision == "" && approvals < wanted.approvals
 	if head := pr.HeadRef.Target.Commit; head.Oid == pull.HeadSHA && head.CommittedViaWeb && len(head.Parents.Nodes) == 2 {
 		needs.UpdateOf = head.Parents.Nodes[0].Oid

@@ -45,7 +45,7 @@ func (h *Hub) SignedInUser(ctx context.Context, app OAuthApp, code, verifier str
 		return User{}, fmt.Errorf("redeem the sign-in code: %w", err)
 	}
 	user, err := h.askOAuth(ctx, http.MethodGet, h.api.String()+"user", nil, grant.Token)
-	if err := answered(user.Login != "", err); err != nil {
+	if err := requireComplete(user.Login != "", err); err != nil {
 		return User{}, fmt.Errorf("ask who signed in: %w", err)
 	}
 	return User{ID: user.ID, Login: user.Login}, nil

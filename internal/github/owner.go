@@ -18,11 +18,11 @@ type Owner struct {
 
 // Owner finds the owner that has the login today.
 func (h *Hub) Owner(ctx context.Context, login string) (Owner, error) {
-	if !segment(login) {
+	if !isPathSegment(login) {
 		return Owner{}, fmt.Errorf("look up the owner %q: %w", login, ErrNotFound)
 	}
 	user, _, err := h.route(login).rest().Users.Get(ctx, url.PathEscape(login))
-	if err := answered(user.GetID() != 0, err); err != nil {
+	if err := requireComplete(user.GetID() != 0, err); err != nil {
 		return Owner{}, readError("look up the owner "+login, err)
 	}
 	return Owner{ID: user.GetID(), Login: user.GetLogin(), Organization: user.GetType() == "Organization"}, nil
@@ -45,14 +45,14 @@ func (h *Hub) Repositories(ctx context.Context, owner Owner) ([]Repository, erro
 // repositoryPage sorts oldest first, so that a new repository shifts no page.
 func (r *route) repositoryPage(ctx context.Context, owner Owner, page gh.ListOptions) ([]repositoryRow, *gh.Response, error) {
 	const oldestFirst = "&sort=created&direction=asc"
-	query := fmt.Sprintf("?per_page=%d&page=%d", page.PerPage, page.Page)
+	query := pageQuery(page)
 	switch {
 	case r.key.installation != nil:
 		list, resp, err := getAs[struct {
 			Total        *int            `json:"total_count"`
 			Repositories []repositoryRow `json:"repositories"`
 		}](ctx, r, "installation/repositories"+query)
-		return list.Repositories, resp, answered(list.Total != nil, err)
+		return list.Repositories, resp, requireComplete(list.Total != nil, err)
 	case owner.Organization:
 		return getAs[[]repositoryRow](ctx, r, "orgs/"+url.PathEscape(owner.Login)+"/repos"+query+"&type=all"+oldestFirst)
 	default:

@@ -30,7 +30,7 @@ func (h *Hub) SharePace(instances int) { h.instances.Store(int64(instances)) }
 func (c *Client) Pace(ctx context.Context) error {
 	key, now := c.key(), c.hub.now()
 	if err := key.meter.blocked(now); err != nil {
-		return c.hub.keys.attribute(err, key)
+		return c.hub.keys.nameLimited(err, key)
 	}
 	key.pacer.share(int(c.hub.instances.Load()), now)
 	wait, err := key.pacer.reserve(c.id, now)
@@ -122,7 +122,7 @@ func (p *pacer) hourlyWait(repoID int64, now time.Time) time.Duration {
 	return 0
 }
 
-// outranked reports whether a repository waits that has gone longer without a write.
+// outranked reports whether another repository is waiting, and has gone longer without a write.
 func (p *pacer) outranked(repoID int64) bool {
 	last := map[int64]time.Time{}
 	for _, b := range p.recent {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"context"
 	"fmt"
 
 	gh "github.com/google/go-github/v88/github"
@@ -12,7 +13,7 @@ const (
 	maxPages = 500
 )
 
-var errEndless = fmt.Errorf("the list goes on beyond %d pages", maxPages)
+var errTooManyPages = fmt.Errorf("the list goes on beyond %d pages", maxPages)
 
 // allPages returns every entry, or none.
 func allPages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
@@ -29,7 +30,18 @@ func allPages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T
 			return all, nil
 		}
 	}
-	return nil, errEndless
+	return nil, errTooManyPages
+}
+
+// listAs reads every page of a path of REST into a type of factory's own. The path has no query.
+func listAs[T any](ctx context.Context, via *route, path string, opts ...gh.RequestOption) ([]T, error) {
+	return allPages(func(page gh.ListOptions) ([]T, *gh.Response, error) {
+		return getAs[[]T](ctx, via, path+pageQuery(page), opts...)
+	})
+}
+
+func pageQuery(page gh.ListOptions) string {
+	return fmt.Sprintf("?per_page=%d&page=%d", page.PerPage, page.Page)
 }
 
 func hasNext(resp *gh.Response) bool { return resp.NextPage != 0 || resp.After != "" }

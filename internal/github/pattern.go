@@ -7,27 +7,27 @@ import (
 	"strings"
 )
 
-// Patterned is what a ruleset can have a pattern for.
-type Patterned string
+// PatternKind is what a ruleset can have a pattern for.
+type PatternKind string
 
 // The values are GitHub's types of rule.
 const (
-	BranchName     Patterned = "branch_name_pattern"
-	CommitMessage  Patterned = "commit_message_pattern"
-	AuthorEmail    Patterned = "commit_author_email_pattern"
-	CommitterEmail Patterned = "committer_email_pattern"
+	BranchName     PatternKind = "branch_name_pattern"
+	CommitMessage  PatternKind = "commit_message_pattern"
+	AuthorEmail    PatternKind = "commit_author_email_pattern"
+	CommitterEmail PatternKind = "committer_email_pattern"
 )
 
 // Pattern is a ruleset's demand on a text.
 type Pattern struct {
-	Of       Patterned `json:"-"`
-	Operator string    `json:"operator"`
-	Text     string    `json:"pattern"`
-	Negate   bool      `json:"negate"`
+	Of       PatternKind `json:"-"`
+	Operator string      `json:"operator"`
+	Text     string      `json:"pattern"`
+	Negate   bool        `json:"negate"`
 }
 
-// Refuses reports whether the text breaks the rule. A rule that factory cannot evaluate is left to GitHub.
-func (p Pattern) Refuses(text string) bool {
+// refuses reports whether the text breaks the rule. A rule that factory cannot evaluate is left to GitHub.
+func (p Pattern) refuses(text string) bool {
 	var matches bool
 	switch p.Operator {
 	case "starts_with":
@@ -60,10 +60,10 @@ func (p Pattern) String() string {
 	return fmt.Sprintf("%s %s `%s`", must, verb, p.Text)
 }
 
-// Refusing returns the first pattern for one of some kinds that refuses the text.
-func (r Rules) Refusing(text string, kinds ...Patterned) (Pattern, bool) {
+// Refusing returns the first pattern that is of one of the kinds and refuses the text.
+func (r Rules) Refusing(text string, kinds ...PatternKind) (Pattern, bool) {
 	for _, pattern := range r.Patterns {
-		if slices.Contains(kinds, pattern.Of) && pattern.Refuses(text) {
+		if slices.Contains(kinds, pattern.Of) && pattern.refuses(text) {
 			return pattern, true
 		}
 	}

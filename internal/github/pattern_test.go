@@ -16,6 +16,6 @@ func TestPatterns(t *testing.T) {
 		{Operator: "regex", Text: `(`}:                          false,
 		{Operator: "rhymes_with", Text: "orange"}:               false,
 	} {
-		equal(t, pattern.String(), pattern.Refuses("factory/issue-7"), refuses)
+		equal(t, pattern.String(), pattern.refuses("factory/issue-7"), refuses)
 	}
 }

@@ -41,7 +41,7 @@ type Pull struct {
 	MergeCommit string `json:"merge_commit"`
 	// Mergeable is only ever known to Client.Pull.
 	Mergeable Mergeable `json:"mergeable"`
-	// MergeState, like it, is only ever known to Client.Pull.
+	// MergeState is also known only to Client.Pull.
 	MergeState MergeState `json:"merge_state,omitempty"`
 
 	RequestedReviewers []User `json:"requested_reviewers"`
@@ -91,7 +91,7 @@ func (c *Client) pullFrom(pr *gh.PullRequest) Pull {
 // Pull reads a pull request afresh.
 func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	pr, _, err := c.rest().PullRequests.Get(ctx, c.owner, c.name, number)
-	if err := answered(pr.GetNumber() == number, err); err != nil {
+	if err := requireComplete(pr.GetNumber() == number, err); err != nil {
 		return Pull{}, readError("read "+c.ref(number), err)
 	}
 	return c.pullFrom(pr), nil
@@ -132,7 +132,7 @@ type NewPull struct {
 func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 	request := &gh.NewPullRequest{Title: &pull.Title, Body: &pull.Body, Head: &pull.Head, Base: &pull.Base, Draft: &pull.Draft}
 	created, _, err := c.rest().PullRequests.Create(ctx, c.owner, c.name, request)
-	switch err = answered(created.GetNumber() != 0, err); {
+	switch err = requireComplete(created.GetNumber() != 0, err); {
 	case err == nil:
 		return c.pullFrom(created), nil
 	case pull.Draft && rejectedFor(err, "draft pull requests are not supported"):
@@ -153,7 +153,7 @@ func (c *Client) CreatePull(ctx context.Context, pull NewPull) (Pull, error) {
 // Describe replaces a pull request's title and description.
 func (c *Client) Describe(ctx context.Context, number int, title, body string) error {
 	edited, _, err := c.rest().PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Title: &title, Body: &body})
-	return writeError("update the description of "+c.ref(number), answered(edited.GetNumber() == number, err))
+	return writeError("update the description of "+c.ref(number), requireComplete(edited.GetNumber() == number, err))
 }
 
 // UpdateBranch has GitHub merge the base into a pull request's branch, which it does a moment
@@ -182,4 +182,13 @@ func (c *Client) RequestReviewers(ctx context.Context, number int, reviewers []s
 	}
 	_, _, err := c.rest().PullRequests.RequestReviewers(ctx, c.owner, c.name, number, request)
 	return writeError("request reviewers for "+c.ref(number), err)
+}
+
+// OpenPulls lists the open pull requests, oldest first.
+func (c *Client) OpenPulls(ctx context.Context) ([]Pull, error) {
+	rest := c.rest()
+	all, err := allPages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return rest.PullRequests.List(ctx, c.owner, c.name, &gh.PullRequestListOptions{State: "open", Sort: "created", Direction: "asc", ListOptions: page})
+	})
+	return convert(all, c.pullFrom), readError("list the open pull requests of "+c.FullName(), err)
 }

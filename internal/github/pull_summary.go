@@ -14,7 +14,7 @@ type PullRef struct {
 	Number int
 }
 
-// PullSummary is the little that shows a change which no listing does.
+// PullSummary holds the facts about a pull request that can change without it showing as updated in a listing.
 type PullSummary struct {
 	// Found is false if GitHub gave no answer for this one.
 	Found          bool
@@ -73,8 +73,8 @@ func (h *Hub) PullSummaries(ctx context.Context, pulls []PullRef) ([]PullSummary
 	}
 	summaries := make([]PullSummary, len(pulls))
 	for i, pull := range pulls {
-		node, _ := reflect.TypeAssert[summaryNode](query.Field(i).Field(1))
-		if query.Field(i).Field(0).Int() == pull.Repo.id && node.Number == pull.Number {
+		node, _ := reflect.TypeAssert[summaryNode](query.Field(i).FieldByName("Pull"))
+		if query.Field(i).FieldByName("ID").Int() == pull.Repo.id && node.Number == pull.Number {
 			summaries[i] = PullSummary{
 				Found: true, MergeState: mergeState(node.MergeStateStatus), ReviewDecision: node.ReviewDecision,
 				Head: node.HeadRef.summary(), Base: node.BaseRef.summary(),
@@ -84,23 +84,16 @@ func (h *Hub) PullSummaries(ctx context.Context, pulls []PullRef) ([]PullSummary
 	return summaries, nil
 }
 
-// summariesQuery builds a struct to size, since githubv4 derives a query's aliases from one.
+// summariesQuery has a field for each pull request, which holds its repository's id and its summaryNode.
 func summariesQuery(pulls []PullRef) (reflect.Value, variables) {
-	tag := func(format string, i int) reflect.StructTag {
-		return reflect.StructTag(`graphql:"` + fmt.Sprintf(format, i) + `"`)
-	}
 	vars, fields := variables{}, make([]reflect.StructField, len(pulls))
 	for i, pull := range pulls {
-		owner, name := pull.Repo.lastKnownName()
-		vars[fmt.Sprint("owner", i)], vars[fmt.Sprint("name", i)] = githubv4.String(owner), githubv4.String(name)
 		vars[fmt.Sprint("number", i)] = githubv4.Int(pull.Number)
-		fields[i] = reflect.StructField{
-			Name: fmt.Sprint("R", i), Tag: tag("r%[1]d: repository(owner: $owner%[1]d, name: $name%[1]d)", i),
-			Type: reflect.StructOf([]reflect.StructField{
-				{Name: "ID", Type: reflect.TypeFor[int64](), Tag: `graphql:"databaseId"`},
-				{Name: "Pull", Type: reflect.TypeFor[summaryNode](), Tag: tag("pullRequest(number: $number%d)", i)},
-			}),
-		}
+		pullTag := fmt.Sprintf(`graphql:"pullRequest(number: $number%d)"`, i)
+		fields[i] = repositoryField(i, pull.Repo, reflect.StructOf([]reflect.StructField{
+			{Name: "ID", Type: reflect.TypeFor[int64](), Tag: `graphql:"databaseId"`},
+			{Name: "Pull", Type: reflect.TypeFor[summaryNode](), Tag: reflect.StructTag(pullTag)},
+		}), vars)
 	}
 	return reflect.New(reflect.StructOf(fields)).Elem(), vars
 }

@@ -64,7 +64,7 @@ func (q Quota) backoff(now time.Time) time.Duration {
 // Limited returns the rate limits that hold for some credentials while others go on.
 func (h *Hub) Limited() (limits []RateLimitError) {
 	for _, key := range h.keys.all() {
-		limit, ok := errors.AsType[*RateLimitError](h.keys.attribute(key.meter.blocked(h.now()), key))
+		limit, ok := errors.AsType[*RateLimitError](h.keys.nameLimited(key.meter.blocked(h.now()), key))
 		if ok && limit.Credential != "" {
 			limits = append(limits, *limit)
 		}

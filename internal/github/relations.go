@@ -30,10 +30,7 @@ func relatedFrom(issue *gh.Issue) Related {
 }
 
 func (c *Client) related(ctx context.Context, number int, relation string) ([]Related, error) {
-	all, err := allPages(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-		return getAs[[]*gh.Issue](ctx, c.route(),
-			fmt.Sprintf("repos/%s/issues/%d/%s?per_page=%d&page=%d", c.FullName(), number, relation, page.PerPage, page.Page))
-	})
+	all, err := listAs[*gh.Issue](ctx, c.route(), fmt.Sprintf("repos/%s/issues/%d/%s", c.FullName(), number, relation))
 	return convert(all, relatedFrom), err
 }
 
@@ -53,7 +50,7 @@ func (c *Client) HasSubIssue(ctx context.Context, parent, number int) (bool, err
 // AddSubIssue makes one issue of the repository a sub-issue of another. GitHub rejects one that has a parent already.
 func (c *Client) AddSubIssue(ctx context.Context, parent, number int) error {
 	child, _, err := c.rest().Issues.Get(ctx, c.owner, c.name, number)
-	if err := answered(child.GetID() != 0, err); err != nil {
+	if err := requireComplete(child.GetID() != 0, err); err != nil {
 		return readError("read "+c.ref(number), err)
 	}
 	_, _, err = c.rest().SubIssue.Add(ctx, c.owner, c.name, int64(parent), gh.SubIssueRequest{SubIssueID: child.GetID()})

@@ -58,7 +58,8 @@ func (c *Client) Remarks(ctx context.Context, number int, pull bool, since time.
 	return remarks, nil
 }
 
-// reviewRemarks dates a comment by its review, since it is hidden until that is submitted. Even a reply has one.
+// reviewRemarks gives each comment the time of its review, since a comment is hidden until
+// its review is submitted. Even a reply in a thread belongs to a review.
 func (c *Client) reviewRemarks(ctx context.Context, number int, since time.Time) (remarks []Remark, err error) {
 	rest := c.rest()
 	reviews, err := allPages(func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
@@ -103,8 +104,7 @@ func (c *Client) Edited(ctx context.Context, remark Remark) (bool, error) {
 			Comment editable `graphql:"... on PullRequestReviewComment"`
 		} `graphql:"node(id: $id)"`
 	}
-	via := c.route()
-	err := via.firstFault(via.graphql().Query(ctx, &query, variables{"id": githubv4.ID(remark.NodeID)}))
+	err := c.route().query(ctx, &query, variables{"id": githubv4.ID(remark.NodeID)})
 	edited := query.Node.Review.LastEditedAt.After(remark.At) || query.Node.Comment.LastEditedAt.After(remark.At)
 	return edited, readError("read the history of "+remark.URL, err)
 }
@@ -122,10 +122,8 @@ func (c *Client) Acknowledge(ctx context.Context, remark Remark) (err error) {
 				Reaction struct{ Content string }
 			} `graphql:"addReaction(input: $input)"`
 		}
-		via := c.route()
-		via.mutation = true
 		input := githubv4.AddReactionInput{SubjectID: remark.NodeID, Content: githubv4.ReactionContentThumbsUp}
-		err = via.firstFault(via.graphql().Mutate(ctx, &mutation, input, nil))
+		err = c.route().mutate(ctx, &mutation, input)
 	}
 	return writeError(fmt.Sprintf("react to %s %d in %s", remark.Place, remark.ID, c.FullName()), err)
 }

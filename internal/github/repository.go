@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/secret"
@@ -51,20 +52,20 @@ func (r *route) repositoryFrom(row repositoryRow) Repository {
 // Keep its id: the name may later come to mean another repository.
 func (h *Hub) Lookup(ctx context.Context, fullName string) (Repository, error) {
 	owner, name, _ := strings.Cut(fullName, "/")
-	if !segment(owner) || !segment(name) {
+	if !isPathSegment(owner) || !isPathSegment(name) {
 		return Repository{}, fmt.Errorf("look up %q, which should be owner/name: %w", fullName, ErrNotFound)
 	}
 	via := h.route(owner)
 	via.uncached = true
 	repo, _, err := getAs[repositoryRow](ctx, via, "repos/"+url.PathEscape(owner)+"/"+url.PathEscape(name))
-	if err := answered(repo.ID != 0, err); err != nil {
+	if err := requireComplete(repo.ID != 0, err); err != nil {
 		return Repository{}, readError("look up "+fullName, err)
 	}
 	return via.repositoryFrom(repo), nil
 }
 
-// segment reports whether text, once escaped, stays one part of a path.
-func segment(text string) bool { return text != "" && text != "." && text != ".." }
+// isPathSegment reports whether text, once escaped, stays one part of a path.
+func isPathSegment(text string) bool { return text != "" && text != "." && text != ".." }
 
 // Info reads the repository afresh, under whatever name it has today.
 func (c *Client) Info(ctx context.Context) (Repository, error) {
@@ -107,4 +108,35 @@ func (c *Client) Remote(ctx context.Context) (Remote, error) {
 		return Remote{}, readError("get a token for "+c.FullName(), err)
 	}
 	return Remote{URL: c.hub.web.String() + "/" + repo.FullName + ".git", Repository: repo, Token: token}, nil
+}
+
+// lookupBatch is large because the fields cost GitHub next to nothing.
+const lookupBatch = 100
+
+// RepositoryName is what a name leads to.
+type RepositoryName struct {
+	ID       int64  `graphql:"databaseId"`
+	FullName string `graphql:"nameWithOwner"`
+	Archived bool   `graphql:"isArchived"`
+}
+
+// LookupAll is Lookup for many names of one owner, at a point for each hundred.
+// A name that leads nowhere, or whose answer is faulty, has the zero Named.
+func (h *Hub) LookupAll(ctx context.Context, owner string, fullNames []string) ([]RepositoryName, error) {
+	var all []RepositoryName
+	for names := range slices.Chunk(fullNames, lookupBatch) {
+		repos := convert(names, func(name string) *Client { return h.Repo(0, name) })
+		found, faults, err := selectEach[RepositoryName](ctx, h.route(owner), repos, variables{})
+		if err != nil {
+			return nil, readError(fmt.Sprintf("look up %d repositories of %s", len(names), owner), err)
+		}
+		for i, fault := range faults {
+			if fault != nil {
+				found[i] = RepositoryName{}
+			}
+			h.masker.Exempt(found[i].FullName)
+		}
+		all = append(all, found...)
+	}
+	return all, nil
 }

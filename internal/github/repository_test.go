@@ -146,7 +146,7 @@ func TestApp(t *testing.T) {
 	must(w.client.CreateComment(ctx, issue.Number, "Hello"))(t)
 	equal(t, "comments", len(issue.Comments()), 1)
 	second := token()
-	w.hub.now = func() time.Time { return time.Now().Add(time.Hour - leastLife/2) }
+	w.hub.now = func() time.Time { return time.Now().Add(time.Hour - minTokenLife/2) }
 	if third := token(); first == second || second == third || !masker.Contains(first) || !masker.Contains(third) {
 		t.Error("a refused token and an old one should each be replaced by a new one that is masked")
 	}

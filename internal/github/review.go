@@ -85,7 +85,7 @@ func (c *Client) CreateReview(ctx context.Context, number int, review NewReview)
 	if rejectedFor(err, "commitoid is not part of the pull request") {
 		err = ErrCommitGone
 	}
-	if err := answered(created.GetID() != 0, err); err != nil {
+	if err := requireComplete(created.GetID() != 0, err); err != nil {
 		return Review{}, writeError(action, err)
 	}
 	return reviewFrom(created), nil

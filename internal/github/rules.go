@@ -5,11 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
-	"slices"
-
-	gh "github.com/google/go-github/v88/github"
 )
 
 // Rules is what a repository's rulesets demand of a push to a branch. It shows
@@ -31,16 +27,7 @@ type rule struct {
 }
 
 func (c *Client) rulesOf(ctx context.Context, branch string) ([]rule, error) {
-	rest := c.rest()
-	all, err := allPages(func(page gh.ListOptions) (rules []rule, resp *gh.Response, err error) {
-		path := fmt.Sprintf("repos/%s/rules/branches/%s?per_page=%d&page=%d",
-			c.FullName(), url.PathEscape(branch), page.PerPage, page.Page)
-		req, err := rest.NewRequest(ctx, http.MethodGet, path, nil)
-		if err == nil {
-			resp, err = rest.Do(req, &rules)
-		}
-		return rules, resp, err
-	})
+	all, err := listAs[rule](ctx, c.route(), "repos/"+c.FullName()+"/rules/branches/"+url.PathEscape(branch))
 	// A plan or a server without rulesets has no rules.
 	if forbidden, ok := errors.AsType[*ForbiddenError](err); ok && mentions(forbidden.Message, "upgrade to") {
 		err = nil
@@ -57,7 +44,7 @@ func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) 
 	for _, r := range all {
 		switch r.Type {
 		case string(BranchName), string(CommitMessage), string(AuthorEmail), string(CommitterEmail):
-			pattern := Pattern{Of: Patterned(r.Type)}
+			pattern := Pattern{Of: PatternKind(r.Type)}
 			err = errors.Join(err, readError("read the rule "+r.Type, json.Unmarshal(r.Parameters, &pattern)))
 			rules.Patterns = append(rules.Patterns, pattern)
 		case "required_signatures":
@@ -67,7 +54,6 @@ func (c *Client) BranchRules(ctx context.Context, branch string) (Rules, error) 
 			rules.Blocking = append(rules.Blocking, r.Type)
 		}
 	}
-	slices.Sort(rules.Blocking)
-	rules.Blocking = slices.Compact(rules.Blocking)
+	rules.Blocking = sortedSet(rules.Blocking)
 	return rules, err
 }

@@ -9,8 +9,6 @@ import (
 	"path"
 	"regexp"
 	"strings"
-
-	gh "github.com/google/go-github/v88/github"
 )
 
 // rendered is a post as GitHub shows it. The pictures in it have signed addresses, which last some minutes.
@@ -32,38 +30,35 @@ func (c *Client) signedAddress(ctx context.Context, picture *url.URL, numbers []
 	return nil, ErrNotFound
 }
 
+// signedIn searches one issue or pull request for the picture with an id. It returns nil if none has it.
 func (c *Client) signedIn(ctx context.Context, number int, id string) (*url.URL, error) {
-	opening, _, err := getRendered[rendered](ctx, c, fmt.Sprintf("issues/%d", number))
-	signed := c.hub.signedAmong(id, opening)
-	lists := []string{"issues/%d/comments"}
-	if opening.Pull != nil {
-		lists = append(lists, "pulls/%d/comments", "pulls/%d/reviews")
-	}
-	for _, list := range lists {
-		if signed != nil || err != nil {
-			break
-		}
-		var posts []rendered
-		posts, err = allPages(func(page gh.ListOptions) ([]rendered, *gh.Response, error) {
-			return getRendered[[]rendered](ctx, c, fmt.Sprintf(list+"?per_page=%d&page=%d", number, page.PerPage, page.Page))
-		})
-		signed = c.hub.signedAmong(id, posts...)
-	}
-	return signed, err
-}
-
-func getRendered[T any](ctx context.Context, c *Client, path string) (T, *gh.Response, error) {
 	via := c.route()
 	via.uncached = true // a kept signature would have expired
 	asHTML := func(req *http.Request) { req.Header.Set("Accept", "application/vnd.github.html+json") }
-	return getAs[T](ctx, via, "repos/"+c.FullName()+"/"+path, asHTML)
+	issue, pull := fmt.Sprintf("repos/%s/issues/%d", c.FullName(), number), fmt.Sprintf("repos/%s/pulls/%d", c.FullName(), number)
+
+	opening, _, err := getAs[rendered](ctx, via, issue, asHTML)
+	if signed := c.hub.signedAmong(id, opening); signed != nil || err != nil {
+		return signed, err
+	}
+	lists := []string{issue + "/comments"}
+	if opening.Pull != nil {
+		lists = append(lists, pull+"/comments", pull+"/reviews")
+	}
+	for _, list := range lists {
+		posts, err := listAs[rendered](ctx, via, list, asHTML)
+		if signed := c.hub.signedAmong(id, posts...); signed != nil || err != nil {
+			return signed, err
+		}
+	}
+	return nil, nil
 }
 
 func (h *Hub) signedAmong(id string, posts ...rendered) *url.URL {
 	for _, post := range posts {
 		for _, match := range imageSource.FindAllStringSubmatch(post.HTML, -1) {
 			u, err := url.Parse(html.UnescapeString(match[1]))
-			if err == nil && h.signs(u) && strings.HasSuffix(strings.TrimSuffix(u.Path, path.Ext(u.Path)), id) {
+			if err == nil && h.isSignedStore(u) && strings.HasSuffix(strings.TrimSuffix(u.Path, path.Ext(u.Path)), id) {
 				return u
 			}
 		}
@@ -71,10 +66,10 @@ func (h *Hub) signedAmong(id string, posts ...rendered) *url.URL {
 	return nil
 }
 
-// signs reports whether an address is where GitHub alone names the files. Anywhere
+// isSignedStore reports whether an address is where GitHub alone names the files. Anywhere
 // else, someone whose comment does not count could put a picture of the same name.
-func (h *Hub) signs(u *url.URL) bool {
-	if h.public() {
+func (h *Hub) isSignedStore(u *url.URL) bool {
+	if h.isGitHubCom() {
 		return u.Scheme == "https" && u.Host == "private-user-images.githubusercontent.com"
 	}
 	return u.Scheme == "https" && u.Host == "media."+h.web.Host ||

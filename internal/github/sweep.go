@@ -62,21 +62,15 @@ func (h *Hub) byReadingKey(repos []*Client) map[*credential][]*Client {
 	return batches
 }
 
-// TimedOut reports whether a request took too long, so that a smaller one may succeed.
-func TimedOut(err error) bool {
-	fault, ok := errors.AsType[*UnavailableError](err)
-	return ok && fault.Timeout
-}
-
-// glance costs one point for fifty repositories. Asking for each match's labels
-// costs twenty times that, so only repositories with a match get a closeLook.
-type glance struct {
+// anyMatch only asks whether a label is in use, and costs one point for fifty repositories.
+// allMatches costs twenty times that, so it is asked only of the repositories that have a match.
+type anyMatch struct {
 	identity
 	Issues struct{ Nodes []struct{ Number int } } `graphql:"issues(first: 1, states: [OPEN], labels: $labels)"`
 	Pulls  struct{ Nodes []struct{ Number int } } `graphql:"pullRequests(first: 1, states: [OPEN], labels: $labels)"`
 }
 
-type closeLook struct {
+type allMatches struct {
 	identity
 	Issues matches `graphql:"issues(first: 20, states: [OPEN], labels: $labels)"`
 	Pulls  matches `graphql:"pullRequests(first: 20, states: [OPEN], labels: $labels)"`
@@ -86,7 +80,7 @@ type matches struct {
 	Nodes []struct {
 		Number    int
 		UpdatedAt time.Time
-		Labels    struct{ Nodes []struct{ Name string } } `graphql:"labels(first: 100)"`
+		Labels    struct{ Nodes labelNodes } `graphql:"labels(first: 100)"`
 	}
 	PageInfo struct{ HasNextPage bool }
 }
@@ -101,7 +95,7 @@ type sweeper struct {
 
 func (s *sweeper) run(ctx context.Context, repos []*Client) error {
 	var matching []*Client
-	err := askEach(ctx, s, repos, func(repo *Client, found glance) {
+	err := askEach(ctx, s, repos, func(repo *Client, found anyMatch) {
 		if len(found.Issues.Nodes)+len(found.Pulls.Nodes) > 0 {
 			matching = append(matching, repo)
 		}
@@ -109,7 +103,7 @@ func (s *sweeper) run(ctx context.Context, repos []*Client) error {
 	if err != nil || len(matching) == 0 {
 		return err
 	}
-	return askEach(ctx, s, matching, func(repo *Client, found closeLook) {
+	return askEach(ctx, s, matching, func(repo *Client, found allMatches) {
 		if found.Issues.PageInfo.HasNextPage || found.Pulls.PageInfo.HasNextPage {
 			s.list(ctx, repo)
 			return
@@ -119,7 +113,7 @@ func (s *sweeper) run(ctx context.Context, repos []*Client) error {
 	})
 }
 
-// askEach selects T in every repository with one query, and hands use the sound answers.
+// askEach selects T in every repository with one query, and calls use with each answer that has no fault.
 func askEach[T selection](ctx context.Context, s *sweeper, repos []*Client, use func(*Client, T)) error {
 	vars := variables{"labels": convert(s.labels, func(name string) githubv4.String { return githubv4.String(name) })}
 	answers, faults, err := selectEach[T](ctx, s.via, repos, vars)
@@ -144,14 +138,14 @@ func (s *sweeper) add(repo *Client, found matches, pull bool) {
 	for _, node := range found.Nodes {
 		s.entries = append(s.entries, Entry{
 			RepoID: repo.id, Number: node.Number, Pull: pull, Open: true,
-			Labels:    convert(node.Labels.Nodes, func(label struct{ Name string }) string { return label.Name }),
+			Labels:    node.Labels.Nodes.names(),
 			UpdatedAt: node.UpdatedAt,
 		})
 	}
 }
 
-// follow reaches by id a repository that its name does not lead to, and learns
-// the new name for the next sweep.
+// follow reads a repository by its id, since its name no longer leads to it. That also
+// finds the new name for the next sweep.
 func (s *sweeper) follow(ctx context.Context, repo *Client) {
 	if _, err := repo.Info(ctx); err != nil {
 		s.failed[repo.id] = err

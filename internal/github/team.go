@@ -12,7 +12,7 @@ import (
 // without which it cannot be asked for a review. A token that may not read teams gets a ForbiddenError.
 func (c *Client) TeamHasAccess(ctx context.Context, team string) (bool, error) {
 	org, slug, _ := strings.Cut(team, "/")
-	if !segment(org) || !segment(slug) {
+	if !isPathSegment(org) || !isPathSegment(slug) {
 		return false, nil
 	}
 	owner, name := c.lastKnownName()

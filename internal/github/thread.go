@@ -95,7 +95,7 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 	var threads []Thread
 	for range maxPages {
 		found, err := queryRepository[threadsQuery](ctx, c, vars)
-		if err := answered(found.PullRequest.Number == number, err); err != nil {
+		if err := requireComplete(found.PullRequest.Number == number, err); err != nil {
 			return nil, readError(action, err)
 		}
 		for _, node := range found.PullRequest.ReviewThreads.Nodes {
@@ -116,7 +116,7 @@ func (c *Client) Threads(ctx context.Context, number int) ([]Thread, error) {
 			return threads, nil
 		}
 	}
-	return nil, readError(action, errEndless)
+	return nil, readError(action, errTooManyPages)
 }
 
 // ThreadComments lists the comments of one thread. The error is ErrNotFound if it is gone or hidden.
@@ -149,16 +149,15 @@ func (c *Client) commentsFrom(ctx context.Context, threadID string, page comment
 				} `graphql:"... on PullRequestReviewThread"`
 			} `graphql:"node(id: $id)"`
 		}
-		via := c.route()
-		if err := via.firstFault(via.graphql().Query(ctx, &query, vars)); err != nil {
+		if err := c.route().query(ctx, &query, vars); err != nil {
 			return nil, err
 		}
 		if query.Node.Thread.ID == "" {
-			return nil, errHollow
+			return nil, errIncomplete
 		}
 		page = query.Node.Thread.Comments
 	}
-	return nil, errEndless
+	return nil, errTooManyPages
 }
 
 // Reply answers in a thread. GitHub accepts only the id of its first comment.
@@ -170,7 +169,7 @@ func (c *Client) Reply(ctx context.Context, number int, firstCommentID int64, bo
 	if err == nil {
 		_, err = rest.Do(req, &created)
 	}
-	if err := answered(created.GetID() != 0, err); err != nil {
+	if err := requireComplete(created.GetID() != 0, err); err != nil {
 		return ReviewComment{}, writeError(fmt.Sprintf("reply to comment %d on %s", firstCommentID, c.ref(number)), err)
 	}
 	return ReviewComment{
@@ -186,9 +185,7 @@ func (c *Client) ResolveThread(ctx context.Context, threadID string) error {
 			Thread struct{ IsResolved bool }
 		} `graphql:"resolveReviewThread(input: $input)"`
 	}
-	via := c.route()
-	via.mutation = true
-	err := via.firstFault(via.graphql().Mutate(ctx, &mutation, githubv4.ResolveReviewThreadInput{ThreadID: threadID}, nil))
-	err = answered(mutation.ResolveReviewThread.Thread.IsResolved, err)
+	err := c.route().mutate(ctx, &mutation, githubv4.ResolveReviewThreadInput{ThreadID: threadID})
+	err = requireComplete(mutation.ResolveReviewThread.Thread.IsResolved, err)
 	return writeError("resolve a review thread in "+c.FullName(), err)
 }

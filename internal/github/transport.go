@@ -74,7 +74,7 @@ func (c *Client) rest() *gh.Client { return c.route().rest() }
 // RoundTrip implements http.RoundTripper. The body that it returns is in memory.
 func (r *route) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := r.send(req)
-	return resp, r.hub.keys.attribute(err, r.key)
+	return resp, r.hub.keys.nameLimited(err, r.key)
 }
 
 func (r *route) send(req *http.Request) (*http.Response, error) {
@@ -159,7 +159,7 @@ func (r *route) exchange(req *http.Request, token secret.Value) (*http.Response,
 	write := r.mutation || (!r.graph && req.Method != http.MethodGet)
 	cacheable := req.Method == http.MethodGet && !r.uncached
 	key := cacheKey(token, req.URL)
-	var kept page
+	var kept cachedAnswer
 	if cacheable {
 		if kept = r.hub.cache.get(key); kept.etag != "" {
 			req.Header.Set("If-None-Match", kept.etag)
@@ -186,15 +186,15 @@ func (r *route) exchange(req *http.Request, token secret.Value) (*http.Response,
 	case status == http.StatusNotModified && kept.etag != "":
 		resp.StatusCode, body = http.StatusOK, kept.body
 		resp.Header.Set("Link", kept.link)
-	case status >= http.StatusMultipleChoices, bodyless(req, status):
-	case !wholeJSON(body):
+	case status >= http.StatusMultipleChoices, mayBeEmpty(req, status):
+	case !isWholeJSON(body):
 		return nil, unavailable(errors.New("the answer is cut short or is not JSON"), write)
 	case r.graph:
 		if err := r.noteFaults(body, resp.Header); err != nil {
 			return nil, err
 		}
 	case cacheable:
-		r.hub.cache.put(key, page{etag: resp.Header.Get("Etag"), link: resp.Header.Get("Link"), body: body})
+		r.hub.cache.put(key, cachedAnswer{etag: resp.Header.Get("Etag"), link: resp.Header.Get("Link"), body: body})
 	}
 	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return resp, nil
@@ -209,14 +209,14 @@ func (h *Hub) networkError(err error, write bool) error {
 	return fault
 }
 
-// bodyless reports whether the answer may be empty. go-github would take any
+// mayBeEmpty reports whether the answer may be empty. go-github would take any
 // empty answer for an empty list.
-func bodyless(req *http.Request, status int) bool {
+func mayBeEmpty(req *http.Request, status int) bool {
 	return (status == http.StatusNoContent && (req.Method == http.MethodDelete || strings.Contains(req.URL.Path, "/teams/"))) ||
 		(req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, "/rerun-failed-jobs"))
 }
 
-func wholeJSON(body []byte) bool {
+func isWholeJSON(body []byte) bool {
 	body = bytes.TrimSpace(body)
 	return json.Valid(body) && (body[0] == '{' || body[0] == '[')
 }

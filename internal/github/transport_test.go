@@ -175,11 +175,11 @@ func TestTheCacheKeepsToItsBudgetAndTellsTokensApart(t *testing.T) {
 	c := newCache(16 << 10)
 	key := func(token string, n int) digest { return cacheKey(secret.New(token), &url.URL{Path: fmt.Sprint(n)}) }
 	for n := range 100 {
-		c.put(key("a", n/2), page{etag: "tag", body: make([]byte, 1024-entryOverhead-len("tag"))})
+		c.put(key("a", n/2), cachedAnswer{etag: "tag", body: make([]byte, 1024-entryOverhead-len("tag"))})
 	}
-	c.put(key("a", 50), page{etag: "tag", body: make([]byte, 4<<10)})
+	c.put(key("a", 50), cachedAnswer{etag: "tag", body: make([]byte, 4<<10)})
 	equal(t, "size", c.size, 16<<10)
-	equal(t, "count", c.pages.Len(), 16)
+	equal(t, "count", c.answers.Len(), 16)
 	equal(t, "newest", c.get(key("a", 49)).etag, "tag")
 	equal(t, "oversized", c.get(key("a", 50)).etag, "")
 	equal(t, "another token's", c.get(key("b", 49)).etag, "")

@@ -2,6 +2,7 @@ package github
 
 import (
 	"cmp"
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,6 +14,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	gh "github.com/google/go-github/v88/github"
 
 	"github.com/atelier-works/factory/internal/secret"
 )
@@ -48,8 +51,8 @@ func ReadDelivery(header http.Header, body []byte, key secret.Value) (Delivery, 
 	}
 	var payload struct {
 		Action     string             `json:"action"`
-		Issue      *row               `json:"issue"`
-		Pull       *row               `json:"pull_request"`
+		Issue      *issueRow          `json:"issue"`
+		Pull       *issueRow          `json:"pull_request"`
 		Repository struct{ ID int64 } `json:"repository"`
 	}
 	if err := json.Unmarshal(body, &payload); err != nil {
@@ -63,4 +66,29 @@ func ReadDelivery(header http.Header, body []byte, key secret.Value) (Delivery, 
 	entry.RepoID, entry.Pull = payload.Repository.ID, entry.Pull || payload.Issue == nil
 	entry.Uncommented = entry.Uncommented && event != "issue_comment" // its count may be from before the comment
 	return Delivery{Entry: entry, Gone: event == "issues" && (payload.Action == "deleted" || payload.Action == "transferred")}, nil
+}
+
+// Hook is one of a repository's own webhooks.
+type Hook struct {
+	URL    string
+	Active bool
+	Events []string
+}
+
+// Hooks lists a repository's webhooks, which takes an administrator. Those of its organisation or of an App are not among them.
+func (c *Client) Hooks(ctx context.Context) ([]Hook, error) {
+	rest := c.rest()
+	all, err := allPages(func(page gh.ListOptions) ([]*gh.Hook, *gh.Response, error) {
+		return rest.Repositories.ListHooks(ctx, c.owner, c.name, &page)
+	})
+	return convert(all, func(hook *gh.Hook) Hook {
+		return Hook{URL: hook.GetConfig().GetURL(), Active: hook.GetActive(), Events: hook.Events}
+	}), readError("list the webhooks of "+c.FullName(), err)
+}
+
+// Lacks lists the events that factory takes and the hook does not send.
+func (h Hook) Lacks() []string {
+	return slices.DeleteFunc(slices.Clone(issueEvents), func(event string) bool {
+		return slices.Contains(h.Events, event) || slices.Contains(h.Events, "*")
+	})
 }

@@ -1,6 +1,9 @@
 package github
 
-import "errors"
+import (
+	"errors"
+	"strings"
+)
 
 // Forbidden reports whether the token lacks a permission.
 func Forbidden(err error) bool { return is[*ForbiddenError](err) }
@@ -26,3 +29,22 @@ func MayHaveHappened(err error) bool {
 	fault, ok := errors.AsType[*UnavailableError](err)
 	return ok && fault.OutcomeUnknown || errors.Is(err, ErrUndecodable)
 }
+
+// TimedOut reports whether a request took too long, so that a smaller one may succeed.
+func TimedOut(err error) bool {
+	fault, ok := errors.AsType[*UnavailableError](err)
+	return ok && fault.Timeout
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// rejectedFor reports whether err is an InvalidError that holds the lower-case phrase.
+func rejectedFor(err error, phrase string) bool {
+	invalid, ok := errors.AsType[*InvalidError](err)
+	return ok && mentions(invalid.Error(), phrase)
+}
+
+func mentions(text, phrase string) bool { return strings.Contains(strings.ToLower(text), phrase) }
