@@ -79,7 +79,8 @@ var (
 )
 
 // variables writes a step's env as the assignments before a command.
-func variables(env yaml.Node) (text string) {
+func variables(env yaml.Node) string {
+	var assignments []string
 	var values map[string]string
 	_ = env.Decode(&values) // what is no table of texts sets nothing
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -88,10 +89,10 @@ func variables(env yaml.Node) (text string) {
 			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 		}
 		if variableName.MatchString(name) {
-			text += name + "=" + value + " "
+			assignments = append(assignments, name+"="+value+" ")
 		}
 	}
-	return text
+	return strings.Join(assignments, "")
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

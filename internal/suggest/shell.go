@@ -61,18 +61,19 @@ func commandOf(call *syntax.CallExpr) command {
 	return c
 }
 
-func literal(parts []syntax.WordPart) (text string) {
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text += part.Value
+			text.WriteString(part.Value)
 		case *syntax.SglQuoted:
-			text += part.Value
+			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text += literal(part.Parts)
+			text.WriteString(literal(part.Parts))
 		default:
-			text += unknown
+			text.WriteString(unknown)
 		}
 	}
-	return text
+	return text.String()
 }
