@@ -8,14 +8,15 @@ import (
 // sandboxHostname is the machine's name as a run under bubblewrap sees it.
 const sandboxHostname = "sandbox"
 
-// bubblewrapArgs builds a root that holds nothing but the view. The helper is
-// its process 1, which nothing inside can kill and nothing inside outlives.
-func bubblewrapArgs(files view, moved []string, scratch *scratch) []string {
-	args := []string{
-		"--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
-		"--hostname", sandboxHostname,
-		"--proc", "/proc", "--dev", "/dev", "--bind", scratch.tmp(), "/tmp",
-	}
+const hostsPath = "/etc/hosts"
+
+// bubblewrapArgs builds a root that holds nothing but the view, on top of an image if there is
+// one. The helper is its process 1, which nothing inside can kill and nothing inside outlives.
+func bubblewrapArgs(image []string, files view, moved []string, scratch *scratch) []string {
+	args := slices.Concat(
+		[]string{"--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", sandboxHostname},
+		image,
+		[]string{"--proc", "/proc", "--dev", "/dev", "--bind", scratch.tmp(), "/tmp"})
 	// These turn read-only last, once the mount points inside them are made.
 	seal := []string{"--remount-ro", "/"}
 	for _, m := range files.mounts() {
@@ -34,7 +35,9 @@ func bubblewrapArgs(files view, moved []string, scratch *scratch) []string {
 	for _, link := range files.missingLinks() {
 		args = append(args, "--symlink", link.target, link.path)
 	}
-	if hosts, _, err := resolve("/etc/hosts"); err == nil {
+	if len(image) > 0 {
+		args = append(args, "--ro-bind", scratch.hosts(), hostsPath)
+	} else if hosts, _, err := resolve(hostsPath); err == nil {
 		args = append(args, "--ro-bind", scratch.hosts(), hosts)
 	}
 	return slices.Concat(args, moved, seal, []string{"--"})

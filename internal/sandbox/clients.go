@@ -29,6 +29,10 @@ func (c *clientSettings) file(name string, content []byte) string {
 	return filepath.Join(c.dir, name)
 }
 
+func proxyVariables() []string {
+	return []string{"HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"}
+}
+
 // connectTools returns the variables that lead a run's tools to the network. The files that
 // they name go into the run's temp, which it sees at tmp.
 func (s *Sandbox) connectTools(r *run, inside Spec, tmp string) ([]string, error) {
@@ -41,9 +45,9 @@ func (s *Sandbox) connectTools(r *run, inside Spec, tmp string) ([]string, error
 	c := &clientSettings{dir: filepath.Join(tmp, settingsDir), files: map[string][]byte{}}
 	proxy, direct := r.egress.url, s.directHosts()
 	if s.proxiesAll() {
-		c.set(proxy.String(), "HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY")
+		c.set(proxy.String(), proxyVariables()...)
 		c.set(strings.Join(direct, ","), "NO_PROXY", "no_proxy")
-		c.trust(s.fronts)
+		c.trust(s.fronts, r.spec.Image != nil)
 		c.env = append(c.env, mirrors.Env(s.fronts.mirrors, r.spec.Dir)...)
 	} else {
 		c.env = inheritedProxyEnv()
@@ -88,11 +92,12 @@ func (s *Sandbox) directHosts() []string {
 	return direct
 }
 
-// trust has tools accept the daemon as the registries that it fronts.
-func (c *clientSettings) trust(f *fronts) {
+// trust has tools accept the daemon as the registries that it fronts. An image may
+// have no authorities of its own, and lacks the files that the daemon's variables name.
+func (c *clientSettings) trust(f *fronts, inImage bool) {
 	bundle := c.file("authorities.pem", f.authority.bundle)
 	c.set(bundle, "SSL_CERT_FILE", "CURL_CA_BUNDLE")
-	if len(f.mirrors) > 0 {
+	if len(f.mirrors) > 0 || inImage {
 		c.set(bundle, "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "CARGO_HTTP_CAINFO", "NIX_SSL_CERT_FILE", "npm_config_cafile")
 		c.set(c.file("node-authorities.pem", f.authority.nodeExtras), "NODE_EXTRA_CA_CERTS")
 	}

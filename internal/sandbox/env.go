@@ -70,7 +70,7 @@ func inherit(names ...string) []string {
 // runEnv points tools at the places that a run can write.
 func runEnv(base []string, spec Spec, tmp string) []string {
 	env := []string{
-		"HOME=" + spec.Home, "PWD=" + spec.Dir, "SHELL=" + shellPath(),
+		"HOME=" + spec.Home, "PWD=" + spec.Dir, "SHELL=" + shellPath(spec.Image),
 		"TMPDIR=" + tmp, "CLAUDE_CODE_TMPDIR=" + tmp,
 		// What setup installs for the user comes last, so that it shadows nothing.
 		"PATH=" + lookupEnv(base, "PATH") + ":" + spec.Home + "/.local/bin:" + spec.Home + "/go/bin",

@@ -68,3 +68,10 @@ func (f *fetcher) close() {
 	f.direct.CloseIdleConnections()
 	f.chained.CloseIdleConnections()
 }
+
+// Transport carries the daemon's own requests to a server that a repository names, by the same rules
+// in every mode. It refuses a host with mirrors.ErrClosedHost. The caller must hang up.
+func (s *Sandbox) Transport() (transport http.RoundTripper, hangUp func()) {
+	f := newFetcher(&proxy{network: s.network, rules: s.allowed, fronts: s.fronts})
+	return f, f.close
+}

@@ -88,11 +88,15 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 			r.egress.close()
 		}
 	}()
-	files, err := s.view.forRun(r.spec)
+	system, err := s.systemOf(spec.Image)
 	if err != nil {
 		return nil, err
 	}
-	settleIn(r.spec.Home, s.tools.versions)
+	files, err := system.view.forRun(r.spec)
+	if err != nil {
+		return nil, err
+	}
+	settleIn(r.spec.Home, system.tools.versions)
 	inside := s.Inside(r.spec)
 	r.plan = plan{Path: spec.Path, Args: spec.Args, Dir: inside.Dir}
 	r.helper = []string{s.executable, helperFlag}
@@ -109,13 +113,18 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(files, moved, r.scratch), r.helper)
+		image, loanEnv, err := s.enterImage(r, files, inside.Home)
+		if err != nil {
+			return nil, err
+		}
+		system.env = append(slices.Clip(system.env), loanEnv...)
+		r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(image, files, moved, r.scratch), r.helper)
 	case Landlock:
 		if r.plan.Landlock, err = landlockRules(files, tmp); err != nil {
 			return nil, err
 		}
 	}
-	hook, err := s.tools.pyenvHook(r.scratch, tmp)
+	hook, err := system.tools.pyenvHook(r.scratch, tmp)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +132,8 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.plan.Env, err = mergeEnv(s.env, hook, runEnv(s.env, inside, tmp), proxy, spec.Env); err != nil {
+	own := spec.Image.addOptions(slices.Concat(hook, runEnv(system.env, inside, tmp), proxy))
+	if r.plan.Env, err = mergeEnv(system.env, own, spec.Env); err != nil {
 		return nil, err
 	}
 	r.watch, err = s.newWatch(r)

@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/atelier-works/factory/internal/mirrors"
@@ -81,6 +82,9 @@ type Sandbox struct {
 	limits     func() Limits
 	tally      tally
 	lookout    lookout
+
+	besideImage   view // what a run in an image still sees of the host
+	helperLinkage func() (linkage, error)
 }
 
 // Open chooses the mode by running a command in it. The program must call
@@ -109,6 +113,8 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 	if s.view, err = sharedView(opts, home, s.tools, s.executable); err != nil {
 		return nil, err
 	}
+	s.besideImage = s.view.besideImage(opts.ReadPaths)
+	s.helperLinkage = sync.OnceValues(func() (linkage, error) { return linkageOf(s.executable) })
 	if err := s.choose(ctx, opts.Mode); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 )
@@ -11,11 +12,14 @@ func (s *Sandbox) Shell(ctx context.Context, spec Spec, command string) (Result,
 	if !s.CanRunCommands() {
 		return Result{ExitCode: -1}, errors.New("running a command: no sandbox works here: " + bubblewrapRemedy)
 	}
-	spec.Path, spec.Args = shellPath(), []string{"-c", command}
+	spec.Path, spec.Args = shellPath(spec.Image), []string{"-c", command}
 	return s.Run(ctx, spec)
 }
 
-func shellPath() string {
+func shellPath(image *Image) string {
+	if image != nil {
+		return cmp.Or(image.Bash(), "/bin/sh")
+	}
 	if exists("/bin/bash") {
 		return "/bin/bash"
 	}

@@ -13,6 +13,9 @@ type Spec struct {
 	Path string
 	// Args follow the program's name.
 	Args []string
+	// Image, if set, takes the place of the host's system. Ask Sandbox.RunsImages first.
+	// Path is then the image's program, unless ReadPaths shows it.
+	Image *Image
 	// Dir is the worktree. Empty means that the command starts in its home.
 	Dir string
 	// ReadOnly keeps the command from writing to Dir.

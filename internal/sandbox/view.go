@@ -38,11 +38,15 @@ type mount struct {
 type link struct{ path, target string }
 
 func systemPaths() []string {
-	return []string{
+	return append(kernelPaths(),
 		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store",
 		"/etc/resolv.conf", "/etc/hosts", "/etc/localtime", // often links that lead out of /etc
-		"/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage",
-	}
+	)
+}
+
+// kernelPaths tell a program how many processors and how much memory it has.
+func kernelPaths() []string {
+	return []string{"/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm/transparent_hugepage"}
 }
 
 // privatePaths cannot be shared whole.
@@ -84,6 +88,20 @@ func sharedView(opts Options, home string, tools toolchains, executable string) 
 		return view{}, fmt.Errorf("finding factory's own executable: %w", err)
 	}
 	return v, nil
+}
+
+// besideImage returns what stays of the shared view when an image brings the system and the toolchains.
+func (v view) besideImage(readPaths []string) view {
+	rest := view{paths: map[string]access{}, links: map[string]string{}, secrets: v.secrets}
+	for _, path := range append(kernelPaths(), readPaths...) {
+		_ = rest.add(path, readable) // sharedView has refused a listed one that is missing
+	}
+	for path, a := range v.paths {
+		if a == hidden {
+			rest.paths[path] = hidden
+		}
+	}
+	return rest
 }
 
 // privateSettings lists what under dir is closed to other users. A run has the
@@ -148,6 +166,14 @@ func (v view) add(path string, a access) error {
 		v.links[l.path] = l.target
 	}
 	return nil
+}
+
+// shows reports whether a run can read a real path.
+func (v view) shows(path string) bool {
+	if a, ok := v.paths[path]; ok {
+		return a != hidden
+	}
+	return v.above(path) != hidden
 }
 
 // above returns the access that path would have without an entry of its own.
