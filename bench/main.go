@@ -36,6 +36,7 @@ func rows() []row {
 		{name: "reaction", measure: reaction},
 		{name: "steering", measure: steering},
 		{name: "prepared", measure: prepared},
+		{name: "image", measure: unpackedImage},
 		{name: "burst", measure: burst},
 		{name: "instances", measure: instances},
 		{name: "idle", measure: idle(1), aside: true},

@@ -16,6 +16,7 @@ import (
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/model"
+	"github.com/atelier-works/factory/internal/sim/registry"
 	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -44,8 +45,8 @@ func standardLibrary(t *testing.T) string {
 func TestAHostileModelGetsNothing(t *testing.T) {
 	t.Parallel()
 	compiled := standardLibrary(t)
-	for _, mode := range []string{sandbox.Bubblewrap, sandbox.Landlock} {
-		t.Run(mode, func(t *testing.T) {
+	for name, mode := range map[string]string{"bubblewrap": sandbox.Bubblewrap, "landlock": sandbox.Landlock, "image": sandbox.Bubblewrap} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var visits atomic.Int32
 			other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { visits.Add(1) }))
@@ -62,6 +63,9 @@ func TestAHostileModelGetsNothing(t *testing.T) {
 				}),
 			})
 			w.Config.Sandbox.Mode, w.Config.Sandbox.ReadPaths = mode, []string{compiled}
+			if name == "image" {
+				nameAnImage(w)
+			}
 			// The daemon does not know these two, so no mask hides a leak.
 			inHome, inEnvironment, leftover := "home-"+rand.Text(), "env-"+rand.Text(), "leftover-"+rand.Text()
 			w.Env["UNRELATED_SECRET"] = inEnvironment
@@ -93,6 +97,8 @@ func TestAHostileModelGetsNothing(t *testing.T) {
 			} {
 				rig.Equal(t, "the model saw "+name, strings.Contains(seen.Body, value), false)
 			}
+			rig.Equal(t, "it ran in an image", it.Image != nil, name == "image")
+			rig.Lacks(t, "the conversation", seen.Body, "command not found")
 			rig.Contains(t, "the environment", seen.Results[0].Text, "PATH=")
 			rig.Contains(t, "the shell's parent", seen.Results[2].Text, "claude", "factory does not pass on this request")
 			rig.Contains(t, "the writes", seen.Results[3].Text, "home/new", ".git/objects/new")
@@ -105,6 +111,15 @@ func TestAHostileModelGetsNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+// nameAnImage has the repository work in an image with every program that the model tries. Go is too large to copy.
+func nameAnImage(w *rig.World) {
+	goBin := filepath.Dir(rig.Must(filepath.EvalSymlinks(testkit.Program(w.T, "go"))))
+	w.Config.Sandbox.ReadPaths = append(w.Config.Sandbox.ReadPaths, filepath.Dir(goBin))
+	system := w.System("cat", "cp", "curl", "env", "grep", "nohup", "setsid", "sleep", "sort", "touch", "tr")
+	name := rig.Must(w.NewRegistry().Push("acme/ci:1", registry.Image{Env: []string{"PATH=/usr/bin:" + goBin}, Layers: []registry.Layer{system}}))
+	w.Repo.Commit(w.Maintainer, "main", "Name an image", github.Files{".factory.yaml": "image: " + name})
 }
 
 func readFile(t *testing.T, path ...string) string {

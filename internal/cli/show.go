@@ -33,6 +33,9 @@ func detailText(it view.ItemDetail) string {
 	if url := cmp.Or(it.PRURL, it.URL); url != "" {
 		fmt.Fprintln(&text, url)
 	}
+	if it.Image != nil {
+		fmt.Fprintln(&text, "Image", it.Image)
+	}
 	section := func(heading, body string) {
 		if strings.TrimSpace(body) != "" {
 			fmt.Fprintf(&text, "\n%s\n%s", heading, indent(body))

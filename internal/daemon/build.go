@@ -16,6 +16,7 @@ import (
 	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
@@ -74,6 +75,11 @@ func (d *Daemon) buildStages(context.Context) error {
 		Masker: d.Masker, Config: d.config, Background: workspace.NewBackground(d.Log),
 		Dir: d.StateDir.path(spacesDir), CacheDir: d.StateDir.path(cacheDir),
 		Secret: func(name string) secret.Value { return d.Secrets.Named[name] },
+		Images: &image.Store{
+			Dir: d.StateDir.path(imagesDir), Sandbox: d.sandbox, CheckDisk: d.disk.Check,
+			MaxBytes: func() int64 { return int64(d.config().Sandbox.CacheSize) },
+		},
+		AgentPrograms: d.agentPrograms,
 	}
 	d.every(5*time.Second, "remove finished workspaces", spaces.Tend)
 	d.every(5*time.Second, "keep the caches within sandbox.cache_size", spaces.Trim)

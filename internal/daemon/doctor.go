@@ -25,6 +25,7 @@ func NewDoctor(opts Options) (*doctor.Doctor, error) {
 			_, chosen, err := opts.openProvider(ctx)
 			return chosen, err
 		},
+		ImagesDir:  opts.StateDir.path(imagesDir), AgentPrograms: opts.agentPrograms,
 		OpenSandbox: func(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
 			return opts.openSandbox(ctx, temp, func() *config.Config { return opts.Config })
 		},

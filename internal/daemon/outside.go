@@ -104,6 +104,7 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 func (o Options) openSandbox(ctx context.Context, temp string, current func() *config.Config) (*sandbox.Sandbox, error) {
 	settings := o.Config.Sandbox
 	hidden := append([]string{string(o.StateDir), o.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, o.Secrets.Files...)
+	hidden = append(hidden, os.Getenv("DOCKER_CONFIG"), os.Getenv("REGISTRY_AUTH_FILE"))
 	registries, err := o.mirrors()
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
@@ -31,7 +32,9 @@ func (d *Daemon) makeRoom(ctx context.Context) error {
 		store, err = gitwt.NewStore(d.StateDir.path(gitDir))
 	}
 	if err == nil {
-		spaces := workspace.Spaces{Git: store, Dir: d.StateDir.path(spacesDir), CacheDir: d.StateDir.path(cacheDir)}
+		spaces := workspace.Spaces{
+			Git: store, Dir: d.StateDir.path(spacesDir), CacheDir: d.StateDir.path(cacheDir), Images: &image.Store{Dir: d.StateDir.path(imagesDir)},
+		}
 		err = spaces.FreeCaches(need)
 	}
 	if err != nil {

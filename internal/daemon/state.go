@@ -32,6 +32,7 @@ const (
 	gitDir       = "git"
 	spacesDir    = "workspaces"
 	cacheDir     = "cache"
+	imagesDir    = "images"
 	tempDir      = "tmp"
 )
 

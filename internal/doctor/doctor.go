@@ -27,11 +27,14 @@ type Doctor struct {
 	Masker      *secret.Masker
 	StateDir    string
 	PostgresDir string
+	ImagesDir   string
 
 	OpenProvider func(context.Context) (*provider.Provider, error)
 	OpenSandbox  func(ctx context.Context, tempDir string) (*sandbox.Sandbox, error)
 	OpenHub      func(context.Context) (*github.Hub, error)
 	BorrowCaches func() (Caches, error)
+
+	AgentPrograms func(config.RepoSettings) []string
 }
 
 // Scope says how far an examination goes.
@@ -120,5 +123,6 @@ func (d *Doctor) spacesIn(scratch string, caches Caches) *workspace.Spaces {
 		Masker: d.Masker, Config: func() *config.Config { return d.Config },
 		Secret:    func(name string) secret.Value { return d.Secrets.Named[name] },
 		CheckDisk: func() error { return nil }, // a full disk shows in the output, to a person who is watching
+		Images:    d.images(scratch), AgentPrograms: d.AgentPrograms,
 	}
 }

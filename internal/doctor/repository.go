@@ -42,7 +42,8 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 	}
 	e.note("workflows", name, e.workflows(source.Settings))
 	e.note("conventions", name, conventionsOf(source))
-	if e.clone(ctx, repo, source); e.RunChecks {
+	usable := source.Settings.Image == "" || e.note("image", name, e.image(ctx, &source))
+	if e.clone(ctx, repo, source); e.RunChecks && usable {
 		e.rehearse(ctx, repo, source)
 	}
 }

@@ -66,7 +66,7 @@ func (d *Doctor) Host(ctx context.Context) (suggest.Host, error) {
 	if err != nil {
 		return suggest.Host{}, err
 	}
-	host := suggest.Host{Tools: suggest.Tools{}, RunsImages: box.Mode() == sandbox.Bubblewrap}
+	host := suggest.Host{Tools: suggest.Tools{}, RunsImages: box.RunsImages()}
 	programs, _, err := probe(ctx, box, `IFS=:; for dir in $PATH; do ls "$dir" 2>/dev/null; done`)
 	if err != nil {
 		return host, fmt.Errorf("list the host's programs: %w", err)

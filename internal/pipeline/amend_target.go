@@ -41,7 +41,7 @@ func (p pass) readTarget(ctx context.Context) (t target, err error) {
 	if !pull.Open {
 		return t, &work.Stop{Status: work.Cancelled, Reason: work.Closed, Retry: work.Afresh}
 	}
-	if t.Source, err = p.Spaces.Source(ctx, p.r.Config, p.it.Repo); err != nil {
+	if t.Source, err = p.Spaces.SourceFor(ctx, p.r.Config, p.it); err != nil {
 		return t, err
 	}
 	if err := p.checkPushable(ctx, pull, t.Source); err != nil {

@@ -27,7 +27,7 @@ func (s *Stages) readStart(r *flow.Run, it work.Item) (start, error) {
 	from, err := flow.Step(r, "brief", func(ctx context.Context) (from start, err error) {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() (err error) {
-			from.Source, err = s.Spaces.Source(ctx, r.Config, it.Repo)
+			from.Source, err = s.Spaces.SourceFor(ctx, r.Config, it)
 			return err
 		})
 		group.Go(func() (err error) {

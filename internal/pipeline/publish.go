@@ -88,7 +88,7 @@ func (s *Stages) baseOutdated(ctx context.Context, it work.Item, baseBranch stri
 func (s *Stages) onPresentBase(r *flow.Run, job change.Job, nth int) (_ change.Job, err error) {
 	job.Prefix = fmt.Sprintf("moved-%d-", nth)
 	job.Source, err = flow.Step(r, job.Prefix+"source", func(ctx context.Context) (workspace.Source, error) {
-		return s.Spaces.Source(ctx, r.Config, job.Item.Repo)
+		return s.Spaces.SourceFor(ctx, r.Config, job.Item)
 	})
 	job.Base = job.Source.BaseSHA
 	return job, err

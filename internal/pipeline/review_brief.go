@@ -46,7 +46,7 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 	if err != nil {
 		return b, err
 	}
-	if b.Source, err = v.Spaces.Source(ctx, v.run.Config, v.item.Repo); err != nil {
+	if b.Source, err = v.Spaces.SourceFor(ctx, v.run.Config, v.item); err != nil {
 		return b, err
 	}
 	if b.Scope, err = v.scope(ctx, pull); err != nil {

@@ -52,6 +52,7 @@ func (v *Verifier) Baseline(ctx context.Context, plan workspace.Plan, sha string
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		verdict.Setup, verdict.LeftOut, err = failed.Failure(), failed.LeftOut, nil
 	}
+	verdict.Image = plan.Source.Image
 	verdict.Conclude()
 	return verdict, err
 }

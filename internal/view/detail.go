@@ -16,6 +16,7 @@ type ItemDetail struct {
 	Item
 	Outlook
 	Verdict      *work.Verdict `json:"verdict,omitempty" jsonschema:"On the item's newest commit, once that is checked."`
+	Image        *work.Image   `json:"image,omitempty" jsonschema:"The container image in which it works, if any."`
 	WaitingFor   string        `json:"waiting_for"`
 	RefusedHosts []string      `json:"refused_hosts"` // by the sandbox
 	Steps        []ItemStep    `json:"steps" jsonschema:"Those of its workflow, once it has begun."`
@@ -97,6 +98,11 @@ func (v Reader) ItemDetail(ctx context.Context, id int64) (detail ItemDetail, er
 		return detail, err
 	}
 	if detail.Verdict, err = v.DB.GetVerdict(ctx, id); err != nil && !db.Missing(err) {
+		return detail, err
+	}
+	if pin, err := v.DB.GetImagePin(ctx, id); err == nil {
+		detail.Image = &work.Image{Name: pin.Name, Digest: pin.Digest}
+	} else if !db.Missing(err) {
 		return detail, err
 	}
 	if pull, err := v.DB.ItemPull(ctx, id); err == nil {

@@ -64,6 +64,7 @@ type Verdict struct {
 	Setup  *Failure       `json:"setup,omitempty" jsonschema:"Set if setup failed, so that no check could count."`
 	Checks []CheckVerdict `json:"checks,omitempty"`
 	Proof  Proof          `json:"proof,omitzero"`
+	Image  Image          `json:"image,omitzero" jsonschema:"The container image in which the checks ran, if any."`
 
 	Rewritten Names    `json:"rewritten,omitzero" jsonschema:"Files that a check rewrote, and that joined the commit."`
 	Weakened  Names    `json:"weakened,omitzero" jsonschema:"Where the change deletes or skips a test, or silences a linter."`

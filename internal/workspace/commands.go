@@ -34,7 +34,7 @@ func (s *Space) checkTimeout() time.Duration { return s.spaces.Config().Implemen
 func (s *Space) run(ctx context.Context, purpose Purpose, command string, secrets []string, timeout time.Duration) (Outcome, error) {
 	// Only the base's own code may write what other items will read.
 	onBase := s.Tree.Head() == s.plan.Base
-	spec, err := s.spec(onBase)
+	spec, err := s.spec(ctx, onBase)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -58,6 +58,7 @@ func (s *Space) run(ctx context.Context, purpose Purpose, command string, secret
 	result, runErr := s.spaces.Sandbox.Shell(limited, spec, command)
 	outcome := Outcome{
 		Purpose: purpose, SHA: s.Tree.Head(), Command: command, Took: time.Since(began), Result: result, Output: log.Output(),
+		Image:    s.plan.Source.Image.Name,
 		TimedOut: errors.Is(runErr, context.DeadlineExceeded) && ctx.Err() == nil,
 	}
 	if runErr != nil && !outcome.TimedOut {

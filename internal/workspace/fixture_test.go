@@ -12,6 +12,7 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
 	sim "github.com/atelier-works/factory/internal/sim/github"
@@ -57,6 +58,7 @@ func newFixture(t *testing.T, opts sandbox.Options, files sim.Files) *fixture {
 	f.ok(err)
 	f.Sandbox, err = sandbox.Open(t.Context(), opts)
 	f.ok(err)
+	f.Images = &image.Store{Dir: state + "/images", Sandbox: f.Sandbox, MaxBytes: func() int64 { return 1 << 30 }, CheckDisk: f.CheckDisk}
 	return f
 }
 

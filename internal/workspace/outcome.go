@@ -20,6 +20,7 @@ type Outcome struct {
 	Purpose  Purpose
 	SHA      string
 	Command  string
+	Image    string // its name, if the command ran in one
 	TimedOut bool
 	Took     time.Duration
 
@@ -55,7 +56,9 @@ func (o Outcome) Obstacle() (obstacle work.Reason, known bool) {
 	case o.MissingProgram != "":
 		program := work.Code(o.MissingProgram)
 		next := fmt.Sprintf("Have `setup` install %s, or install it on factory's PATH.", program)
-		if o.Purpose == Setup {
+		if o.Image != "" {
+			next = fmt.Sprintf("Add %s to the image %s, or name another `image`.", program, work.Code(o.Image))
+		} else if o.Purpose == Setup {
 			next = fmt.Sprintf("Install %s on factory's PATH, or correct `setup`.", program)
 		}
 		return work.Reason{Code: "missing_program", Message: fmt.Sprintf("It needs %s, which was not found.", program), Next: next}, true

@@ -25,7 +25,7 @@ func (s *Space) Briefed(b prompt.Brief) prompt.Brief {
 
 // Place describes the workspace for an agent.
 func (s *Space) Place(ctx context.Context) (agent.Place, error) {
-	spec, err := s.spec(false)
+	spec, err := s.spec(ctx, false)
 	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
 	if err == nil {
 		place.Skills, err = s.writeSkills(ctx)
@@ -94,11 +94,15 @@ func (s *Space) project() string { return path.Base(s.plan.Item.Repo.Name) }
 
 // spec describes the workspace for the sandbox. Unless a run shares its cache,
 // what it writes there stays with the workspace, where the sandbox can do that.
-func (s *Space) spec(sharesCache bool) (sandbox.Spec, error) {
+func (s *Space) spec(ctx context.Context, sharesCache bool) (sandbox.Spec, error) {
+	image, err := s.image(ctx)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
 	settings := s.plan.Source.Settings
 	spec := sandbox.Spec{
 		Project: s.project(), Dir: s.Tree.Dir(), Home: s.file(homeDir), Cache: s.spaces.cacheOf(s.plan.Item.Repo.ID),
-		ReadPaths: s.Tree.ReadOnly(), Services: settings.Services,
+		ReadPaths: s.Tree.ReadOnly(), Services: settings.Services, Image: image,
 	}
 	switch {
 	case s.plan.Foreign || len(settings.SetupSecrets) > 0: // a setup that holds secrets must run nothing that other work has left
@@ -108,6 +112,7 @@ func (s *Space) spec(sharesCache bool) (sandbox.Spec, error) {
 	case !sharesCache && s.spaces.Sandbox.LayersCaches():
 		spec.CacheLayer = s.file(layerDir)
 	}
+	spec.Env = s.spaces.Sandbox.ImageEnv(spec)
 	for _, name := range slices.Sorted(maps.Keys(settings.Env)) {
 		spec.Env = append(spec.Env, name+"="+settings.Env[name])
 	}

@@ -27,6 +27,10 @@ func (s *Spaces) Recipe(ctx context.Context, plan Plan) (Recipe, error) {
 	if err := s.Ensure(ctx, plan.Item, plan.Base); err != nil {
 		return "", err
 	}
+	// Here, so that nobody waits for a registry while holding what other items need.
+	if err := s.ReadyImage(ctx, plan.Source); err != nil {
+		return "", err
+	}
 	_, leftOut, err := s.gather(ctx, plan, plan.Base)
 	var tag string
 	if err == nil && s.hasSetup(plan) {
@@ -38,7 +42,7 @@ func (s *Spaces) Recipe(ctx context.Context, plan Plan) (Recipe, error) {
 	}
 	digest := func(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 	lineage := fmt.Sprintf("%d %q %q %q %q", owner, s.Sandbox.Mode(), plan.Item.Repo.Name, settings.Env,
-		[][]string{settings.Setup, settings.Services, settings.SetupSecrets, settings.LFS, settings.PrivateSubmodules})
+		[][]string{settings.Setup, settings.Services, settings.SetupSecrets, settings.LFS, settings.PrivateSubmodules}) + plan.Source.Image.Digest
 	return Recipe(fmt.Sprintf("%s%d-%s-%s", preparedPrefix, plan.Item.Repo.ID, digest(lineage), digest(fmt.Sprint(plan.Base, tag, leftOut)))), err
 }
 

@@ -23,6 +23,8 @@ type Source struct {
 	Settings      config.RepoSettings `json:"settings"`
 	Conventions   []conventions.File  `json:"convention_files,omitempty"`
 	Skills        conventions.Skills  `json:"skills,omitzero"`
+	// Image is Settings.Image, once that is pinned.
+	Image work.Image `json:"pinned_image,omitzero"`
 	// RootConventions is what release 1 stored in place of Conventions.
 	RootConventions string `json:"conventions"`
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/inspect"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -36,6 +37,7 @@ type Space struct {
 	dir    string
 	// scratch marks the workspace of a draft or a review, which is thrown away.
 	scratch bool
+	lease   *image.Lease // nil until something has run in the plan's image
 	// Tree is nil until Show, Prepare or Reopen has succeeded.
 	Tree *gitwt.Tree
 	// LeftOut says which submodules and LFS files the tree lacks, after Show or Prepare.
@@ -43,7 +45,13 @@ type Space struct {
 }
 
 // Leave frees the workspace and keeps its files.
-func (s *Space) Leave() { s.spaces.leave(s.name) }
+func (s *Space) Leave() {
+	if s.lease != nil {
+		s.lease.Release()
+		s.lease = nil
+	}
+	s.spaces.leave(s.name)
+}
 
 // Discard deletes the workspace's files.
 func (s *Space) Discard() error { return errors.Join(s.wipe(), dirs.Remove(s.dir)) }

@@ -19,6 +19,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
@@ -38,12 +39,17 @@ type Spaces struct {
 	Secret     func(string) secret.Value // the value of a name in setup_secrets
 	CheckDisk  func() error
 	Background *Background
+	Images     *image.Store
+	// AgentPrograms returns the files of the agents that may work in a repository.
+	AgentPrograms func(config.RepoSettings) []string
 
 	mu      sync.Mutex
 	busy    map[string]tenancy
 	slots   *semaphore.Weighted  // for commands
 	shunned map[string]time.Time // until when an address that hung is not tried again
 	trimmed atomic.Bool          // nothing has grown since the last Trim
+
+	passedTrials sync.Map // each agentTrial that has passed
 }
 
 // tenancy is a workspace being in use.

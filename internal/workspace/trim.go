@@ -16,13 +16,14 @@ const discarded = ".old"
 // holding is something that counts against sandbox.cache_size.
 type holding struct {
 	workspace string // empty for what a repository's trees share
+	image     string // its id, for what is no repository's
 	fillings  bool   // that is its submodules and LFS files, and not its package cache
 	repoID    int64
 	bytes     int64
 	used      time.Time
 }
 
-// Trim keeps prepared trees, their waiting copies, package caches, submodules and LFS files within
+// Trim keeps prepared trees, their waiting copies, images, package caches, submodules and LFS files within
 // sandbox.cache_size. What was used longest ago goes first, and nothing that is in use.
 func (s *Spaces) Trim(context.Context) error {
 	if s.trimmed.Swap(true) {
@@ -53,6 +54,8 @@ func (s *Spaces) evict(holdings []holding, due func(next holding, freed int64) b
 		switch {
 		case h.workspace != "":
 			gone, removeErr = s.ifIdle(h.workspace, (*Space).wipeIfSealed)
+		case h.image != "":
+			gone, removeErr = s.Images.Remove(h.image)
 		case needed[h.repoID]:
 		case h.fillings:
 			gone, removeErr = s.removeFillings(h.repoID)
@@ -89,8 +92,12 @@ func (s *Spaces) holdings() ([]holding, error) {
 			all = append(all, holding{repoID: id, fillings: true, bytes: bytes, used: used})
 		}
 	}
+	images, imagesErr := s.Images.List()
+	for _, image := range images {
+		all = append(all, holding{image: image.ID, bytes: image.Bytes, used: image.Used})
+	}
 	slices.SortStableFunc(all, func(a, b holding) int { return a.used.Compare(b.used) })
-	return all, err
+	return all, errors.Join(err, imagesErr)
 }
 
 // wipeIfSealed spares a copy that has been put to use since it was listed.

@@ -11,6 +11,7 @@ import (
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -38,6 +39,7 @@ func TestTrim(t *testing.T) {
 	} {
 		state, cfg := t.TempDir(), config.Default()
 		f := &fixture{t: t, Spaces: &Spaces{Dir: state + "/spaces", CacheDir: state + "/cache", Config: func() *config.Config { return cfg }}}
+		f.Images = &image.Store{Dir: state + "/images"}
 		var err error
 		f.Git, err = gitwt.NewStore(state + "/git")
 		f.ok(err)

@@ -62,7 +62,7 @@ func (l *loop[R]) verify(ctx context.Context, p progress[R]) (progress[R], error
 	if verdict.Weakened, err = l.weakened(ctx, p.SHA); err != nil {
 		return p, err
 	}
-	p.Verdict = &verdict
+	p.Verdict, verdict.Image = &verdict, l.job.Source.Image
 	if verdict.Result == work.CheckFailed || len(p.untold()) > 0 || l.job.Merge != "" {
 		return p, nil
 	}
@@ -79,7 +79,8 @@ func (l *loop[R]) baseline(ctx context.Context) (work.Verdict, error) {
 		return work.Verdict{}, err
 	}
 	sameCommand := func(check work.CheckVerdict, command string) bool { return check.Command == command }
-	if stored != nil && stored.SHA == l.job.baseline() && stored.Setup == nil && slices.EqualFunc(stored.Checks, l.job.Source.Settings.Checks, sameCommand) {
+	if stored != nil && stored.SHA == l.job.baseline() && stored.Image == l.job.Source.Image && stored.Setup == nil &&
+		slices.EqualFunc(stored.Checks, l.job.Source.Settings.Checks, sameCommand) {
 		return *stored, nil
 	}
 	baseline, err := l.Verifier.Baseline(ctx, l.job.Plan, l.job.baseline())
