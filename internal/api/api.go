@@ -55,8 +55,6 @@ type API struct {
 func (a *API) Handler() http.Handler {
 	a.mux = http.NewServeMux()
 	a.itemRoutes()
-	a.pauseRoutes()
-	a.steeringRoutes()
 	a.approvalRoutes()
 	a.intakeRoutes()
 	a.workflowRoutes()

@@ -24,19 +24,15 @@ type Reject struct {
 
 func (a *API) approvalRoutes() {
 	route(a, http.MethodGet, "/approvals", "List approval requests", a.listApprovals).
-		with(choice("status", requestStatuses()), query("item_id", "integer", "Those of one item.")).with(onIssue()...).with(paging()...)
+		with(choice("status", work.RequestStatuses()), query("item_id", "integer", "Those of one item.")).with(onIssue()...).with(paging()...)
 	route(a, http.MethodGet, "/approvals/{id}", "Read an approval request", a.getApproval)
 	route(a, http.MethodPost, "/approvals/{id}/approve", "Approve a request", a.approve)
 	route(a, http.MethodPost, "/approvals/{id}/reject", "Reject a request", a.reject)
 }
 
-func requestStatuses() []work.RequestStatus {
-	return []work.RequestStatus{work.RequestPending, work.RequestApproved, work.RequestRejected, work.RequestExpired, work.RequestCancelled}
-}
-
 func (a *API) listApprovals(r *request, _ none) (view.Approvals, error) {
 	filter := view.ApprovalFilter{
-		Status: oneOf(r, "status", requestStatuses()...),
+		Status: oneOf(r, "status", work.RequestStatuses()...),
 		ItemID: r.optional("item_id", maxID), Repo: r.repo(), Number: r.number(),
 	}
 	page := r.page()

@@ -8,17 +8,9 @@ import (
 )
 
 func (a *API) auditRoutes() {
-	route(a, http.MethodGet, "/audits", "List the reports of audits", a.listAudits).with(paging()...)
+	route(a, http.MethodGet, "/audits", "List the reports of audits", paged(a.View.Audits)).with(paging()...)
 	route(a, http.MethodPost, "/audits", "Start an audit, unless nothing has happened since the last", a.startAudit)
 	route(a, http.MethodGet, "/audits/{id}", "Read the report of an audit, by its item's id", a.getAudit)
-}
-
-func (a *API) listAudits(r *request, _ none) (view.Audits, error) {
-	page := r.page()
-	if r.err != nil {
-		return view.Audits{}, r.err
-	}
-	return a.View.Audits(r.Context(), page)
 }
 
 func (a *API) startAudit(r *request, _ none) (pipeline.AuditStart, error) {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 
@@ -16,7 +15,7 @@ func (a *API) costRoutes() {
 }
 
 func (a *API) getCosts(r *request, _ none) (view.Costs, error) {
-	days := cmp.Or(int(r.optional("days", view.MaxCostDays)), view.DefaultCostDays)
+	days := r.days()
 	if r.err != nil {
 		return view.Costs{}, r.err
 	}
@@ -24,7 +23,7 @@ func (a *API) getCosts(r *request, _ none) (view.Costs, error) {
 }
 
 func (a *API) getQuality(r *request, _ none) (view.Quality, error) {
-	days := cmp.Or(int(r.optional("days", view.MaxCostDays)), view.DefaultCostDays)
+	days := r.days()
 	if r.err != nil {
 		return view.Quality{}, r.err
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/atelier-works/factory/internal/approval"
@@ -30,14 +29,6 @@ func (p *problem) Error() string { return p.message }
 
 func invalid(field, why string) error {
 	return &problem{http.StatusBadRequest, "invalid", field + ": " + why}
-}
-
-// found names what a query for one row did not find.
-func found(err error, what string, id int64) error {
-	if db.Missing(err) {
-		return &problem{http.StatusNotFound, "not_found", fmt.Sprintf("id: there is no %s %d", what, id)}
-	}
-	return err
 }
 
 func (a *API) fail(w http.ResponseWriter, err error) {

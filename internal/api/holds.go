@@ -30,17 +30,9 @@ func (p Pause) pauseRequest(r *request) (pause.Request, error) {
 }
 
 func (a *API) holdRoutes() {
-	route(a, http.MethodGet, "/holds", "List the holds and outages in force", a.listHolds).with(paging()...)
+	route(a, http.MethodGet, "/holds", "List the holds and outages in force", paged(a.View.Holds)).with(paging()...)
 	route(a, http.MethodPost, "/holds", "Pause claims and new agent runs", a.hold)
 	route(a, http.MethodDelete, "/holds/{id}", "End a hold, or overrule an outage", a.release)
-}
-
-func (a *API) listHolds(r *request, _ none) (view.Holds, error) {
-	page := r.page()
-	if r.err != nil {
-		return view.Holds{}, r.err
-	}
-	return a.View.Holds(r.Context(), page)
 }
 
 func (a *API) hold(r *request, in Hold) (view.Hold, error) {

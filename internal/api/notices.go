@@ -7,16 +7,8 @@ import (
 )
 
 func (a *API) noticeRoutes() {
-	route(a, http.MethodGet, "/notices", "List open notices", a.listNotices).with(paging()...)
+	route(a, http.MethodGet, "/notices", "List open notices", paged(a.View.Notices)).with(paging()...)
 	route(a, http.MethodPost, "/notices/{id}/resolve", "Put a notice away", a.resolveNotice)
-}
-
-func (a *API) listNotices(r *request, _ none) (view.Notices, error) {
-	page := r.page()
-	if r.err != nil {
-		return view.Notices{}, r.err
-	}
-	return a.View.Notices(r.Context(), page)
 }
 
 func (a *API) resolveNotice(r *request, _ none) (view.Notice, error) {

@@ -127,17 +127,17 @@ func (o *operation) endpoint() (endpoint, error) {
 		if err != nil {
 			return e, err
 		}
-		e.RequestBody = new(carrying(fmt.Sprintf("At most %d bytes.", maxBodyBytes), jsonType, in))
+		e.RequestBody = new(payloadOf(fmt.Sprintf("At most %d bytes.", maxBodyBytes), jsonType, in))
 		e.RequestBody.Required = len(in.Required) > 0
 	}
 	if o.out == nil {
-		e.Responses["200"] = carrying("Done.", o.contentType, nil)
+		e.Responses["200"] = payloadOf("Done.", o.contentType, nil)
 		return e, nil
 	}
 	out, err := replySchema(o.out)
-	e.Responses["200"] = carrying("Done.", jsonType, out)
+	e.Responses["200"] = payloadOf("Done.", jsonType, out)
 	if o.out.Implements(reflect.TypeFor[queueable]()) {
-		e.Responses["202"] = carrying("Queued. Repeat the request to learn the result.", jsonType, out)
+		e.Responses["202"] = payloadOf("Queued. Repeat the request to learn the result.", jsonType, out)
 	}
 	return e, err
 }
@@ -158,7 +158,7 @@ func (o *operation) allParameters() (all []parameter) {
 
 func (o *operation) failures() map[string]payload {
 	failure := func(description string) payload {
-		return carrying(description, jsonType, &jsonschema.Schema{Ref: "#/components/schemas/Error"})
+		return payloadOf(description, jsonType, &jsonschema.Schema{Ref: "#/components/schemas/Error"})
 	}
 	responses := map[string]payload{
 		"400": failure("A parameter or the body is wrong. The message starts with the field."),
@@ -176,7 +176,7 @@ func (o *operation) failures() map[string]payload {
 	return responses
 }
 
-func carrying(description, contentType string, schema *jsonschema.Schema) payload {
+func payloadOf(description, contentType string, schema *jsonschema.Schema) payload {
 	return payload{Description: description, Content: map[string]media{contentType: {Schema: schema}}}
 }
 
@@ -187,7 +187,7 @@ func schemaOf(t reflect.Type) (*jsonschema.Schema, error) {
 		reflect.TypeFor[json.RawMessage]():    {Type: "object"},
 		reflect.TypeFor[work.Kind]():          enum(work.Kinds()...),
 		reflect.TypeFor[work.StandingState](): enum(work.StandingStates()...),
-		reflect.TypeFor[work.RequestStatus](): enum(requestStatuses()...),
+		reflect.TypeFor[work.RequestStatus](): enum(work.RequestStatuses()...),
 	}})
 	if err == nil {
 		schema.Title = t.Name()

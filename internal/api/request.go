@@ -54,6 +54,10 @@ func (r *request) optional(field string, most int64) int64 {
 
 func (r *request) number() int { return int(r.optional("number", math.MaxInt32)) }
 
+func (r *request) days() int {
+	return cmp.Or(int(r.optional("days", view.MaxCostDays)), view.DefaultCostDays)
+}
+
 func (r *request) page() view.Page {
 	return view.Page{Cursor: r.optional("cursor", maxID), Limit: int(r.optional("limit", view.MaxLimit))}
 }

@@ -2,10 +2,14 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"reflect"
 	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/view"
 )
 
 const (
@@ -81,12 +85,26 @@ func stream(a *API, method, path, summary, contentType string, handle func(http.
 	return op
 }
 
-// byID runs do with the id in the path, and names the thing if there is none such.
+// paged is the handler of a list that has pages and no filter.
+func paged[Out any](list func(context.Context, view.Page) (Out, error)) func(*request, none) (Out, error) {
+	return func(r *request, _ none) (out Out, err error) {
+		page := r.page()
+		if r.err != nil {
+			return out, r.err
+		}
+		return list(r.Context(), page)
+	}
+}
+
+// byID runs do with the id in the path, and answers 404 if do finds no such row.
 func byID[Out any](r *request, what string, do func(id int64) (Out, error)) (out Out, err error) {
 	id := r.id()
 	if r.err != nil {
 		return out, r.err
 	}
 	out, err = do(id)
-	return out, found(err, what, id)
+	if db.Missing(err) {
+		err = &problem{http.StatusNotFound, "not_found", fmt.Sprintf("id: there is no %s %d", what, id)}
+	}
+	return out, err
 }

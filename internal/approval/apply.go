@@ -6,6 +6,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
+	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -20,7 +21,7 @@ func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {
 	case !decided && request.ID != 0:
 		return expired, nil
 	case request.Kind == work.ChangeRequest:
-		out, err = work.Outcome{To: editingStatus[it.Kind], Message: verdict("The change was", request)}, nil
+		out, err = work.Outcome{To: editingStatus[it.Kind], Message: decisionSentence("The change was", request)}, nil
 	case request.Kind == work.StepRequest:
 		out, err = a.resumeStep(r, it, request)
 	case request.Status == work.RequestApproved:
@@ -35,29 +36,15 @@ func (a *Approvals) apply(r *flow.Run, it work.Item) (work.Outcome, error) {
 // editingStatus is where the change loop reads a decision about its commit.
 var editingStatus = map[work.Kind]work.Status{work.Issue: work.Implementing, work.PRFix: work.Fixing}
 
-func (a *Approvals) publish(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
-	if draft, err := draftOf(request); err != nil {
-		return work.Outcome{}, err
-	} else if !draft.IsChange() {
-		return a.conclude(r, it, request, draft)
-	}
-	text, err := a.approvedPost(r, it, request)
-	if err != nil {
-		return work.Outcome{}, err
-	}
-	kind := fmt.Sprintf("issue-approved-%d", it.Attempt)
-	_, err = a.Poster.Comment(r, it, kind, text)
-	return work.Outcome{To: work.Approved, Message: verdict("The draft was", request)}, err
-}
-
 func sendBack(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
 	return flow.Commit(r, "send-back", func(ctx context.Context, tx *db.Tx) (work.Outcome, error) {
-		out := work.Redraft(it, r.Config.MaxAttempts, verdict("The draft was", request))
-		return out, tx.SendDraftBack(ctx, it.ID, it.Attempt, rejected(request))
+		out := work.Redraft(it, r.Config.MaxAttempts, decisionSentence("The draft was", request))
+		return out, tx.SendDraftBack(ctx, it.ID, it.Attempt, sentBackText(request))
 	})
 }
 
-func verdict(subject string, request db.ApprovalRequest) string {
+// decisionSentence completes a subject such as "The draft was" with who decided what.
+func decisionSentence(subject string, request db.ApprovalRequest) string {
 	if request.ID == 0 {
 		return subject + " lost."
 	}
@@ -69,4 +56,10 @@ func verdict(subject string, request db.ApprovalRequest) string {
 		text += ": " + request.Note
 	}
 	return work.Sentence(text)
+}
+
+// resumeStep returns to the workflow's step that asked, which finds the decision by its own key.
+func (a *Approvals) resumeStep(r *flow.Run, it work.Item, request db.ApprovalRequest) (work.Outcome, error) {
+	course, err := a.DB.GetCourse(r.Context(), it.ID)
+	return work.Outcome{To: item.StatusFor(course.Plan, course.Next().At), Message: decisionSentence("The step "+course.Current()+" was", request)}, err
 }

@@ -65,7 +65,7 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 		return request, err
 	}
 	if request.Status != work.RequestPending {
-		if err := alreadyOver(request, d.Status, said); err != nil {
+		if err := checkRepeat(request, d.Status, said); err != nil {
 			return request, err
 		}
 		return request, a.refileProposal(ctx, request)
@@ -87,7 +87,7 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 		})
 		if db.Missing(err) { // someone, or the deadline, came first
 			if request, err = tx.GetApproval(ctx, d.RequestID); err == nil {
-				err = alreadyOver(request, d.Status, said)
+				err = checkRepeat(request, d.Status, said)
 			}
 			return err
 		}
@@ -107,7 +107,8 @@ func (a *Approvals) Decide(ctx context.Context, d Decision) (db.ApprovalRequest,
 	return request, err
 }
 
-func alreadyOver(request db.ApprovalRequest, status work.RequestStatus, said words) error {
+// checkRepeat is for a request that can no longer be decided. It refuses all but a repeat of the decision that stands.
+func checkRepeat(request db.ApprovalRequest, status work.RequestStatus, said words) error {
 	switch request.Status {
 	case status:
 		if !said.newTo(request) {
@@ -147,16 +148,4 @@ func (a *Approvals) checkDecider(ctx context.Context, itemID int64, login string
 	}
 	return work.Refuse("self_approval", fmt.Sprintf(
 		"%s wrote or labelled %s or the issue that it comes from, and approval.self_approval is off; someone else has to decide", login, it.Ref()))
-}
-
-// RequestOf reads the request that a run was started for, and its item.
-func (a *Approvals) RequestOf(r *flow.Run) (request db.ApprovalRequest, it work.Item, err error) {
-	id, err := flow.Input[int64](r)
-	if err == nil {
-		request, err = a.DB.GetApproval(r.Context(), id)
-	}
-	if err == nil {
-		it, err = a.DB.Item(r.Context(), request.ItemID)
-	}
-	return request, it, err
 }

@@ -22,9 +22,9 @@ func (a *Approvals) conclude(r *flow.Run, it work.Item, request db.ApprovalReque
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	reply, err := a.Poster.Comment(r, it, fmt.Sprintf("issue-approved-%d", it.Attempt), post.Conclusion(draft, signoff, filed))
+	reply, err := a.Poster.Comment(r, it, approvedKind(it), post.Conclusion(draft, signoff, filed))
 	out := ending(draft, reply.URL)
-	out.Message = verdict("The draft was", request) + " " + out.Reason.Message
+	out.Message = decisionSentence("The draft was", request) + " " + out.Reason.Message
 	return out, err
 }
 

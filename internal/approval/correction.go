@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
-	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/post"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -40,14 +38,11 @@ func (a *Approvals) wordsOf(request db.ApprovalRequest, d Decision) (words, erro
 		edited.AcceptanceCriteria[i] = a.DB.Storable(criterion)
 	}
 	if d.Status == work.RequestApproved {
-		if err := drafted.CheckCriteriaKept(*edited); err != nil {
-			return said, err
-		}
 		said.edited = edited
-	} else {
-		changes := strings.ReplaceAll(strings.TrimSpace(drafted.Changes(*edited)), "\n", "\n    ")
-		said.note += "\n\nMy corrections to the draft:\n\n    " + changes
+		return said, drafted.CheckCriteriaKept(*edited)
 	}
+	changes := strings.ReplaceAll(strings.TrimSpace(drafted.Changes(*edited)), "\n", "\n    ")
+	said.note += "\n\nMy corrections to the draft:\n\n    " + changes
 	return said, nil
 }
 
@@ -74,19 +69,4 @@ func adoptEdited(ctx context.Context, tx *db.Tx, it work.Item, edited *work.Draf
 		return fmt.Errorf("encode the edited draft: %w", err)
 	}
 	return tx.SaveDraft(ctx, it.ID, it.Attempt, encoded)
-}
-
-// approvedPost is what the issue is told of an approved draft. An edited one is new there, even if the draft was shown.
-func (a *Approvals) approvedPost(r *flow.Run, it work.Item, request db.ApprovalRequest) (string, error) {
-	if request.EditedDraft != nil {
-		return post.EditedRequirements(*request.EditedDraft, request.DecidedBy, request.Note), nil
-	}
-	draft, err := draftOf(request)
-	if err != nil {
-		return "", err
-	}
-	if url, err := a.shownAt(r, it, draft); err != nil || url != "" {
-		return post.Approval(url, request.DecidedBy, request.Note), err
-	}
-	return post.Requirements(draft, request.DecidedBy, request.Note), nil
 }

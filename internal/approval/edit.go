@@ -64,15 +64,17 @@ func (a *Approvals) checkIssue(ctx context.Context, request db.ApprovalRequest, 
 }
 
 func (a *Approvals) rejectedAfterEdit(ctx context.Context, tx *db.Tx, it work.Item, request db.ApprovalRequest, next restart) error {
-	if err := tx.SendDraftBack(ctx, it.ID, it.Attempt, rejected(request)); err != nil {
+	if err := tx.SendDraftBack(ctx, it.ID, it.Attempt, sentBackText(request)); err != nil {
 		return err
 	}
-	_, err := a.supersede(ctx, tx, it, next, request.DecidedBy, verdict("The issue was edited, and its draft was", request))
+	_, err := a.supersede(ctx, tx, it, next, request.DecidedBy, decisionSentence("The issue was edited, and its draft was", request))
 	return err
 }
 
-// rejected tells the next draft why this one was not taken.
-func rejected(request db.ApprovalRequest) string { return "A maintainer rejected it: " + request.Note }
+// sentBackText tells the next draft why this one was not taken.
+func sentBackText(request db.ApprovalRequest) string {
+	return "A maintainer rejected it: " + request.Note
+}
 
 // Edit reads the issue again and returns how it differs from the item's snapshot, as a diff.
 func (a *Approvals) Edit(ctx context.Context, it work.Item) (string, error) {

@@ -21,7 +21,7 @@ const (
 func proposalKey(requestID int64) string { return fmt.Sprintf("proposal-%d", requestID) }
 
 func (a *Approvals) proposalDecided(ctx context.Context, tx *db.Tx, request db.ApprovalRequest) error {
-	err := a.Items.Remark(ctx, tx, request.ItemID, verdict(fmt.Sprintf("Proposal %d was", request.ID), request))
+	err := a.Items.Remark(ctx, tx, request.ItemID, decisionSentence(fmt.Sprintf("Proposal %d was", request.ID), request))
 	if err != nil || request.Status != work.RequestApproved {
 		return err
 	}
@@ -29,7 +29,7 @@ func (a *Approvals) proposalDecided(ctx context.Context, tx *db.Tx, request db.A
 	return err
 }
 
-// refileProposal lets approving again go on with a filing that failed.
+// refileProposal goes on with a filing that failed, when its proposal is approved again.
 func (a *Approvals) refileProposal(ctx context.Context, request db.ApprovalRequest) error {
 	if request.Kind != work.ProposalRequest {
 		return nil
@@ -45,7 +45,15 @@ func (a *Approvals) refileProposal(ctx context.Context, request db.ApprovalReque
 
 // fileProposal creates an approved issue once, and links it where it was proposed.
 func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
-	request, it, err := a.RequestOf(r)
+	id, err := flow.Input[int64](r)
+	if err != nil {
+		return nil, err
+	}
+	request, err := a.DB.GetApproval(r.Context(), id)
+	if err != nil {
+		return nil, err
+	}
+	it, err := a.DB.Item(r.Context(), request.ItemID)
 	if err != nil {
 		return nil, err
 	}

@@ -39,12 +39,12 @@ func (r *Reader) Pull(ctx context.Context, number int) (c Conversation, err erro
 			return c, err
 		}
 	}
-	err = r.complete(ctx, &c, number)
+	err = r.addComments(ctx, &c, number)
 	return c, err
 }
 
-// complete reads the comments, and who everyone is.
-func (r *Reader) complete(ctx context.Context, c *Conversation, number int) (err error) {
+// addComments reads the comments, and then the role of everyone who wrote in the conversation.
+func (r *Reader) addComments(ctx context.Context, c *Conversation, number int) (err error) {
 	if c.Self, err = r.repo.Self(ctx); err != nil {
 		return err
 	}
@@ -79,12 +79,13 @@ func (r *Reader) complete(ctx context.Context, c *Conversation, number int) (err
 // onIssue lists an issue's comments. factory's own there only repeat what the brief holds.
 func (r *Reader) onIssue(ctx context.Context, issue work.Item) (said []prompt.Saying, err error) {
 	var c Conversation
-	if err := r.complete(ctx, &c, issue.Number); err != nil {
+	if err := r.addComments(ctx, &c, issue.Number); err != nil {
 		return nil, err
 	}
 	for _, comment := range c.comments {
 		saying := c.comment(comment)
-		// The author's counts if it read the same when the label was added. Times are whole seconds, so a tie is too late.
+		// A comment of the issue's author counts if it read the same when the label was added.
+		// Times are whole seconds, so a tie is too late.
 		if !comment.Author.IsZero() && comment.Author.Login == issue.Snapshot.Author && comment.UpdatedAt.Before(issue.TriggeredAt) {
 			saying.Role = cmp.Or(saying.Role, prompt.Reporter)
 		}
@@ -128,6 +129,7 @@ func (c Conversation) Remarks(thread github.Thread) (said []prompt.Saying) {
 	return said
 }
 
+// heard reports whether an agent may read a saying.
 func heard(s prompt.Saying) bool { return s.Role != "" && strings.TrimSpace(string(s.Body)) != "" }
 
 func (c Conversation) comment(comment github.Comment) prompt.Saying {

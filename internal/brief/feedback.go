@@ -83,7 +83,7 @@ func (c Conversation) Open() (open Open) {
 	for _, review := range c.reviews {
 		if post.Ours(c.Self, review.Author, review.Body) {
 			add(c.findingsIn(review))
-		} else if review.State != github.ReviewDismissed && c.written(review.Author, review.Body) {
+		} else if review.State != github.ReviewDismissed && c.isFeedback(review.Author, review.Body) {
 			// A bot sums up every push, and puts what it wants changed on the lines or in its verdict.
 			asks := review.State == github.ReviewChangesRequested || review.State != github.ReviewApproved && !review.Author.Bot
 			add(Piece{
@@ -93,7 +93,7 @@ func (c Conversation) Open() (open Open) {
 		}
 	}
 	for _, comment := range c.comments {
-		if c.written(comment.Author, comment.Body) {
+		if c.isFeedback(comment.Author, comment.Body) {
 			add(Piece{ID: comment.ID, URL: comment.URL, Author: comment.Author, At: comment.CreatedAt, Remarks: []prompt.Saying{c.comment(comment)}})
 		}
 	}
@@ -101,9 +101,9 @@ func (c Conversation) Open() (open Open) {
 	return open
 }
 
-// written reports whether a post is a trusted person's words, and more than commands. A marked post
+// isFeedback reports whether a post is a trusted person's words, and more than commands. A marked post
 // never is, whoever made it: it may be another factory's.
-func (c Conversation) written(author github.User, body string) bool {
+func (c Conversation) isFeedback(author github.User, body string) bool {
 	_, _, marked := markdown.ParseMarker(body)
 	return !marked && strings.TrimSpace(body) != "" && c.roles[author] != "" && !markdown.OnlyCommands(body, c.Self.Login)
 }
@@ -128,7 +128,7 @@ func (c Conversation) pieceOf(thread github.Thread, finding work.Severity) Piece
 		case post.Ours(c.Self, comment.Author, comment.Body):
 			piece.Remarks = append(piece.Remarks, c.inThread(comment))
 		case comment.Author.Bot && i > 0: // it may answer whatever factory says
-		case c.written(comment.Author, comment.Body):
+		case c.isFeedback(comment.Author, comment.Body):
 			piece.Remarks = append(piece.Remarks, c.inThread(comment))
 			piece.ID, piece.URL, piece.At, piece.Author = comment.ID, comment.URL, comment.CreatedAt, comment.Author
 			piece.Review, piece.Asks = true, c.callsForFix(comment.ReviewID)

@@ -12,7 +12,7 @@ const (
 	namedDropped = 30
 )
 
-// fit drops the oldest sayings until the rest fit in room. A maintainer's go last, and the newest of those never.
+// fit drops the oldest sayings until the rest fit in room. Those of maintainers are dropped last, and their newest is always kept.
 func fit(b *prompt.Brief, room int) {
 	newest := -1
 	for i, saying := range b.Said {

@@ -102,7 +102,8 @@ func (r *Reader) links(ctx context.Context, b prompt.Brief, labelled time.Time, 
 	return links, nil
 }
 
-// linked is zero for what is missing, and for an outsider's text that did not stand so when the label was added.
+// linked reads an issue or a pull request that the brief refers to. The topic is zero if that
+// is missing, or if an outsider has written or edited it since the label was added.
 func (r *Reader) linked(ctx context.Context, number int, labelled time.Time) (_ prompt.Topic, open bool, err error) {
 	issue, err := r.repo.Issue(ctx, number)
 	if vanished(err) {

@@ -2,17 +2,11 @@ package db
 
 import (
 	"context"
-	"crypto/tls"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"net"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/atelier-works/factory/internal/work"
@@ -86,105 +80,4 @@ func (*deadlines) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxp
 
 func (*deadlines) TraceAcquireEnd(ctx context.Context, _ *pgxpool.Pool, _ pgxpool.TraceAcquireEndData) {
 	ctx.Value(stopKey{}).(func())()
-}
-
-// link is the socket under a connection. It counts what it carries.
-type link struct {
-	net.Conn
-	carried atomic.Int64
-}
-
-func linkOf(conn *pgx.Conn) *link {
-	socket := conn.PgConn().Conn()
-	if encrypted, ok := socket.(*tls.Conn); ok {
-		socket = encrypted.NetConn()
-	}
-	return socket.(*link)
-}
-
-// cut fails the call that is under way with an error of the network. pgx then has the server cancel it.
-func (l *link) cut() { _ = l.Close() }
-
-func (l *link) Read(p []byte) (int, error) {
-	n, err := l.Conn.Read(p)
-	l.carried.Add(int64(n))
-	return n, err
-}
-
-// Write goes piece by piece, so that a long one shows its progress.
-func (l *link) Write(p []byte) (written int, err error) {
-	for piece := range slices.Chunk(p, int(usual.Rate)) {
-		n, err := l.Conn.Write(piece)
-		l.carried.Add(int64(n))
-		if written += n; err != nil {
-			return written, err
-		}
-	}
-	return written, nil
-}
-
-// pooled tells a wait for a connection that ran out from the caller's own deadline.
-type pooled struct{ pool *pgxpool.Pool }
-
-func (p pooled) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	tag, err := p.pool.Exec(ctx, sql, args...)
-	return tag, explainWait(ctx, err)
-}
-
-func (p pooled) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	rows, err := p.pool.Query(ctx, sql, args...)
-	return rows, explainWait(ctx, err)
-}
-
-func (p pooled) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	row := p.pool.QueryRow(ctx, sql, args...)
-	return scanner(func(into ...any) error { return explainWait(ctx, row.Scan(into...)) })
-}
-
-type scanner func(into ...any) error
-
-func (s scanner) Scan(into ...any) error { return s(into...) }
-
-func explainWait(ctx context.Context, err error) error {
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return fmt.Errorf("%w: %w", errNoConnection, err)
-	}
-	return err
-}
-
-// inTransaction has the server wait for a large statement, since it counts a session as idle until all of that has arrived.
-type inTransaction struct{ DBTX }
-
-func (t inTransaction) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	if err := t.announce(ctx, args); err != nil {
-		return pgconn.CommandTag{}, err
-	}
-	return t.DBTX.Exec(ctx, sql, args...)
-}
-
-func (t inTransaction) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	if err := t.announce(ctx, args); err != nil {
-		return scanner(func(...any) error { return err })
-	}
-	return t.DBTX.QueryRow(ctx, sql, args...)
-}
-
-func (t inTransaction) announce(ctx context.Context, args []any) error {
-	size := 0
-	for _, arg := range args {
-		switch value := arg.(type) {
-		case []byte:
-			size += len(value)
-		case json.RawMessage:
-			size += len(value)
-		case string:
-			size += len(value)
-		}
-	}
-	patience := work.Deadline{Base: idleInTransaction, Rate: usual.Rate}.For(int64(size))
-	if patience == idleInTransaction {
-		return nil
-	}
-	_, err := t.DBTX.Exec(ctx, fmt.Sprintf("SET LOCAL idle_in_transaction_session_timeout = %d", patience.Milliseconds()))
-	return err
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/atelier-works/factory/migrations"
 )
 
+// MigrationLock is the key, in SQL, of the advisory lock under which the schema changes.
+const MigrationLock = "hashtext('factory migrations')"
+
 // Migrate brings the schema up to date, under a lock so that instances may
 // start together. It refuses a schema that is newer than this binary.
 func (d *DB) Migrate(ctx context.Context) error {
@@ -22,7 +25,7 @@ func (d *DB) Migrate(ctx context.Context) error {
 }
 
 func (d *DB) migrate(ctx context.Context, conn *pgx.Conn) error {
-	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('factory migrations'))"); err != nil {
+	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock("+MigrationLock+")"); err != nil {
 		return fmt.Errorf("lock the schema: %w", err)
 	}
 	if err := EnsureSchema(ctx, conn); err != nil {

@@ -8,8 +8,8 @@ import (
 	"io"
 )
 
-// PackPatch compresses what produce adds, for SaveCommit. On its way to the server a value is
-// held three times over, which a large patch as it stands would not bear.
+// PackPatch compresses what produce adds, for SaveCommit. A value is copied three times
+// on its way to the server, which would take too much memory for a large patch.
 func PackPatch(produce func(add func(string)) error) ([]byte, error) {
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)

@@ -16,7 +16,8 @@ import (
 // idleInTransaction keeps a frozen instance from holding the locks that its successor needs.
 const idleInTransaction = 5 * time.Second
 
-// By the keepalives, the server drops a lost host's sessions before its heartbeat expires, or it would pass for frozen.
+// The keepalives make the server drop a lost host's sessions before its heartbeat expires.
+// Otherwise that instance would look frozen and not dead.
 const commonSettings = `SET search_path = ` + Schema + `; SET jit = off;
 	SET tcp_keepalives_idle = 4; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;`
 

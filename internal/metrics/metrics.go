@@ -35,20 +35,20 @@ type Handler struct {
 	Log     *slog.Logger
 	Stalled func() map[string]bool // by part of the daemon
 
-	reading sync.Mutex // anyone may scrape, so scrapes share one connection
+	reading sync.Mutex // anyone may scrape, so scrapes take turns and hold one connection at most
 }
 
 // ServeHTTP implements http.Handler.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
-	var s gauges
-	s.set("build_info", "Always 1; the label holds the version.", 1, label{"version", h.Version})
+	var g gauges
+	g.set("build_info", "Always 1; the label holds the version.", 1, label{"version", h.Version})
 	trusted := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+h.Token.Reveal())) == 1
-	h.github(&s, trusted)
-	h.host(&s)
+	h.github(&g, trusted)
+	h.host(&g)
 	for part, stalled := range h.Stalled() {
-		s.set("stalled", "Whether this instance's schedules or flows have stopped making progress.", oneIf(stalled), label{"part", part})
+		g.set("stalled", "Whether this instance's schedules or flows have stopped making progress.", oneIf(stalled), label{"part", part})
 	}
 
 	h.reading.Lock()
@@ -58,14 +58,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		stored = nil
 		h.Log.Debug("The metrics could not be read from the database", "error", err)
 	}
-	s.set("database_up", "Whether the database answered this scrape.", oneIf(err == nil))
+	g.set("database_up", "Whether the database answered this scrape.", oneIf(err == nil))
 
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(append(s, stored...), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(append(g, stored...), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(w, r)
 }
 
-func (h *Handler) github(s *gauges, trusted bool) {
+func (h *Handler) github(g *gauges, trusted bool) {
 	names := map[string]string{github.DefaultCredential: github.DefaultCredential}
 	for _, quota := range h.Hub.Quotas() {
 		if _, named := names[quota.Credential]; !named {
@@ -78,11 +78,11 @@ func (h *Handler) github(s *gauges, trusted bool) {
 			quota.Remaining = quota.Limit
 		}
 		labels := []label{{"credential", names[quota.Credential]}, {"resource", quota.Resource}}
-		s.set("github_quota_limit", "The hourly allowance on GitHub.", float64(quota.Limit), labels...)
-		s.set("github_quota_remaining", "What is left of the hourly allowance.", float64(quota.Remaining), labels...)
+		g.set("github_quota_limit", "The hourly allowance on GitHub.", float64(quota.Limit), labels...)
+		g.set("github_quota_remaining", "What is left of the hourly allowance.", float64(quota.Remaining), labels...)
 	}
 	if expiry, ok := h.Hub.TokenExpiry(); ok {
-		s.set("github_token_expiry_timestamp_seconds", "When the first GitHub token expires.", float64(expiry.At.Unix()))
+		g.set("github_token_expiry_timestamp_seconds", "When the first GitHub token expires.", float64(expiry.At.Unix()))
 	}
 }
 
@@ -91,21 +91,21 @@ type gauges []prometheus.Metric
 
 type label struct{ name, value string }
 
-func (s *gauges) set(name, help string, value float64, labels ...label) {
+func (g *gauges) set(name, help string, value float64, labels ...label) {
 	var names, values []string
 	for _, l := range labels {
 		names, values = append(names, l.name), append(values, l.value)
 	}
 	desc := prometheus.NewDesc("factory_"+name, help, names, nil)
-	*s = append(*s, prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, values...))
+	*g = append(*g, prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, values...))
 }
 
 // Describe implements prometheus.Collector. Saying nothing leaves the gauges unchecked.
 func (gauges) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
-func (s gauges) Collect(out chan<- prometheus.Metric) {
-	for _, metric := range s {
+func (g gauges) Collect(out chan<- prometheus.Metric) {
+	for _, metric := range g {
 		out <- metric
 	}
 }

@@ -28,7 +28,7 @@ type queue struct {
 	*Notifier
 	service     Service
 	destination Destination // nil on an instance that lacks its address
-	// gone is the answer that ended all requests, for which Discord would restrict the host.
+	// gone holds the answer that the address is gone. No request follows it, since Discord restricts a host that goes on.
 	gone atomic.Pointer[error]
 }
 
@@ -59,7 +59,8 @@ func (n *Notifier) ResumeDelivery(ctx context.Context) error {
 	return problems
 }
 
-// Restarted withdraws the notices that a new address or secret may have mended, and tries rejected messages again.
+// Restarted is for the start of a daemon, which may have a new address or secret. It withdraws
+// the notices that this may have mended, and tries rejected messages again.
 func (n *Notifier) Restarted(ctx context.Context) error {
 	return n.db.Tx(ctx, func(tx *db.Tx) error {
 		for _, q := range n.queues {
@@ -138,7 +139,7 @@ func (q *queue) settle(r *flow.Run, row db.Outbox, answer error) error {
 	switch {
 	case answer == nil:
 		return r.Tx(ctx, func(tx *db.Tx) error {
-			if err := q.strikeOff(ctx, tx, row); err != nil {
+			if err := q.remove(ctx, tx, row); err != nil {
 				return err
 			}
 			return q.Clear(ctx, tx, q.downCode(), "", q.service.Title+" is taking messages again")
@@ -161,7 +162,7 @@ func (q *queue) settle(r *flow.Run, row db.Outbox, answer error) error {
 	return &flow.Wait{Reason: q.service.Title, Fault: true}
 }
 
-func (q *queue) strikeOff(ctx context.Context, tx *db.Tx, row db.Outbox) error {
+func (q *queue) remove(ctx context.Context, tx *db.Tx, row db.Outbox) error {
 	if err := tx.DeleteMessage(ctx, row.ID); err != nil || row.RetryAt == nil {
 		return err
 	}
@@ -184,7 +185,7 @@ func (q *queue) giveUp(ctx context.Context, tx *db.Tx, row db.Outbox, answer err
 	if err := q.Clear(ctx, tx, q.downCode(), "", ""); err != nil {
 		return err
 	}
-	return q.strikeOff(ctx, tx, row)
+	return q.remove(ctx, tx, row)
 }
 
 // setAside keeps a rejected message for later, out of the way of the others.
@@ -195,7 +196,7 @@ func (q *queue) setAside(ctx context.Context, tx *db.Tx, row db.Outbox, answer e
 	}
 	if kept == 0 {
 		q.log.Error(q.service.Title+" keeps rejecting a message, which is dropped", "queued", row.CreatedAt, "error", answer)
-		return q.strikeOff(ctx, tx, row)
+		return q.remove(ctx, tx, row)
 	}
 	return q.Raise(ctx, tx, Notice{
 		Code: q.rejectsCode(), Title: q.service.Title + " rejects messages", Message: work.Sentence(answer.Error()),

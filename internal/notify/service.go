@@ -11,9 +11,9 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Service is what is known of a kind of destination even on an instance that lacks its address.
+// Service describes a kind of destination. Every instance knows it, also one that lacks its address.
 type Service struct {
-	// Name is that of its queue, its flow and its keys in the config, and starts the codes of its notices.
+	// Name names its queue, its flow and its section of the config, and starts the codes of its notices.
 	Name     string
 	Title    string // as a sentence starts with it
 	Variable string // holds its address

@@ -22,9 +22,10 @@ const (
 	statusFlow   = "status-comment"
 	failedNotice = "status_comment_failed"
 
-	// The least time after a write before one routine standing replaces another, and before any other change.
+	// progressGap is the least time between two writes if both show a routine standing.
 	progressGap = time.Minute
-	resultGap   = 5 * time.Second
+	// resultGap is the least time between any other two.
+	resultGap = 5 * time.Second
 )
 
 // Comments keeps the status comments.
@@ -99,7 +100,7 @@ func (c *Comments) write(r *flow.Run) (flow.Ending, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown, err := known(r.Context(), c.DB.Queries, u)
+	shown, err := lastShown(r.Context(), c.DB.Queries, u)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +110,7 @@ func (c *Comments) write(r *flow.Run) (flow.Ending, error) {
 	}
 	shown, err = c.Poster.ShowStatus(r, it, shown, body, !u.ended()) // nobody needs a new comment on work that is over
 	return func(ctx context.Context, tx *db.Tx) error {
-		if err := save(ctx, tx, u, shown); err != nil {
+		if err := saveShown(ctx, tx, u, shown); err != nil {
 			return err
 		}
 		return c.Notifier.Clear(ctx, tx, failedNotice, fmt.Sprint(u.RepoID), "")
@@ -135,18 +136,18 @@ func (c *Comments) render(ctx context.Context, cfg *config.Config, it work.Item,
 	return c.Poster.Body(it, post.StatusKind, status.Render()), err
 }
 
-// failed passes over this standing, so that a locked issue costs no request until the next.
+// failed records the standing as shown, so that a locked issue costs no request until the standing changes.
 func (c *Comments) failed(r *flow.Run, failure *flow.Failure) flow.Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
 		u, err := flow.Input[update](r)
 		if err != nil {
 			return err
 		}
-		shown, err := known(ctx, tx.Queries, u)
+		shown, err := lastShown(ctx, tx.Queries, u)
 		if err != nil {
 			return err
 		}
-		if err := save(ctx, tx, u, shown); err != nil {
+		if err := saveShown(ctx, tx, u, shown); err != nil {
 			return err
 		}
 		return c.Notifier.Raise(ctx, tx, notify.Notice{
@@ -156,7 +157,7 @@ func (c *Comments) failed(r *flow.Run, failure *flow.Failure) flow.Ending {
 	}
 }
 
-func known(ctx context.Context, q *db.Queries, u update) (post.StatusComment, error) {
+func lastShown(ctx context.Context, q *db.Queries, u update) (post.StatusComment, error) {
 	row, err := q.GetStatusComment(ctx, u.RepoID, u.Number)
 	if db.Missing(err) {
 		return post.StatusComment{}, nil
@@ -164,7 +165,7 @@ func known(ctx context.Context, q *db.Queries, u update) (post.StatusComment, er
 	return post.StatusComment{ID: row.CommentID, Body: row.Body}, err
 }
 
-func save(ctx context.Context, tx *db.Tx, u update, shown post.StatusComment) error {
+func saveShown(ctx context.Context, tx *db.Tx, u update, shown post.StatusComment) error {
 	return tx.SaveStatusComment(ctx, db.SaveStatusCommentParams{
 		ItemID: u.ItemID, CommentID: shown.ID, Body: shown.Body, Digest: u.Digest, Ended: u.ended(), Routine: u.routine(),
 	})

@@ -42,7 +42,7 @@ func TestOnlyMereProgressWaitsForTheLongGap(t *testing.T) {
 		{work.Standing{State: work.StandNeedsDecision}, working, 1}, {work.Standing{State: work.StandNeedsPerson}, working, 1},
 	} {
 		check(database.Tx(ctx, func(tx *db.Tx) error {
-			return save(ctx, tx, update{ItemID: 1, Standing: c.shown}, post.StatusComment{ID: 1})
+			return saveShown(ctx, tx, update{ItemID: 1, Standing: c.shown}, post.StatusComment{ID: 1})
 		}))
 		exec("UPDATE item_standings SET standing = $1", c.now)
 		exec("UPDATE status_comments SET written_at = now() - interval '6 seconds'")

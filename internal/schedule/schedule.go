@@ -112,7 +112,8 @@ func (s *Scheduler) Serve(ctx context.Context) {
 // Rounds counts the times that all that was due has been fired. It grows every few seconds unless schedules have stalled.
 func (s *Scheduler) Rounds() int64 { return s.rounds.Load() }
 
-// untilNext returns how long there is nothing to fire. It plans anew what the database's clock has left far ahead by going back.
+// untilNext returns how long there is nothing to fire. If the database's clock has gone
+// back, it also plans again the schedules whose next time is now too far ahead.
 func (s *Scheduler) untilNext(ctx context.Context) (time.Duration, error) {
 	rows, err := s.db.PlannedSchedules(ctx, s.known())
 	if err != nil {
@@ -124,13 +125,13 @@ func (s *Scheduler) untilNext(ctx context.Context) (time.Duration, error) {
 		if err != nil {
 			return 0, err
 		}
-		planned, next := *row.Schedule.NextRunAt, cron.Next(row.Now, zone.Location())
+		planned, soonest := *row.Schedule.NextRunAt, cron.Next(row.Now, zone.Location())
 		// One tick may be passed over: it has probably fired already, as last night's backup has.
-		if planned.After(cron.Next(next, zone.Location())) {
-			if err := s.db.ReplanSchedule(ctx, next, row.Schedule.Name, planned); err != nil {
+		if planned.After(cron.Next(soonest, zone.Location())) {
+			if err := s.db.ReplanSchedule(ctx, soonest, row.Schedule.Name, planned); err != nil {
 				return 0, err
 			}
-			planned = next
+			planned = soonest
 		}
 		rest = min(rest, planned.Sub(row.Now))
 	}
@@ -164,13 +165,10 @@ func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
 		if err := tx.AdvanceSchedule(ctx, row.Name, next(cron, now, zone)); err != nil {
 			return err
 		}
-		if _, err := tx.LongestPause(ctx, []string{row.Name}, 0); !db.Missing(err) {
-			if err != nil {
-				return err
-			}
-			continue // frozen
+		if _, err = tx.LongestPause(ctx, []string{row.Name}, 0); db.Missing(err) { // it is not frozen
+			_, err = s.start(ctx, tx, row.Name)
 		}
-		if _, err := s.start(ctx, tx, row.Name); err != nil {
+		if err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 const SummarySchedule = "daily_summary"
 
 const (
-	// A stopped item is mentioned for this long, since factory does not learn that its issue was closed.
+	// stuckFor is how long a stopped item is mentioned.
 	stuckFor = 7 * 24 * time.Hour
 	// maxLines keeps the summary within one message.
 	maxLines = 4

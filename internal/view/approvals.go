@@ -46,9 +46,7 @@ func (a Approval) Outcome() string {
 }
 
 // Ref names the issue or pull request that the request is about.
-func (a Approval) Ref() string {
-	return Item{ID: a.ItemID, Kind: work.Audit, Repo: a.Repo, Number: a.Number}.Ref()
-}
+func (a Approval) Ref() string { return refOf(a.ItemID, a.Repo, a.Number) }
 
 // Approvals is a page of requests.
 type Approvals struct {
@@ -91,7 +89,8 @@ func approvalOf(row db.ListApprovalsRow) Approval {
 	}
 	var draft work.Draft
 	if r.Kind == work.RequirementsRequest && json.Unmarshal(r.Payload, &draft) == nil {
-		if approval.Draft = &draft; r.EditedDraft != nil {
+		approval.Draft = &draft
+		if r.EditedDraft != nil {
 			approval.EditedDraft, approval.Edits = r.EditedDraft, draft.Changes(*r.EditedDraft)
 		}
 	}

@@ -62,11 +62,7 @@ func (v Reader) RequestChanges(ctx context.Context, requestID int64) (Changes, e
 // PresentChanges reads an item's pull request as it is now, whoever has pushed to it. It reads
 // the item's stored work instead if there is no pull request, or if that work is a fix that was not pushed.
 func (v Reader) PresentChanges(ctx context.Context, it work.Item) (Changes, error) {
-	number := it.Number
-	if it.Kind == work.Issue {
-		number = it.PRNumber
-	}
-	pull, err := v.DB.GetPull(ctx, it.Repo.ID, number)
+	pull, err := v.DB.GetPull(ctx, it.Repo.ID, it.PullNumber())
 	if err != nil && !db.Missing(err) {
 		return Changes{}, err
 	}
@@ -81,7 +77,8 @@ func (v Reader) PresentChanges(ctx context.Context, it work.Item) (Changes, erro
 	changes := Changes{SHA: pull.HeadSHA, Pull: pull.Number, PullURL: pull.URL}
 	if pull.IssueItemID != nil {
 		first, err := v.DB.PatchOfCommit(ctx, *pull.IssueItemID, pull.HeadSHA)
-		if changes.Patch = string(first); !db.Missing(err) {
+		if !db.Missing(err) {
+			changes.Patch = string(first)
 			return changes, err
 		}
 	}

@@ -18,12 +18,9 @@ type Checkout struct {
 	LaterEdits int64  `json:"later_edits_item_id,omitempty" jsonschema:"A later fix of the pull request that ended short, and whose stored edits are not in this."`
 }
 
-// Checkout reads where an item's work is. The error is db.Missing's if it has none.
+// Checkout reads where an item's work is. If it has none, db.Missing is true of the error.
 func (v Reader) Checkout(ctx context.Context, it work.Item, githubURL string) (c Checkout, err error) {
-	c = Checkout{ItemID: it.ID, Repo: it.Repo.Name, CloneURL: githubURL + "/" + it.Repo.Name + ".git", Pull: it.PRNumber}
-	if it.Kind != work.Issue {
-		c.Pull = it.Number
-	}
+	c = Checkout{ItemID: it.ID, Repo: it.Repo.Name, CloneURL: githubURL + "/" + it.Repo.Name + ".git", Pull: it.PullNumber()}
 	if c.LaterEdits, err = v.LaterEdits(ctx, it); err != nil {
 		return c, err
 	}

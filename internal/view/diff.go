@@ -32,7 +32,8 @@ func (v Reader) Diff(ctx context.Context, itemID int64) (Diff, error) {
 	return diff, err
 }
 
-// LaterEdits finds the newest fix after an item that left edits unpushed, or 0. A fix that was pushed since overtakes them.
+// LaterEdits returns the newest fix that came after an item and left edits unpushed.
+// It returns 0 if there is none, or if a newer fix has been pushed.
 func (v Reader) LaterEdits(ctx context.Context, it work.Item) (int64, error) {
 	around, err := v.DB.ItemsInConversation(ctx, it.Repo.ID, it.Number)
 	if err != nil {

@@ -12,24 +12,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Scope is the repositories that a reader may see. The zero Scope holds none.
-type Scope struct {
-	All     bool // and also what belongs to no repository
-	RepoIDs []int64
-}
-
-// ReposAtWork lists the repositories that the config names or that have an item.
-func (v Reader) ReposAtWork(ctx context.Context) ([]work.Repo, error) {
-	rows, err := v.DB.ReposAtWork(ctx)
-	return all(rows, func(row db.ReposAtWorkRow) work.Repo { return work.Repo(row) }), err
-}
-
-// NoticeRepo is the repository that a notice is about, or the zero Repo.
-func (v Reader) NoticeRepo(ctx context.Context, id int64) (work.Repo, error) {
-	row, err := v.DB.GetNoticeRepo(ctx, id)
-	return work.Repo(row), err
-}
-
 // Need is something that waits for a person.
 type Need struct {
 	Sort  NeedSort
@@ -91,14 +73,15 @@ func decisionNeed(row db.InboxApprovalsRow) Need {
 	summary, _, _ := strings.Cut(row.Summary, "\n\n")
 	return Need{
 		Sort: NeedsDecision, ID: row.ID, Since: row.CreatedAt, Title: row.Title, Text: work.Line(summary),
-		Ref: Approval{ItemID: row.ItemID, Repo: row.RepoName, Number: row.Number}.Ref(), Request: row.Kind, ExpiresAt: row.ExpiresAt,
+		Ref: refOf(row.ItemID, row.RepoName, row.Number), Request: row.Kind, ExpiresAt: row.ExpiresAt,
 	}
 }
 
 func retryNeed(row db.InboxStoppedRow) Need {
 	return Need{
-		Sort: NeedsRetry, ID: row.ID, Active: row.Standing.Blocked(), FirstID: row.FirstID, Since: row.UpdatedAt, Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
-		Ref: Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(), RepoID: db.Or0(row.RepoID), Standing: *row.Standing,
+		Sort: NeedsRetry, ID: row.ID, Active: row.Standing.Blocked(), FirstID: row.FirstID, Since: row.UpdatedAt,
+		Title: row.Title, Text: work.Shorten(work.Line(row.Standing.Why), 300),
+		Ref: refOf(row.ID, row.RepoName, row.Number), RepoID: db.Or0(row.RepoID), Standing: *row.Standing,
 	}
 }
 
@@ -109,7 +92,7 @@ func noticeNeed(row db.Notice) Need {
 func pullNeed(row db.InboxPullsRow) Need {
 	return Need{
 		Sort: NeedsPull, ID: row.ID, Since: row.Since, Title: row.Title, Text: row.Standing.Why,
-		Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), URL: row.URL, Standing: *row.Standing,
+		Ref: work.IssueRef{Repo: row.RepoName, Number: row.Number}.String(), URL: row.URL, Standing: *row.Standing,
 	}
 }
 
@@ -124,6 +107,6 @@ type WaitingLabel struct {
 func (v Reader) WaitingLabels(ctx context.Context, scope Scope) ([]WaitingLabel, error) {
 	rows, err := v.DB.WaitingLabels(ctx, scope.All, scope.RepoIDs, needsPerSort)
 	return all(rows, func(row db.WaitingLabelsRow) WaitingLabel {
-		return WaitingLabel{Ref: Item{Repo: row.RepoName, Number: row.Number}.Ref(), WaitsFor: row.WaitReason, Since: row.Since}
+		return WaitingLabel{Ref: work.IssueRef{Repo: row.RepoName, Number: row.Number}.String(), WaitsFor: row.WaitReason, Since: row.Since}
 	}), err
 }

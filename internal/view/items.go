@@ -44,8 +44,11 @@ type Item struct {
 }
 
 // Ref names the item's issue or pull request as people write it.
-func (it Item) Ref() string {
-	return work.Item{ID: it.ID, Kind: it.Kind, Repo: work.Repo{Name: it.Repo}, Number: it.Number}.Ref()
+func (it Item) Ref() string { return refOf(it.ID, it.Repo, it.Number) }
+
+// refOf is work.Item.Ref. Only an audit has no number, and is named by its id.
+func refOf(itemID int64, repo string, number int) string {
+	return work.Item{ID: itemID, Kind: work.Audit, Repo: work.Repo{Name: repo}, Number: number}.Ref()
 }
 
 // Items is a page of items.

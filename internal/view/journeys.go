@@ -55,7 +55,7 @@ func (v Reader) Journeys(ctx context.Context, filter JourneyFilter, page Page) (
 func journeyOf(row db.ListJourneysRow) Journey {
 	return Journey{
 		ID: row.ID, Kind: row.Kind, Title: row.Title, Standing: standingOf(row.Standing), UpdatedAt: row.UpdatedAt,
-		Ref:     Item{ID: row.ID, Kind: row.Kind, Repo: row.RepoName, Number: row.Number}.Ref(),
+		Ref:     refOf(row.ID, row.RepoName, row.Number),
 		CostUSD: row.CostUSD, PRNumber: row.PRNumber, PRURL: row.PRURL, Priority: row.Priority,
 	}
 }

@@ -26,10 +26,7 @@ type Pull struct {
 
 // PullOf reads the pull request that an item opened or works on, or nil if there is none.
 func (v Reader) PullOf(ctx context.Context, it work.Item) (*Pull, error) {
-	number := it.Number
-	if it.Kind == work.Issue {
-		number = it.PRNumber
-	}
+	number := it.PullNumber()
 	row, err := v.DB.GetPull(ctx, it.Repo.ID, number)
 	if db.Missing(err) {
 		return nil, nil
@@ -50,7 +47,7 @@ func (v Reader) PullOf(ctx context.Context, it work.Item) (*Pull, error) {
 	}
 	findings, findingsErr := v.DB.PullFindings(ctx, it.Repo.ID, number)
 	for _, f := range findings {
-		if f.State == "open" {
+		if f.State == work.FindingOpen {
 			pull.Findings = append(pull.Findings, Finding{Path: f.Path, Line: f.Line, Severity: f.Severity, State: f.State, Message: f.Message})
 		}
 	}

@@ -56,7 +56,8 @@ func (r *Record) add(row db.SumPullOutcomesRow) {
 	r.Unaided.add(row.Unaided, row.Watched)
 	r.Verified.add(row.Verified, row.Judged)
 	r.Proven.add(row.Proven, row.Judged)
-	if r.CostUSD = dollars(r.CostUSD + row.CostUSD); r.Merged.Count > 0 {
+	r.CostUSD = dollars(r.CostUSD + row.CostUSD)
+	if r.Merged.Count > 0 {
 		r.PerMerge = new(dollars(r.CostUSD / float64(r.Merged.Count)))
 	}
 }

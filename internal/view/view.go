@@ -15,10 +15,9 @@ import (
 
 // Reader reads views.
 type Reader struct {
-	DB   *db.DB
-	Memo *Memo // needed for Costs, Results and Quality
-	// Spaces is needed for PresentChanges, as Memo is.
-	Spaces *workspace.Spaces
+	DB     *db.DB
+	Memo   *Memo             // needed for Costs, Results, Quality and PresentChanges
+	Spaces *workspace.Spaces // needed for PresentChanges
 }
 
 // The sizes of a page.
@@ -47,7 +46,7 @@ func paged[Row, T any](p Page, rows []Row, convert func(Row) T, id func(T) int64
 	return list, next
 }
 
-// all never returns nil, which JSON would show as null.
+// all converts every row. It never returns nil, which JSON would show as null.
 func all[Row, T any](rows []Row, convert func(Row) T) []T {
 	list := make([]T, len(rows))
 	for i, row := range rows {

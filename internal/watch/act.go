@@ -13,9 +13,10 @@ import (
 
 const stuckNotice = "pull_request_stuck"
 
-// startItem follows up what began the work, and so spends its budget. The first review of a dependency update begins it.
+// startItem creates the next item as a follow-up of the one that began the work, whose budget it shares.
+// The first review of a dependency update follows up nothing.
 func (pr pullRun) startItem(ctx context.Context, tx *db.Tx, row *db.PullRequest, pull github.Pull, past history, next action) (err error) {
-	parentID := past.label()
+	parentID := past.labelledReview()
 	if row.IssueItemID != nil {
 		parentID = *row.IssueItemID
 	} else if row.Bot != "" {
@@ -51,7 +52,7 @@ func (pr pullRun) startItem(ctx context.Context, tx *db.Tx, row *db.PullRequest,
 	case work.Conflict:
 		row.ConflictRounds++
 	}
-	// The event of its creation is no news.
+	// Counting the event of the item's creation keeps it from making the row due.
 	row.EventsSeen++
 	return tx.InsertFollowUp(ctx, followUp)
 }
@@ -69,7 +70,8 @@ func (pr pullRun) tellIfStuck(ctx context.Context, tx *db.Tx, row *db.PullReques
 	if err := pr.Notifier.Clear(ctx, tx, stuckNotice, subject, ""); err != nil {
 		return err
 	}
-	if row.Stuck = string(blocker.Code); next.Verb != stuck {
+	row.Stuck = string(blocker.Code)
+	if next.Verb != stuck {
 		return nil
 	}
 	what := "needs a person"

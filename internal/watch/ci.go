@@ -11,8 +11,10 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/work"
 )
 
+// awaitCI starts following the checks of a commit.
 func awaitCI(row *db.PullRequest, sha string, now time.Time) {
 	row.CI, row.CISHA, row.CIChecks, row.CIRerun, row.CISince, row.CIDueAt = string(ciPending), sha, nil, false, now, &now
 }
@@ -39,21 +41,21 @@ func (w *Watcher) checkCI(r *flow.Run) (flow.Ending, error) {
 	return pr.recordCI(found), nil
 }
 
-func (pr pullRun) readCI(ctx context.Context) (verdict, error) {
+func (pr pullRun) readCI(ctx context.Context) (ciVerdict, error) {
 	row, err := pr.DB.GetPull(ctx, pr.RepoID, pr.Number)
 	if err != nil || row.CIDueAt == nil {
-		return verdict{}, err
+		return ciVerdict{}, err
 	}
 	now, err := pr.DB.Now(ctx)
 	if err != nil {
-		return verdict{}, err
+		return ciVerdict{}, err
 	}
-	if row.State != open { // the rules are about the head, not the merge commit
+	if row.State != work.PullOpen { // the rules are about the head, not the merge commit
 		return pr.readChecks(ctx, row.CISHA, nil, now.Sub(row.CISince))
 	}
 	pausedBy, err := pr.DB.PausedBy(ctx, pr.RepoID, pr.Number)
 	if err != nil {
-		return verdict{}, err
+		return ciVerdict{}, err
 	}
 	found, err := pr.readChecks(ctx, row.CISHA, row.RequiredChecks, now.Sub(row.CISince))
 	mayHaveTimedOut := false
@@ -69,7 +71,8 @@ func (pr pullRun) readCI(ctx context.Context) (verdict, error) {
 }
 
 // findTimeouts looks among cancelled jobs for those that Actions stopped at their timeout-minutes.
-func (pr pullRun) findTimeouts(ctx context.Context, found verdict) (_ verdict, unknown bool, _ error) {
+// unknown says that the token may not ask that about one of them.
+func (pr pullRun) findTimeouts(ctx context.Context, found ciVerdict) (_ ciVerdict, unknown bool, _ error) {
 	var timedOut []github.Check
 	for _, check := range found.Checks {
 		if check.JobID == 0 {
@@ -79,7 +82,8 @@ func (pr pullRun) findTimeouts(ctx context.Context, found verdict) (_ verdict, u
 		if err != nil && !github.Denied(err) {
 			return found, false, err
 		}
-		if unknown = unknown || err != nil; late {
+		unknown = unknown || err != nil
+		if late {
 			timedOut = append(timedOut, check)
 		}
 	}
@@ -90,10 +94,10 @@ func (pr pullRun) findTimeouts(ctx context.Context, found verdict) (_ verdict, u
 }
 
 // rerun starts the bad jobs of Actions again where that is permitted, and reports whether any is running.
-func (pr pullRun) rerun(found verdict) (running bool, err error) {
-	asked := map[int64]bool{0: true}
+func (pr pullRun) rerun(found ciVerdict) (running bool, err error) {
+	asked := map[int64]bool{}
 	for _, bad := range found.Checks {
-		if asked[bad.RunID] {
+		if bad.RunID == 0 || asked[bad.RunID] {
 			continue
 		}
 		asked[bad.RunID] = true
@@ -121,7 +125,7 @@ func (pr pullRun) rerun(found verdict) (running bool, err error) {
 	return running, nil
 }
 
-func (pr pullRun) recordCI(found verdict) flow.Ending {
+func (pr pullRun) recordCI(found ciVerdict) flow.Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
 		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
 			if row.CISHA != found.SHA || row.CIDueAt == nil { // it is about an old commit
@@ -137,7 +141,7 @@ func (pr pullRun) recordCI(found verdict) flow.Ending {
 				row.CIDueAt = &now
 			case found.State == ciPassed && now.Sub(row.CISince) < checksAppearIn: // a slower service may yet report
 				row.CIDueAt = &now
-			case found.State.clear() || row.State != open: // a recheck notices a change
+			case found.State.clear() || row.State != work.PullOpen: // a recheck notices a change
 				row.CIDueAt = nil
 			default: // a person may run it again
 				row.CIDueAt = nextLook(row.CISince, now)
@@ -145,31 +149,28 @@ func (pr pullRun) recordCI(found verdict) flow.Ending {
 			if found.Rerun && found.State == ciPending {
 				row.CISince = now
 			}
-			if row.State == open && (row.CI != before.CI || !slices.Equal(row.CIChecks, before.CIChecks)) {
+			if row.State == work.PullOpen && (row.CI != before.CI || !slices.Equal(row.CIChecks, before.CIChecks)) {
 				row.DueAt = &now
 			}
-			if row.State != merged || found.State != ciFailed && found.State != ciTimedOut {
+			if row.State != work.PullMerged || found.State != ciFailed && found.State != ciTimedOut {
 				return nil
 			}
 			return pr.tell(ctx, tx, row, "fails CI after its merge", notify.Message{
 				Event: notify.MergeFailed, Tone: notify.Bad,
-				Text: fmt.Sprintf("Commit %.7s on %s did not pass: %s.", row.CISHA, row.BaseBranch, names(row.CIChecks)),
+				Text: fmt.Sprintf("Commit %.7s on %s did not pass: %s.", row.CISHA, row.BaseBranch, work.NameList(row.CIChecks)),
 				Next: "Look at the checks, and mend or revert it.",
 			})
 		})
 	}
 }
 
-// ciFailed leaves checks that cannot be read alone for a while.
-func (w *Watcher) ciFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
-	pr, err := w.begin(r)
-	if err != nil && !flow.IsWait(err) {
-		return nil
-	}
-	r.Log.Warn("The checks of a pull request could not be read", "repo", pr.repo.Name, "number", pr.Number, "error", failure)
+// checkCIFailed leaves checks that cannot be read alone for a while.
+func (pr pullRun) checkCIFailed(failure *flow.Failure) flow.Ending {
+	pr.r.Log.Warn("The checks of a pull request could not be read", "repo", pr.repo.Name, "number", pr.Number, "error", failure)
 	return func(ctx context.Context, tx *db.Tx) error {
 		return pr.update(ctx, tx, func(row *db.PullRequest, now time.Time) error {
-			if row.CIDueAt = nil; row.State == open {
+			row.CIDueAt = nil
+			if row.State == work.PullOpen {
 				row.CIDueAt = nextLook(row.CISince, now)
 			}
 			return nil

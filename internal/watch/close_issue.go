@@ -28,10 +28,6 @@ type merge struct {
 
 func (m merge) key() string { return fmt.Sprintf("%s-%d", closingFlow, m.IssueItemID) }
 
-func (w *Watcher) registerClosing() {
-	w.Engine.Register(flow.Definition{Name: closingFlow, Lane: flow.Control, Priority: 3, Transient: true, Run: w.closeIssue, Failed: w.closingFailed})
-}
-
 // startClosing leaves the issue open if a person took the closing keyword out of the description.
 func (w *Watcher) startClosing(ctx context.Context, tx *db.Tx, issueItemID int64, pull github.Pull) error {
 	it, err := tx.Item(ctx, issueItemID)

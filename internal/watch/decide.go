@@ -2,7 +2,6 @@ package watch
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
@@ -50,7 +49,7 @@ type facts struct {
 	Unseen     unseen
 
 	Updating     bool // GitHub has been asked to merge the base in
-	UpdateFailed bool // it has not, at this head
+	UpdateFailed bool // it was asked at this head, and did not
 
 	Tried  map[work.Cause]bool // at this head; for feedback, since the newest request
 	Rounds map[work.Cause]int
@@ -81,7 +80,8 @@ type action struct {
 	Why      string     // of a start or an update, as a sentence
 	Blockers []work.Blocker
 	Again    time.Duration // how soon time alone may change the answer
-	// Unsure says that it is as ready as it was, unless GitHub finds otherwise. It looks whenever the base moves.
+	// Unsure says that GitHub is working out whether it merges, as it does whenever
+	// the base moves. Meanwhile the pull request stays as ready as it was.
 	Unsure bool
 }
 
@@ -128,7 +128,7 @@ func decide(f facts, cfg *config.Config) action {
 	case f.Reviewed && f.Musts > 0 && f.may(work.Feedback, cfg):
 		return startFor(work.Feedback, fmt.Sprintf("The review left %s that must be fixed.", work.Count(f.Musts, "finding", "findings")))
 	case f.CI == ciMendedOnBase && f.mayUpdate(cfg):
-		return updateFor(fmt.Sprintf("Its base has been mended since CI failed: %s.", names(f.Checks)))
+		return updateFor(fmt.Sprintf("Its base has been mended since CI failed: %s.", work.NameList(f.Checks)))
 	case f.CI == ciFailed && f.may(work.FailedCI, cfg):
 		return repairCI(f)
 	case !f.Reviewed && (cfg.Review.Auto || f.Labelled):
@@ -175,7 +175,7 @@ func allowance(cause work.Cause, cfg *config.Config) (on bool, limit int, settin
 }
 
 func repairCI(f facts) action {
-	return startFor(work.FailedCI, fmt.Sprintf("CI fails: %s.", names(f.Checks)))
+	return startFor(work.FailedCI, fmt.Sprintf("CI fails: %s.", work.NameList(f.Checks)))
 }
 
 func review(f facts, cfg *config.Config) action {
@@ -189,5 +189,3 @@ func review(f facts, cfg *config.Config) action {
 	}
 	return startFor(work.NewCommits, "It has new commits.")
 }
-
-func names(checks []string) string { return work.Shorten(work.Line(strings.Join(checks, ", ")), 300) }

@@ -27,7 +27,8 @@ func (pr pullRun) readDependency(ctx context.Context, row db.PullRequest, seen *
 
 // recordBot lets go of a pull request that has ceased to count as a dependency update.
 func recordBot(row *db.PullRequest, seen pullReading) {
-	if row.Bot = seen.Bot; !carried(row) {
+	row.Bot = seen.Bot
+	if !carried(row) {
 		row.CI, row.CISHA, row.CIChecks, row.CIDueAt, row.Announced = "", "", nil, nil, ""
 	}
 }
@@ -44,7 +45,7 @@ func decideForBot(f facts, cfg *config.Config) action {
 	case f.CI == ciFailed && f.Mergeable != github.MergeConflicting && f.may(work.FailedCI, cfg):
 		return repairCI(f)
 	}
-	// A push makes the bot give up its branch, which only a repair is worth.
+	// After a push the bot stops rebasing its branch, so factory pushes only to repair CI.
 	handsOff := *cfg
 	handsOff.Review.AutoFix, handsOff.CI.FixConflicts = false, false
 	next := conclude(f, &handsOff)
@@ -66,13 +67,13 @@ func botCaveat(row *db.PullRequest, past history) string {
 	return ""
 }
 
-// load is what work on a dependency update gives way to.
-type load struct {
+// workload is the other work, which goes before that on a dependency update.
+type workload struct {
 	Items    []db.WorkUnderWayRow
 	SpentUSD float64 // today
 }
 
-func readLoad(ctx context.Context, q *db.Queries, cfg *config.Config, now time.Time) (l load, err error) {
+func readLoad(ctx context.Context, q *db.Queries, cfg *config.Config, now time.Time) (l workload, err error) {
 	if l.Items, err = q.WorkUnderWay(ctx); err != nil {
 		return l, err
 	}
@@ -80,8 +81,8 @@ func readLoad(ctx context.Context, q *db.Queries, cfg *config.Config, now time.T
 	return l, err
 }
 
-// hasRoom keeps the agents, and half of the day's money, for what people ask for.
-func (l load) hasRoom(cfg *config.Config) bool {
+// hasRoom reports whether an update may start. It keeps the agents, and half of the day's money, for what people ask for.
+func (l workload) hasRoom(cfg *config.Config) bool {
 	working := 0
 	for _, it := range l.Items {
 		if it.Working && it.ByBot {
@@ -93,8 +94,9 @@ func (l load) hasRoom(cfg *config.Config) bool {
 	return working < cfg.Claude.Concurrency && l.SpentUSD < cfg.Budget.DailyUSD/2
 }
 
-// heldRepos are those where work on an update waits, as for an outage. That holds up no other repository.
-func (l load) heldRepos() (ids []int64) {
+// heldRepos lists the repositories in which work on an update is waiting, such as for an outage.
+// No other update starts there, but those of other repositories do.
+func (l workload) heldRepos() (ids []int64) {
 	for _, it := range l.Items {
 		if it.ByBot {
 			ids = append(ids, it.RepoID)
@@ -103,7 +105,8 @@ func (l load) heldRepos() (ids []int64) {
 	return ids
 }
 
-// inTurn puts off the start of an item on a dependency update until there is room. Follow then calls it.
+// inTurn puts off the start of an item on a dependency update until there is room.
+// followDependencies then makes the pull request due again.
 func (pr pullRun) inTurn(ctx context.Context, tx *db.Tx, next action, now time.Time) (action, error) {
 	if err := tx.LockDependencyTurn(ctx); err != nil {
 		return next, err

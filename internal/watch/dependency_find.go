@@ -42,7 +42,7 @@ func (w *Watcher) ObserveDependencies(ctx context.Context, tx *db.Tx, repoID int
 	return nil
 }
 
-// followDependencies makes due the updates that the setting has come to cover or ceased to, and the one whose turn it is.
+// followDependencies makes due the updates that a change of the setting has added or dropped, and the one whose turn it is.
 func (w *Watcher) followDependencies(r *flow.Run) error {
 	ctx := r.Context()
 	if err := w.searchDue(r); err != nil {

@@ -58,17 +58,17 @@ func TestUpdatesGiveWay(t *testing.T) {
 	cfg.Claude.Concurrency, cfg.Budget.DailyUSD = 2, 50
 	type items = []db.WorkUnderWayRow
 	for name, c := range map[string]struct {
-		load load
-		room bool
+		workload workload
+		room     bool
 	}{
-		"idle":                     {load{SpentUSD: 24}, true},
-		"half the day's money":     {load{SpentUSD: 25}, false},
-		"an agent is free":         {load{Items: items{{Working: true}}}, true},
-		"no agent is free":         {load{Items: items{{Working: true}, {Working: true}}}, false},
-		"another update":           {load{Items: items{{Working: true, ByBot: true}}}, false},
-		"one that waits elsewhere": {load{Items: items{{ByBot: true}}}, true},
+		"idle":                     {workload{SpentUSD: 24}, true},
+		"half the day's money":     {workload{SpentUSD: 25}, false},
+		"an agent is free":         {workload{Items: items{{Working: true}}}, true},
+		"no agent is free":         {workload{Items: items{{Working: true}, {Working: true}}}, false},
+		"another update":           {workload{Items: items{{Working: true, ByBot: true}}}, false},
+		"one that waits elsewhere": {workload{Items: items{{ByBot: true}}}, true},
 	} {
-		if got := c.load.hasRoom(cfg); got != c.room {
+		if got := c.workload.hasRoom(cfg); got != c.room {
 			t.Errorf("%s: room is %t, want %t", name, got, c.room)
 		}
 	}

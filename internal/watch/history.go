@@ -31,8 +31,8 @@ func (h history) pushUnseen(row *db.PullRequest, now time.Time) bool {
 		now.Sub(last.UpdatedAt) < time.Minute
 }
 
-// label is the newest review that a person asked for, or 0.
-func (h history) label() int64 {
+// labelledReview is the newest review that a person asked for, or 0.
+func (h history) labelledReview() int64 {
 	for _, it := range slices.Backward(h) {
 		if it.Kind == work.PRReview && it.Cause == "" && it.Status != work.Cancelled {
 			return it.ID
@@ -67,7 +67,7 @@ func (h history) repaired(row *db.PullRequest) bool {
 }
 
 func (h history) facts(row *db.PullRequest, seen pullReading, latest db.LatestReviewRow, now time.Time) facts {
-	label, last, pull := h.label(), h.last(), seen.Pull
+	label, last, pull := h.labelledReview(), h.last(), seen.Pull
 	f := facts{
 		Own: row.IssueItemID != nil, Fork: pull.Fork, Bot: row.Bot, Repaired: h.repaired(row),
 		OwnPush: row.HeadSHA == row.OwnPushSHA, HeadAge: now.Sub(row.HeadSeenAt),
@@ -109,7 +109,8 @@ func (h history) facts(row *db.PullRequest, seen pullReading, latest db.LatestRe
 		if cause == work.Feedback && it.RequestID == 0 && it.Status == work.RereviewRequested {
 			f.Rounds[cause]++
 		}
-		// An update changes what CI and git make of the branch, and nothing that a reviewer said.
+		// Merging the base in can change CI and conflicts, so those count as tried only at the very head.
+		// A review, and a fix for feedback, still count after it.
 		here := it.HeadSHA == row.HeadSHA || cause != work.FailedCI && cause != work.Conflict && sameChange(row, it.HeadSHA)
 		if here && (cause != work.Feedback || it.FeedbackID == row.FeedbackID) {
 			f.Tried[cause] = true

@@ -25,8 +25,8 @@ type jobTests struct {
 	partial bool // the log may have named more
 }
 
-// againstBase leaves the failures that the pull request may have caused, unless merging the base in should mend one.
-func (pr pullRun) againstBase(ctx context.Context, found verdict, row db.PullRequest, now time.Time) (verdict, error) {
+// againstBase drops the failures that the base branch has too. It also finds those that merging the base in should mend.
+func (pr pullRun) againstBase(ctx context.Context, found ciVerdict, row db.PullRequest, now time.Time) (ciVerdict, error) {
 	tip, point, err := pr.BranchPoint(ctx, pr.repo, row.BaseBranch, found.SHA)
 	if err != nil {
 		return found, err
@@ -47,7 +47,8 @@ func (pr pullRun) againstBase(ctx context.Context, found verdict, row db.PullReq
 		found.State = ciFailedOnBase
 		return found, nil
 	}
-	if found.Checks = own; tip == point {
+	found.Checks = own
+	if tip == point {
 		return found, nil
 	}
 	atPoint, err := pr.checksOfBase(ctx, point)
@@ -63,8 +64,8 @@ func (pr pullRun) checksOfBase(ctx context.Context, sha string) ([]github.Check,
 	return checks, err
 }
 
-// mendedSince looks for failures that the base had, at the branch point or at an earlier reading, and has no more.
-func mendedSince(found verdict, atPoint, onBase []github.Check, row db.PullRequest, now time.Time) verdict {
+// mendedSince looks for failures that the base no longer has, but had at the branch point or at an earlier reading.
+func mendedSince(found ciVerdict, atPoint, onBase []github.Check, row db.PullRequest, now time.Time) ciVerdict {
 	blamedBefore := ciState(row.CI) == ciFailedOnBase || ciState(row.CI) == ciMendedOnBase
 	var mended []github.Check
 	undecided := false

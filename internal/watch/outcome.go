@@ -18,7 +18,7 @@ func recordOutcome(ctx context.Context, tx *db.Tx, row *db.PullRequest, seen pul
 		return err
 	}
 	return tx.SavePullOutcome(ctx, db.SavePullOutcomeParams{
-		ItemID: *row.IssueItemID, Number: row.Number, ClosedAt: row.ClosedAt, Merged: row.State == merged,
+		ItemID: *row.IssueItemID, Number: row.Number, ClosedAt: row.ClosedAt, Merged: row.State == work.PullMerged,
 		Helped: past.helped(row, seen, first.SHA),
 	})
 }

@@ -23,7 +23,7 @@ func (pr pullRun) recordReadiness(ctx context.Context, tx *db.Tx, row *db.PullRe
 		readiness.ChecksUnread, readiness.Unverified = seen.CI.Partial, verdict != nil && verdict.Result == work.CheckUnverified
 	}
 	row.Standing = strings.TrimSpace(next.Why + " " + readiness.Why())
-	// Doubt alone changes nothing, unless it has become a draft or lost an approval as well.
+	// A ready pull request stays so while GitHub works out the merge, unless it has also become a draft or lost an approval.
 	if !next.Unsure || !row.Readiness.Ready() || len(next.Blockers)-1 != len(row.Readiness.Blockers) {
 		row.Readiness, row.Ready = readiness, readiness.State == work.ReadyToMerge
 	}
@@ -67,7 +67,8 @@ func (pr pullRun) announceReady(asked, refused []string) flow.Ending {
 			if !readiness.Ready() || !ciState(row.CI).clear() { // asking the reviewers took time
 				return nil
 			}
-			if row.Announced = string(readiness.State); row.ReadyAt == nil {
+			row.Announced = string(readiness.State)
+			if row.ReadyAt == nil {
 				row.ReadyAt = &now
 			}
 			verdict, err := pr.ownVerdict(ctx, tx, row)

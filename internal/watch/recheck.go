@@ -28,38 +28,46 @@ func (w *Watcher) recheck(r *flow.Run) error {
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	pulls := make([]github.PullRef, len(rows))
-	for i, row := range rows {
-		pulls[i] = github.PullRef{Repo: w.Hub.Repo(row.RepoID, row.RepoName), Number: row.Number}
-	}
-	summaries := make([]github.PullSummary, len(rows))
-	if err := w.Pauses.Check(ctx, rows[0].RepoID, pause.GitHub); err != nil && !flow.IsWait(err) {
+	summaries, err := w.summarise(r, rows)
+	if err != nil {
 		return err
-	} else if err == nil {
-		// The reading of checks must go on without it, and meets any lasting fault itself.
-		if answers, err := w.Hub.PullSummaries(ctx, pulls); ctx.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			r.Log.Warn("Pull requests could not be rechecked", "error", err)
-		} else {
-			summaries = answers
-		}
 	}
 	return w.noteSummaries(ctx, rows, summaries)
 }
 
-// keys are those of some pull requests, as a query takes them.
-type keys struct {
+// summarise returns empty summaries if GitHub cannot be asked. The reading of
+// checks must go on without them, and it reports any lasting fault itself.
+func (w *Watcher) summarise(r *flow.Run, rows []db.TakeRechecksRow) ([]github.PullSummary, error) {
+	ctx, empty := r.Context(), make([]github.PullSummary, len(rows))
+	if err := w.Pauses.Check(ctx, rows[0].RepoID, pause.GitHub); flow.IsWait(err) {
+		return empty, nil
+	} else if err != nil {
+		return nil, err
+	}
+	pulls := make([]github.PullRef, len(rows))
+	for i, row := range rows {
+		pulls[i] = github.PullRef{Repo: w.Hub.Repo(row.RepoID, row.RepoName), Number: row.Number}
+	}
+	summaries, err := w.Hub.PullSummaries(ctx, pulls)
+	if err != nil && ctx.Err() == nil {
+		r.Log.Warn("Pull requests could not be rechecked", "error", err)
+		return empty, nil
+	}
+	return summaries, ctx.Err()
+}
+
+// pullKeys names some pull requests, in the form that a query takes.
+type pullKeys struct {
 	repoIDs []int64
 	numbers []int
 }
 
-func (k *keys) add(row db.TakeRechecksRow) {
+func (k *pullKeys) add(row db.TakeRechecksRow) {
 	k.repoIDs, k.numbers = append(k.repoIDs, row.RepoID), append(k.numbers, row.Number)
 }
 
 func (w *Watcher) noteSummaries(ctx context.Context, rows []db.TakeRechecksRow, summaries []github.PullSummary) error {
-	var unanswered, undecided, changed keys
+	var unanswered, undecided, changed pullKeys
 	var fingerprints []string
 	for i, row := range rows {
 		switch fingerprint := fingerprintOf(summaries[i], ciState(row.CI)); {

@@ -58,13 +58,9 @@ func (w *Watcher) updateBranch(r *flow.Run) (flow.Ending, error) {
 	return pr.endUpdate(in.Head, accepted), err
 }
 
-func (w *Watcher) updateFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
-	pr, err := w.begin(r)
-	if err != nil && !flow.IsWait(err) {
-		return nil
-	}
-	r.Log.Warn("A branch could not be updated", "repo", pr.repo.Name, "number", pr.Number, "error", failure)
-	in, _ := flow.Input[branchUpdate](r) // begin has read the same input
+func (pr pullRun) updateFailed(failure *flow.Failure) flow.Ending {
+	pr.r.Log.Warn("A branch could not be updated", "repo", pr.repo.Name, "number", pr.Number, "error", failure)
+	in, _ := flow.Input[branchUpdate](pr.r) // pullRunOf has read the same input
 	return pr.endUpdate(in.Head, false)
 }
 
@@ -74,7 +70,8 @@ func (pr pullRun) endUpdate(head string, accepted bool) flow.Ending {
 			if row.UpdateOf != head {
 				return nil
 			}
-			if row.UpdateUntil, row.DueAt = &now, &now; accepted {
+			row.UpdateUntil, row.DueAt = &now, &now
+			if accepted {
 				row.UpdateUntil = new(now.Add(updateShowsIn))
 			}
 			return nil

@@ -29,8 +29,8 @@ const (
 	manifestName = "manifest.json"
 	tablesDir    = "tables/"
 
-	// Extension ends the name of a scheduled backup.
-	Extension = ".backup"
+	// extension ends the name of a scheduled backup.
+	extension = ".backup"
 	// partial ends the name of a file that is still being written.
 	partial = ".partial"
 )
@@ -147,7 +147,7 @@ func (f *File) verify() error {
 // Until then, an earlier file at path is left as it is.
 func Save(path string, write func(io.Writer) error) (Info, error) {
 	if stat, err := os.Stat(path); err == nil && !stat.Mode().IsRegular() {
-		return Info{}, fmt.Errorf("%s is not a plain file; name a file to write, such as factory%s", path, Extension)
+		return Info{}, fmt.Errorf("%s is not a plain file; name a file to write, such as factory%s", path, extension)
 	}
 	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*"+partial) // with mode 0600
 	if err != nil {

@@ -50,8 +50,8 @@ const versionTable = `
 
 // makeRoom leaves the schema with nothing but goose's table, unless that would lose anything.
 func makeRoom(ctx context.Context, tx pgx.Tx) error {
-	// The lock of db.Migrate: a daemon that starts now waits for the restore.
-	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext('factory migrations'))"); err != nil {
+	// A daemon that starts now waits for the restore.
+	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock("+db.MigrationLock+")"); err != nil {
 		return fmt.Errorf("lock the schema: %w", err)
 	}
 	tables, err := list[table](ctx, tx, listTables)
@@ -73,7 +73,7 @@ func makeRoom(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-// refuseIfUsed lets pass only what a daemon leaves that has started, done no work and stopped.
+// refuseIfUsed accepts only the tables of a daemon that has started, done no work and stopped.
 func refuseIfUsed(ctx context.Context, tx pgx.Tx, tables []table) error {
 	const remedy = "restore into an empty database, or with another --state-dir"
 	if !slices.ContainsFunc(tables, func(t table) bool { return t.Name == "work_items" }) {

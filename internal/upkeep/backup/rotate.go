@@ -12,7 +12,7 @@ import (
 )
 
 // datedName matches only what Rotate writes, so that a person's own files in the directory stay.
-var datedName = regexp.MustCompile(`^factory-\d{8}T\d{6}Z` + regexp.QuoteMeta(Extension) + `$`)
+var datedName = regexp.MustCompile(`^factory-\d{8}T\d{6}Z` + regexp.QuoteMeta(extension) + `$`)
 
 // Rotate saves a dated backup in dir, and then deletes all but the newest keep of them.
 func Rotate(dir string, now time.Time, keep int, write func(io.Writer) error) (Info, error) {
@@ -23,7 +23,7 @@ func Rotate(dir string, now time.Time, keep int, write func(io.Writer) error) (I
 	if err != nil {
 		return Info{}, err
 	}
-	name := "factory-" + now.UTC().Format("20060102T150405Z") + Extension
+	name := "factory-" + now.UTC().Format("20060102T150405Z") + extension
 	var older []string
 	for _, entry := range entries {
 		switch other := entry.Name(); {

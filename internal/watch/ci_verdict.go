@@ -32,8 +32,8 @@ const (
 	checksEndIn = 6 * time.Hour
 )
 
-// verdict is the outcome of a commit's checks.
-type verdict struct {
+// ciVerdict is the outcome of a commit's checks.
+type ciVerdict struct {
 	SHA    string         `json:"sha"`
 	State  ciState        `json:"state"`
 	Checks []github.Check `json:"checks"` // those behind a bad outcome
@@ -60,11 +60,11 @@ type checksReading struct {
 	Age      time.Duration
 }
 
-func (pr pullRun) readChecks(ctx context.Context, sha string, required []string, age time.Duration) (verdict, error) {
+func (pr pullRun) readChecks(ctx context.Context, sha string, required []string, age time.Duration) (ciVerdict, error) {
 	checks, partial, err := pr.client.VisibleChecks(ctx, sha)
 	denied := github.Forbidden(err)
 	if err != nil && !denied {
-		return verdict{}, err
+		return ciVerdict{}, err
 	}
 	found := judge(checksReading{Checks: checks, Required: required, Partial: partial || denied, Denied: denied, Age: age})
 	found.SHA = sha
@@ -72,8 +72,8 @@ func (pr pullRun) readChecks(ctx context.Context, sha string, required []string,
 }
 
 // judge settles no failure while a check runs, so that one repair sees them all. A check that waits for a person does not run.
-func judge(r checksReading) verdict {
-	found, by := verdict{Partial: r.Partial}, map[github.CheckState][]github.Check{}
+func judge(r checksReading) ciVerdict {
+	found, by := ciVerdict{Partial: r.Partial}, map[github.CheckState][]github.Check{}
 	for _, check := range r.Checks {
 		if !check.Optional || slices.Contains(r.Required, check.Name) {
 			by[check.State] = append(by[check.State], check)
@@ -89,7 +89,7 @@ func judge(r checksReading) verdict {
 		missing = nil
 	}
 	found.Running = len(pending) > 0 && r.Age < checksEndIn
-	with := func(state ciState, checks []github.Check) verdict {
+	with := func(state ciState, checks []github.Check) ciVerdict {
 		found.State, found.Checks = state, checks
 		return found
 	}
