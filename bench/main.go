@@ -35,6 +35,7 @@ func rows() []row {
 		{name: "approval", measure: approval},
 		{name: "reaction", measure: reaction},
 		{name: "steering", measure: steering},
+		{name: "gateway", measure: firstByte},
 		{name: "prepared", measure: prepared},
 		{name: "image", measure: unpackedImage},
 		{name: "burst", measure: burst},

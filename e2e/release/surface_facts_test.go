@@ -60,7 +60,7 @@ func (s surface) addEnvironment(code *scope) {
 	// The rest, such as PATH and those of toolchains, are no settings of factory's.
 	ours := regexp.MustCompile(`^(FACTORY_|ANTHROPIC_|XDG_|NO_COLOR)\w*$`)
 	for _, call := range code.calls("Getenv", "LookupEnv") {
-		for _, name := range code.texts(call.Args[0]) {
+		for _, name := range code.texts(call.Args[len(call.Args)-1]) {
 			if ours.MatchString(name) {
 				s.add("env", name)
 			}

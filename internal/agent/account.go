@@ -55,6 +55,10 @@ func prices(cfg *config.Config) gateway.Prices {
 // It takes the place of a guess, and is believed if it is higher, since the agent may know of a surcharge.
 func costOf(result harness.Result, paidBefore float64) float64 {
 	used, increase := result.Usage, result.CostUSD-paidBefore
+	if used.EstimatedUSD > 0 {
+		const mostSurcharge = 10 // beyond it, the figure is more likely the work of the agent's shell
+		increase = min(increase, mostSurcharge*used.EstimatedUSD)
+	}
 	switch {
 	case used.Repriced:
 		return used.EstimatedUSD

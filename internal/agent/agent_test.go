@@ -59,6 +59,8 @@ func TestCostOf(t *testing.T) {
 		"a guess hides no priced tokens":   {with(result(harness.Done, 1, 5), 1, false), 0, 4},
 		"a killed run pays the guess":      {with(result(harness.Crashed, 0, 3), 3, false), 0, 3},
 		"the operator's price wins":        {with(result(harness.Done, 9, 3), 0, true), 0, 3},
+		"an absurd figure is bounded":      {result(harness.Done, 1e9, 1), 0, 10},
+		"an agent that called no model":    {result(harness.Done, 2, 0), 0, 2},
 		"a resumed run pays its increase":  {result(harness.Done, 5, 1), 3, 2},
 		"a killed run pays its stream":     {result(harness.Crashed, 0, 1.5), 3, 1.5},
 		"a response that was cut off":      {result(harness.Interrupted, 1, 1.25), 0, 1.25},

@@ -94,6 +94,7 @@ func (e ending) reported() harness.Outcome {
 var (
 	aboutAccount = regexp.MustCompile(`(?i)API usage limits?|spend(ing)? (limit|cap)|out of extra usage|` +
 		`(organi[sz]ation|account|workspace) (has been|is|was) (disabled|suspended|archived)|consumer terms|identity verification`)
+	aboutModel   = regexp.MustCompile(`(?i)model identifier is invalid|on-demand throughput isn.t supported`) // on Bedrock
 	aboutVersion = regexp.MustCompile(`(?i)Claude Code.*(needs an update|or (newer|higher) is required)`)
 )
 
@@ -110,7 +111,7 @@ func (e ending) apiFailure() harness.Outcome {
 	case e.unpaid(), status == http.StatusUnauthorized, status == http.StatusForbidden,
 		e.failure == "authentication_failed", e.result.APIError == "no_credential":
 		return harness.CredentialRefused
-	case status == http.StatusNotFound:
+	case status == http.StatusNotFound, refused && aboutModel.MatchString(e.result.Text):
 		return harness.BadModel
 	case status == http.StatusRequestEntityTooLarge:
 		return harness.PromptTooLong

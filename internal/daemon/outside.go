@@ -39,7 +39,7 @@ func (o Options) openProvider(ctx context.Context) (*gateway.Gateway, *provider.
 	if err != nil {
 		return nil, nil, asSetupError(err)
 	}
-	chosen, err := provider.Environment{Secrets: o.Secrets, Getenv: os.Getenv, Gateway: way}.Select(ctx)
+	chosen, err := provider.Environment{Secrets: o.Secrets, Variables: os.Environ(), Gateway: way}.Select(ctx)
 	if err != nil {
 		return nil, nil, asSetupError(err)
 	}
@@ -104,6 +104,7 @@ func NewHub(ctx context.Context, cfg *config.Config, secrets *config.Secrets, ma
 func (o Options) openSandbox(ctx context.Context, temp string, current func() *config.Config) (*sandbox.Sandbox, error) {
 	settings := o.Config.Sandbox
 	hidden := append([]string{string(o.StateDir), o.ConfigPath, os.Getenv("CREDENTIALS_DIRECTORY")}, o.Secrets.Files...)
+	hidden = append(hidden, provider.Environment{Variables: os.Environ()}.CredentialFiles()...)
 	hidden = append(hidden, os.Getenv("DOCKER_CONFIG"), os.Getenv("REGISTRY_AUTH_FILE"))
 	registries, err := o.mirrors()
 	if err != nil {

@@ -195,9 +195,8 @@ const settleLostAgentRuns = `-- name: SettleLostAgentRuns :execrows
 UPDATE agent_runs a
 SET outcome = 'lost', message = 'The instance that ran it stopped answering.', ended_at = clock_timestamp(),
     cost_usd = CASE
-        WHEN a.cost_usd = 0 AND a.version <> ''
-            OR EXISTS (SELECT FROM pg_catalog.pg_stat_activity s WHERE s.application_name = 'factory ' || a.instance_id)
-                AND EXISTS (SELECT FROM instances i WHERE i.id = a.instance_id)
+        WHEN EXISTS (SELECT FROM pg_catalog.pg_stat_activity s WHERE s.application_name = 'factory ' || a.instance_id)
+            AND EXISTS (SELECT FROM instances i WHERE i.id = a.instance_id)
         THEN greatest(a.reserved_usd, a.cost_usd) ELSE a.cost_usd
     END
 WHERE a.ended_at IS NULL
@@ -205,8 +204,8 @@ WHERE a.ended_at IS NULL
     AND NOT EXISTS (SELECT FROM instances i WHERE i.id = a.instance_id AND i.heartbeat_at > now() - $1::interval)
 `
 
-// A run whose instance died is charged what its stream had shown. It is charged its reservation
-// if that says nothing, or if the instance is only frozen and its agent may still be spending.
+// A run whose instance died is charged what the gateway had counted. It is charged its
+// reservation if the instance is only frozen, since its agent may yet spend that.
 func (q *Queries) SettleLostAgentRuns(ctx context.Context, expiry time.Duration) (int64, error) {
 	result, err := q.db.Exec(ctx, settleLostAgentRuns, expiry)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
 	"strconv"
 	"time"
@@ -40,8 +39,7 @@ func ReadFailure(response *http.Response, body string) Failure {
 
 // failureOf describes a request that got no reply, and chooses the status that the agent is given.
 func failureOf(err error) (_ Failure, status int) {
-	_, noCredential := errors.AsType[*CredentialError](err)
-	if _, unreachable := errors.AsType[*net.OpError](err); noCredential && !unreachable {
+	if _, noCredential := errors.AsType[*CredentialError](err); noCredential {
 		return Failure{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "factory could not " + err.Error()}, http.StatusUnauthorized
 	}
 	status = http.StatusBadGateway

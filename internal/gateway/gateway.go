@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"os"
 
+	"golang.org/x/net/http/httpproxy"
+
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -23,23 +25,27 @@ type Gateway struct {
 	// Client reaches the outside through the daemon's proxy, trusts its private authorities,
 	// follows no redirect and has no deadline of its own.
 	Client *http.Client
+	// Roots are those authorities, or nil if they are just the system's.
+	Roots *x509.CertPool
 	// Masker keeps credentials out of the errors that an upstream sends back.
 	Masker *secret.Masker
 }
 
 // New returns a gateway that also trusts the certificates in NODE_EXTRA_CA_CERTS, as the agents do.
 func New(masker *secret.Masker) (*Gateway, error) {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = maxInFlight
+	g := &Gateway{Masker: masker}
 	if file := os.Getenv("NODE_EXTRA_CA_CERTS"); file != "" {
-		roots, err := rootsWith(file)
-		if err != nil {
+		var err error
+		if g.Roots, err = rootsWith(file); err != nil {
 			return nil, work.WithRemedy(fmt.Errorf("read NODE_EXTRA_CA_CERTS: %w", err), "name a file of PEM certificates, or unset it")
 		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Gateway{Client: &http.Client{Transport: transport, CheckRedirect: stay}, Masker: masker}, nil
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	proxyFor := httpproxy.FromEnvironment().ProxyFunc()
+	transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
+	transport.MaxIdleConnsPerHost, transport.TLSClientConfig = maxInFlight, &tls.Config{RootCAs: g.Roots}
+	g.Client = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return g, nil
 }
 
 func rootsWith(file string) (*x509.CertPool, error) {

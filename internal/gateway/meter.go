@@ -22,6 +22,7 @@ type meter struct {
 	entry       *Usage
 	asked       string // the model that the request names
 	requestSize int
+	replySize   int
 
 	split   bufio.SplitFunc
 	pending []byte
@@ -35,7 +36,7 @@ func (m *meter) start(contentType string, onKnown func()) {
 
 func (m *meter) take(piece []byte, last bool) {
 	const maxDocument = 32 << 20
-	m.pending = append(m.pending, piece...)
+	m.pending, m.replySize = append(m.pending, piece...), m.replySize+len(piece)
 	for len(m.pending) > 0 {
 		size, document, err := m.split(m.pending, last)
 		if err != nil || size == 0 && len(m.pending) > maxDocument {
@@ -58,7 +59,13 @@ func (m *meter) take(piece []byte, last bool) {
 }
 
 // finish charges a reply that has ended, in order or not.
-func (m *meter) finish() { m.charge(m.reply.Written, m.requestSize) }
+func (m *meter) finish() {
+	written := m.reply.Written
+	if m.reply == (Reply{}) { // nothing in it was understood
+		written = m.replySize
+	}
+	m.charge(written, m.requestSize)
+}
 
 func (m *meter) charge(written, sent int) {
 	tokens := m.reply.Tokens.plausible()

@@ -3,29 +3,12 @@
 package provider
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
-	"strings"
+	"path/filepath"
 
-	"golang.org/x/net/http/httpguts"
-
-	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/gateway"
-	"github.com/atelier-works/factory/internal/secret"
-	"github.com/atelier-works/factory/internal/work"
 )
-
-// Environment is what a provider is chosen from.
-type Environment struct {
-	Secrets *config.Secrets
-	Getenv  func(string) string
-	Gateway *gateway.Gateway
-}
 
 // Provider is the way to Claude. It is safe for concurrent use.
 type Provider struct {
@@ -44,16 +27,19 @@ type Provider struct {
 	probe     probe
 }
 
-// authorizer puts a credential into a request.
-type authorizer = func(r *http.Request, body []byte) error
+type router = func(r *http.Request, body []byte) (gateway.Call, bool)
 
-// Select reads the variables. It contacts nobody.
-func (e Environment) Select(context.Context) (*Provider, error) {
+func newProvider(pays payer, route router, variables func(*gateway.Pass) []string) *Provider {
+	return &Provider{Credential: pays.name, Remedy: pays.remedy, upstream: gateway.Anthropic(route, pays.authorize), variables: variables}
+}
+
+// Select reads the variables. It asks for no token yet.
+func (e Environment) Select(ctx context.Context) (*Provider, error) {
 	headers, err := e.customHeaders()
 	if err != nil {
 		return nil, err
 	}
-	p, err := e.anthropic()
+	p, err := e.seller(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,65 +64,76 @@ func (p *Provider) Open(terms gateway.Terms) (pass *gateway.Pass, env []string, 
 	return pass, append(p.variables(pass), p.settings...), nil
 }
 
-func (e Environment) text(name string) string { return strings.TrimSpace(e.Getenv(name)) }
-
-func (e Environment) passOn(names ...string) (env []string) {
-	for _, name := range names {
-		if value := e.text(name); value != "" {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
+// cloud is a seller that the variable CLAUDE_CODE_USE_<name> selects.
+type cloud struct {
+	name  string
+	title string
+	open  func(e Environment, ctx context.Context, skipAuth bool) (*Provider, error)
+	// files are the variables that name where its library reads credentials, and home their usual place.
+	files []string
+	home  string
 }
 
-// baseURL reads the value of the named variable, or takes the usual address.
-func (e Environment) baseURL(name, value, usual string) (*url.URL, error) {
-	u, err := url.Parse(cmp.Or(strings.TrimSpace(value), usual))
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		// The value is left out: it may hold a password.
-		return nil, mistake(name+" is not an http or https URL", "write it like https://gateway.example.com")
-	}
-	password, _ := u.User.Password()
-	e.Gateway.Masker.Add(secret.New(password))
-	u.Path = cmp.Or(u.Path, "/")
-	return u, nil
+var clouds = []cloud{
+	{"BEDROCK", "Amazon Bedrock", Environment.bedrock, []string{
+		"AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+	}, ".aws"},
+	{"VERTEX", "Google Vertex AI", Environment.vertex, []string{"GOOGLE_APPLICATION_CREDENTIALS"}, ".config/gcloud"},
+	{"FOUNDRY", "Microsoft Foundry", Environment.foundry, []string{
+		"AZURE_CLIENT_CERTIFICATE_PATH", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_CONFIG_DIR",
+	}, ".azure"},
 }
 
-func (e Environment) customHeaders() (http.Header, error) {
-	headers := http.Header{}
-	for i, line := range strings.Split(e.Secrets.CustomHeaders.Reveal(), "\n") {
-		name, value, found := strings.Cut(line, ":")
-		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); {
-		case name == "" && !found:
-		case !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value):
-			return nil, mistake(fmt.Sprintf("line %d of ANTHROPIC_CUSTOM_HEADERS is not a header", i+1), "write one `Name: value` on each line")
-		default:
-			headers.Add(name, value)
+// chosenCloud is nil if none is selected.
+func (e Environment) chosenCloud() (chosen *cloud, _ error) {
+	for i, c := range clouds {
+		switch on, err := e.isOn("CLAUDE_CODE_USE_" + c.name); {
+		case err != nil:
+			return nil, err
+		case on && chosen != nil:
+			return nil, mistake("both CLAUDE_CODE_USE_"+chosen.name+" and CLAUDE_CODE_USE_"+c.name+" are on", "unset one of them")
+		case on:
+			chosen = &clouds[i]
 		}
 	}
-	return headers, nil
+	return chosen, nil
 }
 
-// addHeaders lets the operator's headers replace Claude Code's, but for the list of features that it relies on.
-func addHeaders(to, custom http.Header) {
-	const features = "Anthropic-Beta"
-	own := to.Get(features)
-	if maps.Copy(to, custom); own != "" && custom.Get(features) != "" {
-		to.Set(features, own+","+strings.Join(custom.Values(features), ","))
+func (e Environment) seller(ctx context.Context) (*Provider, error) {
+	c, err := e.chosenCloud()
+	if err != nil {
+		return nil, err
+	} else if c == nil {
+		return e.anthropic()
 	}
+	skip, address := "CLAUDE_CODE_SKIP_"+c.name+"_AUTH", "ANTHROPIC_"+c.name+"_BASE_URL"
+	skipAuth, err := e.isOn(skip)
+	if err != nil {
+		return nil, err
+	} else if skipAuth && e.Getenv(address) == "" {
+		return nil, mistake(skip+" is on without "+address, "set that to the address of the gateway that signs in for you")
+	}
+	p, err := c.open(e, ctx, skipAuth)
+	if err != nil {
+		return nil, err
+	}
+	p.Credential += " for " + c.title
+	return p, nil
 }
 
-// presenting sends a fixed key, a fixed bearer token, both or neither.
-func presenting(key, token secret.Value) authorizer {
-	return func(r *http.Request, _ []byte) error {
-		if !key.IsZero() {
-			r.Header.Set("X-Api-Key", key.Reveal())
-		}
-		if !token.IsZero() {
-			r.Header.Set("Authorization", "Bearer "+token.Reveal())
-		}
+// CredentialFiles lists where the chosen cloud's library reads credentials, to be kept from the sandbox. It needs only Variables.
+func (e Environment) CredentialFiles() (paths []string) {
+	c, _ := e.chosenCloud() // Select reports the mistake
+	if c == nil {
 		return nil
 	}
+	if home := e.Getenv("HOME"); home != "" {
+		paths = append(paths, filepath.Join(home, c.home))
+	}
+	for _, name := range c.files {
+		if path, err := filepath.Abs(e.Getenv(name)); err == nil && e.Getenv(name) != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
-
-func mistake(cause, remedy string) error { return work.WithRemedy(errors.New(cause), remedy) }

@@ -46,14 +46,13 @@ SET outcome = @outcome, message = @message, reply = @reply, refused_hosts = coal
 WHERE id = @id AND ended_at IS NULL;
 
 -- name: SettleLostAgentRuns :execrows
--- A run whose instance died is charged what its stream had shown. It is charged its reservation
--- if that says nothing, or if the instance is only frozen and its agent may still be spending.
+-- A run whose instance died is charged what the gateway had counted. It is charged its
+-- reservation if the instance is only frozen, since its agent may yet spend that.
 UPDATE agent_runs a
 SET outcome = 'lost', message = 'The instance that ran it stopped answering.', ended_at = clock_timestamp(),
     cost_usd = CASE
-        WHEN a.cost_usd = 0 AND a.version <> ''
-            OR EXISTS (SELECT FROM pg_catalog.pg_stat_activity s WHERE s.application_name = 'factory ' || a.instance_id)
-                AND EXISTS (SELECT FROM instances i WHERE i.id = a.instance_id)
+        WHEN EXISTS (SELECT FROM pg_catalog.pg_stat_activity s WHERE s.application_name = 'factory ' || a.instance_id)
+            AND EXISTS (SELECT FROM instances i WHERE i.id = a.instance_id)
         THEN greatest(a.reserved_usd, a.cost_usd) ELSE a.cost_usd
     END
 WHERE a.ended_at IS NULL

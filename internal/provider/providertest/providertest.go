@@ -1,4 +1,4 @@
-// Package providertest chooses a provider for a test, apart from the variables of its process.
+// Package providertest chooses a provider for a test, and has a mock of each on loopback.
 package providertest
 
 import (
@@ -39,5 +39,9 @@ func Select(tb testing.TB, env map[string]string) (*provider.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return provider.Environment{Secrets: secrets, Getenv: getenv, Gateway: way}.Select(tb.Context())
+	var variables []string
+	for name, value := range env {
+		variables = append(variables, name+"="+value)
+	}
+	return provider.Environment{Secrets: secrets, Variables: variables, Gateway: way}.Select(tb.Context())
 }
