@@ -20,6 +20,8 @@ const (
 	// batchEvery and itemsPerCollection keep a collection within what the polls leave of the allowance.
 	batchEvery         = 500 * time.Millisecond
 	itemsPerCollection = 25
+	// maxUnanswered is how many batches in a row GitHub may fail before a collection gives up.
+	maxUnanswered = 2
 )
 
 // collector is what one collection leaves for the next.
@@ -44,7 +46,8 @@ func (p *Poller) Collect(r *flow.Run) error {
 	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b db.Repository) int { return cmp.Compare(ownerOf(a.Name), ownerOf(b.Name)) })
 	repos = slices.DeleteFunc(repos, func(repo db.Repository) bool { return p.Hub.Backoff(ownerOf(repo.Name), github.GraphQL) > 0 })
 
-	for unanswered, rest := 0, time.Duration(0); len(repos) > 0 && unanswered < 2; {
+	unanswered, rest := 0, time.Duration(0)
+	for len(repos) > 0 && unanswered < maxUnanswered {
 		if err := p.takeTurn(ctx, rest); err != nil {
 			return err
 		}
@@ -61,18 +64,21 @@ func (p *Poller) Collect(r *flow.Run) error {
 	return cmp.Or(failure, p.checkItems(ctx, r.Config))
 }
 
-// takeTurn rests, and then waits until the allowance has more than the next poll needs.
+// takeTurn rests, waits until the allowance has more than the next poll needs, and spends one request.
+// It waits only so long, or busy polls would keep a collection from ever ending.
 func (p *Poller) takeTurn(ctx context.Context, rest time.Duration) error {
-	for patience := 10; ; patience, rest = patience-1, batchEvery {
+	const maxWaits = 10
+	for waits := 0; ; waits++ {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(rest):
 		}
-		if patience == 0 || p.allowance.Tokens() > readsPerPoll {
+		if waits == maxWaits || p.allowance.Tokens() > readsPerPoll {
 			p.spend(1)
 			return nil
 		}
+		rest = batchEvery
 	}
 }
 
@@ -82,7 +88,8 @@ func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure er
 	if err != nil {
 		return err
 	}
-	if p.collector.lastItem = 0; len(rows) == itemsPerCollection {
+	p.collector.lastItem = 0
+	if len(rows) == itemsPerCollection {
 		p.collector.lastItem = rows[len(rows)-1].ID
 	}
 	for _, row := range rows {
@@ -99,14 +106,15 @@ func (p *Poller) checkItems(ctx context.Context, cfg *config.Config) (failure er
 	return failure
 }
 
-// checkIssue takes a 404 for no news: it may only mean that the token has lost sight of the repository.
+// checkIssue ends the work on an issue that is closed or gone. A 404 ends nothing, since
+// it may only mean that the token has lost sight of the repository.
 func (p *Poller) checkIssue(ctx context.Context, cfg *config.Config, client *github.Client, number int) error {
 	issue, err := client.Issue(ctx, number)
 	news := github.Delivery{Gone: errors.Is(err, github.ErrGone), Entry: github.Entry{
 		RepoID: client.ID(), Number: number, Pull: issue.Pull, Labels: issue.Labels, UpdatedAt: issue.UpdatedAt,
 	}}
 	if news.Gone || err == nil && !issue.Open {
-		return p.takeIn(ctx, cfg, news)
+		return p.applyDelivery(ctx, cfg, news)
 	}
 	return err
 }

@@ -17,13 +17,13 @@ func (p *Poller) Deliver(ctx context.Context, cfg *config.Config, delivery githu
 	if err != nil {
 		return err
 	}
-	if err := p.takeIn(ctx, cfg, delivery); err != nil {
+	if err := p.applyDelivery(ctx, cfg, delivery); err != nil {
 		return err
 	}
 	return cmp.Or(p.startUnfrozen(ctx, cfg), p.AfterNews(ctx))
 }
 
-func (p *Poller) takeIn(ctx context.Context, cfg *config.Config, news github.Delivery) error {
+func (p *Poller) applyDelivery(ctx context.Context, cfg *config.Config, news github.Delivery) error {
 	return p.DB.Tx(ctx, func(tx *db.Tx) error {
 		if news.Gone {
 			news.Open = false

@@ -12,12 +12,12 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 )
 
-// labelsLast is how long a sweep goes by what it knows of a repository's labels.
-const labelsLast = 15 * time.Minute
+// labelsMaxAge is how long a sweep goes by what it knows of a repository's labels.
+const labelsMaxAge = 15 * time.Minute
 
-// ownLabels remembers the labels that may be those of workflows in a repository's own file.
+// workflowLabels remembers the labels that may be those of workflows in a repository's own file.
 // GitHub finds issues only by a label's whole name, which the config does not have for these.
-type ownLabels struct {
+type workflowLabels struct {
 	mu     sync.Mutex
 	byRepo map[int64]labelsRead
 }
@@ -28,7 +28,7 @@ type labelsRead struct {
 	prefix string // the trigger_label that they were picked by
 }
 
-func (o *ownLabels) remember(cfg *config.Config, repoID int64, names []string, now time.Time) {
+func (o *workflowLabels) remember(cfg *config.Config, repoID int64, names []string, now time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.byRepo == nil {
@@ -37,15 +37,15 @@ func (o *ownLabels) remember(cfg *config.Config, repoID int64, names []string, n
 	o.byRepo[repoID] = labelsRead{own: claim.OwnLabels(cfg, names), at: now, prefix: cfg.TriggerLabel}
 }
 
-func (o *ownLabels) fresh(cfg *config.Config, repoID int64, now time.Time) bool {
+func (o *workflowLabels) fresh(cfg *config.Config, repoID int64, now time.Time) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	read := o.byRepo[repoID]
-	return read.prefix == cfg.TriggerLabel && now.Sub(read.at) < labelsLast
+	return read.prefix == cfg.TriggerLabel && now.Sub(read.at) < labelsMaxAge
 }
 
 // with returns the config's labels and those that are remembered of the repositories.
-func (o *ownLabels) with(cfg *config.Config, repos []db.Repository) []string {
+func (o *workflowLabels) with(cfg *config.Config, repos []db.Repository) []string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	labels := claim.Labels(cfg)
@@ -61,7 +61,7 @@ func (p *Poller) learnLabels(ctx context.Context, cfg *config.Config, clients []
 	p.spend(min(len(clients), 1))
 	found, err := p.Hub.LabelNames(ctx, clients)
 	for id, names := range found {
-		p.ownLabels.remember(cfg, id, names, time.Now())
+		p.workflowLabels.remember(cfg, id, names, time.Now())
 	}
 	return found, err
 }
@@ -73,15 +73,15 @@ func (p *Poller) labelsOfRepository(ctx context.Context, cfg *config.Config, cli
 	if err != nil {
 		return nil, err
 	}
-	p.ownLabels.remember(cfg, client.ID(), names, time.Now())
+	p.workflowLabels.remember(cfg, client.ID(), names, time.Now())
 	return claim.LabelsAmong(cfg, names), nil
 }
 
-// labelsOfOwner is labelsOfRepository for repositories that one query can answer for.
-// Otherwise it goes by what is remembered, and the collection finds the rest.
+// labelsOfOwner is labelsOfRepository for several repositories. If one query cannot read them
+// all, it uses the labels that are remembered, and Collect finds what that misses.
 func (p *Poller) labelsOfOwner(ctx context.Context, cfg *config.Config, repos []db.Repository) []string {
 	if len(repos) > largestBatch {
-		return p.ownLabels.with(cfg, repos)
+		return p.workflowLabels.with(cfg, repos)
 	}
 	var clients []*github.Client
 	for _, repo := range repos {
@@ -89,7 +89,7 @@ func (p *Poller) labelsOfOwner(ctx context.Context, cfg *config.Config, repos []
 	}
 	found, err := p.learnLabels(ctx, cfg, clients)
 	if err != nil || len(found) < len(repos) {
-		return p.ownLabels.with(cfg, repos)
+		return p.workflowLabels.with(cfg, repos)
 	}
 	var names []string
 	for _, some := range found {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestARepositorysOwnLabelsAreRememberedForAWhile(t *testing.T) {
-	var known ownLabels
+	var known workflowLabels
 	cfg, other, now := config.Default(), config.Default(), time.Now()
 	other.TriggerLabel = "robot"
 	names := []string{"bug", "Factory", "factory:review", "Factory:Triage", "factory: needs info"}
@@ -26,10 +26,10 @@ func TestARepositorysOwnLabelsAreRememberedForAWhile(t *testing.T) {
 			t.Errorf("repository %d is swept for %q", id, got)
 		}
 	}
-	if !known.fresh(cfg, 1, now.Add(labelsLast/2)) {
+	if !known.fresh(cfg, 1, now.Add(labelsMaxAge/2)) {
 		t.Error("they are read again at once")
 	}
-	if known.fresh(cfg, 1, now.Add(labelsLast)) || known.fresh(cfg, 2, now) || known.fresh(other, 1, now) {
+	if known.fresh(cfg, 1, now.Add(labelsMaxAge)) || known.fresh(cfg, 2, now) || known.fresh(other, 1, now) {
 		t.Error("labels that are old, unread or picked by another trigger_label are relied on")
 	}
 }

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// firstRetry spaces out the requests for what cannot be reached, which GitHub counts.
-	firstRetry = 30 * time.Second
+	// firstRetryAfter spaces out the requests for what cannot be reached, which GitHub counts.
+	firstRetryAfter = 30 * time.Second
 
 	unreachableNotice = "repository_unreachable"
 )
@@ -46,8 +46,8 @@ func subjectOf(repo db.Repository) string {
 	return cmp.Or(repo.ConfigName, strconv.FormatInt(repo.ID, 10))
 }
 
-// recall takes over the standing notices, and clears those about what the config has dropped.
-func (r *lostRepos) recall(ctx context.Context, names []string) error {
+// loadNotices takes over the standing notices, and clears those about what the config has dropped.
+func (r *lostRepos) loadNotices(ctx context.Context, names []string) error {
 	subjects, err := r.db.StandingNoticeSubjects(ctx, unreachableNotice)
 	if err != nil {
 		return err
@@ -72,10 +72,10 @@ func (r *lostRepos) recall(ctx context.Context, names []string) error {
 	return nil
 }
 
-// lose raises the notice, and returns when to try again.
-func (r *lostRepos) lose(ctx context.Context, subject string, cause error) (time.Time, error) {
+// markLost raises the notice, and returns when to try again.
+func (r *lostRepos) markLost(ctx context.Context, subject string, cause error) (time.Time, error) {
 	r.mu.Lock()
-	rest := min(max(2*r.lost[subject].rest, firstRetry), refreshEvery)
+	rest := min(max(2*r.lost[subject].rest, firstRetryAfter), refreshEvery)
 	retryAt := time.Now().Add(rest)
 	r.lost[subject] = backoff{rest: rest, retryAt: retryAt}
 	r.mu.Unlock()
@@ -84,7 +84,7 @@ func (r *lostRepos) lose(ctx context.Context, subject string, cause error) (time
 	})
 }
 
-func (r *lostRepos) regain(ctx context.Context, subject, name string) error {
+func (r *lostRepos) markReachable(ctx context.Context, subject, name string) error {
 	r.mu.Lock()
 	_, wasLost := r.lost[subject]
 	r.mu.Unlock()
@@ -107,13 +107,14 @@ func (r *lostRepos) resting(repo db.Repository) bool {
 	return len(r.lost) > 0 && time.Now().Before(r.lost[subjectOf(repo)].retryAt)
 }
 
-// report takes the result of reading a repository, and returns it unless it concerns that repository alone.
+// report marks a repository as lost or reachable by the result of reading it.
+// It returns only an error that may concern other repositories too.
 func (r *lostRepos) report(ctx context.Context, repo db.Repository, err error) error {
 	switch {
 	case unreachable(err):
-		_, err = r.lose(ctx, subjectOf(repo), fmt.Errorf("%s: %w", repo.Name, err))
+		_, err = r.markLost(ctx, subjectOf(repo), fmt.Errorf("%s: %w", repo.Name, err))
 	case err == nil:
-		err = r.regain(ctx, subjectOf(repo), repo.Name)
+		err = r.markReachable(ctx, subjectOf(repo), repo.Name)
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
@@ -32,21 +31,14 @@ func (w *Watchlist) pinPerRepo(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	standing, err := w.db.StandingNoticeSubjects(ctx, contestedKeyNotice)
+	var due []notify.Notice
 	for _, key := range contested {
-		if err == nil && !slices.Contains(standing, key) {
-			err = w.notifier.RaiseNow(ctx, notify.Notice{
-				Code: contestedKeyNotice, Subject: key, Title: "Another repository is now called " + key,
-				Message: "The settings under that key of `per_repo` stay with the repository that had the name first.",
-				Next: "Change the key to that repository's present name. " +
-					"To give the settings to the new one, reload the config once without the key, and then with it.",
-			})
-		}
+		due = append(due, notify.Notice{
+			Code: contestedKeyNotice, Subject: key, Title: "Another repository is now called " + key,
+			Message: "The settings under that key of `per_repo` stay with the repository that had the name first.",
+			Next: "Change the key to that repository's present name. " +
+				"To give the settings to the new one, reload the config once without the key, and then with it.",
+		})
 	}
-	for _, key := range standing {
-		if err == nil && !slices.Contains(contested, key) {
-			err = w.notifier.ClearNow(ctx, contestedKeyNotice, key, "")
-		}
-	}
-	return err
+	return syncNotices(ctx, w.db, w.notifier, contestedKeyNotice, due, func(string) string { return "" })
 }

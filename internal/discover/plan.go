@@ -67,7 +67,8 @@ func plan(repos []db.Repository, unlistable map[string]bool, busy []int64) (sour
 		whole := source{method: byRepository, owner: owner, repos: owned[owner]}
 		if reads > readsPerPoll && len(whole.repos) > 1 {
 			reads -= len(whole.repos) - 1
-			if whole.method = byOwner; unlistable[owner] {
+			whole.method = byOwner
+			if unlistable[owner] {
 				whole.method = byBatch
 			}
 			sources = append(sources, whole)

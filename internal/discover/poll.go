@@ -5,8 +5,6 @@ package discover
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -31,8 +29,6 @@ const (
 	requestBurst      = 40
 )
 
-const credentialLimitNotice = "github_credential_limit"
-
 // Options is what a Poller works with.
 type Options struct {
 	DB        *db.DB
@@ -53,22 +49,22 @@ type Poller struct {
 	// AfterNews is called once entries have been taken in, to start what need not wait for a schedule.
 	AfterNews func(context.Context) error
 
-	allowance *rate.Limiter
-	collector collector
-	ownLabels ownLabels
+	allowance      *rate.Limiter
+	collector      collector
+	workflowLabels workflowLabels
 
-	mu        sync.Mutex // held for a whole round
-	config    *config.Config
-	progress  map[sourceKey]*progress
-	lastStart time.Time // by the database's clock
-	lastErr   error
-	told      []int64        // the runs that have been given lastErr
-	strikes   map[string]int // by name: the reads in a row that failed while others were answered
+	mu          sync.Mutex // held for a whole round
+	config      *config.Config
+	progress    map[sourceKey]*progress
+	lastStart   time.Time // by the database's clock
+	lastErr     error
+	toldRuns    []int64        // the runs that have been given lastErr
+	failedReads map[string]int // by name: the reads in a row that failed while others were answered
 }
 
 // NewPoller returns a Poller of the repositories on a watchlist.
 func NewPoller(opts Options) *Poller {
-	return &Poller{Options: opts, allowance: rate.NewLimiter(requestsPerSecond, requestBurst), strikes: map[string]int{}}
+	return &Poller{Options: opts, allowance: rate.NewLimiter(requestsPerSecond, requestBurst), failedReads: map[string]int{}}
 }
 
 // Poll nominates what is new and starts the claims of the given kinds. Polls that
@@ -95,11 +91,11 @@ func (p *Poller) roundFor(r *flow.Run) error {
 		p.config, p.progress = r.Config, map[sourceKey]*progress{}
 	}
 	clockWentBack := times.Now.Before(p.lastStart)
-	if p.lastStart.Before(times.CreatedAt) || clockWentBack || slices.Contains(p.told, r.ID) {
-		p.lastStart, p.told = times.Now, nil
+	if p.lastStart.Before(times.CreatedAt) || clockWentBack || slices.Contains(p.toldRuns, r.ID) {
+		p.lastStart, p.toldRuns = times.Now, nil
 		p.lastErr = p.round(r.Context())
 	}
-	p.told = append(p.told, r.ID)
+	p.toldRuns = append(p.toldRuns, r.ID)
 	return p.lastErr
 }
 
@@ -113,7 +109,7 @@ func (p *Poller) round(ctx context.Context) error {
 	if err := p.readSideBySide(ctx, p.due(sources)); err != nil {
 		return err
 	}
-	if err := cmp.Or(p.judge(ctx, p.finishedReads(), unlessOneCredential(listErr)), p.announceLimits(ctx)); err != nil {
+	if err := cmp.Or(p.roundFailure(ctx, p.finishedReads(), unlessOneCredential(listErr)), p.announceLimits(ctx)); err != nil {
 		return err
 	}
 	return p.Faults.GitHubAnswers(ctx, p.lastStart, p.inDoubt(sources))
@@ -124,8 +120,8 @@ func (p *Poller) sources(ctx context.Context, repos []db.Repository) (sources []
 	for _, repo := range repos {
 		owner := ownerOf(repo.Name)
 		if _, judged := unlistable[owner]; !judged {
-			t := p.progress[sourceKey{byOwner, owner}]
-			unlistable[owner] = !p.Hub.ListsOwner(owner) || t != nil && t.reading == nil && time.Now().Before(t.deniedUntil)
+			state := p.progress[sourceKey{byOwner, owner}]
+			unlistable[owner] = !p.Hub.ListsOwner(owner) || state != nil && state.reading == nil && time.Now().Before(state.deniedUntil)
 		}
 	}
 	sources = plan(repos, unlistable, nil)
@@ -147,39 +143,11 @@ func (p *Poller) sources(ctx context.Context, repos []db.Repository) (sources []
 func (p *Poller) due(sources []source) []source {
 	now := time.Now()
 	sources = slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
-		t := p.progress[s.key()]
-		return t.reading != nil || now.Before(t.restUntil) || s.method == byRepository && p.Watchlist.lostRepos.resting(s.repos[0])
+		state := p.progress[s.key()]
+		return state.reading != nil || now.Before(state.restUntil) || s.method == byRepository && p.Watchlist.lostRepos.resting(s.repos[0])
 	})
 	return mostOverdue(sources, func(s source) time.Duration { return now.Sub(p.progress[s.key()].readAt) })
 }
 
 // spend counts requests that had to be sent against the polls that follow.
 func (p *Poller) spend(requests int) { p.allowance.ReserveN(time.Now(), min(requests, requestBurst)) }
-
-// unlessOneCredential drops a rate limit that holds for only one of several credentials.
-func unlessOneCredential(err error) error {
-	if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
-		return nil
-	}
-	return err
-}
-
-// announceLimits keeps a notice standing for each such limit.
-func (p *Poller) announceLimits(ctx context.Context) error {
-	standing, err := p.DB.StandingNoticeSubjects(ctx, credentialLimitNotice)
-	limits := p.Hub.Limited()
-	for _, limit := range limits {
-		if err == nil && !slices.Contains(standing, limit.Credential) {
-			err = p.Notifier.RaiseNow(ctx, notify.Notice{
-				Code: credentialLimitNotice, Subject: limit.Credential, Title: "GitHub's rate limit is reached for " + limit.Credential,
-				Message: fmt.Sprintf("That token's work goes on by itself in %s. The others are not held up.", limit.Left.Round(time.Second)),
-			})
-		}
-	}
-	for _, name := range standing {
-		if err == nil && !slices.ContainsFunc(limits, func(l github.RateLimitError) bool { return l.Credential == name }) {
-			err = p.Notifier.ClearNow(ctx, credentialLimitNotice, name, "GitHub's rate limit has passed for "+name)
-		}
-	}
-	return err
-}

@@ -13,8 +13,8 @@ import (
 const (
 	// patience is how long a round waits for its other reads once one has been answered.
 	patience = 2 * time.Second
-	// quietStrikes is how many reads of one source may fail in a row without a notice.
-	quietStrikes = 1
+	// quietFailures is how many reads of one source may fail in a row without a notice.
+	quietFailures = 1
 )
 
 // reading is one read of a source. It may outlast its round, and owns the source's progress until it is done.
@@ -24,19 +24,20 @@ type reading struct {
 	err  error
 }
 
-// readSideBySide starts to read the sources, and waits for them unless they keep another's news waiting.
+// readSideBySide reads the sources at the same time. Once one has been answered, it waits
+// only a short while for the others, so that a slow source does not hold up what was found.
 func (p *Poller) readSideBySide(ctx context.Context, sources []source) error {
 	cfg, results, open := p.config, make(chan error, len(sources)), 0
 	for _, s := range sources {
 		if !p.allowance.Allow() {
 			break
 		}
-		t, read := p.progress[s.key()], &reading{name: s.name(), done: make(chan struct{})}
-		t.readAt, t.reading = time.Now(), read
+		state, read := p.progress[s.key()], &reading{name: s.name(), done: make(chan struct{})}
+		state.readAt, state.reading = time.Now(), read
 		open++
 		go func() {
 			// Each of its requests and statements has a deadline of its own.
-			read.err = p.read(context.WithoutCancel(ctx), cfg, s, t, len(sources))
+			read.err = p.read(context.WithoutCancel(ctx), cfg, s, state, len(sources))
 			close(read.done)
 			results <- read.err
 		}()
@@ -60,36 +61,40 @@ func (p *Poller) readSideBySide(ctx context.Context, sources []source) error {
 // finishedReads collects, by name, the results that have come in since the last round.
 func (p *Poller) finishedReads() map[string]error {
 	results := map[string]error{}
-	for _, t := range p.progress {
-		if t.reading == nil {
+	for _, state := range p.progress {
+		if state.reading == nil {
 			continue
 		}
 		select {
-		case <-t.reading.done:
-			results[t.reading.name] = t.reading.err
-			t.answers, t.reading = t.reading.err == nil, nil
+		case <-state.reading.done:
+			results[state.reading.name] = state.reading.err
+			state.answers, state.reading = state.reading.err == nil, nil
 		default:
 		}
 	}
 	return results
 }
 
-// judge returns the failure of a round. While GitHub answers for one source, its
-// silence about another is no outage, and gets a notice with that one's name.
-func (p *Poller) judge(ctx context.Context, results map[string]error, listErr error) (failure error) {
+// roundFailure returns the error with which a round ends. If GitHub has answered for one source,
+// its failure for another is no outage. That source gets a notice of its own instead.
+func (p *Poller) roundFailure(ctx context.Context, results map[string]error, listErr error) (failure error) {
 	answered := slices.Contains(slices.Collect(maps.Values(results)), nil)
 	if !answered {
-		clear(p.strikes)
+		clear(p.failedReads)
 	}
 	if !answered || !github.Unavailable(listErr) {
 		failure = listErr
 	}
 	maps.Copy(results, p.Watchlist.unanswered())
 	for _, name := range slices.Sorted(maps.Keys(results)) {
-		if err := results[name]; !answered || !github.Unavailable(err) {
-			delete(p.strikes, name)
+		err := results[name]
+		if !answered || !github.Unavailable(err) {
+			delete(p.failedReads, name)
 			failure = cmp.Or(failure, unlessOneCredential(err))
-		} else if p.strikes[name]++; p.strikes[name] > quietStrikes {
+			continue
+		}
+		p.failedReads[name]++
+		if p.failedReads[name] > quietFailures {
 			failure = cmp.Or(failure, p.Faults.FailsFor(ctx, name, err))
 		}
 	}

@@ -59,7 +59,7 @@ func (w *Watchlist) resolveRepos(ctx context.Context, owner string, names []stri
 				return err
 			}
 		}
-		if err := w.note(ctx, names[i], []db.Repository{repo}, nil); err != nil {
+		if err := w.recordLookup(ctx, names[i], []db.Repository{repo}, nil); err != nil {
 			return err
 		}
 	}

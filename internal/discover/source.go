@@ -13,7 +13,7 @@ import (
 // progress is how far one source has been followed.
 type progress struct {
 	readAt  time.Time
-	reading *reading // until a round has collected its result
+	reading *reading // the read under way, until a round has collected its result
 	answers bool     // the last read succeeded
 
 	restUntil time.Time
@@ -21,10 +21,10 @@ type progress struct {
 	cursor   github.Cursor
 	searched []int64 // the repositories, in order, whose older labels have been looked for
 
-	owner       github.Owner // byOwner
+	owner       github.Owner // this and the next are for the method byOwner
 	deniedUntil time.Time
 
-	batches batcher // byBatch
+	batches batcher // this and the next are for the method byBatch
 	next    int
 }
 
@@ -37,22 +37,22 @@ type listing struct {
 	advance  func(time.Time) error
 }
 
-// read reads a source, one of so many that share the quota.
-func (p *Poller) read(ctx context.Context, cfg *config.Config, s source, t *progress, sharing int) (err error) {
+// read reads one source. sharing is how many sources are read in this round, and so share the quota.
+func (p *Poller) read(ctx context.Context, cfg *config.Config, s source, state *progress, sharing int) (err error) {
 	paid, resource := true, github.REST
 	switch s.method {
 	case byRepository:
-		paid, err = p.follow(ctx, cfg, s, t, p.ofRepository(ctx, cfg, s.repos[0]))
+		paid, err = p.follow(ctx, cfg, s, state, p.ofRepository(ctx, cfg, s.repos[0]))
 		err = p.Watchlist.lostRepos.report(ctx, s.repos[0], err)
 	case byOwner:
-		if paid, err = p.readOwner(ctx, cfg, s, t); unreachable(err) { // such as by an outside collaborator
-			t.deniedUntil, err = time.Now().Add(time.Hour), nil
+		if paid, err = p.readOwner(ctx, cfg, s, state); unreachable(err) { // GitHub denies an owner's listing to an outside collaborator
+			state.deniedUntil, err = time.Now().Add(time.Hour), nil
 		}
 	case byBatch:
-		resource, err = github.GraphQL, p.readBatch(ctx, cfg, s, t)
+		resource, err = github.GraphQL, p.readBatch(ctx, cfg, s, state)
 	}
 	if rest := p.Hub.Backoff(s.owner, resource); paid && err == nil && rest > 0 {
-		t.restUntil = time.Now().Add(min(rest*time.Duration(sharing), max(rest, refreshEvery)))
+		state.restUntil = time.Now().Add(min(rest*time.Duration(sharing), max(rest, refreshEvery)))
 	}
 	return err
 }
@@ -73,46 +73,46 @@ func (p *Poller) ofRepository(ctx context.Context, cfg *config.Config, repo db.R
 	}
 }
 
-func (p *Poller) readOwner(ctx context.Context, cfg *config.Config, s source, t *progress) (paid bool, err error) {
+func (p *Poller) readOwner(ctx context.Context, cfg *config.Config, s source, state *progress) (paid bool, err error) {
 	hub, database := p.Hub, p.DB
-	if t.owner.ID == 0 {
+	if state.owner.ID == 0 {
 		p.spend(1)
-		if t.owner, err = hub.Owner(ctx, s.owner); err != nil {
+		if state.owner, err = hub.Owner(ctx, s.owner); err != nil {
 			return false, err
 		}
 	}
-	return p.follow(ctx, cfg, s, t, listing{
+	return p.follow(ctx, cfg, s, state, listing{
 		recent: func(ctx context.Context, seen github.Cursor) (github.Listing, error) {
-			return hub.Recent(ctx, t.owner, seen)
+			return hub.Recent(ctx, state.owner, seen)
 		},
 		labels: func() ([]string, error) { return p.labelsOfOwner(ctx, cfg, s.repos), nil },
 		labelled: func(ctx context.Context, label string) ([]github.Entry, error) {
-			return hub.Labelled(ctx, t.owner, label)
+			return hub.Labelled(ctx, state.owner, label)
 		},
 		polledTo: func() (time.Time, error) {
-			to, err := database.OwnerPolledTo(ctx, t.owner.ID)
+			to, err := database.OwnerPolledTo(ctx, state.owner.ID)
 			if db.Missing(err) {
 				err = nil
 			}
 			return to, err
 		},
-		advance: func(to time.Time) error { return database.SetOwnerPolledTo(ctx, t.owner.ID, to) },
+		advance: func(to time.Time) error { return database.SetOwnerPolledTo(ctx, state.owner.ID, to) },
 	})
 }
 
 // follow takes in what a listing has shown since it was last read, and reports whether that cost quota.
-func (p *Poller) follow(ctx context.Context, cfg *config.Config, s source, t *progress, from listing) (paid bool, err error) {
-	if t.cursor.Since.IsZero() {
-		if t.cursor.Since, err = from.polledTo(); err != nil {
+func (p *Poller) follow(ctx context.Context, cfg *config.Config, s source, state *progress, from listing) (paid bool, err error) {
+	if state.cursor.Since.IsZero() {
+		if state.cursor.Since, err = from.polledTo(); err != nil {
 			return false, err
 		}
 	}
 	// A label may be older than anything that the listing reaches.
 	search := slices.ContainsFunc(s.repos, func(repo db.Repository) bool {
-		_, searched := slices.BinarySearch(t.searched, repo.ID)
+		_, searched := slices.BinarySearch(state.searched, repo.ID)
 		return !searched
 	})
-	news, err := from.recent(ctx, t.cursor)
+	news, err := from.recent(ctx, state.cursor)
 	if err != nil || news.Unchanged && !search {
 		return false, err
 	}
@@ -136,22 +136,22 @@ func (p *Poller) follow(ctx context.Context, cfg *config.Config, s source, t *pr
 	if err := from.advance(news.Next.Since); err != nil {
 		return true, err
 	}
-	t.cursor, t.searched = news.Next, t.searched[:0]
+	state.cursor, state.searched = news.Next, state.searched[:0]
 	for _, repo := range s.repos {
-		t.searched = append(t.searched, repo.ID)
+		state.searched = append(state.searched, repo.ID)
 	}
 	return true, nil
 }
 
 // readBatch sweeps the next of a source's repositories.
-func (p *Poller) readBatch(ctx context.Context, cfg *config.Config, s source, t *progress) error {
-	if t.next >= len(s.repos) {
-		t.next = 0
+func (p *Poller) readBatch(ctx context.Context, cfg *config.Config, s source, state *progress) error {
+	if state.next >= len(s.repos) {
+		state.next = 0
 	}
 	began := time.Now()
-	swept, err := p.sweep(ctx, cfg, &t.batches, s.repos[t.next:])
-	t.next += swept
+	swept, err := p.sweep(ctx, cfg, &state.batches, s.repos[state.next:])
+	state.next += swept
 	// GitHub allows GraphQL a minute of its time in each minute. This takes half at most.
-	t.restUntil = time.Now().Add(time.Since(began))
+	state.restUntil = time.Now().Add(time.Since(began))
 	return err
 }

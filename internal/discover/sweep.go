@@ -11,7 +11,11 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 )
 
-const largestBatch = 50
+const (
+	largestBatch = 50
+	// answersBeforeGrowing is high, since GitHub charges extra for a timeout.
+	answersBeforeGrowing = 50
+)
 
 // batcher finds the size of batch that GitHub answers in time.
 type batcher struct {
@@ -23,18 +27,19 @@ type batcher struct {
 func (b *batcher) size() int { return max(largestBatch>>b.halvings, 1) }
 
 func (b *batcher) timedOut(size int) {
-	b.outage = size == 1
-	for b.answered = 0; b.size() > max(size/2, 1); {
+	b.outage, b.answered = size == 1, 0
+	for b.size() > max(size/2, 1) {
 		b.halvings++
 	}
 }
 
-// succeeded tries larger batches only after many, since GitHub charges extra for a timeout.
+// succeeded doubles the size after many batches in a row were answered, and restores it after an outage.
 func (b *batcher) succeeded() {
 	if b.outage {
 		*b = batcher{}
 	}
-	if b.answered++; b.answered == 50 {
+	b.answered++
+	if b.answered == answersBeforeGrowing {
 		b.halvings, b.answered = max(b.halvings-1, 0), 0
 	}
 }
@@ -50,13 +55,14 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 		}
 	}
 	var found github.Sweep
-	unread := slices.DeleteFunc(slices.Clone(clients), func(c *github.Client) bool { return p.ownLabels.fresh(cfg, c.ID(), time.Now()) })
+	unread := slices.DeleteFunc(slices.Clone(clients), func(c *github.Client) bool { return p.workflowLabels.fresh(cfg, c.ID(), time.Now()) })
 	_, err := p.learnLabels(ctx, cfg, unread)
 	if !github.Unavailable(err) { // the sweep meets any other fault itself, and knows whose it is
-		found, err = p.Hub.Sweep(ctx, clients, p.ownLabels.with(cfg, repos))
+		found, err = p.Hub.Sweep(ctx, clients, p.workflowLabels.with(cfg, repos))
 	}
 	if github.TimedOut(err) {
-		if batches.timedOut(len(repos)); len(repos) > 1 {
+		batches.timedOut(len(repos))
+		if len(repos) > 1 {
 			return 0, nil
 		}
 	}
@@ -64,7 +70,7 @@ func (p *Poller) sweep(ctx context.Context, cfg *config.Config, batches *batcher
 		return len(repos), err
 	}
 	batches.succeeded()
-	p.spend(min(len(found.Entries), 1)) // the closer look
+	p.spend(min(len(found.Entries), 1)) // Sweep asks a second time where it has found a label
 	err = p.observeAll(ctx, cfg, repos, found.Entries)
 	for _, repo := range repos {
 		if !p.Watchlist.lostRepos.resting(repo) {

@@ -18,14 +18,6 @@ import (
 	"github.com/atelier-works/factory/internal/notify"
 )
 
-const (
-	refreshEvery = 5 * time.Minute
-	// lookupsPerPoll spreads the names of many owners over several polls.
-	lookupsPerPoll = 12
-	// hungRest keeps a name whose look-up has timed out from holding up every poll.
-	hungRest = 2 * time.Minute
-)
-
 // ErrNotServed means that the config does not cover a repository.
 var ErrNotServed = errors.New("factory does not serve it; add it to `repos`, or its owner to `owners`")
 
@@ -79,7 +71,7 @@ func (w *Watchlist) Verify(ctx context.Context, cfg *config.Config) error {
 	if unreachable(err) {
 		return err
 	}
-	return w.listen(context.WithoutCancel(ctx), cfg)
+	return w.recordListening(context.WithoutCancel(ctx), cfg)
 }
 
 // Find returns the served repository that has a name, on GitHub or in the config, or else ErrNotServed.
@@ -119,7 +111,7 @@ func (w *Watchlist) Repositories(ctx context.Context, cfg *config.Config) ([]db.
 	}
 	err := w.refresh(ctx, cfg)
 	if w.served == nil {
-		if err := errors.Join(w.pinPerRepo(ctx, cfg), w.listen(ctx, cfg)); err != nil {
+		if err := errors.Join(w.pinPerRepo(ctx, cfg), w.recordListening(ctx, cfg)); err != nil {
 			return nil, err
 		}
 		byID := map[int64]db.Repository{}
@@ -132,110 +124,6 @@ func (w *Watchlist) Repositories(ctx context.Context, cfg *config.Config) ([]db.
 		w.served = slices.SortedFunc(maps.Values(byID), func(a, b db.Repository) int { return cmp.Compare(a.ID, b.ID) })
 	}
 	return w.served, err
-}
-
-// adopt starts afresh, and lets go of the names that the config has dropped.
-func (w *Watchlist) adopt(ctx context.Context, cfg *config.Config) error {
-	repos, owners := append([]string{}, cfg.Repos...), []string{} // SQL takes nil for unknown
-	for _, owner := range cfg.Owners {
-		owners = append(owners, owner.Name)
-	}
-	err := errors.Join(
-		w.db.ForgetConfigNames(ctx, repos), w.db.ForgetListings(ctx, owners), w.db.ForgetOwners(ctx, owners),
-		w.db.ForgetPerRepoKeys(ctx, cfg.PerRepoKeys()), w.db.PinPerRepoKeys(ctx, cfg.PerRepoKeys()), // before a look-up changes a name
-		w.lostRepos.recall(ctx, append(repos, owners...)),
-	)
-	if err == nil {
-		w.entries, w.served = map[string]watchEntry{}, nil
-		w.adopted.Store(cfg)
-	}
-	return err
-}
-
-// refresh looks up the names that are due. One owner's token does not hold up another's.
-func (w *Watchlist) refresh(ctx context.Context, cfg *config.Config) (failure error) {
-	now := time.Now()
-	due := func(name string) bool { return !now.Before(w.entries[name].staleAt) }
-	left := lookupsPerPoll
-	try := func(name string, resolve func() ([]db.Repository, error)) {
-		if left == 0 || !due(name) || github.TimedOut(failure) { // one timeout is enough for one poll
-			return
-		}
-		left--
-		repos, err := resolve()
-		if err = w.note(ctx, name, repos, err); failure == nil || github.TimedOut(err) {
-			failure = err
-		}
-	}
-	for _, owner := range cfg.Owners {
-		try(owner.Name, func() ([]db.Repository, error) { return w.resolveOwner(ctx, owner) })
-	}
-
-	byOwner := map[string][]string{}
-	for _, name := range cfg.Repos {
-		if due(name) {
-			byOwner[ownerOf(name)] = append(byOwner[ownerOf(name)], name)
-		}
-	}
-	for owner, names := range byOwner {
-		if len(cfg.Repos) > lookupsPerPoll && len(names) > 1 && left > 0 && !github.Unavailable(failure) {
-			left--
-			// Whatever this leaves open is looked up singly, which also tells why.
-			if err := w.resolveRepos(ctx, owner, names); !unreachable(err) {
-				failure = cmp.Or(failure, err)
-				if err != nil {
-					continue
-				}
-			}
-		}
-		for _, name := range names {
-			try(name, func() ([]db.Repository, error) { return w.resolveRepo(ctx, name) })
-		}
-	}
-	return failure
-}
-
-// note keeps the result of a look-up, and returns its error unless that concerns this name alone.
-func (w *Watchlist) note(ctx context.Context, name string, repos []db.Repository, err error) error {
-	switch {
-	case unreachable(err):
-		retryAt, err := w.lostRepos.lose(ctx, name, err)
-		w.entries[name], w.served = watchEntry{staleAt: retryAt}, nil
-		return err
-	case github.Unavailable(err):
-		entry := w.entries[name]
-		if len(entry.repos) > 0 { // its polls will tell whether the fault lasts
-			entry.staleAt = time.Now().Add(refreshEvery)
-		} else if entry.fault = err; github.TimedOut(err) && len(w.adopted.Load().Repos)+len(w.adopted.Load().Owners) > 1 {
-			entry.staleAt = time.Now().Add(hungRest)
-		}
-		w.entries[name] = entry
-		return err
-	case err != nil:
-		if limit, ok := errors.AsType[*github.RateLimitError](err); ok && limit.Credential != "" {
-			w.entries[name] = watchEntry{repos: w.entries[name].repos, staleAt: time.Now().Add(limit.Left)}
-		}
-		return err
-	}
-	known := len(w.entries[name].repos) > 0
-	w.entries[name], w.served = watchEntry{repos: repos, staleAt: time.Now().Add(refreshEvery)}, nil
-	if known { // then only a poll can have lost it, and only a poll can tell that it is back
-		return nil
-	}
-	return w.lostRepos.regain(ctx, name, name)
-}
-
-// unanswered returns the names that GitHub has failed to look up, each with its last answer.
-func (w *Watchlist) unanswered() map[string]error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	faults := map[string]error{}
-	for name, entry := range w.entries {
-		if entry.fault != nil {
-			faults[name] = entry.fault
-		}
-	}
-	return faults
 }
 
 func ownerOf(fullName string) string {
