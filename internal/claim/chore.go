@@ -24,20 +24,8 @@ func (c *Claims) FileChore(r *flow.Run, repo work.Repo, chore config.Chore) erro
 	if err := c.checkWorkflow(r.Context(), r.Config, s); err != nil {
 		return err
 	}
-	_, err := flow.Commit(r, "file", func(ctx context.Context, tx *db.Tx) (skip string, err error) {
-		last, err := tx.LastChore(ctx, repo.ID, chore.Workflow)
-		switch {
-		case db.Missing(err):
-			err = nil
-		case err != nil:
-		case last.Failure != "": // GitHub may have made its issue all the same, so it is that one that is tried again
-			s.Key = last.Key
-		default:
-			skip, err = openWork(ctx, tx, last)
-		}
-		if err == nil && skip == "" {
-			err = c.queueChore(ctx, tx, s)
-		}
+	_, err := flow.Commit(r, "file", func(ctx context.Context, tx *db.Tx) (string, error) {
+		skip, err := c.queueChore(ctx, tx, s)
 		if err != nil {
 			return "", err
 		}
@@ -46,12 +34,25 @@ func (c *Claims) FileChore(r *flow.Run, repo work.Repo, chore config.Chore) erro
 	return err
 }
 
-func (c *Claims) queueChore(ctx context.Context, tx *db.Tx, s Submission) error {
+// queueChore queues a chore's issue, or says why it is skipped.
+func (c *Claims) queueChore(ctx context.Context, tx *db.Tx, s Submission) (skip string, err error) {
+	last, err := tx.LastChore(ctx, s.Repo.ID, s.Workflow)
+	switch {
+	case db.Missing(err):
+	case err != nil:
+		return "", err
+	case last.Failure != "": // GitHub may have made its issue all the same, so it is that one that is tried again
+		s.Key = last.Key
+	default:
+		if skip, err := openWork(ctx, tx, last); err != nil || skip != "" {
+			return skip, err
+		}
+	}
 	row, err := tx.OpenSubmission(ctx, s.row())
 	if err != nil {
-		return err
+		return "", err
 	}
-	return c.startIntake(ctx, tx, row)
+	return "", c.startIntake(ctx, tx, row)
 }
 
 // openWork says what is still open of the work on a chore's issue. It is empty if nothing is.

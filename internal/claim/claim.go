@@ -37,7 +37,7 @@ type Claims struct {
 func (c *Claims) Register() {
 	c.Engine.Register(flow.Definition{
 		// Behind decisions, so that a flood of labels does not hold up a person.
-		Name: claimFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.claim, Failed: c.failed,
+		Name: claimFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.claim, Failed: c.claimFailed,
 	})
 	c.Engine.Register(flow.Definition{Name: intakeFlow, Lane: flow.Control, Transient: true, Run: c.intake, Failed: c.intakeFailed})
 	c.Engine.Register(flow.Definition{Name: closeChoreFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.closeChore})
@@ -55,8 +55,8 @@ type nominee struct {
 // key names the nominee's run and its notices. The query UnattendedNominations spells it too.
 func (n nominee) key() string { return fmt.Sprintf("claim-%s-%d-%d", n.Kind, n.RepoID, n.Number) }
 
-// attempt is one run of the claim.
-type attempt struct {
+// claimRun is one run of the claim.
+type claimRun struct {
 	*Claims
 	nominee
 	r      *flow.Run
@@ -64,7 +64,7 @@ type attempt struct {
 	client *github.Client
 }
 
-func (a attempt) ref() string { return fmt.Sprintf("%s#%d", a.repo.Name, a.Number) }
+func (a claimRun) ref() string { return fmt.Sprintf("%s#%d", a.repo.Name, a.Number) }
 
 func (c *Claims) claim(r *flow.Run) (flow.Ending, error) {
 	a, err := c.begin(r)
@@ -80,7 +80,7 @@ func (c *Claims) claim(r *flow.Run) (flow.Ending, error) {
 	case seen.Refusal != "":
 		return a.leave(refused, seen, seen.Refusal), nil
 	}
-	obstacle, err := flow.Step(r, "make-way", a.makeWay(seen))
+	obstacle, err := flow.Step(r, "make-way", a.findObstacle(seen))
 	if err != nil || obstacle.State != "" {
 		return a.leave(obstacle.State, seen, obstacle.Message), err
 	}
@@ -94,8 +94,8 @@ func (c *Claims) claim(r *flow.Run) (flow.Ending, error) {
 	return a.finish(seen, owned), err
 }
 
-func (c *Claims) begin(r *flow.Run) (attempt, error) {
-	a := attempt{Claims: c, r: r}
+func (c *Claims) begin(r *flow.Run) (claimRun, error) {
+	a := claimRun{Claims: c, r: r}
 	var err error
 	if a.nominee, err = flow.Input[nominee](r); err != nil {
 		return a, err
@@ -108,7 +108,7 @@ func (c *Claims) begin(r *flow.Run) (attempt, error) {
 	return a, c.Pauses.Check(r.Context(), a.RepoID, pause.GitHub)
 }
 
-func (a attempt) record(seen labelReading) func(context.Context, *db.Tx) (bool, error) {
+func (a claimRun) record(seen labelReading) func(context.Context, *db.Tx) (bool, error) {
 	return func(ctx context.Context, tx *db.Tx) (bool, error) {
 		opened, err := tx.OpenClaim(ctx, a.RepoID, seen.EventID, a.r.ID)
 		return opened == 1, err
@@ -116,15 +116,15 @@ func (a attempt) record(seen labelReading) func(context.Context, *db.Tx) (bool, 
 }
 
 // finish closes the claim and, if it is ours, makes the item.
-func (a attempt) finish(seen labelReading, owned bool) flow.Ending {
+func (a claimRun) finish(seen labelReading, owned bool) flow.Ending {
 	return func(ctx context.Context, tx *db.Tx) error {
 		if err := tx.CloseClaim(ctx, a.RepoID, seen.EventID); err != nil {
 			return err
 		}
-		if err := a.drop(ctx, tx); err != nil || !owned {
+		if err := a.dropNomination(ctx, tx, a.nominee); err != nil || !owned {
 			return err
 		}
-		// An item that is active all the same means a lost claim, which is no error.
+		// If an item has become active meanwhile, none is created, and that is no error.
 		_, _, err := a.Items.Create(ctx, tx, item.Trigger{
 			Kind: a.Kind, RepoID: a.RepoID, Number: a.Number, Snapshot: seen.Snapshot, URL: seen.URL, Workflow: seen.Workflow,
 			Actor: seen.Actor, At: seen.LabelledAt, Message: fmt.Sprintf("Labelled %s by %s.", seen.Label, seen.Actor),

@@ -11,7 +11,7 @@ import (
 )
 
 // assign shows on the issue who has taken it. The claim does not depend on it.
-func (a attempt) assign() error {
+func (a claimRun) assign() error {
 	if a.Kind != work.Issue {
 		return nil
 	}
@@ -34,13 +34,13 @@ func (a attempt) assign() error {
 	return nil
 }
 
-// timelineWaits come to about ten minutes.
+// timelineWaits is how often a claim waits for GitHub's timeline. The waits come to about ten minutes.
 const timelineWaits = 16
 
 // removeLabel reports whether the claim is ours. If the label is gone already,
 // the timeline says who took it: factory's account owns the claim, and anyone
 // else has withdrawn it.
-func (a attempt) removeLabel(seen labelReading) (bool, error) {
+func (a claimRun) removeLabel(seen labelReading) (bool, error) {
 	look := func(ctx context.Context) (owned, removed bool, err error) {
 		self, err := a.client.Self(ctx)
 		if err != nil {
@@ -70,5 +70,5 @@ func (a attempt) removeLabel(seen labelReading) (bool, error) {
 			}
 			return true, nil // a needless draft is better than a lost label
 		},
-	}, patient)
+	}, timelinePolicy)
 }

@@ -31,25 +31,25 @@ type labelReading struct {
 	Refusal    string    `json:"refusal"` // why the label does not count, if it does not
 }
 
-// patient outlasts the delay with which GitHub's timeline shows an event.
-var patient = flow.Policy{Tries: 6}
+// timelinePolicy outlasts the delay with which GitHub's timeline shows an event.
+var timelinePolicy = flow.Policy{Tries: 6}
 
 var errTimelineLags = errors.New("GitHub's timeline does not show the label's last change")
 
-// look reads and judges the nominee. A refusal stands until the issue's update
-// time moves, and that time is in whole seconds, so it is confirmed a second later.
-func (a attempt) look() (labelReading, error) {
-	seen, err := flow.Step(a.r, "read", a.read, patient)
+// look reads and judges the nominee. A refusal stands until the issue's update time moves. That time
+// is in whole seconds, so a refusal is read again a second later, in case of a change within the same second.
+func (a claimRun) look() (labelReading, error) {
+	seen, err := flow.Step(a.r, "read", a.read, timelinePolicy)
 	if err != nil || seen.Refusal == "" {
 		return seen, err
 	}
 	if err := flow.Sleep(a.r, "settle", time.Second); err != nil {
 		return seen, err
 	}
-	return flow.Step(a.r, "read-again", a.read, patient)
+	return flow.Step(a.r, "read-again", a.read, timelinePolicy)
 }
 
-func (a attempt) read(ctx context.Context) (seen labelReading, err error) {
+func (a claimRun) read(ctx context.Context) (seen labelReading, err error) {
 	// The repository may have left the config while the claim waited.
 	if served, err := a.DB.RepositoryServed(ctx, a.RepoID); err != nil || !served {
 		return seen, err
@@ -73,11 +73,12 @@ func (a attempt) read(ctx context.Context) (seen labelReading, err error) {
 	if err != nil {
 		return seen, err
 	}
-	return a.choose(ctx, issue, events, triggersOf(a.r.Config, key, a.Kind, issue.Labels))
+	return a.chooseLabel(ctx, issue, events, triggersOf(a.r.Config, key, a.Kind, issue.Labels))
 }
 
-// choose takes the oldest label that counts, or else the oldest. The others stay, and have their turn after it.
-func (a attempt) choose(ctx context.Context, issue github.Issue, events []github.LabelEvent, triggers []trigger) (chosen labelReading, err error) {
+// chooseLabel takes the oldest label that counts, or the oldest of all if none does.
+// The other labels stay on the issue, and have their turn afterwards.
+func (a claimRun) chooseLabel(ctx context.Context, issue github.Issue, events []github.LabelEvent, triggers []trigger) (chosen labelReading, err error) {
 	added := map[string]github.LabelEvent{}
 	for _, t := range triggers {
 		own := eventsOf(events, t.label)
@@ -94,8 +95,8 @@ func (a attempt) choose(ctx context.Context, issue github.Issue, events []github
 			Snapshot: issue.Snapshot(),
 			EventID:  event.ID, Actor: event.Actor.Login, LabelledAt: event.At,
 		}
-		if seen.Refusal, err = a.judge(ctx, issue, event); err == nil && seen.Refusal == "" {
-			seen.Refusal, err = a.unknown(ctx, t)
+		if seen.Refusal, err = a.whyUntrusted(ctx, issue, event); err == nil && seen.Refusal == "" {
+			seen.Refusal, err = a.whyNoWorkflow(ctx, t)
 		}
 		if err != nil || seen.Refusal == "" {
 			return seen, err
@@ -109,22 +110,22 @@ func eventsOf(events []github.LabelEvent, label string) []github.LabelEvent {
 	return slices.DeleteFunc(slices.Clone(events), func(event github.LabelEvent) bool { return !strings.EqualFold(event.Label, label) })
 }
 
-// judge returns why a label does not count. Issue templates label in the
+// whyUntrusted returns why a label does not count. Issue templates label in the
 // submitter's name, so the label alone proves nothing.
-func (a attempt) judge(ctx context.Context, issue github.Issue, event github.LabelEvent) (string, error) {
+func (a claimRun) whyUntrusted(ctx context.Context, issue github.Issue, event github.LabelEvent) (string, error) {
 	const remedy = " Someone who may start work can read it, then remove the label and add it again."
 	checker := access.In(a.client, a.r.Config)
 	if authorised, err := checker.Authorised(ctx, event.Actor); err != nil || !authorised {
-		return fmt.Sprintf("It was labelled by %s, who may not start work.", name(event.Actor)) + remedy, err
+		return fmt.Sprintf("It was labelled by %s, who may not start work.", displayName(event.Actor)) + remedy, err
 	}
 	editor, edited, err := checker.OutsidersEdit(ctx, issue, event.At)
 	if err != nil || !edited {
 		return "", err
 	}
-	return fmt.Sprintf("After it was labelled, it was edited by %s, who may not start work.", name(editor)) + remedy, nil
+	return fmt.Sprintf("After it was labelled, it was edited by %s, who may not start work.", displayName(editor)) + remedy, nil
 }
 
-func name(user github.User) string {
+func displayName(user github.User) string {
 	if user.IsZero() {
 		return "a deleted account"
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// triggered lists the kinds of item that a label starts.
-var triggered = []work.Kind{work.Issue, work.PRReview, work.PRFix}
+// labelledKinds lists the kinds of item that a label starts.
+var labelledKinds = []work.Kind{work.Issue, work.PRReview, work.PRFix}
 
 // Nominate notes the labels that the entries carry, and forgets those that they have lost.
 func (c *Claims) Nominate(ctx context.Context, tx *db.Tx, cfg *config.Config, repoID int64, entries []github.Entry) error {
@@ -27,7 +27,7 @@ func (c *Claims) Nominate(ctx context.Context, tx *db.Tx, cfg *config.Config, re
 		return err
 	}
 	for _, entry := range entries {
-		for _, kind := range triggered {
+		for _, kind := range labelledKinds {
 			if !wants(entry, kind) {
 				continue
 			}
@@ -69,5 +69,5 @@ func (c *Claims) withdraw(ctx context.Context, tx *db.Tx, row db.Nomination, ent
 			return err
 		}
 	}
-	return attempt{Claims: c, nominee: n}.drop(ctx, tx)
+	return c.dropNomination(ctx, tx, n)
 }

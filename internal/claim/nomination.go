@@ -13,14 +13,14 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// state is why a label was left where it is. Such a label costs no request
+// nominationState is why a label was left where it is. Such a label costs no request
 // until its issue changes or what it waits for is over.
-type state string
+type nominationState string
 
 const (
-	refused  state = "refused"
-	deferred state = "deferred"  // until the active item ends
-	behindPR state = "behind_pr" // until the issue's pull request is closed
+	refused  nominationState = "refused"
+	deferred nominationState = "deferred"  // until the active item ends
+	behindPR nominationState = "behind_pr" // until the issue's pull request is closed
 )
 
 // The codes of the notices about a label.
@@ -51,16 +51,17 @@ func (c *Claims) Start(ctx context.Context, cfg *config.Config, kinds ...work.Ki
 	return nil
 }
 
-// drop forgets the nomination, unless a poll has renewed it meanwhile.
-func (a attempt) drop(ctx context.Context, tx *db.Tx) error {
-	err := tx.DropNomination(ctx, db.DropNominationParams{RepoID: a.RepoID, Number: a.Number, Kind: a.Kind, Version: a.Version})
+// drop ends a claim that starts nothing.
+func (a claimRun) drop(ctx context.Context, tx *db.Tx) error {
+	return a.dropNomination(ctx, tx, a.nominee)
+}
+
+// dropNomination clears a nomination's notices and forgets it, unless a poll has renewed it meanwhile.
+func (c *Claims) dropNomination(ctx context.Context, tx *db.Tx, n nominee) error {
+	err := tx.DropNomination(ctx, db.DropNominationParams{RepoID: n.RepoID, Number: n.Number, Kind: n.Kind, Version: n.Version})
 	if err != nil {
 		return err
 	}
-	return a.clearNotices(ctx, tx, a.nominee)
-}
-
-func (c *Claims) clearNotices(ctx context.Context, tx *db.Tx, n nominee) error {
 	if err := c.Notifier.Clear(ctx, tx, refusedNotice, n.key(), ""); err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (c *Claims) clearNotices(ctx context.Context, tx *db.Tx, n nominee) error {
 }
 
 // leave keeps the label where it is, and says why once.
-func (a attempt) leave(why state, seen labelReading, message string) flow.Ending {
+func (a claimRun) leave(why nominationState, seen labelReading, message string) flow.Ending {
 	notice := notify.Notice{
 		Code: deferredNotice, Subject: a.key(), RepoID: a.RepoID, URL: seen.URL,
 		Title: a.ref() + " has to wait", Message: message,
@@ -87,8 +88,8 @@ func (a attempt) leave(why state, seen labelReading, message string) flow.Ending
 	}
 }
 
-// failed treats a claim that cannot be made, say for want of a permission, as a refusal.
-func (c *Claims) failed(r *flow.Run, failure *flow.Failure) flow.Ending {
+// claimFailed treats a claim that cannot be made, say for want of a permission, as a refusal.
+func (c *Claims) claimFailed(r *flow.Run, failure *flow.Failure) flow.Ending {
 	a, err := c.begin(r)
 	if err != nil && !flow.IsWait(err) {
 		return nil // the nomination stands, and the next poll tries again

@@ -15,13 +15,13 @@ import (
 
 // obstacle is earlier work that a label has to wait for. The zero obstacle is none.
 type obstacle struct {
-	State   state  `json:"state"`
-	Message string `json:"message"`
+	State   nominationState `json:"state"`
+	Message string          `json:"message"`
 }
 
-// makeWay looks for earlier work on the nominee. It clears away only a draft
+// findObstacle looks for earlier work on the nominee. It clears away only a draft
 // that waits for approval of an issue that has since changed, and never finished code.
-func (a attempt) makeWay(seen labelReading) func(context.Context) (obstacle, error) {
+func (a claimRun) findObstacle(seen labelReading) func(context.Context) (obstacle, error) {
 	return func(ctx context.Context) (obstacle, error) {
 		row, err := a.DB.LatestItem(ctx, a.RepoID, a.Number, a.Kind)
 		if db.Missing(err) {
@@ -50,7 +50,7 @@ func (a attempt) makeWay(seen labelReading) func(context.Context) (obstacle, err
 	}
 }
 
-func (a attempt) openPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
+func (a claimRun) openPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
 	pull, err := a.client.Pull(ctx, earlier.PRNumber)
 	if errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) || err == nil && !pull.Open {
 		return obstacle{}, nil
@@ -60,7 +60,7 @@ func (a attempt) openPullRequest(ctx context.Context, earlier work.Item) (obstac
 }
 
 // strayPullRequest finds the pull request of an item that ended before it learned of it.
-func (a attempt) strayPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
+func (a claimRun) strayPullRequest(ctx context.Context, earlier work.Item) (obstacle, error) {
 	branch, err := flow.LastResult[post.Branch](ctx, a.DB, earlier.ID, post.BranchStep)
 	if err != nil || branch.Name == "" {
 		return obstacle{}, err
@@ -73,7 +73,7 @@ func (a attempt) strayPullRequest(ctx context.Context, earlier work.Item) (obsta
 		"For another, close that one, then remove the label and add it again.", earlier.ID, pull.Number)}, nil
 }
 
-func (a attempt) supersede(ctx context.Context, tx *db.Tx, id int64, actor string) (work.Item, error) {
+func (a claimRun) supersede(ctx context.Context, tx *db.Tx, id int64, actor string) (work.Item, error) {
 	it, err := item.Lock(ctx, tx, id)
 	if err != nil || it.Status != work.AwaitingApproval {
 		return it, err

@@ -16,13 +16,13 @@ import (
 
 // The limits of a submission, in characters.
 const (
-	MaxKey   = 200
-	MaxTitle = config.MaxIssueTitle
+	maxKey   = 200
+	maxTitle = config.MaxIssueTitle
 	MaxBody  = config.MaxIssueBody
 )
 
-// submitPatience is how long Submit waits for the issue.
-const submitPatience = 10 * time.Second
+// submitTimeout is how long Submit waits for the issue.
+const submitTimeout = 10 * time.Second
 
 // Submission asks for an issue to be created and worked on.
 type Submission struct {
@@ -50,7 +50,7 @@ func (s Submission) check(cfg *config.Config) error {
 		name, text string
 		limit      int
 		required   bool
-	}{{"Idempotency-Key", s.Key, MaxKey, true}, {"title", s.Title, MaxTitle, true}, {"body", s.Body, MaxBody, s.Direct}} {
+	}{{"Idempotency-Key", s.Key, maxKey, true}, {"title", s.Title, maxTitle, true}, {"body", s.Body, MaxBody, s.Direct}} {
 		if field.required && strings.TrimSpace(field.text) == "" {
 			return work.Refuse("invalid", field.name+": it is missing or empty")
 		}
@@ -104,9 +104,9 @@ func (c *Claims) Submit(ctx context.Context, cfg *config.Config, s Submission) (
 	return c.awaitIssue(ctx, row)
 }
 
-// awaitIssue watches the row, since any instance may do the work.
+// awaitIssue polls the submission's row, since any instance may be the one that creates the issue.
 func (c *Claims) awaitIssue(ctx context.Context, row db.Submission) (_ Receipt, err error) {
-	repeated, patience := row.ItemID != nil, time.After(submitPatience)
+	repeated, patience := row.ItemID != nil, time.After(submitTimeout)
 	for row.ItemID == nil {
 		if row.Failure != "" {
 			return Receipt{}, work.Refuse("intake_failed", row.Failure)

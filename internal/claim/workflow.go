@@ -18,12 +18,12 @@ type trigger struct {
 	sure     bool   // otherwise only the repository's own file can say that there is such a workflow
 }
 
-// Labels are those that start an item, apart from those of the workflows that only a repository's file names.
+// Labels lists the labels that start an item according to the config. A repository's own file can add more.
 func Labels(cfg *config.Config) []string {
 	return append(cfg.WorkflowLabels(), cfg.ReviewLabel, cfg.FixLabel)
 }
 
-// OwnLabels picks those of a repository's labels that only its own file can give a workflow.
+// OwnLabels picks those of a repository's labels that may belong to a workflow in its own file, and not in the config.
 func OwnLabels(cfg *config.Config, names []string) (own []string) {
 	for _, label := range names {
 		if name, sure := cfg.WorkflowOf(label, ""); name != "" && !sure {
@@ -44,12 +44,13 @@ func LabelsAmong(cfg *config.Config, names []string) []string {
 // triggersOf picks the labels that may start an item of a kind.
 func triggersOf(cfg *config.Config, perRepoKey string, kind work.Kind, labels []string) (triggers []trigger) {
 	for _, label := range labels {
-		if kind != work.Issue {
-			if strings.EqualFold(label, map[work.Kind]string{work.PRReview: cfg.ReviewLabel, work.PRFix: cfg.FixLabel}[kind]) {
-				triggers = append(triggers, trigger{label: label, sure: true})
+		switch {
+		case kind == work.Issue:
+			if name, sure := cfg.WorkflowOf(label, perRepoKey); name != "" {
+				triggers = append(triggers, trigger{label: label, workflow: name, sure: sure})
 			}
-		} else if name, sure := cfg.WorkflowOf(label, perRepoKey); name != "" {
-			triggers = append(triggers, trigger{label: label, workflow: name, sure: sure})
+		case kind == work.PRReview && strings.EqualFold(label, cfg.ReviewLabel), kind == work.PRFix && strings.EqualFold(label, cfg.FixLabel):
+			triggers = append(triggers, trigger{label: label, sure: true})
 		}
 	}
 	return triggers
@@ -67,9 +68,9 @@ func perRepoKeyOf(ctx context.Context, q *db.Queries, cfg *config.Config, repoID
 	return q.PerRepoKey(ctx, repoID, cfg.PerRepoKeys(), row.Work().ConfigName)
 }
 
-// unknown says why a label that looks like a workflow's is none. If the repository's
-// file cannot be understood it counts as one, so that its item says what is wrong there.
-func (a attempt) unknown(ctx context.Context, t trigger) (string, error) {
+// whyNoWorkflow returns a refusal if a label looks like a workflow's, and there is no such workflow.
+// If the repository's file is invalid the label is accepted, so that its item reports what is wrong there.
+func (a claimRun) whyNoWorkflow(ctx context.Context, t trigger) (string, error) {
 	if t.sure {
 		return "", nil
 	}
@@ -91,7 +92,7 @@ func (c *Claims) checkWorkflow(ctx context.Context, cfg *config.Config, s Submis
 	if s.Workflow == "" {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, submitPatience)
+	ctx, cancel := context.WithTimeout(ctx, submitTimeout)
 	defer cancel()
 	settings, err := c.Settings(ctx, cfg, s.Repo)
 	if err == nil {

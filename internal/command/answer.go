@@ -20,7 +20,7 @@ type response struct {
 	Key     string        `json:"key"`
 	Remark  github.Remark `json:"remark"`
 	Refusal string        `json:"refusal"`          // empty if the order was taken
-	Caveat  string        `json:"caveat,omitempty"` // what the author of an order that was taken might expect in vain
+	Caveat  string        `json:"caveat,omitempty"` // a warning that an order which was taken does less than its author may expect
 }
 
 func (t conversation) respond(ctx context.Context, tx *db.Tx, o order, refusal, caveat string) error {
@@ -29,7 +29,7 @@ func (t conversation) respond(ctx context.Context, tx *db.Tx, o order, refusal, 
 	return err
 }
 
-// acknowledge has an order answered that was taken.
+// acknowledge starts the answer to an order that was obeyed.
 func (t conversation) acknowledge(ctx context.Context, tx *db.Tx, o order, caveat string) error {
 	if o.Remark.Author.Bot { // it might answer a reply
 		caveat = ""
@@ -45,7 +45,7 @@ func (t conversation) refuse(o order, why string) effect {
 		Title: fmt.Sprintf("The command of %s on %s#%d was refused", by.Login, t.repo.Name, t.Number),
 	}
 	return func(ctx context.Context, tx *db.Tx) error {
-		if key := o.voids(); key != "" {
+		if key := o.voidedKey(); key != "" {
 			if err := tx.VoidRequest(ctx, db.VoidRequestParams{RepoID: t.RepoID, Number: t.Number, Key: o.Key, Voids: key}); err != nil {
 				return err
 			}
@@ -65,7 +65,7 @@ func (t conversation) refuse(o order, why string) effect {
 	}
 }
 
-// answer gives an order its reaction, its one line, or both.
+// answer is the flow that reacts to an order, replies to it in one line, or does both.
 func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
 	in, err := flow.Input[response](r)
 	if err != nil {
@@ -76,14 +76,14 @@ func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
 		return nil, err
 	}
 	if in.Refusal != "" {
-		err = talk.say(in, "refused", "was not obeyed: "+work.Line(in.Refusal)+".")
+		err = talk.reply(in, "refused", "was not obeyed: "+work.Line(in.Refusal)+".")
 	} else {
 		_, err = post.Once(r, "react", post.Write[bool]{
 			Repo: talk.client, Idempotent: true,
 			Send: func(ctx context.Context) (bool, error) { return true, talk.client.Acknowledge(ctx, in.Remark) },
 		})
 		if err == nil && in.Caveat != "" {
-			err = talk.say(in, "caveat", in.Caveat)
+			err = talk.reply(in, "caveat", in.Caveat)
 		}
 	}
 	if err != nil && !flow.IsWait(err) { // the comment may be gone, or its conversation locked
@@ -93,8 +93,8 @@ func (c *Commands) answer(r *flow.Run) (flow.Ending, error) {
 	return nil, err
 }
 
-// say posts a line about an order, where that was given.
-func (t conversation) say(in response, kind, predicate string) (err error) {
+// reply posts one line about an order, in the place where the order was given. The line begins with "This command".
+func (t conversation) reply(in response, kind, predicate string) (err error) {
 	// No item speaks here. The command's key makes the marker unique.
 	here, kind := work.Item{Repo: t.repo, Number: in.Number, TriggeredAt: in.Remark.At}, kind+"-"+in.Key
 	line := markdown.Defuse(fmt.Sprintf("[This command](%s) %s", in.Remark.URL, predicate))

@@ -29,14 +29,14 @@ const (
 	readFlow   = "comments"
 	answerFlow = "command-answer"
 	queueFlow  = "command-queue"
-	// releasedFlow is how release 1 read decisions. The migration has made its conversations due.
-	releasedFlow = "approval-commands"
+	// release1Flow is how release 1 read decisions. The migration has made its conversations due.
+	release1Flow = "approval-commands"
 )
 
 // A flood of changes to issues that factory has never worked on is read at this pace.
 const (
-	strangersPerSecond = 1
-	strangerBurst      = 40
+	unknownIssuesPerSecond = 1
+	unknownIssuesBurst     = 40
 )
 
 // Commands is what obeying works with.
@@ -50,17 +50,17 @@ type Commands struct {
 	Notifier  *notify.Notifier
 	Pauses    *pause.Pauses
 
-	strangers *rate.Limiter
+	unknownIssues *rate.Limiter
 }
 
 // Register adds the flows.
 func (c *Commands) Register() {
-	c.strangers = rate.NewLimiter(strangersPerSecond, strangerBurst)
+	c.unknownIssues = rate.NewLimiter(unknownIssuesPerSecond, unknownIssuesBurst)
 	c.Engine.Register(flow.Definition{Name: readFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.read, Failed: c.readFailed})
 	c.Engine.Register(flow.Definition{Name: answerFlow, Lane: flow.Control, Transient: true, Run: c.answer})
 	c.Engine.Register(flow.Definition{Name: queueFlow, Lane: flow.Control, Priority: 2, Transient: true, Run: c.queue})
 	c.Engine.Register(flow.Definition{
-		Name: releasedFlow, Lane: flow.Control, Transient: true, Run: func(*flow.Run) (flow.Ending, error) { return nil, nil },
+		Name: release1Flow, Lane: flow.Control, Transient: true, Run: func(*flow.Run) (flow.Ending, error) { return nil, nil },
 	})
 }
 
@@ -78,7 +78,8 @@ func (c *Commands) Observe(ctx context.Context, tx *db.Tx, repoID int64, entries
 	return tx.NudgeConversations(ctx, seen)
 }
 
-// Start starts a reading of each conversation that is due. A quota that is low is left to the work.
+// Start starts a reading of each conversation that is due. Issues that factory has never worked on
+// wait while the quota is low.
 func (c *Commands) Start(ctx context.Context) error {
 	due, err := c.DB.DueConversations(ctx)
 	if err != nil {
@@ -86,7 +87,7 @@ func (c *Commands) Start(ctx context.Context) error {
 	}
 	for _, row := range due {
 		owner, _, _ := strings.Cut(row.RepoName, "/")
-		if !row.WorkedOn && (c.Hub.Backoff(owner, github.REST) > 0 || !c.strangers.Allow()) {
+		if !row.WorkedOn && (c.Hub.Backoff(owner, github.REST) > 0 || !c.unknownIssues.Allow()) {
 			continue
 		}
 		on := ref{RepoID: row.RepoID, Number: row.Number}
@@ -128,5 +129,5 @@ func (c *Commands) open(r *flow.Run, on ref) (conversation, error) {
 	return talk, c.Pauses.Check(r.Context(), on.RepoID, pause.GitHub)
 }
 
-// shortly has a run try again, once something that takes moments is over.
-func shortly(reason string) error { return &flow.Wait{For: time.Second, Reason: reason} }
+// waitBriefly has a run try again, once something that takes moments is over.
+func waitBriefly(reason string) error { return &flow.Wait{For: time.Second, Reason: reason} }

@@ -13,8 +13,8 @@ import (
 
 var errNoDraft = work.Refuse("no_draft", "no draft or question was waiting here when this was written; answer below the one that you mean")
 
-// decide answers the draft or the step's request that was showing when the order was written. It needs
-// no share in the order's transaction, since repeating a decision is harmless.
+// decide approves or rejects the draft or the step's request that was showing when the order was written.
+// It runs outside the order's transaction, since repeating a decision is harmless.
 func (t conversation) decide(ctx context.Context, o order) error {
 	switch {
 	case o.Pull:
@@ -58,8 +58,8 @@ func (t conversation) requestAbove(ctx context.Context, o order) (request db.App
 	request, err = t.DB.GetApprovalByKey(ctx, it.ID, shown.Key)
 	newest, newestErr := t.DB.BlockingApproval(ctx, it.ID)
 	switch {
-	case db.Missing(err) && (it.Status == work.Drafting || it.Status == work.Implementing): // it is posted first
-		return request, shortly("the request to be recorded")
+	case db.Missing(err) && (it.Status == work.Drafting || it.Status == work.Implementing): // a request is posted before it is recorded
+		return request, waitBriefly("the request to be recorded")
 	case db.Missing(err):
 		return request, errNoDraft
 	case err != nil || newestErr != nil:

@@ -19,13 +19,13 @@ type effect func(context.Context, *db.Tx) error
 func (t conversation) obey(ctx context.Context, o order) error {
 	switch {
 	case o.Ignored:
-		return t.once(ctx, o)
+		return t.commitOnce(ctx, o)
 	case o.Refusal != "":
-		return t.once(ctx, o, t.refuse(o, o.Refusal))
+		return t.commitOnce(ctx, o, t.refuse(o, o.Refusal))
 	}
 	err := t.take(ctx, o)
 	if refusal, refused := errors.AsType[*work.Refusal](err); refused {
-		return t.once(ctx, o, t.refuse(o, refusal.Message))
+		return t.commitOnce(ctx, o, t.refuse(o, refusal.Message))
 	}
 	return err
 }
@@ -43,17 +43,17 @@ func (t conversation) take(ctx context.Context, o order) error {
 	if o.Verb == markdown.Resume && o.Text != "" {
 		caveat = "gave the pull request back, but the text after it starts nothing. To ask for a change, comment `/factory fix TEXT` on the pull request."
 	}
-	return t.once(ctx, o, append(effects, func(ctx context.Context, tx *db.Tx) error { return t.acknowledge(ctx, tx, o, caveat) })...)
+	return t.commitOnce(ctx, o, append(effects, func(ctx context.Context, tx *db.Tx) error { return t.acknowledge(ctx, tx, o, caveat) })...)
 }
 
 // steer stores a message, and says so if no agent is there to get it.
 func (t conversation) steer(ctx context.Context, o order) error {
-	items, err := t.workHere(ctx, o)
+	items, err := t.itemsHere(ctx, o)
 	if err != nil {
 		return err
 	}
-	it := toSteer(items)
-	return t.once(ctx, o, func(ctx context.Context, tx *db.Tx) error {
+	it := itemToSteer(items)
+	return t.commitOnce(ctx, o, func(ctx context.Context, tx *db.Tx) error {
 		id, err := t.Items.Steer(ctx, tx, it.ID, item.Message{Text: o.Text, Actor: o.Remark.Author.Login, CommentID: o.Remark.ID})
 		if err != nil {
 			return err
@@ -73,8 +73,8 @@ func (t conversation) steer(ctx context.Context, o order) error {
 	})
 }
 
-// once commits an order's effects, unless it has been dealt with.
-func (t conversation) once(ctx context.Context, o order, effects ...effect) error {
+// commitOnce commits an order's effects, unless it has been dealt with.
+func (t conversation) commitOnce(ctx context.Context, o order, effects ...effect) error {
 	return t.r.Tx(ctx, func(tx *db.Tx) error {
 		if first, err := tx.DealWithCommand(ctx, t.RepoID, o.Key); err != nil || first == 0 {
 			return err
@@ -101,7 +101,7 @@ func (t conversation) prepare(ctx context.Context, o order) ([]effect, error) {
 	case markdown.Approve, markdown.Reject:
 		return nil, t.decide(ctx, o)
 	}
-	items, err := t.workHere(ctx, o)
+	items, err := t.itemsHere(ctx, o)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (t conversation) prepare(ctx context.Context, o order) ([]effect, error) {
 		return t.cancel(o, items)
 	}
 	return []effect{func(ctx context.Context, tx *db.Tx) error {
-		_, err := t.Items.Retry(ctx, tx, toRetry(items).ID, o.Text, by)
+		_, err := t.Items.Retry(ctx, tx, itemToRetry(items).ID, o.Text, by)
 		return err
 	}}, nil
 }
@@ -122,7 +122,8 @@ func (t conversation) handOver(ctx context.Context, o order) ([]effect, error) {
 		if err != nil && !db.Missing(err) {
 			return nil, err
 		}
-		if t.Number = issue.Work().PRNumber; t.Number == 0 {
+		t.Number = issue.Work().PRNumber // in this call's copy of t
+		if t.Number == 0 {
 			return nil, work.Refuse("no_pull_request", fmt.Sprintf(
 				"this issue has no pull request to %s; `/factory cancel` ends the work and keeps its edits", o.Verb))
 		}
@@ -134,8 +135,8 @@ func (t conversation) handOver(ctx context.Context, o order) ([]effect, error) {
 	return []effect{t.dropQueued, func(ctx context.Context, tx *db.Tx) error { return t.Items.Pause(ctx, tx, t.RepoID, t.Number, by) }}, err
 }
 
-// workHere lists the items that an order may be about, newest first. There is at least one.
-func (t conversation) workHere(ctx context.Context, o order) (items []work.Item, err error) {
+// itemsHere lists the items that an order may be about, newest first. There is at least one.
+func (t conversation) itemsHere(ctx context.Context, o order) (items []work.Item, err error) {
 	// A label and a comment are often seen together. The claim ends as its item begins, so it is read first.
 	claiming, err := t.DB.BeingClaimed(ctx, t.RepoID, t.Number)
 	if err != nil {
@@ -152,8 +153,8 @@ func (t conversation) workHere(ctx context.Context, o order) (items []work.Item,
 		}
 	}
 	switch {
-	case claiming && !slices.ContainsFunc(items, active):
-		return nil, shortly("the claim of its label")
+	case claiming && !slices.ContainsFunc(items, isActive):
+		return nil, waitBriefly("the claim of its label")
 	case len(items) == 0 && o.Pull:
 		return nil, work.Refuse("no_item", "factory has no work on this pull request; `/factory fix` or `/factory review` starts some")
 	case len(items) == 0:
@@ -162,13 +163,15 @@ func (t conversation) workHere(ctx context.Context, o order) (items []work.Item,
 	return items, nil
 }
 
-func active(it work.Item) bool { return it.Status.Active() }
+func isActive(it work.Item) bool { return it.Status.Active() }
 
-// toSteer is the item that is at work, or else the newest.
-func toSteer(items []work.Item) work.Item { return items[max(slices.IndexFunc(items, active), 0)] }
+// itemToSteer is the item that is at work, or else the newest.
+func itemToSteer(items []work.Item) work.Item {
+	return items[max(slices.IndexFunc(items, isActive), 0)]
+}
 
-// toRetry is the newest stopped item whose place no other has taken, or else the newest of all.
-func toRetry(items []work.Item) work.Item {
+// itemToRetry is the newest stopped item that no newer item has replaced, or else the newest of all.
+func itemToRetry(items []work.Item) work.Item {
 	for i, it := range items {
 		if it.Status.Stopped() && !slices.ContainsFunc(items[:i], func(newer work.Item) bool { return newer.Kind == it.Kind || newer.Kind == work.Issue }) {
 			return it
@@ -180,7 +183,7 @@ func toRetry(items []work.Item) work.Item {
 // cancel ends all that is at work, apart from what a person has asked for since the order was written.
 func (t conversation) cancel(o order, items []work.Item) ([]effect, error) {
 	by := o.Remark.Author.Login
-	items = slices.DeleteFunc(items, func(it work.Item) bool { return !active(it) || it.ParentID == 0 && it.TriggeredAt.After(o.Remark.At) })
+	items = slices.DeleteFunc(items, func(it work.Item) bool { return !isActive(it) || it.ParentID == 0 && it.TriggeredAt.After(o.Remark.At) })
 	if len(items) == 0 {
 		return nil, work.Refuse("not_active", "factory is not at work here, so there is nothing to cancel")
 	}

@@ -18,15 +18,15 @@ type order struct {
 	Key    string        `json:"key"`
 	Remark github.Remark `json:"remark"` // without its body
 	Pull   bool          `json:"pull"`
-	// Ignored says that it is neither obeyed nor answered, and Refusal why it is only answered.
+	// An order that is Ignored is neither obeyed nor answered. One with a Refusal is only answered.
 	Ignored bool   `json:"ignored"`
 	Refusal string `json:"refusal"`
 	// WholeRemark says that the refusal holds for every command of its remark.
 	WholeRemark bool `json:"whole_remark,omitempty"`
 }
 
-// voids is the key of the requests that a refusal of the order keeps from later fixes, or empty.
-func (o order) voids() string {
+// voidedKey names the requests that later fixes have to ignore if the order is refused. It is empty if there are none.
+func (o order) voidedKey() string {
 	switch {
 	case o.Pull && o.WholeRemark:
 		return post.CommandKey(o.Remark.Place, o.Remark.ID, post.AllCommands)
@@ -68,14 +68,14 @@ func ordersIn(remark github.Remark, pull bool, self github.User) (orders []order
 
 // facts is what decides whether the orders of a remark count.
 type facts struct {
-	AllCommands     bool // and not only decisions
+	AllCommands     bool // every command is turned on, and not only approve and reject
 	Authorised      bool
 	Edited          bool
 	PersonalAccount bool
 }
 
-// judge marks the orders of one remark that are not to be obeyed. An edited one is refused once,
-// since anyone with write access can edit anyone's.
+// judge marks the orders of one remark that are ignored or refused. An edited remark is never obeyed,
+// since anyone with write access can edit another's comment. It gets one refusal for all its orders.
 func judge(orders []order, known facts) []order {
 	refused := false
 	for i := range orders {
@@ -87,14 +87,14 @@ func judge(orders []order, known facts) []order {
 		case known.Edited:
 			o.Refusal, o.WholeRemark, refused = "the comment was edited; write the command in a new one", true, true
 		case o.Refusal == "":
-			o.Refusal = o.mistake()
+			o.Refusal = o.syntaxError()
 		}
 	}
 	return orders
 }
 
-// mistake says what is wrong with an order as it is written.
-func (o order) mistake() string {
+// syntaxError says what is wrong with an order as it is written.
+func (o order) syntaxError() string {
 	onlyOnPulls := []markdown.Verb{markdown.Fix, markdown.Review}
 	switch {
 	case o.MidLine:

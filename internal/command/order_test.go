@@ -63,7 +63,7 @@ func TestWhichItemIsRetried(t *testing.T) {
 		4: {{ID: 4, Kind: work.PRFix, Status: work.Reviewed}, failed, issue},
 		5: {{ID: 5, Kind: work.Issue, Status: work.Drafting}, failed, issue},
 	} {
-		if got := toRetry(newestFirst).ID; got != want {
+		if got := itemToRetry(newestFirst).ID; got != want {
 			t.Errorf("got item %d, want %d", got, want)
 		}
 	}

@@ -36,7 +36,7 @@ func (c *Commands) read(r *flow.Run) (flow.Ending, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen, err := flow.Step(r, "read", talk.listen)
+	seen, err := flow.Step(r, "read", talk.newOrders)
 	if err != nil || seen.Began.IsZero() {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (c *Commands) read(r *flow.Run) (flow.Ending, error) {
 	return talk.settle(seen.Began), nil
 }
 
-func (t conversation) listen(ctx context.Context) (reading, error) {
+func (t conversation) newOrders(ctx context.Context) (reading, error) {
 	row, err := t.DB.GetConversation(ctx, work.CommandLife, t.RepoID, t.Number)
 	if db.Missing(err) { // another instance came first
 		return reading{}, nil
@@ -71,7 +71,7 @@ func (t conversation) listen(ctx context.Context) (reading, error) {
 	for _, remark := range remarks {
 		orders, err := t.unanswered(ctx, ordersIn(remark, row.Pull, self.User))
 		if err == nil && len(orders) > 0 {
-			orders, err = t.vet(ctx, orders, checker, self)
+			orders, err = t.verifyOrders(ctx, orders, checker, self)
 		}
 		if err != nil {
 			return seen, err
@@ -93,8 +93,8 @@ func (t conversation) unanswered(ctx context.Context, orders []order) ([]order, 
 	return slices.DeleteFunc(orders, func(o order) bool { return slices.Contains(dealt, o.Key) }), err
 }
 
-// vet finds out what only GitHub knows about the orders of one remark.
-func (t conversation) vet(ctx context.Context, orders []order, checker *access.Checker, self github.Account) (_ []order, err error) {
+// verifyOrders finds out what only GitHub knows about the orders of one remark.
+func (t conversation) verifyOrders(ctx context.Context, orders []order, checker *access.Checker, self github.Account) (_ []order, err error) {
 	remark, known := orders[0].Remark, facts{AllCommands: t.r.Config.GitHub.Commands}
 	if known.Authorised, err = checker.Authorised(ctx, remark.Author); err != nil || !known.Authorised {
 		return judge(orders, known), err
@@ -103,13 +103,13 @@ func (t conversation) vet(ctx context.Context, orders []order, checker *access.C
 		return nil, err
 	}
 	if slices.ContainsFunc(orders, func(o order) bool { return o.Mention }) {
-		known.PersonalAccount, err = t.personal(ctx, self)
+		known.PersonalAccount, err = t.isPersonalAccount(ctx, self)
 	}
 	return judge(orders, known), err
 }
 
-// personal reports whether factory's account shows signs of being a person's too. A mention of it is then meant for them.
-func (t conversation) personal(ctx context.Context, self github.Account) (bool, error) {
+// isPersonalAccount reports whether factory's account shows signs of being a person's too. A mention of it is then meant for them.
+func (t conversation) isPersonalAccount(ctx context.Context, self github.Account) (bool, error) {
 	if self.Bot {
 		return false, nil
 	}

@@ -25,7 +25,8 @@ type request struct {
 
 func (on ref) queueKey(kind work.Kind) string { return on.key(queueFlow + "-" + string(kind)) }
 
-// start does what a label does. Like one, the command vouches for the pull request's text only as it then was.
+// start begins a fix or a review, as a label does. Like a label, the command vouches for the
+// pull request's text only as it stood when the command was written.
 func (t conversation) start(ctx context.Context, o order, kind work.Kind) ([]effect, error) {
 	pull, err := t.openPull(ctx)
 	if err != nil {
