@@ -61,7 +61,8 @@ func (c *Checker) Authorised(ctx context.Context, user github.User) (bool, error
 	return permission.Write, nil
 }
 
-// listWriters goes without a list that is denied or that lacks a known writer, so that no maintainer goes unheard.
+// listWriters reads the list of all who may write. It does not use a list that GitHub denies, or
+// that lacks someone who is known to be a writer, since that would lock out a maintainer.
 func (c *Checker) listWriters(ctx context.Context) error {
 	logins, err := c.repo.Writers(ctx)
 	if github.Denied(err) {
@@ -83,7 +84,7 @@ func (c *Checker) listWriters(ctx context.Context) error {
 	return nil
 }
 
-// Allowed reports whether allowed_users has room for a person.
+// Allowed reports whether allowed_users is empty or names a person.
 func Allowed(cfg *config.Config, login string) bool {
 	return len(cfg.AllowedUsers) == 0 || listed(cfg.AllowedUsers, login)
 }
@@ -100,7 +101,7 @@ func (c *Checker) OutsidersEdit(ctx context.Context, issue github.Issue, since t
 		return editor, false, err
 	}
 	for _, edit := range withoutFirstVersion(edits, issue) {
-		if edit.At.Before(since) { // a tie may have come after
+		if edit.At.Before(since) { // an edit in the same second may have come later, so it counts
 			continue
 		}
 		if authorised, err := c.Authorised(ctx, edit.Editor); err != nil || !authorised {
@@ -119,4 +120,14 @@ func withoutFirstVersion(edits []github.Edit, issue github.Issue) []github.Edit 
 		return slices.Delete(edits, first, first+1)
 	}
 	return edits
+}
+
+// UpdatesDependencies reports whether a user is a bot whose pull requests are looked after. That gives its words no weight.
+func UpdatesDependencies(cfg *config.Config, user github.User) bool {
+	return cfg.DependencyUpdates.Enabled && user.Bot && listed(cfg.DependencyUpdates.Authors, user.Login)
+}
+
+// IsDependencyUpdate reports whether such a bot opened a pull request, from a branch of the repository itself.
+func IsDependencyUpdate(cfg *config.Config, pull github.Pull) bool {
+	return UpdatesDependencies(cfg, pull.Author) && !pull.Fork
 }

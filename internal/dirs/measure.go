@@ -35,7 +35,8 @@ func Measure(roots ...string) Contents {
 				return nil
 			}
 			bytes += stat.Blocks * blockBytes
-			if fmt.Fprint(stamp, path[len(root):]); !entry.IsDir() {
+			fmt.Fprint(stamp, path[len(root):])
+			if !entry.IsDir() {
 				fmt.Fprint(stamp, stat.Size, stat.Ctim.Nano())
 			}
 			return nil

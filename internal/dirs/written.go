@@ -20,11 +20,11 @@ func ChangedAt(path string) (Moment, error) {
 // Written is what has been made or changed in some directories.
 type Written struct {
 	Bytes int64    // on the disk
-	Large []string // the files of at least LargeFile
+	Large []string // the files of 8 MiB or more
 }
 
-// LargeFile is the size, in bytes, from which Written names a file.
-const LargeFile = 8 << 20
+// largeFileBytes is the size, in bytes, from which Written names a file.
+const largeFileBytes = 8 << 20
 
 // WrittenSince counts a file in full, however little of it has changed. What cannot be listed counts as empty.
 func WrittenSince(since Moment, roots ...string) (written Written) {
@@ -37,7 +37,7 @@ func WrittenSince(since Moment, roots ...string) (written Written) {
 				return nil
 			}
 			bytes := max(stat.Blocks*blockBytes, leastBytes)
-			if bytes >= LargeFile && stat.Mode&unix.S_IFMT == unix.S_IFREG {
+			if bytes >= largeFileBytes && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 				written.Large = append(written.Large, path)
 			}
 			if !seen[stat.Ino] {

@@ -45,16 +45,16 @@ type Monitor struct {
 	wanted atomic.Bool
 
 	// These belong to Watch.
-	wasFull    bool
-	unstored   bool // the notice was announced, and the database does not know
-	lastFreeAt time.Time
+	wasFull       bool
+	announcedOnly bool // the news of a full disk was sent, but its notice could not be stored
+	lastFreeAt    time.Time
 }
 
 // Need says how much to free.
 type Need struct {
-	UnusedFor time.Duration // what was used more lately stays
+	UnusedFor time.Duration // what was used more recently than this stays
 	Missing   func() int64  // the bytes that are still to be freed
-	// Dire lets edits go that are not stored yet, if that is what it takes.
+	// Dire allows even edits that are not stored yet to be deleted.
 	Dire bool
 }
 
@@ -93,7 +93,8 @@ func (m *Monitor) Watch(ctx context.Context) error {
 	if need, ok := m.need(supply, staysFull); ok {
 		m.lastFreeAt, err = time.Now(), errors.Join(err, m.Free(ctx, need))
 	}
-	switch m.wasFull = m.Check() != nil; {
+	m.wasFull = m.Check() != nil
+	switch {
 	case !m.wasFull:
 		return errors.Join(err, m.clearNotice(ctx))
 	case staysFull:
@@ -120,23 +121,18 @@ func (m *Monitor) need(supply host.Supply, staysFull bool) (Need, bool) {
 	return Need{}, false
 }
 
-// FullNotice says that a host's disk is full.
-func FullNotice(hostName string) notify.Notice {
-	return notify.Notice{
-		Code: fullNotice, Subject: hostName, Title: "The disk of " + hostName + " is full",
-		Message: "factory has deleted the caches and trees that were not in use.",
-		Next:    fmt.Sprintf("Work waits until the state directory has %d MB free.", LeastFree>>20),
-	}
-}
-
 func (m *Monitor) raiseNotice(ctx context.Context) {
 	storing, cancel := context.WithTimeout(ctx, databasePatience)
 	defer cancel()
-	notice := FullNotice(m.Host)
+	notice := notify.Notice{
+		Code: fullNotice, Subject: m.Host, Title: "The disk of " + m.Host + " is full",
+		Message: "factory has deleted the caches and trees that were not in use.",
+		Next:    fmt.Sprintf("Work waits until the state directory has %d MB free.", LeastFree>>20),
+	}
 	if err := m.Notifier.RaiseNow(storing, notice); err == nil || ctx.Err() != nil {
-		m.unstored = false
-	} else if !m.unstored {
-		m.unstored = true
+		m.announcedOnly = false
+	} else if !m.announcedOnly {
+		m.announcedOnly = true
 		m.Notifier.SendUnqueued(ctx, notify.Message{Event: notify.Raised, Tone: notify.Bad, Title: notice.Title, Text: notice.Message, Next: notice.Next})
 	}
 }
@@ -147,11 +143,11 @@ func (m *Monitor) clearNotice(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stands, announced := slices.Contains(hosts, m.Host), m.unstored
+	stands, announced := slices.Contains(hosts, m.Host), m.announcedOnly
 	if !stands && !announced {
 		return nil
 	}
-	m.unstored = false
+	m.announcedOnly = false
 	return m.DB.Tx(ctx, func(tx *db.Tx) (err error) {
 		if stands {
 			err = m.Notifier.Clear(ctx, tx, fullNotice, m.Host, news)

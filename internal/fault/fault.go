@@ -22,7 +22,6 @@ import (
 const (
 	githubBack flow.Topic = "github"
 
-	githubDown    = "github_down"
 	githubToken   = "github_token"
 	githubRetired = "github_api_retired"
 
@@ -44,8 +43,8 @@ type Classifier struct {
 // Classify is the one place where an error of GitHub, git or the host becomes a wait or a stop.
 func (c *Classifier) Classify(ctx context.Context, r *flow.Run, err error) error {
 	if wait := c.waitFor(ctx, r.ID, err, r.Waits() >= quietFaults); wait != nil {
-		if wait.Topic == hostEased && r.Waits() >= eagerTries {
-			wait.For = rareTries
+		if wait.Topic == hostEased && r.Waits() >= triesBeforeLongWait {
+			wait.For = longWait
 		}
 		return wait
 	}
@@ -65,7 +64,7 @@ func (c *Classifier) waitFor(ctx context.Context, runID int64, err error, persis
 
 	// First, since a connection that finds no descriptor also looks like an outage.
 	if short := work.ShortageIn(err); short != nil {
-		return c.waitOut(ctx, short, persists)
+		return c.waitForShortage(ctx, short, persists)
 	}
 	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 		length := max(limit.Left, time.Second)
@@ -102,15 +101,15 @@ func (c *Classifier) waitFor(ctx context.Context, runID int64, err error, persis
 	return nil
 }
 
-// GitHubAnswers is called after a good poll. It clears the notices that are older than
-// the poll, once no run is failing either, since reads can work while writes do not.
-// The repositories and owners that are in doubt keep their own notices.
+// GitHubAnswers is called after a poll has succeeded. It clears the notices about GitHub that are older
+// than the poll, but only once no run is failing, since reads can work while writes do not.
+// The repositories and owners in inDoubt keep their own notices.
 func (c *Classifier) GitHubAnswers(ctx context.Context, polledAt time.Time, inDoubt []string) error {
 	if err := c.clearFailing(ctx, inDoubt); err != nil {
 		return err
 	}
 	news := map[string]string{
-		githubDown: "GitHub is answering again", githubToken: "GitHub accepts the token again", githubRetired: "GitHub serves factory's API again",
+		pause.GitHubDownNotice: "GitHub is answering again", githubToken: "GitHub accepts the token again", githubRetired: "GitHub serves factory's API again",
 	}
 	for code, title := range news {
 		standing, err := c.DB.NoticeStandsSince(ctx, code, polledAt)

@@ -16,20 +16,21 @@ const hostEased flow.Topic = "host"
 const (
 	hostShort = "host_short"
 
-	// Each try of work that does not fit presses on the host again, so after so many they become rare.
-	eagerTries = 8
-	rareTries  = 10 * time.Minute
+	// Each try of work that does not fit strains the host again, so after some tries the waits become long.
+	triesBeforeLongWait = 8
+	longWait            = 10 * time.Minute
 )
 
-// waitOut gives the wait for a shortage of this host. A disk that is full has its own notice.
-func (c *Classifier) waitOut(ctx context.Context, short *work.Shortage, persists bool) *flow.Wait {
+// waitForShortage gives the wait for a shortage of this host. A disk that is full has its own notice.
+func (c *Classifier) waitForShortage(ctx context.Context, short *work.Shortage, persists bool) *flow.Wait {
 	if short.Resource == work.Disk {
 		if c.Disk.Check() != nil {
 			return &flow.Wait{Reason: "room on the disk", Topic: disk.Freed, Fault: true}
 		}
 		c.Disk.WantRoom()
 	}
-	if c.wasShort.Store(true); persists {
+	c.wasShort.Store(true)
+	if persists {
 		// A notice that cannot be stored is raised at the next try.
 		_ = c.Notifier.RaiseNow(ctx, notify.Notice{
 			Code: hostShort, Subject: c.Disk.Host, Title: c.Disk.Host + " is short of " + short.Resource.Noun(),

@@ -5,18 +5,20 @@ import (
 	"slices"
 
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/work"
 )
 
 const repositoryFailing = "repository_failing"
 
-// announceUnavailable tells of a lasting fault of GitHub, and makes it no larger than it is known to be.
+// announceUnavailable raises the notice about a lasting fault of GitHub. It reports an outage
+// only if no other repository is being served.
 func (c *Classifier) announceUnavailable(ctx context.Context, runID int64, cause error) error {
 	extent, err := c.DB.ExtentOfFault(ctx, runID)
 	if err != nil {
 		return err
 	}
-	notice := notify.Notice{Code: githubDown, Title: "GitHub is unavailable", Message: lastAnswer(cause), Next: "Work waits and goes on by itself."}
+	notice := notify.Notice{Code: pause.GitHubDownNotice, Title: "GitHub is unavailable", Message: lastAnswer(cause), Next: "Work waits and goes on by itself."}
 	if extent.OthersAreServed {
 		if extent.RepoName != "" {
 			return c.FailsFor(ctx, extent.RepoName, cause)

@@ -15,7 +15,7 @@ import (
 // Supply is how much there is of something. A zero Capacity means that the system does not say.
 type Supply struct{ Capacity, Free int64 }
 
-// within narrows a supply by one more ceiling, if that is one.
+// within narrows a supply by one more limit. A capacity of zero or less is no limit.
 func (s Supply) within(capacity, used int64) Supply {
 	switch {
 	case capacity <= 0:
@@ -103,7 +103,8 @@ func (s System) groups(controller string) (dirs []string) {
 			continue
 		}
 		for group := path.Join("/", parts[2]); ; group = path.Dir(group) {
-			if dirs = append(dirs, path.Join("sys/fs/cgroup", parts[1], group)); group == "/" {
+			dirs = append(dirs, path.Join("sys/fs/cgroup", parts[1], group))
+			if group == "/" {
 				break
 			}
 		}
@@ -116,6 +117,7 @@ func (s System) read(name ...string) string {
 	return string(text)
 }
 
+// number parses a number. It returns 0 for anything else, such as "max".
 func (s System) number(name ...string) int64 { return number(s.read(name...)) }
 
 // number is 0 for what is none, such as "max".

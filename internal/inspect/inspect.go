@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/gitwt"
@@ -31,28 +30,6 @@ type Policy struct {
 	// Default is the default branch's commit, whose .gitleaks.toml, .gitleaksignore
 	// and .gitattributes count. If empty, the base of the change stands in.
 	Default string
-}
-
-// Finding is one thing wrong with a change. It never quotes a secret.
-type Finding struct {
-	Path   string // empty if it is about the whole change
-	Line   int    // zero if it is about the whole file
-	Detail string
-}
-
-// String is one line for the agent or a person.
-func (f Finding) String() string {
-	place := f.Path
-	if quoted := strconv.Quote(place); quoted != `"`+place+`"` {
-		place = quoted
-	}
-	switch {
-	case place == "":
-		return f.Detail
-	case f.Line > 0:
-		return fmt.Sprintf("%s:%d: %s", place, f.Line, f.Detail)
-	}
-	return place + ": " + f.Detail
 }
 
 // Report is the result of an inspection. For a change that is too large, it says only that.
@@ -127,22 +104,6 @@ func hugeFiles(written []gitwt.Blob) []Finding {
 		}
 	}
 	return huge
-}
-
-func escapingLinks(ctx context.Context, mirror *gitwt.Mirror, base string, after links) ([]Finding, error) {
-	if len(after) == 0 {
-		return nil, nil
-	}
-	before, err := mirror.Symlinks(ctx, base)
-	if err != nil {
-		return nil, err
-	}
-	var found []Finding
-	for _, name := range slices.Sorted(slices.Values(after.newEscapes(before))) {
-		detail := "a symlink that leads out of the repository, into .git or in a circle; point it at a file inside, or remove it"
-		found = append(found, Finding{Path: name, Detail: detail})
-	}
-	return found, nil
 }
 
 func nestedRepositories(files []gitwt.FileDiff) []Finding {

@@ -1,8 +1,12 @@
 package inspect
 
 import (
+	"context"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/gitwt"
 )
 
 // links holds the symlinks of a commit: each one's target, by path.
@@ -58,5 +62,22 @@ func (l links) newEscapes(before links) []string {
 			escapes = append(escapes, name)
 		}
 	}
+	slices.Sort(escapes)
 	return escapes
+}
+
+func escapingLinks(ctx context.Context, mirror *gitwt.Mirror, base string, after links) ([]Finding, error) {
+	if len(after) == 0 {
+		return nil, nil
+	}
+	before, err := mirror.Symlinks(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	var found []Finding
+	for _, name := range after.newEscapes(before) {
+		detail := "a symlink that leads out of the repository, into .git or in a circle; point it at a file inside, or remove it"
+		found = append(found, Finding{Path: name, Detail: detail})
+	}
+	return found, nil
 }

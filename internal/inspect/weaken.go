@@ -7,12 +7,8 @@ import (
 	"github.com/atelier-works/factory/internal/gitwt"
 )
 
-const (
-	// shortestMatch, as in "skip", spares the patterns a file of millions of tiny lines.
-	shortestMatch = 4
-	// maxFindings is where a search ends, since nobody reads further: in one file for weakenings, in all for secrets.
-	maxFindings = 1000
-)
+// shortestMatch is the length of "skip". Shorter lines are not searched, since a file may hold millions of them.
+const shortestMatch = 4
 
 // weakeningPatterns knows the common test frameworks and linters.
 type weakeningPatterns struct {

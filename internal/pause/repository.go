@@ -14,8 +14,8 @@ import (
 const (
 	workStalled = "work_stalled"
 	notServed   = "repository_not_served"
-	// gitHubDown is fault's notice. While it stands, a stall is no news.
-	gitHubDown = "github_down"
+	// GitHubDownNotice is raised by package fault. While it stands, a stall gets no notice of its own.
+	GitHubDownNotice = "github_down"
 
 	// usualWait leaves room to tell of a stall before it is a minute old.
 	usualWait = 45 * time.Second
@@ -38,7 +38,7 @@ func (p *Pauses) CheckServed(ctx context.Context, it work.Item) error {
 
 // AnnounceWaits keeps one notice standing for each repository whose work has stalled, or waits to be served.
 func (p *Pauses) AnnounceWaits(ctx context.Context) error {
-	standing, err := p.db.StandingNoticesOf(ctx, []string{workStalled, notServed, gitHubDown})
+	standing, err := p.db.StandingNoticesOf(ctx, []string{workStalled, notServed, GitHubDownNotice})
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (p *Pauses) AnnounceWaits(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	outage := slices.Contains(standing, db.StandingNoticesOfRow{Code: gitHubDown})
+	outage := slices.Contains(standing, db.StandingNoticesOfRow{Code: GitHubDownNotice})
 	for _, notice := range due {
 		if i := slices.Index(standing, db.StandingNoticesOfRow{Code: notice.Code, Subject: notice.Subject}); i >= 0 {
 			standing = slices.Delete(standing, i, i+1)

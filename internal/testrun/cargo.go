@@ -10,7 +10,7 @@ import (
 type cargoTests struct {
 	*recorder
 	target     string
-	speaker    string // the failed test whose output comes next
+	messagesOf string // the failed test whose output comes next
 	running    bool
 	unreported int
 	// halted is set while a target's failure may have kept the later targets from running.
@@ -42,15 +42,15 @@ func (c *cargoTests) read(line string) {
 		c.halted = false // only --no-fail-fast prints it
 	case !c.running:
 	case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
-		c.speaker = c.qualified(strings.TrimSuffix(line[len("---- "):], "stdout ----"))
+		c.messagesOf = c.qualified(strings.TrimSuffix(line[len("---- "):], "stdout ----"))
 	case line == "failures:":
-		c.speaker = ""
+		c.messagesOf = ""
 	case strings.HasPrefix(line, "test result: "):
 		c.running, c.Incomplete = false, c.Incomplete || c.unreported != 0
 	case strings.HasPrefix(line, "test "):
 		c.result(line[len("test "):])
-	case c.speaker != "":
-		c.Messages.add(c.speaker, c.mask(line))
+	case c.messagesOf != "":
+		c.Messages.add(c.messagesOf, c.mask(line))
 	}
 }
 
@@ -77,7 +77,7 @@ func (c *cargoTests) closeTarget() {
 	if c.running {
 		c.abort(c.target, "exited early")
 	}
-	c.running, c.speaker = false, ""
+	c.running, c.messagesOf = false, ""
 }
 
 func (c *cargoTests) finish() {

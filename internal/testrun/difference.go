@@ -11,11 +11,11 @@ const (
 	differenceBytes = 2000 // for each side
 )
 
-// Digest sums the hashes of a log's lines, so their order does not matter.
-// There are many sums, so that a line whose own sum agrees is known to be in both logs.
+// Digest sums the hashes of a log's lines, so that their order does not matter. The hashes are spread
+// over many sums. If a line's sum is the same in two logs, both have that line.
 type Digest [64]uint32
 
-// hashLine is zero for a line of which nothing lasts.
+// hashLine hashes a line's shape. It is zero for a line that has only parts which differ between any two runs.
 func hashLine(line string, scratch *[]byte) uint32 {
 	*scratch = appendShape((*scratch)[:0], line)
 	// A checksum is linear, so unmixed the changes to two lines could cancel out.
@@ -54,7 +54,7 @@ func Difference(base, change Output) string {
 	}
 	before, after := knownLines(base), knownLines(change)
 	differs := func(hash uint32) bool { return *base.Digest.sumOf(hash) != *change.Digest.sumOf(hash) }
-	if listing := surplus("- ", before, after, differs) + surplus("+ ", after, before, differs); listing != "" {
+	if listing := onlyIn("- ", before, after, differs) + onlyIn("+ ", after, before, differs); listing != "" {
 		return strings.TrimSuffix(listing, "\n")
 	}
 	return "[the outputs differ in lines that were left out]"
@@ -83,7 +83,8 @@ func knownLines(output Output) []hashedLine {
 	return lines
 }
 
-func surplus(sign string, lines, others []hashedLine, differs func(hash uint32) bool) string {
+// onlyIn lists, each after sign, the lines that others lacks.
+func onlyIn(sign string, lines, others []hashedLine, differs func(hash uint32) bool) string {
 	unmatched := map[uint32]int{}
 	for _, line := range others {
 		unmatched[line.hash]++

@@ -2,7 +2,6 @@ package testrun
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -99,8 +98,8 @@ func (e *excerpt) followGoTest(line numberedLine) []numberedLine {
 		e.goTest = ""
 		return messages
 	}
-	if hasAnyPrefix(line.text, "=== RUN ", "=== CONT ", "=== NAME ") {
-		e.goTest = strings.TrimSpace(line.text[len("=== CONT"):])
+	if name, ok := cutGoRunning(line.text); ok {
+		e.goTest = name
 	} else if e.goTest != "" && !strings.HasPrefix(line.text, "=== ") {
 		if e.goMessages == nil || len(e.goMessages) > maxOpenGoTests {
 			e.goMessages = map[string][]numberedLine{}
@@ -108,29 +107,6 @@ func (e *excerpt) followGoTest(line numberedLine) []numberedLine {
 		e.goMessages[e.goTest] = lastLines(append(e.goMessages[e.goTest], line), passageBytes)
 	}
 	return nil
-}
-
-func isPassing(text string) bool {
-	return hasAnyPrefix(text, "ok ", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "--- PASS", "--- SKIP", "PASS", "?  ", "# Subtest:", "✓", "✔") ||
-		strings.HasSuffix(text, " ... ok") || strings.Contains(text, " PASSED") || strings.HasPrefix(text, "not ok") && strings.Contains(text, "# TODO")
-}
-
-var (
-	sourcePosition = regexp.MustCompile(`^\S+\.\w+(:\d+:\d+: |:\d+: error|\(\d+,\d+\): error)`)
-	exceptionName  = regexp.MustCompile(`^(# )?[\w.]*(Error|Exception)( \[\w+\])?: `)
-)
-
-func isFailure(line, text string) bool {
-	return hasAnyPrefix(text, "not ok", "Bail out!", "FAIL", "panic: ", "fatal error: ", "WARNING: DATA RACE", "Traceback (",
-		"error: ", "error[", "E   ", "____", "● ", "✖ ", "✗ ", "× ", "##[error]") ||
-		containsAny(text, "--- FAIL: ", " panicked at ") || strings.HasSuffix(text, " ... FAILED") || strings.HasSuffix(text, " failing") ||
-		containsAny(text, "Error", "Exception") && exceptionName.MatchString(text) ||
-		startsWithPosition(line) && !containsAny(text, "warning", "note: ")
-}
-
-func startsWithPosition(line string) bool {
-	first, _, _ := strings.Cut(line, " ")
-	return strings.HasSuffix(first, ":") && sourcePosition.MatchString(line)
 }
 
 func (e *excerpt) String() string { return joined(e.chosen()) }
@@ -177,10 +153,18 @@ func lastLines(lines []numberedLine, room int) []numberedLine {
 	return lines
 }
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+// FailureAt returns the index of the line at which a failure is first reported, if one is recognised.
+func FailureAt(lines []string) (index int, found bool) {
+	var e excerpt
+	var indexes []int // by the excerpt's numbers
+	for i, line := range lines {
+		e.read(line)
+		if e.count > len(indexes) {
+			indexes = append(indexes, i)
+		}
+		if len(e.failures.lines) > 0 {
+			return indexes[e.failures.lines[0].number-1], true
+		}
+	}
+	return 0, false
 }

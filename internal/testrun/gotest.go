@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/terminal"
@@ -11,15 +12,15 @@ import (
 
 const (
 	maxOpenPackages = 1000
-	maxHeardBytes   = 8 << 20
+	maxMessageBytes = 8 << 20
 )
 
 // goTests reads `go test`, which names a package only after its tests.
 type goTests struct {
 	*recorder
 	// open is keyed by import path for -json, which interleaves packages. Other output has the empty key.
-	open  map[string]*goPackage
-	heard int // bounds the messages of all open packages, in bytes
+	open         map[string]*goPackage
+	messageBytes int // bounds the messages of all open packages, in bytes
 }
 
 type goPackage struct {
@@ -28,8 +29,8 @@ type goPackage struct {
 	ended   bool // the test binary printed its last word
 	crash   string
 
-	speaker  string // the test whose messages come next
-	messages Messages
+	messagesOf string // the test whose messages come next
+	messages   Messages
 }
 
 type goTest struct {
@@ -66,6 +67,16 @@ func cutGoResult(line string) (test goTest, ok bool) {
 	return test, false
 }
 
+// cutGoRunning finds the test whose messages follow a line such as "=== RUN TestName".
+func cutGoRunning(line string) (name string, ok bool) {
+	for _, prefix := range []string{"=== RUN ", "=== CONT ", "=== NAME "} {
+		if name, ok := strings.CutPrefix(line, prefix); ok {
+			return strings.TrimSpace(name), true
+		}
+	}
+	return "", false
+}
+
 func (g *goTests) pkg(key string) *goPackage {
 	if g.open[key] == nil {
 		if len(g.open) >= maxOpenPackages || len(key) > maxNameLength {
@@ -83,7 +94,7 @@ func (g *goTests) readEvent(event goEvent) {
 	} else if event.Action == "output" {
 		line := strings.TrimSuffix(terminal.Plain(event.Output), "\n")
 		if _, isResult := cutGoResult(line); !isResult && event.Test != "" {
-			g.hear(g.pkg(event.Package), plain(event.Test), line)
+			g.keepMessage(g.pkg(event.Package), plain(event.Test), line)
 		}
 		g.readProgress(event.Package, line)
 	}
@@ -95,20 +106,20 @@ func (g *goTests) read(line string) bool {
 		g.add("", test)
 		return true
 	}
-	if hasAnyPrefix(line, "=== RUN ", "=== CONT ", "=== NAME ") {
-		g.pkg("").speaker = strings.TrimSpace(line[len("=== CONT"):])
+	if name, ok := cutGoRunning(line); ok {
+		g.pkg("").messagesOf = name
 	} else if p := g.open[""]; p != nil && (p.verbose || strings.HasPrefix(line, " ")) {
-		g.hear(p, p.speaker, line)
+		g.keepMessage(p, p.messagesOf, line)
 	} else if p != nil { // what follows is printed by a later test
-		p.speaker = ""
+		p.messagesOf = ""
 	}
 	return g.readProgress("", line)
 }
 
-// hear keeps a line that a test has logged, which Go indents. With -v, that is before its verdict.
-func (g *goTests) hear(p *goPackage, test, line string) {
-	if test != "" && strings.HasPrefix(line, "    ") && g.heard < maxHeardBytes {
-		g.heard += min(len(line), maxShownLine)
+// keepMessage keeps a line that a test has logged, which Go indents. With -v, that is before its verdict.
+func (g *goTests) keepMessage(p *goPackage, test, line string) {
+	if test != "" && strings.HasPrefix(line, "    ") && g.messageBytes < maxMessageBytes {
+		g.messageBytes += min(len(line), maxShownLine)
 		p.messages.add(g.name(test), g.mask(line))
 	}
 }
@@ -116,8 +127,9 @@ func (g *goTests) hear(p *goPackage, test, line string) {
 func (g *goTests) add(key string, test goTest) {
 	p := g.pkg(key)
 	p.ended = p.ended && key != "" // an event may follow the line that it stands for
-	if p.speaker, test.name = test.name, g.name(test.name); test.result != failed {
-		p.speaker = ""
+	p.messagesOf, test.name = test.name, g.name(test.name)
+	if test.result != failed {
+		p.messagesOf = ""
 		delete(p.messages, test.name)
 	}
 	if len(p.tests) >= maxTests {
@@ -156,10 +168,7 @@ func (g *goTests) readProgress(key, line string) bool {
 func (g *goTests) close(key, name, verdict, unbuilt string, empty bool) {
 	p := g.pkg(key)
 	delete(g.open, key)
-	anyFailed := false
-	for _, test := range p.tests {
-		anyFailed = anyFailed || test.result == failed
-	}
+	anyFailed := slices.ContainsFunc(p.tests, func(test goTest) bool { return test.result == failed })
 	entry := name
 	switch {
 	case verdict == "?" || empty:

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"io"
 	"regexp"
 	"strings"
 )
@@ -15,11 +14,4 @@ func PlainJobLog(log string) string {
 		lines[i] = plain(line[len(jobLogTime.FindString(line)):])
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Read is NewLog for text that is all at hand.
-func Read(text string, mask func(string) string) Output {
-	log := NewLog(mask)
-	_, _ = io.WriteString(log, text)
-	return log.Output()
 }

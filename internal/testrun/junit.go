@@ -37,8 +37,8 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// gist prefers the message, since the text quotes the code around the failure. Go's converters write only "Failed" there.
-func (p junitProblem) gist() string {
+// summary prefers the message, since the text quotes the code around the failure. Go's converters write only "Failed" there.
+func (p junitProblem) summary() string {
 	if p.Message == "" || p.Message == "Failed" {
 		return p.Text
 	}
@@ -147,7 +147,7 @@ func (j *junitReport) add(test junitCase) {
 		j.Stopped = j.Stopped || abort
 		name = j.record(name, Result{Failures: 1, Abort: abort, Unbuilt: abort && test.Name != "TestMain"})
 		j.explain(name, problems[0])
-		j.Messages.add(name, strings.Split(terminal.Plain(problems[0].gist()), "\n")...)
+		j.Messages.add(name, strings.Split(terminal.Plain(problems[0].summary()), "\n")...)
 	case test.Skipped != nil || test.Status == "notrun" || test.Status == "disabled":
 		j.record(name, skipped)
 	default:

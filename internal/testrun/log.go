@@ -3,6 +3,7 @@ package testrun
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -23,7 +24,7 @@ const (
 	maskOverlap = 32 << 10
 )
 
-// Output is what a command printed. Its text is valid UTF-8, and but for Shown has no control characters other than tabs and newlines.
+// Output is what a command printed. Its text is valid UTF-8. Except in Shown, the only control characters are tabs and newlines.
 type Output struct {
 	// Text is all of it, or else its start and its end. `go test -json` is given as its plain text.
 	Text string `json:"text,omitempty"`
@@ -135,7 +136,8 @@ func (l *Log) read(printed terminal.Line, ending string) {
 		l.tap.read(line)
 		l.cargo.read(line)
 	}
-	if l.unmasked = append(append(l.unmasked, line...), ending...); len(l.unmasked) < maskBatch {
+	l.unmasked = append(append(l.unmasked, line...), ending...)
+	if len(l.unmasked) < maskBatch {
 		return
 	}
 	text := l.mask(string(l.unmasked))
@@ -204,4 +206,11 @@ func (l *Log) ends() (head, tail string) {
 		tail = tail[i+1:]
 	}
 	return strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
+}
+
+// Read is NewLog for text that is all at hand.
+func Read(text string, mask func(string) string) Output {
+	log := NewLog(mask)
+	_, _ = io.WriteString(log, text)
+	return log.Output()
 }

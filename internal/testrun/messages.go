@@ -32,8 +32,8 @@ func (m *Messages) add(name string, lines ...string) {
 	}
 }
 
-// FailDifferently picks, of tests that fail in both runs, those that now say something else, and lists
-// what. Times, paths and line numbers do not count, and neither does a test of which one side kept no message.
+// FailDifferently picks, from tests that fail in both runs, those whose messages have changed, and lists the changes.
+// Times, paths and line numbers do not count. A test is left out if either run kept no message for it.
 func FailDifferently(base, change Tests, names []string) (changed []string, listing string) {
 	for _, name := range names {
 		before, after := strings.Join(base.Messages[name], "\n"), strings.Join(change.Messages[name], "\n")
@@ -41,7 +41,8 @@ func FailDifferently(base, change Tests, names []string) (changed []string, list
 			continue
 		}
 		if difference := Difference(Read(before, nil), Read(after, nil)); difference != "" {
-			if changed = append(changed, name); len(listing) < differenceBytes {
+			changed = append(changed, name)
+			if len(listing) < differenceBytes {
 				listing += name + "\n" + difference + "\n"
 			}
 		}

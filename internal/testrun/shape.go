@@ -5,8 +5,6 @@ import (
 	"strings"
 )
 
-const digits = "0123456789"
-
 var (
 	// wordRoles is about numbers: a date, a time or a port is told from a count by the word beside it.
 	wordRoles = roles(map[wordRole]string{
@@ -14,8 +12,8 @@ var (
 		calendar: "Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec UTC GMT AM PM",
 		unit:     "ns us µs ms s sec secs second seconds milliseconds min minute minutes",
 	})
-	// passingValue matches a duration, a date, a time, an address or a long id.
-	passingValue = regexp.MustCompile(`^(?:(?:[\d.]+(?:ns|us|µs|ms|s|m|h))+|\d{4}[-/]\d\d[-/]\d\d.*|\d\d?/\d\d?/\d{4}|[\d.]*:\d+:.*|[\d.]+:\d.*|:\d{4,5}|` +
+	// volatileValue matches a duration, a date, a time, an address or a long id.
+	volatileValue = regexp.MustCompile(`^(?:(?:[\d.]+(?:ns|us|µs|ms|s|m|h))+|\d{4}[-/]\d\d[-/]\d\d.*|\d\d?/\d\d?/\d{4}|[\d.]*:\d+:.*|[\d.]+:\d.*|:\d{4,5}|` +
 		`\+?0x[0-9a-f]{2,}|[0-9a-f-]{16,}|(?:node|pid|port|seed):\d+)$`)
 )
 
@@ -67,11 +65,11 @@ func appendShape(shape []byte, line string) []byte {
 		}
 		word, before, after := strings.TrimRight(line[at:at+n], ".:"), line[:at], line[at+n:]
 		at += n
-		if isNumber(word) && isPassingNumber(word, previous, before, after) {
+		if isNumber(word) && isVolatileNumber(word, previous, before, after) {
 			continue
 		}
-		if lasting := lastingWord(word); lasting != "" {
-			shape = append(append(shape, lasting...), ' ')
+		if stable := stableWord(word); stable != "" {
+			shape = append(append(shape, stable...), ' ')
 		} else if wordRoles[word] != calendar {
 			continue
 		}
@@ -84,7 +82,8 @@ func isNumber(word string) bool {
 	return word != "" && word[0] <= '9' && strings.Trim(word, digits+".") == ""
 }
 
-func isPassingNumber(number, previous, before, after string) bool {
+// isVolatileNumber reports whether a number differs between runs, as a time, a port or a process id does.
+func isVolatileNumber(number, previous, before, after string) bool {
 	after = strings.TrimLeft(after, " ")
 	role := wordRoles[previous]
 	bracketed := strings.HasSuffix(before, " (") && strings.HasPrefix(after, ")") || strings.HasSuffix(before, "[") && strings.HasPrefix(after, "]:")
@@ -95,17 +94,18 @@ func isPassingNumber(number, previous, before, after string) bool {
 		strings.Contains(previous, ".") && (strings.HasPrefix(after, "):") || strings.HasPrefix(after, ",") && strings.HasSuffix(before, "(")) // file.ts(3,5):
 }
 
-func lastingWord(word string) string {
+// stableWord returns the part of a word that is the same in every run, which may be nothing.
+func stableWord(word string) string {
 	if role := wordRoles[word]; role == calendar || role == unit {
 		return ""
 	}
 	if hasAnyPrefix(word, "/", "../", "file://") {
-		word = lastingName(word)
+		word = stableName(word)
 	}
 	if !strings.ContainsAny(word, digits) {
 		return word
 	}
-	if (word[0] <= ':' || len(word) >= 16 || strings.Contains(word, ":")) && passingValue.MatchString(word) {
+	if (word[0] <= ':' || len(word) >= 16 || strings.Contains(word, ":")) && volatileValue.MatchString(word) {
 		return ""
 	}
 	// A line and a column follow a file's name, and a port a host's.
@@ -125,8 +125,8 @@ func lastingWord(word string) string {
 	return word
 }
 
-// lastingName returns the last element of an absolute path, or nothing if that looks made up for one run.
-func lastingName(path string) string {
+// stableName returns the last element of an absolute path, or nothing if that looks made up for one run.
+func stableName(path string) string {
 	path = strings.TrimRight(path, "/")
 	slash := strings.LastIndexByte(path, '/') + 1
 	directory, name := path[:slash], path[slash:]

@@ -72,18 +72,3 @@ func filledLines(text string) (count int) {
 	}
 	return count
 }
-
-// FailureAt returns the index of the line at which a failure is first reported, if one is recognised.
-func FailureAt(lines []string) (index int, found bool) {
-	var e excerpt
-	var indexes []int // by the excerpt's numbers
-	for i, line := range lines {
-		if e.read(line); e.count > len(indexes) {
-			indexes = append(indexes, i)
-		}
-		if len(e.failures.lines) > 0 {
-			return indexes[e.failures.lines[0].number-1], true
-		}
-	}
-	return 0, false
-}

@@ -14,14 +14,14 @@ const maxTAPIndent = 128
 // tapTests reads the Test Anything Protocol, versions 12 to 14. A log may hold several streams.
 type tapTests struct {
 	*recorder
-	// certain is set by more than a line that starts with "ok", which any program may print.
+	// certain says that the log is TAP. A line that starts with "ok" is not enough, since any program may print one.
 	certain     bool
 	levels      []tapLevel // the outermost first
 	afterResult bool
 	yamlIndent  int // positive inside a block of diagnostics, whose text may look like results
 	versioned   bool
 	comment     string
-	speaker     string // the failed test that the next diagnostics are about
+	messagesOf  string // the failed test that the next diagnostics are about
 }
 
 // tapLevel is a stream, or the subtests of one test.
@@ -63,13 +63,13 @@ func (t *tapTests) read(line string) {
 	case strings.HasPrefix(text, "# ") && t.versioned:
 		t.comment = t.name(text[len("# "):])
 	case indent > 0, strings.HasPrefix(text, "# ") && !tapTotal.MatchString(text): // as mocha and bats explain a failure
-		t.hear(text)
+		t.keepMessage(text)
 	}
 }
 
-func (t *tapTests) hear(text string) {
-	if t.speaker != "" {
-		t.Messages.add(t.speaker, t.mask(text))
+func (t *tapTests) keepMessage(text string) {
+	if t.messagesOf != "" {
+		t.Messages.add(t.messagesOf, t.mask(text))
 	}
 }
 
@@ -87,7 +87,7 @@ func (t *tapTests) inDiagnostics(text string, indent int) bool {
 	case indent == t.yamlIndent && strings.HasPrefix(text, "exitCode:"): // Node's word for a file that died
 		t.Stopped = true
 	default:
-		t.hear(text)
+		t.keepMessage(text)
 	}
 	return true
 }
@@ -113,14 +113,16 @@ func (t *tapTests) result(indent int, text string, result Result) {
 		text = tapTiming.ReplaceAllString(text, "")
 	}
 	name := cmp.Or(t.name(strings.ReplaceAll(text, `\#`, "#")), "test "+strconv.Itoa(level.seen))
-	if level.parent = ""; opens {
+	level.parent = ""
+	if opens {
 		level.parent = name
 	}
 	if !dashed && t.comment != "" { // tape names a test in a comment, and its assertions all alike
 		name = t.comment + " > " + name
 	}
-	if t.speaker = t.record(t.qualified(name), result); result != failed {
-		t.speaker = ""
+	t.messagesOf = t.record(t.qualified(name), result)
+	if result != failed {
+		t.messagesOf = ""
 	}
 }
 
@@ -140,7 +142,7 @@ func (t *tapTests) plan(indent int, text string) {
 	if found == nil {
 		return
 	}
-	t.certain, t.speaker = true, ""
+	t.certain, t.messagesOf = true, ""
 	if t.level(indent).planned > 0 {
 		t.closeFrom(indent)
 	}
@@ -174,7 +176,8 @@ func (t *tapTests) closeFrom(indent int) {
 }
 
 func (t *tapTests) finish() Tests {
-	if t.closeFrom(0); !t.certain {
+	t.closeFrom(0)
+	if !t.certain {
 		return Tests{}
 	}
 	return t.Tests

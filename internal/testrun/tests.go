@@ -68,7 +68,7 @@ func (t Tests) Failed() []string {
 	return names
 }
 
-// OnlyUnbuilt reports whether some failures are all of code that could not be compiled or loaded.
+// OnlyUnbuilt reports whether there are failures, and all are of code that could not be compiled or loaded.
 func (t Tests) OnlyUnbuilt(failures []string) bool {
 	return len(failures) > 0 && !slices.ContainsFunc(failures, func(name string) bool { return !t.Results[name].Unbuilt })
 }
@@ -117,7 +117,7 @@ func (r *recorder) name(text string) string {
 	if strings.Count(text, "/") > 1 {
 		text = absolutePath.ReplaceAllStringFunc(text, func(found string) string {
 			before, _, _ := strings.Cut(found, "/")
-			return before + "…/" + lastingName(found)
+			return before + "…/" + stableName(found)
 		})
 	}
 	return strings.Clone(work.Shorten(text, maxNameLength)) // or it would hold on to its whole line
@@ -137,7 +137,8 @@ func (r *recorder) record(name string, result Result) string {
 		r.Incomplete = true
 		return name
 	}
-	if r.repeats[name]++; repeats > 0 {
+	r.repeats[name]++
+	if repeats > 0 {
 		name = fmt.Sprintf("%s (%d)", name, repeats+1)
 	}
 	if result.runs() > 0 {

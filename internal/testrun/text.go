@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/terminal"
@@ -20,3 +21,13 @@ func shorten(line string) string {
 	}
 	return strings.ToValidUTF8(line, "") + "…"
 }
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+const digits = "0123456789"
