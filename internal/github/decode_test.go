@@ -54,6 +54,10 @@ func TestAllThatGitHubMaySendIsDecoded(t *testing.T) {
 		errorOfThree(c.rest().Checks.ListCheckRunAnnotations(ctx, c.owner, c.name, job.JobID, nil)),
 		errorOf(c.JobLog(ctx, job.JobID, 100)), c.RerunFailedJobs(ctx, job.RunID),
 	}
+	part := w.repo.OpenIssue(w.maintainer, "A part", "", "factory")
+	issue.BlockBy(part)
+	errs = append(errs, errorOf(c.BlockedBy(ctx, issue.Number)),
+		c.AddSubIssue(ctx, issue.Number, part.Number), errorOf(c.HasSubIssue(ctx, issue.Number, part.Number)))
 	pull.Reply(w.maintainer, pull.Threads()[0].ID, "Well")
 	pull.Comment(w.maintainer, "Hello")
 	for _, remark := range must(c.Remarks(ctx, pull.Number, true, time.Time{}))(t) {

@@ -29,6 +29,7 @@ func TestRecentIsFreeWhileNothingChanges(t *testing.T) {
 		newest := must(w.client.Recent(t.Context(), first.Next))(t).Entries[0]
 		equal(t, "newest", newest, Entry{
 			RepoID: w.repo.ID, Number: issue.Number, Labels: []string{"Factory"}, Uncommented: true, UpdatedAt: newest.UpdatedAt,
+			Author: User{Login: "maintainer"},
 		})
 	}
 }
