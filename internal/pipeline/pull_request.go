@@ -37,7 +37,7 @@ func (s *Stages) openedFrom(ctx context.Context, it work.Item, branch string) (w
 		return work.Outcome{}, err
 	}
 	self, err := repo.Self(ctx)
-	if err != nil || !post.Is(it, string(it.Kind), self, pull.Author, pull.CreatedAt, pull.Body) {
+	if err != nil || !post.IsItemsPost(it, string(it.Kind), self, pull.Author, pull.CreatedAt, pull.Body) {
 		return work.Outcome{}, err
 	}
 	return work.Outcome{

@@ -11,16 +11,16 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// CloseIssue is the steps that point the item's issue to the pull request that was merged, and close it.
+// CloseIssue names the merged pull request on the item's issue, and closes that. Each is a step.
 func (p *Poster) CloseIssue(r *flow.Run, it work.Item, pull int, base string) error {
 	pointer := markdown.Defuse(fmt.Sprintf("Done in #%d, which was merged into %s.", pull, work.Code(base)))
 	return p.CloseWith(r, it, "issue-merged", pointer)
 }
 
-// CloseWith is the steps that comment on the item's issue, and close it.
+// CloseWith comments on the item's issue and closes it. Each is a step.
 // An issue that is closed or gone is left as it is, and a locked one is closed without the comment.
 func (p *Poster) CloseWith(r *flow.Run, it work.Item, kind, text string) error {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	repo := p.repo(it)
 	if _, err := p.comment(r, it, kind, text, StillOpen(repo, it.Number)); flow.IsWait(err) {
 		return err
 	}

@@ -14,7 +14,8 @@ func CommandKey(place github.RemarkPlace, remarkID int64, n int) string {
 	return fmt.Sprintf("%s-%d-%d", place, remarkID, n)
 }
 
-// Addressee is the login whose mention by an author is a command, or empty. A bot mentions whoever it answers.
+// Addressee returns the login that an author can mention to give a command. It is empty for
+// factory itself and for a bot, since a bot mentions whoever it answers.
 func Addressee(self, author github.User) string {
 	if author.Bot || author.ID == self.ID {
 		return ""

@@ -26,13 +26,14 @@ type Heading struct {
 // Redescribe is a step that changes factory's part of a pull request's title and description
 // from old to next, and leaves what people have written there.
 func (p *Poster) Redescribe(r *flow.Run, it work.Item, old, next Heading) error {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	repo := p.repo(it)
 	var title, body string
 	_, err := Once(r, "describe", Write[bool]{
 		Repo: repo, Idempotent: true,
 		Look: func(ctx context.Context) (bool, bool, error) {
 			pull, err := repo.Pull(ctx, it.Number)
-			if title = pull.Title; title == p.masker.Mask(old.Title) {
+			title = pull.Title
+			if title == p.masker.Mask(old.Title) {
 				title = p.masker.Mask(next.Title)
 			}
 			var changed bool
@@ -62,7 +63,8 @@ func description(d work.Description) string {
 	}
 	blocks = append(blocks, steps(d))
 	if d.Issue == 0 {
-		if blocks[0] = ""; Blocks(blocks...) != "" {
+		blocks[0] = "" // there is no issue to close
+		if Blocks(blocks...) != "" {
 			blocks[0] = "# Since this was opened\n\nWhere the text above differs from this, it is out of date."
 		}
 	}

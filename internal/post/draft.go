@@ -10,15 +10,10 @@ import (
 
 // ShownDraft finds the comment that shows the draft of an item's present attempt.
 func (p *Poster) ShownDraft(ctx context.Context, it work.Item) (shown github.Comment, found bool, err error) {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return shown, false, err
-	}
-	comments, err := repo.Comments(ctx, it.Number, it.TriggeredAt)
+	comments, err := itemsComments(ctx, p.repo(it), it)
 	for _, comment := range comments {
-		if Is(it, DraftKind(it.Attempt), self, comment.Author, comment.CreatedAt, comment.Body) {
-			return comment, true, nil
+		if comment.kind == DraftKind(it.Attempt) {
+			return comment.Comment, true, nil
 		}
 	}
 	return shown, false, err
@@ -26,9 +21,5 @@ func (p *Poster) ShownDraft(ctx context.Context, it work.Item) (shown github.Com
 
 // Approval renders the approval of a draft that its issue shows already.
 func Approval(draftURL, approver, note string) string {
-	blocks := []string{markdown.Defuse("[The draft requirements](" + draftURL + ") were approved by " + work.Line(approver) + ".")}
-	if note != "" {
-		blocks = append(blocks, "## Note from the approver", markdown.Defuse(note))
-	}
-	return Blocks(blocks...)
+	return WithNote(markdown.Defuse("[The draft requirements]("+draftURL+") were approved by "+work.Line(approver)+"."), note)
 }

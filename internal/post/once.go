@@ -25,7 +25,8 @@ type Write[T any] struct {
 	Idempotent bool
 }
 
-// Once is a step that makes a write: pace, look, check the lease, send.
+// Once is a step that makes a write. It waits for its turn, looks whether the write has
+// happened already, checks that this worker still owns the run, and then sends it.
 func Once[T any](r *flow.Run, step string, write Write[T], policy ...flow.Policy) (T, error) {
 	return flow.Step(r, step, func(ctx context.Context) (result T, err error) {
 		ago, unsure, err := r.SentAgo(ctx, step)

@@ -19,6 +19,8 @@ type Poster struct {
 // New returns a Poster.
 func New(hub *github.Hub, masker *secret.Masker) *Poster { return &Poster{hub: hub, masker: masker} }
 
+func (p *Poster) repo(it work.Item) *github.Client { return p.hub.Repo(it.Repo.ID, it.Repo.Name) }
+
 // Link is where a post is.
 type Link struct {
 	ID     int64  `json:"id,omitempty"`     // of a comment
@@ -35,9 +37,9 @@ func pointerToWhole(it work.Item) string {
 	return fmt.Sprintf("_This was cut to fit. `factory show %d` has all of it._", it.ID)
 }
 
-// Is reports whether a post is the item's post of that kind. Anyone can copy a
+// IsItemsPost reports whether a post is the item's post of that kind. Anyone can copy a
 // marker, so it counts only from one of factory's accounts and after the item's trigger.
-func Is(it work.Item, kind string, self github.Account, author github.User, at time.Time, body string) bool {
+func IsItemsPost(it work.Item, kind string, self github.Account, author github.User, at time.Time, body string) bool {
 	markedKind, itemID, marked := markdown.ParseMarker(body)
 	return marked && markedKind == kind && itemID == it.ID && self.Is(author) && !at.Before(it.TriggeredAt)
 }

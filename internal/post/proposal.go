@@ -54,7 +54,7 @@ func findIssue(ctx context.Context, repo *github.Client, it work.Item, kind stri
 	}
 	filed, err := repo.OwnIssues(ctx, it.TriggeredAt)
 	for _, found := range filed {
-		if Is(it, kind, self, found.Author, found.CreatedAt, found.Body) {
+		if IsItemsPost(it, kind, self, found.Author, found.CreatedAt, found.Body) {
 			return found, true, nil
 		}
 	}

@@ -20,7 +20,7 @@ type Branch struct {
 
 // PullRequest is a step that opens the item's pull request. The body is a Description.
 func (p *Poster) PullRequest(r *flow.Run, it work.Item, pull github.NewPull) (Link, error) {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	repo := p.repo(it)
 	pull.Title = p.masker.Mask(pull.Title)
 	return Once(r, "open-pr", Write[Link]{
 		Repo:       repo,

@@ -68,7 +68,7 @@ func TestAMarkerCountsOnlyFromOurAccountAfterTheTrigger(t *testing.T) {
 		"another kind":       {self.User, trigger, markdown.Marker("other", 7), false},
 		"quoted":             {self.User, trigger, "> " + markdown.Marker("kind", 7), false},
 	} {
-		if got := post.Is(it, "kind", self, c.author, c.at, c.body); got != c.want {
+		if got := post.IsItemsPost(it, "kind", self, c.author, c.at, c.body); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -2,7 +2,6 @@ package post
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/atelier-works/factory/internal/flow"
@@ -16,7 +15,7 @@ const maxInline = 60
 
 // Review is a step that posts the item's review.
 func (p *Poster) Review(r *flow.Run, it work.Item, review Review) (Link, error) {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	repo := p.repo(it)
 	return Once(r, "post-review", Write[Link]{
 		Repo: repo, Still: whileAtWork(repo, it),
 		Look: func(ctx context.Context) (Link, bool, error) { return findReview(ctx, repo, it) },
@@ -73,7 +72,7 @@ func findReview(ctx context.Context, repo *github.Client, it work.Item) (Link, b
 	reviews, err := repo.Reviews(ctx, it.Number)
 	reviews = slices.DeleteFunc(reviews, func(review github.Review) bool {
 		kind, _, _ := markdown.ParseMarker(review.Body)
-		return !IsReview(self, review.Author, review.Body) || !Is(it, kind, self, review.Author, review.SubmittedAt, review.Body)
+		return !IsReview(self, review.Author, review.Body) || !IsItemsPost(it, kind, self, review.Author, review.SubmittedAt, review.Body)
 	})
 	if err != nil || len(reviews) == 0 {
 		return Link{}, false, err
@@ -109,19 +108,4 @@ func FindingThread(threads []github.Thread, review Link, index int, severity wor
 		}
 	}
 	return github.Thread{}, false
-}
-
-// Verdict is a step that answers in the thread of an earlier finding.
-func (p *Poster) Verdict(r *flow.Run, it work.Item, thread Thread, text string) (Link, error) {
-	return p.InThread(r, it, fmt.Sprintf("%s-%d", verdictKind, thread.FirstCommentID), thread, prose(text, 4000))
-}
-
-// Resolve is a step that resolves the thread of an earlier finding.
-func (p *Poster) Resolve(r *flow.Run, it work.Item, threadID string) error {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
-	_, err := Once(r, "resolve-"+threadID, Write[bool]{
-		Repo: repo, Idempotent: true, Still: whileAtWork(repo, it),
-		Send: func(ctx context.Context) (bool, error) { return true, repo.ResolveThread(ctx, threadID) },
-	})
-	return err
 }

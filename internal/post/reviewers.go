@@ -9,8 +9,8 @@ import (
 	"github.com/atelier-works/factory/internal/github"
 )
 
-// AskForReviews is a step for each reviewer, since one whom GitHub refuses would
-// fail them all. It never asks the author, and returns who was asked and who could not be.
+// AskForReviews asks each reviewer in a step of its own, since GitHub refuses a whole request for one
+// who cannot be asked. It never asks the author, and returns who was asked and who could not be.
 func AskForReviews(r *flow.Run, repo *github.Client, number int, author string, reviewers []string) (asked, refused []string, err error) {
 	seen := map[string]bool{strings.ToLower(author): true}
 	for _, reviewer := range reviewers {

@@ -69,7 +69,7 @@ func PartText(whole int, part work.Part, signoff Signoff, filed map[int]int) str
 
 // Part is the steps that file a part of the item's issue, and make it a sub-issue.
 func (p *Poster) Part(r *flow.Run, it work.Item, place int, title, text string) (github.Issue, error) {
-	repo, kind := p.hub.Repo(it.Repo.ID, it.Repo.Name), fmt.Sprintf("issue-part-%d-%d", it.Attempt, place)
+	repo, kind := p.repo(it), fmt.Sprintf("issue-part-%d-%d", it.Attempt, place)
 	issue, err := Once(r, fmt.Sprintf("file-part-%d", place), Write[github.Issue]{
 		Repo: repo, Still: StillOpen(repo, it.Number),
 		Look: func(ctx context.Context) (github.Issue, bool, error) { return findIssue(ctx, repo, it, kind) },

@@ -26,10 +26,10 @@ type StatusComment struct {
 	Body string `json:"body"`
 }
 
-// ShowStatus is the steps that make the status comment read as body. If there is none, or a
-// person has deleted it, one is made only with create.
+// ShowStatus makes the status comment read as body, in steps. If there is no such comment, or a
+// person has deleted it, a new one is made only if create is set.
 func (p *Poster) ShowStatus(r *flow.Run, it work.Item, known StatusComment, body string, create bool) (shown StatusComment, err error) {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
+	repo := p.repo(it)
 	if shown, err = editStatus(r, "edit", repo, known, body); err != nil || shown.ID != 0 || !create {
 		return shown, err
 	}

@@ -37,7 +37,11 @@ func (s Status) Render() string {
 		facts = append(facts, fmt.Sprintf("Pull request #%d", s.Item.PRNumber))
 	}
 	if s.Private && s.CostUSD > 0 {
-		facts = append(facts, fmt.Sprintf("%s$%.2f so far", map[bool]string{true: "About "}[s.CostEstimated], s.CostUSD))
+		cost := fmt.Sprintf("$%.2f so far", s.CostUSD)
+		if s.CostEstimated {
+			cost = "About " + cost
+		}
+		facts = append(facts, cost)
 	}
 	if s.Private && s.ConsoleURL != "" {
 		facts = append(facts, fmt.Sprintf("[Open in the Console](%s/items/%d)", strings.TrimRight(s.ConsoleURL, "/"), s.Item.ID))

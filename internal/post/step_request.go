@@ -18,11 +18,10 @@ const (
 )
 
 // StepRequest is a step that puts what a workflow's step asks on the item's issue.
-// What is not readable as text, or does not fit, is only pointed to.
+// If that cannot be read as text, or does not fit, the comment only says where to read it.
 func (p *Poster) StepRequest(r *flow.Run, it work.Item, step string, request work.Request, readable bool) error {
 	heading := "# The step " + work.Code(step) + " waits for approval"
-	kind, text := showsRequest+request.Key, Blocks(heading,
-		"Answer `/factory approve`, with a note after it if you like, or `/factory reject` and the reason.", markdown.Defuse(request.Body))
+	kind, text := showsRequest+request.Key, Blocks(heading, howToAnswer, markdown.Defuse(request.Body))
 	if !readable || !p.fits(it, kind, text) {
 		kind, text = pointsToRequest+request.Key, Blocks(heading, markdown.Defuse(request.Summary), fmt.Sprintf(
 			"It cannot be shown whole here, so it cannot be decided here. Read it in the Console or with `factory show %d`, and decide there.", it.ID))
@@ -31,7 +30,7 @@ func (p *Poster) StepRequest(r *flow.Run, it work.Item, step string, request wor
 	return err
 }
 
-// fits reports whether Body cuts nothing: only then does the pointer make no difference.
+// fits reports whether Body cuts nothing. A text that is cut differs by its pointer from one that was fitted without any.
 func (p *Poster) fits(it work.Item, kind, text string) bool {
 	return p.Body(it, kind, text) == markdown.Fit(p.masker.Mask(text), markdown.Marker(kind, it.ID), "")
 }
@@ -48,18 +47,11 @@ func (s Shown) Edited() bool { return s.UpdatedAt.After(s.CreatedAt) }
 
 // LastShown finds the newest comment with a step's request or the draft of the item's present attempt.
 func (p *Poster) LastShown(ctx context.Context, it work.Item) (last Shown, found bool, err error) {
-	repo := p.hub.Repo(it.Repo.ID, it.Repo.Name)
-	self, err := repo.Self(ctx)
-	if err != nil {
-		return last, false, err
-	}
-	comments, err := repo.Comments(ctx, it.Number, it.TriggeredAt)
+	comments, err := itemsComments(ctx, p.repo(it), it)
 	for _, comment := range comments {
-		kind, _, _ := markdown.ParseMarker(comment.Body)
-		key, whole := requestOf(it, kind)
 		// Of two copies, it is the first that stays.
-		if key != "" && key != last.Key && Is(it, kind, self, comment.Author, comment.CreatedAt, comment.Body) {
-			last = Shown{Comment: comment, Key: key, Whole: whole}
+		if key, whole := requestOf(it, comment.kind); key != "" && key != last.Key {
+			last = Shown{Comment: comment.Comment, Key: key, Whole: whole}
 		}
 	}
 	return last, last.Key != "", err

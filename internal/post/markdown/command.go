@@ -70,7 +70,7 @@ func OnlyCommands(body, account string) bool {
 	return lead == "" && len(commands) > 0 && !slices.ContainsFunc(commands, Command.Asks)
 }
 
-// WithoutRequests returns a comment without those of its commands that ask something and are void. They count from 1.
+// WithoutRequests removes from a comment the commands that ask something and that void picks by their place, from 1.
 func WithoutRequests(body, account string, void func(n int) bool) string {
 	lead, lines := split(body, account)
 	kept := []string{lead}
@@ -150,7 +150,8 @@ func commandLines(body, account string) (found []commandLine) {
 func commandIn(line, account string) (found commandLine, ok bool) {
 	if slash := slashLine.FindStringSubmatch(line); slash != nil {
 		verb, closed := strings.CutSuffix(slash[2], slash[1])
-		if found.Verb, found.textStart = Verb(strings.ToLower(verb)), len(slash[0]); !closed {
+		found.Verb, found.textStart = Verb(strings.ToLower(verb)), len(slash[0])
+		if !closed {
 			found.emphasis = slash[1]
 		}
 		return found, true

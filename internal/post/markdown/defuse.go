@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/atelier-works/factory/internal/prompt/markup"
 )
@@ -84,12 +83,12 @@ func defuseProse(text string) string {
 		return "&amp;" + found[1:]
 	})
 	text = webURL.ReplaceAllStringFunc(text, func(url string) string { return strings.ReplaceAll(url, "@", "%40") })
-	return partMentions(text, wordJoiner)
+	return breakMentions(text, wordJoiner)
 }
 
-// partMentions puts gap after each @ that could start a mention. One that
+// breakMentions puts gap after each @ that could start a mention. One that
 // follows a letter or digit is in an address or a version, and mentions nobody.
-func partMentions(text, gap string) string {
+func breakMentions(text, gap string) string {
 	var out strings.Builder
 	for i := range len(text) {
 		out.WriteByte(text[i])
@@ -104,40 +103,6 @@ func isAlphanumeric(b byte) bool {
 	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
 }
 
-// closing matches a keyword and the start of the reference that it would close,
-// with any emphasis, escapes or brackets among them. Case is ignored.
-var closing = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		noise     = `(?:[*_~\\\[\]]|\]\([^()\s]*\))*`
-		gap       = `(?:[\s\p{Z}:*_~\\\[\]()<>]|\]\([^()\s]*\))*`
-		reference = `(?:[\w.*~\\-]+/[\w.*~\\-]+)?#` + noise + `\d|gh` + noise + `-` + noise + `\d|` +
-			`(?:\[[^\[\]\n]*\]\()?(?:https?://|www\.|github\.com)\S*/(?:issues|pull)/\d`
-	)
-	var keywords []string
-	for word := range strings.FieldsSeq("closes closed close fixes fixed fix resolves resolved resolve") {
-		keywords = append(keywords, strings.Join(strings.Split(word, ""), noise))
-	}
-	return regexp.MustCompile(`(?i)((?:\b|_)(?:` + strings.Join(keywords, "|") + `))(` + gap + `(?:` + reference + `))`)
-})
-
-// KeepOpen turns "fixes #1" into "fixes issue #1", which links and does not close.
-func KeepOpen(text string) string { return keepOpen(text, " issue") }
-
-// keepOpen puts inScope after a keyword that is the type of a conventional subject, as in fix(#1).
-func keepOpen(text, inScope string) string {
-	var out strings.Builder
-	// The search goes on from the keyword, since a reference can hold another.
-	for match := closing().FindStringSubmatchIndex(text); match != nil; match = closing().FindStringSubmatchIndex(text) {
-		out.WriteString(text[:match[3]])
-		if text = text[match[3]:]; strings.HasPrefix(text, "(#") {
-			out.WriteString(inScope)
-		} else {
-			out.WriteString(" issue")
-		}
-	}
-	return out.String() + text
-}
-
 var skipsCI = regexp.MustCompile(`(?i)\[\s*((?:skip|no)[ _-]*(?:ci|actions)|(?:ci|actions)[ _-]*skip)\s*\]|` +
 	`\*\*\*(no_ci)\*\*\*|(skip-checks)\s*:`)
 
@@ -146,7 +111,7 @@ func DefuseLine(text string) string {
 	text = strings.Join(strings.Fields(markup.PlainLines(text)), " ")
 	text = strings.Join(strings.Fields(markup.DropInvisible(text)), " ")
 	text = strings.ReplaceAll(skipsCI.ReplaceAllString(text, "($1$2$3)"), "<!--", "<! --")
-	return partMentions(KeepOpen(text), " ")
+	return breakMentions(KeepOpen(text), " ")
 }
 
 var conventionalScope = regexp.MustCompile(`^\s*(\w+\((?:@[\w.-]+/[\w.-]+|#(\d+))\)!?:) (.*)$`)

@@ -30,7 +30,8 @@ func Rewrite(text, old, next string) (rewritten string, changed bool) {
 	}
 	var merged []string
 	for i, line := range before {
-		if merged = append(merged, inserted[i]...); !removed[i] {
+		merged = append(merged, inserted[i]...)
+		if !removed[i] {
 			merged = append(merged, line)
 		}
 	}
