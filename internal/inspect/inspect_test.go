@@ -189,3 +189,14 @@ func benchmarkChange(b *testing.B, before, after files) {
 		}
 	}
 }
+
+func TestSettingsWithAByteOrderMarkCount(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	base := r.commit("", files{
+		".gitleaks.toml":  "\ufeff[[rules]]\r\nid = 'own'\r\nregex = 'corp-[0-9]{6}'\r\n",
+		".gitleaksignore": "\ufeffignored:github-pat:1\r\n",
+	})
+	sha := r.commit(base, files{"a": "corp-123456\n", "ignored": madeUpToken("leaked")})
+	equal(t, "faults", places(r.inspect(base, sha, Policy{}).Faults), "secret a:1")
+}

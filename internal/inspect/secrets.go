@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -32,7 +33,7 @@ func newScanner(ctx context.Context, mirror *gitwt.Mirror, policy Policy) (*scan
 		if errors.Is(err, gitwt.ErrNoFile) || errors.Is(err, gitwt.ErrTooLarge) {
 			return nil, nil
 		}
-		return content, err
+		return bytes.TrimPrefix(content, []byte("\ufeff")), err // some editors save a byte order mark
 	}
 	settings, err := read(".gitleaks.toml")
 	if err != nil {
