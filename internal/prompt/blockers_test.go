@@ -22,7 +22,13 @@ func TestBlockers(t *testing.T) {
 		"`Blocked by #3`\n\n    Blocked by #4":                    "",
 		"<!-- Blocked by #3 -->":                                  "",
 		"It is not blocked by #3.\nDepends on how #4 goes":        "",
-		"Blocked by #3rd":                                         "",
+		"## Depends on #3":                                        "#3",
+		"Depends on:\r\n- #3 (the parser)\r\n- [ ] a/b#4, for its API\r\n\r\n1. #5\r\n\r\n#6 is related": "#3 a/b#4 #5",
+		"### Blocked by\n\n#3, #4\n#5\n\n### Related\n\n#6":                                              "#3 #4 #5",
+		"### Blocked by\n\n_No response_\n\n#6":                                                          "",
+		"Blocked by:\n> #3\n\n#4":                                                                        "",
+		"Blocked by #3\n- #4":                                                                            "#3",
+		"Blocked by #3rd":                                                                                "",
 	} {
 		var got []string
 		for _, ref := range prompt.Blockers(prompt.Text(body)) {
