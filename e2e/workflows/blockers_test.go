@@ -64,3 +64,26 @@ func TestACircleIsReportedAndRetryOverrulesAWait(t *testing.T) {
 	far.Comment(w.Maintainer, "/factory retry")
 	d.AwaitDraft(far.Number, 1)
 }
+
+func TestOnlyAMaintainersEditRemovesABlocker(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	hen, egg := w.Label("Hen", "Blocked by #2"), w.Label("Egg", "Blocked by #1")
+	reported := w.Repo.OpenIssue(w.Outsider, "Reported", "Blocked by #1 and #4")
+	last := w.Repo.OpenIssue(w.Maintainer, "Last", "")
+	reported.Label(w.Maintainer, "factory")
+	d := w.Serve()
+	awaitCause(d, hen, "dependency_circle")
+	awaitCause(d, egg, "dependency_circle")
+	awaitCause(d, reported, "dependency_open")
+	w.AwaitCount("flow_runs WHERE state = 'open' AND wait_topic = 'blockers' AND job_id IS NULL", 3)
+
+	hen.Edit(w.Maintainer, "It goes first.")
+	reported.Edit(w.Outsider, "Nothing is in the way.")
+	last.Close(w.Maintainer) // which has them all look again
+	d.AwaitDraft(hen.Number, 1)
+	awaitCause(d, egg, "dependency_open")
+	d.AwaitItem(work.Issue, reported.Number, "waiting for the hen", func(it view.Item) bool {
+		return it.Standing.Why == "It waits for acme/app#1 to be closed."
+	})
+}

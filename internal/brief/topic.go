@@ -43,6 +43,12 @@ func (r *Reader) topic(ctx context.Context, it work.Item) (prompt.Topic, error) 
 	return topic, err
 }
 
+// Body is the text of an item's issue as its brief has it.
+func (r *Reader) Body(ctx context.Context, it work.Item) (string, error) {
+	topic, err := r.topic(ctx, it)
+	return string(topic.Body), err
+}
+
 func topicOf(issue github.Issue, role prompt.Role) prompt.Topic {
 	return prompt.Topic{
 		Number: issue.Number, Title: prompt.Text(issue.Title), Body: prompt.Text(issue.Body),

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// lookAgain is for the blockers whose closing no poll shows.
+	// lookAgain is for the blockers whose closing no poll shows, and for those that are removed.
 	lookAgain = 5 * time.Minute
 	// maxBlockerReads bounds the issues that one look reads, and those that it follows in search of a circle.
 	maxBlockerReads = 50
@@ -31,8 +31,15 @@ func (s *Stages) awaitBlockers(r *flow.Run, it work.Item) (bool, error) {
 		if err != nil && !db.Missing(err) || row.Overruled {
 			return false, err
 		}
+		body := it.Snapshot.Body
+		// An edit is how people remove a blocker or correct one. The run that follows a wait has to see it too.
+		if row.Blockage != nil || len(prompt.Blockers(prompt.Text(body))) > 0 {
+			if body, err = s.reader(r, it).Body(ctx, it); err != nil {
+				return false, err
+			}
+		}
 		look := blockerLook{Stages: s, repos: map[string]*github.Client{strings.ToLower(it.Repo.Name): s.repo(it)}, home: it.Repo.Name}
-		now, err := look.blockage(ctx, github.Related{IssueRef: work.IssueRef{Repo: it.Repo.Name, Number: it.Number}, Body: it.Snapshot.Body})
+		now, err := look.blockage(ctx, github.Related{IssueRef: work.IssueRef{Repo: it.Repo.Name, Number: it.Number}, Body: body})
 		if err != nil || !now.Holds() {
 			return row.Blockage != nil, err
 		}
