@@ -67,6 +67,10 @@ func publicWords(s work.Standing) (why, next string) {
 	switch {
 	case aboutPull, s.State == work.StandReady, s.State == work.StandMerged, s.State == work.StandNeedsDecision:
 		return s.Why, s.Next
+	case s.Blocked() && s.State == work.StandWaiting: // unnamed, since a blocker may be in a private repository
+		return "It waits until what blocks it is closed.", "It then starts by itself."
+	case s.Blocked():
+		return "It is blocked by an issue that in turn waits for this one.", "Remove one of those dependencies."
 	case s.State == work.StandNeedsPerson && s.ItemID != 0:
 		return "The work has stopped.", fmt.Sprintf("A maintainer can read why with `factory show %d`.", s.ItemID)
 	case s.State == work.StandNeedsPerson:
