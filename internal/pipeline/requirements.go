@@ -79,7 +79,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step
 		if err != nil {
 			return draft, err
 		}
-		draft, err = agent.Ask[work.Draft](ctx, r, s.Agent, agent.Task{
+		reply, err := agent.Ask[draftReply](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: draftTask(it), Priority: requirementsPriority,
 			Tuning: agent.TuningFor("requirements", r.Config, from.Source.Settings, step),
 			Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
@@ -87,7 +87,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step
 		if err == nil {
 			_ = space.Discard() // a draft may wait for days; what stays goes when the item ends
 		}
-		return draft, err
+		return work.Draft(reply), err
 	}
 }
 
