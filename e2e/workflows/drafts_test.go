@@ -126,6 +126,9 @@ func TestASplitIsMendedAndRunsInOrderOnAnOlderServer(t *testing.T) {
 	whole.Comment(approver, "/factory approve")
 	d.Await(whole.Number, work.Approved)
 	rig.Equal(t, "issues and sub-issues", fmt.Sprint(len(w.Repo.Issues()), whole.SubIssues()), "3 []")
+	conclusion := whole.Comments()[len(whole.Comments())-1].Body
+	rig.Contains(t, "the post after the approval", conclusion, "[The split above](http", "- #3, after #2")
+	rig.Lacks(t, "the post after the approval", conclusion, "Too much for one change.")
 
 	greet, wave := w.Repo.Issues()[1], w.Repo.Issues()[2]
 	d.AwaitDraft(greet.Number, 1)

@@ -22,7 +22,11 @@ func (a *Approvals) conclude(r *flow.Run, it work.Item, request db.ApprovalReque
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	reply, err := a.Poster.Comment(r, it, approvedKind(it), post.Conclusion(draft, signoff, filed))
+	shownAt, err := a.shownAt(r, it, draft)
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	reply, err := a.Poster.Comment(r, it, approvedKind(it), post.Conclusion(draft, shownAt, signoff, filed))
 	out := ending(draft, reply.URL)
 	out.Message = decisionSentence("The draft was", request) + " " + out.Reason.Message
 	return out, err

@@ -26,9 +26,19 @@ func (s Signoff) credit() string {
 	return markdown.Defuse("_Drafted by Claude and approved by " + work.Line(s.By) + "._")
 }
 
+var approvedAbove = map[work.DraftOutcome]string{
+	work.DraftAnswer:    "[The answer above](%s) is approved.",
+	work.DraftNeedsInfo: "Please reply to [the questions above](%s).",
+	work.DraftSplit:     "[The split above](%s) is approved.",
+}
+
 // Conclusion renders an approved draft that is no change. filed has the issues of a split's parts, by their place.
-func Conclusion(draft work.Draft, signoff Signoff, filed map[int]int) string {
-	blocks := []string{markdown.Defuse(draft.Reply())}
+// A draft that the issue shows already, at shownAt, is linked and not repeated.
+func Conclusion(draft work.Draft, shownAt string, signoff Signoff, filed map[int]int) string {
+	blocks, drawings := []string{markdown.Defuse(draft.Reply())}, diagrams(draft)
+	if shownAt != "" {
+		blocks, drawings = []string{fmt.Sprintf(approvedAbove[draft.Outcome], shownAt)}, ""
+	}
 	if len(draft.Parts) > 0 {
 		var list strings.Builder
 		for _, place := range draft.FilingOrder() {
@@ -43,7 +53,7 @@ func Conclusion(draft work.Draft, signoff Signoff, filed map[int]int) string {
 	if signoff.Note != "" {
 		blocks = append(blocks, "## Note from the approver", markdown.Defuse(signoff.Note))
 	}
-	return Blocks(append(blocks, signoff.credit(), diagrams(draft))...)
+	return Blocks(append(blocks, signoff.credit(), drawings)...)
 }
 
 func issueNumbers(places []int, filed map[int]int) string {
