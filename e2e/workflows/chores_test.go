@@ -64,3 +64,15 @@ func TestAScheduleFilesOneIssueAtATime(t *testing.T) {
 	rig.Lacks(t, "the schedules after a reload", d.Run("schedules"), prefix)
 	rig.Equal(t, "freezes and submissions", w.Count("pauses WHERE kind = 'freeze'")+w.Count("submissions"), 2)
 }
+
+func TestAScheduleWaitsForThePartsOfItsLastIssue(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Script: splitting})
+	w.Config.PerRepo = map[string]config.RepoOverrides{rig.RepoName: {Workflows: map[string]config.Workflow{
+		"issue": {Schedule: &w.Config.Schedules.PollIssues, Title: "Greet and wave"},
+	}}}
+	d := w.Serve()
+	d.Approve(1)
+	w.AwaitCount("schedules WHERE last_skip = 'the work on acme/app#2 is under way'", 1)
+	rig.Equal(t, "submissions", w.Count("submissions"), 1)
+}

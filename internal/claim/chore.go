@@ -55,7 +55,7 @@ func (c *Claims) queueChore(ctx context.Context, tx *db.Tx, s Submission) (skip 
 	return "", c.startIntake(ctx, tx, row)
 }
 
-// openWork says what is still open of the work on a chore's issue. It is empty if nothing is.
+// openWork says what is still open of the work on a chore's issue and its parts. It is empty if nothing is.
 func openWork(ctx context.Context, tx *db.Tx, s db.Submission) (string, error) {
 	if s.ItemID == nil {
 		return "the last issue is still being filed", nil
@@ -64,19 +64,34 @@ func openWork(ctx context.Context, tx *db.Tx, s db.Submission) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	latest, err := tx.LatestItem(ctx, s.RepoID, first.Number, work.Issue)
-	switch {
+	parts, err := tx.PartsOfIssue(ctx, s.RepoID, first.Number)
+	if err != nil {
+		return "", err
+	}
+	for _, number := range append([]int{first.Number}, parts...) {
+		if open, err := openWorkOn(ctx, tx, s.RepoID, number); err != nil || open != "" {
+			return open, err
+		}
+	}
+	return "", nil
+}
+
+func openWorkOn(ctx context.Context, tx *db.Tx, repoID int64, number int) (string, error) {
+	row, err := tx.LatestItem(ctx, repoID, number, work.Issue)
+	switch latest := row.Work(); {
+	case db.Missing(err): // it ended so long ago that it has been deleted
+		return "", nil
 	case err != nil:
 		return "", err
 	case latest.Status.Active():
-		return "the work on " + first.Ref() + " is under way", nil
-	case latest.Status.Stopped() && latest.Dismissal == nil:
-		return "the work on " + first.Ref() + " has stopped, and needs a person", nil
+		return "the work on " + latest.Ref() + " is under way", nil
+	case latest.Status.Stopped() && row.Dismissal == nil:
+		return "the work on " + latest.Ref() + " has stopped, and needs a person", nil
 	}
-	if open, err := tx.HasOpenPull(ctx, s.RepoID, first.Number); err != nil || !open {
+	if open, err := tx.HasOpenPull(ctx, repoID, number); err != nil || !open {
 		return "", err
 	}
-	return "the pull request for " + first.Ref() + " is open", nil
+	return "the pull request for " + row.Work().Ref() + " is open", nil
 }
 
 // CloseChores has the scheduled issues closed whose workflow has ended without a pull request.
@@ -114,6 +129,6 @@ func (c *Claims) closeChore(r *flow.Run) (flow.Ending, error) {
 	if err := c.Pauses.Check(r.Context(), it.Repo.ID, pause.GitHub); err != nil {
 		return nil, err
 	}
-	text := it.Reason.Message + " No pull request follows, so this scheduled issue is closed."
+	text := it.Reason.Message + " That ends this scheduled issue, so it is closed."
 	return nil, c.Poster.CloseWith(r, it, "chore-done", markdown.Defuse(text))
 }

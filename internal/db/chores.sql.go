@@ -122,6 +122,30 @@ func (q *Queries) LastChore(ctx context.Context, repoID int64, workflow string) 
 	return i, err
 }
 
+const partsOfIssue = `-- name: PartsOfIssue :many
+SELECT number FROM issue_parts WHERE repo_id = $1 AND whole_number = $2 ORDER BY number
+`
+
+func (q *Queries) PartsOfIssue(ctx context.Context, repoID int64, wholeNumber int) ([]int, error) {
+	rows, err := q.db.Query(ctx, partsOfIssue, repoID, wholeNumber)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int
+	for rows.Next() {
+		var number int
+		if err := rows.Scan(&number); err != nil {
+			return nil, err
+		}
+		items = append(items, number)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const repositoryOfPerRepoKey = `-- name: RepositoryOfPerRepoKey :one
 SELECT r.id, r.name, r.config_name, r.polled_to, r.listed_by, r.served FROM repositories r JOIN per_repo_keys k ON k.repo_id = r.id WHERE k.name = $1
 `

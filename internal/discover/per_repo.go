@@ -16,7 +16,7 @@ const contestedKeyNotice = "per_repo_name_taken"
 func (w *Watchlist) OfPerRepoKey(ctx context.Context, cfg *config.Config, key string) (db.Repository, error) {
 	repo, err := w.find(ctx, cfg, func() (db.Repository, error) { return w.db.RepositoryOfPerRepoKey(ctx, key) })
 	if errors.Is(err, ErrNotServed) {
-		err = fmt.Errorf("%s is not served: add it to `repos`, or see `factory notices` if it is there", key)
+		err = fmt.Errorf("the repository %s is not served: add it to `repos`, or see `factory notices` if it is there", key)
 	}
 	return repo, err
 }

@@ -13,6 +13,9 @@ SELECT r.* FROM repositories r JOIN per_repo_keys k ON k.repo_id = r.id WHERE k.
 -- name: LastChore :one
 SELECT * FROM submissions WHERE scheduled AND repo_id = $1 AND workflow = $2 ORDER BY id DESC LIMIT 1;
 
+-- name: PartsOfIssue :many
+SELECT number FROM issue_parts WHERE repo_id = $1 AND whole_number = $2 ORDER BY number;
+
 -- name: HasOpenPull :one
 -- Of any cycle of an issue. One that is not tracked yet has only just been opened.
 SELECT EXISTS (
