@@ -54,7 +54,7 @@ func detailText(it view.ItemDetail) string {
 		section(fmt.Sprintf("Review of %.7s", it.Review.SHA), reviewText(*it.Review))
 	}
 	if pull := it.PullRequest; pull != nil {
-		section(fmt.Sprintf("Pull request #%d, %s", pull.Number, pull.State), pullText(*pull))
+		section(fmt.Sprintf("Pull request #%d, %s", pull.Number, pull.State), pullText(*pull, it.Standing))
 	}
 	if v := it.Verdict; v != nil {
 		section(fmt.Sprintf("Commit %.7s: %s", v.SHA, cmp.Or(v.Result, "no checks")), verdictText(*v))
@@ -98,7 +98,8 @@ func reviewText(review view.Review) string {
 	parts := []string{strings.TrimSpace(review.Summary)}
 	for _, f := range review.Findings {
 		text := strings.TrimSpace(f.Message + "\n" + f.Suggestion)
-		parts = append(parts, fmt.Sprintf("%s:%d  %s, %s\n%s", f.Path, f.Line, f.Severity, f.State, strings.TrimRight(indent(text), "\n")))
+		place := work.Finding{Path: f.Path, Line: f.Line}.Place()
+		parts = append(parts, fmt.Sprintf("%s  %s, %s\n%s", place, f.Severity, f.State, strings.TrimRight(indent(text), "\n")))
 	}
 	if len(review.Unread) > 0 {
 		parts = append(parts, "Not read: "+strings.Join(review.Unread, ", "))
@@ -133,9 +134,14 @@ func approvalBody(approval view.Approval) string {
 	return strings.Join(parts, "\n\n")
 }
 
-func pullText(pull view.PullRequest) string {
-	if pull.CI == "" {
-		return pull.URL
+// pullText adds how an open pull request stands, if the item's own work is over and its standing does not say.
+func pullText(pull view.PullRequest, own work.Standing) string {
+	text := pull.URL
+	if pull.CI != "" {
+		text = "CI: " + strings.ReplaceAll(pull.CI, "_", " ")
 	}
-	return "CI: " + strings.ReplaceAll(pull.CI, "_", " ")
+	if pull.State == "open" && own.State == work.StandDone {
+		text += "\n" + pull.Standing
+	}
+	return text
 }
