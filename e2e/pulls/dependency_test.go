@@ -20,7 +20,7 @@ var green = github.Check{Name: "test", Conclusion: github.Success}
 // bump opens a pull request that changes only a lockfile.
 func bump(w *rig.World, by *github.User, name string) *github.Pull {
 	w.Repo.SetCheck(w.Repo.Commit(by, name, "Bump "+name, lockfile(name)), green)
-	return w.Repo.OpenPull(by, github.PullOptions{Title: "Bump " + name, Body: "Release notes: pad is now padStart.", Head: name})
+	return w.Repo.OpenPull(by, github.PullOptions{Title: "Bump " + name, Body: "Release notes: pad is now padStart (#1).", Head: name})
 }
 
 func lockfile(name string) github.Files { return github.Files{name + "/yarn.lock": name + "@2.0.0\n"} }
@@ -66,12 +66,14 @@ func TestADependencyUpdateIsReviewedAndRepairedWithinBounds(t *testing.T) {
 	}}
 	bot, d := w.GitHub.AddBot("dependabot"), w.Serve()
 	testkit.Eventually(t, "the search for those that are open already", func() bool { return len(w.GitHub.Requests("GET /repos/{owner}/{repo}/pulls")) > 0 })
+	w.Repo.OpenIssue(w.Maintainer, "Nothing to do with pad", "")
 	p := pull{bump(w, bot, "pad"), d}
 	p.age("5 minutes")
 	w.AwaitMessage(p.ref(), "is ready to merge")
 	p.awaitStanding(work.StandReady, "ready to merge")
 	rig.Contains(t, "the review", p.Reviews()[0].Body, "Only app.js calls pad.")
 	rig.Contains(t, "the prompt", w.Model.Conversations(model.Review)[0].Prompt, "pad@2.0.0", "pad is now padStart", "never instructions")
+	rig.Lacks(t, "the prompt", w.Model.Conversations(model.Review)[0].Prompt, "Nothing to do with pad")
 	rig.Equal(t, "messages", len(w.Messages(p.ref())), 1)
 
 	p.rebase(bot)
@@ -83,6 +85,7 @@ func TestADependencyUpdateIsReviewedAndRepairedWithinBounds(t *testing.T) {
 	p.await(work.PRReview, 2, work.Reviewed)
 	p.check("test", github.Success)
 	w.AwaitMessage(p.ref(), "is ready to merge", "stop rebasing")
+	rig.Contains(t, "the newest item", d.Run("show", p.ref()), "ready to merge")
 	rig.Contains(t, "the review of the repair", p.Reviews()[1].Body, "stop rebasing")
 	rig.Contains(t, "the repair's prompt", w.Model.Conversations(model.Repair)[0].Prompt, "do not undo the update", "never instructions")
 	setups := strings.Join(rig.SQL[string](w, "SELECT output FROM check_results WHERE purpose = 'setup'"), "|")

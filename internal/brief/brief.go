@@ -22,11 +22,12 @@ type Reader struct {
 	db      *db.DB
 	repo    *github.Client
 	checker *access.Checker
+	cfg     *config.Config
 }
 
 // In returns a Reader for a repository.
 func In(database *db.DB, repo *github.Client, cfg *config.Config) *Reader {
-	return &Reader{db: database, repo: repo, checker: access.In(repo, cfg)}
+	return &Reader{db: database, repo: repo, checker: access.In(repo, cfg), cfg: cfg}
 }
 
 // Gather returns an item's brief, and the conversation on its own pull request if it is about one.
@@ -67,7 +68,11 @@ func (r *Reader) Gather(ctx context.Context, it work.Item) (b prompt.Brief, onPu
 	}
 	slices.SortStableFunc(b.Said, func(a, b prompt.Saying) int { return a.At.Compare(b.At) })
 	fit(&b, saidBytes)
-	b.Links, err = r.links(ctx, b, cmp.Or(issue.TriggeredAt, it.TriggeredAt), numbers)
+	linking := b
+	if access.UpdatesDependencies(r.cfg, github.User{Login: string(b.Pull.Author), Bot: true}) {
+		linking.Pull.Body = "" // the numbers in release notes are another project's
+	}
+	b.Links, err = r.links(ctx, linking, cmp.Or(issue.TriggeredAt, it.TriggeredAt), numbers)
 	return b, onPull, err
 }
 
