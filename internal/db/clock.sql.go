@@ -59,6 +59,10 @@ WITH runs AS (
         update_until = CASE WHEN update_until > now() + $1::interval THEN update_until - $1::interval ELSE update_until END,
         head_seen_at = least(head_seen_at, now()), ci_since = least(ci_since, now()), read_since = least(read_since, now())
     WHERE state = 'open' OR due_at IS NOT NULL OR ci_due_at IS NOT NULL
+), comments AS (
+    UPDATE conversations SET due_at = due_at - $1::interval, nudged_at = least(nudged_at, now()) WHERE due_at IS NOT NULL
+), rejected_news AS (
+    UPDATE outbox SET retry_at = retry_at - $1::interval WHERE retry_at IS NOT NULL
 )
 UPDATE pauses SET until = until - $1::interval
 WHERE created_at NOT BETWEEN now() - interval '10 seconds' AND now()
