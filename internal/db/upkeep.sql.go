@@ -50,16 +50,17 @@ func (q *Queries) SummaryCounts(ctx context.Context, since time.Time) (SummaryCo
 }
 
 const summaryDone = `-- name: SummaryDone :many
-SELECT i.repo_name, i.number, i.title, i.pr_number FROM items i
+SELECT i.repo_name, i.number, i.title, i.pr_number, i.reason_code FROM items i
 WHERE NOT i.active AND i.updated_at > $1 AND i.kind = 'issue' AND i.status IN ('pr_open', 'approved')
 ORDER BY i.updated_at DESC
 `
 
 type SummaryDoneRow struct {
-	RepoName string `json:"repo_name"`
-	Number   int    `json:"number"`
-	Title    string `json:"title"`
-	PRNumber int    `json:"pr_number"`
+	RepoName   string `json:"repo_name"`
+	Number     int    `json:"number"`
+	Title      string `json:"title"`
+	PRNumber   int    `json:"pr_number"`
+	ReasonCode string `json:"reason_code"`
 }
 
 func (q *Queries) SummaryDone(ctx context.Context, since time.Time) ([]SummaryDoneRow, error) {
@@ -76,6 +77,7 @@ func (q *Queries) SummaryDone(ctx context.Context, since time.Time) ([]SummaryDo
 			&i.Number,
 			&i.Title,
 			&i.PRNumber,
+			&i.ReasonCode,
 		); err != nil {
 			return nil, err
 		}

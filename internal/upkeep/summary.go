@@ -94,6 +94,8 @@ func (d day) doneLines() (lines []string) {
 		result := "requirements approved"
 		if row.PRNumber != 0 {
 			result = fmt.Sprintf("pull request #%d", row.PRNumber)
+		} else if row.ReasonCode != "" { // it ended with work.Finish
+			result = strings.ReplaceAll(row.ReasonCode, "_", " ")
 		}
 		lines = append(lines, line(fmt.Sprintf("%s#%d", row.RepoName, row.Number), row.Title, result))
 	}

@@ -3,7 +3,7 @@
 UPDATE flow_runs SET job_id = NULL, started = false, wake_at = now() WHERE state = 'open' AND job_id IS NOT NULL;
 
 -- name: SummaryDone :many
-SELECT i.repo_name, i.number, i.title, i.pr_number FROM items i
+SELECT i.repo_name, i.number, i.title, i.pr_number, i.reason_code FROM items i
 WHERE NOT i.active AND i.updated_at > @since AND i.kind = 'issue' AND i.status IN ('pr_open', 'approved')
 ORDER BY i.updated_at DESC;
 
