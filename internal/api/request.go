@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,7 +113,7 @@ func decode[T any](body io.Reader) (in T, err error) {
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
 		// The path may start with the Go name of an embedded struct.
 		field := mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
-		return in, invalid(field, fmt.Sprintf("it has to be a %s, not a JSON %s", mistyped.Type.Kind(), mistyped.Value))
+		return in, invalid(field, fmt.Sprintf("it has to be %s, not a JSON %s", jsonName(mistyped.Type), mistyped.Value))
 	}
 	if err != nil {
 		why := work.Shorten(strings.TrimPrefix(err.Error(), "json: "), 200)
@@ -122,4 +123,18 @@ func decode[T any](body io.Reader) (in T, err error) {
 		return in, invalid("body", "something follows the JSON object")
 	}
 	return in, nil
+}
+
+// jsonName is what JSON calls a value of a type that the bodies of requests use.
+func jsonName(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Struct:
+		return "an object"
+	case reflect.Slice:
+		return "an array"
+	case reflect.Bool:
+		return "true or false"
+	default:
+		return "a " + t.Kind().String()
+	}
 }
