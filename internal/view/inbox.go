@@ -56,16 +56,20 @@ const (
 
 // Inbox reads what waits for a person.
 func (v Reader) Inbox(ctx context.Context, scope Scope) (Inbox, error) {
-	approvals, approvalsErr := v.DB.InboxApprovals(ctx, scope.All, scope.RepoIDs, needsPerSort)
+	const most = needsPerSort + 1 // the extra one tells whether there is more
+	approvals, approvalsErr := v.DB.InboxApprovals(ctx, scope.All, scope.RepoIDs, most)
 	stopped, stoppedErr := v.DB.InboxStopped(ctx, db.InboxStoppedParams{
-		Within: stoppedFor, Everything: scope.All, Repos: scope.RepoIDs, PageSize: needsPerSort,
+		Within: stoppedFor, Everything: scope.All, Repos: scope.RepoIDs, PageSize: most,
 	})
-	notices, noticesErr := v.DB.InboxNotices(ctx, scope.All, scope.RepoIDs, needsPerSort)
-	pulls, pullsErr := v.DB.InboxPulls(ctx, scope.All, scope.RepoIDs, needsPerSort)
+	notices, noticesErr := v.DB.InboxNotices(ctx, scope.All, scope.RepoIDs, most)
+	pulls, pullsErr := v.DB.InboxPulls(ctx, scope.All, scope.RepoIDs, most)
 
-	needs := slices.Concat(all(approvals, decisionNeed), all(stopped, retryNeed), all(notices, noticeNeed), all(pulls, pullNeed))
-	slices.SortStableFunc(needs, func(a, b Need) int { return a.Since.Compare(b.Since) })
-	inbox := Inbox{Needs: needs, More: max(len(approvals), len(stopped), len(notices), len(pulls)) == needsPerSort}
+	var inbox Inbox
+	for _, needs := range [][]Need{all(approvals, decisionNeed), all(stopped, retryNeed), all(notices, noticeNeed), all(pulls, pullNeed)} {
+		inbox.Needs = append(inbox.Needs, needs[:min(len(needs), needsPerSort)]...)
+		inbox.More = inbox.More || len(needs) > needsPerSort
+	}
+	slices.SortStableFunc(inbox.Needs, func(a, b Need) int { return a.Since.Compare(b.Since) })
 	return inbox, errors.Join(approvalsErr, stoppedErr, noticesErr, pullsErr)
 }
 

@@ -49,3 +49,16 @@ func TestANoticeKeepsItsTitleWhateverItsPunctuation(t *testing.T) {
 	expect(t, "the API", each(notices, func(n view.Notice) string { return n.Message }),
 		"[Dr. No is stuck. CI fails. Push a fix. The disk is full. Work waits. Free some.]")
 }
+
+func TestTheInboxPromisesMoreOnlyIfThereIsMore(t *testing.T) {
+	t.Parallel()
+	r := newRows(t)
+	shown := func() []any {
+		inbox := must(r.Inbox(t.Context(), view.Scope{All: true}))
+		return []any{len(inbox.Needs), inbox.More}
+	}
+	r.exec("INSERT INTO notices (code, subject, message) SELECT 'full', n, '' FROM generate_series(1, 50) n")
+	expect(t, "as many as fit", shown(), "[50 false]")
+	r.exec("INSERT INTO notices (code, subject, message) VALUES ('over', '', '')")
+	expect(t, "one too many", shown(), "[50 true]")
+}
