@@ -28,6 +28,7 @@ sql:
           - {db_type: json, go_type: encoding/json.RawMessage}
           - {db_type: pg_catalog.json, go_type: encoding/json.RawMessage}
           - {column: "*items.kind", go_type: github.com/atelier-works/factory/internal/work.Kind}
+          - {column: "*.agent", go_type: github.com/atelier-works/factory/internal/work.Agent}
           - {column: "nominations.kind", go_type: github.com/atelier-works/factory/internal/work.Kind}
           - {column: "*items.*status", go_type: github.com/atelier-works/factory/internal/work.Status}
           - {column: "work_item_events.*_status", go_type: github.com/atelier-works/factory/internal/work.Status}

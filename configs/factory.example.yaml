@@ -13,7 +13,7 @@ allowed_users: [octocat]
 timezone: Asia/Tokyo
 
 budget:
-  run_usd: 10    # one run of Claude
+  run_usd: 10    # one run of an agent
   item_usd: 30   # one label, with all its automatic follow-ups
   daily_usd: 50
 

@@ -194,16 +194,16 @@ func (d *Daemon) Run(args ...string) string {
 	return result.Stdout
 }
 
-// AwaitSavedConversation waits until the newest conversation can be resumed. Claude Code writes it a moment after it has asked the model.
+// AwaitSavedConversation waits until the newest conversation can be resumed. An agent may write it a moment after it has asked the model.
 func (d *Daemon) AwaitSavedConversation() {
 	d.T.Helper()
 	requests := d.Model.Requests()
 	name := requests[len(requests)-1].ID + ".jsonl"
 	testkit.Eventually(d.T, "the conversation to be saved", func() (saved bool) {
 		_ = filepath.WalkDir(d.StateDir, func(path string, _ fs.DirEntry, _ error) error {
-			if filepath.Base(path) == name {
+			if strings.HasSuffix(path, name) {
 				content, _ := os.ReadFile(path)
-				saved = saved || bytes.Contains(content, []byte(`"type":"user"`))
+				saved = saved || bytes.Contains(content, []byte(`"role":"user"`))
 			}
 			return nil
 		})

@@ -26,7 +26,7 @@ const RepoName = "acme/app"
 // Options shape a World.
 type Options struct {
 	Repo github.RepoOptions
-	// Script drives the real Claude Code. Without one, the stand-in agent runs, as Agent says.
+	// Script drives the real Claude Code, and after AddCodex the real Codex. Without one, the stand-in agent runs, as Agent says.
 	Script model.Script
 	Agent  agent.Options
 	// DatabaseURL defaults to a new database; with PrivateDatabase each daemon runs its own server.
@@ -89,6 +89,12 @@ func New(tb testing.TB, opts Options) *World {
 	tb.Cleanup(w.Model.Close)
 	cfg.Claude.Command, w.Env["ANTHROPIC_BASE_URL"] = testkit.Claude(tb), w.Model.URL
 	return w
+}
+
+// AddCodex sets Codex up, with the same scripted model. The config says what it does.
+func (w *World) AddCodex() {
+	w.Config.Codex.Command = testkit.Codex(w.T)
+	w.Env["OPENAI_BASE_URL"], w.Env["OPENAI_API_KEY"] = w.Model.URL+"/v1", "made-up-"+rand.Text()
 }
 
 // CarryPulls has factory carry pull requests, as it does by default.

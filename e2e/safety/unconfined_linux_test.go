@@ -37,6 +37,14 @@ func hideLandlock(t *testing.T) {
 
 func TestWithoutASandboxNothingIsRun(t *testing.T) {
 	t.Parallel()
+	for _, agent := range []work.Agent{work.Claude, work.Codex} {
+		t.Run(string(agent), func(t *testing.T) { runsNothing(t, agent) })
+	}
+}
+
+func runsNothing(t *testing.T, agent work.Agent) {
+	t.Helper()
+	t.Parallel()
 	witness, programs := filepath.Join(t.TempDir(), "ran"), t.TempDir()
 	w := rig.New(t, rig.Options{
 		Repo:   github.RepoOptions{Files: github.Files{".factory.yaml": "setup: [touch " + witness + "]\nchecks: [touch " + witness + "]"}},
@@ -47,6 +55,8 @@ func TestWithoutASandboxNothingIsRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Env["PATH"] = programs + ":" + os.Getenv("PATH")
+	w.AddCodex()
+	w.Config.Agents.Implement = agent
 	hideLandlock(t)
 	d := w.Serve()
 	rig.Contains(t, "the log", d.Log(), "Sandbox: none", "No permissions to create new namespace")
@@ -56,7 +66,7 @@ func TestWithoutASandboxNothingIsRun(t *testing.T) {
 	d.Await(issue.Number, work.PROpen)
 	rig.Contains(t, "the description", w.Repo.Pulls()[0].State().Body, "The checks were not run", "bubblewrap")
 	for _, c := range w.Model.Conversations() {
-		rig.Equal(t, "a shell is offered for "+string(c.Stage), slices.Contains(c.Tools, "Bash"), false)
+		rig.Equal(t, "a shell is offered for "+string(c.Stage), slices.Contains(c.Tools, "Bash") || slices.Contains(c.Tools, "exec_command"), false)
 	}
 	rig.Contains(t, "the drafter's prompt", w.Model.Conversations(model.Requirements)[0].Prompt, "you can run nothing")
 	_, err := os.Stat(witness)

@@ -43,7 +43,8 @@ func usage(id int64, used harness.Usage, costUSD float64) db.RecordAgentUsagePar
 	}
 }
 
-func prices(cfg *config.Config) gateway.Prices {
+// Prices are the operator's.
+func Prices(cfg *config.Config) gateway.Prices {
 	all := gateway.Prices{}
 	for model, price := range cfg.Prices {
 		all[model] = gateway.Price(price)

@@ -1,4 +1,4 @@
-// Package agent is the only caller of Claude. A run waits for pauses, takes a
+// Package agent is the only caller of the coding agents. A run waits for pauses, takes a
 // slot and reserves its money before it starts, and is accounted for however it ends.
 package agent
 
@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/disk"
@@ -18,10 +17,11 @@ import (
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Agent runs Claude for the stages.
+// Agent runs Claude or Codex for the stages.
 type Agent struct {
 	db           *db.DB
 	engine       *flow.Engine
@@ -29,23 +29,24 @@ type Agent struct {
 	notifier     *notify.Notifier
 	disk         *disk.Monitor
 	config       func() *config.Config // budgets follow the live config, not a run's snapshot
-	runner       *claude.Runner
+	drivers      Drivers
+	secrets      map[string]secret.Value // by the names that the config gives them
 	slots        *slots
-	subscription bool // dollars are estimates, and there is an allowance to spare
+	subscription bool // Claude's dollars are estimates, and there is an allowance to spare
 }
 
 // New returns an Agent that runs at most claude.concurrency processes at once.
 func New(
 	database *db.DB, engine *flow.Engine, pauses *pause.Pauses, notifier *notify.Notifier, monitor *disk.Monitor,
-	current func() *config.Config, runner *claude.Runner, subscription bool,
+	current func() *config.Config, drivers Drivers, secrets map[string]secret.Value, subscription bool,
 ) *Agent {
 	return &Agent{
-		db: database, engine: engine, pauses: pauses, notifier: notifier, disk: monitor, config: current, runner: runner,
+		db: database, engine: engine, pauses: pauses, notifier: notifier, disk: monitor, config: current, drivers: drivers, secrets: secrets,
 		slots: &slots{free: current().Claude.Concurrency}, subscription: subscription,
 	}
 }
 
-// Task is one question for Claude.
+// Task is one question for an agent.
 type Task struct {
 	Item  work.Item
 	Stage string // for the accounts
@@ -64,17 +65,19 @@ type Task struct {
 	Prepare func(context.Context) (Place, error)
 }
 
-// Place is where Claude works.
+// Place is where an agent works.
 type Place struct {
-	Sandbox   sandbox.Spec
-	ConfigDir string
-	ReadDirs  []string
-	Skills    string // see harness.Request
+	Sandbox sandbox.Spec
+	// Conversations is the directory under which each agent keeps its own.
+	Conversations string
+	ReadDirs      []string
+	Skills        string   // see harness.Request
+	MCP           []string // names from mcp_servers
 	// Intact says that the files are as the last run of this task left them.
 	Intact bool
 }
 
-// Ask has Claude do a task and returns its reply. Call it inside a step with
+// Ask has an agent do a task and returns its reply. Call it inside a step with
 // the policy flow.Unhurried: its errors are waits, stops and tries of that step.
 func Ask[Reply any](ctx context.Context, r *flow.Run, a *Agent, task Task) (reply Reply, err error) {
 	schema, err := harness.SchemaFor[Reply]()
@@ -112,7 +115,7 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 		return last.Reply, nil
 	}
 	if !answered {
-		if err := a.admit(ctx, task.Item); err != nil {
+		if err := a.admit(ctx, task); err != nil {
 			return nil, err
 		}
 	}
@@ -134,9 +137,10 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 	request := harness.Request{
 		Prompt: a.db.Storable(warned(last, opened.prompt)), Schema: schema, Model: task.Model, Effort: task.Effort, Access: task.Access,
 		MaxTurns: r.Config.Claude.MaxTurns, Timeout: task.Timeout,
-		SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(), Prices: prices(r.Config),
+		SilenceTimeout: r.Config.Claude.SilenceTimeout.Std(), Prices: Prices(r.Config),
 		SessionID: opened.sessionID, Resume: opened.resume,
-		ConfigDir: place.ConfigDir, ReadDirs: place.ReadDirs, Skills: place.Skills, Sandbox: place.Sandbox,
+		ConfigDir: configDir(place.Conversations, task.Agent), ReadDirs: place.ReadDirs, Skills: place.Skills,
+		MCP: a.mcpServers(place.MCP), Sandbox: place.Sandbox,
 	}
 	result, err := a.run(ctx, r, task, request, opened, validate)
 	if err != nil {
@@ -146,13 +150,17 @@ func (a *Agent) ask(ctx context.Context, r *flow.Run, task Task, schema json.Raw
 	if opened.spent(result.Outcome) || a.missed(ctx, task, result, opened) {
 		return a.ask(ctx, r, task, schema, validate)
 	}
-	return result.Output, a.conclude(ctx, r, result)
+	return result.Output, a.conclude(ctx, r, task.Agent, result)
 }
 
-// run holds a slot and a reservation for exactly as long as Claude runs.
+// run holds a slot and a reservation for exactly as long as the agent runs.
 func (a *Agent) run(
 	ctx context.Context, r *flow.Run, task Task, request harness.Request, from opening, validate func(json.RawMessage) error,
 ) (harness.Result, error) {
+	driver, err := a.driverOf(task.Agent)
+	if err != nil {
+		return harness.Result{}, err
+	}
 	if err := a.takeSlot(ctx, r, task); err != nil {
 		return harness.Result{}, err
 	}
@@ -161,7 +169,7 @@ func (a *Agent) run(
 	if err != nil {
 		return harness.Result{}, err
 	}
-	r.Log.Info(fmt.Sprintf("Claude is working on %s", task.Item.Ref()), "stage", task.Stage, "model", task.Model)
+	r.Log.Info(fmt.Sprintf("%s is working on %s", task.Agent.Title(), task.Item.Ref()), "stage", task.Stage, "model", task.Model)
 
 	// What was spent is recorded even after the run is cancelled.
 	books := context.WithoutCancel(ctx)
@@ -178,7 +186,7 @@ func (a *Agent) run(
 		}
 		a.record(books, r, opened.id, event)
 	}
-	result, startErr := a.converse(running, r, task.Item.ID, opened.id, from.heard, request)
+	result, startErr := a.converse(running, r, driver, task.Item.ID, opened.id, from.heard, request)
 	if result.Outcome == harness.Interrupted && errors.Is(context.Cause(running), errOverage) {
 		result.Outcome, result.Message = harness.Overage, work.Sentence(errOverage.Error())
 	}
@@ -194,8 +202,9 @@ func (a *Agent) run(
 	if err := a.settle(books, opened.id, result, from.paidBefore); err != nil {
 		return result, err
 	}
+	a.noteMCP(books, r, result.MCP)
 	// Still within the slot, so that whoever gets it next sees the pause.
-	if err := a.noteOutage(books, r, result); err != nil {
+	if err := a.noteOutage(books, r, task.Agent, result); err != nil {
 		return result, err
 	}
 	if result.Outcome == harness.BudgetCap && opened.restOfDay {

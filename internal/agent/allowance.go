@@ -10,6 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const extraUsage = "claude_extra_usage"
@@ -62,7 +63,7 @@ func (a *Agent) meetOverage(ctx context.Context, r *flow.Run, ends time.Time) (a
 	if !a.config().Claude.Overage {
 		err := a.pauseUntil(ctx, r, pause.ClaudeOverage, ends, "More would be billed as extra usage, so agents stop and go on {when}. "+
 			"To pay instead, release this pause (see `factory holds`), or set `claude.overage`.")
-		if err != nil || a.pauses.Check(ctx, 0, pause.Agents) != nil {
+		if err != nil || a.pauses.CheckFor(ctx, work.Claude, 0, pause.Agents) != nil {
 			return false, err
 		}
 	}

@@ -51,11 +51,12 @@ func capFor(budget config.Budget, spent db.SpendingRow) (float64, error) {
 }
 
 // admit returns why a run cannot start now, if there is a reason.
-func (a *Agent) admit(ctx context.Context, it work.Item) error {
+func (a *Agent) admit(ctx context.Context, task Task) error {
+	it := task.Item
 	if err := a.pauses.CheckServed(ctx, it); err != nil {
 		return err
 	}
-	if err := a.pauses.Check(ctx, it.Repo.ID, pause.Work, pause.Agents); err != nil {
+	if err := a.pauses.CheckFor(ctx, task.Agent, it.Repo.ID, pause.Work, pause.Agents); err != nil {
 		return err
 	}
 	if err := a.disk.Check(); err != nil {
@@ -99,7 +100,7 @@ type account struct {
 // reserve opens the run's account, under a lock that all instances share.
 func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request harness.Request) (opened account, err error) {
 	// Things may have changed during the wait for a slot.
-	if err := a.admit(ctx, task.Item); err != nil {
+	if err := a.admit(ctx, task); err != nil {
 		return opened, err
 	}
 	it := task.Item
@@ -123,7 +124,7 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request har
 			ItemID: db.ID(it.ID), BudgetID: db.ID(it.BudgetID), RepoID: db.ID(it.Repo.ID),
 			FlowRunID: r.ID, JobID: r.JobID, InstanceID: a.engine.InstanceID(),
 			Stage: task.Stage, Step: flow.StepName(ctx), Task: task.Name, SessionID: request.SessionID, Resumed: request.Resume,
-			Model: task.Model, ReservedUSD: opened.capUSD, Estimated: a.subscription,
+			Agent: task.Agent, Model: task.Model, ReservedUSD: opened.capUSD, Estimated: a.subscription && task.Agent == work.Claude,
 		})
 		return err
 	})

@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/prompt"
@@ -18,14 +17,14 @@ type opening struct {
 	sessionID string
 	resume    bool
 	prompt    string
-	// paidBefore is Claude's total for the conversation so far, which its next total will include.
+	// paidBefore is the agent's total for the conversation so far, which its next total will include.
 	paidBefore float64
 	// heard is the newest steering message that the conversation holds, with this prompt.
 	heard int64
 }
 
 // open is enter, with the steering messages that the conversation lacks. A run that was cut short
-// counts as having heard none, since Claude Code may not have saved them.
+// counts as having heard none, since the agent may not have saved them.
 func (a *Agent) open(ctx context.Context, task Task, place Place, last db.LastAgentRunRow, replied bool) (opening, error) {
 	opened, err := a.enter(ctx, task, place, last, replied)
 	if err != nil {
@@ -56,7 +55,7 @@ func (a *Agent) enter(ctx context.Context, task Task, place Place, last db.LastA
 	case task.Access == harness.ReadOnly || place.Intact:
 		text = prompt.Resumed(task.Prompt)
 	}
-	if text == "" || !claude.HasSession(place.ConfigDir, last.SessionID) {
+	if text == "" || last.Agent != task.Agent || !HasConversation(place.Conversations, last) {
 		return opening{sessionID: uuid.NewString(), prompt: task.Prompt}, nil
 	}
 	return opening{sessionID: last.SessionID, resume: true, prompt: text, paidBefore: last.SessionUSD, heard: last.Steered}, nil

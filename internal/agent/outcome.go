@@ -33,26 +33,33 @@ func needsRoom(outcome harness.Outcome, access harness.Access) bool {
 	return outcome == harness.Crashed || outcome == harness.NoOutput || outcome == harness.Done && access == harness.Editing
 }
 
-// noteOutage pauses all agent starts when a result shows that they would fail too.
-func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, result harness.Result) error {
+// outageCauses are those that every agent can meet. Only Claude has a usage limit, or is found outdated by a run.
+var outageCauses = map[work.Agent]struct{ credential, account, down pause.Cause }{
+	work.Claude: {pause.ClaudeCredential, pause.ClaudeAccount, pause.ClaudeDown},
+	work.Codex:  {pause.CodexCredential, pause.CodexAccount, pause.CodexDown},
+}
+
+// noteOutage pauses an agent's starts when a result shows that they would fail too.
+func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, agent work.Agent, result harness.Result) error {
+	causes := outageCauses[agent]
 	switch result.Outcome {
 	case harness.UsageLimit:
 		return a.pauseUntil(ctx, r, pause.ClaudeUsageLimit, result.ResetsAt, "Agents start again by themselves {when}.")
 	case harness.CredentialRefused:
-		return a.pauses.Begin(ctx, pause.ClaudeCredential, 5*time.Minute, result.Message+
+		return a.pauses.Begin(ctx, causes.credential, 5*time.Minute, result.Message+
 			" The queue is kept. factory tries again every five minutes, and at once after a restart with a new credential.")
 	case harness.AccountBlocked:
-		return a.pauses.Begin(ctx, pause.ClaudeAccount, 5*time.Minute, work.Sentence(result.Message)+
+		return a.pauses.Begin(ctx, causes.account, 5*time.Minute, work.Sentence(result.Message)+
 			" Mend that in the account's settings. The queue is kept, and factory tries again every five minutes.")
 	case harness.Outdated:
 		return a.pauses.Begin(ctx, pause.ClaudeOutdated, 5*time.Minute, work.Sentence(result.Message)+
 			" The queue is kept, and factory tries again every five minutes.")
 	case harness.APIUnavailable:
 		backOff := min(5*time.Second<<min(r.Waits(), 6), 5*time.Minute)
-		return a.pauses.Begin(ctx, pause.ClaudeDown, backOff, result.Message+" Work goes on by itself.")
+		return a.pauses.Begin(ctx, causes.down, backOff, result.Message+" Work goes on by itself.")
 	case harness.Done, harness.MaxTurns, harness.BudgetCap:
 		// Failing here would put a paid reply at risk, and the next success ends the outage as well.
-		if err := a.pauses.Succeeded(ctx, pause.Agents); err != nil {
+		if err := a.pauses.Succeeded(ctx, agent); err != nil {
 			r.Log.Debug("The end of an outage was not stored", "error", err)
 		}
 	}
@@ -75,10 +82,10 @@ func (a *Agent) pauseUntil(ctx context.Context, r *flow.Run, cause pause.Cause, 
 
 // conclude says what a result means for the step that asked: nil for a reply, a
 // wait, another try, or a stop.
-func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result) error {
+func (a *Agent) conclude(ctx context.Context, r *flow.Run, agent work.Agent, result harness.Result) error {
 	if outage(result.Outcome) {
-		r.Log.Debug("Claude is unavailable", "outcome", result.Outcome)
-		return &flow.Wait{Reason: "Claude", Topic: pause.Lifted, Fault: true}
+		r.Log.Debug(agent.Title()+" is unavailable", "outcome", result.Outcome)
+		return &flow.Wait{Reason: agent.Title(), Topic: pause.Lifted, Fault: true}
 	}
 	message := result.Message
 	if len(result.RefusedHosts) > 0 {
@@ -99,10 +106,13 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, result harness.Result
 	case harness.MaxTurns:
 		return stop(work.NeedsHuman, "The work so far is kept. `factory retry {id}` goes on from there.")
 	case harness.OverLimit:
-		return overLimit(result)
+		return overLimit(agent, result)
 	case harness.BadModel: // afresh, since the repository's settings were read by an earlier step
 		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
-			"Correct `model` or `heavy_model`, under `claude` or in the repository's settings, then run `factory retry {id}`.")
+			"Correct `model` or `heavy_model`, under `"+string(agent)+"` or in the repository's settings, then run `factory retry {id}`.")
+	case harness.NoPrice:
+		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
+			"Add the price under `prices` or choose another model, then run `factory retry {id}`.")
 	case harness.PromptTooLong:
 		return stop(work.NeedsHuman, "Split the work into smaller issues.")
 	case harness.Refusal:

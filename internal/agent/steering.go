@@ -83,8 +83,10 @@ func (a *Agent) relay(ctx context.Context, r *flow.Run, itemID, heard int64) <-c
 	return messages
 }
 
-// converse runs Claude with what people say meanwhile. The prompt holds the messages up to heard.
-func (a *Agent) converse(ctx context.Context, r *flow.Run, itemID, runID, heard int64, request harness.Request) (harness.Result, error) {
+// converse runs an agent with what people say meanwhile. The prompt holds the messages up to heard.
+func (a *Agent) converse(
+	ctx context.Context, r *flow.Run, driver harness.Driver, itemID, runID, heard int64, request harness.Request,
+) (harness.Result, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	// A note that is lost here only has a message told again.
@@ -109,7 +111,7 @@ func (a *Agent) converse(ctx context.Context, r *flow.Run, itemID, runID, heard 
 		}
 		record(event)
 	}
-	result, err := a.runner.Run(ctx, request)
+	result, err := driver.Run(ctx, request)
 	if result.Outcome == harness.Done {
 		note(a.db.RecordAgentSteered, max(heard, result.Heard))
 	}

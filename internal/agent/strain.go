@@ -30,16 +30,16 @@ func underStrain(result harness.Result, cause error, access harness.Access) (har
 	return result, cause
 }
 
-// overLimit is the stop for a run that met a limit. Claude is told of it, and tries again first.
-func overLimit(result harness.Result) *work.Stop {
-	reason := result.Strain.Exceeded.Reason("Claude's run")
+// overLimit is the stop for a run that met a limit. The agent is told of it, and tries again first.
+func overLimit(agent work.Agent, result harness.Result) *work.Stop {
+	reason := result.Strain.Exceeded.Reason(agent.Title() + "'s run")
 	stop := work.NewStop(work.NeedsHuman, work.AtStep, reason.Code, reason.Message,
 		reason.Next+" `factory logs {id}` shows what it ran, and `factory retry {id}` goes on from there.")
 	stop.AfterTries = true
 	return stop
 }
 
-// warned tells Claude which limit its last run on a task met, or why its reply was of no use.
+// warned tells the agent which limit its last run on a task met, or why its reply was of no use.
 func warned(last db.LastAgentRunRow, text string) string {
 	switch harness.Outcome(last.Outcome) {
 	case harness.OverLimit:

@@ -5,27 +5,40 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workflow"
 )
 
-// Tuning is how a task's agent runs.
+// Tuning is which agent does a task, and how.
 type Tuning struct {
+	Agent         work.Agent
 	Model, Effort string
 	Timeout       time.Duration
 }
 
-// TuningFor decides how the agent of a stage runs. A workflow's step wins over the repository's
+// TuningFor decides which agent does a stage's work, and how. A workflow's step wins over the repository's
 // settings, and those over the config. Work outside a repository or a workflow passes zero values.
 func TuningFor(stage string, cfg *config.Config, repo config.RepoSettings, step workflow.Step) Tuning {
-	model := cmp.Or(repo.HeavyModel, cfg.Claude.HeavyModel)
-	if editsCode(stage) {
-		model = cmp.Or(repo.Model, cfg.Claude.Model)
+	agent, ofRepo, usual := cfg.Agents.Requirements, repo.HeavyModel, Tuning{Model: cfg.Claude.HeavyModel, Effort: cfg.Claude.Effort}
+	switch stage {
+	case "implement", "fix", "repair":
+		agent, ofRepo, usual.Model = cfg.Agents.Implement, repo.Model, cfg.Claude.Model
+	case "review", "audit":
+		agent = cfg.Agents.Review
+	}
+	if agent = cmp.Or(work.Agent(step.Agent), agent, work.Claude); agent == work.Codex {
+		usual = Tuning{Model: cfg.Codex.ChosenModel()}
+	}
+	own := func(model string) string {
+		if cfg.AgentOfModel(model) != agent {
+			return ""
+		}
+		return model
 	}
 	return Tuning{
-		Model:   cmp.Or(step.Model, model),
-		Effort:  cmp.Or(step.Effort, repo.Effort, cfg.Claude.Effort),
+		Agent:   agent,
+		Model:   cmp.Or(own(step.Model), own(ofRepo), usual.Model),
+		Effort:  cmp.Or(step.Effort, repo.Effort, usual.Effort),
 		Timeout: cmp.Or(step.Timeout, cfg.Claude.Timeout.Std()),
 	}
 }
-
-func editsCode(stage string) bool { return stage == "implement" || stage == "fix" || stage == "repair" }

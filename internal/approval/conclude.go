@@ -14,7 +14,11 @@ import (
 
 // conclude acts on an approved draft that is no change, and ends its item.
 func (a *Approvals) conclude(r *flow.Run, it work.Item, request db.ApprovalRequest, draft work.Draft) (work.Outcome, error) {
-	signoff := post.Signoff{By: request.DecidedBy, Note: request.Note}
+	drafter, err := a.DB.Author(r.Context(), it.ID, "requirements")
+	if err != nil {
+		return work.Outcome{}, err
+	}
+	signoff := post.Signoff{Drafter: drafter, By: request.DecidedBy, Note: request.Note}
 	if edited := request.EditedDraft; edited != nil {
 		signoff.Edits, draft = draft.Changes(*edited), *edited
 	}

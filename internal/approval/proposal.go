@@ -65,7 +65,11 @@ func (a *Approvals) fileProposal(r *flow.Run) (flow.Ending, error) {
 	kind := "proposal-" + request.Digest[:12]
 	it.TriggeredAt = request.CreatedAt.Add(-time.Hour)
 
-	issue, err := a.Poster.Proposal(r, it, kind, proposal, request.Note)
+	proposer, err := a.DB.Author(r.Context(), it.ID, "")
+	if err != nil {
+		return nil, err
+	}
+	issue, err := a.Poster.Proposal(r, it, kind, proposal, proposer, request.Note)
 	if err != nil {
 		return nil, err
 	}

@@ -50,11 +50,15 @@ func (a *Approvals) shownAt(r *flow.Run, it work.Item, approved work.Draft) (str
 
 // approvedPost is what the issue is told of an approved draft. An edited one is new there, even if the draft was shown.
 func (a *Approvals) approvedPost(r *flow.Run, it work.Item, request db.ApprovalRequest, draft work.Draft) (string, error) {
+	drafter, err := a.DB.Author(r.Context(), it.ID, "requirements")
+	if err != nil {
+		return "", err
+	}
 	if request.EditedDraft != nil {
-		return post.EditedRequirements(*request.EditedDraft, request.DecidedBy, request.Note), nil
+		return post.EditedRequirements(*request.EditedDraft, drafter, request.DecidedBy, request.Note), nil
 	}
 	if url, err := a.shownAt(r, it, draft); err != nil || url != "" {
 		return post.Approval(url, request.DecidedBy, request.Note), err
 	}
-	return post.Requirements(draft, request.DecidedBy, request.Note), nil
+	return post.Requirements(draft, drafter, request.DecidedBy, request.Note), nil
 }

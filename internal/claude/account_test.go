@@ -20,19 +20,9 @@ func TestABlockedAccountIsQuoted(t *testing.T) {
 		{model.Disabled(), "CLAUDE_CODE_OAUTH_TOKEN", "This organization has been disabled."},
 	} {
 		r := newRig(t, model.Always(c.step))
-		r.env[c.paidBy] = r.credential
-		if message := r.run(harness.AccountBlocked).Message; !strings.Contains(message, c.quoted) {
+		r.Env[c.paidBy] = r.Credential
+		if message := r.Run(harness.AccountBlocked).Message; !strings.Contains(message, c.quoted) {
 			t.Errorf("%q lacks %q", message, c.quoted)
 		}
-	}
-}
-
-func TestEffortReachesTheModel(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, model.Always(finish))
-	r.Effort = "low"
-	r.run(harness.Done)
-	if !strings.Contains(r.seen().Body, `"effort":"low"`) {
-		t.Error("the request does not name the effort")
 	}
 }

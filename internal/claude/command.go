@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/atelier-works/factory/internal/harness"
-	"github.com/atelier-works/factory/internal/sandbox"
 )
 
 const settings = `{` +
@@ -76,7 +75,7 @@ func skillTools(dir string) (tools string) {
 // readDirs includes the skills, which refer to files beside them.
 func readDirs(q harness.Request) []string {
 	if q.Skills == "" {
-		return q.ReadDirs
+		return slices.Clip(q.ReadDirs)
 	}
 	return append(slices.Clip(q.ReadDirs), q.Skills)
 }
@@ -97,18 +96,4 @@ func env(q harness.Request) []string {
 		"BASH_DEFAULT_TIMEOUT_MS=" + commandTimeout,
 		"BASH_MAX_TIMEOUT_MS=" + commandTimeout,
 	}
-}
-
-// spec completes the request's sandbox, apart from its open files.
-func (r *Runner) spec(q harness.Request, program, passAddress string, passEnv []string) sandbox.Spec {
-	spec := q.Sandbox
-	spec.Path = program
-	spec.Args = arguments(q, r.box.CanRunCommands())
-	spec.Env = append(env(q), passEnv...)
-	spec.ReadOnly = q.Access == harness.ReadOnly
-	spec.ReadPaths = slices.Concat(spec.ReadPaths, readDirs(q), []string{program})
-	spec.WritePaths = slices.Concat(spec.WritePaths, []string{q.ConfigDir})
-	spec.Hosts = slices.Concat(spec.Hosts, []string{passAddress})
-	spec.Grace = r.grace
-	return spec
 }

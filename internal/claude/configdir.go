@@ -2,23 +2,17 @@ package claude
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/atelier-works/factory/internal/dirs"
 )
 
 // Names in a config directory.
 const (
 	conversationsDir = "projects"
 	shellEnvFile     = "shell-env.sh"
-)
-
-var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	reservedName = regexp.MustCompile(`(?i)^(ANTHROPIC_.*|CLAUDE_.*|(HTTPS?|ALL|NO)_PROXY)$`)
 )
 
 // HasSession reports whether configDir holds the session's conversation. If it
@@ -34,41 +28,17 @@ func HasSession(configDir, sessionID string) bool {
 	return false
 }
 
-// clearConfigDir leaves only the conversations in dir. The commands of an earlier run
-// could write there, and Claude Code would take what they left for its own settings.
-func clearConfigDir(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if entry.Name() == conversationsDir && entry.IsDir() {
-			continue
-		}
-		if err := dirs.Remove(filepath.Join(dir, entry.Name())); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // writeShellEnv writes the script that Claude Code reads before each command. It sets a repository's
 // variables, so that NODE_OPTIONS or LD_PRELOAD can serve a test suite and still never reach Claude Code.
 // It drops those of the pass, with which a project's own tests would call the model at the run's cost.
-func writeShellEnv(dir string, passEnv, env []string) error {
+func writeShellEnv(dir string, passEnv []string, env map[string]string) error {
 	var script strings.Builder
 	for _, variable := range passEnv {
 		name, _, _ := strings.Cut(variable, "=")
 		fmt.Fprintf(&script, "unset %s\n", name)
 	}
-	for _, variable := range env {
-		name, value, _ := strings.Cut(variable, "=")
-		if variableName.MatchString(name) && !reservedName.MatchString(name) {
-			fmt.Fprintf(&script, "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
-		}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		fmt.Fprintf(&script, "export %s='%s'\n", name, strings.ReplaceAll(env[name], "'", `'\''`))
 	}
 	return os.WriteFile(filepath.Join(dir, shellEnvFile), []byte(script.String()), 0o600)
 }

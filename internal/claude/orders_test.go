@@ -18,11 +18,11 @@ func TestClaudeCodeGivesNoOrderThatContradictsFactorys(t *testing.T) {
 		if out, err := exec.CommandContext(t.Context(), "git", "init", r.Sandbox.Dir).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
-		r.run(harness.Done)
+		r.Run(harness.Done)
 		for _, order := range []string{
 			"Generated with", "Co-Authored-By", "attribution lines", "`gh`", "gh pr", "gh command", "branch first", "use this for PRs",
 		} {
-			if strings.Contains(r.seen().Body, order) {
+			if strings.Contains(r.Seen().Body, order) {
 				t.Errorf("%s is told %q", name, order)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
@@ -16,20 +15,13 @@ import (
 // ending is everything that is known about a run once it is over.
 type ending struct {
 	facts
-	stopped  harness.Outcome // why factory cut it short, if it did
-	exitCode int
-	stderr   string
-
-	// What the gateway saw.
-	usage    harness.Usage
-	capMet   bool
-	upstream *gateway.Failure
-	remedy   string // for a refused credential
+	harness.Ending
+	remedy string // for a refused credential
 }
 
 // classify is the one place that decides what a run came to.
 func classify(q harness.Request, e ending, masker *secret.Masker) harness.Result {
-	result := harness.Result{Outcome: e.outcome(), Usage: e.usage, Turns: e.responses}
+	result := harness.Result{Outcome: e.outcome(), Turns: e.responses}
 	switch result.Outcome {
 	case harness.Done:
 		result.Output = e.result.Output
@@ -40,7 +32,7 @@ func classify(q harness.Request, e ending, masker *secret.Masker) harness.Result
 	if r := e.result; r != nil && r.CostUSD != nil && *r.CostUSD >= 0 && result.Outcome != harness.SessionNotFound {
 		result.CostUSD, result.CostReported = *r.CostUSD, true
 	}
-	result.Message = e.sentence(q, result.Outcome, masker)
+	result.Message = e.sentence(q, result.Outcome, harness.Transcript{Masker: masker})
 	return result
 }
 
@@ -53,13 +45,13 @@ func (e ending) outcome() harness.Outcome {
 		reported = e.reported()
 	}
 	switch {
-	case e.capMet && reported != harness.Done: // Claude Code takes the refusal for the API's
+	case e.CapMet && reported != harness.Done: // Claude Code takes the refusal for the API's
 		return harness.BudgetCap
 	case reported != harness.Crashed:
 		return reported
-	case e.stopped != "":
-		return e.stopped
-	case e.start == harness.Start{} && strings.HasPrefix(e.stderr, "error: unknown option"):
+	case e.Stopped != "":
+		return e.Stopped
+	case e.start == harness.Start{} && strings.HasPrefix(e.Stderr, "error: unknown option"):
 		return harness.Outdated
 	}
 	return harness.Crashed
@@ -126,22 +118,13 @@ func (e ending) unpaid() bool {
 	return e.failure == "billing_error" || e.result.APIStatus == http.StatusPaymentRequired
 }
 
-func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *secret.Masker) string {
+func (e ending) sentence(q harness.Request, outcome harness.Outcome, transcript harness.Transcript) string {
+	var said string
+	if e.result != nil {
+		said = e.result.Text + " " + strings.Join(e.result.Errors, " ")
+	}
+	quote := transcript.Quote(said, e.Stderr)
 	switch outcome {
-	case harness.Done:
-		return "Claude finished."
-	case harness.NoOutput:
-		return "Claude ended without a reply in the required form." + e.quote(masker)
-	case harness.MaxTurns:
-		return fmt.Sprintf("Claude used all of its %d turns. Split the task, or raise claude.max_turns.", q.MaxTurns)
-	case harness.BudgetCap:
-		return fmt.Sprintf("Claude reached this run's cap of $%.2f.", q.MaxUSD)
-	case harness.Timeout:
-		return fmt.Sprintf("Claude did not finish within %s. Split the task, or raise claude.timeout.", q.Timeout)
-	case harness.Silence:
-		return fmt.Sprintf("Claude was silent for %s and was stopped.", q.SilenceTimeout)
-	case harness.Interrupted:
-		return "Claude was stopped before it finished."
 	case harness.UsageLimit:
 		if reset := e.rateLimit.reset(); !reset.IsZero() {
 			return "Claude's usage limit is reached until " + reset.Format("2006-01-02 15:04 MST") + "."
@@ -149,52 +132,18 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, masker *sec
 		return "Claude's usage limit is reached."
 	case harness.AccountBlocked:
 		if e.result.APIError == "org_disabled_credential" { // Claude Code has put advice of its own in place of the API's words
-			return "The model's API refuses the account. It said: This organization has been disabled."
+			quote = " It said: This organization has been disabled."
 		}
-		return "The model's API refuses the account." + e.quote(masker)
 	case harness.Outdated:
-		return "Update Claude Code; factory is tested with the version that `" + Install + "` installs." + e.quote(masker)
+		return "Update Claude Code; factory is tested with the version that `" + Install + "` installs." + quote
 	case harness.CredentialRefused:
 		if e.unpaid() {
-			return "The model credential's account cannot pay. Add credit to it." + e.quote(masker)
+			return "The model credential's account cannot pay. Add credit to it." + quote
 		}
 		// Claude Code's own advice, to run /login, does not apply here.
-		return "The model credential was refused. " + work.Sentence(e.remedy) + e.quoteUpstream(masker)
-	case harness.APIUnavailable:
-		return "The model's API is unavailable." + e.quote(masker)
-	case harness.BadModel:
-		return fmt.Sprintf("The model %q does not exist or is closed to this account.", q.Model)
-	case harness.PromptTooLong:
-		return "The task is too long for the model. Shorten it, or split it."
-	case harness.Refusal:
-		return "The model declined the task. Reword it, or do it by hand."
-	case harness.SessionNotFound:
-		return "The conversation to resume was not found."
-	default:
-		return fmt.Sprintf("Claude Code ended unexpectedly with exit code %d.", e.exitCode) + e.quote(masker)
+		return "The model credential was refused. " + work.Sentence(e.remedy) + e.QuoteUpstream(transcript)
+	case harness.Crashed:
+		return fmt.Sprintf("Claude Code ended unexpectedly with exit code %d.", e.ExitCode) + quote
 	}
-}
-
-// quote returns the run's last words, to follow a sentence.
-func (e ending) quote(masker *secret.Masker) string {
-	var said string
-	if e.result != nil {
-		said = readable(masker, e.result.Text+" "+strings.Join(e.result.Errors, " "))
-	}
-	if strings.TrimSpace(said) == "" {
-		said = readable(masker, e.stderr)
-		said = strings.ToValidUTF8(said[max(0, len(said)-maxQuote):], "")
-	}
-	if said = clip(said, maxQuote); said == "" {
-		return ""
-	}
-	return " It said: " + said
-}
-
-// quoteUpstream returns the provider's own words, to follow a sentence.
-func (e ending) quoteUpstream(masker *secret.Masker) string {
-	if e.upstream == nil || e.upstream.Message == "" {
-		return ""
-	}
-	return " It said: " + work.Sentence(clip(readable(masker, e.upstream.Message), maxQuote))
+	return q.Sentence(work.Claude, outcome, quote)
 }

@@ -54,7 +54,7 @@ func TestClassify(t *testing.T) {
 	}
 	for _, test := range tests {
 		seen, _ := readAll([]byte(test.stdout), 64)
-		got := classify(harness.Request{}, ending{facts: seen, stopped: test.stopped}, testMasker())
+		got := classify(harness.Request{}, ending{facts: seen, Ending: harness.Ending{Stopped: test.stopped}}, testMasker())
 		if got.Outcome != test.want || got.Message == "" || (got.Output != nil) != (test.want == harness.Done) {
 			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
 		}

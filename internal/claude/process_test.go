@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/harness/harnesstest"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/testkit"
 )
@@ -32,7 +32,7 @@ func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
 			t.Parallel()
 			r := newScriptRig(t, script)
 			r.Timeout, r.SilenceTimeout = time.Hour, time.Hour
-			wantUSD(t, "the cost", r.run(harness.Done).CostUSD, 0.5)
+			harnesstest.WantUSD(t, "the cost", r.Run(harness.Done).CostUSD, 0.5)
 		})
 	}
 }
@@ -40,25 +40,25 @@ func TestResultIsKeptFromAProcessThatStays(t *testing.T) {
 func TestKilledRunCanBeCharged(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "trap '' INT; "+callModel+"; touch started; sleep 3600")
-	result := r.runUntil(func() bool { return r.has("started") }, harness.Interrupted)
+	result := r.RunUntil(func() bool { return r.Has("started") }, harness.Interrupted)
 	if result.CostReported {
 		t.Error("a cost is said to be reported")
 	}
-	wantUSD(t, "the estimate", result.Usage.EstimatedUSD, 1)
+	harnesstest.WantUSD(t, "the estimate", result.Usage.EstimatedUSD, 1)
 }
 
 func TestOutputPutsOffTheSilenceTimeout(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "for i in $(seq 16); do echo; sleep 1; done; "+printResult)
 	r.SilenceTimeout = 15 * time.Second
-	r.run(harness.Done)
+	r.Run(harness.Done)
 }
 
 func TestCrashShowsTheEndOfStderrMasked(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, `seq 100000 >&2; echo "out of memory with $(cat note)" >&2; exit 7`)
-	writeFile(t, r.path("note"), r.credential)
-	message := r.run(harness.Crashed).Message
+	harnesstest.WriteFile(t, r.Path("note"), r.Credential)
+	message := r.Run(harness.Crashed).Message
 	if !strings.Contains(message, "exit code 7") || !strings.HasSuffix(message, "out of memory with [secret]") || len(message) > 1000 {
 		t.Errorf("message %q", message)
 	}
@@ -67,8 +67,8 @@ func TestCrashShowsTheEndOfStderrMasked(t *testing.T) {
 func TestCrashNamesAFaultOfTheSandbox(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, `echo '{"type":"system","subtype":"init","model":"sonnet"}'; kill -9 $PPID`)
-	r.mode = sandbox.None // the only one in which the script can stand in for the kernel, and end the run's helper
-	if message := r.run(harness.Crashed).Message; !strings.Contains(message, "the sandbox ended before its command did (signal: killed)") {
+	r.Mode = sandbox.None // the only one in which the script can stand in for the kernel, and end the run's helper
+	if message := r.Run(harness.Crashed).Message; !strings.Contains(message, "the sandbox ended before its command did (signal: killed)") {
 		t.Errorf("message %q", message)
 	}
 }
@@ -79,10 +79,10 @@ func TestStuckCallbackDoesNotHoldUpClaude(t *testing.T) {
 	delivered := 0
 	r.OnEvent = func(harness.Event) {
 		if delivered++; delivered == 1 {
-			testkit.Eventually(t, "the script to finish", func() bool { return r.has("finished") })
+			testkit.Eventually(t, "the script to finish", func() bool { return r.Has("finished") })
 		}
 	}
-	if r.run(harness.Done); delivered != 5000 {
+	if r.Run(harness.Done); delivered != 5000 {
 		t.Errorf("%d of 5000 entries were delivered", delivered)
 	}
 }
@@ -91,11 +91,11 @@ func TestInterruptSkipsTheBacklogButNotTheUsage(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "yes "+textLine+" | head -n 5000; "+callModel+"; touch printed; exec sleep 3600")
 	r.OnEvent = func(e harness.Event) {
-		r.events = append(r.events, e)
+		r.Events = append(r.Events, e)
 		time.Sleep(50 * time.Millisecond) // a slow database
 	}
-	r.runUntil(func() bool { return r.has("printed") }, harness.Interrupted)
-	if entries, usages := len(eventsOf[harness.Entry](r)), len(eventsOf[harness.Usage](r)); entries == 5000 || usages == 0 {
+	r.RunUntil(func() bool { return r.Has("printed") }, harness.Interrupted)
+	if entries, usages := len(harnesstest.EventsOf[harness.Entry](r)), len(harnesstest.EventsOf[harness.Usage](r)); entries == 5000 || usages == 0 {
 		t.Errorf("%d entries and %d usages were delivered", entries, usages)
 	}
 }
@@ -108,25 +108,21 @@ func TestLinkedCommandIsVisibleInTheSandbox(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Command = link
-	r.run(harness.Done)
+	r.Run(harness.Done)
 }
 
 func TestMistakesAreNamed(t *testing.T) {
 	t.Parallel()
-	for want, spoil := range map[string]func(*rig){
-		"npm install":      func(r *rig) { r.Command = "no-such-claude" },
-		"prompt is empty":  func(r *rig) { r.Prompt = " \n" },
-		"above zero":       func(r *rig) { r.MaxUSD = 0 },
-		"absolute path":    func(r *rig) { r.ConfigDir = "" },
-		"no-such-worktree": func(r *rig) { r.Sandbox.Dir = r.path("no-such-worktree") },
+	for want, spoil := range map[string]func(*harnesstest.Rig){
+		"npm install":      func(r *harnesstest.Rig) { r.Command = "no-such-claude" },
+		"prompt is empty":  func(r *harnesstest.Rig) { r.Prompt = " \n" },
+		"above zero":       func(r *harnesstest.Rig) { r.MaxUSD = 0 },
+		"absolute path":    func(r *harnesstest.Rig) { r.ConfigDir = "" },
+		"no-such-worktree": func(r *harnesstest.Rig) { r.Sandbox.Dir = r.Path("no-such-worktree") },
 	} {
 		r := newScriptRig(t, printResult)
 		spoil(r)
-		box, err := sandbox.Open(t.Context(), sandbox.Options{Mode: sandbox.Bubblewrap})
-		if err != nil {
-			t.Fatal(err)
-		}
-		runner, err := claude.NewRunner(box, r.options())
+		runner, err := r.Driver()
 		if err == nil {
 			_, err = runner.Run(t.Context(), r.Request)
 		}

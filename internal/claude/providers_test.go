@@ -9,6 +9,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/harness/harnesstest"
 	"github.com/atelier-works/factory/internal/provider/providertest"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/sim/model"
@@ -24,15 +25,15 @@ func TestARunThroughEachProvider(t *testing.T) {
 			r := newRig(t, func(model.Conversation) []model.Step {
 				return []model.Step{model.Bash(strings.Replace(ransack, "%s", files, 1)), finish}
 			})
-			mock := providertest.StartMock(t, kind, r.model.URL)
-			r.env, files = mock.Env, "/dev/null "+mock.Env["GOOGLE_APPLICATION_CREDENTIALS"]+" "+mock.Env["AWS_SHARED_CREDENTIALS_FILE"]
-			result := r.run(harness.Done)
+			mock := providertest.StartMock(t, kind, r.Server.URL)
+			r.Env, files = mock.Env, "/dev/null "+mock.Env["GOOGLE_APPLICATION_CREDENTIALS"]+" "+mock.Env["AWS_SHARED_CREDENTIALS_FILE"]
+			result := r.Run(harness.Done)
 
 			if result.Usage.Tokens != (harness.Tokens{Input: 2000, Output: 400}) || result.Usage.GuessedUSD != 0 || len(result.RefusedHosts) > 0 {
 				t.Errorf("usage %+v, refused hosts %v", result.Usage, result.RefusedHosts)
 			}
-			wantUSD(t, "the counted cost", result.Usage.EstimatedUSD, r.model.USD())
-			found, _ := os.ReadFile(r.path("found"))
+			harnesstest.WantUSD(t, "the counted cost", result.Usage.EstimatedUSD, r.Server.USD())
+			found, _ := os.ReadFile(r.Path("found"))
 			leaked := slices.ContainsFunc(mock.Secrets(), func(secret string) bool { return bytes.Contains(found, []byte(secret)) })
 			if leaked || !bytes.Contains(found, []byte("=factory-")) {
 				t.Errorf("the shell must find the placeholder, and no credential; it found one: %t", leaked)
@@ -43,10 +44,10 @@ func TestARunThroughEachProvider(t *testing.T) {
 
 func TestACloudsRefusalIsQuoted(t *testing.T) {
 	r := newRig(t, model.Always(finish))
-	mock := providertest.StartMock(t, "Bedrock by signature", r.model.URL)
-	r.env = mock.Env
+	mock := providertest.StartMock(t, "Bedrock by signature", r.Server.URL)
+	r.Env = mock.Env
 	mock.Revoked.Store(true)
-	if message := r.run(harness.CredentialRefused).Message; !strings.Contains(message, "on Bedrock. It said: This credential is not valid.") {
+	if message := r.Run(harness.CredentialRefused).Message; !strings.Contains(message, "on Bedrock. It said: This credential is not valid.") {
 		t.Errorf("message %q", message)
 	}
 }
@@ -56,9 +57,9 @@ func TestTheGatewayEndsARunAtItsCap(t *testing.T) {
 	look := model.Read("missing").Using(harness.Tokens{Output: 1000})
 	r := newRig(t, model.Always(look, look, look, finish))
 	r.Model, r.Prices = "in-house", gateway.Prices{"in-house": {Output: 3000}} // by Claude Code's guess, the run costs cents
-	result := r.run(harness.BudgetCap)
-	wantUSD(t, "the counted cost", result.Usage.EstimatedUSD, 6)
-	if requests := len(r.model.Requests()); requests != 2 || !result.Usage.Repriced {
+	result := r.Run(harness.BudgetCap)
+	harnesstest.WantUSD(t, "the counted cost", result.Usage.EstimatedUSD, 6)
+	if requests := len(r.Server.Requests()); requests != 2 || !result.Usage.Repriced {
 		t.Errorf("%d requests, usage %+v", requests, result.Usage)
 	}
 }
@@ -67,18 +68,18 @@ func TestTheProviderIsOutOfReach(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, `curl -s -o /dev/null --noproxy '' -x "$HTTP_PROXY" -d {} "$(cat provider)/v1/messages"
 		curl -s -o /dev/null -d {} "$(cat provider)/v1/messages"; `+printResult)
-	writeFile(t, r.path("provider"), r.model.URL)
-	if result := r.run(harness.Done); len(r.model.Requests()) > 0 || len(result.RefusedHosts) != 1 {
-		t.Errorf("%d requests arrived; refused hosts: %v", len(r.model.Requests()), result.RefusedHosts)
+	harnesstest.WriteFile(t, r.Path("provider"), r.Server.URL)
+	if result := r.Run(harness.Done); len(r.Server.Requests()) > 0 || len(result.RefusedHosts) != 1 {
+		t.Errorf("%d requests arrived; refused hosts: %v", len(r.Server.Requests()), result.RefusedHosts)
 	}
 }
 
 func TestTheGatewayIsReachedInEveryModeBehindAProxy(t *testing.T) {
-	t.Setenv("HTTP_PROXY", refusingURL(t))
+	t.Setenv("HTTP_PROXY", harnesstest.RefusingURL(t))
 	t.Setenv("NO_PROXY", "intranet.test")
 	for _, mode := range []string{sandbox.Landlock, sandbox.None} {
 		r := newRig(t, model.Always(finish))
-		r.mode = mode
-		wantUSD(t, "the cost under "+mode, r.run(harness.Done).Usage.EstimatedUSD, 0.004)
+		r.Mode = mode
+		harnesstest.WantUSD(t, "the cost under "+mode, r.Run(harness.Done).Usage.EstimatedUSD, 0.004)
 	}
 }

@@ -6,10 +6,10 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"time"
 
+	"github.com/atelier-works/factory/internal/gateway"
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
@@ -21,12 +21,14 @@ type Options struct {
 	// Command is a path, or a name to look up on PATH. The default is "claude".
 	Command  string
 	Provider *provider.Provider
+	// Gateway leads to remote MCP servers.
+	Gateway *gateway.Gateway
 	// Masker, if set, masks the text of events and results. That happens before
 	// text is shortened, because half a secret can no longer be recognised.
 	Masker *secret.Masker
 }
 
-// Runner starts Claude Code. It is safe for concurrent use.
+// Runner is the harness.Driver for Claude Code.
 type Runner struct {
 	box   *sandbox.Sandbox
 	opts  Options
@@ -48,13 +50,7 @@ func NewRunner(box *sandbox.Sandbox, opts Options) (*Runner, error) {
 // Find returns the file behind a command. Each run looks again, because an
 // update of Claude Code moves its link to another file.
 func Find(command string) (string, error) {
-	path, err := exec.LookPath(command)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
+	path, err := harness.Find(command)
 	if err != nil {
 		return "", work.WithRemedy(fmt.Errorf("find Claude Code: %w", err),
 			"install it with `"+Install+"`, or set claude.command to its path")

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
@@ -22,26 +21,26 @@ type facts struct {
 // stream reads Claude Code's output as it is written. It never blocks and never
 // fails: what it does not understand, it passes over.
 type stream struct {
-	lines
+	*harness.Lines
 	transcript transcript
 	seen       facts
-	masker     *secret.Masker
 	onEvent    func(harness.Event)
 	onResult   func()
+	onMCP      func(server string, started bool, why string)
 
 	delivered, heard int64       // the newest message that Claude was given, and that a result answers
 	replaced         *wireResult // the result after which a message began another turn
 }
 
 func newStream(masker *secret.Masker, onEvent func(harness.Event), onResult func()) *stream {
-	s := &stream{masker: masker, onEvent: onEvent, onResult: onResult, transcript: transcript{masker: masker}}
-	s.lines = lines{memberLimit: maxMember, lineLimit: maxLine, emit: s.read}
+	s := &stream{onEvent: onEvent, onResult: onResult, transcript: transcript{Transcript: harness.Transcript{Masker: masker}}}
+	s.Lines = harness.NewLines(s.read)
 	return s
 }
 
 // close reads a last line that lacks its newline and returns all that was seen.
 func (s *stream) close() facts {
-	s.flush()
+	s.Flush()
 	return s.seen
 }
 
@@ -84,7 +83,7 @@ func (s *stream) readDelivery(id int64) {
 	if s.delivered = id; s.seen.result != nil {
 		s.replaced, s.seen.result = s.seen.result, nil
 	}
-	s.record(harness.Entry{Kind: harness.EntrySteering, Message: id})
+	s.onEvent(harness.Entry{Kind: harness.EntrySteering, Message: id})
 }
 
 func (s *stream) readResult(result wireResult) {
@@ -104,27 +103,25 @@ func (s *stream) readResult(result wireResult) {
 func (s *stream) readSystem(line wireLine) {
 	switch {
 	case line.Subtype == "init" && s.seen.start == harness.Start{}:
-		s.seen.start = harness.Start{Version: oneLine(s.masker, line.Version), Model: oneLine(s.masker, line.Model)}
+		s.seen.start = harness.Start{Version: s.transcript.Line(line.Version), Model: s.transcript.Line(line.Model)}
 		s.onEvent(s.seen.start)
+		for _, server := range line.MCP {
+			s.onMCP(server.Name, server.Status == "connected", "")
+		}
 	case line.Subtype == "api_retry":
-		s.record(s.transcript.retry(line))
+		s.onEvent(s.transcript.retry(line))
 	}
 }
 
 func (s *stream) readMessage(line wireLine, cut bool) {
 	if cut && len(line.Message.Content) == 0 {
-		s.record(harness.Entry{Kind: harness.EntryNote, Text: "A message was too large to show."})
+		s.onEvent(harness.Entry{Kind: harness.EntryNote, Text: "A message was too large to show."})
 	}
 	for _, block := range line.Message.Content {
 		if entry, ok := s.transcript.entry(line.Type, block); ok {
-			s.record(entry)
+			s.onEvent(entry)
 		}
 	}
-}
-
-func (s *stream) record(entry harness.Entry) {
-	entry.At = time.Now()
-	s.onEvent(entry)
 }
 
 func (s *stream) readRateLimit(limit wireRateLimit) {

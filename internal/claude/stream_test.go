@@ -31,6 +31,7 @@ func testMasker() *secret.Masker {
 func readAll(output []byte, size int) (facts, []harness.Event) {
 	var events []harness.Event
 	s := newStream(testMasker(), func(e harness.Event) { events = append(events, e) }, func() {})
+	s.onMCP = func(string, bool, string) {}
 	for piece := range slices.Chunk(output, size) {
 		_, _ = s.Write(piece)
 	}
@@ -43,7 +44,7 @@ func unfit(events []harness.Event) error {
 		e, _ := event.(harness.Entry)
 		all := e.Tool + " " + e.Summary + " " + e.Text
 		if !utf8.ValidString(all) || strings.ContainsAny(all, "\x00\x1b\r") || strings.Contains(all, testSecret) ||
-			len(e.Text) > maxText || len(e.Summary) > maxSummary || strings.Contains(e.Summary, "\n") {
+			len(e.Text) > harness.MaxText || len(e.Summary) > harness.MaxSummary || strings.Contains(e.Summary, "\n") {
 			return fmt.Errorf("unfit entry %#v", e)
 		}
 	}
@@ -85,55 +86,8 @@ func TestStreamAddsUpWhateverSurroundsIt(t *testing.T) {
 	})
 }
 
-func TestLongLineLosesOnlyItsLongMembers(t *testing.T) {
-	const limit = 60
-	checkProperty(t, func(t *rapid.T) {
-		tricky := rapid.StringOf(rapid.RuneFrom([]rune(`a,{}[]"\`)))
-		members := rapid.MapOf(rapid.StringMatching(`[a-z]{1,3}`), rapid.SliceOfN(tricky, 0, 3)).Draw(t, "members")
-		line, _ := json.Marshal(members)
-
-		var kept map[string][]string
-		splitter := lines{memberLimit: limit, lineLimit: 1 << 20, emit: func(line []byte, _ bool) {
-			if err := json.Unmarshal(line, &kept); err != nil {
-				t.Fatalf("%s: %v", line, err)
-			}
-		}}
-		_, _ = splitter.Write(append(line, '\n'))
-		for name, value := range members {
-			encoded, _ := json.Marshal(value)
-			got, ok := kept[name]
-			if size := len(name) + len(`"":`) + len(encoded); size != limit && ok != (size < limit) || ok && !slices.Equal(got, value) {
-				t.Fatalf("member %s of %d bytes: kept %t as %q", name, size, ok, got)
-			}
-		}
-	})
-}
-
-func TestHugeLinesKeepMemoryBoundedAndTheResult(t *testing.T) {
-	s := newStream(testMasker(), func(harness.Event) {}, func() {})
-	const scale = 64 // the race detector needs seconds for the true sizes
-	s.memberLimit, s.lineLimit = s.memberLimit/scale, s.lineLimit/scale
-	write := func(text string, size int) {
-		piece := []byte(strings.Repeat(text, 1<<10))
-		for range size / scale / len(piece) {
-			_, _ = s.Write(piece)
-		}
-		if len(s.line) > (maxLine+maxMember)/scale {
-			t.Fatalf("%d bytes are held of a line of %q", len(s.line), text)
-		}
-	}
-	fmt.Fprint(s, "{")
-	write(`"a":1,`, maxLine+2*maxMember)
-	fmt.Fprint(s, "\n"+`{"result":"`)
-	write("x", 2*maxMember)
-	fmt.Fprint(s, `",`+resultLine[1:])
-	if result := s.close().result; result == nil || string(result.Output) != `{"n":1}` || *result.CostUSD != 2 {
-		t.Errorf("result %+v", result)
-	}
-}
-
 func TestSecretIsMaskedBeforeTextIsShortened(t *testing.T) {
-	command := strings.Repeat("x", maxSummary-len("Bash ")-len(testSecret)+2) + testSecret
+	command := strings.Repeat("x", harness.MaxSummary-len("Bash ")-len(testSecret)+2) + testSecret
 	_, events := readAll(fmt.Appendf(nil,
 		`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":%q}}]}}`, command), 64)
 	if summary := events[0].(harness.Entry).Summary; !strings.HasSuffix(summary, secret.Mask) {
@@ -159,7 +113,7 @@ func FuzzStream(f *testing.F) {
 		if err := unfit(events); err != nil {
 			t.Fatal(err)
 		}
-		result := classify(harness.Request{}, ending{facts: seen, stderr: string(output)}, testMasker())
+		result := classify(harness.Request{}, ending{facts: seen, Ending: harness.Ending{Stderr: string(output)}}, testMasker())
 		if seen.result == nil || !utf8.ValidString(result.Message) || result.Outcome == harness.Done && !json.Valid(result.Output) {
 			t.Fatalf("result %+v", result)
 		}

@@ -2,11 +2,10 @@ package claude
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
+	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -20,22 +19,9 @@ const (
 	Install = "npm install -g @anthropic-ai/claude-code@" + string(Tested)
 )
 
-// Version asks the program for its version where it will have to run: in the sandbox.
-// If it names none, the error is what it printed.
+// Version is harness.Version for Claude Code.
 func Version(ctx context.Context, box *sandbox.Sandbox, program string) (work.Version, error) {
-	out := work.Tail{Limit: 2000}
-	result, err := box.Run(ctx, sandbox.Spec{
-		Path: program, Args: []string{"--version"}, ReadPaths: []string{program}, Stdout: &out, Stderr: &out,
-		Env: []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
-	})
-	if err != nil {
-		return "", err
-	}
-	said := strings.TrimSpace(string(out.Bytes()))
-	if version := work.VersionIn(said); result.ExitCode == 0 && version != "" {
-		return version, nil
-	}
-	return "", errors.New(said)
+	return harness.Version(ctx, box, program, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 }
 
 // CheckVersion refuses a version with which no run could start.

@@ -39,7 +39,10 @@ func TestAVersionWithoutTheFlagsIsRefused(t *testing.T) {
 	for script, refused := range map[string]bool{
 		"echo '2.1.247 (Claude Code)'": true, "echo '2.1.248 (Claude Code)'": false, "echo 'a wrapper'": false,
 	} {
-		err := newScriptRig(t, script).runner().CheckInstalled(t.Context())
+		driver, err := newScriptRig(t, script).Driver()
+		if err == nil {
+			err = driver.(*claude.Runner).CheckInstalled(t.Context())
+		}
 		if (err != nil) != refused || refused && !strings.Contains(err.Error(), claude.Install) {
 			t.Errorf("%s: %v", script, err)
 		}
@@ -50,7 +53,7 @@ func TestAFlagThatIsUnknownMeansAnOldVersion(t *testing.T) {
 	t.Parallel()
 	r := newScriptRig(t, "exec "+testkit.Claude(t)+` --of-a-later-version "$@"`)
 	r.Sandbox.ReadPaths = []string{filepath.Join(testkit.Root(), "tools")}
-	if message := r.run(harness.Outdated).Message; !strings.HasPrefix(message, "Update Claude Code") || !strings.Contains(message, claude.Install) {
+	if message := r.Run(harness.Outdated).Message; !strings.HasPrefix(message, "Update Claude Code") || !strings.Contains(message, claude.Install) {
 		t.Errorf("the message is %q", message)
 	}
 }

@@ -17,6 +17,10 @@ type wireLine struct {
 	// system/init
 	Version string `json:"claude_code_version"`
 	Model   string `json:"model"`
+	MCP     []struct {
+		Name   string `json:"name"`
+		Status string `json:"status"`
+	} `json:"mcp_servers"`
 
 	// system/api_retry; Error is also on an assistant line that reports a failure
 	Attempt     int    `json:"attempt"`

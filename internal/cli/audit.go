@@ -19,8 +19,8 @@ func (a *app) audit() *cobra.Command {
 	var detach bool
 	cmd := &cobra.Command{
 		Use:   "audit [ID]",
-		Short: "Have Claude study the records now, and print its report",
-		Long: "Have Claude study the records since the last audit, and print its report.\n" +
+		Short: "Have the agent study the records now, and print its report",
+		Long: "Have the agent study the records since the last audit, and print its report.\n" +
 			"With the ID of an earlier audit, print that report and start nothing.",
 		Args: cobra.MaximumNArgs(1),
 	}

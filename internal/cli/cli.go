@@ -77,8 +77,8 @@ func Commands() *cobra.Command { return new(app).root() }
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "factory",
-		Short: "Turn labelled GitHub issues into pull requests, with Claude Code",
-		Long: "factory turns labelled GitHub issues into pull requests, with Claude Code.\n\n" +
+		Short: "Turn labelled GitHub issues into pull requests, with Claude Code or Codex",
+		Long: "factory turns labelled GitHub issues into pull requests, with Claude Code or Codex.\n\n" +
 			"Try it with `factory demo`, or start it with `factory serve --repo owner/name`.\n" +
 			"Wherever an ID is asked for, owner/name#12 or a GitHub URL will do.",
 		SilenceErrors: true, SilenceUsage: true,

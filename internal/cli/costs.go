@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) costs() *cobra.Command {
-	cmd := &cobra.Command{Use: "costs", Short: "Sum what Claude has cost, by day, repository, stage and model", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "costs", Short: "Sum what the agents have cost, by day, repository, stage and model", Args: cobra.NoArgs}
 	days := cmd.Flags().Int("days", view.DefaultCostDays, "cover the last `N` days, today included")
 	return a.remote(cmd, func(ctx context.Context, c client.Client, _ []string) error {
 		costs, err := client.Get[view.Costs](ctx, c, "/costs", url.Values{"days": {strconv.Itoa(*days)}})

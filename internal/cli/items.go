@@ -87,7 +87,7 @@ func (a *app) retry() *cobra.Command {
 			return fmt.Sprintf("Item %d, %s, is %s again.\n", it.ID, it.Ref(), it.Status)
 		})
 	})
-	cmd.Flags().StringVar(&body.Note, "note", "", "`TEXT` for Claude to read")
+	cmd.Flags().StringVar(&body.Note, "note", "", "`TEXT` for the agent to read")
 	return cmd
 }
 

@@ -18,7 +18,7 @@ import (
 
 func (a *app) logs() *cobra.Command {
 	var follow bool
-	cmd := a.onItem("logs", "Print what Claude said and did for an item", func(ctx context.Context, c client.Client, path string) error {
+	cmd := a.onItem("logs", "Print what the agent said and did for an item", func(ctx context.Context, c client.Client, path string) error {
 		return a.printTranscript(ctx, c, path, follow)
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on until the item ends or waits for a person")
@@ -70,7 +70,7 @@ func (a *app) printEntry(entry view.Entry) error {
 
 func entryText(entry view.Entry) (text string) {
 	if entry.OpensRun {
-		text = fmt.Sprintf("── %s, %s ──\n", entry.Stage, entry.At.Local().Format("Jan 02 15:04:05"))
+		text = fmt.Sprintf("── %s, %s, %s ──\n", entry.Stage, entry.Agent.Title(), entry.At.Local().Format("Jan 02 15:04:05"))
 	}
 	switch entry.Kind {
 	case "tool_call":

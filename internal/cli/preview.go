@@ -33,7 +33,7 @@ func (a *app) preview() *cobra.Command {
 					return usage(err)
 				}
 			}
-			fmt.Fprintf(a.errOut, "Previewing %s#%d. Nothing is written to GitHub; a run of Claude may spend up to %s.\n",
+			fmt.Fprintf(a.errOut, "Previewing %s#%d. Nothing is written to GitHub; a run of the agent may spend up to %s.\n",
 				request.Repo, request.Number, money(opts.Config.Budget.RunUSD, false))
 			result, err := daemon.Preview(cmd.Context(), opts, request)
 			if err == nil {

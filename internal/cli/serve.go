@@ -22,7 +22,7 @@ func (a *app) serve() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the daemon",
 		Long: "Run the daemon. It needs GITHUB_TOKEN, and ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.\n" +
-			"Claude Code's variables for a gateway, Bedrock, Vertex AI or Foundry work in their place.\n" +
+			"Claude Code's variables for a gateway, Bedrock, Vertex AI or Foundry work in their place. Codex needs OPENAI_API_KEY.\n" +
 			"It needs no config file, and without FACTORY_DATABASE_URL it runs a PostgreSQL of its own.\n" +
 			"SIGHUP reloads the config.",
 		Example: "  factory serve --repo owner/name",

@@ -45,7 +45,7 @@ func detailText(it view.ItemDetail) string {
 		return []string{e.At.Local().Format("Jan 02 15:04:05"), string(e.To), work.Shorten(e.Message, 100)}
 	}))
 	section("Steps of the workflow "+it.Workflow, stepsText(it))
-	section("Claude", table("", it.Runs, runRow))
+	section("Runs", table("", it.Runs, runRow))
 	section("Commands", checksText(it.CheckRuns()))
 	if len(it.RefusedHosts) > 0 {
 		section("Hosts that the sandbox refused", strings.Join(it.RefusedHosts, ", ")+"\nList one under sandbox.allow_hosts to let it through.")
@@ -91,7 +91,7 @@ func runRow(run view.AgentRun) []string {
 	if run.EndedAt != nil {
 		ended = *run.EndedAt
 	}
-	return []string{run.Stage, run.Model, run.Outcome, span(ended.Sub(run.StartedAt)), money(run.CostUSD, run.Estimated)}
+	return []string{run.Stage, run.Agent.Title(), run.Model, run.Outcome, span(ended.Sub(run.StartedAt)), money(run.CostUSD, run.Estimated)}
 }
 
 func reviewText(review view.Review) string {

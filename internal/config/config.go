@@ -6,7 +6,11 @@
 // JSON Schema and the reference in the manual all follow from those.
 package config
 
-import "time"
+import (
+	"time"
+
+	"github.com/atelier-works/factory/internal/work"
+)
 
 // Config is the operator's settings. It holds no secret and survives a round
 // trip through encoding/json unchanged.
@@ -20,7 +24,7 @@ type Config struct {
 	AllowedBots   []string `json:"allowed_bots" format:"login" doc:"Bots that are trusted like people."`
 	MaxAttempts   int      `json:"max_attempts" min:"1" doc:"Drafts of the requirements before an issue goes to a person."`
 	TrackedPRDays int      `json:"tracked_pr_days" min:"1" max:"36500" doc:"Days that someone else's pull request is watched after factory last worked on it."`
-	Language      string   `json:"language" format:"word" doc:"The language that Claude writes in. With auto, it is the language of the issue."`
+	Language      string   `json:"language" format:"word" doc:"The language that the agent writes in. With auto, it is the language of the issue."`
 	Timezone      Zone     `json:"timezone" doc:"The IANA time zone of the schedules and of the daily budget."`
 
 	PriorityLabels []string `json:"priority_labels" format:"label" doc:"Work with one of these labels goes first, and earlier labels before later ones. Letter case does not matter."`
@@ -30,7 +34,9 @@ type Config struct {
 	Git       Git       `json:"git" doc:"The author of factory's commits."`
 	Discord   Discord   `json:"discord" doc:"Notifications, when DISCORD_WEBHOOK_URL is set."`
 	Slack     Slack     `json:"slack" doc:"Notifications, when SLACK_WEBHOOK_URL is set."`
-	Claude    Claude    `json:"claude" doc:"How Claude Code is run."`
+	Claude    Claude    `json:"claude" doc:"How Claude Code is run. The limits of a run, from concurrency to silence_timeout, hold for Codex too."`
+	Codex     Codex     `json:"codex" doc:"How [Codex](agents.md) is run."`
+	Agents    Agents    `json:"agents" doc:"Which [agent](agents.md) does what."`
 	Budget    Budget    `json:"budget" doc:"Spending limits, in US dollars."`
 	Approval  Approval  `json:"approval" doc:"Who approves, where, and for how long."`
 	Implement Implement `json:"implement" doc:"From approved requirements to a pull request."`
@@ -44,6 +50,8 @@ type Config struct {
 	DependencyUpdates DependencyUpdates `json:"dependency_updates" doc:"Pull requests in which a bot [updates a dependency](dependency-updates.md)."`
 
 	Prices map[string]Price `json:"prices" keys:"word" doc:"[Prices](providers.md#prices) by the model's name, each with input, cached_input and output in dollars for a million tokens."`
+
+	MCPServers map[string]MCPServer `json:"mcp_servers" keys:"name" doc:"[MCP servers](agents.md#mcp-servers) by name, each with url and token_env or with command and args."`
 
 	Workflows map[string]Workflow `json:"workflows" keys:"name" doc:"[Workflows](workflows.md) by name, for every repository. One may take the place of a built-in one."`
 
@@ -101,7 +109,7 @@ type Claude struct {
 
 // Budget limits spending.
 type Budget struct {
-	RunUSD   float64 `json:"run_usd" doc:"For one run of Claude."`
+	RunUSD   float64 `json:"run_usd" doc:"For one run of an agent."`
 	ItemUSD  float64 `json:"item_usd" doc:"For a trigger and all its automatic follow-ups."`
 	DailyUSD float64 `json:"daily_usd" doc:"For one day, which ends at midnight in the time zone."`
 }
@@ -202,6 +210,8 @@ func Default() *Config {
 			Timeout: Duration(time.Hour), SilenceTimeout: Duration(15 * time.Minute), AllowancePause: 0.9,
 		},
 		Prices:   map[string]Price{},
+		Codex:    Codex{Command: "codex"},
+		Agents:   Agents{Requirements: work.Claude, Implement: work.Claude, Review: work.Claude},
 		Budget:   Budget{RunUSD: 10, ItemUSD: 30, DailyUSD: 50},
 		Approval: Approval{TTL: Duration(7 * day), SelfApproval: true},
 		Implement: Implement{
@@ -217,6 +227,7 @@ func Default() *Config {
 		PerRepo:   map[string]RepoOverrides{},
 
 		PriorityLabels: []string{},
+		MCPServers:     map[string]MCPServer{},
 
 		DependencyUpdates: DependencyUpdates{Authors: []string{"dependabot[bot]", "renovate[bot]"}},
 	}

@@ -191,7 +191,7 @@ func (d *decoder) list(node *yaml.Node, target reflect.Value, key string, tag re
 	if d.source != nil && node.Style == 0 && falseDash.MatchString(node.Value) {
 		d.report(node.Line, key, "this only looks like a list: start each entry with a plain dash and a plain space")
 	}
-	isText := slices.Contains([]string{"shell", "pattern", "directory"}, tag.Get("format"))
+	isText := slices.Contains([]string{"shell", "pattern", "directory", "argument"}, tag.Get("format"))
 	mayRepeat := isText || target.Type() == reflect.TypeFor[[]Step]()
 	seen := map[string]bool{}
 	for i, item := range listItems(node, isText) {

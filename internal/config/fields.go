@@ -44,6 +44,8 @@ var allKeys = sync.OnceValue(func() []string { return keysOf(reflect.TypeFor[Con
 func keysOf(typ reflect.Type, prefix string) (keys []string) {
 	switch {
 	case typ == reflect.TypeFor[Workflow](): // its keys mean nothing elsewhere, and steps hold steps
+	case typ == reflect.TypeFor[map[string]MCPServer]():
+		return keysOf(typ.Elem(), prefix+".NAME")
 	case typ.Kind() == reflect.Map:
 		return keysOf(typ.Elem(), prefix+".OWNER/NAME")
 	case typ.Kind() == reflect.Slice:
@@ -119,7 +121,7 @@ func (d *decoder) whereSecretsGo(folded string) string {
 		{"database", "FACTORY_DATABASE_URL"}, {"dsn", "FACTORY_DATABASE_URL"},
 		{"slack", "SLACK_WEBHOOK_URL"}, {"eventssecret", "FACTORY_EVENTS_SECRET"},
 		{"webhooksecret", "FACTORY_WEBHOOK_SECRET"}, {"webhook", "DISCORD_WEBHOOK_URL or SLACK_WEBHOOK_URL"},
-		{"clientsecret", "FACTORY_OAUTH_CLIENT_SECRET"}, {"apikey", "ANTHROPIC_API_KEY"},
+		{"clientsecret", "FACTORY_OAUTH_CLIENT_SECRET"}, {"apikey", "ANTHROPIC_API_KEY or OPENAI_API_KEY"},
 		{"oauthtoken", "CLAUDE_CODE_OAUTH_TOKEN"}, {"apitoken", "FACTORY_API_TOKEN"},
 		{"signing", "FACTORY_SIGNING_KEY"}, {"key", "FACTORY_GITHUB_APP_KEY"},
 	} {

@@ -72,6 +72,8 @@ func normalise(format, text string) (string, error) {
 		return parseURL(name, format == "server")
 	case "mirror":
 		return parseMirrorURL(name)
+	case "endpoint":
+		return parseEndpoint(name)
 	case "command", "directory":
 		return parsePath(text, format == "directory")
 	case "word":

@@ -158,6 +158,8 @@ func (d *decoder) checkTogether(cfg *Config) {
 	}
 	d.checkLimits(cfg.Sandbox.Limits)
 	d.checkMirrors(cfg.Sandbox.Mirrors)
+	d.checkCodex(cfg.Codex)
+	d.checkMCP(cfg)
 	d.checkSchedules(cfg.Workflows, fromOperator, "workflows")
 	d.checkWorkflows(cfg, cfg.ForRepo("", RepoSettings{}).Workflows, fromOperator, "workflows")
 	for _, repo := range slices.Sorted(maps.Keys(cfg.PerRepo)) {

@@ -14,7 +14,7 @@ type RepoSettings struct {
 	Image          string            `json:"image" format:"image" doc:"The [container image](images.md) in which setup, the checks and the agent run. Empty means the host's own tools."`
 	Setup          []string          `json:"setup" format:"shell" doc:"Shell commands that run in the sandbox before the agent."`
 	Checks         []string          `json:"checks" format:"shell" doc:"Shell commands that must pass."`
-	Instructions   string            `json:"instructions" format:"prose" doc:"What Claude should know about this repository."`
+	Instructions   string            `json:"instructions" format:"prose" doc:"What the agent should know about this repository."`
 	ProtectedPaths []string          `json:"protected_paths" format:"pattern" doc:"Paths whose change needs approval, beside the built-in ones."`
 	BaseBranch     string            `json:"base_branch" format:"branch" doc:"The branch that pull requests go to. Empty means the default branch."`
 	Draft          bool              `json:"draft" doc:"Whether pull requests open as drafts."`
@@ -35,6 +35,7 @@ type RepoSettings struct {
 	Services          []string `json:"services" format:"service" only:"operator" doc:"host:port pairs forwarded into the sandbox, such as a test database."`
 	SetupSecrets      []string `json:"setup_secrets" format:"variable" only:"operator" doc:"Names of the daemon's variables that are given to setup alone."`
 	PrivateSubmodules []string `json:"private_submodules" format:"repo" only:"operator" doc:"Repositories that factory's credential may fetch as submodules."`
+	MCP               []string `json:"mcp" format:"name" only:"operator" doc:"Names from mcp_servers, whose tools the agent gets."`
 }
 
 // WantsProof reports whether proof is on.
@@ -72,6 +73,7 @@ type RepoOverrides struct {
 	Services          []string            `json:"services,omitzero"`
 	SetupSecrets      []string            `json:"setup_secrets,omitzero"`
 	PrivateSubmodules []string            `json:"private_submodules,omitzero"`
+	MCP               []string            `json:"mcp,omitzero"`
 }
 
 // ForRepo returns the settings that hold for owner/name: those of its file, with every
@@ -113,6 +115,6 @@ func (o RepoOverrides) over(s RepoSettings) RepoSettings {
 	s.Draft, s.Proof = *cmp.Or(o.Draft, &s.Draft), cmp.Or(o.Proof, s.Proof)
 	s.SignOff, s.BranchPrefix = *cmp.Or(o.SignOff, &s.SignOff), *cmp.Or(o.BranchPrefix, &s.BranchPrefix)
 	s.Model, s.HeavyModel, s.Effort = *cmp.Or(o.Model, &s.Model), *cmp.Or(o.HeavyModel, &s.HeavyModel), *cmp.Or(o.Effort, &s.Effort)
-	s.Services, s.SetupSecrets, s.PrivateSubmodules = o.Services, o.SetupSecrets, o.PrivateSubmodules
+	s.Services, s.SetupSecrets, s.PrivateSubmodules, s.MCP = o.Services, o.SetupSecrets, o.PrivateSubmodules, o.MCP
 	return s
 }

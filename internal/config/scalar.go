@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // scalar reads a value from its text, whatever type YAML would give it, so
@@ -37,6 +39,10 @@ func (d *decoder) scalar(node *yaml.Node, target reflect.Value, key string, tag 
 		var number int64
 		number, err = parseWhole(node.Value, tag)
 		target.SetInt(number)
+	case *work.Agent:
+		var name string
+		name, err = parseChoice(node.Value, strings.Split(tag.Get("enum"), ","))
+		*place = work.Agent(name)
 	case *string:
 		switch choices := tag.Get("enum"); {
 		case choices != "":

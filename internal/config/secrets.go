@@ -20,6 +20,7 @@ type Secrets struct {
 	GitHubAppKey      secret.Value // FACTORY_GITHUB_APP_KEY
 	ClaudeOAuthToken  secret.Value // CLAUDE_CODE_OAUTH_TOKEN
 	AnthropicAPIKey   secret.Value // ANTHROPIC_API_KEY
+	OpenAIAPIKey      secret.Value // OPENAI_API_KEY
 	DiscordWebhookURL secret.Value // DISCORD_WEBHOOK_URL
 	SlackWebhookURL   secret.Value // SLACK_WEBHOOK_URL
 	EventsURL         secret.Value // FACTORY_EVENTS_URL
@@ -68,6 +69,7 @@ func LoadSecrets(cfg *Config, getenv func(string) string) (*Secrets, error) {
 	s.ClaudeOAuthToken = token("CLAUDE_CODE_OAUTH_TOKEN")
 	s.AnthropicAPIKey = token("ANTHROPIC_API_KEY")
 	s.ProviderSecrets = readProviderSecrets(read, token)
+	s.OpenAIAPIKey = token("OPENAI_API_KEY")
 	s.DiscordWebhookURL = read("DISCORD_WEBHOOK_URL")
 	s.SlackWebhookURL = read("SLACK_WEBHOOK_URL")
 	s.EventsURL = read("FACTORY_EVENTS_URL")
@@ -125,6 +127,9 @@ func (c *Config) secretNames() map[string]string {
 	for _, owner := range c.Owners {
 		keys[owner.TokenEnv] = "token_env of " + owner.Name
 		keys[owner.ReadTokenEnv] = "read_token_env of " + owner.Name
+	}
+	for name, server := range c.MCPServers {
+		keys[server.TokenEnv] = "token_env of the MCP server " + name
 	}
 	for repo, overrides := range c.PerRepo {
 		for _, name := range overrides.SetupSecrets {

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workflow"
 )
 
@@ -37,15 +38,15 @@ type Step struct {
 	Parallel []Step   `json:"parallel,omitzero" doc:"ask and run steps that go side by side and change nothing."`
 	Workflow string   `json:"workflow,omitzero" format:"name" doc:"Another workflow, whose steps run here."`
 
-	Post        bool     `json:"post,omitzero" doc:"Whether the document of an ask is put on the issue."`
-	Concurrency int      `json:"concurrency,omitzero" min:"1" doc:"How many of the parallel steps run at once. Unset, all do."`
-	Retry       int      `json:"retry,omitzero" max:"10" doc:"How many more tries the step gets if it fails."`
-	Timeout     Duration `json:"timeout,omitzero" doc:"The longest that its command, a run of its agent or its wait for a person may take."`
-	WhenChanged []string `json:"when_changed,omitzero" format:"pattern" doc:"The step is skipped unless the work so far changes one of these paths."`
-	OnFailure   string   `json:"on_failure,omitzero" enum:"stop,continue,mend" doc:"What follows its last try: a stop, the next step, or mending by the agent and another try."`
-	Model       string   `json:"model,omitzero" format:"word" doc:"The model of its agent."`
-	Effort      string   `json:"effort,omitzero" enum:"low,medium,high,xhigh,max" doc:"How hard that model thinks."`
-	Agent       string   `json:"agent,omitzero" enum:"claude" doc:"The coding agent."`
+	Post        bool       `json:"post,omitzero" doc:"Whether the document of an ask is put on the issue."`
+	Concurrency int        `json:"concurrency,omitzero" min:"1" doc:"How many of the parallel steps run at once. Unset, all do."`
+	Retry       int        `json:"retry,omitzero" max:"10" doc:"How many more tries the step gets if it fails."`
+	Timeout     Duration   `json:"timeout,omitzero" doc:"The longest that its command, a run of its agent or its wait for a person may take."`
+	WhenChanged []string   `json:"when_changed,omitzero" format:"pattern" doc:"The step is skipped unless the work so far changes one of these paths."`
+	OnFailure   string     `json:"on_failure,omitzero" enum:"stop,continue,mend" doc:"What follows its last try: a stop, the next step, or mending by the agent and another try."`
+	Model       string     `json:"model,omitzero" format:"word" doc:"The model of its agent."`
+	Effort      string     `json:"effort,omitzero" enum:"low,medium,high,xhigh,max" doc:"How hard that model thinks."`
+	Agent       work.Agent `json:"agent,omitzero" enum:"claude,codex" doc:"Its [agent](agents.md). Unset, the one that agents names for such work."`
 }
 
 var builtInSteps = []string{string(workflow.Requirements), string(workflow.Implement), string(workflow.Publish)}
@@ -115,6 +116,8 @@ func (s Step) flaw() string {
 		return "concurrency goes only with parallel: remove it"
 	case kind == workflow.Parallel && (len(s.Parallel) == 0 || slices.ContainsFunc(s.Parallel, cannotShare)):
 		return "parallel holds ask and run steps, and no others: move the rest out of it"
+	case s.Agent != "" && s.Model != "" && makerOf(s.Model) != s.Agent:
+		return quote(s.Model) + " is not one of " + s.Agent.Title() + "'s models: write one that is, or remove model to get the config's"
 	case len(s.Ask)+len(s.Edit)+len(s.Approve) > maxPromptBytes:
 		return "its text is longer than 20,000 bytes: put the rest in a file of the repository, and name that"
 	}

@@ -111,6 +111,7 @@ func (s Step) over(around workflow.Options) workflow.Options {
 	options := workflow.Options{
 		Retry: cmp.Or(s.Retry, around.Retry), Timeout: cmp.Or(s.Timeout.Std(), around.Timeout), WhenChanged: s.WhenChanged,
 		OnFailure: cmp.Or(workflow.OnFailure(s.OnFailure), around.OnFailure), Model: cmp.Or(s.Model, around.Model), Effort: cmp.Or(s.Effort, around.Effort),
+		Agent: cmp.Or(string(s.Agent), around.Agent),
 	}
 	if len(options.WhenChanged) == 0 {
 		options.WhenChanged = around.WhenChanged

@@ -19,20 +19,17 @@ import (
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/approval"
 	"github.com/atelier-works/factory/internal/claim"
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/discover"
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
 	"github.com/atelier-works/factory/internal/pause"
 	"github.com/atelier-works/factory/internal/pipeline"
-	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/schedule"
 	"github.com/atelier-works/factory/internal/secret"
@@ -64,10 +61,8 @@ type Daemon struct {
 	mux         *http.ServeMux
 	apiToken    secret.Value
 	databaseURL secret.Value
-	gateway     *gateway.Gateway
-	provider    *provider.Provider
+	models      models
 	sandbox     *sandbox.Sandbox
-	runner      *claude.Runner
 	hub         *github.Hub
 	db          *db.DB
 
@@ -98,7 +93,7 @@ func Open(ctx context.Context, opts Options) (*Daemon, error) {
 	d := newDaemon(opts)
 
 	// What fails quickest, and is most often wrong, comes first.
-	err := inOrder(ctx, d.chooseProvider, d.takeStateDir, d.listen, d.openOutside,
+	err := inOrder(ctx, d.chooseModels, d.takeStateDir, d.listen, d.openOutside,
 		d.buildCore, d.buildStages, d.buildDiscovery, d.buildApprovals, d.buildPulls, d.buildProgress, d.buildUpkeep,
 		d.buildRoutes, d.buildHealth, d.buildSystemd, d.join)
 	if err != nil {
@@ -171,11 +166,7 @@ func (d *Daemon) Serve(ctx context.Context) error {
 
 func (d *Daemon) announce() {
 	cfg := d.config()
-	paid := "Claude is paid for with " + d.provider.Credential
-	if d.provider.Subscription {
-		paid += ", a subscription, so costs are estimates"
-	}
-	d.Log.Info(paid)
+	d.announceAgents()
 	level := slog.LevelInfo
 	if d.sandbox.Mode() != sandbox.Bubblewrap {
 		level = slog.LevelWarn

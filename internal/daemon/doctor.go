@@ -6,6 +6,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/doctor"
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
@@ -16,15 +17,17 @@ import (
 func NewDoctor(opts Options) (*doctor.Doctor, error) {
 	opts.Masker.Add(opts.Secrets.All()...)
 	opts.Masker.Exempt(opts.Config.Identifiers()...)
+	way, err := gateway.New(opts.Masker)
+	if err != nil {
+		return nil, asSetupError(err)
+	}
 	stateDir, err := filepath.Abs(string(opts.StateDir))
 	opts.StateDir = StateDir(stateDir)
 	return &doctor.Doctor{
-		Config: opts.Config, Secrets: opts.Secrets, Masker: opts.Masker,
+		Config: opts.Config, Secrets: opts.Secrets, Masker: opts.Masker, Gateway: way,
 		StateDir: stateDir, PostgresDir: opts.StateDir.path(postgresDir),
-		OpenProvider: func(ctx context.Context) (*provider.Provider, error) {
-			_, chosen, err := opts.openProvider(ctx)
-			return chosen, err
-		},
+		OpenProvider: func(ctx context.Context) (*provider.Provider, error) { return opts.openProvider(ctx, way) },
+		OpenCodex:    opts.openCodex,
 		ImagesDir:  opts.StateDir.path(imagesDir), AgentPrograms: opts.agentPrograms,
 		OpenSandbox: func(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
 			return opts.openSandbox(ctx, temp, func() *config.Config { return opts.Config })

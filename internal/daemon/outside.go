@@ -11,11 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded"
-	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/mirrors/survey"
 	"github.com/atelier-works/factory/internal/provider"
@@ -29,23 +27,6 @@ type SetupError struct{ Message string }
 
 func (e *SetupError) Error() string { return e.Message }
 
-func (d *Daemon) chooseProvider(ctx context.Context) (err error) {
-	d.gateway, d.provider, err = d.openProvider(ctx)
-	return err
-}
-
-func (o Options) openProvider(ctx context.Context) (*gateway.Gateway, *provider.Provider, error) {
-	way, err := gateway.New(o.Masker)
-	if err != nil {
-		return nil, nil, asSetupError(err)
-	}
-	chosen, err := provider.Environment{Secrets: o.Secrets, Variables: os.Environ(), Gateway: way}.Select(ctx)
-	if err != nil {
-		return nil, nil, asSetupError(err)
-	}
-	return way, chosen, nil
-}
-
 func asSetupError(err error) error {
 	cause, remedy := work.CauseAndRemedy(err)
 	return work.WithRemedy(&SetupError{cause}, remedy)
@@ -54,12 +35,12 @@ func asSetupError(err error) error {
 // openOutside reaches GitHub, the sandbox and the database side by side, since each takes a moment.
 func (d *Daemon) openOutside(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	var githubErr, claudeErr error
+	var githubErr, agentsErr error
 	group.Go(func() error { githubErr = d.openGitHub(ctx); return githubErr })
-	group.Go(func() error { claudeErr = d.openClaude(context.WithoutCancel(ctx)); return nil })
+	group.Go(func() error { agentsErr = d.openAgents(context.WithoutCancel(ctx)); return nil })
 	group.Go(func() error { return d.openDatabase(ctx) })
 	databaseErr := group.Wait()
-	return cmp.Or(githubErr, claudeErr, databaseErr)
+	return cmp.Or(githubErr, agentsErr, databaseErr)
 }
 
 // startPatience is how long the start waits for GitHub, which may be down.
@@ -119,19 +100,6 @@ func (o Options) openSandbox(ctx context.Context, temp string, current func() *c
 			return sandbox.Limits{Memory: int64(limits.Memory), Processes: int64(limits.Processes), Disk: int64(limits.Disk)}
 		},
 	})
-}
-
-func (d *Daemon) openClaude(ctx context.Context) (err error) {
-	if d.sandbox, err = d.openSandbox(ctx, d.StateDir.path(tempDir), d.config); err != nil {
-		return err
-	}
-	d.runner, err = claude.NewRunner(d.sandbox, claude.Options{
-		Command: d.Config.Claude.Command, Provider: d.provider, Masker: d.Masker,
-	})
-	if err != nil {
-		return err
-	}
-	return d.runner.CheckInstalled(ctx)
 }
 
 func (d *Daemon) openDatabase(ctx context.Context) (err error) {

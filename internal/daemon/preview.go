@@ -54,7 +54,7 @@ func Preview(ctx context.Context, opts Options, request PreviewRequest) (Preview
 	secrets.DiscordWebhookURL, secrets.SlackWebhookURL, secrets.EventsURL = secret.Value{}, secret.Value{}, secret.Value{}
 	secrets.Files = append(slices.Clone(secrets.Files), string(opts.StateDir)) // the real one stays out of the sandbox's reach
 	d.Secrets, d.StateDir = &secrets, StateDir(dir)
-	if err := inOrder(ctx, d.chooseProvider, d.takeStateDir, d.useScratchDatabase, d.openOutside, d.buildCore, d.buildStages); err != nil {
+	if err := inOrder(ctx, d.chooseModels, d.takeStateDir, d.useScratchDatabase, d.openOutside, d.buildCore, d.buildStages); err != nil {
 		return Previewed{}, err
 	}
 	return d.preview(ctx, request)

@@ -70,6 +70,7 @@ func keepStartOnly(start, next *config.Config) (keys []string) {
 	keep(&keys, "github.writes_per_minute", start.GitHub.WritesPerMinute, &next.GitHub.WritesPerMinute)
 	keep(&keys, "claude.command", start.Claude.Command, &next.Claude.Command)
 	keep(&keys, "claude.concurrency", start.Claude.Concurrency, &next.Claude.Concurrency)
+	keep(&keys, "codex.command", start.Codex.Command, &next.Codex.Command)
 	keep(&keys, "sandbox.mode", start.Sandbox.Mode, &next.Sandbox.Mode)
 	keep(&keys, "sandbox.allow_hosts", start.Sandbox.AllowHosts, &next.Sandbox.AllowHosts)
 	keep(&keys, "sandbox.mirrors", start.Sandbox.Mirrors, &next.Sandbox.Mirrors)
@@ -96,6 +97,11 @@ func checkNoNewSecrets(start, next *config.Config, loaded *config.Secrets) error
 		}
 		if owner.TokenEnv != before.TokenEnv || owner.ReadTokenEnv != before.ReadTokenEnv {
 			return fmt.Errorf("owners: the tokens of %s have changed, and secrets are read only at start; restart factory", owner.Name)
+		}
+	}
+	for name, server := range next.MCPServers {
+		if server.TokenEnv != "" && loaded.Named[server.TokenEnv].IsZero() {
+			return fmt.Errorf("token_env of the MCP server %s: %s is new, and secrets are read only at start; set it and restart factory", name, server.TokenEnv)
 		}
 	}
 	for repo, overrides := range next.PerRepo {

@@ -8,6 +8,8 @@ package db
 import (
 	"context"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const addTranscriptEntry = `-- name: AddTranscriptEntry :exec
@@ -36,26 +38,27 @@ func (q *Queries) AddTranscriptEntry(ctx context.Context, arg AddTranscriptEntry
 
 const insertAgentRun = `-- name: InsertAgentRun :one
 INSERT INTO agent_runs (
-    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, model, reserved_usd, estimated
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, agent, model, reserved_usd, estimated
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 RETURNING id
 `
 
 type InsertAgentRunParams struct {
-	ItemID      *int64  `json:"item_id"`
-	BudgetID    *int64  `json:"budget_id"`
-	RepoID      *int64  `json:"repo_id"`
-	FlowRunID   int64   `json:"flow_run_id"`
-	JobID       int64   `json:"job_id"`
-	InstanceID  string  `json:"instance_id"`
-	Stage       string  `json:"stage"`
-	Step        string  `json:"step"`
-	Task        string  `json:"task"`
-	SessionID   string  `json:"session_id"`
-	Resumed     bool    `json:"resumed"`
-	Model       string  `json:"model"`
-	ReservedUSD float64 `json:"reserved_usd"`
-	Estimated   bool    `json:"estimated"`
+	ItemID      *int64     `json:"item_id"`
+	BudgetID    *int64     `json:"budget_id"`
+	RepoID      *int64     `json:"repo_id"`
+	FlowRunID   int64      `json:"flow_run_id"`
+	JobID       int64      `json:"job_id"`
+	InstanceID  string     `json:"instance_id"`
+	Stage       string     `json:"stage"`
+	Step        string     `json:"step"`
+	Task        string     `json:"task"`
+	SessionID   string     `json:"session_id"`
+	Resumed     bool       `json:"resumed"`
+	Agent       work.Agent `json:"agent"`
+	Model       string     `json:"model"`
+	ReservedUSD float64    `json:"reserved_usd"`
+	Estimated   bool       `json:"estimated"`
 }
 
 func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) (int64, error) {
@@ -71,6 +74,7 @@ func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) 
 		arg.Task,
 		arg.SessionID,
 		arg.Resumed,
+		arg.Agent,
 		arg.Model,
 		arg.ReservedUSD,
 		arg.Estimated,
@@ -81,20 +85,21 @@ func (q *Queries) InsertAgentRun(ctx context.Context, arg InsertAgentRunParams) 
 }
 
 const lastAgentRun = `-- name: LastAgentRun :one
-SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply, a.steered,
+SELECT a.id, a.flow_run_id, a.agent, a.session_id, a.outcome, a.message, a.reply, a.steered,
     (SELECT max(s.session_usd) FROM agent_runs s WHERE s.item_id = a.item_id AND s.session_id = a.session_id)::float8 AS session_usd
 FROM agent_runs a WHERE a.item_id = $1::bigint AND a.task = $2 ORDER BY a.id DESC LIMIT 1
 `
 
 type LastAgentRunRow struct {
-	ID         int64   `json:"id"`
-	FlowRunID  int64   `json:"flow_run_id"`
-	SessionID  string  `json:"session_id"`
-	Outcome    string  `json:"outcome"`
-	Message    string  `json:"message"`
-	Reply      []byte  `json:"reply"`
-	Steered    int64   `json:"steered"`
-	SessionUSD float64 `json:"session_usd"`
+	ID         int64      `json:"id"`
+	FlowRunID  int64      `json:"flow_run_id"`
+	Agent      work.Agent `json:"agent"`
+	SessionID  string     `json:"session_id"`
+	Outcome    string     `json:"outcome"`
+	Message    string     `json:"message"`
+	Reply      []byte     `json:"reply"`
+	Steered    int64      `json:"steered"`
+	SessionUSD float64    `json:"session_usd"`
 }
 
 func (q *Queries) LastAgentRun(ctx context.Context, itemID int64, task string) (LastAgentRunRow, error) {
@@ -103,6 +108,7 @@ func (q *Queries) LastAgentRun(ctx context.Context, itemID int64, task string) (
 	err := row.Scan(
 		&i.ID,
 		&i.FlowRunID,
+		&i.Agent,
 		&i.SessionID,
 		&i.Outcome,
 		&i.Message,
@@ -111,6 +117,18 @@ func (q *Queries) LastAgentRun(ctx context.Context, itemID int64, task string) (
 		&i.SessionUSD,
 	)
 	return i, err
+}
+
+const lastAgentToReply = `-- name: LastAgentToReply :one
+SELECT agent FROM agent_runs
+WHERE item_id = $1::bigint AND outcome = 'done' AND $2::text IN (stage, task, '') ORDER BY id DESC LIMIT 1
+`
+
+func (q *Queries) LastAgentToReply(ctx context.Context, itemID int64, stageOrTask string) (work.Agent, error) {
+	row := q.db.QueryRow(ctx, lastAgentToReply, itemID, stageOrTask)
+	var agent work.Agent
+	err := row.Scan(&agent)
+	return agent, err
 }
 
 const lockBudgets = `-- name: LockBudgets :exec

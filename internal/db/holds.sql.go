@@ -163,7 +163,7 @@ func (q *Queries) LockSchedule(ctx context.Context, name string) error {
 }
 
 const releaseHold = `-- name: ReleaseHold :one
-UPDATE pauses SET released = true WHERE id = $1 AND kind <> 'freeze' AND NOT released RETURNING id, kind, scope, repo_id, code, reason, until, open_ended, released, created_by, created_at
+UPDATE pauses SET released = true WHERE id = $1 AND kind <> 'freeze' AND NOT released RETURNING id, kind, scope, repo_id, code, reason, until, open_ended, released, created_by, created_at, agent
 `
 
 // The row stays until its time is up, so that an outage that was overruled does not begin again.
@@ -182,6 +182,7 @@ func (q *Queries) ReleaseHold(ctx context.Context, id int64) (Pause, error) {
 		&i.Released,
 		&i.CreatedBy,
 		&i.CreatedAt,
+		&i.Agent,
 	)
 	return i, err
 }

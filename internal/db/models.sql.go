@@ -192,17 +192,18 @@ type Outbox struct {
 }
 
 type Pause struct {
-	ID        int64     `json:"id"`
-	Kind      string    `json:"kind"`
-	Scope     string    `json:"scope"`
-	RepoID    *int64    `json:"repo_id"`
-	Code      string    `json:"code"`
-	Reason    string    `json:"reason"`
-	Until     time.Time `json:"until"`
-	OpenEnded bool      `json:"open_ended"`
-	Released  bool      `json:"released"`
-	CreatedBy string    `json:"created_by"`
-	CreatedAt time.Time `json:"created_at"`
+	ID        int64      `json:"id"`
+	Kind      string     `json:"kind"`
+	Scope     string     `json:"scope"`
+	RepoID    *int64     `json:"repo_id"`
+	Code      string     `json:"code"`
+	Reason    string     `json:"reason"`
+	Until     time.Time  `json:"until"`
+	OpenEnded bool       `json:"open_ended"`
+	Released  bool       `json:"released"`
+	CreatedBy string     `json:"created_by"`
+	CreatedAt time.Time  `json:"created_at"`
+	Agent     work.Agent `json:"agent"`
 }
 
 type PullRequest struct {

@@ -8,12 +8,13 @@ package db
 import (
 	"context"
 
+	"github.com/atelier-works/factory/internal/work"
 	"time"
 )
 
 const beginOutage = `-- name: BeginOutage :exec
-INSERT INTO pauses (kind, scope, code, reason, until, open_ended)
-VALUES ('outage', $1, $2, $3, now() + $4::interval, $5)
+INSERT INTO pauses (kind, scope, agent, code, reason, until, open_ended)
+VALUES ('outage', $1, $2, $3, $4, now() + $5::interval, $6)
 ON CONFLICT (code) WHERE kind = 'outage' DO UPDATE
 SET until = greatest(pauses.until, excluded.until), reason = excluded.reason,
     released = pauses.released AND NOT excluded.open_ended AND excluded.until < pauses.until + interval '1 minute'
@@ -21,6 +22,7 @@ SET until = greatest(pauses.until, excluded.until), reason = excluded.reason,
 
 type BeginOutageParams struct {
 	Scope     string        `json:"scope"`
+	Agent     work.Agent    `json:"agent"`
 	Code      string        `json:"code"`
 	Reason    string        `json:"reason"`
 	Length    time.Duration `json:"length"`
@@ -31,6 +33,7 @@ type BeginOutageParams struct {
 func (q *Queries) BeginOutage(ctx context.Context, arg BeginOutageParams) error {
 	_, err := q.db.Exec(ctx, beginOutage,
 		arg.Scope,
+		arg.Agent,
 		arg.Code,
 		arg.Reason,
 		arg.Length,
@@ -64,7 +67,7 @@ func (q *Queries) EndOutage(ctx context.Context, code string) (int64, error) {
 }
 
 const lapsedPauses = `-- name: LapsedPauses :many
-SELECT id, kind, scope, repo_id, code, reason, until, open_ended, released, created_by, created_at FROM pauses WHERE until <= now() AND NOT open_ended
+SELECT id, kind, scope, repo_id, code, reason, until, open_ended, released, created_by, created_at, agent FROM pauses WHERE until <= now() AND NOT open_ended
 `
 
 func (q *Queries) LapsedPauses(ctx context.Context) ([]Pause, error) {
@@ -88,6 +91,7 @@ func (q *Queries) LapsedPauses(ctx context.Context) ([]Pause, error) {
 			&i.Released,
 			&i.CreatedBy,
 			&i.CreatedAt,
+			&i.Agent,
 		); err != nil {
 			return nil, err
 		}
@@ -101,7 +105,8 @@ func (q *Queries) LapsedPauses(ctx context.Context) ([]Pause, error) {
 
 const longestPause = `-- name: LongestPause :one
 SELECT reason, (until - now())::interval AS remaining FROM pauses
-WHERE scope = ANY ($1::text[]) AND (repo_id IS NULL OR repo_id = $2::bigint) AND until > now() AND NOT released
+WHERE scope = ANY ($1::text[]) AND (repo_id IS NULL OR repo_id = $2::bigint) AND agent IN ('', $3::text)
+    AND until > now() AND NOT released
 ORDER BY until DESC LIMIT 1
 `
 
@@ -110,19 +115,19 @@ type LongestPauseRow struct {
 	Remaining time.Duration `json:"remaining"`
 }
 
-func (q *Queries) LongestPause(ctx context.Context, scopes []string, repoID int64) (LongestPauseRow, error) {
-	row := q.db.QueryRow(ctx, longestPause, scopes, repoID)
+func (q *Queries) LongestPause(ctx context.Context, scopes []string, repoID int64, agent string) (LongestPauseRow, error) {
+	row := q.db.QueryRow(ctx, longestPause, scopes, repoID, agent)
 	var i LongestPauseRow
 	err := row.Scan(&i.Reason, &i.Remaining)
 	return i, err
 }
 
 const outagesOnTrial = `-- name: OutagesOnTrial :many
-SELECT code FROM pauses WHERE kind = 'outage' AND scope = $1 AND open_ended AND (until <= now() OR released)
+SELECT code FROM pauses WHERE kind = 'outage' AND agent = $1 AND open_ended AND (until <= now() OR released)
 `
 
-func (q *Queries) OutagesOnTrial(ctx context.Context, scope string) ([]string, error) {
-	rows, err := q.db.Query(ctx, outagesOnTrial, scope)
+func (q *Queries) OutagesOnTrial(ctx context.Context, agent work.Agent) ([]string, error) {
+	rows, err := q.db.Query(ctx, outagesOnTrial, agent)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func (q *Queries) ItemWaitsFor(ctx context.Context, itemID int64) (string, error
 }
 
 const listAgentRuns = `-- name: ListAgentRuns :many
-SELECT id, flow_run_id, stage, step, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
+SELECT id, flow_run_id, stage, step, agent, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, turns, started_at, ended_at
 FROM agent_runs WHERE item_id = $1::bigint ORDER BY id
 `
@@ -67,6 +67,7 @@ type ListAgentRunsRow struct {
 	FlowRunID        int64      `json:"flow_run_id"`
 	Stage            string     `json:"stage"`
 	Step             string     `json:"step"`
+	Agent            work.Agent `json:"agent"`
 	Model            string     `json:"model"`
 	Version          string     `json:"version"`
 	Outcome          string     `json:"outcome"`
@@ -98,6 +99,7 @@ func (q *Queries) ListAgentRuns(ctx context.Context, itemID int64) ([]ListAgentR
 			&i.FlowRunID,
 			&i.Stage,
 			&i.Step,
+			&i.Agent,
 			&i.Model,
 			&i.Version,
 			&i.Outcome,
@@ -480,7 +482,7 @@ func (q *Queries) ListNotices(ctx context.Context, before int64, pageSize int) (
 }
 
 const listTranscript = `-- name: ListTranscript :many
-SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, t.tool, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+SELECT t.id, t.run_id, t.kind, t.summary, t.text, t.at, t.tool, a.stage, a.agent, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
 FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
 WHERE a.item_id = $1::bigint AND t.id > $2::bigint AND t.id < $3::bigint
 ORDER BY CASE WHEN $4::boolean THEN -t.id ELSE t.id END LIMIT $5::int
@@ -495,16 +497,17 @@ type ListTranscriptParams struct {
 }
 
 type ListTranscriptRow struct {
-	ID       int64     `json:"id"`
-	RunID    int64     `json:"run_id"`
-	Kind     string    `json:"kind"`
-	Summary  string    `json:"summary"`
-	Text     string    `json:"text"`
-	At       time.Time `json:"at"`
-	Tool     string    `json:"tool"`
-	Stage    string    `json:"stage"`
-	Model    string    `json:"model"`
-	OpensRun bool      `json:"opens_run"`
+	ID       int64      `json:"id"`
+	RunID    int64      `json:"run_id"`
+	Kind     string     `json:"kind"`
+	Summary  string     `json:"summary"`
+	Text     string     `json:"text"`
+	At       time.Time  `json:"at"`
+	Tool     string     `json:"tool"`
+	Stage    string     `json:"stage"`
+	Agent    work.Agent `json:"agent"`
+	Model    string     `json:"model"`
+	OpensRun bool       `json:"opens_run"`
 }
 
 func (q *Queries) ListTranscript(ctx context.Context, arg ListTranscriptParams) ([]ListTranscriptRow, error) {
@@ -531,6 +534,7 @@ func (q *Queries) ListTranscript(ctx context.Context, arg ListTranscriptParams) 
 			&i.At,
 			&i.Tool,
 			&i.Stage,
+			&i.Agent,
 			&i.Model,
 			&i.OpensRun,
 		); err != nil {

@@ -8,15 +8,20 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/atelier-works/factory/internal/codex"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/dirs"
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/provider"
 	"github.com/atelier-works/factory/internal/sandbox"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
@@ -25,11 +30,13 @@ type Doctor struct {
 	Config      *config.Config
 	Secrets     *config.Secrets
 	Masker      *secret.Masker
+	Gateway     *gateway.Gateway
 	StateDir    string
 	PostgresDir string
 	ImagesDir   string
 
 	OpenProvider func(context.Context) (*provider.Provider, error)
+	OpenCodex    func() (codex.API, error)
 	OpenSandbox  func(ctx context.Context, tempDir string) (*sandbox.Sandbox, error)
 	OpenHub      func(context.Context) (*github.Hub, error)
 	BorrowCaches func() (Caches, error)
@@ -84,8 +91,7 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 	e.note("sandbox", "", e.sandbox(ctx, scratch))
 	e.mirrors(ctx)
 	e.note("limits", "", e.limits())
-	e.note("claude", "", e.claudeCode(ctx))
-	e.note("credential", "", e.credential(ctx))
+	e.agents(ctx)
 	e.note("discord", "", e.discord(ctx))
 	e.note("slack", "", e.slack(ctx))
 	e.note("events", "", e.events(ctx))
@@ -99,6 +105,21 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 		e.note("secrets", "", verdict)
 	}
 	return ctx.Err()
+}
+
+// agents examines those that the config uses, and their MCP servers.
+func (e *exam) agents(ctx context.Context) {
+	if e.Config.Uses(work.Claude) {
+		e.note("claude", "", e.claudeCode(ctx))
+		e.note("credential", "", e.credential(ctx))
+	}
+	if e.Config.Uses(work.Codex) {
+		e.note("codex", "", e.codex(ctx))
+		e.note("credential", "", e.codexCredential(ctx))
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Config.MCPServers)) {
+		e.note("mcp", "", e.mcpServer(ctx, name))
+	}
 }
 
 // note reports a verdict, and whether the checks that build on it can go on.

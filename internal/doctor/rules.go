@@ -69,7 +69,7 @@ func (p push) againstCommits(rules github.Rules, when string, broken func(detail
 	}
 	for _, pattern := range rules.Patterns {
 		if pattern.Of == github.CommitMessage && !strings.Contains(p.instructions, pattern.Text) {
-			found = append(found, warning(fmt.Sprintf("%scommit messages %s, and Claude is not told so", when, pattern), "quote that rule in `instructions`"))
+			found = append(found, warning(fmt.Sprintf("%scommit messages %s, and the agent is not told so", when, pattern), "quote that rule in `instructions`"))
 		}
 	}
 	return found

@@ -72,7 +72,7 @@ func requestStop(err error) *work.Stop {
 func pushStop(err error) *work.Stop {
 	orAnotherCommit := func(code, remedy string) *work.Stop {
 		refused := stop(err, code, remedy)
-		refused.Reason.Next += " Or add `--note TEXT`, and Claude makes another commit."
+		refused.Reason.Next += " Or add `--note TEXT`, and the agent makes another commit."
 		return refused
 	}
 	afresh := func(code, next string) *work.Stop {
@@ -87,7 +87,7 @@ func pushStop(err error) *work.Stop {
 	case errors.Is(err, gitwt.ErrRules):
 		return orAnotherCommit("push_refused", "Let factory's account push to its branches")
 	case errors.Is(err, gitwt.ErrSecret):
-		return afresh("push_protection", "Run `factory retry {id} --note TEXT` and have Claude take it out. "+
+		return afresh("push_protection", "Run `factory retry {id} --note TEXT` and have the agent take it out. "+
 			"If it is no secret, allow it at the address that GitHub gives, and retry without a note.")
 	case errors.Is(err, gitwt.ErrPrivateEmail):
 		return afresh("email_private", "Set `git.email` to the account's noreply address, then run `factory retry {id} --note TEXT` for a new commit.")

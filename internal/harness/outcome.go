@@ -26,6 +26,7 @@ const (
 	CredentialRefused Outcome = "credential_refused" // invalid or expired
 	APIUnavailable    Outcome = "api_unavailable"    // an outage, an overload, a throttle or no connection
 	BadModel          Outcome = "bad_model"          // the API does not know Request.Model
+	NoPrice           Outcome = "no_price"           // not started, since nobody could say what Request.Model costs
 	PromptTooLong     Outcome = "prompt_too_long"    // the conversation does not fit the model
 	Refusal           Outcome = "refusal"            // the model declined the task
 	SessionNotFound   Outcome = "session_not_found"  // there is no conversation to resume
@@ -58,4 +59,6 @@ type Result struct {
 	RefusedHosts []string
 	// Strain is the limit or the shortage that the sandbox saw the run meet.
 	Strain sandbox.Strain
+	// MCP has those of Request.MCP that the agent tried to start.
+	MCP []MCPStatus
 }

@@ -1,5 +1,6 @@
 // Package harness says what a run of any coding agent is: what is asked of it, what it
-// reports meanwhile, how it can end and when it is cut short. A driver, such as claude, makes it happen.
+// reports meanwhile, how it can end and when it is cut short. A Driver makes it happen,
+// around a Process.
 package harness
 
 import (
@@ -51,7 +52,9 @@ type Request struct {
 	// ReadDirs are further directories that the agent may read.
 	ReadDirs []string
 	// Skills, if set, is a directory with a project's skills/ and agents/. Its name goes before theirs.
+	// Only Claude Code takes them.
 	Skills string
+	MCP    []MCPServer
 
 	// Sandbox supplies Dir, Home, Cache, ReadPaths, Env, Hosts and Services; the driver
 	// sets the rest. Env reaches the commands that the agent runs, never its own process.

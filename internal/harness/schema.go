@@ -53,13 +53,13 @@ func (s *Schema[T]) Decode(output json.RawMessage) (T, error) {
 	var reply, none T
 	var document any
 	if err := json.Unmarshal(output, &document); err != nil {
-		return none, fmt.Errorf("read Claude's reply: %w", err)
+		return none, fmt.Errorf("read the agent's reply: %w", err)
 	}
 	if err := s.resolved.Validate(document); err != nil {
-		return none, fmt.Errorf("check Claude's reply: %w", err)
+		return none, fmt.Errorf("check the agent's reply: %w", err)
 	}
 	if err := json.Unmarshal(output, &reply); err != nil {
-		return none, fmt.Errorf("read Claude's reply: %w", err)
+		return none, fmt.Errorf("read the agent's reply: %w", err)
 	}
 	return reply, nil
 }

@@ -24,6 +24,7 @@ func newProtections(extra []string) (protections, error) {
 		}},
 		{"agent settings", []string{
 			"**/.claude", "**/claude.md", "**/claude.local.md", "**/agents.md", "**/.mcp.json",
+			"**/.codex", "**/.agents", "**/agents.override.md",
 			"**/.cursor", "**/.cursorrules", ".github/copilot-instructions.md",
 		}},
 		{"code owners", []string{"codeowners", "{.github,docs}/codeowners"}},

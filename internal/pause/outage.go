@@ -6,6 +6,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Cause names an outage, and is the code of its notice.
@@ -21,23 +22,30 @@ const (
 	ClaudeOutdated   Cause = "claude_outdated"
 	ClaudeCredential Cause = "claude_credential"
 	ClaudeDown       Cause = "claude_down"
+	CodexAccount     Cause = "codex_account"
+	CodexCredential  Cause = "codex_credential"
+	CodexDown        Cause = "codex_down"
 	DailyBudget      Cause = "daily_budget"
 )
 
 var causes = map[Cause]struct {
 	scope        Scope
+	agent        work.Agent // the only one that it pauses, if any
 	begins, ends string
 	openEnded    bool // only a try that succeeds shows that it is over
 }{
-	GitHubRateLimit:  {GitHub, "GitHub's rate limit is reached", "GitHub's rate limit has passed", false},
-	ClaudeUsageLimit: {Agents, "Claude's usage limit is reached", "Claude's usage limit has passed", false},
-	ClaudeAllowance:  {Agents, "Claude's allowance is nearly used", "Claude's allowance is renewed", false},
-	ClaudeOverage:    {Agents, "Claude's allowance is used up", "Agents no longer wait for Claude's allowance", false},
-	ClaudeAccount:    {Agents, "Claude's account is blocked", "Claude's account works again", true},
-	ClaudeOutdated:   {Agents, "Claude Code is too old", "Claude Code runs again", true},
-	ClaudeCredential: {Agents, "Claude refuses the credential", "Claude accepts the credential again", true},
-	ClaudeDown:       {Agents, "Claude's API is unavailable", "Claude's API is answering again", true},
-	DailyBudget:      {Agents, "Today's budget is spent", "The daily budget has room again", false},
+	GitHubRateLimit:  {GitHub, "", "GitHub's rate limit is reached", "GitHub's rate limit has passed", false},
+	ClaudeUsageLimit: {Agents, work.Claude, "Claude's usage limit is reached", "Claude's usage limit has passed", false},
+	ClaudeAllowance:  {Agents, work.Claude, "Claude's allowance is nearly used", "Claude's allowance is renewed", false},
+	ClaudeOverage:    {Agents, work.Claude, "Claude's allowance is used up", "Agents no longer wait for Claude's allowance", false},
+	ClaudeAccount:    {Agents, work.Claude, "Claude's account is blocked", "Claude's account works again", true},
+	ClaudeOutdated:   {Agents, work.Claude, "Claude Code is too old", "Claude Code runs again", true},
+	ClaudeCredential: {Agents, work.Claude, "Claude refuses the credential", "Claude accepts the credential again", true},
+	ClaudeDown:       {Agents, work.Claude, "Claude's API is unavailable", "Claude's API is answering again", true},
+	CodexAccount:     {Agents, work.Codex, "Codex's account is blocked", "Codex's account works again", true},
+	CodexCredential:  {Agents, work.Codex, "Codex's API refuses the credential", "Codex's API accepts the credential again", true},
+	CodexDown:        {Agents, work.Codex, "Codex's API is unavailable", "Codex's API is answering again", true},
+	DailyBudget:      {Agents, "", "Today's budget is spent", "The daily budget has room again", false},
 }
 
 // Begin pauses what the cause affects, on every instance, and says so once. An
@@ -46,7 +54,7 @@ func (p *Pauses) Begin(ctx context.Context, cause Cause, length time.Duration, m
 	about := causes[cause]
 	return p.db.Tx(ctx, func(tx *db.Tx) error {
 		err := tx.BeginOutage(ctx, db.BeginOutageParams{
-			Scope: string(about.scope), Code: string(cause), Reason: about.begins,
+			Scope: string(about.scope), Agent: about.agent, Code: string(cause), Reason: about.begins,
 			Length: max(length, time.Second), OpenEnded: about.openEnded,
 		})
 		if err != nil {
@@ -67,9 +75,9 @@ func (p *Pauses) End(ctx context.Context, cause Cause) error {
 	})
 }
 
-// Succeeded ends the scope's outages that were waiting for a try to succeed.
-func (p *Pauses) Succeeded(ctx context.Context, scope Scope) error {
-	codes, err := p.db.OutagesOnTrial(ctx, string(scope))
+// Succeeded ends an agent's outages that were waiting for a try to succeed.
+func (p *Pauses) Succeeded(ctx context.Context, agent work.Agent) error {
+	codes, err := p.db.OutagesOnTrial(ctx, agent)
 	if err != nil {
 		return err
 	}

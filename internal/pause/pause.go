@@ -8,6 +8,7 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/notify"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Scope is what a pause stops. A freeze's scope is its schedule's name.
@@ -37,11 +38,16 @@ func New(database *db.DB, engine *flow.Engine, notifier *notify.Notifier) *Pause
 
 // Check returns a *flow.Wait while any of the scopes is paused for the repository.
 func (p *Pauses) Check(ctx context.Context, repoID int64, scopes ...Scope) error {
+	return p.CheckFor(ctx, "", repoID, scopes...)
+}
+
+// CheckFor is Check, together with the outages of one agent.
+func (p *Pauses) CheckFor(ctx context.Context, agent work.Agent, repoID int64, scopes ...Scope) error {
 	names := make([]string, len(scopes))
 	for i, scope := range scopes {
 		names[i] = string(scope)
 	}
-	pause, err := p.db.LongestPause(ctx, names, repoID)
+	pause, err := p.db.LongestPause(ctx, names, repoID, string(agent))
 	if db.Missing(err) {
 		return nil
 	}

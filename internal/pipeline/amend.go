@@ -130,7 +130,7 @@ func pushed(verdict work.Verdict, what string) string {
 // agentBlocked is the outcome with which Claude says that it cannot do the job.
 const agentBlocked = "blocked"
 
-func declined(to work.Status, code, summary string) error {
-	return work.NewStop(to, work.Afresh, code, "Claude pushed nothing: "+summary,
+func declined(by work.Agent, to work.Status, code, summary string) error {
+	return work.NewStop(to, work.Afresh, code, by.Title()+" pushed nothing: "+summary,
 		"Do it by hand, or run `factory retry {id} --note TEXT` and say how to go on.")
 }

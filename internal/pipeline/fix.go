@@ -51,9 +51,9 @@ func (p pass) fix(failures []prompt.FailedCheck) (work.Outcome, error) {
 	case made.Ask != nil:
 		return work.Ask(*made.Ask, made.Ask.Summary), nil
 	case made.Reply.Outcome == agentBlocked:
-		return work.Outcome{}, declined(work.Blocked, "agent_blocked", made.Reply.Summary)
+		return work.Outcome{}, declined(made.Agent, work.Blocked, "agent_blocked", made.Reply.Summary)
 	case made.Reply.Outcome == requirementsGap:
-		return work.Outcome{}, declined(work.NeedsHuman, requirementsGap, made.Reply.Summary)
+		return work.Outcome{}, declined(made.Agent, work.NeedsHuman, requirementsGap, made.Reply.Summary)
 	case made.SHA != "":
 		if err := p.pushOnHead(made.SHA); err != nil {
 			return work.Outcome{}, err

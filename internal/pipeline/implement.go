@@ -30,7 +30,7 @@ func (t *turn) implement(p *performed, sofar workSoFar) error {
 		return err
 	}
 	if made.SHA == "" {
-		p.move, err = t.nothingToPush(made.Reply)
+		p.move, err = t.nothingToPush(made.Agent, made.Reply)
 		return err
 	}
 	if p.made(made, sofar); !publishes {
@@ -78,7 +78,7 @@ func (t *turn) deliver(job change.Job, order order, made change.Made[implementRe
 		case made.Ask != nil:
 			return work.Ask(*made.Ask, made.Ask.Summary), nil
 		case made.SHA == "":
-			return t.nothingToPush(made.Reply)
+			return t.nothingToPush(made.Agent, made.Reply)
 		}
 		out, refusal := t.publish(t.r, job, t.description(order, made), moves <= maxMoves)
 		if !errors.Is(refusal, errBaseOutdated) {
@@ -168,10 +168,10 @@ func (o order) input(r *flow.Run, space *workspace.Space, round prompt.Round) pr
 }
 
 // nothingToPush passes Claude's explanation on: to the next draft, or to a person.
-func (t *turn) nothingToPush(reply implementReply) (work.Outcome, error) {
+func (t *turn) nothingToPush(by work.Agent, reply implementReply) (work.Outcome, error) {
 	switch {
 	case reply.Outcome != requirementsGap:
-		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, change.NoChange, "Claude changed nothing: "+reply.Summary,
+		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, change.NoChange, by.Title()+" changed nothing: "+reply.Summary,
 			"Close the issue if that is right. Otherwise run `factory retry {id} --note TEXT` and say what is missing.")
 	case t.course.Index(workflow.Requirements) < 0:
 		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, requirementsGap, "The issue cannot be implemented as it stands: "+reply.Summary,

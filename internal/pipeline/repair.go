@@ -79,9 +79,9 @@ func (p pass) repair(job change.Job) (work.Outcome, error) {
 	case made.Ask != nil:
 		return work.Ask(*made.Ask, made.Ask.Summary), nil
 	case made.Reply.Outcome == agentBlocked:
-		return work.Outcome{}, declined(work.Blocked, "agent_blocked", made.Reply.Summary)
+		return work.Outcome{}, declined(made.Agent, work.Blocked, "agent_blocked", made.Reply.Summary)
 	case made.SHA == "":
-		return work.Outcome{}, declined(work.NeedsHuman, change.NoChange, made.Reply.Summary)
+		return work.Outcome{}, declined(made.Agent, work.NeedsHuman, change.NoChange, made.Reply.Summary)
 	}
 	if err := p.pushOnHead(made.SHA); err != nil {
 		return work.Outcome{}, err

@@ -41,7 +41,11 @@ func (t *turn) requirements(step workflow.Step) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	if r.Config.Approval.OnGitHub {
-		if _, err := s.Poster.Comment(r, it, post.DraftKind(it.Attempt), post.Draft(draft, baseline)); err != nil {
+		drafter, err := s.DB.Author(r.Context(), it.ID, draftTask(it))
+		if err != nil {
+			return work.Outcome{}, err
+		}
+		if _, err := s.Poster.Comment(r, it, post.DraftKind(it.Attempt), post.Draft(draft, drafter, baseline)); err != nil {
 			return work.Outcome{}, err
 		}
 	}

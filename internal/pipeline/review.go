@@ -83,7 +83,7 @@ func (v *reviewer) examine() (report reviewReport, err error) {
 	if err != nil && (!someRead || !agent.OutOfBudget(err)) {
 		return report, err
 	}
-	return flow.Step(v.run, "report", func(context.Context) (reviewReport, error) { return v.report(replies) })
+	return flow.Step(v.run, "report", func(ctx context.Context) (reviewReport, error) { return v.report(ctx, replies) })
 }
 
 func (v *reviewer) split(context.Context) (review.Plan, error) {

@@ -13,6 +13,7 @@ import (
 
 // reviewReport is what the parts found, put together.
 type reviewReport struct {
+	Agent    work.Agent       `json:"agent,omitempty"`
 	Scope    review.Scope     `json:"scope"`
 	Shell    bool             `json:"shell,omitempty"`
 	Summary  string           `json:"summary"`
@@ -26,7 +27,7 @@ type reviewReport struct {
 }
 
 // report joins the parts' replies. A part that was not read has none.
-func (v *reviewer) report(replies []*reviewReply) (reviewReport, error) {
+func (v *reviewer) report(ctx context.Context, replies []*reviewReply) (reviewReport, error) {
 	change, err := v.change()
 	if err != nil {
 		return reviewReport{}, err
@@ -54,12 +55,13 @@ func (v *reviewer) report(replies []*reviewReply) (reviewReport, error) {
 	report := reviewReport{Scope: v.brief.Scope, Shell: v.hasShell(), Summary: post.Blocks(summaries...), Skipped: plan.Skipped, Unread: plan.Unread}
 	report.Dependency, report.OwnHead = v.brief.Dependency, v.brief.Verdict != nil
 	report.Findings, report.Earlier = review.Reconcile(change.Place(findings), earlier, verdicts)
-	return report, nil
+	report.Agent, err = v.DB.Author(ctx, v.item.ID, "review")
+	return report, err
 }
 
 func (r reviewReport) post() post.Review {
 	posted := post.Review{Head: r.Scope.Head, Since: r.Scope.Since, Shell: r.Shell, Summary: r.Summary, Skipped: r.Skipped, Unread: r.Unread}
-	posted.Dependency, posted.OwnHead = r.Dependency, r.OwnHead
+	posted.Agent, posted.Dependency, posted.OwnHead = r.Agent, r.Dependency, r.OwnHead
 	for _, finding := range r.Findings {
 		posted.Findings = append(posted.Findings, post.Finding{Finding: finding.Finding, Anchored: finding.Anchored})
 	}

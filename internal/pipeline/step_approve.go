@@ -63,7 +63,11 @@ var binaryChange = regexp.MustCompile(`(?m)^(Binary files |GIT binary patch)`)
 
 // postDocument only links to a document that the issue has shown, word for word, for its approval.
 func (t *turn) postDocument(step workflow.Step, key string, result workflow.Result) error {
-	text := post.Document(result.Document, result.By)
+	writer, err := t.DB.Author(t.r.Context(), t.it.ID, key)
+	if err != nil {
+		return err
+	}
+	text := post.Document(result.Document, writer, result.By)
 	if step.Approve && t.r.Config.Approval.OnGitHub {
 		shownAt, err := flow.Step(t.r, "shown-at", func(ctx context.Context) (string, error) {
 			shown, _, err := t.Poster.LastShown(ctx, t.it)
@@ -76,10 +80,10 @@ func (t *turn) postDocument(step workflow.Step, key string, result workflow.Resu
 			return err
 		}
 		if shownAt != "" {
-			text = post.DocumentApproved(shownAt, result.By)
+			text = post.DocumentApproved(shownAt, writer, result.By)
 		}
 	}
-	_, err := t.Poster.Comment(t.r, t.it, key, post.WithNote(text, result.Note))
+	_, err = t.Poster.Comment(t.r, t.it, key, post.WithNote(text, result.Note))
 	return err
 }
 

@@ -42,16 +42,17 @@ func (t *turn) mend(step workflow.Step) (work.Outcome, error) {
 	t.course.Reopen(step)
 	t.course.Outdate(made.Work)
 	if made.Tree != sofar.Tree || sofar.Turn == turn {
-		return t.goOn(fmt.Sprintf("Claude has mended the work for the step %s: %s", step.Name, made.Reply.Summary))
+		return t.goOn(fmt.Sprintf("%s has mended the work for the step %s: %s", made.Agent.Title(), step.Name, made.Reply.Summary))
 	}
+	unchanged := " " + made.Agent.Title() + " changed nothing for it: " + made.Reply.Summary
 	if step.Kind == workflow.Approve {
 		failed = t.course.Results[step.Name]
-		failed.Failure += " Claude changed nothing for it: " + made.Reply.Summary
+		failed.Failure += unchanged
 		t.course.Results[step.Name] = failed
 		return t.goOn("")
 	}
 	// Without a change the step would only fail again.
-	step.Retry, step.OnFailure, failed.Failure = 0, workflow.Stop, failed.Failure+" Claude changed nothing for it: "+made.Reply.Summary
+	step.Retry, step.OnFailure, failed.Failure = 0, workflow.Stop, failed.Failure+unchanged
 	return t.settle(performed{step: step, result: failed})
 }
 
@@ -65,7 +66,8 @@ func (t *turn) addToWork(step workflow.Step, turn, task string, sofar workSoFar)
 		return made, err
 	}
 	if made.SHA == "" && (sofar.SHA != "" || made.Reply.Outcome == requirementsGap) {
-		err = work.NewStop(work.NeedsHuman, work.Afresh, "step_declined", fmt.Sprintf("Claude could not do the step %s: %s", step.Name, made.Reply.Summary),
+		err = work.NewStop(work.NeedsHuman, work.Afresh, "step_declined",
+			fmt.Sprintf("%s could not do the step %s: %s", made.Agent.Title(), step.Name, made.Reply.Summary),
 			"Run `factory retry {id} --note TEXT` and say what it should do.")
 	}
 	return made, err

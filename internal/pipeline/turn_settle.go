@@ -78,9 +78,9 @@ func (p performed) stop() *work.Stop {
 	switch {
 	case p.result.Work.SHA == "":
 	case p.step.Kind == workflow.Approve:
-		next = "`factory retry {id}` has Claude act on that reason, and then asks again."
+		next = "`factory retry {id}` has the agent act on that reason, and then asks again."
 	case p.step.Kind == workflow.Run:
-		next += " With `--note TEXT`, Claude first changes the work as you say."
+		next += " With `--note TEXT`, the agent first changes the work as you say."
 	}
 	return work.NewStop(work.NeedsHuman, work.Afresh, "workflow_step_failed", message, next)
 }
@@ -96,7 +96,7 @@ func lineFor(step workflow.Step, result workflow.Result) string {
 	case result.State == workflow.Failed:
 		return failed + ", and the workflow goes on. " + result.Failure
 	case result.State == workflow.Mending:
-		return failed + ", and goes to Claude to be mended. " + result.Failure
+		return failed + ", and goes to the agent to be mended. " + result.Failure
 	case result.Failure != "":
 		return failed + ", and is tried again. " + result.Failure
 	}

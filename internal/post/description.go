@@ -94,7 +94,7 @@ func criteria(d work.Description) string {
 	case list.Len() == 0:
 		return ""
 	case d.Amended:
-		return Blocks("## Acceptance criteria", "Claude has amended these to follow what a maintainer said. The approved ones are on the issue.", list.String())
+		return Blocks("## Acceptance criteria", "These were amended to follow what a maintainer said. The approved ones are on the issue.", list.String())
 	}
 	return Blocks("## Acceptance criteria", list.String())
 }

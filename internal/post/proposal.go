@@ -12,11 +12,11 @@ import (
 )
 
 // Proposal is a step that files an approved issue, with the approver's note.
-func (p *Poster) Proposal(r *flow.Run, it work.Item, kind string, proposal work.Proposal, note string) (Link, error) {
+func (p *Poster) Proposal(r *flow.Run, it work.Item, kind string, proposal work.Proposal, by work.Agent, note string) (Link, error) {
 	repo := p.hub.Repo(proposal.Repo.ID, proposal.Repo.Name)
-	origin := "_Proposed by Claude and approved by a person._"
+	origin := "_Proposed by " + by.Title() + " and approved by a person._"
 	if proposal.Origin != "" {
-		origin = "_Proposed by Claude in " + proposal.Origin + " and approved by a person._"
+		origin = "_Proposed by " + by.Title() + " in " + proposal.Origin + " and approved by a person._"
 	}
 	issue := github.NewIssue{
 		Title: cmp.Or(p.masker.Mask(markdown.DefuseTitle(proposal.Title, 0)), "Follow-up"),

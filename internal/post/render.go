@@ -10,13 +10,13 @@ import (
 )
 
 // Requirements renders an approved draft for its issue.
-func Requirements(draft work.Draft, approver, note string) string {
-	return requirements(draft, "Drafted by Claude and approved by "+work.Line(approver), note)
+func Requirements(draft work.Draft, by work.Agent, approver, note string) string {
+	return requirements(draft, "Drafted by "+by.Title()+" and approved by "+work.Line(approver), note)
 }
 
 // EditedRequirements is Requirements for a draft that its approver changed.
-func EditedRequirements(draft work.Draft, approver, note string) string {
-	return requirements(draft, "Drafted by Claude, then edited and approved by "+work.Line(approver), note)
+func EditedRequirements(draft work.Draft, by work.Agent, approver, note string) string {
+	return requirements(draft, "Drafted by "+by.Title()+", then edited and approved by "+work.Line(approver), note)
 }
 
 func requirements(draft work.Draft, credit, note string) string {
@@ -34,12 +34,12 @@ func DraftKind(attempt int) string { return fmt.Sprintf("issue-draft-%d", attemp
 const howToAnswer = "Answer `/factory approve`, with a note after it if you like, or `/factory reject` and the reason."
 
 // Draft renders a draft that is to be decided on its issue.
-func Draft(draft work.Draft, baseline *work.Verdict) string {
+func Draft(draft work.Draft, by work.Agent, baseline *work.Verdict) string {
 	if !draft.IsChange() {
-		return Blocks("# Draft", "Claude drafted this. "+howToAnswer, markdown.Defuse(draft.Text()), diagrams(draft))
+		return Blocks("# Draft", by.Title()+" drafted this. "+howToAnswer, markdown.Defuse(draft.Text()), diagrams(draft))
 	}
 	return Blocks("# Draft requirements",
-		"Claude drafted these. "+howToAnswer,
+		by.Title()+" drafted these. "+howToAnswer,
 		Caveats(work.BeforeAnyChange, baseline), markdown.Defuse(draft.Text()), diagrams(draft))
 }
 

@@ -19,7 +19,7 @@ func TestRequirementsPost(t *testing.T) {
 		OpenQuestions:      []string{"Only ASCII?"},
 		Diagrams:           []work.Diagram{{Name: "</summary><img src=x>", DrawioXML: "<mxGraphModel>```</mxGraphModel>"}},
 	}
-	testkit.Golden(t, "requirements.md", post.Requirements(draft, "maintainer", "Mind the README."))
+	testkit.Golden(t, "requirements.md", post.Requirements(draft, work.Claude, "maintainer", "Mind the README."))
 }
 
 func TestPullRequestPost(t *testing.T) {

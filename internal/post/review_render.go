@@ -13,6 +13,7 @@ import (
 
 // Review is what a review's posts are made from.
 type Review struct {
+	Agent    work.Agent
 	Head     string
 	Since    string // the head of the last review, if only what came after it was read
 	Shell    bool   // the reviewer had one
@@ -103,7 +104,7 @@ func (v Review) body(listed []Finding, share int, pointer string) string {
 	if v.Shell {
 		ran = " and could run commands in a sandbox."
 	}
-	return Blocks(append(blocks, "_Claude read "+read+ran+"_")...)
+	return Blocks(append(blocks, "_"+v.Agent.Title()+" read "+read+ran+"_")...)
 }
 
 // gaps says what was not read.

@@ -15,15 +15,16 @@ import (
 
 // Signoff is who approved a draft, and what they added to it.
 type Signoff struct {
+	Drafter  work.Agent
 	By, Note string
 	Edits    string // a diff
 }
 
 func (s Signoff) credit() string {
 	if s.Edits != "" {
-		return markdown.Defuse("_Drafted by Claude, then edited and approved by " + work.Line(s.By) + "._")
+		return markdown.Defuse("_Drafted by " + s.Drafter.Title() + ", then edited and approved by " + work.Line(s.By) + "._")
 	}
-	return markdown.Defuse("_Drafted by Claude and approved by " + work.Line(s.By) + "._")
+	return markdown.Defuse("_Drafted by " + s.Drafter.Title() + " and approved by " + work.Line(s.By) + "._")
 }
 
 var approvedAbove = map[work.DraftOutcome]string{

@@ -70,6 +70,6 @@ func requestOf(it work.Item, kind string) (key string, whole bool) {
 }
 
 // DocumentApproved renders the approval of a step's document that its issue shows already.
-func DocumentApproved(documentURL, approver string) string {
-	return markdown.Defuse("[What Claude wrote](" + documentURL + ") was approved by " + work.Line(approver) + ".")
+func DocumentApproved(documentURL string, by work.Agent, approver string) string {
+	return markdown.Defuse("[What " + by.Title() + " wrote](" + documentURL + ") was approved by " + work.Line(approver) + ".")
 }

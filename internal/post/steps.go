@@ -9,10 +9,10 @@ import (
 )
 
 // Document renders what a step of a workflow wrote, for its issue. approver is empty if nobody was asked.
-func Document(text, approver string) string {
-	signature := "_Written by Claude._"
+func Document(text string, by work.Agent, approver string) string {
+	signature := "_Written by " + by.Title() + "._"
 	if approver != "" {
-		signature = "_Written by Claude and approved by " + work.Line(approver) + "._"
+		signature = "_Written by " + by.Title() + " and approved by " + work.Line(approver) + "._"
 	}
 	return Blocks(markdown.Defuse(text), markdown.Defuse(signature))
 }

@@ -37,6 +37,9 @@ func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{ExitCode: -1}, fmt.Errorf("preparing the sandbox: %w", err)
 	}
 	defer r.scratch.remove()
+	if spec.OnEnv != nil {
+		spec.OnEnv(r.plan.Env)
+	}
 
 	end, err := r.execute(ctx)
 	result := Result{ExitCode: end.ExitCode, Strain: r.watch.conclude(end, end.ExitCode != 0 && ctx.Err() == nil)}

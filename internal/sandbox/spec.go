@@ -35,6 +35,8 @@ type Spec struct {
 	// Env is NAME=value pairs that add to, and win over, the base environment.
 	// They reach the command alone, and never as an argument.
 	Env []string
+	// OnEnv, if set, is given the command's whole environment before it starts.
+	OnEnv func([]string)
 	// Hosts are host:port pairs that this run may reach, private ones included.
 	Hosts []string
 	// Services are host:port pairs forwarded for clients that know no proxy.

@@ -165,7 +165,7 @@ func (s *Scheduler) fireDue(ctx context.Context, tx *db.Tx) error {
 		if err := tx.AdvanceSchedule(ctx, row.Name, next(cron, now, zone)); err != nil {
 			return err
 		}
-		if _, err = tx.LongestPause(ctx, []string{row.Name}, 0); db.Missing(err) { // it is not frozen
+		if _, err = tx.LongestPause(ctx, []string{row.Name}, 0, ""); db.Missing(err) { // it is not frozen
 			_, err = s.start(ctx, tx, row.Name)
 		}
 		if err != nil {

@@ -34,6 +34,12 @@ func Claude(tb testing.TB) string {
 	return Pinned(tb, ".bin/claude")
 }
 
+// Codex returns the path of the project's own pinned copy of Codex, as npm puts it on PATH.
+func Codex(tb testing.TB) string {
+	tb.Helper()
+	return Pinned(tb, ".bin/codex")
+}
+
 // Program returns the path of a system program that a test needs.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()

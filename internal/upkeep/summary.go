@@ -52,7 +52,7 @@ type day struct {
 
 func (d day) message(period time.Duration) notify.Message {
 	waiting, stuck := d.waitingLines(), d.stuckLines()
-	spent := fmt.Sprintf("$%.2f in %s of Claude", d.spent.CostUSD, work.Count(d.spent.Runs, "run", "runs"))
+	spent := fmt.Sprintf("$%.2f in %s", d.spent.CostUSD, work.Count(d.spent.Runs, "run", "runs"))
 	if d.spent.Estimated {
 		spent = "about " + spent
 	}

@@ -60,7 +60,7 @@ func (c Claim) withoutRunning(tests, changed int) (proof work.Proof, settled boo
 	case tests == 0:
 		return work.Proof{Result: work.NoTests}, true
 	case c.KeepsBehaviour:
-		return notAttempted("Claude says that the change keeps behaviour as it is."), true
+		return notAttempted("The agent says that the change keeps behaviour as it is."), true
 	case tests == changed:
 		return notAttempted("The change is only to tests."), true
 	case !slices.ContainsFunc(c.Verdict.Checks, func(check work.CheckVerdict) bool { return check.Result == work.CheckPassed }):

@@ -63,6 +63,7 @@ type AgentRun struct {
 	FlowRunID        int64      `json:"-"`
 	Stage            string     `json:"stage"`
 	Step             string     `json:"step"`
+	Agent            work.Agent `json:"agent"`
 	Model            string     `json:"model"`
 	Version          string     `json:"version"`
 	Outcome          string     `json:"outcome"`

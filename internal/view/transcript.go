@@ -18,16 +18,17 @@ type Transcript struct {
 
 // Entry is a piece of a transcript.
 type Entry struct {
-	ID       int64     `json:"id"`
-	RunID    int64     `json:"run_id"`
-	Kind     string    `json:"kind"` // text, tool_call, tool_result, tool_error, retry, note, or steering, whose summary is who sent it
-	Summary  string    `json:"summary"`
-	Text     string    `json:"text"`
-	At       time.Time `json:"at"`
-	Tool     string    `json:"tool,omitempty"` // that was called or answered; release 1 did not record it
-	Stage    string    `json:"stage"`
-	Model    string    `json:"model"`
-	OpensRun bool      `json:"opens_run"` // it is the first entry of its run
+	ID       int64      `json:"id"`
+	RunID    int64      `json:"run_id"`
+	Kind     string     `json:"kind"` // text, tool_call, tool_result, tool_error, retry, note, or steering, whose summary is who sent it
+	Summary  string     `json:"summary"`
+	Text     string     `json:"text"`
+	At       time.Time  `json:"at"`
+	Tool     string     `json:"tool,omitempty"` // that was called or answered; release 1 did not record it
+	Stage    string     `json:"stage"`
+	Agent    work.Agent `json:"agent"`
+	Model    string     `json:"model"`
+	OpensRun bool       `json:"opens_run"` // it is the first entry of its run
 }
 
 // Transcript reads up to MaxLimit entries after the one with the given id.

@@ -44,6 +44,7 @@ type Step struct {
 	OnFailure   string   `json:"on_failure,omitempty"`
 	Model       string   `json:"model,omitempty"`
 	Effort      string   `json:"effort,omitempty"`
+	Agent       string   `json:"agent,omitempty"`
 }
 
 // Options lists those that are set, as they are written.
@@ -51,7 +52,7 @@ func (s Step) Options() string {
 	var set []string
 	for _, option := range [][2]string{
 		{"approve", fmt.Sprint(s.Approve)}, {"post", fmt.Sprint(s.Post)}, {"retry", fmt.Sprint(s.Retry)}, {"timeout", s.Timeout},
-		{"when_changed", strings.Join(s.WhenChanged, " ")}, {"on_failure", s.OnFailure}, {"model", s.Model}, {"effort", s.Effort},
+		{"when_changed", strings.Join(s.WhenChanged, " ")}, {"on_failure", s.OnFailure}, {"agent", s.Agent}, {"model", s.Model}, {"effort", s.Effort},
 	} {
 		if value := option[1]; value != "" && value != "false" && value != "0" {
 			set = append(set, option[0]+": "+value)
@@ -77,7 +78,7 @@ func stepsOf(plan workflow.Plan) []Step {
 		for _, s := range top.Members() {
 			step := Step{
 				Name: s.Name, Kind: s.Kind, Text: s.Text, Approve: s.Approve, Post: s.Post,
-				Retry: s.Retry, WhenChanged: s.WhenChanged, OnFailure: string(s.OnFailure), Model: s.Model, Effort: s.Effort,
+				Retry: s.Retry, WhenChanged: s.WhenChanged, OnFailure: string(s.OnFailure), Model: s.Model, Effort: s.Effort, Agent: s.Agent,
 			}
 			if top.Kind == workflow.Parallel {
 				step.Parallel = top.Name

@@ -70,6 +70,7 @@ type Options struct {
 	OnFailure   OnFailure     `json:"on_failure,omitempty"`
 	Model       string        `json:"model,omitempty"`
 	Effort      string        `json:"effort,omitempty"`
+	Agent       string        `json:"agent,omitempty"`
 }
 
 // Members are the steps of a parallel step, and any other step itself.

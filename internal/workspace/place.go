@@ -26,7 +26,10 @@ func (s *Space) Briefed(b prompt.Brief) prompt.Brief {
 // Place describes the workspace for an agent.
 func (s *Space) Place(ctx context.Context) (agent.Place, error) {
 	spec, err := s.spec(ctx, false)
-	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
+	place := agent.Place{Sandbox: spec, Conversations: s.file("")}
+	if !s.plan.Foreign {
+		place.MCP = s.plan.Source.Settings.MCP
+	}
 	if err == nil {
 		place.Skills, err = s.writeSkills(ctx)
 	}
@@ -81,7 +84,7 @@ func (s *Space) ReadingPlace(sha string) func(context.Context) (agent.Place, err
 // EmptyPlace describes the workspace for an agent that needs no repository.
 func (s *Space) EmptyPlace() (agent.Place, error) {
 	spec := sandbox.Spec{Dir: s.file("empty"), Home: s.file(homeDir)}
-	place := agent.Place{Sandbox: spec, ConfigDir: s.file(conversationDir)}
+	place := agent.Place{Sandbox: spec, Conversations: s.file("")}
 	return place, errors.Join(os.MkdirAll(spec.Dir, 0o700), os.MkdirAll(spec.Home, 0o700))
 }
 

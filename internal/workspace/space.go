@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/atelier-works/factory/internal/claude"
+	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/gitwt"
@@ -18,15 +18,14 @@ import (
 
 // What a workspace's directory holds, beside the tree that gitwt keeps.
 const (
-	homeDir         = "home"
-	conversationDir = "claude"
-	imagesDir       = "images"
-	skillsDir       = "repo" // the agent knows a skill as repo:NAME
-	ownCacheDir     = "cache"
-	layerDir        = "layer" // what was written to the repository's cache
-	sealFile        = "seal"  // present while nothing but setup has run here
-	setupFile       = "setup" // the recipe of a tree that is in use
-	taskFile        = "task"  // whose uncommitted edits the tree holds
+	homeDir     = "home"
+	imagesDir   = "images"
+	skillsDir   = "repo" // the agent knows a skill as repo:NAME
+	ownCacheDir = "cache"
+	layerDir    = "layer" // what was written to the repository's cache
+	sealFile    = "seal"  // present while nothing but setup has run here
+	setupFile   = "setup" // the recipe of a tree that is in use
+	taskFile    = "task"  // whose uncommitted edits the tree holds
 )
 
 // Space is a workspace that one worker has entered.
@@ -109,7 +108,7 @@ func (s *Space) Reopen(ctx context.Context, task string) (bool, error) {
 		return false, err
 	}
 	// A conversation never leaves the host on which it began.
-	if err == nil && !claude.HasSession(s.file(conversationDir), last.SessionID) {
+	if err == nil && !agent.HasConversation(s.file(""), last) {
 		return false, nil
 	}
 	if s.Tree, err = s.Mirror().Open(ctx, s.name); errors.Is(err, gitwt.ErrNoTree) {

@@ -18,14 +18,18 @@ FROM runs;
 
 -- name: InsertAgentRun :one
 INSERT INTO agent_runs (
-    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, model, reserved_usd, estimated
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+    item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, agent, model, reserved_usd, estimated
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
 RETURNING id;
 
 -- name: LastAgentRun :one
-SELECT a.id, a.flow_run_id, a.session_id, a.outcome, a.message, a.reply, a.steered,
+SELECT a.id, a.flow_run_id, a.agent, a.session_id, a.outcome, a.message, a.reply, a.steered,
     (SELECT max(s.session_usd) FROM agent_runs s WHERE s.item_id = a.item_id AND s.session_id = a.session_id)::float8 AS session_usd
 FROM agent_runs a WHERE a.item_id = @item_id::bigint AND a.task = @task ORDER BY a.id DESC LIMIT 1;
+
+-- name: LastAgentToReply :one
+SELECT agent FROM agent_runs
+WHERE item_id = @item_id::bigint AND outcome = 'done' AND @stage_or_task::text IN (stage, task, '') ORDER BY id DESC LIMIT 1;
 
 -- name: RecordAgentStart :exec
 UPDATE agent_runs SET version = $2, model = $3 WHERE id = $1 AND ended_at IS NULL;

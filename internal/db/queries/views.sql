@@ -17,7 +17,7 @@ ORDER BY i.id DESC LIMIT @page_size::int;
 SELECT * FROM work_item_events WHERE item_id = $1 ORDER BY id;
 
 -- name: ListAgentRuns :many
-SELECT id, flow_run_id, stage, step, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
+SELECT id, flow_run_id, stage, step, agent, model, version, outcome, message, resumed, refused_hosts, cost_usd, estimated,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, turns, started_at, ended_at
 FROM agent_runs WHERE item_id = @item_id::bigint ORDER BY id;
 
@@ -28,7 +28,7 @@ SELECT * FROM check_results WHERE item_id = $1 ORDER BY id;
 SELECT wait_reason FROM flow_runs WHERE item_id = @item_id::bigint AND state = 'open' AND (job_id IS NULL OR started) LIMIT 1;
 
 -- name: ListTranscript :many
-SELECT t.*, a.stage, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
+SELECT t.*, a.stage, a.agent, a.model, (t.id = (SELECT min(f.id) FROM transcript_entries f WHERE f.run_id = t.run_id))::boolean AS opens_run
 FROM transcript_entries t JOIN agent_runs a ON a.id = t.run_id
 WHERE a.item_id = @item_id::bigint AND t.id > @after::bigint AND t.id < @before::bigint
 ORDER BY CASE WHEN @newest::boolean THEN -t.id ELSE t.id END LIMIT @page_size::int;

@@ -95,6 +95,8 @@ type Made[R Reply] struct {
 	// Ask is set if a person has to approve the commit first.
 	Ask   *work.Request
 	Reply R
+	// Agent is the one that replied.
+	Agent work.Agent
 	// Lead is the reply that describes the commit, if Reply only adds to it.
 	Lead *R
 	// Work is the commit to push. It is zero if Claude declined or changed nothing.
@@ -145,7 +147,7 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 	for round, counted := 1, 0; ; round++ {
 		now, err := l.edit(round, last)
 		if err != nil || now.SHA == "" {
-			return Made[R]{Reply: now.Reply, Steered: now.Steered > l.job.Steered}, err
+			return Made[R]{Reply: now.Reply, Agent: now.Agent, Steered: now.Steered > l.job.Steered}, err
 		}
 		if now.Feedback == "" {
 			if now, err = l.check(round, now); err != nil {
@@ -180,9 +182,9 @@ func spend[R Reply](counted, maxRounds, retries int, last, now progress[R]) (int
 }
 
 func gaveUp[R Reply](p progress[R], code, why string) error {
-	next := "The work is kept: `factory diff {id}` shows it. `factory retry {id} --note TEXT` gives Claude more rounds."
+	next := "The work is kept: `factory diff {id}` shows it. `factory retry {id} --note TEXT` gives the agent more rounds."
 	if p.Faulty {
-		next = "A change like that is never stored. `factory retry {id} --note TEXT` gives Claude more rounds."
+		next = "A change like that is never stored. `factory retry {id} --note TEXT` gives the agent more rounds."
 	}
 	if excess := p.excess(); excess != nil {
 		next = excess.Reason("It").Next + " " + next
@@ -192,7 +194,10 @@ func gaveUp[R Reply](p progress[R], code, why string) error {
 
 // conclude hands over a commit that has passed, once a person has approved what needs it.
 func (l *loop[R]) conclude(p progress[R], approved bool) (Made[R], error) {
-	made := Made[R]{Reply: p.Reply, Lead: p.Lead, Work: workflow.Work{SHA: p.SHA, Tree: p.Tree}, Verdict: p.verdict(), Steered: p.Steered > l.job.Steered}
+	made := Made[R]{
+		Reply: p.Reply, Agent: p.Agent, Lead: p.Lead,
+		Work: workflow.Work{SHA: p.SHA, Tree: p.Tree}, Verdict: p.verdict(), Steered: p.Steered > l.job.Steered,
+	}
 	if len(p.Asks) == 0 || approved || l.job.Unpublished {
 		return made, nil
 	}

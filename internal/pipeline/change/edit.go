@@ -55,10 +55,10 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 				return progress[R]{}, err
 			}
 		}
+		tuning := agent.TuningFor(l.job.Stage, l.r.Config, l.job.Source.Settings, l.job.Step)
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
-			Tuning: agent.TuningFor(l.job.Stage, l.r.Config, l.job.Source.Settings, l.job.Step),
-			Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
+			Tuning: tuning, Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
 			Continues: last.Task, FollowUp: followUp,
 			Prepare: func(ctx context.Context) (place agent.Place, err error) {
 				place, err = l.place(ctx, space, task, start)
@@ -67,7 +67,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 			},
 		})
 		now := l.after(last, reply)
-		now.Task = task
+		now.Task, now.Agent = task, tuning.Agent
 		if err != nil {
 			if placed {
 				now.Feedback, now.Verdict, now.Ignored, now.Doubts = last.Feedback, last.Verdict, last.Ignored, last.Doubts

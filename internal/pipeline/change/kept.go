@@ -17,14 +17,15 @@ import (
 // progress is how far the loop has got with one commit. It is the result of the
 // loop's steps, and is stored with the commit so that a later run can go on from it.
 type progress[R Reply] struct {
-	Task    string `json:"task"`
-	Retries int    `json:"retries"` // the item's, when the commit was made
-	Reply   R      `json:"reply"`
-	SHA     string `json:"sha"`
-	Tree    string `json:"tree"`
-	Merge   string `json:"merge"`          // the commit's second parent, if it has one
-	Turn    string `json:"turn,omitempty"` // the job's
-	Lead    *R     `json:"lead,omitempty"` // see Made
+	Task    string     `json:"task"`
+	Retries int        `json:"retries"` // the item's, when the commit was made
+	Reply   R          `json:"reply"`
+	Agent   work.Agent `json:"agent,omitempty"` // that replied
+	SHA     string     `json:"sha"`
+	Tree    string     `json:"tree"`
+	Merge   string     `json:"merge"`          // the commit's second parent, if it has one
+	Turn    string     `json:"turn,omitempty"` // the job's
+	Lead    *R         `json:"lead,omitempty"` // see Made
 	// Steered is the newest steering message that Claude had heard.
 	Steered int64 `json:"steered,omitempty"`
 

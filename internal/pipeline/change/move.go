@@ -26,7 +26,7 @@ func Move[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 	keep := func(ctx context.Context, tx *db.Tx, m moved[R]) error { return l.keep(ctx, tx, m.progress) }
 	m, err := flow.StepAndSave(r, job.Prefix+"move", l.move, keep, flow.Policy{Retry: work.Afresh})
 	if err != nil || m.SHA == "" {
-		return Made[R]{Reply: m.Reply}, err
+		return Made[R]{Reply: m.Reply, Agent: m.Agent}, err
 	}
 	now := m.progress
 	if now.Feedback == "" {
@@ -49,7 +49,7 @@ func (l *loop[R]) move(ctx context.Context) (moved[R], error) {
 	if kept.SHA == "" {
 		return moved[R]{}, work.NewStop(work.NeedsHuman, work.Afresh, "base_rewritten",
 			"The base branch was rewritten, and no longer has the commit that the change was made on.",
-			"Run `factory retry {id}`, and Claude makes the change again.")
+			"Run `factory retry {id}`, and the agent makes the change again.")
 	}
 	for _, sha := range []string{kept.SHA, l.job.Base} {
 		if err := l.Spaces.Ensure(ctx, it, sha); err != nil {

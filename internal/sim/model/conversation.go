@@ -8,13 +8,16 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // outputTool is the tool through which Claude Code asks for a structured reply.
 const outputTool = "StructuredOutput"
 
-// Conversation is what one request shows of a session of Claude Code.
+// Conversation is what one request shows of an agent's session.
 type Conversation struct {
+	Agent work.Agent
 	// ID is the session's id.
 	ID    string
 	Model string
@@ -38,7 +41,7 @@ type Conversation struct {
 	responses int // since Prompt
 }
 
-// ToolResult is what Claude Code answered to a tool call.
+// ToolResult is what the agent answered to a tool call.
 type ToolResult struct {
 	Text    string
 	Images  int
@@ -85,6 +88,7 @@ func readConversation(r *http.Request) (Conversation, error) {
 		return Conversation{}, fmt.Errorf("read the request: %w", err)
 	}
 	c := Conversation{
+		Agent:      work.Claude,
 		ID:         r.Header.Get("X-Claude-Code-Session-Id"),
 		Model:      request.Model,
 		Credential: cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")),
@@ -113,11 +117,15 @@ func (c *Conversation) hear(blocks content) {
 		case b.Type == "tool_result":
 			c.Results = append(c.Results, b.toolResult())
 		case b.Type == "text" && !fromClaudeCode(b.Text):
-			c.Run++
-			c.FirstPrompt, c.Prompt = cmp.Or(c.FirstPrompt, b.Text), b.Text
-			c.Resumed, c.Results, c.responses = c.Run > 1, nil, 0
+			c.prompted(b.Text)
 		}
 	}
+}
+
+func (c *Conversation) prompted(text string) {
+	c.Run++
+	c.FirstPrompt, c.Prompt = cmp.Or(c.FirstPrompt, text), text
+	c.Resumed, c.Results, c.responses = c.Run > 1, nil, 0
 }
 
 func (b block) toolResult() ToolResult {

@@ -1,5 +1,5 @@
-// Package model is a scripted Messages API on loopback, for tests that run the
-// real Claude Code. A Script says what the model does in a conversation. How far
+// Package model is a scripted Messages API and Responses API on loopback, for tests that run the
+// real Claude Code and Codex. A Script says what the model does in a conversation. How far
 // that has got is read from each request's messages, so that conversations can
 // run side by side, be killed and be resumed.
 package model
@@ -27,7 +27,7 @@ func Always(steps ...Step) Script {
 
 // Server is a running model.
 type Server struct {
-	// URL is the value for ANTHROPIC_BASE_URL.
+	// URL is the value for ANTHROPIC_BASE_URL, and with /v1 that for OPENAI_BASE_URL.
 	URL string
 
 	script  Script
@@ -57,6 +57,8 @@ func Start(script Script) *Server {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", s.answer)
+	mux.HandleFunc("POST /v1/responses", s.answerCodex)
+	mux.HandleFunc("GET /v1/models", func(http.ResponseWriter, *http.Request) {}) // for doctor
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s

@@ -33,8 +33,9 @@ type Step struct {
 	stopReason string
 	tokens     harness.Tokens
 
-	status int
-	times  int
+	status     int
+	openAICode string
+	times      int
 
 	until <-chan struct{}
 }
@@ -157,13 +158,13 @@ func UsageLimit(reset time.Time) Step {
 
 // NoCredit says that the account's balance is spent.
 func NoCredit() Step {
-	return Fail(http.StatusBadRequest).withMessage("Your credit balance is too low to access the Anthropic API.")
+	return Fail(http.StatusBadRequest).withMessage("Your credit balance is too low to access the Anthropic API.").knownToOpenAIAs(noQuota)
 }
 
 // SpendLimit says that the workspace has spent what its owner allows in a month.
 func SpendLimit() Step {
 	return Fail(http.StatusBadRequest).withMessage(
-		"You have reached your specified workspace API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.")
+		"You have reached your specified workspace API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.").knownToOpenAIAs(noQuota)
 }
 
 // Disabled says that the account is closed.
@@ -173,7 +174,7 @@ func Disabled() Step {
 
 // PromptTooLong says that the request does not fit the model.
 func PromptTooLong() Step {
-	return Fail(http.StatusBadRequest).withMessage("prompt is too long: 1200000 tokens > 1000000 maximum")
+	return Fail(http.StatusBadRequest).withMessage("prompt is too long: 1200000 tokens > 1000000 maximum").knownToOpenAIAs("context_length_exceeded")
 }
 
 func (s Step) withMessage(message string) Step {

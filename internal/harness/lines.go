@@ -1,4 +1,4 @@
-package claude
+package harness
 
 const (
 	// maxMember is several times the longest reply that a model can write.
@@ -6,10 +6,10 @@ const (
 	maxLine   = 3 * maxMember
 )
 
-// lines splits output into lines of JSON in bounded memory. A line can hold
+// Lines splits output into lines of JSON in bounded memory. A line can hold
 // whole files beside the few fields that matter, so an oversized line is not
 // dropped: it only loses its oversized top-level members.
-type lines struct {
+type Lines struct {
 	memberLimit, lineLimit int
 	emit                   func(line []byte, cut bool)
 
@@ -22,10 +22,15 @@ type lines struct {
 	cut      bool // some member was left out
 }
 
-func (l *lines) Write(p []byte) (int, error) {
+// NewLines calls emit for each line, and says whether it lost a member. The line is good only during the call.
+func NewLines(emit func(line []byte, cut bool)) *Lines {
+	return &Lines{memberLimit: maxMember, lineLimit: maxLine, emit: emit}
+}
+
+func (l *Lines) Write(p []byte) (int, error) {
 	for _, c := range p {
 		if c == '\n' {
-			l.flush()
+			l.Flush()
 		} else {
 			l.take(c)
 		}
@@ -33,7 +38,7 @@ func (l *lines) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (l *lines) take(c byte) {
+func (l *Lines) take(c byte) {
 	if l.endsMember(c) {
 		l.skipping = false
 		l.member = len(l.line)
@@ -54,7 +59,7 @@ func (l *lines) take(c byte) {
 }
 
 // endsMember follows the nesting and reports whether c closes a top-level member.
-func (l *lines) endsMember(c byte) bool {
+func (l *Lines) endsMember(c byte) bool {
 	switch {
 	case l.escaped:
 		l.escaped = false
@@ -73,9 +78,10 @@ func (l *lines) endsMember(c byte) bool {
 	return false
 }
 
-func (l *lines) flush() {
+// Flush takes what is left for a line, though it lacks its newline.
+func (l *Lines) Flush() {
 	if len(l.line) > 0 {
 		l.emit(l.line, l.cut)
 	}
-	*l = lines{memberLimit: l.memberLimit, lineLimit: l.lineLimit, emit: l.emit, line: l.line[:0]}
+	*l = Lines{memberLimit: l.memberLimit, lineLimit: l.lineLimit, emit: l.emit, line: l.line[:0]}
 }

@@ -1,0 +1,77 @@
+package codex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/work"
+)
+
+const (
+	// Tested is the version in tools/package.json. No older one will do, since app-server and the settings change from one to the next.
+	Tested work.Version = "0.177.3"
+	// Install is the command that installs the tested version.
+	Install = "npm install -g @openai/codex@" + string(Tested)
+)
+
+// Find returns Codex's own program. What npm puts on PATH only starts that, and needs Node.js, which a sandbox may lack.
+func Find(command string) (string, error) {
+	path, err := harness.Find(command)
+	if err == nil && filepath.Base(path) == "codex.js" {
+		path, err = nativeOf(filepath.Dir(filepath.Dir(path)))
+	}
+	if err != nil {
+		return "", work.WithRemedy(fmt.Errorf("find Codex: %w", err), "install it with `"+Install+"`, or set codex.command to its path")
+	}
+	return path, nil
+}
+
+// nativeOf looks for the package of this platform within npm's package, as a global install has it, and beside it.
+func nativeOf(npmPackage string) (string, error) {
+	platform := "codex-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	for _, scope := range []string{filepath.Join(npmPackage, "node_modules", "@openai"), filepath.Dir(npmPackage)} {
+		vendor := filepath.Join(scope, platform, "vendor")
+		if targets, _ := os.ReadDir(vendor); len(targets) > 0 { // what cannot be read is not there
+			return filepath.EvalSymlinks(filepath.Join(vendor, targets[0].Name(), "bin", "codex"))
+		}
+	}
+	return "", errors.New("npm has left out @openai/" + platform)
+}
+
+// packageOf is all that the program needs to see of its installation: it has helpers beside it.
+func packageOf(program string) string {
+	dir := filepath.Dir(filepath.Dir(program))
+	if _, err := os.Stat(filepath.Join(dir, "codex-package.json")); err != nil {
+		return program
+	}
+	return dir
+}
+
+// CheckVersion refuses a version with which no run could start.
+func CheckVersion(version work.Version) error {
+	if !version.Before(Tested) {
+		return nil
+	}
+	return work.WithRemedy(fmt.Errorf("this Codex is version %s, and factory needs %s or later", version, Tested), "run `"+Install+"`")
+}
+
+// CheckInstalled is CheckVersion for the Runner's program. One that keeps its version to itself is judged by its runs.
+func (r *Runner) CheckInstalled(ctx context.Context) error {
+	program, err := Find(r.command)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if version, _ := harness.Version(ctx, r.host.Sandbox, program); version != "" {
+		return CheckVersion(version)
+	}
+	return nil
+}
