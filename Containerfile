@@ -19,6 +19,16 @@ RUN package=@anthropic-ai/claude-code \
     && npm install --no-audit --no-fund "$package@$(node -p "require('./pinned.json').dependencies['$package']")" \
     && cp -L node_modules/.bin/claude /claude
 
+# Codex takes 400 MB, so it comes only with --build-arg CODEX=yes. Its native program needs no Node.js either.
+FROM ${NODE_IMAGE} AS codex
+ARG CODEX=no
+WORKDIR /src
+COPY tools/package.json pinned.json
+RUN mkdir -p /out/bin /out/lib && package=@openai/codex && if [ "$CODEX" = yes ]; then \
+        npm install --no-audit --no-fund "$package@$(node -p "require('./pinned.json').devDependencies['$package']")" \
+        && mv node_modules/@openai/codex-*/vendor/* /out/lib/codex && ln -s ../lib/codex/bin/codex /out/bin/codex; \
+    fi
+
 FROM ${BASE_IMAGE}
 # Without the setting, Debian would make a database cluster of its own.
 RUN mkdir -p /etc/postgresql-common/createcluster.d \
@@ -32,6 +42,7 @@ RUN mkdir -p /etc/postgresql-common/createcluster.d \
     && install -d /etc/factory \
     && echo 'console: {listen: "0.0.0.0:8420"}' >/etc/factory/factory.yaml
 COPY --from=claude /claude /usr/local/bin/claude
+COPY --from=codex /out /usr/local
 COPY --from=factory /factory /usr/local/bin/factory
 
 USER factory

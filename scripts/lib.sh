@@ -110,12 +110,18 @@ need_postgres() {
 # want_bubblewrap fails if Linux has to do with a weaker sandbox.
 want_bubblewrap() { [ "$(uname)" != Linux ] || have bwrap || try_package bubblewrap bubblewrap ""; }
 
-# need_pinned_npm installs Claude Code and GitHub's API descriptions into tools/node_modules.
+# need_pinned_npm [codex] installs Claude Code and GitHub's API descriptions into tools/node_modules.
+# Codex takes 400 MB, so it comes only when it is named.
 need_pinned_npm() {
+  local what="Claude Code" dev=--omit=dev
   have npm || install_package "nodejs npm" "nodejs npm" node
+  if [ "${1:-}" = codex ]; then
+    what="Claude Code, Codex" dev=--include=dev
+    [ -e "$root/tools/node_modules/.bin/codex" ] || rm -f "$root/tools/node_modules/.installed"
+  fi
   cmp -s "$root/tools/package-lock.json" "$root/tools/node_modules/.installed" && return
-  say "Installing Claude Code and GitHub's API descriptions, at their pinned versions, into tools/node_modules."
-  (cd "$root/tools" && npm ci --no-audit --no-fund --loglevel=error >&2)
+  say "Installing $what and GitHub's API descriptions, at their pinned versions, into tools/node_modules."
+  (cd "$root/tools" && npm ci $dev --no-audit --no-fund --loglevel=error >&2)
   cp "$root/tools/package-lock.json" "$root/tools/node_modules/.installed"
 }
 
@@ -132,7 +138,7 @@ need_test_tools() {
   need_git
   need_postgres
   want_bubblewrap || exit 1
-  need_pinned_npm
+  need_pinned_npm codex
   have cc || install_package "gcc libc6-dev" gcc gcc # for the race detector
   have curl || install_package curl curl curl
   have make || install_package make make make
