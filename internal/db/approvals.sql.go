@@ -190,7 +190,8 @@ type InsertApprovalParams struct {
 	TTL     time.Duration    `json:"ttl"`
 }
 
-// A number leads to one item: its first request shares its id, and a later one takes an id that no item will have.
+// An id must never mean one item and another item's request. So an item's first request
+// takes the item's id, and a later one takes an id that no item will have.
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (ApprovalRequest, error) {
 	row := q.db.QueryRow(ctx, insertApproval,
 		arg.ItemID,

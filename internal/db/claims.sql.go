@@ -445,7 +445,7 @@ type SettleNominationParams struct {
 	Kind   work.Kind `json:"kind"`
 }
 
-// Unless it was nominated again for a change that the claim has not seen.
+// It changes nothing if the label was nominated again, for a change that the claim has not seen.
 func (q *Queries) SettleNomination(ctx context.Context, arg SettleNominationParams) error {
 	_, err := q.db.Exec(ctx, settleNomination,
 		arg.State,

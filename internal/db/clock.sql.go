@@ -68,8 +68,8 @@ UPDATE pauses SET until = until - $1::interval
 WHERE created_at NOT BETWEEN now() - interval '10 seconds' AND now()
 `
 
-// Each wait keeps the time that it had left. What has happened already is brought out of the future,
-// but no further, since it may have happened after the step.
+// Each wait keeps the time that it had left. A past event that now seems to lie in the future is set to now.
+// It is not moved by the whole step, since it may have happened after the clock went back.
 func (q *Queries) ShiftWaits(ctx context.Context, step time.Duration) error {
 	_, err := q.db.Exec(ctx, shiftWaits, step)
 	return err

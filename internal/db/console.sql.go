@@ -12,27 +12,6 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const beginForm = `-- name: BeginForm :execrows
-INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES ($1, 'form', '', '', now() + $2::interval) ON CONFLICT DO NOTHING
-`
-
-func (q *Queries) BeginForm(ctx context.Context, hash []byte, life time.Duration) (int64, error) {
-	result, err := q.db.Exec(ctx, beginForm, hash, life)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const deleteExpiredConsoleKeys = `-- name: DeleteExpiredConsoleKeys :exec
-DELETE FROM console_keys WHERE expires_at <= now()
-`
-
-func (q *Queries) DeleteExpiredConsoleKeys(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, deleteExpiredConsoleKeys)
-	return err
-}
-
 const draftNumber = `-- name: DraftNumber :one
 SELECT coalesce(substring(key FROM '\d{1,9}$')::int, 0)::int FROM approval_requests WHERE id = $1
 `
@@ -60,15 +39,6 @@ func (q *Queries) DraftVerdicts(ctx context.Context, since time.Time) (DraftVerd
 	var i DraftVerdictsRow
 	err := row.Scan(&i.Approved, &i.Decided)
 	return i, err
-}
-
-const endSessionsAs = `-- name: EndSessionsAs :exec
-DELETE FROM console_keys WHERE account_id = $1 AND login = $2
-`
-
-func (q *Queries) EndSessionsAs(ctx context.Context, accountID int64, login string) error {
-	_, err := q.db.Exec(ctx, endSessionsAs, accountID, login)
-	return err
 }
 
 const findJourneys = `-- name: FindJourneys :many
@@ -135,15 +105,6 @@ func (q *Queries) FindJourneys(ctx context.Context, arg FindJourneysParams) ([]i
 	return items, nil
 }
 
-const finishForm = `-- name: FinishForm :exec
-UPDATE console_keys SET led_to = $2 WHERE hash = $1 AND kind = 'form'
-`
-
-func (q *Queries) FinishForm(ctx context.Context, hash []byte, ledTo string) error {
-	_, err := q.db.Exec(ctx, finishForm, hash, ledTo)
-	return err
-}
-
 const fixOfCommit = `-- name: FixOfCommit :one
 SELECT w.id FROM work_items w JOIN item_commits c ON c.item_id = w.id
 WHERE w.repo_id = $1::bigint AND w.number = $2 AND c.sha = $3 ORDER BY w.id DESC LIMIT 1
@@ -154,45 +115,6 @@ func (q *Queries) FixOfCommit(ctx context.Context, repoID int64, number int, sHA
 	var id int64
 	err := row.Scan(&id)
 	return id, err
-}
-
-const forgetForm = `-- name: ForgetForm :exec
-DELETE FROM console_keys WHERE hash = $1 AND kind = 'form'
-`
-
-func (q *Queries) ForgetForm(ctx context.Context, hash []byte) error {
-	_, err := q.db.Exec(ctx, forgetForm, hash)
-	return err
-}
-
-const formLedTo = `-- name: FormLedTo :one
-SELECT led_to FROM console_keys WHERE hash = $1 AND kind = 'form'
-`
-
-func (q *Queries) FormLedTo(ctx context.Context, hash []byte) (string, error) {
-	row := q.db.QueryRow(ctx, formLedTo, hash)
-	var led_to string
-	err := row.Scan(&led_to)
-	return led_to, err
-}
-
-const getConsoleKey = `-- name: GetConsoleKey :one
-SELECT hash, kind, name, login, expires_at, account_id, led_to FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now()
-`
-
-func (q *Queries) GetConsoleKey(ctx context.Context, hash []byte, kind string) (ConsoleKey, error) {
-	row := q.db.QueryRow(ctx, getConsoleKey, hash, kind)
-	var i ConsoleKey
-	err := row.Scan(
-		&i.Hash,
-		&i.Kind,
-		&i.Name,
-		&i.Login,
-		&i.ExpiresAt,
-		&i.AccountID,
-		&i.LedTo,
-	)
-	return i, err
 }
 
 const getNoticeRepo = `-- name: GetNoticeRepo :one
@@ -411,32 +333,6 @@ func (q *Queries) InboxStopped(ctx context.Context, arg InboxStoppedParams) ([]I
 	return items, nil
 }
 
-const insertConsoleKey = `-- name: InsertConsoleKey :exec
-INSERT INTO console_keys (hash, kind, name, login, account_id, expires_at)
-VALUES ($1, $2, $3, $4, $5, now() + $6::interval)
-`
-
-type InsertConsoleKeyParams struct {
-	Hash      []byte        `json:"hash"`
-	Kind      string        `json:"kind"`
-	Name      string        `json:"name"`
-	Login     string        `json:"login"`
-	AccountID int64         `json:"account_id"`
-	Life      time.Duration `json:"life"`
-}
-
-func (q *Queries) InsertConsoleKey(ctx context.Context, arg InsertConsoleKeyParams) error {
-	_, err := q.db.Exec(ctx, insertConsoleKey,
-		arg.Hash,
-		arg.Kind,
-		arg.Name,
-		arg.Login,
-		arg.AccountID,
-		arg.Life,
-	)
-	return err
-}
-
 const itemCostSoFar = `-- name: ItemCostSoFar :one
 SELECT coalesce(sum(cost_usd), 0)::float8 FROM agent_runs WHERE item_id = $1::bigint
 `
@@ -463,7 +359,7 @@ SELECT concat_ws(' ',
 )::text
 `
 
-// Counts, since a row with a lower id may commit after one with a higher.
+// It uses counts and not the highest ids, since a row with a lower id may commit after one with a higher.
 func (q *Queries) ItemPulse(ctx context.Context, itemID int64) (string, error) {
 	row := q.db.QueryRow(ctx, itemPulse, itemID)
 	var column_1 string
@@ -518,7 +414,7 @@ func (q *Queries) ListInstanceStates(ctx context.Context, expiry time.Duration) 
 }
 
 const listItemSteps = `-- name: ListItemSteps :many
-SELECT s.run_id, s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
+SELECT s.run_id, s.name, s.started_at, s.ended_at, (s.failure IS NOT NULL)::boolean AS failed
 FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = $1::bigint ORDER BY s.started_at
 `
 
@@ -527,7 +423,6 @@ type ListItemStepsRow struct {
 	Name      string     `json:"name"`
 	StartedAt time.Time  `json:"started_at"`
 	EndedAt   *time.Time `json:"ended_at"`
-	Tries     int        `json:"tries"`
 	Failed    bool       `json:"failed"`
 }
 
@@ -545,7 +440,6 @@ func (q *Queries) ListItemSteps(ctx context.Context, itemID int64) ([]ListItemSt
 			&i.Name,
 			&i.StartedAt,
 			&i.EndedAt,
-			&i.Tries,
 			&i.Failed,
 		); err != nil {
 			return nil, err
@@ -763,25 +657,6 @@ func (q *Queries) SystemPulse(ctx context.Context) (string, error) {
 	var column_1 string
 	err := row.Scan(&column_1)
 	return column_1, err
-}
-
-const takeConsoleKey = `-- name: TakeConsoleKey :one
-DELETE FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now() RETURNING hash, kind, name, login, expires_at, account_id, led_to
-`
-
-func (q *Queries) TakeConsoleKey(ctx context.Context, hash []byte, kind string) (ConsoleKey, error) {
-	row := q.db.QueryRow(ctx, takeConsoleKey, hash, kind)
-	var i ConsoleKey
-	err := row.Scan(
-		&i.Hash,
-		&i.Kind,
-		&i.Name,
-		&i.Login,
-		&i.ExpiresAt,
-		&i.AccountID,
-		&i.LedTo,
-	)
-	return i, err
 }
 
 const waitingLabels = `-- name: WaitingLabels :many

@@ -545,7 +545,8 @@ type ParkRunParams struct {
 	ID      int64         `json:"id"`
 }
 
-// A fault begins a stall. A short wait that names no topic, such as for the next try, does not end it.
+// Waiting out a fault marks the run as stalled. A brief wait, such as for the next try, keeps
+// that mark, and any other wait removes it.
 func (q *Queries) ParkRun(ctx context.Context, arg ParkRunParams) error {
 	_, err := q.db.Exec(ctx, parkRun,
 		arg.Topic,

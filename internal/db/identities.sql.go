@@ -14,7 +14,7 @@ SELECT DISTINCT k.name FROM per_repo_keys k JOIN repositories r ON r.served AND 
 WHERE NOT EXISTS (SELECT FROM per_repo_keys own WHERE own.repo_id = r.id)
 `
 
-// Those whose name a served repository now bears, while they go on meaning another.
+// The keys that are pinned to one repository, while another served repository now has their name.
 func (q *Queries) ContestedPerRepoKeys(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, contestedPerRepoKeys)
 	if err != nil {

@@ -340,6 +340,35 @@ func (q *Queries) LatestItem(ctx context.Context, repoID int64, number int, kind
 	return i, err
 }
 
+const listImageSources = `-- name: ListImageSources :many
+SELECT name, unnest(urls)::text AS url FROM item_images WHERE item_id = $1
+`
+
+type ListImageSourcesRow struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+}
+
+func (q *Queries) ListImageSources(ctx context.Context, itemID int64) ([]ListImageSourcesRow, error) {
+	rows, err := q.db.Query(ctx, listImageSources, itemID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListImageSourcesRow
+	for rows.Next() {
+		var i ListImageSourcesRow
+		if err := rows.Scan(&i.Name, &i.URL); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockItem = `-- name: LockItem :exec
 SELECT FROM work_items WHERE id = $1 FOR NO KEY UPDATE
 `
@@ -389,6 +418,17 @@ func (q *Queries) MoveItem(ctx context.Context, arg MoveItemParams) (int64, erro
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const packedPatchOfCommit = `-- name: PackedPatchOfCommit :one
+SELECT patch FROM item_commits WHERE item_id = $1 AND sha = $2
+`
+
+func (q *Queries) PackedPatchOfCommit(ctx context.Context, itemID int64, sHA string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, packedPatchOfCommit, itemID, sHA)
+	var patch []byte
+	err := row.Scan(&patch)
+	return patch, err
 }
 
 const renewItem = `-- name: RenewItem :exec

@@ -78,7 +78,7 @@ SELECT p.repo_id, $2::int, p.whole_number FROM issue_parts p WHERE p.repo_id = $
 ON CONFLICT DO NOTHING
 `
 
-// A part of a part also belongs to all that its whole belongs to.
+// If the issue that is split is itself a part, the new part also belongs to the issues above it.
 func (q *Queries) SavePart(ctx context.Context, repoID int64, number int, wholeNumber int) error {
 	_, err := q.db.Exec(ctx, savePart, repoID, number, wholeNumber)
 	return err

@@ -17,7 +17,7 @@ WHERE job_id = $3::bigint AND state = 'open' AND (stalled_for <> $2 OR wait_reas
 RETURNING item_id
 `
 
-// stalled_for outlasts a try. wait_reason is what this one waits for.
+// stalled_for stays from one try to the next, while wait_reason is cleared when a try begins.
 func (q *Queries) MarkRunStalled(ctx context.Context, waited time.Duration, stalledFor string, jobID int64) (*int64, error) {
 	row := q.db.QueryRow(ctx, markRunStalled, waited, stalledFor, jobID)
 	var item_id *int64
@@ -108,7 +108,7 @@ type StalledRepositoriesRow struct {
 	StalledFor string `json:"stalled_for"`
 }
 
-// A fault that has a topic has a notice of its own once it has struck five times.
+// A fault with a topic is left out after five waits in a row, since it then has a notice of its own.
 func (q *Queries) StalledRepositories(ctx context.Context, usual time.Duration) ([]StalledRepositoriesRow, error) {
 	rows, err := q.db.Query(ctx, stalledRepositories, usual)
 	if err != nil {

@@ -19,7 +19,7 @@ WHERE b.verdict IS NULL AND w.id = b.item_id AND w.status IN ('requirements_gene
 RETURNING b.item_id
 `
 
-// Those that are still wanted, and are this instance's or that of one that is gone.
+// It takes the unfinished baselines that are still wanted, if they belong to this instance or to one that is gone.
 func (q *Queries) AdoptBaselines(ctx context.Context, worker string) ([]int64, error) {
 	rows, err := q.db.Query(ctx, adoptBaselines, worker)
 	if err != nil {

@@ -1,5 +1,6 @@
 -- name: InsertApproval :one
--- A number leads to one item: its first request shares its id, and a later one takes an id that no item will have.
+-- An id must never mean one item and another item's request. So an item's first request
+-- takes the item's id, and a later one takes an id that no item will have.
 INSERT INTO approval_requests (id, item_id, kind, key, digest, summary, body, payload, expires_at)
 VALUES (
     CASE WHEN EXISTS (SELECT FROM approval_requests a WHERE a.item_id = @item_id OR a.id = @item_id) THEN nextval('work_items_id_seq') ELSE @item_id END,

@@ -103,7 +103,7 @@ WHERE n.repo_id = @repo_id AND n.kind = 'issue' AND n.state = 'behind_pr'
     AND w.repo_id = n.repo_id AND w.number = n.number AND w.kind = 'issue' AND w.pr_number = ANY (@pr_numbers::int[]);
 
 -- name: SettleNomination :exec
--- Unless it was nominated again for a change that the claim has not seen.
+-- It changes nothing if the label was nominated again, for a change that the claim has not seen.
 UPDATE nominations SET state = @state, updated_at = greatest(updated_at, @seen::timestamptz)
 WHERE repo_id = @repo_id AND number = @number AND kind = @kind AND updated_at <= @seen::timestamptz;
 

@@ -9,8 +9,8 @@ UPDATE clock SET seen_at = clock_timestamp() FROM old
 RETURNING (old.seen_at - clock.seen_at)::interval AS step;
 
 -- name: ShiftWaits :exec
--- Each wait keeps the time that it had left. What has happened already is brought out of the future,
--- but no further, since it may have happened after the step.
+-- Each wait keeps the time that it had left. A past event that now seems to lie in the future is set to now.
+-- It is not moved by the whole step, since it may have happened after the clock went back.
 WITH runs AS (
     UPDATE flow_runs SET
         wake_at = wake_at - @step::interval,

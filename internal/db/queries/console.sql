@@ -1,31 +1,3 @@
--- name: InsertConsoleKey :exec
-INSERT INTO console_keys (hash, kind, name, login, account_id, expires_at)
-VALUES (@hash, @kind, @name, @login, @account_id, now() + @life::interval);
-
--- name: EndSessionsAs :exec
-DELETE FROM console_keys WHERE account_id = $1 AND login = $2;
-
--- name: GetConsoleKey :one
-SELECT * FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now();
-
--- name: TakeConsoleKey :one
-DELETE FROM console_keys WHERE hash = $1 AND kind = $2 AND expires_at > now() RETURNING *;
-
--- name: DeleteExpiredConsoleKeys :exec
-DELETE FROM console_keys WHERE expires_at <= now();
-
--- name: BeginForm :execrows
-INSERT INTO console_keys (hash, kind, name, login, expires_at) VALUES (@hash, 'form', '', '', now() + @life::interval) ON CONFLICT DO NOTHING;
-
--- name: FinishForm :exec
-UPDATE console_keys SET led_to = $2 WHERE hash = $1 AND kind = 'form';
-
--- name: ForgetForm :exec
-DELETE FROM console_keys WHERE hash = $1 AND kind = 'form';
-
--- name: FormLedTo :one
-SELECT led_to FROM console_keys WHERE hash = $1 AND kind = 'form';
-
 -- name: ReposAtWork :many
 SELECT r.id, r.name, r.config_name FROM repositories r
 WHERE r.config_name <> '' OR (SELECT true FROM work_items w WHERE w.repo_id = r.id LIMIT 1)
@@ -96,11 +68,11 @@ WHERE i.id = ANY (@ids::bigint[]) ORDER BY i.id DESC;
 SELECT id FROM work_items WHERE id = @budget_id OR budget_id = @budget_id;
 
 -- name: ListItemSteps :many
-SELECT s.run_id, s.name, s.started_at, s.ended_at, s.tries, (s.failure IS NOT NULL)::boolean AS failed
+SELECT s.run_id, s.name, s.started_at, s.ended_at, (s.failure IS NOT NULL)::boolean AS failed
 FROM flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = @item_id::bigint ORDER BY s.started_at;
 
 -- name: ItemPulse :one
--- Counts, since a row with a lower id may commit after one with a higher.
+-- It uses counts and not the highest ids, since a row with a lower id may commit after one with a higher.
 WITH family AS (SELECT w.id FROM work_items w WHERE w.id = @item_id::bigint OR w.budget_id = @item_id::bigint)
 SELECT concat_ws(' ',
     (SELECT count(*) FROM work_item_events e WHERE e.item_id = ANY (ARRAY(SELECT id FROM family))),

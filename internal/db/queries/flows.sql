@@ -39,7 +39,8 @@ RETURNING *;
 SELECT id FROM flow_runs WHERE id = @id AND job_id = @job_id::bigint AND state = 'open' FOR NO KEY UPDATE;
 
 -- name: ParkRun :exec
--- A fault begins a stall. A short wait that names no topic, such as for the next try, does not end it.
+-- Waiting out a fault marks the run as stalled. A brief wait, such as for the next try, keeps
+-- that mark, and any other wait removes it.
 UPDATE flow_runs
 SET job_id = NULL, started = false, wait_topic = @topic, wait_reason = @reason, waits = waits + @counted::int,
     wake_at = now() + @delay::interval,

@@ -27,6 +27,6 @@ SELECT coalesce(
 )::text;
 
 -- name: ContestedPerRepoKeys :many
--- Those whose name a served repository now bears, while they go on meaning another.
+-- The keys that are pinned to one repository, while another served repository now has their name.
 SELECT DISTINCT k.name FROM per_repo_keys k JOIN repositories r ON r.served AND lower(r.name) = k.name AND r.id <> k.repo_id
 WHERE NOT EXISTS (SELECT FROM per_repo_keys own WHERE own.repo_id = r.id);

@@ -72,6 +72,9 @@ ON CONFLICT (item_id, name) DO UPDATE SET urls = i.urls || excluded.urls WHERE N
 -- name: GetImage :one
 SELECT content FROM item_images WHERE item_id = $1 AND name = $2;
 
+-- name: ListImageSources :many
+SELECT name, unnest(urls)::text AS url FROM item_images WHERE item_id = $1;
+
 -- name: SaveCommit :exec
 INSERT INTO item_commits (item_id, attempt, base_sha, sha, bundle, patch, progress) VALUES ($1, $2, $3, $4, $5, $6, $7)
 ON CONFLICT (item_id) DO UPDATE
@@ -86,6 +89,9 @@ SELECT bundle FROM item_commits WHERE item_id = $1;
 
 -- name: GetPackedPatch :one
 SELECT patch FROM item_commits WHERE item_id = $1;
+
+-- name: PackedPatchOfCommit :one
+SELECT patch FROM item_commits WHERE item_id = $1 AND sha = $2;
 
 -- name: SaveCheckResult :exec
 INSERT INTO check_results (item_id, purpose, sha, command, passed, output, refused_hosts, seconds, failure)

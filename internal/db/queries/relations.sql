@@ -21,7 +21,7 @@ SELECT EXISTS (
 );
 
 -- name: SavePart :exec
--- A part of a part also belongs to all that its whole belongs to.
+-- If the issue that is split is itself a part, the new part also belongs to the issues above it.
 INSERT INTO issue_parts (repo_id, number, whole_number)
 SELECT @repo_id::bigint, @number::int, @whole_number::int
 UNION

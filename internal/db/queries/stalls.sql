@@ -1,5 +1,5 @@
 -- name: MarkRunStalled :one
--- stalled_for outlasts a try. wait_reason is what this one waits for.
+-- stalled_for stays from one try to the next, while wait_reason is cleared when a try begins.
 UPDATE flow_runs SET stalled_since = coalesce(stalled_since, now() - @waited::interval), stalled_for = @stalled_for, wait_reason = @stalled_for
 WHERE job_id = @job_id::bigint AND state = 'open' AND (stalled_for <> @stalled_for OR wait_reason <> @stalled_for)
 RETURNING item_id;
@@ -18,7 +18,7 @@ ORDER BY j.priority, j.scheduled_at, j.id LIMIT @most::int
 FOR NO KEY UPDATE OF r SKIP LOCKED;
 
 -- name: StalledRepositories :many
--- A fault that has a topic has a notice of its own once it has struck five times.
+-- A fault with a topic is left out after five waits in a row, since it then has a notice of its own.
 SELECT repo.id, repo.name, (array_agg(r.stalled_for ORDER BY r.stalled_since))[1]::text AS stalled_for
 FROM flow_runs r JOIN repositories repo ON repo.id = r.party
 WHERE r.state = 'open' AND r.stalled_since < now() - @usual::interval AND (r.wait_topic = '' OR r.waits < 5)

@@ -10,7 +10,7 @@ ON CONFLICT (item_id) DO UPDATE SET verdict = excluded.verdict;
 SELECT verdict FROM item_baselines WHERE item_id = $1;
 
 -- name: AdoptBaselines :many
--- Those that are still wanted, and are this instance's or that of one that is gone.
+-- It takes the unfinished baselines that are still wanted, if they belong to this instance or to one that is gone.
 UPDATE item_baselines b SET worker = @worker FROM work_items w
 WHERE b.verdict IS NULL AND w.id = b.item_id AND w.status IN ('requirements_generating', 'awaiting_approval')
     AND (b.worker = @worker OR NOT EXISTS (SELECT FROM instances i WHERE i.id = b.worker))
