@@ -153,3 +153,11 @@ func TestAMirrorIsReachedThroughTheDaemonsOwnProxy(t *testing.T) {
 	})))}
 	f.prints(t, curl+origin+"/repo/pad", "private")
 }
+
+func TestAMirrorIsReadInAnImageWhateverItsOwnSettings(t *testing.T) {
+	f, origin := mirrored(t, layout{Bubblewrap, false}, mirrors.PyPI, saying("private"), Options{})
+	f.spec.Image, f.spec.Project = imageOf(t, "bash", "curl"), "app"
+	f.spec.Image.Env = []string{"PIP_INDEX_URL=https://other.test", "CURL_CA_BUNDLE=/none", "HTTPS_PROXY=elsewhere"}
+	f.spec.Env = f.ImageEnv(f.spec)
+	f.prints(t, `echo "$PIP_INDEX_URL"; `+curl+`"$PIP_INDEX_URL/tiny/"`, origin+"/repo\nprivate")
+}
