@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -23,7 +22,8 @@ func (c *Console) requestDiff(v *visit) (diff, error) {
 	return layOut(c.colours, changes, approvalPath(v)), err
 }
 
-// changeSource reads the changes that an address names, if the viewer may see them. The diff has no files yet.
+// changeSource reads the changes that an address names, if the viewer may see them. The diff is
+// not laid out yet, and back is the page that shows all of it.
 type changeSource func(*visit) (d diff, back string, err error)
 
 func (c *Console) itemChanges(v *visit) (diff, string, error) {
@@ -36,11 +36,7 @@ func (c *Console) itemChanges(v *visit) (diff, string, error) {
 }
 
 func (c *Console) requestChanges(v *visit) (diff, string, error) {
-	request, err := c.DB.GetApproval(v.Context(), v.id())
-	if err == nil {
-		_, _, err = c.seenItem(v, request.ItemID)
-	}
-	if err != nil {
+	if _, err := c.seenRequest(v); err != nil {
 		return diff{}, "", err
 	}
 	changes, err := c.View.RequestChanges(v.Context(), v.id())
@@ -55,7 +51,7 @@ type filePage struct {
 
 var errNoDiff = &problem{http.StatusServiceUnavailable, "The pull request's diff is not at hand. Try again in a moment, or read it on GitHub."}
 
-func lacking(changes view.Changes) bool { return changes.Gap != "" && changes.Patch == "" }
+func patchMissing(changes view.Changes) bool { return changes.Gap != "" && changes.Patch == "" }
 
 // filePage shows one file of a diff, a pageful at a time.
 func (c *Console) filePage(source changeSource) handler {
@@ -64,7 +60,7 @@ func (c *Console) filePage(source changeSource) handler {
 		if err != nil {
 			return err
 		}
-		if lacking(d.Changes) {
+		if patchMissing(d.Changes) {
 			return errNoDiff
 		}
 		files := patch.Files(d.Patch)
@@ -78,17 +74,17 @@ func (c *Console) filePage(source changeSource) handler {
 	}
 }
 
-func (c *Console) patchDownload(source changeSource) handler {
+func (c *Console) downloadPatch(source changeSource) handler {
 	return func(v *visit) error {
 		d, _, err := source(v)
 		switch {
 		case err != nil:
 			return err
-		case lacking(d.Changes):
+		case patchMissing(d.Changes):
 			return errNoDiff
 		case d.SHA == "":
 			return errNotFound
 		}
-		return v.download(fmt.Sprintf("%.7s.patch", d.SHA), []byte(d.Patch))
+		return v.download(shortSHA(d.SHA)+".patch", []byte(d.Patch))
 	}
 }

@@ -48,7 +48,7 @@ func chartOf(costs view.Costs) chart {
 	return c
 }
 
-// breakdown is the dearest few of a list of costs, and the rest as one.
+// breakdown is the largest few of a list of costs, and the sum of the rest.
 type breakdown struct {
 	Title string
 	Costs []view.Cost

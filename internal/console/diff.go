@@ -40,8 +40,8 @@ type diffFile struct {
 	patch.File
 	Anchor string
 	Link   string // to its own page
-	Asked  bool
-	Folded string // why it is, if it is
+	Asked  bool   // it is a reason for the request, such as a protected path
+	Folded string // why it starts folded; empty if it starts open
 	Lines  []diffLine
 	Next   int // the first line that is not shown
 }
@@ -51,8 +51,8 @@ type diffLine struct {
 	HTML template.HTML
 }
 
-// parseDiff lays out all of a diff between two texts, such as two drafts.
-func parseDiff(text string) diff {
+// layOutTexts lays out all of a diff between two texts, such as two drafts.
+func layOutTexts(text string) diff {
 	var d diff
 	for _, file := range patch.Files(text) {
 		d.Files = append(d.Files, diffFile{File: file, Lines: paint(syntax.New(), "", slices.Collect(file.Lines())), Next: file.Length()})
@@ -70,10 +70,7 @@ func layOut(colours *syntax.Highlighter, changes view.Changes, under string) dif
 	slices.SortStableFunc(d.Files, func(a, b diffFile) int { return cmp.Compare(a.rank(), b.rank()) })
 	left := pageRoom
 	for i := range d.Files {
-		switch file := &d.Files[i]; {
-		case file.Asked:
-			file.show(colours, 0, &left)
-		case fileRoom.holds(file.File) && left.holds(file.File):
+		if file := &d.Files[i]; file.Asked || fileRoom.holds(file.File) && left.holds(file.File) {
 			file.show(colours, 0, &left)
 		}
 	}
@@ -114,7 +111,8 @@ func (f *diffFile) show(colours *syntax.Highlighter, from int, left *room) {
 		if left.lines <= 0 || left.bytes <= 0 {
 			break
 		}
-		if f.Next++; f.Next > from {
+		f.Next++
+		if f.Next > from {
 			lines = append(lines, line)
 			left.lines, left.bytes = left.lines-1, left.bytes-len(line.Text)
 		}
@@ -140,7 +138,7 @@ func readablePath(name string) string {
 	return name
 }
 
-// Mode says what the lines do not: that the file has become a link or a program, or is one no longer.
+// Mode names a file that is, or was, a link, a program or a submodule, since its lines do not show that.
 func (f diffFile) Mode() string {
 	const ordinary = "100644"
 	names := map[string]string{ordinary: "file", "100755": "executable", "120000": "symbolic link", "160000": "submodule"}
@@ -158,7 +156,7 @@ var (
 	generatedHeader = regexp.MustCompile(`^\W{0,8}((Code g|G)enerated .*DO NOT EDIT|@generated)`)
 )
 
-// looksGenerated goes by the change's own word, which is enough to fold a file that can be unfolded.
+// looksGenerated trusts the file's own header and name. That is safe, since a folded file can still be opened.
 func looksGenerated(file patch.File) bool {
 	const headerLines = 30
 	for line := range file.Lines() {

@@ -12,8 +12,8 @@ import (
 	"github.com/atelier-works/factory/internal/syntax"
 )
 
-// stretch is a range of bytes in a line.
-type stretch struct{ from, to int }
+// byteRange is a range of bytes in a line.
+type byteRange struct{ from, to int }
 
 // paint gives lines their syntax colours, and marks what changed within them.
 func paint(colours *syntax.Highlighter, language string, lines []patch.Line) []diffLine {
@@ -42,7 +42,7 @@ func paint(colours *syntax.Highlighter, language string, lines []patch.Line) []d
 	return painted
 }
 
-// reveal writes out what would not show. A carriage return at the end counts only where lines differ in it.
+// reveal makes invisible characters visible. It marks carriage returns only if some lines end without one.
 func reveal(lines []patch.Line) {
 	ending := ""
 	if slices.ContainsFunc(lines, func(line patch.Line) bool { return line.Kind != patch.Note && !strings.HasSuffix(line.Text, "\r") }) {
@@ -50,7 +50,8 @@ func reveal(lines []patch.Line) {
 	}
 	for i, line := range lines {
 		text, returns := strings.CutSuffix(line.Text, "\r")
-		if lines[i].Text = markup.ShowInvisible(strings.ToValidUTF8(text, "\uFFFD")); returns {
+		lines[i].Text = markup.ShowInvisible(strings.ToValidUTF8(text, "\uFFFD"))
+		if returns {
 			lines[i].Text += ending
 		}
 	}
@@ -67,9 +68,10 @@ func side(hunk []patch.Line, changed patch.Kind) string {
 	return strings.Join(texts, "\n")
 }
 
-// changedParts pairs removed lines with as many added ones that follow them.
-func changedParts(lines []patch.Line) []stretch {
-	parts := make([]stretch, len(lines))
+// changedParts returns the part to mark in each line. It compares removed lines with the added ones
+// that follow them, if there are equally many.
+func changedParts(lines []patch.Line) []byteRange {
+	parts := make([]byteRange, len(lines))
 	run := func(from int, kind patch.Kind) (count int) {
 		for from+count < len(lines) && lines[from+count].Kind == kind {
 			count++
@@ -89,7 +91,7 @@ func changedParts(lines []patch.Line) []stretch {
 }
 
 // difference is what lies between the words that two lines start and end with, if they are alike at all.
-func difference(a, b string) (inA, inB stretch) {
+func difference(a, b string) (inA, inB byteRange) {
 	var start, end int
 	for start < min(len(a), len(b)) && a[start] == b[start] {
 		start++
@@ -106,7 +108,7 @@ func difference(a, b string) (inA, inB stretch) {
 	if kept := len(strings.TrimSpace(a[:start])) + end; 4*kept < min(len(a), len(b)) {
 		return inA, inB
 	}
-	return stretch{start, len(a) - end}, stretch{start, len(b) - end}
+	return byteRange{start, len(a) - end}, byteRange{start, len(b) - end}
 }
 
 func withinWord(text string, at int) bool {
@@ -114,7 +116,7 @@ func withinWord(text string, at int) bool {
 	return 0 < at && at < len(text) && (!utf8.RuneStart(text[at]) || letter(text[at-1]) && letter(text[at]))
 }
 
-func spansHTML(spans []syntax.Span, marked stretch) template.HTML {
+func spansHTML(spans []syntax.Span, marked byteRange) template.HTML {
 	var html strings.Builder
 	at := 0
 	for _, span := range spans {
@@ -124,7 +126,8 @@ func spansHTML(spans []syntax.Span, marked stretch) template.HTML {
 		if from < to {
 			text += "<mark>" + template.HTMLEscapeString(span.Text[from:to]) + "</mark>"
 		}
-		if text += template.HTMLEscapeString(span.Text[to:]); span.Role != "" {
+		text += template.HTMLEscapeString(span.Text[to:])
+		if span.Role != "" {
 			text = `<span class="syntax-` + span.Role + `">` + text + "</span>"
 		}
 		html.WriteString(text)

@@ -12,12 +12,14 @@ import (
 
 func shortHash(text string) string { return hex.EncodeToString(hash(text)[:8]) }
 
+func shortSHA(sha string) string { return fmt.Sprintf("%.7s", sha) }
+
 func usd(amount float64) string { return fmt.Sprintf("$%.2f", amount) }
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", share) }
 
-// span is a length of time at the precision that a reader cares for.
-func span(d time.Duration) string {
+// duration is a length of time at the precision that a reader cares for.
+func duration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d < 10*time.Second:
@@ -33,41 +35,41 @@ func span(d time.Duration) string {
 	}
 }
 
-func seconds(count float64) string { return span(time.Duration(count * float64(time.Second))) }
+func seconds(count float64) string { return duration(time.Duration(count * float64(time.Second))) }
 
 func took(start time.Time, end *time.Time) string {
 	if end == nil {
 		return ""
 	}
-	return span(end.Sub(start))
+	return duration(end.Sub(start))
 }
 
 func relative(t time.Time) string {
 	switch past := time.Since(t); {
 	case past < -10*time.Second:
-		return "in " + span(-past)
+		return "in " + duration(-past)
 	case past < 0:
 		return "in a moment"
 	case past < time.Minute:
 		return "just now"
 	default:
-		return span(past) + " ago"
+		return duration(past) + " ago"
 	}
 }
 
-// words makes a code such as max_attempts readable.
-func words(code string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(code) }
+// spaced makes a code such as max_attempts readable.
+func spaced(code string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(code) }
 
-// language picks Japanese glyphs and line breaks where the text is Japanese.
-func language(text string) string {
+// languageOf picks Japanese glyphs and line breaks where the text is Japanese.
+func languageOf(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) }) {
 		return "ja"
 	}
 	return "en"
 }
 
-// capital makes a headline fit to stand alone.
-func capital(headline string) string { return strings.TrimSuffix(work.Sentence(headline), ".") }
+// capitalise makes a headline fit to stand alone.
+func capitalise(headline string) string { return strings.TrimSuffix(work.Sentence(headline), ".") }
 
 // standingTone is the class that colours a standing.
 func standingTone(standing work.Standing) string {
@@ -80,8 +82,8 @@ func standingTone(standing work.Standing) string {
 	}[standing.State]
 }
 
-// tone is the class that colours a status in a timeline.
-func tone(status work.Status) string {
+// statusTone is the class that colours a status in a timeline.
+func statusTone(status work.Status) string {
 	switch {
 	case status == work.AwaitingApproval:
 		return "asks"

@@ -9,7 +9,7 @@ import (
 
 type inboxPage struct {
 	view.Inbox
-	reach
+	visibleRepos
 	// Active is what is being worked on, so that an empty inbox still shows life.
 	Active []view.Journey
 	Labels []view.WaitingLabel
@@ -24,7 +24,7 @@ func (c *Console) inbox(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := inboxPage{Label: c.Config().TriggerLabel, reach: found}
+	page := inboxPage{Label: c.Config().TriggerLabel, visibleRepos: found}
 	if page.Inbox, err = c.View.Inbox(v.Context(), scope); err != nil {
 		return err
 	}

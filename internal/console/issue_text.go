@@ -37,11 +37,8 @@ func imageType(name string) string {
 }
 
 func (c *Console) requestImage(v *visit) error {
-	request, err := c.DB.GetApproval(v.Context(), v.id())
+	request, err := c.seenRequest(v)
 	if err != nil {
-		return err
-	}
-	if _, _, err := c.seenItem(v, request.ItemID); err != nil {
 		return err
 	}
 	name := v.PathValue("name")
@@ -52,7 +49,6 @@ func (c *Console) requestImage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	v.out.Header().Set("Content-Type", imageType(name))
-	_, _ = v.out.Write(content) // only a client that has left makes this fail
+	v.send(imageType(name), content)
 	return nil
 }

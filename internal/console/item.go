@@ -38,8 +38,19 @@ func (p itemPage) Proposals() []view.Approval {
 	})
 }
 
-// Leads reports whether the page is about a pull request as a whole, and not about one review or fix of it.
-func (p itemPage) Leads() bool { return p.Pull != nil && p.Kind == work.Issue }
+// OwnsPull reports whether the page is about a pull request as a whole, and not about one review or fix of it.
+func (p itemPage) OwnsPull() bool { return p.Pull != nil && p.Kind == work.Issue }
+
+// firstTab is the tab that the page opens on.
+func (p itemPage) firstTab() string {
+	switch {
+	case p.OwnsPull():
+		return "overview"
+	case p.Reason == "workflow_step_failed":
+		return "steps"
+	}
+	return "transcript"
+}
 
 func (c *Console) itemPage(v *visit) error {
 	it, mayAct, err := c.seenItem(v, v.id())
@@ -67,7 +78,8 @@ func (c *Console) itemPage(v *visit) error {
 			page.Family = append(page.Family, member)
 		}
 	}
-	if page.About = page.ItemDetail; cmp.Or(page.Standing.ItemID, it.ID) != it.ID {
+	page.About = page.ItemDetail
+	if cmp.Or(page.Standing.ItemID, it.ID) != it.ID {
 		if page.About, err = c.View.ItemDetail(ctx, page.Standing.ItemID); err != nil {
 			return err
 		}
@@ -78,7 +90,7 @@ func (c *Console) itemPage(v *visit) error {
 	if err := c.readTab(ctx, &page, it, number(v.Form.Get("before"))); err != nil {
 		return err
 	}
-	if !v.Form.Has("tab") && !v.Form.Has("before") { // a reader stays on a tab when another becomes the first
+	if !v.Form.Has("tab") && !v.Form.Has("before") { // a live page stays on its tab, even if firstTab changes
 		v.live.Address = itemPath(it.ID) + "?tab=" + page.Tab
 	}
 	return show(c, v, "item", page.Title, page)
@@ -86,16 +98,13 @@ func (c *Console) itemPage(v *visit) error {
 
 func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, before int64) (err error) {
 	if page.Tab == "" && before == 0 || page.Tab == "overview" {
-		if page.Tab = "transcript"; page.Leads() {
-			page.Tab = "overview"
-		} else if page.Reason == "workflow_step_failed" {
-			page.Tab = "steps"
-		}
+		page.Tab = page.firstTab()
 	}
 	switch page.Tab {
 	case "steps": // the item holds them
 	case "checks":
-		if page.Checked = page.ItemDetail; page.Leads() && page.Pull.CheckedBy != 0 {
+		page.Checked = page.ItemDetail
+		if page.OwnsPull() && page.Pull.CheckedBy != 0 {
 			page.Checked, err = c.View.ItemDetail(ctx, page.Pull.CheckedBy)
 		}
 	case "changes", "overview":
@@ -114,7 +123,7 @@ func (c *Console) readTab(ctx context.Context, page *itemPage, it work.Item, bef
 	return err
 }
 
-func (c *Console) downloadPatch(v *visit) error {
+func (c *Console) downloadStoredWork(v *visit) error {
 	if _, _, err := c.seenItem(v, v.id()); err != nil {
 		return err
 	}
@@ -123,28 +132,4 @@ func (c *Console) downloadPatch(v *visit) error {
 		return err
 	}
 	return v.download(fmt.Sprintf("item-%d.patch", v.id()), []byte(stored.Patch))
-}
-
-func (c *Console) cancel(v *visit) (string, error) {
-	err := c.mayActOn(v, v.id())
-	if err == nil {
-		_, err = c.Items.CancelByHand(v.Context(), v.id(), v.viewer.Name)
-	}
-	return itemPath(v.id()), err
-}
-
-func (c *Console) retry(v *visit) (string, error) {
-	err := c.mayActOn(v, v.id())
-	if err == nil {
-		_, err = c.Items.RetryByHand(v.Context(), v.id(), v.field("note"), v.viewer.Name)
-	}
-	return v.back(itemPath(v.id())), err
-}
-
-func (c *Console) dismiss(v *visit) (string, error) {
-	err := c.mayActOn(v, v.id())
-	if err == nil {
-		err = c.Items.DismissByHand(v.Context(), v.id(), v.viewer.Name)
-	}
-	return v.back(itemPath(v.id())), err
 }

@@ -12,7 +12,7 @@ import (
 
 type itemsPage struct {
 	view.Journeys
-	reach
+	visibleRepos
 	States        []work.StandingState
 	RepoID        int64
 	State, Search string
@@ -34,9 +34,10 @@ func (c *Console) itemsPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := itemsPage{reach: found, RepoID: number(v.Form.Get("repo")), State: v.Form.Get("state"), Search: strings.TrimSpace(v.Form.Get("q"))}
+	page := itemsPage{visibleRepos: found, RepoID: number(v.Form.Get("repo")), State: v.Form.Get("state"), Search: strings.TrimSpace(v.Form.Get("q"))}
 	filter := view.JourneyFilter{Scope: scope, RepoID: page.RepoID, States: statesOf(page.State), Search: page.Search}
-	if page.States = work.StandingStates(); len(filter.States) > 0 {
+	page.States = work.StandingStates()
+	if len(filter.States) > 0 {
 		page.State = string(filter.States[0])
 	}
 	cursor := number(v.Form.Get("cursor"))

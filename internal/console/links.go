@@ -36,13 +36,13 @@ func (c *Console) holdsLink(v *visit) error {
 		return &problem{http.StatusNotFound, "This link is not valid. Use the one in the newest message, or sign in."}
 	}
 	if request.Status != work.RequestPending || time.Now().After(request.ExpiresAt) {
-		return &problem{http.StatusGone, linkSpent(request.Status)}
+		return &problem{http.StatusGone, whyLinkEnded(request.Status)}
 	}
 	v.viewer = viewer{Name: "the holder of a link", ByLink: true}
 	return nil
 }
 
-func linkSpent(status work.RequestStatus) string {
+func whyLinkEnded(status work.RequestStatus) string {
 	switch status {
 	case work.RequestApproved, work.RequestRejected, work.RequestCancelled:
 		return fmt.Sprintf("This request was %s, so there is nothing more to do here.", status)

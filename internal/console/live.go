@@ -11,10 +11,10 @@ import (
 	"github.com/atelier-works/factory/internal/view"
 )
 
-// How often a stream looks for new rows. Rows are all that instances share.
+// How often a stream looks for new rows. It has to poll, since instances share only the database.
 const (
-	itemPulse = 400 * time.Millisecond
-	listPulse = time.Second
+	itemInterval = 400 * time.Millisecond
+	listInterval = time.Second
 )
 
 // heartbeat is the longest that a stream is silent, so that a page can tell when it is cut off.
@@ -27,10 +27,10 @@ type liveness struct {
 	Address string // fetches it again
 }
 
-// follow makes a page live. The address is the page's own, for when it answers a form. It has to
-// come before the page's reads, so that no change falls between the two.
+// follow makes a page keep itself current. Call it before the page reads anything, so that no change
+// is missed. address is where the page is fetched again if this visit posted a form.
 func (c *Console) follow(v *visit, subject view.Subject, address string) error {
-	if v.viewer.ByLink { // which opens no stream
+	if v.viewer.ByLink { // a signed link does not open the stream
 		return nil
 	}
 	if v.Method == http.MethodGet {
@@ -41,28 +41,28 @@ func (c *Console) follow(v *visit, subject view.Subject, address string) error {
 	return err
 }
 
-// version changes when a page would, which the minutes in "5m ago" do too.
+// version changes whenever the page would. That includes every minute, for times such as "5m ago".
 func (c *Console) version(v *visit, subject view.Subject) (string, error) {
-	pulse, err := c.View.Version(v.Context(), subject)
-	return shortHash(fmt.Sprint(pulse, time.Now().Unix()/60)), err
+	stored, err := c.View.Version(v.Context(), subject)
+	return shortHash(fmt.Sprint(stored, time.Now().Unix()/60)), err
 }
 
 // live streams server-sent events: "version" with what the page should be made from, and
 // "entries" with the transcript after a cursor. It ends at the request's
 // deadline, and the browser's next request is admitted afresh.
 func (c *Console) live(v *visit) error {
-	itemID, pulse := number(v.Form.Get("item")), listPulse
+	itemID, interval := number(v.Form.Get("item")), listInterval
 	if itemID != 0 {
 		if _, _, err := c.seenItem(v, itemID); err != nil {
 			return err
 		}
-		pulse = itemPulse
+		interval = itemInterval
 	}
 	s := stream{Console: c, visit: v, itemID: itemID, cursor: number(cmp.Or(v.Header.Get("Last-Event-ID"), v.Form.Get("after")))}
 	v.out.Header().Set("Content-Type", "text/event-stream")
 	v.out.Header().Set("X-Accel-Buffering", "no")
 	fmt.Fprint(v.out, "retry: 500\n\n")
-	ticker := time.NewTicker(pulse)
+	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	// After a fault the browser connects again, from its cursor.
 	for s.sendEntries() == nil && s.sendVersion() == nil && http.NewResponseController(v.out).Flush() == nil {

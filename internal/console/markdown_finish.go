@@ -41,7 +41,7 @@ func (f finisher) finish(clean string) (template.HTML, error) {
 		case node.Type == html.TextNode && f.page != nil && !inside(node, atom.A, atom.Code, atom.Pre):
 			f.linkReferences(node)
 		case node.DataAtom == atom.A:
-			f.link(node, valueOf(node, "href"))
+			f.link(node, attribute(node, "href"))
 		case node.DataAtom == atom.Img:
 			f.image(node)
 		case node.DataAtom == atom.Code:
@@ -79,7 +79,7 @@ func (f finisher) link(node *html.Node, address string) {
 
 // image shows factory's own copy. Any other becomes a link, so that no text makes its reader's browser call another host.
 func (f finisher) image(node *html.Node) {
-	source, alt := valueOf(node, "src"), valueOf(node, "alt")
+	source, alt := attribute(node, "src"), attribute(node, "alt")
 	unescaped, _ := url.PathUnescape(source)
 	link := element(atom.A)
 	node.Parent.InsertBefore(link, node)
@@ -99,8 +99,9 @@ func (f finisher) image(node *html.Node) {
 }
 
 func (f finisher) colour(code *html.Node) {
-	language, source := strings.TrimPrefix(valueOf(code, "class"), "language-"), code.FirstChild
-	if code.Attr = nil; language == "" || source == nil || source != code.LastChild || source.Type != html.TextNode {
+	language, source := strings.TrimPrefix(attribute(code, "class"), "language-"), code.FirstChild
+	code.Attr = nil
+	if language == "" || source == nil || source != code.LastChild || source.Type != html.TextNode {
 		return
 	}
 	for i, spans := range f.colours.Lines(language, source.Data) {
@@ -111,7 +112,7 @@ func (f finisher) colour(code *html.Node) {
 			if span.Role == "" {
 				code.AppendChild(textNode(span.Text))
 			} else {
-				code.AppendChild(classed(atom.Span, "syntax-"+span.Role, span.Text))
+				code.AppendChild(textElement(atom.Span, "syntax-"+span.Role, span.Text))
 			}
 		}
 	}
@@ -130,7 +131,7 @@ func alert(quote *html.Node) {
 			kind := strings.ToLower(match[1])
 			tones := map[string]string{"note": "busy", "tip": "good", "important": "merged", "warning": "asks", "caution": "bad"}
 			quote.Attr, node.Data = []html.Attribute{{Key: "class", Val: "alert " + tones[kind]}}, ""
-			node.Parent.InsertBefore(classed(atom.Strong, "alert-title", capital(kind)), node)
+			node.Parent.InsertBefore(textElement(atom.Strong, "alert-title", capitalise(kind)), node)
 		}
 		return
 	}
@@ -160,33 +161,4 @@ func (f finisher) linkReferences(node *html.Node) {
 		done = at[3]
 	}
 	node.Data = text[done:]
-}
-
-func element(name atom.Atom) *html.Node {
-	return &html.Node{Type: html.ElementNode, DataAtom: name, Data: name.String()}
-}
-
-func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }
-
-func classed(name atom.Atom, class, text string) *html.Node {
-	node := element(name)
-	node.Attr = []html.Attribute{{Key: "class", Val: class}}
-	node.AppendChild(textNode(text))
-	return node
-}
-
-func valueOf(node *html.Node, key string) string {
-	if at := slices.IndexFunc(node.Attr, func(a html.Attribute) bool { return a.Key == key }); at >= 0 {
-		return node.Attr[at].Val
-	}
-	return ""
-}
-
-func inside(node *html.Node, names ...atom.Atom) bool {
-	for above := range node.Ancestors() {
-		if slices.Contains(names, above.DataAtom) {
-			return true
-		}
-	}
-	return false
 }

@@ -15,9 +15,9 @@ import (
 type newPage struct {
 	Repos []work.Repo
 	// Key makes one issue of a form that is sent twice.
-	Key       string
-	MayDirect bool
-	Workflows []config.Offer // a repository's own can be typed
+	Key          string
+	MaySkipDraft bool
+	Workflows    []config.Offer // a repository's own can be typed
 }
 
 func (c *Console) newPage(v *visit) error {
@@ -26,7 +26,7 @@ func (c *Console) newPage(v *visit) error {
 		return err
 	}
 	// A form that comes back with an error keeps its key, so that sending it again cannot make a second issue.
-	page := newPage{Key: cmp.Or(v.field("key"), rand.Text()), MayDirect: c.Config().Approval.SelfApproval}
+	page := newPage{Key: cmp.Or(v.field("key"), rand.Text()), MaySkipDraft: c.Config().Approval.SelfApproval}
 	page.Workflows = c.Config().Offers(c.Config().ForRepo("", config.RepoSettings{}))
 	page.Repos = slices.DeleteFunc(found.Repos, func(repo work.Repo) bool { return !found.MayAct[repo.ID] })
 	return show(c, v, "new", "New issue", page)

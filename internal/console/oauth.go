@@ -26,12 +26,13 @@ func (c *Console) oauthApp() github.OAuthApp {
 	}
 }
 
-// leaveForGitHub remembers in a cookie what only this browser can bring back.
+// leaveForGitHub keeps the sign-in's state in a cookie, so that only this browser can finish it.
 func (c *Console) leaveForGitHub(v *visit) error {
 	if !c.gitHubSignIn() {
 		return errNotFound
 	}
-	// GitHub comes back to one address, and the cookie has to be there. The mark is for a proxy that rewrites the host.
+	// GitHub returns to the base URL, so the cookie has to be set for that host.
+	// "moved" ends the redirects behind a proxy that rewrites the host.
 	if base, err := url.Parse(c.baseURL()); err == nil && !strings.EqualFold(base.Host, v.Host) && !v.Form.Has("moved") {
 		query := url.Values{"next": {v.Form.Get("next")}, "moved": {"1"}}
 		http.Redirect(v.out, v.Request, c.baseURL()+"/signin/github?"+query.Encode(), http.StatusSeeOther)
@@ -60,7 +61,7 @@ func (c *Console) returnFromGitHub(v *visit) (string, error) {
 		return "", &problem{http.StatusBadGateway, "GitHub did not confirm the sign-in. Try again; the daemon's log says more."}
 	}
 	who := viewer{Name: user.Login, Login: user.Login, AccountID: user.ID}
-	found, err := c.reachOf(v.Context(), who)
+	found, err := c.reposVisibleTo(v.Context(), who)
 	if err != nil {
 		return "", err
 	}

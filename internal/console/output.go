@@ -54,7 +54,7 @@ func linesHTML(lines []terminal.Line) template.HTML {
 	return template.HTML(html.String())
 }
 
-// styleClasses gives a background dark text, whatever was asked, since any two colours may be unreadable together.
+// styleClasses always puts dark text on a coloured background, since the two colours that a program chose may be unreadable together.
 func styleClasses(style terminal.Style) string {
 	const black, grey = 1, 9
 	var classes []string
@@ -68,10 +68,14 @@ func styleClasses(style terminal.Style) string {
 	if colour > 0 {
 		classes = append(classes, "ansi-"+strconv.Itoa(int(colour-1)%8))
 	}
-	for i, on := range []bool{style.Bold, style.Dim, style.Underline} {
-		if on {
-			classes = append(classes, []string{"bold", "dim", "underlined"}[i])
-		}
+	if style.Bold {
+		classes = append(classes, "bold")
+	}
+	if style.Dim {
+		classes = append(classes, "dim")
+	}
+	if style.Underline {
+		classes = append(classes, "underlined")
 	}
 	return strings.Join(classes, " ")
 }

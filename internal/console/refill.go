@@ -24,7 +24,7 @@ func refill(page []byte, path string, entered url.Values) (_ []byte, found bool,
 	}
 	form, left := nodes[at], maps.Clone(entered)
 	for _, node := range nodes {
-		if given := givenText(node); belongsTo(node, form) && fill(node, left) {
+		if given := initialText(node); belongsTo(node, form) && fill(node, left) {
 			setAttribute(node, "data-entered", given) // so that a live page keeps it, and can discard it
 			for ancestor := range node.Ancestors() {
 				if ancestor.DataAtom == atom.Details {
@@ -48,7 +48,7 @@ func belongsTo(node, form *html.Node) bool {
 	return slices.Contains(slices.Collect(node.Ancestors()), form)
 }
 
-func givenText(field *html.Node) string {
+func initialText(field *html.Node) string {
 	if field.DataAtom == atom.Textarea && field.FirstChild != nil {
 		return field.FirstChild.Data
 	}
@@ -59,7 +59,7 @@ func givenText(field *html.Node) string {
 func fill(field *html.Node, left url.Values) (changed bool) {
 	name := attribute(field, "name")
 	if kind := attribute(field, "type"); kind == "checkbox" || kind == "radio" {
-		return toggle(field, "checked", slices.Contains(left[name], attribute(field, "value")))
+		return toggleAttribute(field, "checked", slices.Contains(left[name], attribute(field, "value")))
 	}
 	if len(left[name]) == 0 {
 		return false
@@ -72,52 +72,30 @@ func fill(field *html.Node, left url.Values) (changed bool) {
 		setAttribute(field, "value", value)
 	case atom.Textarea:
 		if field.FirstChild == nil {
-			field.AppendChild(&html.Node{Type: html.TextNode})
+			field.AppendChild(textNode(""))
 		}
 		changed, field.FirstChild.Data = field.FirstChild.Data != value, value
 	case atom.Select:
 		for option := range field.Descendants() {
 			if option.DataAtom == atom.Option {
-				changed = toggle(option, "selected", attribute(option, "value") == value) || changed
+				changed = toggleAttribute(option, "selected", attribute(option, "value") == value) || changed
 			}
 		}
 	}
 	return changed
 }
 
-// written lists the text that a person typed into a form, for a page that has no place for it.
-func written(entered url.Values) string {
+// typedText lists the text that a person typed into a form, for a page that has no place for it.
+func typedText(entered url.Values) string {
 	notTyped := []string{onceField, "back", "code", "decision", "digest", "direct", "duration", "edit", "key", "repo"}
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(entered)) {
 		for _, text := range entered[name] {
-			if text = strings.TrimSpace(text); text != "" && !slices.Contains(notTyped, name) {
+			text = strings.TrimSpace(text)
+			if text != "" && !slices.Contains(notTyped, name) {
 				texts = append(texts, text)
 			}
 		}
 	}
 	return strings.Join(texts, "\n\n")
-}
-
-func attribute(node *html.Node, name string) string {
-	for _, a := range node.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
-}
-
-func setAttribute(node *html.Node, name, value string) {
-	toggle(node, name, false)
-	node.Attr = append(node.Attr, html.Attribute{Key: name, Val: value})
-}
-
-// toggle adds or removes an attribute that has no value, and reports whether that changed the node.
-func toggle(node *html.Node, name string, on bool) (changed bool) {
-	before := len(node.Attr)
-	if node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool { return a.Key == name }); on {
-		node.Attr = append(node.Attr, html.Attribute{Key: name})
-	}
-	return len(node.Attr) != before
 }

@@ -38,16 +38,14 @@ func show[Page any](c *Console, v *visit, name, title string, page Page) error {
 	if err == nil && f.Failed && len(v.PostForm) > 0 {
 		var found bool
 		if html, found, err = refill(html, v.URL.Path, v.PostForm); err == nil && !found {
-			f.Unsent = written(v.PostForm)
+			f.Unsent = typedText(v.PostForm)
 			html, err = f.render(c, name)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	v.out.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.out.WriteHeader(v.status())
-	_, _ = v.out.Write(html) // only a client that has left makes this fail
+	v.send("text/html; charset=utf-8", html)
 	return nil
 }
 
@@ -60,10 +58,10 @@ func (f frame[Page]) render(c *Console, name string) ([]byte, error) {
 func (c *Console) parseTemplates() *template.Template {
 	md := c.markdown()
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": language,
-		"usd": usd, "percent": percent, "span": span, "seconds": seconds, "took": took, "relative": relative, "words": words,
-		"capital": capital, "standingTone": standingTone, "tone": tone, "entry": readable, "withoutJargon": withoutJargon,
-		"terminal": screenOf, "terminalAtFailure": screenAtFailure,
+		"markdown": md.blocks, "inline": md.inline, "plain": markup.ShowInvisible, "lang": languageOf,
+		"usd": usd, "percent": percent, "duration": duration, "seconds": seconds, "took": took, "relative": relative, "spaced": spaced,
+		"capitalise": capitalise, "standingTone": standingTone, "statusTone": statusTone, "entry": readable, "withoutJargon": withoutJargon,
+		"shortSHA": shortSHA, "terminal": screenOf, "terminalAtFailure": screenAtFailure,
 		"step": stepName, "onPage": onPage, "ci": ciOf, "ordinal": func(index int) int { return index + 1 },
 		"local": func(t time.Time) time.Time { return t.In(c.Config().Location()) },
 	}).ParseFS(files, "templates/*.html"))

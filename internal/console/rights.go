@@ -16,14 +16,14 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// How long GitHub's word on a person is trusted.
+// How long GitHub's answer about a person's rights is trusted.
 const (
-	forSeeing = 5 * time.Minute
-	forActing = 10 * time.Second
+	maxAgeToSee = 5 * time.Minute
+	maxAgeToAct = 10 * time.Second
 )
 
-// rightsPatience keeps one slow repository from holding up a list of many.
-const rightsPatience = 5 * time.Second
+// rightsTimeout keeps one slow repository from holding up a list of many.
+const rightsTimeout = 5 * time.Second
 
 var errRightsUnknown = &problem{http.StatusServiceUnavailable, "GitHub could not be asked what you may see. Try again in a moment."}
 
@@ -74,7 +74,7 @@ func (c *Console) rightsIn(ctx context.Context, who viewer, repo work.Repo, maxA
 
 // askGitHub ends a session whose login has passed to another account, since GitHub answers by login alone.
 func (c *Console) askGitHub(ctx context.Context, repo *github.Client, who viewer) (rights, error) {
-	ctx, cancel := context.WithTimeout(ctx, rightsPatience)
+	ctx, cancel := context.WithTimeout(ctx, rightsTimeout)
 	defer cancel()
 	permission, err := repo.Permission(ctx, who.Login)
 	switch {
@@ -92,7 +92,7 @@ func (c *Console) askGitHub(ctx context.Context, repo *github.Client, who viewer
 
 // maySee refuses a viewer who may not see a repository, and tells whether they may also act in it.
 func (c *Console) maySee(v *visit, repo work.Repo) (mayAct bool, err error) {
-	granted, err := c.rightsIn(v.Context(), v.viewer, repo, forSeeing)
+	granted, err := c.rightsIn(v.Context(), v.viewer, repo, maxAgeToSee)
 	if err == nil && !granted.see {
 		err = errNotFound
 	}
@@ -101,7 +101,7 @@ func (c *Console) maySee(v *visit, repo work.Repo) (mayAct bool, err error) {
 
 // mayAct refuses a viewer who is not authorised in a repository.
 func (c *Console) mayAct(v *visit, repo work.Repo) error {
-	granted, err := c.rightsIn(v.Context(), v.viewer, repo, forActing)
+	granted, err := c.rightsIn(v.Context(), v.viewer, repo, maxAgeToAct)
 	switch {
 	case err != nil || granted.act:
 		return err
@@ -111,29 +111,29 @@ func (c *Console) mayAct(v *visit, repo work.Repo) error {
 	return &problem{http.StatusForbidden, "That takes write access to " + repo.Name + ", and a place in `allowed_users` if that is set."}
 }
 
-// reach is the repositories that a person may see.
-type reach struct {
+// visibleRepos is the repositories that a person may see.
+type visibleRepos struct {
 	Repos   []work.Repo
 	MayAct  map[int64]bool // by repository
-	Unknown int            // how many more there are of which GitHub did not say
+	Unknown int            // the number of repositories for which GitHub did not answer
 }
 
-func (c *Console) reachOf(ctx context.Context, who viewer) (reach, error) {
+func (c *Console) reposVisibleTo(ctx context.Context, who viewer) (visibleRepos, error) {
 	repos, err := c.View.ReposAtWork(ctx)
 	if err != nil {
-		return reach{}, err
+		return visibleRepos{}, err
 	}
 	granted, errs := make([]rights, len(repos)), make([]error, len(repos))
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i, repo := range repos {
 		group.Go(func() error {
-			granted[i], errs[i] = c.rightsIn(ctx, who, repo, forSeeing)
+			granted[i], errs[i] = c.rightsIn(ctx, who, repo, maxAgeToSee)
 			return nil
 		})
 	}
 	_ = group.Wait() // each keeps its error, so that one does not stop the others
-	found := reach{MayAct: map[int64]bool{}}
+	found := visibleRepos{MayAct: map[int64]bool{}}
 	for i, repo := range repos {
 		switch {
 		case errors.Is(errs[i], errRightsUnknown):
@@ -150,9 +150,9 @@ func (c *Console) reachOf(ctx context.Context, who viewer) (reach, error) {
 	return found, nil
 }
 
-// scope is the viewer's reach, with the same as a limit for lists.
-func (c *Console) scope(v *visit) (reach, view.Scope, error) {
-	found, err := c.reachOf(v.Context(), v.viewer)
+// scope returns the repositories that the viewer may see, and the filter that limits a list to them.
+func (c *Console) scope(v *visit) (visibleRepos, view.Scope, error) {
+	found, err := c.reposVisibleTo(v.Context(), v.viewer)
 	if err == nil && len(found.Repos) == 0 && !v.viewer.Operator {
 		err = errSignedOut // they were renamed or have lost access, and signing in says which
 	}
@@ -172,6 +172,15 @@ func (c *Console) seenItem(v *visit, id int64) (it work.Item, mayAct bool, err e
 	return it, mayAct, err
 }
 
+// seenRequest reads the request in the path, for a viewer who may see it.
+func (c *Console) seenRequest(v *visit) (db.ApprovalRequest, error) {
+	request, err := c.DB.GetApproval(v.Context(), v.id())
+	if err == nil {
+		_, _, err = c.seenItem(v, request.ItemID)
+	}
+	return request, err
+}
+
 // mayActOn refuses a viewer who is not authorised in an item's repository.
 func (c *Console) mayActOn(v *visit, itemID int64) error {
 	it, err := c.DB.Item(v.Context(), itemID)
@@ -179,13 +188,4 @@ func (c *Console) mayActOn(v *visit, itemID int64) error {
 		return err
 	}
 	return c.mayAct(v, it.Repo)
-}
-
-// requestToDecide reads the request in the path, for a viewer who may decide it.
-func (c *Console) requestToDecide(v *visit) (db.ApprovalRequest, error) {
-	request, err := c.DB.GetApproval(v.Context(), v.id())
-	if err != nil {
-		return request, err
-	}
-	return request, c.mayActOn(v, request.ItemID)
 }

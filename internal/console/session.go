@@ -32,7 +32,7 @@ type viewer struct {
 	Name      string // for the records
 	Login     string // only if GitHub vouched for it
 	AccountID int64  // GitHub's, which a rename does not change
-	// Operator is set for a person who came by a sign-in link, and so has the run of the daemon.
+	// Operator is set for a person who came by a sign-in link, and so may see and do everything.
 	Operator bool
 	// ByLink is set for the holder of a signed link, which opens one request and nothing else.
 	ByLink bool
@@ -86,7 +86,7 @@ type signInPage struct {
 	Next   string
 }
 
-// signInPage only asks. Chat clients and terminals fetch links, which must not use one up.
+// signInPage shows a button and signs nobody in, since chat clients and terminals fetch links for their previews.
 func (c *Console) signInPage(v *visit) error {
 	v.viewer, v.live = viewer{}, liveness{}
 	page := signInPage{GitHub: c.gitHubSignIn(), Next: "/"}

@@ -134,10 +134,15 @@ func (v *visit) back(otherwise string) string { return localPath(cmp.Or(v.field(
 
 func (v *visit) status() int { return cmp.Or(v.problem, &problem{Status: http.StatusOK}).Status }
 
-func (v *visit) download(name string, content []byte) error {
-	v.out.Header().Set("Content-Type", "application/octet-stream")
-	v.out.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", name))
+func (v *visit) send(contentType string, content []byte) {
+	v.out.Header().Set("Content-Type", contentType)
+	v.out.WriteHeader(v.status())
 	_, _ = v.out.Write(content) // only a client that has left makes this fail
+}
+
+func (v *visit) download(name string, content []byte) error {
+	v.out.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", name))
+	v.send("application/octet-stream", content)
 	return nil
 }
 

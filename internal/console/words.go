@@ -10,7 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// stepWords says what factory's own steps do. Those that only keep its books have none.
+// stepWords says what factory's own steps do. A step that is only bookkeeping has no words, and is not shown.
 var stepWords = map[string]string{
 	"brief": "Read the conversation", "image": "Fetch an attachment", "draft": "Draft the requirements", "baseline": "Check the base",
 	"post-issue-draft": "Post the draft", "post-issue-approved": "Post the requirements",
@@ -26,21 +26,23 @@ var stepWords = map[string]string{
 	"course": "", "plan": "", "work-so-far": "", "implemented": "", "settle": "", "decision": "", "request": "", "heard": "",
 }
 
-// stepCount is what tells the runs of one step apart.
+// stepCount matches the numbers that tell the runs of one step apart.
 var stepCount = regexp.MustCompile(`^again-\d+-|-\d+$`)
+
+// stepsWithID are the steps whose names go on with an id.
+var stepsWithID = []string{"resolve", "ask", "proposal", "write", "try", "heard"}
 
 // stepName is a step in a person's words, or "" if it is not worth a line.
 func stepName(step view.TimedStep) string {
 	name := stepCount.ReplaceAllString(step.Name, "")
-	if kind, _, _ := strings.Cut(name, "-"); slices.Contains([]string{"resolve", "ask", "proposal", "write", "try", "heard"}, kind) { // the rest is an id
-		name = kind
-	} else if strings.HasPrefix(name, "post-step-") {
+	kind, _, _ := strings.Cut(name, "-")
+	if slices.Contains(stepsWithID, kind) || strings.HasPrefix(name, "post-step-") {
 		name = kind
 	}
 	if said, known := stepWords[name]; known && (said != "" || !step.Failed && step.Model == "") {
 		return said
 	}
-	return capital(words(name))
+	return capitalise(spaced(name))
 }
 
 // A remedy names commands, since it is also read in terminals and messages.

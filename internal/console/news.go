@@ -45,7 +45,7 @@ func (c *Console) waysToDecide(request db.ApprovalRequest, it work.Item) (page s
 	switch {
 	case c.linksOn():
 		page = fmt.Sprintf("%s/decide/%d/%s", c.baseURL(), request.ID, c.signature(request))
-		ways = append(ways, "Read and decide"+onlyOnHost(public)+": "+page)
+		ways = append(ways, "Read and decide"+whereItOpens(public)+": "+page)
 	case public != "" && (operatorMay || c.gitHubSignIn()):
 		page = fmt.Sprintf("%s/approvals/%d", public, request.ID)
 		ways = append(ways, "Read and decide in the Console: "+page)
@@ -57,7 +57,7 @@ func (c *Console) waysToDecide(request db.ApprovalRequest, it work.Item) (page s
 	case !operatorMay && len(ways) == 0 && !c.gitHubSignIn():
 		ways = append(ways, "With `approval.self_approval` off, deciding this takes signing in with GitHub. Set `console.oauth_client_id`.")
 	case !operatorMay && len(ways) == 0:
-		ways = append(ways, fmt.Sprintf("Sign in with GitHub and decide%s: %s/approvals/%d", onlyOnHost(public), c.baseURL(), request.ID))
+		ways = append(ways, fmt.Sprintf("Sign in with GitHub and decide%s: %s/approvals/%d", whereItOpens(public), c.baseURL(), request.ID))
 	case operatorMay && (len(ways) == 0 || !c.linksOn() && (audit || !c.gitHubSignIn())):
 		ways = append(ways, fmt.Sprintf("On factory's host, `factory open` signs you in to the Console. Or run `factory show %d`, "+
 			"then `factory approve %d` or `factory reject %[2]d --reason TEXT`.", request.ItemID, request.ID))
@@ -65,7 +65,7 @@ func (c *Console) waysToDecide(request db.ApprovalRequest, it work.Item) (page s
 	return page, ways
 }
 
-func onlyOnHost(publicURL string) string {
+func whereItOpens(publicURL string) string {
 	if publicURL == "" {
 		return ", in a browser on factory's host"
 	}

@@ -45,7 +45,8 @@ func (c *Console) act(do action, page handler) handler {
 	}
 }
 
-// once runs an action, unless the same form has sent the same before. Then it leads where that led.
+// once runs an action, unless the same form was already sent with the same values.
+// In that case it returns the path that the first press led to.
 func (c *Console) once(v *visit, do action) (string, error) {
 	if v.field(onceField) == "" || v.viewer.Name == "" { // a stranger stores nothing
 		return do(v)
@@ -70,7 +71,7 @@ func (c *Console) once(v *visit, do action) (string, error) {
 	return next, err
 }
 
-// awaitTurn returns where an earlier press led, or "" if it is for this one to act.
+// awaitTurn returns where an earlier press led, or "" if this press is the one that acts.
 func (c *Console) awaitTurn(ctx context.Context, key []byte) (ledTo string, err error) {
 	giveUp := time.After(deadline / 2)
 	for {
