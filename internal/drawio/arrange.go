@@ -6,15 +6,15 @@ import (
 )
 
 const (
-	// pitch is that of the grid on which shapes end and links run.
+	// pitch is the distance between the lines of the grid, on which shapes end and links run.
 	pitch = 10.0
 	// lane is the gap that lets a link leave a shape and turn.
-	lane    = 4 * pitch
-	padding = 8.0
-	lid     = 10.0 // half the height of a cylinder's top
+	lane      = 4 * pitch
+	padding   = 8.0
+	lidHeight = 10.0 // half the height of a cylinder's top
 )
 
-// arrange sizes siblings and moves them apart, with slack more room than they are known to need.
+// arrange sizes siblings and moves them apart. slack is extra room, for a picture whose links found no route.
 func (p *picture) arrange(siblings []*shape, slack float64) {
 	for _, s := range siblings {
 		if s.isContainer() {
@@ -32,47 +32,47 @@ func (p *picture) arrange(siblings []*shape, slack float64) {
 			}
 			if apart := a.gap(b.box); apart.X < gap && apart.Y < gap {
 				between := a.centre().minus(b.centre())
-				level := math.Abs(between.X)*(a.Height+b.Height) > math.Abs(between.Y)*(a.Width+b.Width)
-				part(siblings, b, a, level, gap-apart.along(level))
+				horizontal := math.Abs(between.X)*(a.Height+b.Height) > math.Abs(between.Y)*(a.Width+b.Width)
+				separate(siblings, b, a, horizontal, gap-apart.along(horizontal))
 			}
 		}
 	}
 	for _, l := range p.links {
-		a, b := among(siblings, l.from), among(siblings, l.to)
+		a, b := siblingHolding(siblings, l.from), siblingHolding(siblings, l.to)
 		if a == nil || b == nil || a == b || len(l.label.lines) == 0 {
 			continue
 		}
 		if apart := a.gap(b.box); apart.X < 0 || apart.Y < 0 {
-			level := apart.Y < 0
-			part(siblings, a, b, level, l.label.extent().along(level)+lane+pitch-l.from.gap(l.to.box).along(level))
+			horizontal := apart.Y < 0
+			separate(siblings, a, b, horizontal, l.label.extent().along(horizontal)+lane+pitch-l.from.gap(l.to.box).along(horizontal))
 		}
 	}
 }
 
-// among returns the sibling that is s or holds it.
-func among(siblings []*shape, s *shape) *shape {
+// siblingHolding returns the sibling that is s or holds it.
+func siblingHolding(siblings []*shape, s *shape) *shape {
 	for s != nil && !slices.Contains(siblings, s) {
 		s = s.parent
 	}
 	return s
 }
 
-// part inserts space between two siblings. All that lies beyond moves too, which
+// separate inserts space between two siblings. All that lies beyond moves too, which
 // keeps rows and columns in line and brings no two shapes closer.
-func part(siblings []*shape, a, b *shape, level bool, space float64) {
+func separate(siblings []*shape, a, b *shape, horizontal bool, space float64) {
 	if space <= 0 {
 		return
 	}
-	near, far := a.centre().along(level), b.centre().along(level)
+	near, far := a.centre().along(horizontal), b.centre().along(horizontal)
 	if near > far {
 		b, near, far = a, far, near
 	}
 	step := point{Y: roundUp(space, pitch)}
-	if level {
+	if horizontal {
 		step = point{X: step.Y}
 	}
 	for _, s := range siblings {
-		if at := s.centre().along(level); s == b || at >= far && at > near {
+		if at := s.centre().along(horizontal); s == b || at >= far && at > near {
 			s.move(step)
 		}
 	}
@@ -89,14 +89,14 @@ func (s *shape) move(step point) {
 // fitLabel grows a shape about its centre until its text is within the outline, and its links have room to meet it.
 func (s *shape) fitLabel(slack float64) {
 	const narrowest = 80
-	share, above := 1.0, 0.0 // of the shape's width and height, and at its top
+	share, above := 1.0, 0.0 // the part of the width and height that text can use, and the room lost at the top
 	switch s.outline() {
 	case "ellipse":
 		share = math.Sqrt2 / 2
 	case "rhombus":
 		share = 0.5
 	case "cylinder":
-		above = 2 * lid
+		above = 2 * lidHeight
 	}
 	s.label = s.label.wrapped(max(s.Width*share-2*padding, narrowest))
 	size := point{s.Width, s.Height}

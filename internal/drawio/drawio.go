@@ -65,7 +65,8 @@ func read(source string) ([]*diagram, error) {
 				return nil, err
 			}
 		}
-		if cells += len(p.Model.Root.Cells); cells > maxCells {
+		cells += len(p.Model.Root.Cells)
+		if cells > maxCells {
 			return nil, fmt.Errorf("the diagram has over %d cells: draw a smaller one", maxCells)
 		}
 		d, err := newDiagram(p.Model)
@@ -134,12 +135,14 @@ func rootElement(source string) (name, element string, err error) {
 			if element != "" || depth == deepest {
 				return "", "", errors.New("the diagram has a second top element or is nested too deeply: write one plain <mxfile>")
 			}
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = at
 			}
 			name = cmp.Or(name, token.Name.Local)
 		case xml.EndElement:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				element = source[start:decoder.InputOffset()]
 			}
 		}
@@ -158,7 +161,8 @@ func inflate(compressed string, room *int) (*model, error) {
 	if err != nil {
 		return nil, damaged
 	}
-	if *room -= len(encoded); *room < 0 {
+	*room -= len(encoded)
+	if *room < 0 {
 		return nil, errTooLarge
 	}
 	source, err := url.PathUnescape(string(encoded))

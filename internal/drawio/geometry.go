@@ -16,9 +16,9 @@ func (p point) minus(q point) point   { return point{p.X - q.X, p.Y - q.Y} }
 func (p point) times(n float64) point { return point{p.X * n, p.Y * n} }
 func (p point) length() float64       { return math.Hypot(p.X, p.Y) }
 
-// along is X if level, and else Y.
-func (p point) along(level bool) float64 {
-	if level {
+// along is X if horizontal, and else Y.
+func (p point) along(horizontal bool) float64 {
+	if horizontal {
 		return p.X
 	}
 	return p.Y

@@ -6,11 +6,11 @@ import "math"
 type mark uint8
 
 const (
-	solid   mark = 1 << iota // a shape with the ring around it, or a label
-	border                   // of a container
-	level                    // a link runs through from side to side
-	upright                  // or from top to bottom; at a corner it is both
-	taken   = level | upright
+	solid      mark = 1 << iota // a shape with the ring around it, or a label
+	border                      // of a container
+	runsAcross                  // a link runs through from side to side
+	runsDown                    // a link runs through from top to bottom; a corner has both marks
+	taken      = runsAcross | runsDown
 )
 
 // The four headings are east, south, west and north.
@@ -20,9 +20,9 @@ func opposite(heading int) int { return (heading + 2) % headings }
 
 func axisOf(heading int) mark {
 	if heading%2 == 0 {
-		return level
+		return runsAcross
 	}
-	return upright
+	return runsDown
 }
 
 // grid holds the nodes that links run along, row by row.
@@ -33,6 +33,7 @@ type grid struct {
 	steps   [headings]int
 }
 
+// newGrid reports false if the picture needs too many nodes.
 func newGrid(p *picture) (*grid, bool) {
 	const maxNodes = 150_000
 	area, margin := p.shapes[0].box, lane+2*pitch*float64(min(len(p.links), 10))
@@ -55,7 +56,8 @@ func newGrid(p *picture) (*grid, bool) {
 			g.fill(s.grown(pitch), solid)
 			continue
 		}
-		if g.frame(s.box, border); len(s.label.lines) > 0 {
+		g.frame(s.box, border)
+		if len(s.label.lines) > 0 {
 			g.fill(s.label.at.grown(clearance), solid)
 		}
 	}
@@ -110,21 +112,22 @@ func (g *grid) axes(path []int, i int) (m mark) {
 		switch {
 		case beside < 0 || beside == len(path):
 		case path[beside]/g.columns == path[i]/g.columns:
-			m |= level
+			m |= runsAcross
 		default:
-			m |= upright
+			m |= runsDown
 		}
 	}
 	return m
 }
 
-// lay marks the nodes of a path from one index up to another, and lift clears them.
+// lay marks the nodes of a path from one index up to another.
 func (g *grid) lay(path []int, from, to int) {
 	for i := from; i < to; i++ {
 		g.marks[path[i]] |= g.axes(path, i)
 	}
 }
 
+// lift clears the marks that lay made.
 func (g *grid) lift(path []int, from, to int) {
 	for i := from; i < to; i++ {
 		g.marks[path[i]] &^= g.axes(path, i)

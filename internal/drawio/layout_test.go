@@ -59,7 +59,7 @@ func depth(s *shape, p point) float64 {
 	case "rhombus":
 		return x + y
 	case "cylinder":
-		if over := (math.Abs(p.Y-s.centre().Y) - s.Height/2 + lid) / lid; over > 0 {
+		if over := (math.Abs(p.Y-s.centre().Y) - s.Height/2 + lidHeight) / lidHeight; over > 0 {
 			return math.Hypot(x, over)
 		}
 	}

@@ -92,7 +92,8 @@ func newDiagram(m *model) (*diagram, error) {
 		const deepest = 32
 		visible := true
 		for above := c; above != nil; above = d.cells[above.Parent] {
-			if depths[c]++; depths[c] > deepest {
+			depths[c]++
+			if depths[c] > deepest {
 				return nil, fmt.Errorf("cell %.40q is inside itself or nested too deeply: correct its parent", c.ID)
 			}
 			visible = visible && above.Visible != "0"

@@ -1,12 +1,13 @@
 package drawio
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-// maxDrawn bounds what is laid out more tightly than what is read, since routing takes longer.
+// maxDrawn is the most cells on one page. It is lower than maxCells, since routing takes longer than reading.
 const maxDrawn = 200
 
 var errCrowded = fmt.Errorf("the diagram is too large or too tangled to lay out: keep it compact, with at most %d boxes and edges", maxDrawn)
@@ -36,7 +37,7 @@ type link struct {
 }
 
 // layOut gives every shape more room until all links have a route and a place for their label.
-func layOut(d *diagram, effort *int) (*picture, error) {
+func layOut(d *diagram, effortLeft *int) (*picture, error) {
 	const tries = 5
 	if len(d.drawn) > maxDrawn {
 		return nil, errCrowded
@@ -47,7 +48,7 @@ func layOut(d *diagram, effort *int) (*picture, error) {
 	for try := range tries {
 		p, top := collect(d)
 		p.arrange(top, float64(try)*2*pitch)
-		if p.route(effort) {
+		if p.route(effortLeft) {
 			return p, nil
 		}
 	}
@@ -61,7 +62,8 @@ func collect(d *diagram) (p *picture, top []*shape) {
 	for _, c := range d.drawn {
 		if d.isShape(c) {
 			s := &shape{box: d.bounds(c), style: c.Style, label: newLabel(c.Value, c.Style), parent: shapes[c.Parent]}
-			if p.shapes = append(p.shapes, s); c.ID != "" {
+			p.shapes = append(p.shapes, s)
+			if c.ID != "" {
 				shapes[c.ID] = s
 			}
 		}
@@ -121,7 +123,8 @@ func (p *picture) shapeAt(at point) *shape {
 	return s
 }
 
-// nest also puts a shape into one that was only drawn around it.
+// nest gives each shape its parent and children, and returns those without a parent.
+// A shape that was merely drawn around another becomes its parent too.
 func (p *picture) nest() (top []*shape) {
 	parents := make([]*shape, len(p.shapes))
 	for i, s := range p.shapes {
@@ -131,12 +134,11 @@ func (p *picture) nest() (top []*shape) {
 				around = other
 			}
 		}
-		if parents[i] = around; around == nil {
-			parents[i] = s.parent
-		}
+		parents[i] = cmp.Or(around, s.parent)
 	}
 	for i, s := range p.shapes {
-		if s.parent = parents[i]; s.parent == nil {
+		s.parent = parents[i]
+		if s.parent == nil {
 			top = append(top, s)
 		} else {
 			s.parent.children = append(s.parent.children, s)

@@ -9,23 +9,23 @@ import (
 // clearance is kept free around a label. At half the pitch, two labels that touched would share a node.
 const clearance = pitch / 2
 
-// route draws each link around the shapes, and then finds each label a free place along its
-// link. A link that passes none is routed again, by a way that does.
-func (p *picture) route(effort *int) bool {
+// route draws each link around the shapes, and then finds each label a free place along its link.
+// A link without such a place is routed again, with room for its label. route reports whether all succeeded.
+func (p *picture) route(effortLeft *int) bool {
 	if len(p.links) == 0 {
 		return true
 	}
 	g, ok := newGrid(p)
-	if !ok || *effort <= 0 {
+	if !ok || *effortLeft <= 0 {
 		return false
 	}
 	states := len(g.marks) * 2 * headings
-	s := &search{grid: g, effort: effort, costs: make([]int32, states), before: make([]state, states)}
+	s := &search{grid: g, effortLeft: effortLeft, costs: make([]int32, states), before: make([]state, states)}
 	// Neighbours go first, so that the straight ways are theirs.
 	links := slices.SortedStableFunc(slices.Values(p.links), func(a, b *link) int { return cmp.Compare(a.span(), b.span()) })
 	paths := make([][]int, len(links))
-	find := func(i int, room bool) bool {
-		paths[i] = s.path(links[i], p.shapes, room)
+	find := func(i int, withLabel bool) bool {
+		paths[i] = s.path(links[i], p.shapes, withLabel)
 		g.lay(paths[i], 0, len(paths[i]))
 		return paths[i] != nil
 	}
@@ -35,10 +35,11 @@ func (p *picture) route(effort *int) bool {
 		}
 	}
 	for i, l := range links {
-		if g.settle(l, paths[i]) {
+		if g.placeLabel(l, paths[i]) {
 			continue
 		}
-		if g.lift(paths[i], 0, len(paths[i])); !find(i, true) || !g.settle(l, paths[i]) {
+		g.lift(paths[i], 0, len(paths[i]))
+		if !find(i, true) || !g.placeLabel(l, paths[i]) {
 			return false
 		}
 	}
@@ -52,8 +53,8 @@ func (l *link) span() float64 {
 	return l.from.centre().minus(l.to.centre()).length()
 }
 
-// settle gives a link its strokes and its label's place, if the path has one.
-func (g *grid) settle(l *link, path []int) bool {
+// placeLabel gives a link its strokes and puts its label along them. It reports false if there is no room for the label.
+func (g *grid) placeLabel(l *link, path []int) bool {
 	last := len(path) - 1
 	start, end := l.from.meet(g.point(path[0]), g.point(path[1])), l.to.meet(g.point(path[last]), g.point(path[last-1]))
 	corners := func(from, to int) (points []point) {
@@ -68,7 +69,7 @@ func (g *grid) settle(l *link, path []int) bool {
 	if len(l.label.lines) == 0 {
 		return true
 	}
-	at, index, onLine := g.labelPlace(path, l.label.extent())
+	at, index, onLine := g.findLabelPlace(path, l.label.extent())
 	if index == 0 {
 		return false
 	}
@@ -85,8 +86,8 @@ func (g *grid) settle(l *link, path []int) bool {
 	return true
 }
 
-// labelPlace prefers the middle of the path, and the line itself to its sides. The index is 0 if nothing is free.
-func (g *grid) labelPlace(path []int, size point) (best box, index int, onLine bool) {
+// findLabelPlace prefers the middle of the path, and the line itself to its sides. The index is 0 if nothing is free.
+func (g *grid) findLabelPlace(path []int, size point) (best box, index int, onLine bool) {
 	const besideCost = 8
 	bestCost := math.MaxInt
 	for from := 2; from < len(path)-2; from++ {
@@ -97,7 +98,7 @@ func (g *grid) labelPlace(path []int, size point) (best box, index int, onLine b
 		g.lift(path, from, to)
 		for i := from; i < to; i++ {
 			aside := point{X: size.X/2 + clearance + 1}
-			if g.axes(path, i) == level {
+			if g.axes(path, i) == runsAcross {
 				aside = point{Y: -size.Y/2 - clearance - 1}
 			}
 			for _, side := range []int{0, 1, -1} {
@@ -116,16 +117,16 @@ func (g *grid) labelPlace(path []int, size point) (best box, index int, onLine b
 // meet returns where a link touches the outline, given its last two nodes, of which the first is on the shape's box.
 func (s *shape) meet(port, outside point) point {
 	inwards := port.minus(outside).times(1 / pitch)
-	level := inwards.Y == 0
-	depth := s.extent().along(level) / 2
-	offset := math.Abs(port.minus(s.centre()).along(!level)) / (s.extent().along(!level) / 2)
+	horizontal := inwards.Y == 0
+	depth := s.extent().along(horizontal) / 2
+	offset := math.Abs(port.minus(s.centre()).along(!horizontal)) / (s.extent().along(!horizontal) / 2)
 	switch curve := 1 - math.Sqrt(1-offset*offset); {
 	case s.outline() == "rhombus":
 		return port.plus(inwards.times(depth * offset))
 	case s.outline() == "ellipse":
 		return port.plus(inwards.times(depth * curve))
-	case s.outline() == "cylinder" && !level:
-		return port.plus(inwards.times(lid * curve))
+	case s.outline() == "cylinder" && !horizontal:
+		return port.plus(inwards.times(lidHeight * curve))
 	}
 	return port
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// What a route pays. It is the cheapest that shares no stretch with another.
+// The costs of a route. A link takes the cheapest route that shares no stretch with another link.
 const (
 	stepCost     = 4
 	bendCost     = 28
@@ -42,20 +42,20 @@ func (s state) labelled() bool { return s%2 == 1 }
 // search finds routes by A*.
 type search struct {
 	*grid
-	effort *int
-	costs  []int32 // by state; 0 is not reached
-	before []state // 0 at a start, since the first node is in the frame
-	open   [][]state
-	lowest int // no bucket of open below it holds a state
+	effortLeft *int
+	costs      []int32 // by state; 0 is not reached
+	before     []state // 0 at a start, since the first node is in the frame
+	open       [][]state
+	lowest     int // no bucket of open below it holds a state
 
 	target box
-	barred []box // containers that the link has no business in
+	barred []box // containers that hold neither end of the link
 }
 
-// path returns the nodes of a link from outline to outline, or nil. With room set, it has a straight stretch that holds the label.
-func (s *search) path(l *link, shapes []*shape, room bool) []int {
+// path returns the nodes of a link from outline to outline, or nil. With withLabel set, it has a straight stretch that holds the label.
+func (s *search) path(l *link, shapes []*shape, withLabel bool) []int {
 	clear(s.costs)
-	*s.effort -= len(s.marks) / 16
+	*s.effortLeft -= len(s.marks) / 16
 	s.open, s.lowest, s.target, s.barred = nil, 0, l.to.grown(2*pitch), nil
 	for _, container := range shapes {
 		if container.isContainer() && !container.holds(l.from) && !container.holds(l.to) {
@@ -70,7 +70,7 @@ func (s *search) path(l *link, shapes []*shape, room bool) []int {
 	}
 	for _, p := range s.ports(l.from, l.to) {
 		if l.from != l.to || p.heading < 2 {
-			s.advance(0, p.node+s.steps[p.heading], p.heading, 1, 1+p.cost, !room)
+			s.advance(0, p.node+s.steps[p.heading], p.heading, 1, 1+p.cost, !withLabel)
 		}
 	}
 	best, bestCost := state(0), math.MaxInt
@@ -78,7 +78,8 @@ func (s *search) path(l *link, shapes []*shape, room bool) []int {
 		for heading := range headings {
 			cost := int(s.costs[at])
 			if heading != at.heading() {
-				if cost += bendCost; heading == opposite(at.heading()) || s.marks[at.node()]&taken != 0 {
+				cost += bendCost
+				if heading == opposite(at.heading()) || s.marks[at.node()]&taken != 0 {
 					continue
 				}
 			}
@@ -87,7 +88,7 @@ func (s *search) path(l *link, shapes []*shape, room bool) []int {
 			}
 			s.advance(at, at.node(), heading, 1, cost, at.labelled())
 			if !at.labelled() {
-				s.passLabel(at, heading, cost, l.label)
+				s.advancePastLabel(at, heading, cost, l.label)
 			}
 		}
 	}
@@ -143,7 +144,7 @@ func (s *search) advance(from state, node, heading, steps, cost int, labelled bo
 	if s.costs[to] != 0 && int(s.costs[to]) <= cost {
 		return
 	}
-	s.costs[to], s.before[to] = int32(cost), from //nolint:gosec // the grid's size bounds it
+	s.costs[to], s.before[to] = int32(cost), from
 	left := s.target.gap(box{point: s.point(node)})
 	estimate := max(s.lowest, cost+int((max(left.X, 0)+max(left.Y, 0))/pitch)*stepCost)
 	for estimate >= len(s.open) {
@@ -152,10 +153,10 @@ func (s *search) advance(from state, node, heading, steps, cost int, labelled bo
 	s.open[estimate] = append(s.open[estimate], to)
 }
 
-func (s *search) passLabel(from state, heading, cost int, l label) {
-	half := int(roundUp(l.extent().along(axisOf(heading) == level)/2+clearance, pitch)/pitch) + 1
+func (s *search) advancePastLabel(from state, heading, cost int, l label) {
+	half := int(roundUp(l.extent().along(axisOf(heading) == runsAcross)/2+clearance, pitch)/pitch) + 1
 	way := s.point(from.node() + s.steps[heading]).minus(s.point(from.node()))
-	*s.effort -= half
+	*s.effortLeft -= half
 	if s.empty(around(s.point(from.node()).plus(way.times(float64(half))), l.extent()).grown(clearance)) {
 		s.advance(from, from.node(), heading, 2*half, cost, true)
 	}
@@ -163,9 +164,9 @@ func (s *search) passLabel(from state, heading, cost int, l label) {
 
 // next returns the most promising state, or 0.
 func (s *search) next() state {
-	for ; s.lowest < len(s.open) && *s.effort > 0; s.lowest++ {
+	for ; s.lowest < len(s.open) && *s.effortLeft > 0; s.lowest++ {
 		if bucket := s.open[s.lowest]; len(bucket) > 0 {
-			s.open[s.lowest], *s.effort = bucket[:len(bucket)-1], *s.effort-1
+			s.open[s.lowest], *s.effortLeft = bucket[:len(bucket)-1], *s.effortLeft-1
 			return bucket[len(bucket)-1]
 		}
 	}

@@ -31,7 +31,7 @@ func sequence(d *diagram) *picture {
 		head.move(point{float64(i) * column, bottom}.minus(head.at(0.5, 1)))
 	}
 	for _, l := range p.links {
-		bottom = l.runBelow(bottom)
+		bottom = l.placeBelow(bottom)
 	}
 	bottom += 2 * pitch
 	for _, head := range p.shapes {
@@ -49,11 +49,12 @@ func sequence(d *diagram) *picture {
 	return p
 }
 
-// runBelow puts a message under a height, with its text beside the lifeline that sends it. It returns the height that it reaches.
-func (l *link) runBelow(top float64) float64 {
+// placeBelow puts a message under a height, with its text beside the lifeline that sends it. It returns the height that it reaches.
+func (l *link) placeBelow(top float64) float64 {
 	from, to := l.from.centre().X, l.to.centre().X
 	l.label.at.point = point{from + pitch, top + 2*pitch}
-	if l.label.align = "left"; to < from {
+	l.label.align = "left"
+	if to < from {
 		l.label.at.X, l.label.align = from-pitch-l.label.at.Width, "right"
 	}
 	y := l.label.at.at(0, 1).Y + clearance

@@ -48,8 +48,8 @@ func (s style) colour(key, fallback string) string {
 	return fallback
 }
 
-// onPage is colour for what is drawn on the page itself, where a colour near
-// black or white would vanish in one of the themes.
+// onPage returns the colour of something that is drawn on the page itself. It replaces
+// a colour near black or white, which would vanish in one of the themes.
 func (s style) onPage(key string) string {
 	colour := s.colour(key, ink)
 	if level := brightness(colour); level < 0.3 || level > 0.9 {

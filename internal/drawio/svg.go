@@ -18,9 +18,9 @@ func SVG(source string) (string, error) {
 	}
 	var pages strings.Builder
 	var width, height float64
-	effort := maxEffort
+	effortLeft := maxEffort
 	for _, d := range diagrams {
-		p, err := layOut(d, &effort)
+		p, err := layOut(d, &effortLeft)
 		if err != nil {
 			return "", err
 		}
@@ -38,11 +38,10 @@ type canvas struct {
 	out     strings.Builder
 	extent  box
 	covered bool
-	filled  []patch
+	filled  []filledArea
 }
 
-// patch is an area that has a colour of its own.
-type patch struct {
+type filledArea struct {
 	box
 	colour string
 }
@@ -70,9 +69,9 @@ func (c *canvas) cover(b box) {
 // background returns the colour that is on top at p.
 func (c *canvas) background(p point) string {
 	colour := paper
-	for _, patch := range c.filled {
-		if patch.contains(p) && patch.colour != "none" {
-			colour = patch.colour
+	for _, area := range c.filled {
+		if area.contains(p) && area.colour != "none" {
+			colour = area.colour
 		}
 	}
 	return colour
@@ -91,10 +90,10 @@ func (c *canvas) shape(s *shape) {
 		c.printf("<polygon points=\"%s\" %s/>\n", pointList(b.at(0.5, 0), b.at(1, 0.5), b.at(0.5, 1), b.at(0, 0.5)), paint)
 	case outline == "cylinder":
 		arc := func(sweep int, across float64) string {
-			return fmt.Sprintf("a%.1f %.1f 0 0 %d %.1f 0", b.Width/2, lid, sweep, across)
+			return fmt.Sprintf("a%.1f %.1f 0 0 %d %.1f 0", b.Width/2, lidHeight, sweep, across)
 		}
-		c.printf("<path d=\"M%.1f %.1f%sv%.1f%sz\" %s/>\n", b.X, b.Y+lid, arc(1, b.Width), b.Height-2*lid, arc(1, -b.Width), paint)
-		c.printf("<path d=\"M%.1f %.1f%s\" %s/>\n", b.X, b.Y+lid, arc(0, b.Width), paint)
+		c.printf("<path d=\"M%.1f %.1f%sv%.1f%sz\" %s/>\n", b.X, b.Y+lidHeight, arc(1, b.Width), b.Height-2*lidHeight, arc(1, -b.Width), paint)
+		c.printf("<path d=\"M%.1f %.1f%s\" %s/>\n", b.X, b.Y+lidHeight, arc(0, b.Width), paint)
 	case s.isContainer():
 		// It is only tinted: links and their text have the page's colour, and could be lost on its own.
 		c.printf("<rect %s fill=\"%s\" fill-opacity=\"0.12\" %s/>\n", b.attributes(), fill, s.style.stroke())
@@ -104,7 +103,7 @@ func (c *canvas) shape(s *shape) {
 	default:
 		c.printf("<rect %s %s/>\n", b.attributes(), paint)
 	}
-	c.filled = append(c.filled, patch{b, fill})
+	c.filled = append(c.filled, filledArea{b, fill})
 	c.label(s.label)
 }
 

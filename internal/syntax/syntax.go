@@ -12,10 +12,10 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// Colours are a nicety, so code that would hold a page up goes without.
+// Code that is too large or too slow to read gets no colours, so that it does not hold a page up.
 const (
-	maxBytes = 64 << 10
-	patience = time.Second
+	maxBytes    = 64 << 10
+	maxDuration = time.Second
 )
 
 // Span is a piece of a line.
@@ -88,7 +88,7 @@ func tokenise(lexer chroma.Lexer, code string) (lines [][]Span) {
 	for rest != "" {
 		token, size := next(), len(rest)
 		role := ""
-		if token != chroma.EOF && strings.HasPrefix(rest, strings.TrimSuffix(token.Value, "\n")) && time.Since(began) < patience {
+		if token != chroma.EOF && strings.HasPrefix(rest, strings.TrimSuffix(token.Value, "\n")) && time.Since(began) < maxDuration {
 			size, role = min(size, len(token.Value)), roleOf(token.Type)
 		}
 		lines, rest = extend(lines, rest[:size], role), rest[size:]

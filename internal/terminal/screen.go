@@ -19,13 +19,13 @@ const (
 // Screen holds the lines that a program can still change. It knows no columns but the first:
 // what is printed there replaces the line, so that half of a secret is never left standing.
 type Screen struct {
-	lines    []Line
-	row      int
-	style    Style
-	returned bool // the cursor is in the first column
+	lines       []Line
+	row         int
+	style       Style
+	atLineStart bool
 }
 
-// Read returns the lines that text leaves.
+// Read returns the lines that a terminal shows after text is printed.
 func Read(text string) []Line {
 	var screen Screen
 	var lines []Line
@@ -36,7 +36,7 @@ func Read(text string) []Line {
 	return append(lines, screen.Clear()...)
 }
 
-// Plain returns the text that text leaves: valid UTF-8, with no control characters but tabs and newlines.
+// Plain is Read without the styles. Its result is valid UTF-8, with no control characters but tabs and newlines.
 func Plain(text string) string {
 	if !strings.ContainsFunc(text, unprintable) {
 		return text
@@ -71,7 +71,7 @@ func (s *Screen) Print(text string) {
 	}
 	if ends {
 		s.move(1)
-		s.returned = true
+		s.atLineStart = true
 	}
 }
 
@@ -106,8 +106,8 @@ func (s *Screen) move(down int) {
 }
 
 func (s *Screen) write(text string) {
-	if s.returned {
-		s.lines[s.row], s.returned = nil, false
+	if s.atLineStart {
+		s.lines[s.row], s.atLineStart = nil, false
 	}
 	s.lines[s.row] = append(s.lines[s.row], Span{Text: text, Style: s.style})
 }
@@ -119,9 +119,9 @@ func (s *Screen) control(text string) int {
 	case r == ansi.ESC:
 		return s.escape(text)
 	case r == '\r':
-		s.returned = true
-	case r == '\b' && !s.returned:
-		s.lines[s.row] = s.lines[s.row].shortened()
+		s.atLineStart = true
+	case r == '\b' && !s.atLineStart:
+		s.lines[s.row] = s.lines[s.row].withoutLastRune()
 	case r == utf8.RuneError && size == 1:
 		s.write("?")
 	case r == utf8.RuneError:
@@ -137,27 +137,29 @@ func (s *Screen) escape(text string) int {
 		return max(size, 1)
 	}
 	parameters := body[:len(body)-1]
-	count := min(max(numbers(parameters)[0], 1), height)
+	first := numbers(parameters)[0]
+	count := min(max(first, 1), height)
 	switch command := body[len(body)-1]; command {
-	case 'm':
+	case 'm': // style
 		s.style = s.style.with(parameters)
-	case 'A', 'F':
+	case 'A', 'F': // up
 		s.move(-count)
-		s.returned = s.returned || command == 'F'
-	case 'B', 'E':
+		s.atLineStart = s.atLineStart || command == 'F'
+	case 'B', 'E': // down
 		s.move(min(count, len(s.lines)-1-s.row))
-		s.returned = s.returned || command == 'E'
-	case 'G':
-		s.returned = count == 1
-	case 'D':
-		s.returned = s.returned || numbers(parameters)[0] >= s.lines[s.row].size()
-	case 'K':
-		if s.returned || numbers(parameters)[0] > 0 {
+		s.atLineStart = s.atLineStart || command == 'E'
+	case 'G': // to a column
+		s.atLineStart = count == 1
+	case 'D': // left
+		s.atLineStart = s.atLineStart || first >= s.lines[s.row].size()
+	case 'K': // erase in the line
+		if s.atLineStart || first > 0 {
 			s.lines[s.row] = nil
 		}
-	case 'J': // clearing the whole screen is passed over, as a terminal's scrollback would
-		if numbers(parameters)[0] == 0 {
-			if s.lines = s.lines[:s.row+1]; s.returned {
+	case 'J': // erase below; clearing the whole screen is ignored, since the scrollback would keep it
+		if first == 0 {
+			s.lines = s.lines[:s.row+1]
+			if s.atLineStart {
 				s.lines[s.row] = nil
 			}
 		}
