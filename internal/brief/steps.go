@@ -22,7 +22,7 @@ func (r *Reader) addSteps(ctx context.Context, b *prompt.Brief, issue work.Item)
 		}
 		told := prompt.StepResult{
 			Name: step.Name, Document: prompt.Text(result.Document), Output: prompt.Text(result.Output), Failure: prompt.Text(result.Failure),
-			Approved: result.By != "", Passed: result.State == workflow.Failed,
+			Approved: result.By != "", PassedOver: result.State == workflow.Failed,
 		}
 		if step.Kind == workflow.Run {
 			told.Command = prompt.Text(step.Text)

@@ -10,8 +10,8 @@ import (
 // maxPromptBytes is the room for all the conventions in one prompt.
 const maxPromptBytes = 100000
 
-// Choose gives files while they fit: those about the whole repository, then those about
-// a touched path, then the others, since the work may yet turn to them.
+// Choose picks the files that fit in a prompt. It prefers those about the whole repository, then
+// those about a touched path. The others come last, since the work may yet turn to them.
 func Choose(files []File, touched []string) (given, leftOut []File) {
 	var general, near, far []File
 	for _, file := range files {

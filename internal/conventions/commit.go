@@ -48,11 +48,12 @@ func At(ctx context.Context, mirror *gitwt.Mirror, sha string) (*Commit, error) 
 	return c, nil
 }
 
-// follow takes in a linked directory only for .claude, whose skills are often shared with other agents that way.
+// follow adds the file that a link leads to. It follows a link to a directory only
+// hasPart .claude, whose skills are often shared with other agents that way.
 func (c *Commit) follow(link, target string) {
 	if blob, isFile := c.files[target]; isFile {
 		c.files[link] = blob
-	} else if within(link, ".claude") {
+	} else if hasPart(link, ".claude") {
 		for name, blob := range maps.Clone(c.files) {
 			if rest, inside := strings.CutPrefix(name, target+"/"); inside {
 				c.files[link+"/"+rest] = blob
@@ -70,7 +71,7 @@ func (c *Commit) contents(ctx context.Context, blobs []gitwt.Blob) (map[string][
 	return c.mirror.ReadBlobs(ctx, ids)
 }
 
-// resolve returns the path that one file means by a target. What leads out of the repository names none of its files.
+// resolve returns the path of a target that the file from names. A target outside the repository matches no file.
 func resolve(from, target string) string {
 	if path.IsAbs(target) {
 		return target
@@ -78,5 +79,5 @@ func resolve(from, target string) string {
 	return path.Join(path.Dir(from), target)
 }
 
-// within reports whether a path has a part of that name.
-func within(name, part string) bool { return strings.Contains("/"+name+"/", "/"+part+"/") }
+// hasPart reports whether one of the parts of a path is part.
+func hasPart(name, part string) bool { return strings.Contains("/"+name+"/", "/"+part+"/") }

@@ -32,13 +32,13 @@ type File struct {
 
 // Files reads the conventions: those of the top directory first, and each import after the file that names it.
 func (c *Commit) Files(ctx context.Context) ([]File, error) {
-	var found []place
+	var found []location
 	for _, name := range c.paths {
-		if p, ok := placeOf(name); ok {
+		if p, ok := locate(name); ok {
 			found = append(found, p)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b place) int {
+	slices.SortStableFunc(found, func(a, b location) int {
 		return cmp.Or(strings.Count(a.dir, "/")-strings.Count(b.dir, "/"), strings.Compare(a.dir, b.dir), a.rank-b.rank)
 	})
 	r := reader{Commit: c, texts: map[string]string{}}
@@ -54,15 +54,15 @@ func (c *Commit) Files(ctx context.Context) ([]File, error) {
 	return r.found, nil
 }
 
-// place is where a file of conventions stands.
-type place struct {
+// location is where a file of conventions stands.
+type location struct {
 	path string
 	dir  string // that it governs: empty, or with a slash at its end
 	rank int    // among the files of that directory
 }
 
-// The order of a directory's files.
-var placePatterns = []*regexp.Regexp{
+// locationPatterns match the files of conventions, in the order in which a directory's are read.
+var locationPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`^(.*/)?CLAUDE\.md$`),
 	regexp.MustCompile(`^(.*/)?AGENTS\.md$`),
 	regexp.MustCompile(`^(.*/)?\.claude/(?:CLAUDE|AGENTS)\.md$`),
@@ -71,21 +71,22 @@ var placePatterns = []*regexp.Regexp{
 
 var rulePath = regexp.MustCompile(`^(.*/)?\.claude/rules/.*\.md$`)
 
-func placeOf(name string) (place, bool) {
-	if path.Ext(name) != ".md" || within(name, "node_modules") || within(name, "vendor") { // those are other projects'
-		return place{}, false
+func locate(name string) (location, bool) {
+	if path.Ext(name) != ".md" || hasPart(name, "node_modules") || hasPart(name, "vendor") { // those are other projects'
+		return location{}, false
 	}
-	for rank, pattern := range placePatterns {
-		if match := pattern.FindStringSubmatch(name); match != nil && !within(match[1], ".claude") {
-			return place{path: name, dir: match[1], rank: rank}, true
+	for rank, pattern := range locationPatterns {
+		if match := pattern.FindStringSubmatch(name); match != nil && !hasPart(match[1], ".claude") {
+			return location{path: name, dir: match[1], rank: rank}, true
 		}
 	}
-	return place{}, false
+	return location{}, false
 }
 
 var globSyntax = regexp.MustCompile(`[\\*?\[\]{}]`)
 
-func (p place) scope(text string) (globs []string) {
+// scope returns the globs of the files that a file of conventions is about, or nil for all.
+func (p location) scope(text string) (globs []string) {
 	dir := globSyntax.ReplaceAllString(p.dir, `\$0`)
 	if rulePath.MatchString(p.path) {
 		for _, glob := range rulePaths(text) {
@@ -137,7 +138,7 @@ func (r *reader) add(ctx context.Context, name string, scope []string, depth int
 	at := slices.IndexFunc(r.found, func(f File) bool { return r.files[f.Path].ID == r.files[name].ID })
 	if at < 0 {
 		r.found = append(r.found, File{Path: name, Scope: scope, Text: text, Unread: !fits})
-	} else if !r.found[at].meetAgain(scope, text) {
+	} else if !r.found[at].merge(scope, text) {
 		return nil
 	}
 	for _, imported := range r.imports(name, text) {
@@ -148,9 +149,11 @@ func (r *reader) add(ctx context.Context, name string, scope []string, depth int
 	return nil
 }
 
-// meetAgain reports whether the file has gained scope or text, which its imports then lack.
-func (f *File) meetAgain(scope []string, text string) (gained bool) {
-	if gained = f.Unread && text != ""; gained {
+// merge takes in the scope and the text with which a file is found again. It reports
+// whether the file has gained either, in which case its imports have to be added again.
+func (f *File) merge(scope []string, text string) (gained bool) {
+	gained = f.Unread && text != ""
+	if gained {
 		f.Text, f.Unread = text, false
 	}
 	if f.Scope == nil {

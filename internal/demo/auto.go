@@ -10,10 +10,10 @@ import (
 )
 
 // play takes one issue to its pull request.
-func (s *stage) play(ctx context.Context) error {
+func (s *scene) play(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute) // a script must not wait for ever
 	defer cancel()
-	number := s.label(agent.Issues()[0])
+	number := s.openLabelled(agent.Issues()[0])
 	draft, err := s.awaitDraft(ctx, number)
 	if err != nil {
 		return err

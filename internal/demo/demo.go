@@ -47,8 +47,8 @@ func RunAgent(args []string) (code int, isAgent bool) {
 	return agent.Main(args[1:]), true
 }
 
-// stage is the demo's world.
-type stage struct {
+// scene holds the simulated GitHub, its people, and a client of the daemon.
+type scene struct {
 	Options
 	dir        string
 	github     *github.Server
@@ -60,7 +60,7 @@ type stage struct {
 
 // Run runs the demo until ctx ends, or with Auto until there is a pull request.
 func Run(ctx context.Context, opts Options) (err error) {
-	s := &stage{Options: opts}
+	s := &scene{Options: opts}
 	if !s.Auto {
 		s.Log = slog.New(errorsOnly{s.Log.Handler()})
 	}
@@ -104,7 +104,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	return group.Wait()
 }
 
-func (s *stage) openDaemon(ctx context.Context) (*daemon.Daemon, error) {
+func (s *scene) openDaemon(ctx context.Context) (*daemon.Daemon, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err

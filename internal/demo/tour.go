@@ -14,12 +14,12 @@ import (
 )
 
 // tour fills the Console with work in several states, and leaves two drafts to the visitor.
-func (s *stage) tour(ctx context.Context) error {
+func (s *scene) tour(ctx context.Context) error {
 	var numbers []int
 	for _, issue := range agent.Issues() {
-		numbers = append(numbers, s.label(issue))
+		numbers = append(numbers, s.openLabelled(issue))
 	}
-	vague := s.label(agent.Issue{Title: "Make the greeting nicer", Body: "It feels a bit plain."})
+	vague := s.openLabelled(agent.Issue{Title: "Make the greeting nicer", Body: "It feels a bit plain."})
 
 	link, err := client.Post[api.SignInLink](ctx, s.api, "/sign-in-links", struct{}{})
 	if err != nil {
@@ -51,9 +51,9 @@ func (s *stage) tour(ctx context.Context) error {
 }
 
 // runCI plays the repository's CI, which passes every head, until ctx ends.
-func (s *stage) runCI(ctx context.Context) {
+func (s *scene) runCI(ctx context.Context) {
 	passed := map[string]bool{}
-	for ; ctx.Err() == nil; time.Sleep(glance) {
+	for ; ctx.Err() == nil; time.Sleep(pollInterval) {
 		for _, pull := range s.repo.Pulls() {
 			if head := pull.State().HeadSHA; !passed[head] {
 				passed[head] = true

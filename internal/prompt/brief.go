@@ -108,7 +108,7 @@ type Saying struct {
 	About   Text             `json:"about,omitempty"`   // that request's summary
 }
 
-// The most bytes of one text. Nobody can say more at once than a maintainer may.
+// The most bytes of one saying that reach a prompt. A maintainer's limit is above what GitHub and factory accept.
 const (
 	maintainerBytes = 256 << 10
 	otherBytes      = 10000

@@ -15,7 +15,8 @@ import (
 // invisible characters. Code keeps its text, with invisible characters shown.
 func Clean(text string) string { return clean(text, false) }
 
-// clean can keep what only looks like a tag, as in Vec<u8>. GitHub hides that too, so it is for trusted authors.
+// clean is Clean, but with keepsTypes it leaves what only looks like a tag, as in Vec<u8>.
+// GitHub hides that from readers too, so keep it only for trusted authors.
 func clean(text string, keepsTypes bool) string {
 	// The first pass removes all that is hidden. Later ones remove what only
 	// looks hidden: an encoded comment, or one that a removal put together.

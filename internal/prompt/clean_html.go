@@ -170,7 +170,8 @@ func (c *cleaner) tag(start, end int) int {
 	key := map[string]string{"a": "href", "img": "src"}[name]
 	target, _ := attribute(tag, key)
 	tag.Attr = nil
-	if target = address(target); target != "" {
+	target = address(target)
+	if target != "" {
 		tag.Attr = []html.Attribute{{Key: key, Val: target}}
 	}
 	c.prose.WriteString(tag.String())

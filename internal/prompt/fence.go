@@ -10,7 +10,6 @@ import (
 // fence marks the text in one prompt that is data, not instruction.
 type fence struct{ nonce string }
 
-// newFence returns a fence with a fresh random nonce.
 func newFence() fence {
 	var nonce [16]byte
 	_, _ = rand.Read(nonce[:]) // never fails

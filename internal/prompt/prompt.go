@@ -23,39 +23,6 @@ type Text string
 // String keeps a template that prints a Text directly from leaking it.
 func (Text) String() string { return "(text left out: it was not cleaned)" }
 
-// Requirements is the input of the requirements stage.
-type Requirements struct {
-	Project   Project
-	Brief     Brief
-	Shell     bool
-	LastDraft Text
-	Diagrams  []Text // the last draft's
-	SentBack  Text   // why the last draft did not stand, unless the issue was only labelled again
-}
-
-// Implement is the input of the implementing stage.
-type Implement struct {
-	Project  Project
-	Brief    Brief
-	Round    Round
-	Template Text // of pull requests
-	Subjects Text // of recent commits
-}
-
-// Render writes the prompt.
-func (in Requirements) Render() (string, error) { return render("requirements.md", in) }
-
-// Render writes the prompt.
-func (in Implement) Render() (string, error) { return render("implement.md", in) }
-
-// Resumed is the prompt for a conversation that was cut short. It repeats the
-// task, which may have gained a note, and may not have been saved.
-func Resumed(task string) string {
-	return "Your work on this task was interrupted. The files are as you left them, and any command that was running has ended. " +
-		"Your last writes may have been cut short, say by a full disk, so check them. " +
-		"Go on from where you were, without repeating what is done. Here is the task again.\n\n" + task
-}
-
 var blankLines = regexp.MustCompile(`\n{3,}`)
 
 func render[T any](name string, input T) (string, error) {

@@ -64,8 +64,8 @@ func TestIssuePrompts(t *testing.T) {
 			Obstacle: work.Reason{Message: "It needs `lint`."}, Difference: "+ unused x",
 		},
 	}
-	round.Expect(work.Verdict{Checks: checks, LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}}})
-	round.Return(work.Verdict{Result: work.CheckFailed, Checks: checks}, nil, work.NamesOf([]string{"web/lib/greet.sh"}))
+	round.SetBaseline(work.Verdict{Checks: checks, LeftOut: []work.Reason{{Message: "The submodule `cases` is empty."}}})
+	round.SetVerdict(work.Verdict{Result: work.CheckFailed, Checks: checks}, nil, work.NamesOf([]string{"web/lib/greet.sh"}))
 	testkit.Golden(t, "follow_up.md", rendered(t, prompt.FollowUp{Round: round}))
 	testkit.Golden(t, "implement.md", rendered(t, prompt.Implement{
 		Project: prompt.Project{Language: "Japanese"}, Brief: brief, Template: "## What", Subjects: "feat: greet",

@@ -29,9 +29,9 @@ type Round struct {
 
 // Check is a command, and how it fares on the base.
 type Check struct {
-	Command Text
-	Red     Text // the tests that fail
-	Blind   Text // why factory cannot judge it
+	Command      Text
+	FailingTests Text
+	Obstacle     Text // why factory cannot judge it
 }
 
 // Failure is a command that failed.
@@ -43,8 +43,8 @@ type Failure struct {
 	Difference      Text
 }
 
-// lines is a list with one name a line.
-func lines(names work.Names) Text {
+// nameLines is a list with one name a line.
+func nameLines(names work.Names) Text {
 	text := strings.Join(names.First, "\n")
 	if more := names.More(); more > 0 {
 		text += "\n[and " + work.Count(more, "other", "others") + "]"
@@ -60,22 +60,23 @@ func messages(reasons []work.Reason) Text {
 	return Text(strings.Join(all, "\n"))
 }
 
-// Expect tells the agent what is already red, cannot run or is missing.
-func (r *Round) Expect(baseline work.Verdict) {
+// SetBaseline tells the agent what is already red, cannot run or is missing.
+func (r *Round) SetBaseline(baseline work.Verdict) {
 	r.LeftOut = messages(baseline.LeftOut)
 	for _, check := range baseline.Checks {
 		told := Check{Command: Text(check.Command)}
 		if check.Result == work.CheckFailed {
-			told.Red = lines(check.Failure.Tests)
-		} else if check.Failure != nil { // one that succeeds in an incomplete clone still has to
-			told.Blind = Text(check.Obstacle.Message)
+			told.FailingTests = nameLines(check.Failure.Tests)
+		} else if check.Failure != nil { // a check that passes in an incomplete clone is still expected to pass
+			told.Obstacle = Text(check.Obstacle.Message)
 		}
 		r.Checks = append(r.Checks, told)
 	}
 }
 
-// Return tells the agent what a verdict held against its work. doubted are the checks that have not failed, and may hide a fault.
-func (r *Round) Return(verdict work.Verdict, doubted []string, ignored work.Names) {
+// SetVerdict tells the agent what a verdict held against its work.
+// doubted names the checks that have not failed, and yet may hide a fault.
+func (r *Round) SetVerdict(verdict work.Verdict, doubted []string, ignored work.Names) {
 	if verdict.Setup != nil {
 		r.Failures = append(r.Failures, failureOf(work.CheckVerdict{Failure: verdict.Setup}))
 		r.Failures[0].Setup = true
@@ -88,16 +89,16 @@ func (r *Round) Return(verdict work.Verdict, doubted []string, ignored work.Name
 		}
 	}
 	if len(r.Failures)+len(r.Differences) > 0 {
-		r.Ignored, r.Notes = lines(ignored), messages(verdict.Notes)
+		r.Ignored, r.Notes = nameLines(ignored), messages(verdict.Notes)
 	} else if len(doubted) > 0 {
-		r.Unproven = lines(verdict.Proof.Files)
+		r.Unproven = nameLines(verdict.Proof.Files)
 	}
 }
 
 func failureOf(check work.CheckVerdict) Failure {
 	f := check.Failure
 	return Failure{
-		Command: Text(f.Command), Ending: Text(f.Ending()), Tests: lines(f.Tests), Gone: lines(check.Gone),
+		Command: Text(f.Command), Ending: Text(f.Ending()), Tests: nameLines(f.Tests), Gone: nameLines(check.Gone),
 		Output: Text(f.Output), Difference: Text(check.Difference),
 	}
 }

@@ -12,12 +12,3 @@ type Steering struct{ Said []Saying }
 
 // Render writes the prompt.
 func (in Steering) Render() (string, error) { return render("steering.md", in) }
-
-// Reopened goes before the messages that came after a conversation's answer.
-func Reopened(freshDirectory bool) string {
-	const text = "Your answer was not used yet, because a message came as you gave it."
-	if freshDirectory {
-		return text + " The working directory is a fresh one, without any file that you made or changed."
-	}
-	return text
-}

@@ -2,13 +2,13 @@ package prompt
 
 // StepResult is what an earlier step of the workflow came to.
 type StepResult struct {
-	Name     string `json:"name"` // letters, digits and dashes
-	Command  Text   `json:"command,omitempty"`
-	Output   Text   `json:"output,omitempty"`
-	Document Text   `json:"document,omitempty"`
-	Approved bool   `json:"approved,omitempty"` // by a maintainer
-	Failure  Text   `json:"failure,omitempty"`
-	Passed   bool   `json:"passed,omitempty"` // the workflow went on in spite of the failure
+	Name       string `json:"name"` // letters, digits and dashes
+	Command    Text   `json:"command,omitempty"`
+	Output     Text   `json:"output,omitempty"`
+	Document   Text   `json:"document,omitempty"`
+	Approved   bool   `json:"approved,omitempty"` // by a maintainer
+	Failure    Text   `json:"failure,omitempty"`
+	PassedOver bool   `json:"passed,omitempty"` // the workflow went on in spite of the failure
 }
 
 // Ask is the input of a step that writes a document.

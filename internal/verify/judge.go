@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"slices"
-
 	"github.com/atelier-works/factory/internal/testrun"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -10,29 +8,31 @@ import (
 
 // verdictOf weighs a trial against the base's, which may be empty if no check failed.
 func verdictOf(base, now trial) work.Verdict {
-	verdict := work.Verdict{SHA: now.sha, Base: base.sha, Rewritten: work.NamesOf(now.joined), LeftOut: now.leftOut, Notes: now.notes}
+	verdict := work.Verdict{SHA: now.sha, Base: base.sha, Rewritten: work.NamesOf(now.amendedFiles), LeftOut: now.leftOut, Notes: now.notes}
 	if now.brokeSetup {
 		verdict.Setup = now.again.Failed.Failure()
 	}
 	for i, outcome := range now.outcomes {
 		check := work.CheckVerdict{Command: outcome.Command, Result: work.CheckPassed}
-		if !outcome.Passed() && i < len(base.outcomes) {
+		switch {
+		case outcome.Passed():
+		case i < len(base.outcomes):
 			check = judge(base.outcomes[i], outcome)
-		} else if !outcome.Passed() {
+		default:
 			check.Result, check.Failure = work.CheckFailed, outcome.Failure()
 		}
 		// It passed with the base's dependencies, which says nothing of the commit's.
 		if failed := now.again.Failed; failed != nil && check.Result == work.CheckPassed {
 			check.Result, check.Obstacle = work.CheckUnverified, notSetUp(*failed)
 		}
-		verdict.Checks = append(verdict.Checks, now.discount(check))
+		verdict.Checks = append(verdict.Checks, now.doubtIfIncomplete(check))
 	}
 	verdict.Conclude()
 	return verdict
 }
 
-// discount takes back a pass in a tree that lacked a part.
-func (t trial) discount(check work.CheckVerdict) work.CheckVerdict {
+// doubtIfIncomplete turns a pass into unverified if the tree lacked a submodule or an LFS file.
+func (t trial) doubtIfIncomplete(check work.CheckVerdict) work.CheckVerdict {
 	if check.Result == work.CheckPassed && workspace.Incomplete(t.leftOut) {
 		check.Result, check.Obstacle = work.CheckUnverified, incompleteClone()
 	}
@@ -59,7 +59,7 @@ func judge(base, now workspace.Outcome) work.CheckVerdict {
 	tests := testrun.Compare(base.Tests, now.Tests)
 	baseNamesTests := len(base.Tests.Results) > 0 && !base.Tests.Incomplete
 	switch {
-	case now.Outage() && base.Outage() && len(tests.NewlyFailing)+len(tests.Gone) == 0:
+	case now.Outage() && base.Outage() && len(tests.NewlyFailing)+len(tests.Gone) == 0: // an outage on both, so it is unverified
 	case baseNamesTests && len(tests.NewlyFailing)+len(tests.Gone) > 0:
 		check.Failure.Tests, check.Gone, check.OldFailures = work.NamesOf(tests.NewlyFailing), work.NamesOf(tests.Gone), work.NamesOf(tests.StillFailing)
 		check.Failure.Unbuilt = now.Tests.OnlyUnbuilt(tests.NewlyFailing)
@@ -97,8 +97,4 @@ func JudgeBase(outcome workspace.Outcome) work.CheckVerdict {
 	}
 	check.Result, check.CutShort = work.CheckFailed, unchanged.CutShort
 	return check
-}
-
-func hasObstacle(t trial) bool {
-	return slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return JudgeBase(o).Result == work.CheckUnverified })
 }

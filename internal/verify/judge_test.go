@@ -104,7 +104,7 @@ func TestACheckThatMetALimit(t *testing.T) {
 	if base := JudgeBase(stopped(red).outcomes[0]); base.Result != work.CheckUnverified || !strings.Contains(base.Sentence(), "raise `sandbox.limits.memory`") {
 		t.Errorf("on the base it is %s: %s", base.Result, base.Sentence())
 	}
-	if stands := standsSince(time.Now()); stands(stopped(red)) || !stands(ran("go test", red)) {
+	if stands := usableSince(time.Now()); stands(stopped(red)) || !stands(ran("go test", red)) {
 		t.Error("an earlier trial is to be remembered only if it met no limit")
 	}
 	if proof := proofOf(ran("go test", green), stopped(red), verdictOf(trial{}, ran("go test", green))); proof.Result != work.NotAttempted {

@@ -24,8 +24,8 @@ func notAttempted(why string) work.Proof { return work.Proof{Result: work.NotAtt
 
 // Prove lays a commit's test files on its parent, and looks for something that goes red.
 func (v *Verifier) Prove(ctx context.Context, claim Claim) (work.Proof, error) {
-	settings, mirror := claim.Source.Settings, v.Spaces.Git.Mirror(claim.Item.Repo.ID)
-	if err := v.Spaces.Ensure(ctx, claim.Item, claim.Verdict.SHA); err != nil {
+	settings, mirror := claim.Source.Settings, v.spaces.Git.Mirror(claim.Item.Repo.ID)
+	if err := v.spaces.Ensure(ctx, claim.Item, claim.Verdict.SHA); err != nil {
 		return work.Proof{}, err
 	}
 	changed, err := mirror.Changed(ctx, claim.Parent, claim.Verdict.SHA)
@@ -43,11 +43,11 @@ func (v *Verifier) Prove(ctx context.Context, claim Claim) (work.Proof, error) {
 	if err != nil {
 		return work.Proof{}, err
 	}
-	before, err := v.known(ctx, claim.Plan, claim.Parent, func(trial) bool { return true })
+	before, err := v.trialOf(ctx, claim.Plan, claim.Parent, func(trial) bool { return true })
 	if err != nil {
 		return work.Proof{}, err
 	}
-	after, err := v.try(ctx, claim.Plan, attempt{purpose: workspace.Proof, sha: alone.SHA})
+	after, err := v.try(ctx, claim.Plan, trialOptions{purpose: workspace.Proof, sha: alone.SHA})
 	proof := proofOf(before, after, claim.Verdict)
 	proof.Files = work.NamesOf(tests)
 	return proof, err
@@ -78,7 +78,7 @@ func proofOf(before, after trial, whole work.Verdict) work.Proof {
 		return work.Proof{Result: work.Proven, Failures: []work.Failure{*after.again.Failed.Failure()}}
 	}
 	var red []work.Failure
-	var blind []string // checks that may hold the tests, and cannot show it
+	var inconclusive []string // checks that may hold the tests, and cannot show it
 	for i, outcome := range after.outcomes {
 		check := work.CheckVerdict{Result: work.CheckPassed}
 		if !outcome.Passed() {
@@ -87,7 +87,7 @@ func proofOf(before, after trial, whole work.Verdict) work.Proof {
 		switch {
 		case whole.Checks[i].Result != work.CheckPassed, check.Result == work.CheckUnverified,
 			!outcome.Passed() && outcome.Outage(), outcome.Exceeded != nil:
-			blind = append(blind, outcome.Command)
+			inconclusive = append(inconclusive, outcome.Command)
 		// A test that is merely gone has not gone red.
 		case check.Result == work.CheckFailed && (check.Gone.Count == 0 || check.Failure.Tests.Count > 0):
 			red = append(red, *check.Failure)
@@ -96,8 +96,8 @@ func proofOf(before, after trial, whole work.Verdict) work.Proof {
 	switch {
 	case len(red) > 0:
 		return work.Proof{Result: work.Proven, Failures: red}
-	case len(blind) > 0:
-		return notAttempted(fmt.Sprintf("Nothing went red, but %s could not have shown it.", work.NamesOf(blind)))
+	case len(inconclusive) > 0:
+		return notAttempted(fmt.Sprintf("Nothing went red, but %s could not have shown it.", work.NamesOf(inconclusive)))
 	}
 	return work.Proof{Result: work.NotProven}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// attempt says how to run the checks once.
-type attempt struct {
+// trialOptions says how to run the checks once.
+type trialOptions struct {
 	purpose    workspace.Purpose
 	sha        string
 	setUpAgain bool
@@ -26,12 +26,12 @@ type trial struct {
 	outcomes []workspace.Outcome // in the order of the checks
 	ended    time.Time
 
-	again      workspace.Again
-	brokeSetup bool     // setup fails on this commit and not on the base, so no check was run
-	rewritten  string   // the commit's tree as the checks left it, if they edited it
-	joined     []string // the files in which the commit already holds such edits
-	leftOut    []work.Reason
-	notes      []work.Reason
+	again        workspace.Again
+	brokeSetup   bool     // setup fails on this commit and not on the base, so no check was run
+	rewritten    string   // the commit's tree as the checks left it, if they edited it
+	amendedFiles []string // the files in which the commit already holds such edits
+	leftOut      []work.Reason
+	notes        []work.Reason
 }
 
 func (t trial) allPassed() bool {
@@ -42,8 +42,12 @@ func (t trial) metLimit() bool {
 	return slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return o.Exceeded != nil })
 }
 
-// standsSince accepts a remembered trial, unless that met a limit earlier: limits and the host's room change.
-func standsSince(then time.Time) func(trial) bool {
+func (t trial) hasObstacle() bool {
+	return slices.ContainsFunc(t.outcomes, func(o workspace.Outcome) bool { return JudgeBase(o).Result == work.CheckUnverified })
+}
+
+// usableSince accepts a remembered trial, unless it met a limit before then. The limits and the host's free memory may have changed.
+func usableSince(then time.Time) func(trial) bool {
 	return func(t trial) bool { return t.ended.After(then) || !t.metLimit() }
 }
 
@@ -54,12 +58,12 @@ func (t trial) failsOnlyInTests() bool {
 	})
 }
 
-// MakeReady has a tree waiting for the next commit of a plan.
+// MakeReady prepares, ahead of need, the tree in which a plan's next commit is checked.
 func (v *Verifier) MakeReady(ctx context.Context, plan workspace.Plan) error {
-	if len(plan.Source.Settings.Checks) == 0 || !v.Spaces.Sandbox.CanRunCommands() {
+	if len(plan.Source.Settings.Checks) == 0 || !v.spaces.Sandbox.CanRunCommands() {
 		return nil
 	}
-	return v.Spaces.MakeReady(ctx, planFor(plan, workspace.Check))
+	return v.spaces.MakeReady(ctx, planFor(plan, workspace.Check))
 }
 
 func planFor(plan workspace.Plan, purpose workspace.Purpose) workspace.Plan {
@@ -69,7 +73,7 @@ func planFor(plan workspace.Plan, purpose workspace.Purpose) workspace.Plan {
 
 // inFreshTree throws the tree away afterwards, since what one run of the checks leaves could make the next pass.
 func (v *Verifier) inFreshTree(ctx context.Context, plan workspace.Plan, do func(*workspace.Space) error) error {
-	space, err := v.Spaces.Enter(ctx, plan)
+	space, err := v.spaces.Enter(ctx, plan)
 	if err != nil {
 		return err
 	}
@@ -77,54 +81,54 @@ func (v *Verifier) inFreshTree(ctx context.Context, plan workspace.Plan, do func
 	return errors.Join(do(space), space.Discard())
 }
 
-func (v *Verifier) try(ctx context.Context, plan workspace.Plan, a attempt) (t trial, err error) {
-	t.sha = a.sha
-	err = v.inFreshTree(ctx, planFor(plan, a.purpose), func(space *workspace.Space) (err error) {
-		if t.again, err = space.Prepare(ctx, workspace.Want{SHA: a.sha, SetUpAgain: a.setUpAgain}); err != nil {
+func (v *Verifier) try(ctx context.Context, plan workspace.Plan, opts trialOptions) (t trial, err error) {
+	t.sha = opts.sha
+	err = v.inFreshTree(ctx, planFor(plan, opts.purpose), func(space *workspace.Space) (err error) {
+		if t.again, err = space.Prepare(ctx, workspace.Want{SHA: opts.sha, SetUpAgain: opts.setUpAgain}); err != nil {
 			return err
 		}
 		t.leftOut = space.LeftOut
-		if t.again.Failed != nil && a.purpose != workspace.BaseCheck {
-			if a.setUpAgain {
+		if t.again.Failed != nil && opts.purpose != workspace.BaseCheck {
+			if opts.setUpAgain {
 				return nil
 			}
-			if t.brokeSetup, err = v.setupRepeats(ctx, plan, t.again); err != nil || t.brokeSetup {
+			if t.brokeSetup, err = v.setupRepeatsOnBase(ctx, plan, t.again); err != nil || t.brokeSetup {
 				return err
 			}
 		}
-		return t.runChecks(ctx, space, a, plan.Source.Settings.Checks)
+		return t.runChecks(ctx, space, opts, plan.Source.Settings.Checks)
 	})
 	t.ended, t.notes = time.Now(), t.remarks(plan)
 	return t, err
 }
 
-func (t *trial) runChecks(ctx context.Context, space *workspace.Space, a attempt, commands []string) (err error) {
+func (t *trial) runChecks(ctx context.Context, space *workspace.Space, opts trialOptions, commands []string) (err error) {
 	for i, command := range commands {
-		if a.strict && i > 0 {
+		if opts.strict && i > 0 {
 			if err := space.Tree.Restore(ctx); err != nil {
 				return err
 			}
 		}
-		outcome, err := space.Run(ctx, a.purpose, command)
+		outcome, err := space.Run(ctx, opts.purpose, command)
 		if err != nil {
 			return err
 		}
 		t.outcomes = append(t.outcomes, outcome)
 		if outcome.FilledDisk() && i+1 < len(commands) {
-			if _, err := space.Prepare(ctx, workspace.Want{SHA: a.sha, SetUpAgain: a.setUpAgain}); err != nil {
+			if _, err := space.Prepare(ctx, workspace.Want{SHA: opts.sha, SetUpAgain: opts.setUpAgain}); err != nil {
 				return err
 			}
 		}
 	}
-	if a.purpose == workspace.Check && !a.strict && !t.metLimit() { // a check that was killed may have left half an edit
+	if opts.purpose == workspace.Check && !opts.strict && !t.metLimit() { // a check that was killed may have left half an edit
 		t.rewritten, err = space.Tree.Rewritten(ctx)
 	}
 	return err
 }
 
-// setupRepeats reports whether setup can run a second time on the base, in the same way and
+// setupRepeatsOnBase reports whether setup can run a second time on the base, in the same way and
 // without secrets. If so, its failure on a commit lies with that commit.
-func (v *Verifier) setupRepeats(ctx context.Context, plan workspace.Plan, onCommit workspace.Again) (repeats bool, err error) {
+func (v *Verifier) setupRepeatsOnBase(ctx context.Context, plan workspace.Plan, onCommit workspace.Again) (repeats bool, err error) {
 	if onCommit.Failed.Outage() {
 		return false, nil
 	}

@@ -30,32 +30,32 @@ func (v *Verifier) Commit(ctx context.Context, req Request) (work.Verdict, error
 	if verdict, settled, err := v.withoutRunning(ctx, req.Plan, req.SHA); settled || err != nil {
 		return verdict, err
 	}
-	now, err := v.try(ctx, req.Plan, attempt{purpose: workspace.Check, sha: req.SHA})
+	now, err := v.try(ctx, req.Plan, trialOptions{purpose: workspace.Check, sha: req.SHA})
 	if err == nil && now.rewritten != "" {
 		now, err = v.tryRewritten(ctx, req, now)
 	}
 	if err != nil || now.allPassed() || now.brokeSetup {
 		return verdictOf(trial{}, now), err
 	}
-	base, err := v.known(ctx, req.Plan, req.Baseline, standsSince(began))
+	base, err := v.trialOf(ctx, req.Plan, req.Baseline, usableSince(began))
 	if err != nil {
 		return work.Verdict{}, err
 	}
 	// What setup made of the base may be out of date for the commit.
-	if blames(verdictOf(base, now)) && !now.again.Ran && len(req.Source.Settings.Setup) > 0 {
+	if sendsBack(verdictOf(base, now)) && !now.again.Ran && len(req.Source.Settings.Setup) > 0 {
 		if now, err = v.tryAfterSetup(ctx, req.Plan, now); err != nil {
 			return work.Verdict{}, err
 		}
 	}
 	// A registry, say, may have gone down since the base was checked.
-	if blames(verdictOf(base, now)) && !now.failsOnlyInTests() {
-		base, err = v.known(ctx, req.Plan, req.Baseline, func(t trial) bool { return t.ended.After(began) })
+	if sendsBack(verdictOf(base, now)) && !now.failsOnlyInTests() {
+		base, err = v.trialOf(ctx, req.Plan, req.Baseline, func(t trial) bool { return t.ended.After(began) })
 	}
 	return verdictOf(base, now), err
 }
 
-// blames reports whether a verdict would send the commit back to the agent.
-func blames(verdict work.Verdict) bool {
+// sendsBack reports whether a verdict would send the commit back to the agent.
+func sendsBack(verdict work.Verdict) bool {
 	return slices.ContainsFunc(verdict.Checks, func(c work.CheckVerdict) bool { return c.Result == work.CheckFailed || c.Difference != "" })
 }
 
@@ -65,7 +65,7 @@ func (v *Verifier) tryRewritten(ctx context.Context, req Request, first trial) (
 	if err != nil {
 		return trial{}, err
 	}
-	second, err := v.try(ctx, req.Plan, attempt{purpose: workspace.Check, sha: cmp.Or(sha, req.SHA), strict: true})
+	second, err := v.try(ctx, req.Plan, trialOptions{purpose: workspace.Check, sha: cmp.Or(sha, req.SHA), strict: true})
 	if err != nil {
 		return trial{}, err
 	}
@@ -74,23 +74,23 @@ func (v *Verifier) tryRewritten(ctx context.Context, req Request, first trial) (
 			Code: "rewrite_refused", Message: fmt.Sprintf("A check rewrites files, and that was not committed: %s.", work.NamesOf(refusal)),
 		})
 	}
-	second.joined, err = v.Spaces.Git.Mirror(req.Item.Repo.ID).Changed(ctx, req.SHA, second.sha)
+	second.amendedFiles, err = v.spaces.Git.Mirror(req.Item.Repo.ID).Changed(ctx, req.SHA, second.sha)
 	return second, err
 }
 
 // tryAfterSetup keeps the first trial if setup cannot be repeated, as when it needs its secrets.
 func (v *Verifier) tryAfterSetup(ctx context.Context, plan workspace.Plan, first trial) (trial, error) {
-	second, err := v.try(ctx, plan, attempt{purpose: workspace.Check, sha: first.sha, setUpAgain: true, strict: true})
+	second, err := v.try(ctx, plan, trialOptions{purpose: workspace.Check, sha: first.sha, setUpAgain: true, strict: true})
 	if err != nil || second.again.Failed != nil {
 		return first, err
 	}
-	second.joined, second.notes = first.joined, first.notes
+	second.amendedFiles, second.notes = first.amendedFiles, first.notes
 	return second, nil
 }
 
 // withoutRunning is the verdict where there is no check, or no sandbox to run one in.
 func (v *Verifier) withoutRunning(ctx context.Context, plan workspace.Plan, sha string) (verdict work.Verdict, settled bool, err error) {
-	commands, box := plan.Source.Settings.Checks, v.Spaces.Sandbox
+	commands, box := plan.Source.Settings.Checks, v.spaces.Sandbox
 	if len(commands) > 0 && box.CanRunCommands() {
 		return verdict, false, nil
 	}
@@ -102,6 +102,6 @@ func (v *Verifier) withoutRunning(ctx context.Context, plan workspace.Plan, sha 
 		})
 	}
 	verdict.Conclude()
-	verdict.LeftOut, err = v.Spaces.LeftOut(ctx, plan)
+	verdict.LeftOut, err = v.spaces.LeftOut(ctx, plan)
 	return verdict, true, err
 }

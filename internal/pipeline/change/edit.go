@@ -108,8 +108,8 @@ func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) p
 		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
 		Shell: l.Spaces.Sandbox.CanRunCommands(), Summary: prompt.Text(last.gist().Summary), Adding: l.job.Adds && last.Lead != nil,
 	}
-	if round.Expect(baseline); last.Verdict != nil && !last.Passed {
-		round.Return(*last.Verdict, last.Doubts, last.Ignored)
+	if round.SetBaseline(baseline); last.Verdict != nil && !last.Passed {
+		round.SetVerdict(*last.Verdict, last.Doubts, last.Ignored)
 	}
 	return round
 }

@@ -29,7 +29,8 @@ func (r *recorder) attempt(
 	if mayScan && (node == nil || node.Kind() == ast.KindText) {
 		r.afford(last-start, first)
 	}
-	if end = offset(reader); end < start || end > last {
+	end = offset(reader)
+	if end < start || end > last {
 		end = last
 	}
 	return node, start, end
@@ -57,7 +58,7 @@ func (c codeSpans) Parse(parent ast.Node, reader text.Reader, pc parser.Context)
 	}
 	// Code is not escaped, so a later line of it could still open a block.
 	code := c.r.source[start:end]
-	if c.r.whole || !strings.Contains(code, "\n") || !strings.Contains(code, "<") && !strings.Contains(code, "]:") {
+	if c.r.withHTML || !strings.Contains(code, "\n") || !strings.Contains(code, "<") && !strings.Contains(code, "]:") {
 		c.r.add(Span{Kind: Code, Start: start, End: end})
 	}
 	return node

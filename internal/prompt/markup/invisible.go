@@ -69,8 +69,8 @@ func replaceInvisible(text string, replacement func(rune) string) string {
 	return out.String()
 }
 
-// shapes reports whether an invisible character has work to do where it stands.
-// None has beside its own kind, which leaves no room for a message.
+// shapes reports whether an invisible character changes how its neighbours are drawn.
+// That is never so next to another one, so a row of them cannot hide a message.
 func shapes(previous, r, next rune) bool {
 	switch r {
 	case '\r':

@@ -52,8 +52,8 @@ func Parse(source string) Layout { return parse(source, true) }
 // links and footnotes are escaped.
 func ParseEscaped(source string) Layout { return parse(source, false) }
 
-func parse(source string, whole bool) Layout {
-	r := &recorder{source: source, whole: whole, Layout: Layout{Understood: len(source)}, budget: 1<<22 + 16*len(source)}
+func parse(source string, withHTML bool) Layout {
+	r := &recorder{source: source, withHTML: withHTML, Layout: Layout{Understood: len(source)}, budget: 1<<22 + 16*len(source)}
 	// The priorities are goldmark's own. Emphasis is left out: it hides nothing.
 	blocks := []util.PrioritizedValue{
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
@@ -71,7 +71,7 @@ func parse(source string, whole bool) Layout {
 		util.Prioritized(&links{InlineParser: parser.NewLinkParser(), r: r}, 200),
 	}
 	paragraphs := []util.PrioritizedValue{util.Prioritized(tables{r}, 200)}
-	if whole {
+	if withHTML {
 		blocks = append(blocks,
 			util.Prioritized(r.block(parser.NewHTMLBlockParser(), HTMLBlock), 900),
 			util.Prioritized(container{r.block(extension.NewFootnoteBlockParser(), Footnote), r}, 999))
@@ -92,16 +92,17 @@ func parse(source string, whole bool) Layout {
 // does not say where each construct ends.
 type recorder struct {
 	Layout
-	source string
-	whole  bool // HTML and definitions count
-	budget int  // for the work that can grow faster than the text
+	source   string
+	withHTML bool // HTML and definitions are read as such, and not as text
+	budget   int  // for the work that can grow faster than the text
 }
 
 func (r *recorder) add(span Span) { r.Spans = append(r.Spans, span) }
 
 // afford charges for work at an offset, and reports whether to go on there.
 func (r *recorder) afford(cost, at int) bool {
-	if r.budget -= cost; r.budget < 0 && cost > 0 {
+	r.budget -= cost
+	if r.budget < 0 && cost > 0 {
 		r.giveUp(at)
 	}
 	return at < r.Understood
