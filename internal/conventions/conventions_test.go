@@ -102,6 +102,10 @@ func TestFiles(t *testing.T) {
 			files{"CLAUDE.md": `See @docs/a.md#naming, and @my\ notes.txt. Ask @someone.`, "docs/a.md": "@./b.md", "docs/b.md": "@../CLAUDE.md", "my notes.txt": "n"},
 			"CLAUDE.md; docs/a.md; docs/b.md; my notes.txt",
 		},
+		"a byte order mark": {
+			files{"CLAUDE.md": "\ufeff@a.md", "a.md": "a", "AGENTS.md": "\ufeff\r\n", ".claude/rules/b.md": "\ufeff---\r\npaths: src/**\r\n---\r\nb"},
+			"CLAUDE.md; a.md; .claude/rules/b.md src/**",
+		},
 		"no imports": {
 			files{
 				"CLAUDE.md": "`see @a.md now` me@a.md @/a.md @~/a.md @../a.md @logo.png @out.md\n\n```\n@a.md\n```\n\n    @a.md\n\n<!-- @a.md -->",

@@ -122,6 +122,7 @@ func (r *reader) read(ctx context.Context, name string) (text string, fits bool,
 	contents, err := r.contents(ctx, []gitwt.Blob{blob})
 	if content := contents[blob.ID]; bytes.IndexByte(content, 0) < 0 {
 		text = strings.ToValidUTF8(string(content), string(utf8.RuneError))
+		text = strings.TrimPrefix(text, "\ufeff") // it would hide an import or front matter on the first line
 	}
 	r.texts[blob.ID], r.bytes = text, r.bytes+len(text)
 	return text, true, err
