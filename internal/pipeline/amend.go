@@ -18,7 +18,7 @@ import (
 // maxRestarts is how often an item starts again because a person moved the branch.
 const maxRestarts = 3
 
-const leftOpen = "The checks on that commit leave this open:"
+const caveatsHeading = "The checks on that commit leave this open:"
 
 // errBranchMoved ends a pass whose commit cannot be pushed.
 var errBranchMoved = errors.New("the branch moved")
@@ -63,7 +63,7 @@ func (s *Stages) amend(r *flow.Run, it work.Item) (work.Outcome, error) {
 		"When the branch is at rest, run `factory retry {id}`.")
 }
 
-// pass is one try, from one head of the branch.
+// pass is one try at amending a pull request, from one head of its branch.
 type pass struct {
 	*Stages
 	target
@@ -72,7 +72,7 @@ type pass struct {
 	prefix string
 }
 
-// job is a change on top of the head.
+// job describes a change on top of the head. write makes its prompt.
 func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) change.Job {
 	job := change.Job{
 		Plan: workspace.Plan{Item: p.it, Source: p.Source, Branch: p.Branch, Base: p.Head, Foreign: p.Approved == nil, Attachments: p.Attachments},
@@ -80,7 +80,7 @@ func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) ch
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
 			return write(prompt.Amendment{
 				Project: p.Source.Project(p.r.Config, p.Changed...), Brief: space.Briefed(p.Brief), Round: round,
-				MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff), Subjects: change.Examples(p.Subjects), Dependency: p.Dependency,
+				MergeBase: p.MergeBase, Diff: prompt.Text(p.Diff), Subjects: change.SubjectExamples(p.Subjects), Dependency: p.Dependency,
 			})
 		},
 	}
@@ -90,7 +90,8 @@ func (p pass) job(stage string, write func(prompt.Amendment) (string, error)) ch
 	return job
 }
 
-// weighAgainst has a job's checks compared with a commit of the base branch, and set up there where that may be shared.
+// weighAgainst compares a job's checks with those of a commit of the base branch,
+// and shares that commit's setup where it may.
 func (p pass) weighAgainst(job *change.Job, base string) {
 	job.Baseline = base
 	job.ShareSetupOf(base)
@@ -104,7 +105,7 @@ func (p pass) pushOnHead(sha string) error {
 		Refused string `json:"refused"`
 	}
 	pushed, err := flow.Step(p.r, p.prefix+"push", func(ctx context.Context) (result, error) {
-		switch _, err := p.push(p.r, p.it, sha, p.Branch, p.Head)(ctx); {
+		switch err := p.push(ctx, p.r, p.it, sha, p.Branch, p.Head); {
 		case errors.Is(err, gitwt.ErrMoved):
 			return result{Moved: true}, nil
 		case errors.Is(err, gitwt.ErrRules) || errors.Is(err, gitwt.ErrDefaultBranch):
@@ -122,9 +123,9 @@ func (p pass) pushOnHead(sha string) error {
 	return err
 }
 
-// pushed is the message of an item that has put a commit on the branch.
-func pushed(verdict work.Verdict, what string) string {
-	return post.Blocks(fmt.Sprintf("Pushed %.7s. %s", verdict.SHA, what), post.Caveats(leftOpen, &verdict))
+// pushedMessage is the message of an item that has put a commit on the branch.
+func pushedMessage(verdict work.Verdict, what string) string {
+	return post.Blocks(fmt.Sprintf("Pushed %.7s. %s", verdict.SHA, what), post.Caveats(caveatsHeading, &verdict))
 }
 
 // agentBlocked is the outcome with which Claude says that it cannot do the job.

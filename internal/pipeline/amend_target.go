@@ -68,7 +68,7 @@ func (t *target) readBranch(ctx context.Context, mirror *gitwt.Mirror) (err erro
 	if t.MergeBase, err = mirror.MergeBase(ctx, t.BaseHead, t.Head); err != nil {
 		return err
 	}
-	if t.Subjects, err = mirror.Subjects(ctx, t.Source.DefaultSHA, 12); err != nil {
+	if t.Subjects, err = mirror.Subjects(ctx, t.Source.DefaultSHA, exampleSubjects); err != nil {
 		return err
 	}
 	if t.Changed, err = mirror.Changed(ctx, t.MergeBase, t.Head); err != nil {
@@ -103,7 +103,7 @@ func (p pass) checkPushable(ctx context.Context, pull github.Pull, source worksp
 		return work.NewStop(work.Blocked, work.Afresh, "signature_required", fmt.Sprintf("The rules of %s require signed commits.", pull.HeadRef),
 			"Set FACTORY_SIGNING_KEY and restart factory, then run `factory retry {id}`.")
 	}
-	return p.checkAddress(ctx, p.it, rules, work.Blocked)
+	return p.checkCommitEmail(ctx, p.it, rules, work.Blocked)
 }
 
 func pushRefused(why string) error {

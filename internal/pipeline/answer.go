@@ -19,23 +19,24 @@ import (
 func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict) (answered []brief.Piece, err error) {
 	kind, sections := post.AnswerKind, []string{}
 	for _, piece := range pieces {
-		at := slices.IndexFunc(reply.Replies, func(d fixDisposal) bool { return d.CommentID == piece.ID })
+		at := slices.IndexFunc(reply.Replies, func(a feedbackAnswer) bool { return a.CommentID == piece.ID })
 		if at < 0 {
 			continue
 		}
-		disposal := reply.Replies[at]
-		if piece.Answered && disposal.proposes() { // an earlier round may have proposed it
-			disposal.Proposal.Title = ""
+		answer := reply.Replies[at]
+		if piece.Answered && answer.proposes() { // an earlier round may have proposed it
+			answer.Proposal.Title = ""
 		}
-		if disposal.proposes() {
-			if err := p.propose(piece, disposal); err != nil {
+		if answer.proposes() {
+			if err := p.propose(piece, answer); err != nil {
 				return nil, err
 			}
 		}
-		if answered = append(answered, piece); piece.ThreadID == 0 {
+		answered = append(answered, piece)
+		if piece.ThreadID == 0 {
 			kind = fmt.Sprintf("%s-%d", kind, piece.ID)
-			sections = append(sections, post.Blocks(fmt.Sprintf("On [%s](%s):", nameOf(piece), piece.URL), disposal.text(verdict)))
-		} else if _, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.Thread(), disposal.text(verdict)); err != nil {
+			sections = append(sections, post.Blocks(fmt.Sprintf("On [%s](%s):", feedbackName(piece), piece.URL), answer.text(verdict)))
+		} else if _, err := p.Poster.InThread(p.r, p.it, fmt.Sprintf("%s-%d", post.AnswerKind, piece.ID), piece.Thread(), answer.text(verdict)); err != nil {
 			return nil, err
 		}
 	}
@@ -45,7 +46,7 @@ func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict)
 	return answered, err
 }
 
-func nameOf(piece brief.Piece) string {
+func feedbackName(piece brief.Piece) string {
 	switch {
 	case piece.Finding != "":
 		return "the findings in factory's review"
@@ -55,28 +56,28 @@ func nameOf(piece brief.Piece) string {
 	return "the comment by `" + piece.Author.Login + "`"
 }
 
-func (d fixDisposal) proposes() bool { return strings.TrimSpace(d.Proposal.Title) != "" }
+func (a feedbackAnswer) proposes() bool { return strings.TrimSpace(a.Proposal.Title) != "" }
 
 // text opens with what the daemon knows to have happened, whatever Claude claims.
-func (d fixDisposal) text(verdict work.Verdict) string {
+func (a feedbackAnswer) text(verdict work.Verdict) string {
 	lead, caveats := "**Not changed.**", ""
 	switch {
-	case d.Decision == decidedFixed && verdict.SHA != "":
-		lead, caveats = "**Fixed** in "+verdict.SHA+".", post.Caveats(leftOpen, &verdict)
-		if d.proposes() {
+	case a.Decision == decidedFixed && verdict.SHA != "":
+		lead, caveats = "**Fixed** in "+verdict.SHA+".", post.Caveats(caveatsHeading, &verdict)
+		if a.proposes() {
 			lead += " The rest is proposed as a new issue, which is filed once a maintainer approves."
 		}
-	case d.proposes():
+	case a.proposes():
 		lead = "**Not changed here.** It is proposed as a new issue, which is filed once a maintainer approves."
 	}
-	return post.Blocks(lead, markdown.Defuse(work.Shorten(d.Body, 4000)), caveats)
+	return post.Blocks(lead, markdown.Defuse(work.Shorten(a.Body, 4000)), caveats)
 }
 
-func (p pass) propose(piece brief.Piece, disposal fixDisposal) error {
+func (p pass) propose(piece brief.Piece, answer feedbackAnswer) error {
 	key := fmt.Sprintf("proposal-%d", piece.ID)
 	_, err := flow.Commit(p.r, key, func(ctx context.Context, tx *db.Tx) (bool, error) {
 		request, err := work.Proposal{
-			Repo: p.it.Repo, Title: disposal.Proposal.Title, Body: disposal.Proposal.Body,
+			Repo: p.it.Repo, Title: answer.Proposal.Title, Body: answer.Proposal.Body,
 			Origin: piece.URL, PullNumber: p.it.Number, ThreadID: piece.ThreadID,
 		}.Request(key)
 		if err != nil {

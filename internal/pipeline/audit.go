@@ -68,7 +68,7 @@ func (s *Stages) audit(r *flow.Run, it work.Item) (work.Outcome, error) {
 		return work.Outcome{}, err
 	}
 	records.Input.Repo = prompt.Text(home.Repo.Name)
-	report, err := flow.StepAndSave(r, "report", s.study(r, it, records.Input), s.publishReport(it, records.Period, home), flow.Unhurried)
+	report, err := flow.StepAndSave(r, "report", s.writeReport(r, it, records.Input), s.publishReport(it, records.Period, home), flow.Unhurried)
 	return work.Outcome{To: work.Audited, Message: report.Summary}, err
 }
 
@@ -104,7 +104,7 @@ func (s *Stages) chooseHome(cfg *config.Config) func(context.Context) (proposalH
 	}
 }
 
-func (s *Stages) study(r *flow.Run, it work.Item, input prompt.Audit) func(context.Context) (work.Report, error) {
+func (s *Stages) writeReport(r *flow.Run, it work.Item, input prompt.Audit) func(context.Context) (work.Report, error) {
 	return func(ctx context.Context) (report work.Report, err error) {
 		text, err := input.Render()
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 const baselineKnown flow.Topic = "baseline"
 
 // lookAhead is a step that has setup and the checks run on the base while the draft is written and waits.
-func (s *Stages) lookAhead(r *flow.Run, it work.Item, from start) error {
+func (s *Stages) lookAhead(r *flow.Run, it work.Item, from inputs) error {
 	if !r.Config.Implement.Enabled {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (s *Stages) AdoptBaselines(ctx context.Context) error {
 	ids, err := s.DB.AdoptBaselines(ctx, s.Engine.InstanceID())
 	for _, id := range ids {
 		it, itemErr := s.DB.Item(ctx, id)
-		from, briefErr := flow.LastResult[start](ctx, s.DB, id, "brief")
+		from, briefErr := flow.LastResult[inputs](ctx, s.DB, id, "brief")
 		if err = errors.Join(err, itemErr, briefErr); itemErr == nil && briefErr == nil && !s.Spaces.Background.Has(id) {
 			s.prepareInBackground(from.plan(it))
 		}
@@ -38,11 +38,10 @@ func (s *Stages) AdoptBaselines(ctx context.Context) error {
 	return err
 }
 
-// prepareInBackground holds no worker. All that it makes is made again by the stage that finds it missing.
+// prepareInBackground checks the base and prepares the item's trees, without holding a worker.
+// If it does not finish, the stage that needs the results makes them itself.
 func (s *Stages) prepareInBackground(plan workspace.Plan) {
-	plan.Record = func(ctx context.Context, outcome workspace.Outcome) error {
-		return outcome.Save(ctx, s.DB.Queries, plan.Item.ID)
-	}
+	plan.Record = s.outcomeSaver(plan.Item.ID)
 	s.Spaces.Background.Go(plan.Item.ID, func(ctx context.Context) error {
 		baseline, err := s.Editor.Verifier.Baseline(ctx, plan, plan.Base)
 		if err != nil {
@@ -61,7 +60,8 @@ func (s *Stages) prepareInBackground(plan workspace.Plan) {
 	})
 }
 
-// awaitBaseline is a step for a draft that is decided on its issue, where nothing can be added to it later.
+// awaitBaseline is a step that waits for the checks on the base. A draft that is
+// posted on its issue needs them first, since they cannot be added to it later.
 func (s *Stages) awaitBaseline(r *flow.Run, it work.Item) (*work.Verdict, error) {
 	return flow.Step(r, "baseline", func(ctx context.Context) (*work.Verdict, error) {
 		baseline, err := s.DB.GetBaseline(ctx, it.ID)

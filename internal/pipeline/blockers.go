@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// lookAgain is for the blockers whose closing no poll shows, and for those that are removed.
-	lookAgain = 5 * time.Minute
+	// blockerInterval is for the blockers whose closing no poll shows, and for those that are removed.
+	blockerInterval = 5 * time.Minute
 	// maxBlockerReads bounds the issues that one look reads, and those that it follows in search of a circle.
 	maxBlockerReads = 50
 )
@@ -38,15 +38,15 @@ func (s *Stages) awaitBlockers(r *flow.Run, it work.Item) (bool, error) {
 				return false, err
 			}
 		}
-		look := blockerLook{Stages: s, repos: map[string]*github.Client{strings.ToLower(it.Repo.Name): s.repo(it)}, home: it.Repo.Name}
-		now, err := look.blockage(ctx, github.Related{IssueRef: work.IssueRef{Repo: it.Repo.Name, Number: it.Number}, Body: body})
+		search := blockerSearch{Stages: s, repos: map[string]*github.Client{strings.ToLower(it.Repo.Name): s.repo(it)}, home: it.Repo.Name}
+		now, err := search.blockage(ctx, github.Related{IssueRef: work.IssueRef{Repo: it.Repo.Name, Number: it.Number}, Body: body})
 		if err != nil || !now.Holds() {
 			return row.Blockage != nil, err
 		}
 		if before := *cmp.Or(row.Blockage, &work.Blockage{}); !before.Equal(now) {
 			err = r.Tx(ctx, func(tx *db.Tx) error { return s.Items.Block(ctx, tx, it, before, now) })
 		}
-		return false, cmp.Or[error](err, &flow.Wait{For: lookAgain, Topic: item.BlockerClosed, Reason: now.Awaited()})
+		return false, cmp.Or[error](err, &flow.Wait{For: blockerInterval, Topic: item.BlockerClosed, Reason: now.Awaited()})
 	}, func(ctx context.Context, tx *db.Tx, waited bool) error {
 		if !waited {
 			return nil
@@ -55,8 +55,8 @@ func (s *Stages) awaitBlockers(r *flow.Run, it work.Item) (bool, error) {
 	})
 }
 
-// blockerLook is one reading of an issue's dependencies.
-type blockerLook struct {
+// blockerSearch is one reading of an issue's dependencies.
+type blockerSearch struct {
 	*Stages
 	home  string
 	repos map[string]*github.Client // by name in lower case; nil for one that factory cannot see
@@ -66,8 +66,8 @@ type blockerLook struct {
 
 var errUnread = errors.New("the issue is out of factory's reach")
 
-func (l *blockerLook) blockage(ctx context.Context, issue github.Related) (found work.Blockage, err error) {
-	open, unread, err := l.blockersOf(ctx, issue)
+func (b *blockerSearch) blockage(ctx context.Context, issue github.Related) (found work.Blockage, err error) {
+	open, unread, err := b.blockersOf(ctx, issue)
 	if err != nil {
 		return found, err
 	}
@@ -75,26 +75,26 @@ func (l *blockerLook) blockage(ctx context.Context, issue github.Related) (found
 		found.Open = append(found.Open, blocker.IssueRef)
 	}
 	found.Unread = unread
-	found.Circle, err = l.circle(ctx, []work.IssueRef{issue.IssueRef}, open)
+	found.Circle, err = b.circle(ctx, []work.IssueRef{issue.IssueRef}, open)
 	return found, err
 }
 
 // circle follows the open blockers of the last issue of a path, until one is the first.
-func (l *blockerLook) circle(ctx context.Context, path []work.IssueRef, blockers []github.Related) ([]work.IssueRef, error) {
+func (b *blockerSearch) circle(ctx context.Context, path []work.IssueRef, blockers []github.Related) ([]work.IssueRef, error) {
 	for _, blocker := range blockers {
 		longer := append(slices.Clone(path), blocker.IssueRef)
 		if blocker.Is(path[0]) {
 			return longer, nil
 		}
-		if slices.ContainsFunc(l.seen, blocker.Is) || len(l.seen) == maxBlockerReads {
+		if slices.ContainsFunc(b.seen, blocker.Is) || len(b.seen) == maxBlockerReads {
 			continue
 		}
-		l.seen = append(l.seen, blocker.IssueRef)
-		next, _, err := l.blockersOf(ctx, blocker)
+		b.seen = append(b.seen, blocker.IssueRef)
+		next, _, err := b.blockersOf(ctx, blocker)
 		if err != nil {
 			return nil, err
 		}
-		if circle, err := l.circle(ctx, longer, next); err != nil || circle != nil {
+		if circle, err := b.circle(ctx, longer, next); err != nil || circle != nil {
 			return circle, err
 		}
 	}
@@ -102,20 +102,20 @@ func (l *blockerLook) circle(ctx context.Context, path []work.IssueRef, blockers
 }
 
 // blockersOf joins what GitHub says blocks an issue with what its text says.
-func (l *blockerLook) blockersOf(ctx context.Context, issue github.Related) (open []github.Related, unread []work.IssueRef, err error) {
+func (b *blockerSearch) blockersOf(ctx context.Context, issue github.Related) (open []github.Related, unread []work.IssueRef, err error) {
 	var all []github.Related
-	repo, err := l.client(ctx, issue.Repo)
+	repo, err := b.client(ctx, issue.Repo)
 	if err == nil {
 		all, err = repo.BlockedBy(ctx, issue.Number)
 	}
 	if err != nil && !errors.Is(err, errUnread) && !github.Denied(err) { // an older server has no such list
 		return nil, nil, err
 	}
-	for _, ref := range l.named(issue) {
+	for _, ref := range b.named(issue) {
 		if slices.ContainsFunc(all, func(known github.Related) bool { return known.Is(ref) }) || slices.ContainsFunc(unread, ref.Is) {
 			continue
 		}
-		switch blocker, err := l.read(ctx, ref); {
+		switch blocker, err := b.read(ctx, ref); {
 		case errors.Is(err, errUnread):
 			unread = append(unread, ref)
 		case err != nil:
@@ -127,29 +127,31 @@ func (l *blockerLook) blockersOf(ctx context.Context, issue github.Related) (ope
 	return slices.DeleteFunc(all, func(blocker github.Related) bool { return !blocker.Open }), unread, nil
 }
 
-func (l *blockerLook) named(issue github.Related) (refs []work.IssueRef) {
+func (b *blockerSearch) named(issue github.Related) (refs []work.IssueRef) {
 	for _, ref := range prompt.Blockers(prompt.Text(issue.Body)) {
 		number, _ := strconv.Atoi(ref.Number) // it has at most nine digits
-		if number > 0 && (ref.Host == "" || l.repos[strings.ToLower(l.home)].IsHost(ref.Host)) {
+		if number > 0 && (ref.Host == "" || b.repos[strings.ToLower(b.home)].IsHost(ref.Host)) {
 			refs = append(refs, work.IssueRef{Repo: cmp.Or(ref.Repo, issue.Repo), Number: number})
 		}
 	}
 	return refs
 }
 
-// read gives an issue that is not there as closed. Only in the item's own repository does "not found" say so.
-func (l *blockerLook) read(ctx context.Context, ref work.IssueRef) (github.Related, error) {
+// read treats a deleted issue as closed. "Not found" counts as deleted only in the item's
+// own repository: elsewhere it may mean that factory has no access.
+func (b *blockerSearch) read(ctx context.Context, ref work.IssueRef) (github.Related, error) {
 	blocker := github.Related{IssueRef: ref}
-	if l.reads++; l.reads > maxBlockerReads {
+	b.reads++
+	if b.reads > maxBlockerReads {
 		return blocker, errUnread
 	}
-	repo, err := l.client(ctx, ref.Repo)
+	repo, err := b.client(ctx, ref.Repo)
 	if err != nil {
 		return blocker, err
 	}
 	issue, err := repo.Issue(ctx, ref.Number)
 	switch {
-	case errors.Is(err, github.ErrGone), errors.Is(err, github.ErrNotFound) && strings.EqualFold(ref.Repo, l.home):
+	case errors.Is(err, github.ErrGone), errors.Is(err, github.ErrNotFound) && strings.EqualFold(ref.Repo, b.home):
 		return blocker, nil
 	case github.Denied(err):
 		return blocker, errUnread
@@ -158,20 +160,20 @@ func (l *blockerLook) read(ctx context.Context, ref work.IssueRef) (github.Relat
 	return blocker, err
 }
 
-func (l *blockerLook) client(ctx context.Context, name string) (*github.Client, error) {
+func (b *blockerSearch) client(ctx context.Context, name string) (*github.Client, error) {
 	key := strings.ToLower(name)
-	if _, known := l.repos[key]; !known {
-		switch found, err := l.Hub.Lookup(ctx, name); {
+	if _, known := b.repos[key]; !known {
+		switch found, err := b.Hub.Lookup(ctx, name); {
 		case github.Denied(err), errors.Is(err, github.ErrNoToken):
-			l.repos[key] = nil
+			b.repos[key] = nil
 		case err != nil:
 			return nil, err
 		default:
-			l.repos[key] = l.Hub.Repo(found.ID, found.FullName)
+			b.repos[key] = b.Hub.Repo(found.ID, found.FullName)
 		}
 	}
-	if l.repos[key] == nil {
+	if b.repos[key] == nil {
 		return nil, errUnread
 	}
-	return l.repos[key], nil
+	return b.repos[key], nil
 }

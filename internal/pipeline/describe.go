@@ -11,8 +11,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// news is what a fix or a repair changes in a description. What is zero stays as it was.
-type news struct {
+// descriptionUpdate is what a fix or a repair changes in a description. What is zero stays as it was.
+type descriptionUpdate struct {
 	Title    string
 	Summary  string
 	Criteria []string
@@ -22,7 +22,7 @@ type news struct {
 
 // describe is the steps that bring factory's own part of the description up to date.
 // The commit stands even if GitHub refuses that, and the sentence that it returns then says so.
-func (p pass) describe(change news) (trouble string, err error) {
+func (p pass) describe(update descriptionUpdate) (trouble string, err error) {
 	if p.Approved == nil { // a person's description is theirs
 		return "", nil
 	}
@@ -45,7 +45,7 @@ func (p pass) describe(change news) (trouble string, err error) {
 			return rewrite{}, err
 		}
 		next := rewrite{ItemID: issue.ID, Old: post.Heading{Title: stored.Description.Title, Body: stored.Written}}
-		change.apply(&stored.Description)
+		update.apply(&stored.Description)
 		next.New = post.Heading{Title: stored.Description.Title, Body: p.Poster.Description(issue, stored.Description)}
 		return next, tx.SaveDescription(ctx, issue.ID, stored.Description, stored.Written)
 	})
@@ -63,12 +63,13 @@ func (p pass) describe(change news) (trouble string, err error) {
 	return "", err
 }
 
-func (n news) apply(d *work.Description) {
-	d.Title, d.Summary = cmp.Or(n.Title, d.Title), cmp.Or(strings.TrimSpace(n.Summary), d.Summary)
-	if len(n.Criteria) == 0 {
-		n.Criteria = d.CriteriaTexts()
+func (u descriptionUpdate) apply(d *work.Description) {
+	d.Title, d.Summary = cmp.Or(u.Title, d.Title), cmp.Or(strings.TrimSpace(u.Summary), d.Summary)
+	if len(u.Criteria) == 0 {
+		u.Criteria = d.CriteriaTexts()
 	}
-	if d.SetCriteria(n.Criteria, n.Evidence); n.Verdict.SHA != "" {
-		d.RecordVerdict(n.Verdict)
+	d.SetCriteria(u.Criteria, u.Evidence)
+	if u.Verdict.SHA != "" {
+		d.RecordVerdict(u.Verdict)
 	}
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -59,7 +58,7 @@ func (p pass) fix(failures []prompt.FailedCheck) (work.Outcome, error) {
 			return work.Outcome{}, err
 		}
 	}
-	trouble, err := p.describe(p.newsOf(pieces, made))
+	trouble, err := p.describe(p.descriptionUpdateOf(pieces, made))
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -72,12 +71,12 @@ func (p pass) fix(failures []prompt.FailedCheck) (work.Outcome, error) {
 		return work.Outcome{To: work.Reviewed, Message: "Nothing was pushed. " + message}, nil
 	}
 	_, _, err = post.AskForReviews(p.r, p.repo(p.it), p.it.Number, p.Author, reviewersOf(answered))
-	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, message)}, err
+	return work.Outcome{To: work.RereviewRequested, Message: pushedMessage(made.Verdict, message)}, err
 }
 
-// newsOf is what a fix changes in the description.
-func (p pass) newsOf(pieces []brief.Piece, made change.Made[fixReply]) news {
-	told, all := news{Summary: made.Reply.Description, Evidence: made.Reply.NewEvidence, Verdict: made.Verdict}, p.Brief
+// descriptionUpdateOf is what a fix changes in the description.
+func (p pass) descriptionUpdateOf(pieces []brief.Piece, made change.Made[fixReply]) descriptionUpdate {
+	told, all := descriptionUpdate{Summary: made.Reply.Description, Evidence: made.Reply.NewEvidence, Verdict: made.Verdict}, p.Brief
 	for _, piece := range pieces { // they were read later than the brief
 		all.Said = slices.Concat(all.Said, piece.Remarks)
 	}
@@ -109,27 +108,27 @@ func (fixDecision) Values() []string {
 }
 
 type fixReply struct {
-	Outcome         fixOutcome      `json:"outcome"`
-	Summary         string          `json:"summary" jsonschema:"What changed, or why nothing could."`
-	CommitSubject   string          `json:"commit_subject" jsonschema:"One line in the repository's style."`
-	Replies         []fixDisposal   `json:"replies" jsonschema:"One entry for each comment_id."`
-	CommitBody      string          `json:"commit_body,omitempty" jsonschema:"Why the change is made, in plain text."`
-	Title           string          `json:"title,omitempty" jsonschema:"The pull request's title. Only if the present one has become untrue or incomplete."`
-	Description     string          `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one has become untrue or incomplete."`
-	AmendedCriteria []string        `json:"amended_criteria,omitempty" jsonschema:"All acceptance criteria as they now stand. Only if a maintainer has changed one."`
-	NewEvidence     []work.Evidence `json:"new_evidence,omitempty" jsonschema:"For each criterion whose evidence has changed."`
-	KeepsBehaviour  bool            `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
+	Outcome         fixOutcome       `json:"outcome"`
+	Summary         string           `json:"summary" jsonschema:"What changed, or why nothing could."`
+	CommitSubject   string           `json:"commit_subject" jsonschema:"One line in the repository's style."`
+	Replies         []feedbackAnswer `json:"replies" jsonschema:"One entry for each comment_id."`
+	CommitBody      string           `json:"commit_body,omitempty" jsonschema:"Why the change is made, in plain text."`
+	Title           string           `json:"title,omitempty" jsonschema:"The pull request's title. Only if the present one has become untrue or incomplete."`
+	Description     string           `json:"description,omitempty" jsonschema:"The summary of the whole pull request. Only if the present one has become untrue or incomplete."`
+	AmendedCriteria []string         `json:"amended_criteria,omitempty" jsonschema:"All acceptance criteria as they now stand. Only if a maintainer has changed one."`
+	NewEvidence     []work.Evidence  `json:"new_evidence,omitempty" jsonschema:"For each criterion whose evidence has changed."`
+	KeepsBehaviour  bool             `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
-func (r fixReply) Gist() change.Gist {
-	return change.Gist{
+func (r fixReply) Basics() change.Basics {
+	return change.Basics{
 		Outcome: string(r.Outcome), Summary: r.Summary, KeepsBehaviour: r.KeepsBehaviour,
-		CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary),
+		CommitSubject: r.CommitSubject, CommitBody: r.CommitBody,
 	}
 }
 
-// fixDisposal is what Claude did about one piece of feedback.
-type fixDisposal struct {
+// feedbackAnswer is what Claude did about one piece of feedback.
+type feedbackAnswer struct {
 	CommentID int64       `json:"comment_id"`
 	Decision  fixDecision `json:"decision"`
 	Body      string      `json:"body" jsonschema:"The reply to post: what changed, or why nothing did."`

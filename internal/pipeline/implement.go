@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -15,8 +14,8 @@ import (
 )
 
 // implement turns approved requirements into a commit. If publishing comes next, the same run does that.
-func (t *turn) implement(p *performed, sofar workSoFar) error {
-	job, order, err := t.job(p.step)
+func (t *turn) implement(p *performed, soFar workSoFar) error {
+	job, assigned, err := t.job(p.step)
 	if err != nil {
 		return err
 	}
@@ -33,7 +32,8 @@ func (t *turn) implement(p *performed, sofar workSoFar) error {
 		p.move, err = t.nothingToPush(made.Agent, made.Reply)
 		return err
 	}
-	if p.made(made, sofar); !publishes {
+	p.recordChange(made, soFar)
+	if !publishes {
 		return nil
 	}
 	t.course.Record(p.step, p.result)
@@ -41,17 +41,17 @@ func (t *turn) implement(p *performed, sofar workSoFar) error {
 		return err
 	}
 	p.step = publish
-	p.move, err = t.deliver(job, order, made)
+	p.move, err = t.deliver(job, assigned, made)
 	return err
 }
 
 // publishKept publishes what earlier steps have made. Claude runs only if a person has since asked for more.
-func (t *turn) publishKept(p *performed, sofar workSoFar) error {
-	if sofar.SHA == "" {
+func (t *turn) publishKept(p *performed, soFar workSoFar) error {
+	if soFar.SHA == "" {
 		p.result.State, p.result.Summary = workflow.Skipped, "Nothing was changed, so there is no pull request."
 		return nil
 	}
-	job, order, err := t.job(p.step)
+	job, assigned, err := t.job(p.step)
 	if err != nil {
 		return err
 	}
@@ -60,17 +60,18 @@ func (t *turn) publishKept(p *performed, sofar workSoFar) error {
 		return err
 	}
 	if made.SHA != "" {
-		if t.course.Outdate(made.Work); t.course.Current() != p.step.Name {
-			p.move, err = t.goOn("The change is not the one that earlier steps have judged, so they run again.")
+		t.course.Outdate(made.Work)
+		if t.course.Current() != p.step.Name {
+			p.move, err = t.saveAndGoOn("The change is not the one that earlier steps have judged, so they run again.")
 			return err
 		}
 	}
-	p.move, err = t.deliver(job, order, made)
+	p.move, err = t.deliver(job, assigned, made)
 	return err
 }
 
 // deliver has a commit approved where it needs that, pushes it and opens its pull request.
-func (t *turn) deliver(job change.Job, order order, made change.Made[implementReply]) (_ work.Outcome, err error) {
+func (t *turn) deliver(job change.Job, assigned assignment, made change.Made[implementReply]) (_ work.Outcome, err error) {
 	for moves := 1; ; moves++ {
 		switch {
 		case err != nil:
@@ -80,7 +81,7 @@ func (t *turn) deliver(job change.Job, order order, made change.Made[implementRe
 		case made.SHA == "":
 			return t.nothingToPush(made.Agent, made.Reply)
 		}
-		out, refusal := t.publish(t.r, job, t.description(order, made), moves <= maxMoves)
+		out, refusal := t.publish(t.r, job, t.description(assigned, made), moves <= maxMoves)
 		if !errors.Is(refusal, errBaseOutdated) {
 			return out, refusal
 		}
@@ -108,62 +109,62 @@ type implementReply struct {
 	KeepsBehaviour  bool             `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
-func (r implementReply) Gist() change.Gist {
-	return change.Gist{
+func (r implementReply) Basics() change.Basics {
+	return change.Basics{
 		Outcome: string(r.Outcome), Summary: r.Summary, KeepsBehaviour: r.KeepsBehaviour,
-		CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary),
+		CommitSubject: r.CommitSubject, CommitBody: r.CommitBody,
 	}
 }
 
-// order is what was approved, and how the repository likes its pull requests.
-type order struct {
+// assignment is what was approved, and how the repository likes its pull requests.
+type assignment struct {
 	prompt.Approved
 	Template string   `json:"template"`
 	Subjects []string `json:"subjects"`
 
-	from start
+	from inputs
 }
 
-func (s *Stages) readOrder(it work.Item, from start) func(context.Context) (order, error) {
+func (s *Stages) readAssignment(it work.Item, from inputs) func(context.Context) (assignment, error) {
 	source := from.Source
-	return func(ctx context.Context) (o order, err error) {
+	return func(ctx context.Context) (a assignment, err error) {
 		if err := s.checkRules(ctx, it, source.Settings.Branch(it.Number, it.ID)); err != nil {
-			return o, err
+			return a, err
 		}
-		o.Approved = *from.Approved
+		a.Approved = *from.Approved
 		if err := s.Spaces.Ensure(ctx, it, source.DefaultSHA); err != nil {
-			return o, err
+			return a, err
 		}
 		mirror := s.Spaces.Git.Mirror(it.Repo.ID)
-		if o.Subjects, err = mirror.Subjects(ctx, source.DefaultSHA, 12); err != nil {
-			return o, err
+		if a.Subjects, err = mirror.Subjects(ctx, source.DefaultSHA, exampleSubjects); err != nil {
+			return a, err
 		}
-		o.Template, err = pullTemplate(ctx, mirror, source.DefaultSHA)
-		return o, err
+		a.Template, err = pullTemplate(ctx, mirror, source.DefaultSHA)
+		return a, err
 	}
 }
 
-// job is the steps that read what the change loop needs, and its job for implementing.
-func (t *turn) job(step workflow.Step) (change.Job, order, error) {
-	from, err := t.start()
+// job is the steps that read the assignment. It returns the change loop's job for implementing that.
+func (t *turn) job(step workflow.Step) (change.Job, assignment, error) {
+	from, err := t.inputs()
 	if err != nil {
-		return change.Job{}, order{}, err
+		return change.Job{}, assignment{}, err
 	}
-	o, err := flow.Step(t.r, "order", t.readOrder(t.it, from))
-	o.from = from
+	a, err := flow.Step(t.r, "order", t.readAssignment(t.it, from))
+	a.from = from
 	return change.Job{
 		Plan: from.plan(t.it), Stage: "implement", Priority: implementPriority, Issue: t.it.Number, Steered: from.Steered,
 		Step: step,
 		Prompt: func(space *workspace.Space, round prompt.Round) (string, error) {
-			return o.input(t.r, space, round).Render()
+			return a.input(t.r, space, round).Render()
 		},
-	}, o, err
+	}, a, err
 }
 
-func (o order) input(r *flow.Run, space *workspace.Space, round prompt.Round) prompt.Implement {
+func (a assignment) input(r *flow.Run, space *workspace.Space, round prompt.Round) prompt.Implement {
 	return prompt.Implement{
-		Project: o.from.Source.Project(r.Config), Brief: space.Briefed(o.from.Brief), Round: round,
-		Template: prompt.Text(o.Template), Subjects: change.Examples(o.Subjects),
+		Project: a.from.Source.Project(r.Config), Brief: space.Briefed(a.from.Brief), Round: round,
+		Template: prompt.Text(a.Template), Subjects: change.SubjectExamples(a.Subjects),
 	}
 }
 

@@ -28,6 +28,9 @@ const (
 	auditPriority        = 4
 )
 
+// exampleSubjects is how many recent commit subjects show the agent the repository's style.
+const exampleSubjects = 12
+
 // Stages is what the stages work with.
 type Stages struct {
 	DB       *db.DB
@@ -58,7 +61,15 @@ func (s *Stages) Register() {
 
 func (s *Stages) repo(it work.Item) *github.Client { return s.Hub.Repo(it.Repo.ID, it.Repo.Name) }
 
-// stillOpen is a step of each retry, since the poll cancels only the items that are active.
+// outcomeSaver stores the commands that are run for an item. It does not need the item's run to hold its lease.
+func (s *Stages) outcomeSaver(itemID int64) func(context.Context, workspace.Outcome) error {
+	return func(ctx context.Context, outcome workspace.Outcome) error {
+		return outcome.Save(ctx, s.DB.Queries, itemID)
+	}
+}
+
+// stillOpen is a step that cancels a retried item whose issue or pull request has been closed.
+// The poll does that only for active items.
 func (s *Stages) stillOpen(r *flow.Run, it work.Item) error {
 	if it.Retries == 0 {
 		return nil

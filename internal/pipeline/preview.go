@@ -25,7 +25,7 @@ func (s *Stages) RegisterPreview(keep func(markdown string)) {
 				out, markdown, err = s.previewTurn(r, it)
 			}
 			if err != nil {
-				return s.unlessLasting(r, err)
+				return s.failIfOutageLasts(r, err)
 			}
 			if out.To != "" {
 				return out, nil
@@ -45,9 +45,9 @@ func (s *Stages) previewReview(r *flow.Run, it work.Item) (string, error) {
 	return report.post().Markdown(), nil
 }
 
-// unlessLasting returns err, unless it is a wait for an outage that has raised
+// failIfOutageLasts returns err, unless it is a wait for an outage that has raised
 // a notice. A daemon sits those out, but here a person is waiting.
-func (s *Stages) unlessLasting(r *flow.Run, err error) (work.Outcome, error) {
+func (s *Stages) failIfOutageLasts(r *flow.Run, err error) (work.Outcome, error) {
 	if !flow.IsWait(err) {
 		return work.Outcome{}, err
 	}

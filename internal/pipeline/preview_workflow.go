@@ -28,7 +28,7 @@ func (s *Stages) previewTurn(r *flow.Run, it work.Item) (out work.Outcome, text 
 	p := performed{step: next.Steps[0], result: workflow.Result{State: workflow.Skipped}}
 	switch p.step.Kind {
 	case workflow.Requirements:
-		from, err := t.start()
+		from, err := t.inputs()
 		if err == nil {
 			_, err = flow.StepAndSave(r, "draft", s.draft(r, it, from, p.step), saveDraft(it), flow.Unhurried)
 		}
@@ -52,7 +52,7 @@ func (t *turn) previewText(ctx context.Context) (string, error) {
 			if err != nil && !db.Missing(err) {
 				return "", err
 			}
-			text = draftText(draft)
+			text = previewDraft(draft)
 		}
 		switch {
 		case strings.TrimSpace(text) == "":
@@ -69,7 +69,7 @@ func (t *turn) previewText(ctx context.Context) (string, error) {
 	return post.Blocks(blocks...), nil
 }
 
-func draftText(draft work.Draft) string {
+func previewDraft(draft work.Draft) string {
 	parts := []string{draft.Text()}
 	for _, diagram := range draft.Diagrams {
 		parts = append(parts, fmt.Sprintf("_The diagram %q is not shown._\n", diagram.Name))

@@ -21,14 +21,14 @@ import (
 // maxMoves is how often one run moves its commit onto a newer base.
 const maxMoves = 3
 
-// errBaseOutdated means that GitHub refuses a commit for the workflows that it has from its base.
-// To a token without the Workflows permission, an older version of one counts as a change.
+// errBaseOutdated means that GitHub refuses a commit because of the CI workflows that it inherits from its base.
+// For a token without the Workflows permission, an older version of a workflow counts as a change.
 var errBaseOutdated = errors.New("the commit's base has outdated workflows")
 
-// publish pushes a commit and opens its pull request. If it may move, the error can be errBaseOutdated.
+// publish pushes a commit and opens its pull request. With mayMove, the error can be errBaseOutdated.
 func (s *Stages) publish(r *flow.Run, job change.Job, description work.Description, mayMove bool) (out work.Outcome, err error) {
 	it, source, sha := job.Item, job.Source, description.Verdict.SHA
-	// A retry reads the repository again and may make another commit, where repeating the step would be refused again.
+	// Repeating one of these steps would be refused again, so a retry reads the repository anew and may make another commit.
 	afresh := flow.Policy{Retry: work.Afresh}
 	branch, err := flow.Step(r, job.Prefix+post.BranchStep, s.chooseBranch(it, source.Settings.Branch(it.Number, it.ID), sha), afresh)
 	if err != nil {
@@ -40,14 +40,15 @@ func (s *Stages) publish(r *flow.Run, job change.Job, description work.Descripti
 	pull := github.NewPull{
 		Title: description.Title, Body: s.Poster.Description(it, description), Head: branch.Name, Base: source.BaseBranch, Draft: source.Settings.Draft,
 	}
+	// Its result is the commit, or "" if the base is outdated.
 	pushed, err := flow.Step(r, job.Prefix+"push", func(ctx context.Context) (string, error) {
-		pushed, err := s.push(r, it, sha, pull.Head, "")(ctx)
+		err := s.push(ctx, r, it, sha, pull.Head, "")
 		if refusal, ok := errors.AsType[*gitwt.WorkflowError](err); ok && mayMove {
 			if outdated, err := s.baseOutdated(ctx, it, pull.Base, refusal); err != nil || outdated {
 				return "", err
 			}
 		}
-		return pushed, err
+		return sha, err
 	}, afresh)
 	if err != nil || pushed == "" {
 		return out, cmp.Or(err, errBaseOutdated)

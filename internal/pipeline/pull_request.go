@@ -45,19 +45,22 @@ func (s *Stages) openedFrom(ctx context.Context, it work.Item, branch string) (w
 	}, nil
 }
 
-func (t *turn) description(o order, made change.Made[implementReply]) work.Description {
+// description is the first description of the item's pull request.
+func (t *turn) description(a assignment, made change.Made[implementReply]) work.Description {
 	lead := *cmp.Or(made.Lead, &made.Reply)
 	description := work.Description{Issue: t.it.Number, Title: change.Subject(lead.CommitSubject, t.it, t.it.Number)}
-	if description.Steps = t.notes(made.Work); len(description.Steps) > 0 {
+	description.Steps = t.stepNotes(made.Work)
+	if len(description.Steps) > 0 {
 		description.Workflow = t.course.Name
 	}
 	if lead.Summary == "" && lead.Outcome == "" {
 		lead.Summary = "The commands that are listed below made this change."
 	}
-	description.SetCriteria(o.Draft.AcceptanceCriteria, nil)
-	first := news{Summary: post.WithinTemplate(o.Template, work.Shorten(lead.Summary, 30000)), Evidence: lead.Evidence, Verdict: made.Verdict}
-	if o.from.Amendable() || made.Steered {
-		if first.Criteria = made.Reply.AmendedCriteria; len(first.Criteria) == 0 {
+	description.SetCriteria(a.Draft.AcceptanceCriteria, nil)
+	first := descriptionUpdate{Summary: post.WithinTemplate(a.Template, work.Shorten(lead.Summary, 30000)), Evidence: lead.Evidence, Verdict: made.Verdict}
+	if a.from.Amendable() || made.Steered {
+		first.Criteria = made.Reply.AmendedCriteria
+		if len(first.Criteria) == 0 {
 			first.Criteria = lead.AmendedCriteria
 		}
 	}

@@ -33,10 +33,10 @@ func (s *Stages) checkRules(ctx context.Context, it work.Item, branch string) er
 		return work.NewStop(work.NeedsHuman, work.Afresh, "push_refused", fmt.Sprintf("By the repository's rules, a branch's name %s.", pattern),
 			"Set `branch_prefix` to fit, or let factory's account bypass the rule, then run `factory retry {id}`.")
 	}
-	return s.checkAddress(ctx, it, rules, work.NeedsHuman)
+	return s.checkCommitEmail(ctx, it, rules, work.NeedsHuman)
 }
 
-func (s *Stages) checkAddress(ctx context.Context, it work.Item, rules github.Rules, status work.Status) error {
+func (s *Stages) checkCommitEmail(ctx context.Context, it work.Item, rules github.Rules, status work.Status) error {
 	self, err := s.repo(it).Self(ctx)
 	if err != nil {
 		return err
@@ -84,25 +84,23 @@ func (s *Stages) chooseBranch(it work.Item, wanted, sha string) func(context.Con
 }
 
 // push moves a branch from start to the stored commit. An empty start creates it.
-func (s *Stages) push(r *flow.Run, it work.Item, sha, branch, start string) func(context.Context) (string, error) {
-	return func(ctx context.Context) (string, error) {
-		if err := s.Spaces.Ensure(ctx, it, sha); err != nil {
-			return "", err
-		}
-		remote, err := s.Spaces.Remote(ctx, it.Repo)
-		if err != nil {
-			return "", err
-		}
-		// A commit on the branch of a pull request that was just merged would be lost without a word.
-		if err := post.StillOpen(s.repo(it), it.Number)(ctx); err != nil {
-			return "", err
-		}
-		if err := s.commitHasHeard(ctx, it, sha, branch); err != nil {
-			return "", err
-		}
-		if err := r.CheckLease(ctx); err != nil {
-			return "", err
-		}
-		return sha, s.Spaces.Git.Push(ctx, remote, sha, branch, start)
+func (s *Stages) push(ctx context.Context, r *flow.Run, it work.Item, sha, branch, start string) error {
+	if err := s.Spaces.Ensure(ctx, it, sha); err != nil {
+		return err
 	}
+	remote, err := s.Spaces.Remote(ctx, it.Repo)
+	if err != nil {
+		return err
+	}
+	// A commit on the branch of a pull request that was just merged would be lost without a word.
+	if err := post.StillOpen(s.repo(it), it.Number)(ctx); err != nil {
+		return err
+	}
+	if err := s.restartIfCommitOutdated(ctx, it, sha, branch); err != nil {
+		return err
+	}
+	if err := r.CheckLease(ctx); err != nil {
+		return err
+	}
+	return s.Spaces.Git.Push(ctx, remote, sha, branch, start)
 }

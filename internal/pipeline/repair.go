@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/atelier-works/factory/internal/flow"
@@ -31,7 +30,8 @@ func (p pass) repairFailures(failures []prompt.FailedCheck) (work.Outcome, error
 	return p.repair(job)
 }
 
-// guardTests is for a job whose head is known to fail, so that this cannot excuse a check.
+// guardTests is for a job whose head is known to fail. Its checks are compared with the
+// merge base, so that a failure on the head does not count as an old one.
 func (p pass) guardTests(job *change.Job) { job.GuardTests, job.Baseline = true, p.MergeBase }
 
 // conflict is a merge that git cannot finish.
@@ -86,11 +86,11 @@ func (p pass) repair(job change.Job) (work.Outcome, error) {
 	if err := p.pushOnHead(made.SHA); err != nil {
 		return work.Outcome{}, err
 	}
-	trouble, err := p.describe(news{Summary: made.Reply.Description, Verdict: made.Verdict})
+	trouble, err := p.describe(descriptionUpdate{Summary: made.Reply.Description, Verdict: made.Verdict})
 	if p.Dependency {
 		trouble = post.Blocks(trouble, work.BotLetsGo)
 	}
-	return work.Outcome{To: work.RereviewRequested, Message: pushed(made.Verdict, post.Blocks(made.Reply.Summary, trouble))}, err
+	return work.Outcome{To: work.RereviewRequested, Message: pushedMessage(made.Verdict, post.Blocks(made.Reply.Summary, trouble))}, err
 }
 
 type repairOutcome string
@@ -106,9 +106,9 @@ type repairReply struct {
 	KeepsBehaviour bool          `json:"keeps_behaviour,omitempty" jsonschema:"True only if no test could tell the code before from the code after."`
 }
 
-func (r repairReply) Gist() change.Gist {
-	return change.Gist{
+func (r repairReply) Basics() change.Basics {
+	return change.Basics{
 		Outcome: string(r.Outcome), Summary: r.Summary, KeepsBehaviour: r.KeepsBehaviour,
-		CommitSubject: r.CommitSubject, CommitBody: cmp.Or(r.CommitBody, r.Summary),
+		CommitSubject: r.CommitSubject, CommitBody: r.CommitBody,
 	}
 }

@@ -31,7 +31,8 @@ func (p pass) readFailures(ctx context.Context) ([]prompt.FailedCheck, error) {
 	return p.failuresOf(ctx, func(check github.Check) bool { return slices.Contains(tracked.CIChecks, p.DB.Storable(check.Name)) })
 }
 
-// readAllFailures is for a person's request, before which nothing need have read the checks.
+// readAllFailures returns every failed check that counts. It is for a fix that a person
+// asked for, when the watcher may not have read the checks yet.
 func (p pass) readAllFailures(ctx context.Context) ([]prompt.FailedCheck, error) {
 	tracked, err := p.DB.GetPull(ctx, p.it.Repo.ID, p.it.Number)
 	if err != nil && !db.Missing(err) {
@@ -61,7 +62,7 @@ func (p pass) failuresOf(ctx context.Context, counts func(github.Check) bool) (f
 				return nil, err
 			}
 		}
-		// Masked once no colour splits a secret, and before a cut can.
+		// Secrets are masked after the colours are removed and before the log is cut, since either could split one.
 		failures = append(failures, describeFailure(check, p.DB.Storable(testrun.PlainJobLog(log))))
 	}
 	return failures, nil
@@ -91,7 +92,7 @@ func (p pass) jobLog(ctx context.Context, jobID int64) (string, error) {
 
 // trimJobLog keeps what leads up to the last error. After it comes only the job's cleaning up.
 func trimJobLog(log string) string {
-	lines := strings.Split(strings.TrimSpace(testrun.PlainJobLog(log)), "\n")
+	lines := strings.Split(strings.TrimSpace(log), "\n")
 	for i, line := range slices.Backward(lines) {
 		if strings.HasPrefix(line, "##[error]") {
 			lines = lines[:i+1]
@@ -101,7 +102,8 @@ func trimJobLog(log string) string {
 	room := jobLogBytes
 	for i := range slices.Backward(lines) {
 		lines[i] = work.Shorten(lines[i], 500)
-		if room -= len(lines[i]) + 1; room < 0 {
+		room -= len(lines[i]) + 1
+		if room < 0 {
 			lines[i] = "[earlier lines left out]"
 			return strings.Join(lines[i:], "\n")
 		}

@@ -3,6 +3,8 @@ package pipeline
 import (
 	"strings"
 	"testing"
+
+	"github.com/atelier-works/factory/internal/testrun"
 )
 
 func TestTrimJobLog(t *testing.T) {
@@ -12,7 +14,7 @@ func TestTrimJobLog(t *testing.T) {
 		"no error\nis marked\n": "no error\nis marked",
 		"\ufeff" + stamp + "\x1b[1;31mFAIL\x1b[0m\r\n" + stamp + "##[error]one\n" + stamp + "##[error]two\n" + stamp + "Cleaning up\n": "FAIL\n##[error]one\n##[error]two",
 	} {
-		if got := trimJobLog(log); got != want {
+		if got := trimJobLog(testrun.PlainJobLog(log)); got != want {
 			t.Errorf("trimJobLog(%q) = %q, want %q", log, got, want)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 // requirements drafts what is to be built, and asks a person about it.
 func (t *turn) requirements(step workflow.Step) (work.Outcome, error) {
 	s, r, it := t.Stages, t.r, t.it
-	from, err := t.start()
+	from, err := t.inputs()
 	if err != nil {
 		return work.Outcome{}, err
 	}
@@ -37,7 +37,7 @@ func (t *turn) requirements(step workflow.Step) (work.Outcome, error) {
 			return work.Outcome{}, err
 		}
 	}
-	if err := s.replyHasHeard(r, it, draftTask(it)); err != nil {
+	if err := s.restartIfReplyOutdated(r, it, draftTask(it)); err != nil {
 		return work.Outcome{}, err
 	}
 	if r.Config.Approval.OnGitHub {
@@ -62,7 +62,7 @@ func (s *Stages) beginDrafting(it work.Item) func(context.Context, *db.Tx) (work
 
 func draftTask(it work.Item) string { return fmt.Sprintf("draft-%d", it.Attempt) }
 
-func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step) func(context.Context) (work.Draft, error) {
+func (s *Stages) draft(r *flow.Run, it work.Item, from inputs, step workflow.Step) func(context.Context) (work.Draft, error) {
 	return func(ctx context.Context) (draft work.Draft, err error) {
 		plan := from.plan(it)
 		plan.Suffix = "draft" // the item's own workspace is being prepared meanwhile
@@ -76,7 +76,8 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step
 			return draft, err
 		}
 		access, prepare := harness.ReadOnly, space.ReadingPlace(from.Source.BaseSHA)
-		if input.Shell = s.Spaces.ReadingShell(); input.Shell {
+		input.Shell = s.Spaces.ReadingShell()
+		if input.Shell {
 			access, prepare = harness.Scratch, space.PlaceWithoutWaiting
 		}
 		text, err := input.Render()
@@ -95,7 +96,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from start, step workflow.Step
 	}
 }
 
-// addLastDraft also finds that of an earlier cycle, since Redraft starts a new one.
+// addLastDraft adds the previous draft to the prompt. It also looks in earlier cycles, since a redraft starts a new one.
 func (s *Stages) addLastDraft(ctx context.Context, it work.Item, input *prompt.Requirements) error {
 	row, err := s.DB.LastDraft(ctx, it.ID, it.Attempt)
 	if db.Missing(err) {

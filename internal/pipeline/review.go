@@ -18,7 +18,7 @@ const partsAtOnce = 3
 
 // review reads a pull request and posts what it finds.
 func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
-	v := &reviewer{Stages: s, run: r, item: it, followsOn: true}
+	v := &reviewer{Stages: s, run: r, item: it, usesEarlierReviews: true}
 	if err := s.stillOpen(r, it); err != nil {
 		return work.Outcome{}, err
 	}
@@ -43,9 +43,9 @@ func (s *Stages) review(r *flow.Run, it work.Item) (work.Outcome, error) {
 // reviewer is one run's review of one pull request.
 type reviewer struct {
 	*Stages
-	run       *flow.Run
-	item      work.Item
-	followsOn bool // it takes earlier reviews into account
+	run                *flow.Run
+	item               work.Item
+	usesEarlierReviews bool // false in a preview
 
 	brief reviewBrief
 	plan  review.Plan
@@ -75,7 +75,7 @@ func (v *reviewer) examine() (report reviewReport, err error) {
 	for i := range parts {
 		parts[i] = i
 	}
-	// More at once than the budget can reserve for would race, and source has to go first.
+	// Parts beyond those that the budget can reserve for would race for it, and the source has to be read first.
 	budget := v.run.Config.Budget
 	atOnce := min(max(int(budget.ItemUSD/budget.RunUSD), 1), partsAtOnce)
 	replies, err := flow.Parallel(v.run, "read", parts, atOnce, v.read, flow.Unhurried)
@@ -98,7 +98,7 @@ func (v *reviewer) hasShell() bool { return v.brief.MayRun && v.Spaces.ReadingSh
 
 // read has Claude review one part, in a conversation and a tree of its own.
 func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewReply, error) {
-	if v.run.Done("report") { // a retry of the post must not pay for a part that the report has done without
+	if v.run.Done("report") { // retrying the post must not pay for a part that the report left out
 		return nil, nil
 	}
 	space, err := v.Spaces.Enter(ctx, v.workspace(step))

@@ -60,7 +60,7 @@ func (v *reviewer) readBrief(ctx context.Context) (b reviewBrief, err error) {
 	}
 	b.Title, b.Body, b.Approved = b.Talk.Pull.Title, b.Talk.Pull.Body, b.Talk.Approved
 	b.Dependency = b.Approved == nil && access.IsDependencyUpdate(v.run.Config, pull)
-	b.MayRun = mayRun(v.item, pull, b.Approved != nil || b.Dependency && v.followsOn)
+	b.MayRun = mayRun(v.item, pull, b.Approved != nil || b.Dependency && v.usesEarlierReviews)
 	return b, nil
 }
 
@@ -79,7 +79,7 @@ func (v *reviewer) scope(ctx context.Context, pull github.Pull) (scope review.Sc
 		return scope, work.NewStop(work.Blocked, work.AtStep, "unrelated_history", "The pull request shares no history with "+pull.BaseRef+".",
 			"Rebase it, then run `factory retry {id}`.")
 	}
-	if err != nil || !v.followsOn {
+	if err != nil || !v.usesEarlierReviews {
 		return scope, err
 	}
 	last, err := v.DB.LatestReview(ctx, v.item.Repo.ID, v.item.Number)
@@ -117,7 +117,8 @@ func (v *reviewer) prompt(space *workspace.Space, part int, shell bool) (string,
 		Files: prompt.Text(change.Overview()), Skipped: prompt.Text(strings.Join(v.plan.Skipped, "\n")),
 		Diff: prompt.Text(change.Text(v.plan.Parts[part])), Threads: b.Talk.threadsFor(v.plan, part),
 	}
-	if input.Dependency = b.Dependency; b.Dependency && part == 0 {
+	input.Dependency = b.Dependency
+	if b.Dependency && part == 0 {
 		input.Lockfiles = prompt.Text(change.Lockfiles())
 	}
 	if b.Verdict != nil {

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/atelier-works/factory/internal/github"
@@ -9,8 +8,9 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// mayRun reports whether a review may run a pull request's code. Unless factory carries it, it runs only
-// for the label that asks for it: not for a review that follows by itself, nor for a preview.
+// mayRun reports whether a review may run a pull request's code. carried says that the pull request is
+// factory's own, or a dependency update that it looks after. Any other runs only in the review that
+// a label asked for: not in a later one that follows by itself, nor in a preview.
 func mayRun(it work.Item, pull github.Pull, carried bool) bool {
 	labelled := it.ParentID == 0 && it.Actor != ""
 	return !pull.Fork && (carried || labelled)
@@ -22,9 +22,7 @@ func (v *reviewer) workspace(step string) workspace.Plan {
 	plan := workspace.Plan{
 		Item: v.item, Suffix: step, Source: b.Source, Foreign: b.Approved == nil, Attachments: b.Talk.Attachments,
 		Branch: fmt.Sprintf("factory/review-%d-%s", v.item.ID, step), Base: b.Scope.Head,
-		Record: func(ctx context.Context, outcome workspace.Outcome) error {
-			return outcome.Save(ctx, v.DB.Queries, v.item.ID)
-		},
+		Record: v.outcomeSaver(v.item.ID),
 	}
 	plan.ShareSetupOf(b.Scope.Base)
 	return plan

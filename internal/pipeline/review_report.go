@@ -38,7 +38,7 @@ func (v *reviewer) report(ctx context.Context, replies []*reviewReply) (reviewRe
 	var verdicts []review.Verdict
 	for part, reply := range replies {
 		if reply == nil {
-			plan.Miss(plan.Parts[part])
+			plan.MarkUnread(plan.Parts[part])
 			continue
 		}
 		if !slices.Contains(summaries, reply.Summary) {

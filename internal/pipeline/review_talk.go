@@ -31,7 +31,7 @@ type reviewThread struct {
 
 func (v *reviewer) readTalk(ctx context.Context) (talk reviewTalk, err error) {
 	var onPull brief.Conversation
-	if talk.Brief, onPull, err = v.reader(v.run, v.item).Gather(ctx, v.item); err != nil || !v.followsOn {
+	if talk.Brief, onPull, err = v.reader(v.run, v.item).Gather(ctx, v.item); err != nil || !v.usesEarlierReviews {
 		return talk, err
 	}
 	for _, thread := range onPull.Threads {
@@ -56,7 +56,8 @@ func (talk *reviewTalk) addThread(onPull brief.Conversation, thread github.Threa
 		})
 	}
 	finding.Handle, finding.CommentID, finding.ThreadID, finding.URL = first.ID, first.ID, thread.ID, first.URL
-	if finding.Line, finding.State = shown.Line, work.FindingOpen; thread.Resolved {
+	finding.Line, finding.State = shown.Line, work.FindingOpen
+	if thread.Resolved {
 		finding.State = work.FindingDismissed
 	}
 	talk.Earlier, talk.Threads = append(talk.Earlier, finding), append(talk.Threads, shown)

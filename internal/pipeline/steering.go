@@ -10,8 +10,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// replyHasHeard is a step that starts the stage over if a steering message came after a task's reply.
-func (s *Stages) replyHasHeard(r *flow.Run, it work.Item, task string) error {
+// restartIfReplyOutdated is a step that starts the stage over if a steering message came after a task's reply.
+func (s *Stages) restartIfReplyOutdated(r *flow.Run, it work.Item, task string) error {
 	_, err := flow.Step(r, "heard-"+task, func(ctx context.Context) (bool, error) {
 		heard, err := s.Agent.Heard(ctx, it.ID, task)
 		if err != nil {
@@ -22,9 +22,9 @@ func (s *Stages) replyHasHeard(r *flow.Run, it work.Item, task string) error {
 	return err
 }
 
-// commitHasHeard starts the stage over if a steering message came after the item's commit was made,
+// restartIfCommitOutdated starts the stage over if a steering message came after the item's commit was made,
 // unless an earlier try has pushed that commit already.
-func (s *Stages) commitHasHeard(ctx context.Context, it work.Item, sha, branch string) error {
+func (s *Stages) restartIfCommitOutdated(ctx context.Context, it work.Item, sha, branch string) error {
 	unheard := s.Editor.CheckHeard(ctx, it)
 	if !errors.Is(unheard, item.ErrUnheard) {
 		return unheard

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
@@ -40,11 +39,13 @@ func (t *turn) handOver(step workflow.Step) (work.Outcome, error) {
 		case decided.Status != work.RequestApproved:
 			return t.rejected(p, decided)
 		}
-		if p.result.By, p.result.Note = decided.By, decided.Note; step.Kind == workflow.Approve {
+		p.result.By, p.result.Note = decided.By, decided.Note
+		if step.Kind == workflow.Approve {
 			p.result.Summary = "" // of a rejection that this overrules
 		}
 	}
-	if p.result.State = workflow.Done; step.Post {
+	p.result.State = workflow.Done
+	if step.Post {
 		p.err = t.postDocument(step, key, p.result)
 	}
 	return t.settle(p)
@@ -61,7 +62,7 @@ func (t *turn) showOnIssue(step workflow.Step, request work.Request) error {
 // binaryChange matches what git writes in place of the lines of a file that is not text.
 var binaryChange = regexp.MustCompile(`(?m)^(Binary files |GIT binary patch)`)
 
-// postDocument only links to a document that the issue has shown, word for word, for its approval.
+// postDocument posts a step's document. If the issue already shows it word for word, from its approval, it posts a link instead.
 func (t *turn) postDocument(step workflow.Step, key string, result workflow.Result) error {
 	writer, err := t.DB.Author(t.r.Context(), t.it.ID, key)
 	if err != nil {
@@ -97,14 +98,14 @@ func (t *turn) readDecision(key string) func(context.Context) (decision, error) 
 	}
 }
 
-// rejected has a document written again, as a draft is. A question that gets a no is a failure of its step.
+// rejected has a rejected document written again, as a draft is. For an approve step, a rejection is the step's failure.
 func (t *turn) rejected(p performed, decided decision) (work.Outcome, error) {
 	p.result.State, p.result.Failure = workflow.Pending, work.Sentence("It was rejected by "+decided.By+": "+decided.Note)
 	if p.step.Kind == workflow.Approve {
 		return t.settle(p)
 	}
 	t.course.Record(p.step, p.result)
-	return t.goOn("")
+	return t.saveAndGoOn("")
 }
 
 // request shows a step's document, or else its question with all that the workflow has made so far.
@@ -116,15 +117,15 @@ func (t *turn) request(step workflow.Step, key string) func(context.Context) (wo
 			Summary: fmt.Sprintf("Step %s: %s", step.Name, work.Shorten(step.Text, 1500)),
 		}
 		if step.Kind == workflow.Ask {
-			request.Summary = post.Blocks(fmt.Sprintf("Step %s: %s", step.Name, own.Summary), t.failures())
-			request.Body = post.Blocks(own.Summary, t.failures(), own.Document)
+			request.Summary = post.Blocks(fmt.Sprintf("Step %s: %s", step.Name, own.Summary), t.failureWarnings())
+			request.Body = post.Blocks(own.Summary, t.failureWarnings(), own.Document)
 			return request, nil
 		}
 		earlier := ""
 		if own.Summary != "" {
 			earlier = "⚠️ This was asked before. " + own.Summary
 		}
-		request.Summary = post.Blocks(request.Summary, earlier, t.failures())
+		request.Summary = post.Blocks(request.Summary, earlier, t.failureWarnings())
 		kept, err := t.Editor.Stored(ctx, t.it)
 		if err != nil {
 			return request, err
@@ -141,36 +142,4 @@ func (t *turn) request(step workflow.Step, key string) func(context.Context) (wo
 		}
 		return request, err
 	}
-}
-
-// failures warns an approver of the steps that the workflow went past.
-func (t *turn) failures() string {
-	return strings.Join(work.Description{Steps: t.notes(workflow.Work{})}.Failures(), " ")
-}
-
-func (t *turn) resultsText() string {
-	var blocks []string
-	for _, note := range t.notes(workflow.Work{}) {
-		note.Early = true // which commit it saw is for the pull request's reader
-		blocks = append(blocks, "## Step "+note.Name, note.Sentence(""), t.course.Results[note.Name].Document)
-	}
-	return post.Blocks(blocks...)
-}
-
-// notes tells of the workflow's own steps, for a reader of the commit that is given.
-func (t *turn) notes(pushed workflow.Work) (notes []work.StepNote) {
-	for _, step := range t.course.All() {
-		result := t.course.Results[step.Name]
-		note := work.StepNote{Name: step.Name, Summary: result.Summary, By: result.By, Note: result.Note, Failure: result.Failure, Early: result.Work.Tree == ""}
-		if step.Kind == workflow.Run {
-			note.Command = step.Text
-		}
-		if result.Work.Tree == pushed.Tree {
-			note.SHA = pushed.SHA
-		}
-		if (result.State == workflow.Done || result.State == workflow.Failed) && note.Sentence("") != "" {
-			notes = append(notes, note)
-		}
-	}
-	return notes
 }

@@ -22,15 +22,15 @@ type document struct {
 const maxDocument = 60000
 
 // ask has Claude read the work so far and write a document.
-func (t *turn) ask(p *performed, sofar workSoFar) error {
-	from, err := t.start()
+func (t *turn) ask(p *performed, soFar workSoFar) error {
+	from, err := t.inputs()
 	if err != nil {
 		return err
 	}
 	task := fmt.Sprintf("step-%s-%d", p.step.Name, t.course.Results[p.step.Name].Turns+1)
-	written, err := flow.Step(t.r, "write-"+p.step.Name, t.write(p.step, task, from, sofar), flow.Unhurried)
+	written, err := flow.Step(t.r, "write-"+p.step.Name, t.write(p.step, task, from, soFar), flow.Unhurried)
 	if err == nil && (p.step.Approve || p.step.Post) {
-		err = t.replyHasHeard(t.r, t.it, task)
+		err = t.restartIfReplyOutdated(t.r, t.it, task)
 	}
 	if err != nil {
 		return err
@@ -42,14 +42,13 @@ func (t *turn) ask(p *performed, sofar workSoFar) error {
 	return nil
 }
 
-func (t *turn) write(step workflow.Step, task string, from start, sofar workSoFar) func(context.Context) (document, error) {
+func (t *turn) write(step workflow.Step, task string, from inputs, soFar workSoFar) func(context.Context) (document, error) {
 	return func(ctx context.Context) (written document, err error) {
-		diff, err := t.patch(ctx, sofar.Kept, 70000)
+		diff, err := t.patch(ctx, soFar.Kept, 70000)
 		if err != nil {
 			return written, err
 		}
-		plan := sofar.plan(from, t.it, step)
-		plan.Record = t.recordCommand
+		plan := t.scratchPlan(from, step, soFar)
 		space, err := t.Spaces.Enter(ctx, plan)
 		if err != nil {
 			return written, err
@@ -59,10 +58,11 @@ func (t *turn) write(step workflow.Step, task string, from start, sofar workSoFa
 			Project: from.Source.Project(t.r.Config), Brief: space.Briefed(from.Brief), Name: step.Name, Task: prompt.Text(step.Text),
 			Shell: t.Spaces.ReadingShell(), Diff: prompt.Text(diff), Approve: step.Approve, Post: step.Post,
 		}
-		access, prepare := harness.ReadOnly, space.ReadingPlace(cmp.Or(sofar.SHA, plan.Base))
+		access, prepare := harness.ReadOnly, space.ReadingPlace(cmp.Or(soFar.SHA, plan.Base))
 		if input.Shell {
-			if access, prepare = harness.Scratch, space.PlaceWithoutWaiting; sofar.SHA != "" {
-				prepare = space.PlaceAfterSetup(sofar.SHA)
+			access, prepare = harness.Scratch, space.PlaceWithoutWaiting
+			if soFar.SHA != "" {
+				prepare = space.PlaceAfterSetup(soFar.SHA)
 			}
 		}
 		text, err := input.Render()

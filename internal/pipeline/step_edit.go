@@ -11,10 +11,10 @@ import (
 )
 
 // edit has Claude add to the work so far.
-func (t *turn) edit(p *performed, sofar workSoFar) error {
-	made, err := t.addToWork(p.step, p.step.Name, p.step.Text, sofar)
+func (t *turn) edit(p *performed, soFar workSoFar) error {
+	made, err := t.addToWork(p.step, p.step.Name, p.step.Text, soFar)
 	if err == nil {
-		p.made(made, sofar)
+		p.recordChange(made, soFar)
 	}
 	if made.Lead != nil || made.SHA == "" { // otherwise it is the pull request's own description
 		p.result.Summary = work.Shorten(made.Reply.Summary, 1500)
@@ -24,32 +24,32 @@ func (t *turn) edit(p *performed, sofar workSoFar) error {
 
 // mend hands a step's failure to Claude. The step, and any that judged the files before, then run again.
 func (t *turn) mend(step workflow.Step) (work.Outcome, error) {
-	sofar, err := t.readWork([]workflow.Step{step})
+	soFar, err := t.readWork([]workflow.Step{step})
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	if sofar.Lost {
+	if soFar.Lost {
 		t.course.ForgetChanges()
-		return t.goOn("")
+		return t.saveAndGoOn("")
 	}
 	failed := t.course.Results[step.Name]
-	step.Timeout = 0 // that is the command's
+	step.Timeout = 0 // the step's timeout is for its command, not for the agent
 	turn := fmt.Sprintf("%s/%d", step.Name, failed.Turns)
-	made, err := t.addToWork(step, turn, "", sofar)
+	made, err := t.addToWork(step, turn, "", soFar)
 	if err != nil {
 		return work.Outcome{}, err
 	}
 	t.course.Reopen(step)
 	t.course.Outdate(made.Work)
-	if made.Tree != sofar.Tree || sofar.Turn == turn {
-		return t.goOn(fmt.Sprintf("%s has mended the work for the step %s: %s", made.Agent.Title(), step.Name, made.Reply.Summary))
+	if made.Tree != soFar.Tree || soFar.Turn == turn {
+		return t.saveAndGoOn(fmt.Sprintf("%s has mended the work for the step %s: %s", made.Agent.Title(), step.Name, made.Reply.Summary))
 	}
 	unchanged := " " + made.Agent.Title() + " changed nothing for it: " + made.Reply.Summary
 	if step.Kind == workflow.Approve {
 		failed = t.course.Results[step.Name]
 		failed.Failure += unchanged
 		t.course.Results[step.Name] = failed
-		return t.goOn("")
+		return t.saveAndGoOn("")
 	}
 	// Without a change the step would only fail again.
 	step.Retry, step.OnFailure, failed.Failure = 0, workflow.Stop, failed.Failure+unchanged
@@ -57,7 +57,7 @@ func (t *turn) mend(step workflow.Step) (work.Outcome, error) {
 }
 
 // addToWork is the change loop for one task. A commit that needs a person's approval gets that when it is published.
-func (t *turn) addToWork(step workflow.Step, turn, task string, sofar workSoFar) (made change.Made[implementReply], err error) {
+func (t *turn) addToWork(step workflow.Step, turn, task string, soFar workSoFar) (made change.Made[implementReply], err error) {
 	job, err := t.editingJob(step, turn, task)
 	if err != nil {
 		return made, err
@@ -65,7 +65,7 @@ func (t *turn) addToWork(step workflow.Step, turn, task string, sofar workSoFar)
 	if made, err = change.Make[implementReply](t.r, t.Editor, job); err != nil {
 		return made, err
 	}
-	if made.SHA == "" && (sofar.SHA != "" || made.Reply.Outcome == requirementsGap) {
+	if made.SHA == "" && (soFar.SHA != "" || made.Reply.Outcome == requirementsGap) {
 		err = work.NewStop(work.NeedsHuman, work.Afresh, "step_declined",
 			fmt.Sprintf("%s could not do the step %s: %s", made.Agent.Title(), step.Name, made.Reply.Summary),
 			"Run `factory retry {id} --note TEXT` and say what it should do.")
@@ -75,16 +75,16 @@ func (t *turn) addToWork(step workflow.Step, turn, task string, sofar workSoFar)
 
 // editingJob is the job of a step that adds to the work. Without a task, it mends what the step found.
 func (t *turn) editingJob(step workflow.Step, turn, task string) (change.Job, error) {
-	job, order, err := t.job(step)
+	job, assigned, err := t.job(step)
 	job.Turn, job.Adds, job.Unpublished = turn, true, true
 	job.Prompt = func(space *workspace.Space, round prompt.Round) (string, error) {
-		return prompt.Edit{Implement: order.input(t.r, space, round), Name: step.Name, Task: prompt.Text(task)}.Render()
+		return prompt.Edit{Implement: assigned.input(t.r, space, round), Name: step.Name, Task: prompt.Text(task)}.Render()
 	}
 	return job, err
 }
 
-// made ends a step that may have changed the work.
-func (p *performed) made(made change.Made[implementReply], sofar workSoFar) {
+// recordChange ends a step that may have changed the work.
+func (p *performed) recordChange(made change.Made[implementReply], soFar workSoFar) {
 	p.result.State, p.result.Work = workflow.Done, made.Work
-	p.result.Changed = made.SHA != "" && (made.Tree != sofar.Tree || sofar.Turn == p.step.Name || p.step.Kind == workflow.Implement)
+	p.result.Changed = made.SHA != "" && (made.Tree != soFar.Tree || soFar.Turn == p.step.Name || p.step.Kind == workflow.Implement)
 }

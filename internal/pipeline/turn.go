@@ -23,8 +23,8 @@ type turn struct {
 	r      *flow.Run
 	it     work.Item
 	course workflow.Course
-	// start is read by the first that needs it. A sleep and a decision do not.
-	start func() (start, error)
+	// inputs are read when a step first needs them. A sleep and a decision do not.
+	inputs func() (inputs, error)
 }
 
 // advance is the stage of an issue, in every status in which factory works on it.
@@ -62,7 +62,7 @@ func (s *Stages) advance(r *flow.Run, it work.Item) (work.Outcome, error) {
 
 // beginTurn is the steps that read the item's course. The first run settles which steps it has.
 func (s *Stages) beginTurn(r *flow.Run, it work.Item) (t *turn, err error) {
-	t = &turn{Stages: s, r: r, it: it, start: sync.OnceValues(func() (start, error) { return s.readStart(r, it) })}
+	t = &turn{Stages: s, r: r, it: it, inputs: sync.OnceValues(func() (inputs, error) { return s.readInputs(r, it) })}
 	t.course, err = flow.Step(r, "course", func(ctx context.Context) (workflow.Course, error) {
 		course, err := s.DB.GetCourse(ctx, it.ID)
 		if db.Missing(err) {
@@ -80,8 +80,9 @@ func (s *Stages) beginTurn(r *flow.Run, it work.Item) (t *turn, err error) {
 	return t, err
 }
 
+// resolve is the step that stores the steps of the item's workflow, so that a later change of the config does not alter them.
 func (t *turn) resolve() error {
-	from, err := t.start()
+	from, err := t.inputs()
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (t *turn) resolve() error {
 	return err
 }
 
-// beginBuilding is the way to the first change for a workflow whose requirements nobody approves.
+// beginBuilding moves the item to implementing, in a workflow that has no requirements to approve first.
 func (t *turn) beginBuilding() (work.Outcome, error) {
 	if !t.r.Config.Implement.Enabled {
 		return work.Outcome{}, work.NewStop(work.NeedsHuman, work.Afresh, "implement_off",
@@ -135,20 +136,20 @@ type performed struct {
 
 // performAll runs steps side by side. One that fails or waits does not interrupt the others.
 func (t *turn) performAll(steps []workflow.Step, concurrency int) (work.Outcome, error) {
-	sofar, err := t.readWork(steps)
+	soFar, err := t.readWork(steps)
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	if sofar.Lost {
+	if soFar.Lost {
 		t.course.ForgetChanges()
-		return t.goOn("The base branch was rewritten under the change, so that is made again.")
+		return t.saveAndGoOn("The base branch was rewritten under the change, so that is made again.")
 	}
 	all := make([]performed, len(steps))
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(concurrency, len(steps)))
 	for i, step := range steps {
 		group.Go(func() error {
-			all[i] = t.perform(step, sofar)
+			all[i] = t.perform(step, soFar)
 			return nil
 		})
 	}
@@ -157,9 +158,9 @@ func (t *turn) performAll(steps []workflow.Step, concurrency int) (work.Outcome,
 }
 
 // perform has a line for each kind of step.
-func (t *turn) perform(step workflow.Step, sofar workSoFar) (p performed) {
-	p.step, p.result.Work = step, sofar.Work
-	if !sofar.touches(step.WhenChanged) {
+func (t *turn) perform(step workflow.Step, soFar workSoFar) (p performed) {
+	p.step, p.result.Work = step, soFar.Work
+	if !soFar.touches(step.WhenChanged) {
 		p.result.State, p.result.Summary = workflow.Skipped, "The change touches none of its paths."
 		return p
 	}
@@ -167,15 +168,15 @@ func (t *turn) perform(step workflow.Step, sofar workSoFar) (p performed) {
 	case workflow.Requirements:
 		p.move, p.err = t.requirements(step)
 	case workflow.Implement:
-		p.err = t.implement(&p, sofar)
+		p.err = t.implement(&p, soFar)
 	case workflow.Publish:
-		p.err = t.publishKept(&p, sofar)
+		p.err = t.publishKept(&p, soFar)
 	case workflow.Ask:
-		p.err = t.ask(&p, sofar)
+		p.err = t.ask(&p, soFar)
 	case workflow.Edit:
-		p.err = t.edit(&p, sofar)
+		p.err = t.edit(&p, soFar)
 	case workflow.Run:
-		p.err = t.run(&p, sofar)
+		p.err = t.run(&p, soFar)
 	case workflow.Approve:
 		p.result.State = workflow.Written
 		p.result.Summary = t.course.Results[step.Name].Failure // the next approver has to know of a rejection

@@ -22,7 +22,7 @@ func (t *turn) settle(all ...performed) (work.Outcome, error) {
 		return work.Outcome{}, all[at].err
 	}
 	for _, p := range all {
-		if p.err != nil && !p.handles() || p.err == nil && p.move.To != "" {
+		if p.err != nil && !p.handlesError() || p.err == nil && p.move.To != "" {
 			return p.move, p.err
 		}
 	}
@@ -32,14 +32,19 @@ func (t *turn) settle(all ...performed) (work.Outcome, error) {
 		takeBack bool
 	)
 	for _, p := range all {
-		if p.result.Failure = cmp.Or(p.failure(), p.result.Failure); p.result.Failure == "" {
+		p.result.Failure = cmp.Or(p.failure(), p.result.Failure)
+		if p.result.Failure == "" {
 			t.course.Record(p.step, p.result)
-		} else if p.result.State = workflow.Pending; !t.course.Fail(p.step, p.result, t.r.Config.Implement.MaxRounds) {
-			stop = cmp.Or(stop, p.stop())
-			continue
+		} else {
+			p.result.State = workflow.Pending
+			if goesOn := t.course.Fail(p.step, p.result, t.r.Config.Implement.MaxRounds); !goesOn {
+				stop = cmp.Or(stop, p.stop())
+				continue
+			}
 		}
 		result := t.course.Results[p.step.Name]
-		lines, takeBack = append(lines, lineFor(p.step, result)), takeBack || result.State == workflow.Failed && p.step.Changes()
+		lines = append(lines, timelineLine(p.step, result))
+		takeBack = takeBack || result.State == workflow.Failed && p.step.Changes()
 	}
 	if err := t.save("settle", takeBack); err != nil {
 		return work.Outcome{}, err
@@ -47,12 +52,12 @@ func (t *turn) settle(all ...performed) (work.Outcome, error) {
 	if stop != nil {
 		return work.Outcome{}, stop
 	}
-	return t.stay(strings.TrimSpace(strings.Join(lines, " "))), nil
+	return t.nextTurn(strings.TrimSpace(strings.Join(lines, " "))), nil
 }
 
-// handles reports whether the step's own options decide what follows its error. A spent
+// handlesError reports whether the step's own options decide what follows its error. A spent
 // budget, a closed issue and a person's new word are no failure of the step.
-func (p performed) handles() bool {
+func (p performed) handlesError() bool {
 	stop, known := errors.AsType[*work.Stop](p.err)
 	if known && stop.Status == work.Cancelled || agent.OutOfBudget(p.err) || errors.Is(p.err, item.ErrUnheard) {
 		return false
@@ -69,7 +74,7 @@ func (p performed) failure() string {
 	return ""
 }
 
-// stop is Afresh, since the failure is stored and the step has to be performed anew.
+// stop ends the item for a step's failure. A retry starts afresh, since the failure is stored and the step has to be performed anew.
 func (p performed) stop() *work.Stop {
 	if known, ok := errors.AsType[*work.Stop](p.err); ok {
 		return &work.Stop{Status: known.Status, Reason: known.Reason, Retry: work.Afresh}
@@ -85,8 +90,8 @@ func (p performed) stop() *work.Stop {
 	return work.NewStop(work.NeedsHuman, work.Afresh, "workflow_step_failed", message, next)
 }
 
-// lineFor is what the timeline says of a step's turn.
-func lineFor(step workflow.Step, result workflow.Result) string {
+// timelineLine is what the timeline says of a step's turn.
+func timelineLine(step workflow.Step, result workflow.Result) string {
 	failed := fmt.Sprintf("The step %s did not succeed", step.Name)
 	switch {
 	case result.State == workflow.Done:
@@ -116,12 +121,13 @@ func (t *turn) save(name string, takeBack bool) error {
 	return err
 }
 
-// goOn stores the course, and has the next turn follow.
-func (t *turn) goOn(message string) (work.Outcome, error) {
-	return t.stay(message), t.save("settle", false)
+// saveAndGoOn stores the course, and has the next turn follow.
+func (t *turn) saveAndGoOn(message string) (work.Outcome, error) {
+	return t.nextTurn(message), t.save("settle", false)
 }
 
-func (t *turn) stay(message string) work.Outcome {
+// nextTurn keeps the item in its status, which starts another run.
+func (t *turn) nextTurn(message string) work.Outcome {
 	if t.it.Status == work.Picked { // this run has begun drafting
 		return work.Outcome{To: work.Drafting, Message: message}
 	}

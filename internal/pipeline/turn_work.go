@@ -19,42 +19,45 @@ import (
 type workSoFar struct {
 	change.Kept
 	Paths []string `json:"paths,omitempty"` // that it changes, if a step asks
-	Lost  bool     `json:"lost,omitempty"`  // steps have made one, on a commit that the base branch no longer has
+	Lost  bool     `json:"lost,omitempty"`  // steps have made a commit, but the base branch no longer has its parent
 }
 
 func (w workSoFar) touches(globs []string) bool {
 	return len(globs) == 0 || slices.ContainsFunc(w.Paths, func(path string) bool { return inspect.Matches(globs, path) })
 }
 
-// plan is the workspace of a step that looks at the work, and changes nothing.
-func (w workSoFar) plan(from start, it work.Item, step workflow.Step) workspace.Plan {
-	plan := from.plan(it)
-	plan.Suffix, plan.Base = "step-"+step.Name, cmp.Or(w.Base, plan.Base)
+// scratchPlan is the workspace of a step that looks at the work, and changes nothing.
+func (t *turn) scratchPlan(from inputs, step workflow.Step, soFar workSoFar) workspace.Plan {
+	plan := from.plan(t.it)
+	plan.Suffix, plan.Base = "step-"+step.Name, cmp.Or(soFar.Base, plan.Base)
+	plan.Record = func(ctx context.Context, outcome workspace.Outcome) error {
+		return t.r.Tx(ctx, func(tx *db.Tx) error { return outcome.Save(ctx, tx.Queries, t.it.ID) })
+	}
 	return plan
 }
 
 // readWork is the steps that find the work so far, and remember it if a step may have to be taken back.
-func (t *turn) readWork(steps []workflow.Step) (sofar workSoFar, err error) {
+func (t *turn) readWork(steps []workflow.Step) (soFar workSoFar, err error) {
 	if t.it.Status != work.Implementing {
-		return sofar, nil
+		return soFar, nil
 	}
-	from, err := t.start()
+	from, err := t.inputs()
 	if err != nil {
-		return sofar, err
+		return soFar, err
 	}
-	return flow.StepAndSave(t.r, "work-so-far", func(ctx context.Context) (sofar workSoFar, err error) {
-		if sofar.Kept, err = t.Editor.Kept(ctx, from.plan(t.it)); err != nil || sofar.SHA == "" {
+	return flow.StepAndSave(t.r, "work-so-far", func(ctx context.Context) (soFar workSoFar, err error) {
+		if soFar.Kept, err = t.Editor.Kept(ctx, from.plan(t.it)); err != nil || soFar.SHA == "" {
 			return workSoFar{Lost: t.course.HasChanged()}, err
 		}
 		if slices.ContainsFunc(steps, func(step workflow.Step) bool { return len(step.WhenChanged) > 0 }) {
-			if err := t.Spaces.Ensure(ctx, t.it, sofar.SHA); err != nil {
-				return sofar, err
+			if err := t.Spaces.Ensure(ctx, t.it, soFar.SHA); err != nil {
+				return soFar, err
 			}
-			sofar.Paths, err = t.Spaces.Git.Mirror(t.it.Repo.ID).Changed(ctx, sofar.Base, sofar.SHA)
+			soFar.Paths, err = t.Spaces.Git.Mirror(t.it.Repo.ID).Changed(ctx, soFar.Base, soFar.SHA)
 		}
-		return sofar, err
-	}, func(ctx context.Context, tx *db.Tx, sofar workSoFar) error {
-		if step := steps[0]; !step.Changes() || step.OnFailure != workflow.Continue || sofar.Turn == step.Name {
+		return soFar, err
+	}, func(ctx context.Context, tx *db.Tx, soFar workSoFar) error {
+		if step := steps[0]; !step.Changes() || step.OnFailure != workflow.Continue || soFar.Turn == step.Name {
 			return nil
 		}
 		return errors.Join(tx.DropCheckpoint(ctx, t.it.ID), tx.SaveCheckpoint(ctx, t.it.ID))

@@ -35,7 +35,7 @@ type Job struct {
 	Stage    string
 	Priority int
 	Prompt   func(*workspace.Space, prompt.Round) (string, error)
-	// Steered is that of the brief in the prompt.
+	// Steered is the id of the newest steering message in the prompt's brief.
 	Steered int64
 	// Issue is the number of the issue that the commit is for, or 0.
 	Issue int
@@ -45,9 +45,9 @@ type Job struct {
 	// Step is the workflow's step that the change is for, if there is one.
 	Step workflow.Step
 
-	// Turn names a workflow's step that has to work on the commit, even if what other steps have made passes.
+	// Turn names a workflow's step that has to work on the commit, even if the kept commit already passes.
 	Turn string
-	// Adds says that the reply tells only of this turn, and an earlier one goes on describing the commit.
+	// Adds says that the reply describes only this turn. An earlier reply, the lead, describes the whole commit.
 	Adds bool
 	// Unpublished leaves a person's approval of the commit to the step that pushes it.
 	Unpublished bool
@@ -81,11 +81,11 @@ const (
 
 // Reply is what Claude answers after editing.
 type Reply interface {
-	Gist() Gist
+	Basics() Basics
 }
 
-// Gist is what the loop needs of a reply.
-type Gist struct {
+// Basics are the fields that the loop needs of a reply.
+type Basics struct {
 	Outcome, Summary, CommitSubject, CommitBody string
 	KeepsBehaviour                              bool
 }
@@ -108,7 +108,7 @@ type Made[R Reply] struct {
 
 // Make runs the loop, going on from the work that the item has kept.
 func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
-	l, kept, err := takeUp[R](r, e, job)
+	l, kept, err := resumeLoop[R](r, e, job)
 	if err != nil {
 		return Made[R]{}, err
 	}
@@ -118,8 +118,8 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 	return l.rounds(kept.progress)
 }
 
-// takeUp is the step that reads the kept work.
-func takeUp[R Reply](r *flow.Run, e *Editor, job Job) (*loop[R], keptWork[R], error) {
+// resumeLoop is the step that reads the kept work.
+func resumeLoop[R Reply](r *flow.Run, e *Editor, job Job) (*loop[R], keptWork[R], error) {
 	kept, err := flow.Step(r, job.Prefix+"kept-work", func(ctx context.Context) (keptWork[R], error) { return resume[R](ctx, e, job) })
 	if kept.SHA != "" && job.Head == "" {
 		job.Base = kept.Base
@@ -143,6 +143,7 @@ func newLoop[R Reply](r *flow.Run, e *Editor, job Job) *loop[R] {
 
 func (l *loop[R]) mirror() *gitwt.Mirror { return l.Spaces.Git.Mirror(l.job.Item.Repo.ID) }
 
+// rounds edits and checks until a commit passes, or the rounds are used up.
 func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 	for round, counted := 1, 0; ; round++ {
 		now, err := l.edit(round, last)
@@ -157,16 +158,16 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 		if now.Passed {
 			return l.conclude(now, false)
 		}
-		if counted, err = spend(counted, l.r.Config.Implement.MaxRounds, l.job.Item.Retries, last, now); err != nil {
+		if counted, err = countRound(counted, l.r.Config.Implement.MaxRounds, l.job.Item.Retries, last, now); err != nil {
 			return Made[R]{}, err
 		}
 		last = now
 	}
 }
 
-// spend counts a round whose commit goes back to Claude, and stops the item if another is not worth its cost.
-func spend[R Reply](counted, maxRounds, retries int, last, now progress[R]) (int, error) {
-	if len(now.Doubts) > 0 { // each goes back only once, so it uses up no round
+// countRound counts a round whose commit goes back to Claude, and stops the item if another is not worth its cost.
+func countRound[R Reply](counted, maxRounds, retries int, last, now progress[R]) (int, error) {
+	if len(now.Doubts) > 0 { // a doubt goes back only once, so it uses up no round
 		return counted, nil
 	}
 	if now.Retries == retries { // a retry grants fresh rounds

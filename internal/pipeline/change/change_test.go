@@ -10,7 +10,7 @@ import (
 
 type anyReply struct{}
 
-func (anyReply) Gist() Gist { return Gist{} }
+func (anyReply) Basics() Basics { return Basics{} }
 
 func TestWhenTheLoopGivesUp(t *testing.T) {
 	t.Parallel()
@@ -30,7 +30,7 @@ func TestWhenTheLoopGivesUp(t *testing.T) {
 		got, counted, last := "", 0, round{}
 		for i, now := range c.rounds {
 			var err error
-			counted, err = spend(counted, 3, 1, last, now)
+			counted, err = countRound(counted, 3, 1, last, now)
 			if stop, ok := errors.AsType[*work.Stop](err); ok {
 				got = fmt.Sprintf("%s in round %d", stop.Reason.Code, i+1)
 				break

@@ -8,7 +8,6 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/verify"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -40,7 +39,7 @@ func (l *loop[R]) verify(ctx context.Context, p progress[R]) (progress[R], error
 	verdict, err := l.Verifier.Commit(ctx, verify.Request{
 		Plan: l.job.Plan, SHA: p.SHA, Baseline: l.job.baseline(),
 		Amend: func(ctx context.Context, tree string) (string, []string, error) {
-			amended, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return l.mirror().Commit(ctx, tree, opts) })
+			amended, faults, err := l.recordTree(ctx, p, tree)
 			if err == nil && amended.SHA == "" {
 				faults = []string{"it undoes the whole change"}
 			}
@@ -63,11 +62,11 @@ func (l *loop[R]) verify(ctx context.Context, p progress[R]) (progress[R], error
 		return p, err
 	}
 	p.Verdict, verdict.Image = &verdict, l.job.Source.Image
-	if verdict.Result == work.CheckFailed || len(p.untold()) > 0 || l.job.Merge != "" {
+	if verdict.Result == work.CheckFailed || len(p.newDoubts()) > 0 || l.job.Merge != "" {
 		return p, nil
 	}
-	verdict.Proof, err = l.Verifier.Prove(ctx, verify.Claim{
-		Plan: l.job.Plan, Parent: l.job.parent(), Verdict: verdict, KeepsBehaviour: p.gist().KeepsBehaviour,
+	p.Verdict.Proof, err = l.Verifier.Prove(ctx, verify.Claim{
+		Plan: l.job.Plan, Parent: l.job.parent(), Verdict: verdict, KeepsBehaviour: p.basics().KeepsBehaviour,
 	})
 	return p, err
 }

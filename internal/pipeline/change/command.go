@@ -12,23 +12,23 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// commanded is a command's run, and the work as it left it.
-type commanded[R Reply] struct {
+// commandResult is a command's run, and the work as it left it.
+type commandResult[R Reply] struct {
 	workspace.Ran
 	Work progress[R] `json:"work"`
 }
 
 // Command runs a command on the item's kept work. What it changes joins the commit, which is
-// inspected and checked like any other. If it is refused or fails, so has the command.
+// inspected and checked like any other. The command counts as failed if that commit is refused or fails.
 func Command[R Reply](r *flow.Run, e *Editor, job Job, command string, timeout time.Duration) (workspace.Ran, Made[R], error) {
-	l, kept, err := takeUp[R](r, e, job)
+	l, kept, err := resumeLoop[R](r, e, job)
 	if err != nil {
 		return workspace.Ran{}, Made[R]{}, err
 	}
-	run := func(ctx context.Context) (commanded[R], error) {
+	run := func(ctx context.Context) (commandResult[R], error) {
 		return l.command(ctx, kept.progress, command, timeout)
 	}
-	keep := func(ctx context.Context, tx *db.Tx, c commanded[R]) error { return l.keep(ctx, tx, c.Work) }
+	keep := func(ctx context.Context, tx *db.Tx, c commandResult[R]) error { return l.keep(ctx, tx, c.Work) }
 	done, err := flow.StepAndSave(r, "run", run, keep, flow.Unhurried)
 	now := done.Work
 	if err != nil || done.Failure != "" || now.SHA == "" {
@@ -51,7 +51,7 @@ func Command[R Reply](r *flow.Run, e *Editor, job Job, command string, timeout t
 	return done.Ran, made, err
 }
 
-func (l *loop[R]) command(ctx context.Context, kept progress[R], command string, timeout time.Duration) (done commanded[R], err error) {
+func (l *loop[R]) command(ctx context.Context, kept progress[R], command string, timeout time.Duration) (done commandResult[R], err error) {
 	plan := l.job.Plan
 	plan.Suffix = "run"
 	space, err := l.Spaces.Enter(ctx, plan)
@@ -63,7 +63,7 @@ func (l *loop[R]) command(ctx context.Context, kept progress[R], command string,
 	if done.Ran, err = space.RunStep(ctx, cmp.Or(kept.SHA, l.job.parent()), command, timeout); err != nil || done.Failure != "" {
 		return done, l.waitIfUnreachable(err)
 	}
-	now, err := l.commit(ctx, space, l.after(kept, kept.Reply))
+	now, err := l.commit(ctx, space, l.nextProgress(kept, kept.Reply))
 	switch {
 	case err != nil:
 	case now.Faulty:

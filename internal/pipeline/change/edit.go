@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
@@ -66,7 +64,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 				return place, l.waitIfUnreachable(err)
 			},
 		})
-		now := l.after(last, reply)
+		now := l.nextProgress(last, reply)
 		now.Task, now.Agent = task, tuning.Agent
 		if err != nil {
 			if placed {
@@ -80,7 +78,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 			return now, err
 		}
 		// After earlier work, "no change" only means no further change.
-		if outcome := reply.Gist().Outcome; outcome != Done && (outcome != NoChange || start == l.job.parent()) {
+		if outcome := reply.Basics().Outcome; outcome != Done && (outcome != NoChange || start == l.job.parent()) {
 			return now, nil
 		}
 		made, err = l.commit(ctx, space, now)
@@ -106,9 +104,10 @@ func (l *loop[R]) startingPoint(ctx context.Context, space *workspace.Space, tas
 func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) prompt.Round {
 	round := prompt.Round{
 		Base: l.job.parent(), Started: start != l.job.parent(), Feedback: prompt.Text(last.Feedback),
-		Shell: l.Spaces.Sandbox.CanRunCommands(), Summary: prompt.Text(last.gist().Summary), Adding: l.job.Adds && last.Lead != nil,
+		Shell: l.Spaces.Sandbox.CanRunCommands(), Summary: prompt.Text(last.basics().Summary), Adding: l.job.Adds && last.Lead != nil,
 	}
-	if round.SetBaseline(baseline); last.Verdict != nil && !last.Passed {
+	round.SetBaseline(baseline)
+	if last.Verdict != nil && !last.Passed {
 		round.SetVerdict(*last.Verdict, last.Doubts, last.Ignored)
 	}
 	return round
@@ -152,42 +151,4 @@ func (l *loop[R]) layOut(ctx context.Context, space *workspace.Space, start stri
 		return err
 	}
 	return l.Spaces.Ensure(ctx, l.job.Item, l.job.Merge)
-}
-
-// commit records the tree as one commit on the parent, and inspects it.
-func (l *loop[R]) commit(ctx context.Context, space *workspace.Space, p progress[R]) (progress[R], error) {
-	// Something left in the tree, such as a FIFO, could make git wait for ever.
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
-	defer cancel()
-	p, faults, err := l.record(ctx, p, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return space.Commit(ctx, opts) })
-	return p.refusedFor(faults), err
-}
-
-func (p progress[R]) refusedFor(faults []string) progress[R] {
-	if len(faults) > 0 {
-		p.Faulty, p.Feedback = true, "The change was refused at inspection:\n"+bullets(faults)
-	}
-	return p
-}
-
-// record has a commit made on the parent, and inspects it. The result has no SHA if nothing differs.
-func (l *loop[R]) record(ctx context.Context, p progress[R], commit func(gitwt.CommitOptions) (gitwt.Commit, error)) (_ progress[R], faults []string, err error) {
-	it, cfg := l.job.Item, l.r.Config
-	self, err := l.Spaces.Hub.Repo(it.Repo.ID, it.Repo.Name).Self(ctx)
-	if err != nil {
-		return p, nil, err
-	}
-	parents := []string{l.job.parent()}
-	if l.job.Merge != "" {
-		parents = append(parents, l.job.Merge)
-	}
-	name, email := cmp.Or(cfg.Git.Name, self.Name, self.Login), cmp.Or(cfg.Git.Email, self.Email)
-	made, err := commit(gitwt.CommitOptions{
-		Parents: parents, Message: l.Masker.Mask(l.job.message(p.gist(), name, email)), Name: name, Email: email, SigningKey: l.SigningKey,
-	})
-	if p.SHA = ""; err != nil || made.Unchanged {
-		return p, nil, err
-	}
-	p.SHA, p.Tree, p.Merge = made.SHA, made.TreeID, l.job.Merge
-	return l.inspect(ctx, l.mirror(), p)
 }

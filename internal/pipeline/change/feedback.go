@@ -9,12 +9,12 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// doubtOfProof stands among the commands in progress.Told for a proof that showed nothing.
+// A doubt is named by its check's command. doubtOfProof is the name for a proof that showed nothing.
 const doubtOfProof = ""
 
-// untold lists the doubts about a commit that has not failed, of which the agent has yet to hear.
-// Each goes back to it once, and then holds nothing up.
-func (p progress[R]) untold() (doubts []string) {
+// newDoubts lists the doubts that the agent has not been told of, about a commit that has not failed.
+// Each goes back to the agent once, and then holds nothing up.
+func (p progress[R]) newDoubts() (doubts []string) {
 	if p.Verdict == nil || p.Verdict.Result == work.CheckFailed {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (p progress[R]) untold() (doubts []string) {
 
 // concluded decides whether a commit that has its verdict can be pushed.
 func (p progress[R]) concluded() progress[R] {
-	p.Doubts = p.untold()
+	p.Doubts = p.newDoubts()
 	p.Told, p.Passed = append(p.Told, p.Doubts...), p.Verdict.Result != work.CheckFailed && len(p.Doubts) == 0
 	return p
 }

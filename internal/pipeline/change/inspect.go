@@ -18,22 +18,22 @@ const (
 )
 
 // inspect judges a commit, and packs it for the database unless it has a fault.
-func (l *loop[R]) inspect(ctx context.Context, mirror *gitwt.Mirror, p progress[R]) (_ progress[R], faults []string, err error) {
-	faults, asks, err := l.judge(ctx, mirror, p.SHA)
+func (l *loop[R]) inspect(ctx context.Context, p progress[R]) (_ progress[R], faults []string, err error) {
+	faults, asks, err := l.judge(ctx, p.SHA)
 	if err == nil && len(faults) == 0 {
 		p.Asks = asks
 		p.patch, err = db.PackPatch(func(add func(string)) error {
-			return mirror.FullPatch(ctx, l.job.shownFrom(), p.SHA, maxPatchBytes, func(lines string) { add(l.Masker.Mask(lines)) })
+			return l.mirror().FullPatch(ctx, l.job.shownFrom(), p.SHA, maxPatchBytes, func(lines string) { add(l.Masker.Mask(lines)) })
 		})
 		if err == nil {
-			p.bundle, err = mirror.Bundle(ctx, l.job.parent(), p.SHA, maxBundleBytes)
+			p.bundle, err = l.mirror().Bundle(ctx, l.job.parent(), p.SHA, maxBundleBytes)
 		}
 	}
 	if errors.Is(err, gitwt.ErrTooLarge) {
 		faults, err = []string{fmt.Sprintf("The change is larger than %d MiB. Leave out build products and data files.", maxBundleBytes>>20)}, nil
 	}
 	if len(faults) > 0 {
-		p.bundle, err = nil, errors.Join(err, mirror.Refuse(ctx, l.job.shownFrom(), p.SHA))
+		p.bundle, err = nil, errors.Join(err, l.mirror().Refuse(ctx, l.job.shownFrom(), p.SHA))
 	}
 	return p, faults, err
 }
@@ -55,12 +55,12 @@ func (l *loop[R]) weakened(ctx context.Context, sha string) (work.Names, error) 
 }
 
 // judge returns what Claude has to mend, and what a person has to approve.
-func (l *loop[R]) judge(ctx context.Context, mirror *gitwt.Mirror, sha string) (faults, asks []string, err error) {
+func (l *loop[R]) judge(ctx context.Context, sha string) (faults, asks []string, err error) {
 	source, limits := l.job.Source, l.r.Config.Implement
 	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {
 		return nil, nil, err
 	}
-	report, err := inspect.Commit(ctx, mirror, l.job.shownFrom(), sha, inspect.Policy{
+	report, err := inspect.Commit(ctx, l.mirror(), l.job.shownFrom(), sha, inspect.Policy{
 		Protected: source.Settings.ProtectedPaths, MaxFiles: limits.MaxFiles, MaxLines: limits.MaxDiffLines,
 		Known: l.Masker, Default: source.DefaultSHA,
 	})
@@ -68,10 +68,10 @@ func (l *loop[R]) judge(ctx context.Context, mirror *gitwt.Mirror, sha string) (
 		return describe(report.Faults), nil, err
 	}
 	if l.job.Merge != "" {
-		return l.judgeMerge(ctx, mirror, sha, report.Asks)
+		return l.judgeMerge(ctx, sha, report.Asks)
 	}
 	if l.job.GuardTests {
-		files, err := mirror.Diff(ctx, l.job.parent(), sha)
+		files, err := l.mirror().Diff(ctx, l.job.parent(), sha)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -80,8 +80,8 @@ func (l *loop[R]) judge(ctx context.Context, mirror *gitwt.Mirror, sha string) (
 	return nil, describe(report.Asks), nil
 }
 
-func (l *loop[R]) judgeMerge(ctx context.Context, mirror *gitwt.Mirror, sha string, found []inspect.Finding) (faults, asks []string, err error) {
-	resolution, err := mirror.Resolution(ctx, l.job.parent(), l.job.Merge, sha)
+func (l *loop[R]) judgeMerge(ctx context.Context, sha string, found []inspect.Finding) (faults, asks []string, err error) {
+	resolution, err := l.mirror().Resolution(ctx, l.job.parent(), l.job.Merge, sha)
 	for _, path := range resolution.Stray {
 		faults = append(faults, fmt.Sprintf("%q was not in conflict. Undo your edit of it.", path))
 	}

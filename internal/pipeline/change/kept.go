@@ -3,77 +3,13 @@ package change
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"strings"
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/item"
-	"github.com/atelier-works/factory/internal/post"
-	"github.com/atelier-works/factory/internal/post/markdown"
 	"github.com/atelier-works/factory/internal/work"
+	"github.com/atelier-works/factory/internal/workflow"
 	"github.com/atelier-works/factory/internal/workspace"
 )
-
-// progress is how far the loop has got with one commit. It is the result of the
-// loop's steps, and is stored with the commit so that a later run can go on from it.
-type progress[R Reply] struct {
-	Task    string     `json:"task"`
-	Retries int        `json:"retries"` // the item's, when the commit was made
-	Reply   R          `json:"reply"`
-	Agent   work.Agent `json:"agent,omitempty"` // that replied
-	SHA     string     `json:"sha"`
-	Tree    string     `json:"tree"`
-	Merge   string     `json:"merge"`          // the commit's second parent, if it has one
-	Turn    string     `json:"turn,omitempty"` // the job's
-	Lead    *R         `json:"lead,omitempty"` // see Made
-	// Steered is the newest steering message that Claude had heard.
-	Steered int64 `json:"steered,omitempty"`
-
-	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored
-	Asks     []string `json:"asks"`     // what a person has to approve
-	Feedback string   `json:"feedback"` // what the inspection or a person wants mended
-
-	// Verdict is that of an earlier commit for as long as the round that answers it is unfinished.
-	Verdict *work.Verdict `json:"verdict,omitempty"`
-	Ignored work.Names    `json:"ignored,omitzero"` // the agent's files that the commit lacks
-	Doubts  []string      `json:"doubts,omitempty"` // the unverified checks, or the proof, for which it goes back
-	Told    []string      `json:"told,omitempty"`   // all such doubts so far
-	Passed  bool          `json:"passed"`
-
-	// Release 1 stored these two in place of a verdict.
-	Checks    []oldCheck `json:"checks,omitempty"`
-	Unchecked string     `json:"unchecked,omitempty"`
-
-	bundle, patch []byte // on their way to the database
-}
-
-type oldCheck struct {
-	Command string `json:"command"`
-	Passed  bool   `json:"passed"`
-	Output  string `json:"output,omitempty"`
-}
-
-// verdict is that of a commit that has passed, in whichever release.
-func (p progress[R]) verdict() work.Verdict {
-	if p.Verdict != nil {
-		return *p.Verdict
-	}
-	verdict := work.Verdict{SHA: p.SHA}
-	for _, check := range p.Checks {
-		why := "An earlier release of factory ran it, in the agent's own tree, and it failed there and on the base commit."
-		if check.Passed {
-			why = "An earlier release of factory ran it, and it passed, but in the agent's own tree."
-		}
-		verdict.Checks = append(verdict.Checks, work.CheckVerdict{
-			Command: check.Command, Result: work.CheckUnverified, Obstacle: work.Reason{Code: "earlier_release", Message: why},
-		})
-	}
-	if p.Unchecked != "" {
-		verdict.Notes = []work.Reason{{Code: "no_sandbox", Message: p.Unchecked}}
-	}
-	verdict.Conclude()
-	return verdict
-}
 
 // keptWork is an item's stored commit, with what a person decided about it.
 type keptWork[R Reply] struct {
@@ -83,13 +19,12 @@ type keptWork[R Reply] struct {
 	Unheard  bool               `json:"unheard,omitempty"` // a steering message came after it
 }
 
-// finished reports whether the work needs no further round. A retry's note is for Claude, also when it is the push that was refused.
+// finished reports whether the work needs no further round. A retry's note
+// always asks for one, even if the item stopped only because its push was refused.
 func (k keptWork[R]) finished(it work.Item) bool {
 	noted := it.Note != "" && it.Retries > k.Retries
 	return k.Passed && k.Decision != work.RequestRejected && !noted && !k.Unheard
 }
-
-func requestKey(sha string) string { return "change-" + sha }
 
 // resume is loadKept for a job whose base may have moved on. Work on a commit that the
 // base has lost is dropped, since pushing it would bring back what was rewritten.
@@ -119,11 +54,9 @@ func (e *Editor) CheckHeard(ctx context.Context, it work.Item) error {
 	if err != nil {
 		return err
 	}
-	var kept struct {
-		Steered int64 `json:"steered"`
-	}
-	if err := json.Unmarshal(row.Progress, &kept); err != nil {
-		return fmt.Errorf("decode the kept work: %w", err)
+	kept, err := decodeProgress[replySummary](row.Progress)
+	if err != nil {
+		return err
 	}
 	return item.CheckHeard(ctx, e.DB, it.ID, kept.Steered)
 }
@@ -138,15 +71,16 @@ func loadKept[R Reply](ctx context.Context, database *db.DB, job Job) (kept kept
 	if err != nil || row.Attempt != it.Attempt || row.BaseSHA != job.parent() {
 		return kept, err
 	}
-	if err := json.Unmarshal(row.Progress, &kept.progress); err != nil {
-		return kept, fmt.Errorf("decode the kept work: %w", err)
+	if kept.progress, err = decodeProgress[R](row.Progress); err != nil {
+		return kept, err
 	}
 	kept.Base = row.BaseSHA
 	request, err := database.GetApprovalByKey(ctx, it.ID, requestKey(row.SHA))
 	if db.Missing(err) {
 		return kept, nil
 	}
-	if kept.Decision = request.Status; request.Status == work.RequestRejected {
+	kept.Decision = request.Status
+	if request.Status == work.RequestRejected {
 		kept.Feedback = "A maintainer rejected the change: " + request.Note + "\n\nIt needed approval because:\n" + bullets(kept.Asks)
 	}
 	return kept, err
@@ -174,27 +108,49 @@ func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
 	})
 }
 
-// request asks a person about a commit, showing its diff.
-func (l *loop[R]) request(ctx context.Context, p progress[R]) (work.Request, error) {
-	const shownBytes = 1 << 20
-	it := l.job.Item
-	if err := item.CheckHeard(ctx, l.DB, it.ID, p.Steered); err != nil {
-		return work.Request{}, err
-	}
-	if err := l.Spaces.Ensure(ctx, it, p.SHA); err != nil {
-		return work.Request{}, err
-	}
-	patch, err := l.mirror().Patch(ctx, l.job.shownFrom(), p.SHA, shownBytes)
-	if err != nil {
-		return work.Request{}, err
-	}
-	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.shownFrom(), SHA: p.SHA, Reasons: p.Asks, Patch: patch})
-	summary := "The change needs a person's approval before it is pushed:\n" + bullets(p.Asks)
-	summary = post.Blocks(summary, post.Caveats("Its checks leave this open:", new(p.verdict())))
-	return work.Request{
-		Kind: work.ChangeRequest, Key: requestKey(p.SHA), Summary: summary, Payload: payload,
-		Body: post.Blocks(summary, markdown.Code(patch, "diff")),
-	}, err
+// Kept is what a workflow needs to know of an item's commit. It is zero if there is none.
+type Kept struct {
+	workflow.Work
+	Base    string       `json:"base"`
+	Turn    string       `json:"turn,omitempty"`
+	Summary string       `json:"-"`
+	Asks    []string     `json:"-"` // what a person has to approve before it is pushed
+	Verdict work.Verdict `json:"-"`
 }
 
-func bullets(lines []string) string { return "- " + strings.Join(lines, "\n- ") }
+// replySummary reads the part that every stage's reply has.
+type replySummary struct {
+	Summary string `json:"summary"`
+}
+
+func (s replySummary) Basics() Basics { return Basics{Summary: s.Summary} }
+
+// Stored returns the commit that the item has kept for its present requirements.
+func (e *Editor) Stored(ctx context.Context, it work.Item) (Kept, error) {
+	row, err := e.DB.GetCommit(ctx, it.ID)
+	if db.Missing(err) || err == nil && row.Attempt != it.Attempt {
+		return Kept{}, nil
+	} else if err != nil {
+		return Kept{}, err
+	}
+	p, err := decodeProgress[replySummary](row.Progress)
+	if err != nil {
+		return Kept{}, err
+	}
+	return Kept{
+		Work: workflow.Work{SHA: row.SHA, Tree: p.Tree}, Base: row.BaseSHA, Turn: p.Turn,
+		Summary: p.basics().Summary, Asks: p.Asks, Verdict: p.verdict(),
+	}, nil
+}
+
+// Kept is Stored, but returns nothing if the base branch no longer has the commit that the work was made on.
+func (e *Editor) Kept(ctx context.Context, plan workspace.Plan) (Kept, error) {
+	kept, err := e.Stored(ctx, plan.Item)
+	if err != nil || kept.SHA == "" {
+		return kept, err
+	}
+	if follows, err := e.Spaces.Contains(ctx, plan.Item, plan.Base, kept.Base); err != nil || !follows {
+		return Kept{}, err
+	}
+	return kept, nil
+}

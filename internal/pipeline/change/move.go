@@ -8,7 +8,6 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -51,10 +50,8 @@ func (l *loop[R]) move(ctx context.Context) (moved[R], error) {
 			"The base branch was rewritten, and no longer has the commit that the change was made on.",
 			"Run `factory retry {id}`, and the agent makes the change again.")
 	}
-	for _, sha := range []string{kept.SHA, l.job.Base} {
-		if err := l.Spaces.Ensure(ctx, it, sha); err != nil {
-			return moved[R]{}, err
-		}
+	if err := l.Spaces.Ensure(ctx, it, kept.SHA, l.job.Base); err != nil {
+		return moved[R]{}, err
 	}
 	tree, conflicts, err := l.mirror().Merge(ctx, kept.SHA, l.job.Base)
 	if err != nil {
@@ -67,6 +64,6 @@ func (l *loop[R]) move(ctx context.Context) (moved[R], error) {
 			"Give the token the Workflows permission (`workflow` for a classic one), then run `factory retry {id}`.")
 	}
 	now := progress[R]{Task: kept.Task, Retries: it.Retries, Reply: kept.Reply, Lead: kept.Lead, Turn: kept.Turn, Told: kept.Told, Steered: kept.Steered}
-	now, faults, err := l.record(ctx, now, func(opts gitwt.CommitOptions) (gitwt.Commit, error) { return l.mirror().Commit(ctx, tree, opts) })
+	now, faults, err := l.recordTree(ctx, now, tree)
 	return moved[R]{now.refusedFor(faults), kept.Decision == work.RequestApproved && slices.Equal(now.Asks, kept.Asks)}, err
 }

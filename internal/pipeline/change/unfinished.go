@@ -11,14 +11,14 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// lastWrite is how long a run that has been stopped may take over one thing.
-const lastWrite = 10 * time.Second
+// lastWriteTimeout is how long a run that has been stopped may take to store its work.
+const lastWriteTimeout = 10 * time.Second
 
 // keepUnfinished stores what an agent had done when it was stopped: for a retry, for another instance,
 // or for the person who cancelled it. It returns the commit, which has no SHA if there is none.
 func (l *loop[R]) keepUnfinished(ctx context.Context, space *workspace.Space, p progress[R]) progress[R] {
 	fenced := errors.Is(context.Cause(ctx), flow.ErrFenced)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWrite)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWriteTimeout)
 	defer cancel()
 	if fenced {
 		if cancelled, _ := l.DB.CancelledWhileEditing(ctx, l.job.Item.ID, l.r.JobID); !cancelled {
@@ -37,7 +37,7 @@ func (l *loop[R]) keepUnfinished(ctx context.Context, space *workspace.Space, p 
 
 // closeEdits ends what OpenEdits began. If the item was cancelled meanwhile, its run could not store the commit, so this does.
 func (l *loop[R]) closeEdits(p progress[R]) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(l.r.Context()), lastWrite)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(l.r.Context()), lastWriteTimeout)
 	defer cancel()
 	itemID := l.job.Item.ID
 	err := l.DB.Tx(ctx, func(tx *db.Tx) error {

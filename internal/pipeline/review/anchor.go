@@ -39,7 +39,8 @@ func (c *Change) Place(findings []work.Finding) []Placed {
 
 // tidy gives a finding a clean path, and a range that runs forwards from Line to EndLine.
 func tidy(f work.Finding) work.Finding {
-	if f.Path = path.Clean(f.Path); f.Path == "." {
+	f.Path = path.Clean(f.Path)
+	if f.Path == "." {
 		f.Path = ""
 	}
 	bounded := func(line int) int { return min(max(line, 0), math.MaxInt32) }

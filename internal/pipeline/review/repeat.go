@@ -39,7 +39,8 @@ func Reconcile(found []Placed, earlier []Earlier, verdicts []Verdict) (fresh []P
 		if at < 0 {
 			continue
 		}
-		if after[at].Reply = strings.TrimSpace(verdict.Reply); verdict.Resolved {
+		after[at].Reply = strings.TrimSpace(verdict.Reply)
+		if verdict.Resolved {
 			after[at].State = work.FindingFixed
 		}
 	}
@@ -88,8 +89,8 @@ func pair(found []Placed, earlier []Earlier) map[int]int {
 	return pairs
 }
 
-// likeness is zero for different findings. Line numbers shift, so it goes by the
-// words, and asks less of them where the code is the same.
+// likeness is zero for different findings. Line numbers shift, so it compares the
+// words. Fewer have to match where the code is the same.
 func likeness(finding Placed, old Earlier) float64 {
 	const alikeOnSameCode, alikeElsewhere = 0.45, 0.8
 	overruled := old.State == work.FindingDismissed && finding.Severity.Compare(old.Severity) < 0

@@ -11,7 +11,7 @@ import (
 const (
 	partBytes = 120_000 // leaves most of a context window for the code around it
 	maxParts  = 24
-	// Nobody wrote a change to one file that is larger than this, so no money goes on it.
+	// A larger change to one file was not written by hand, so no money is spent on reading it.
 	maxFileLines = 10_000
 	maxFileBytes = 5 * partBytes
 )
@@ -77,7 +77,7 @@ var (
 )
 
 // looksDerived reports whether a file says that a program wrote it. Unlike
-// FileDiff.Generated this is the change's own word.
+// FileDiff.Generated, this comes from the change itself, whose author could fake it.
 func looksDerived(file gitwt.FileDiff) bool {
 	const headerLines = 10
 	if derivedPath.MatchString(file.Path) {
@@ -88,7 +88,8 @@ func looksDerived(file gitwt.FileDiff) bool {
 	}
 	read := 0
 	for line := range file.Hunks[0].Lines() {
-		if read++; read > headerLines {
+		read++
+		if read > headerLines {
 			break
 		}
 		if derivedLine.MatchString(line.Text) {
@@ -145,7 +146,7 @@ func (c *Change) Split() Plan {
 		room = plan.add(c.fresh[e.file], e.file, room)
 	}
 	for _, part := range plan.Parts[min(len(plan.Parts), maxParts):] {
-		plan.Miss(part)
+		plan.MarkUnread(part)
 	}
 	plan.Parts = plan.Parts[:min(len(plan.Parts), maxParts)]
 	return plan
@@ -167,8 +168,8 @@ func (p *Plan) add(file gitwt.FileDiff, index, room int) int {
 	return room
 }
 
-// Miss notes that a part is not read.
-func (p *Plan) Miss(part Part) {
+// MarkUnread notes that a part is not read.
+func (p *Plan) MarkUnread(part Part) {
 	for _, piece := range part {
 		if !slices.Contains(p.Unread, piece.Path) {
 			p.Unread = append(p.Unread, piece.Path)

@@ -12,8 +12,9 @@ import (
 
 const (
 	maxLineChars    = 2000
-	maxRemovedLines = 200 // of a deleted file: enough to see what it was
-	gutterBytes     = 9   // a line's number, its sign and its end
+	maxRemovedLines = 200   // of a deleted file: enough to see what it was
+	lockfileBytes   = 60000 // of all lockfiles' changes together
+	gutterBytes     = 9     // a line's number, its sign and its end
 )
 
 // shownLine is a line of a diff as Claude sees it.
@@ -29,7 +30,8 @@ func shownLines(file gitwt.FileDiff) iter.Seq2[int, shownLine] {
 		for _, hunk := range file.Hunks {
 			heading := "@@ " + hunk.Section + "\n"
 			for line := range hunk.Lines() {
-				if line.Text = strings.TrimSuffix(line.Text, "\r"); len(line.Text) > maxLineChars {
+				line.Text = strings.TrimSuffix(line.Text, "\r")
+				if len(line.Text) > maxLineChars {
 					if short := work.Shorten(line.Text, maxLineChars); short != line.Text {
 						line.Text = short + " [The line goes on. Read the file for the rest.]"
 					}
@@ -91,6 +93,24 @@ func (c *Change) Text(part Part) string {
 		}
 		if file.Status == gitwt.Deleted && file.Deleted > maxRemovedLines {
 			text.WriteString("[The rest of this deleted file is left out.]\n")
+		}
+	}
+	return text.String()
+}
+
+// Lockfiles renders the changes that no part holds, and that are often all there is to a dependency update.
+func (c *Change) Lockfiles() string {
+	var text strings.Builder
+	for _, file := range c.fresh {
+		if !file.Lockfile {
+			continue
+		}
+		fmt.Fprintf(&text, "=== %s\n", describe(file))
+		for _, line := range shownLines(file) {
+			if text.Len() > lockfileBytes {
+				return text.String() + "[The rest of the lockfiles' changes is left out.]\n"
+			}
+			writeLine(&text, line)
 		}
 	}
 	return text.String()

@@ -13,18 +13,18 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// start is all that an issue's stage reads before Claude starts.
-type start struct {
+// inputs are all that an issue's stage reads before Claude starts.
+type inputs struct {
 	prompt.Brief
 	Source workspace.Source `json:"source"`
 }
 
-// readStart is the steps "brief" and "image-N".
-func (s *Stages) readStart(r *flow.Run, it work.Item) (start, error) {
+// readInputs is the steps "brief" and "image-N".
+func (s *Stages) readInputs(r *flow.Run, it work.Item) (inputs, error) {
 	if err := s.stillOpen(r, it); err != nil {
-		return start{}, err
+		return inputs{}, err
 	}
-	from, err := flow.Step(r, "brief", func(ctx context.Context) (from start, err error) {
+	from, err := flow.Step(r, "brief", func(ctx context.Context) (from inputs, err error) {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() (err error) {
 			from.Source, err = s.Spaces.SourceFor(ctx, r.Config, it)
@@ -48,8 +48,8 @@ func (s *Stages) reader(r *flow.Run, it work.Item) *brief.Reader {
 	return brief.In(s.DB, s.repo(it), r.Config)
 }
 
-// completeBrief fetches a stored brief's attachments. First it gathers the brief again if a retry
-// has gone on from the stored one, since people have spoken meanwhile, or if release 1 stored it.
+// completeBrief fetches a stored brief's attachments. It first gathers the brief again if release 1
+// stored it, or if the item has been retried since, as people may have said more meanwhile.
 func (s *Stages) completeBrief(r *flow.Run, it work.Item, prefix string, b *prompt.Brief) (err error) {
 	if b.Repo == "" || b.Retries != it.Retries {
 		step := prefix + fmt.Sprintf("brief-%d", it.Retries)
@@ -57,16 +57,17 @@ func (s *Stages) completeBrief(r *flow.Run, it work.Item, prefix string, b *prom
 			again, _, err := s.reader(r, it).Gather(ctx, it)
 			return again, err
 		})
-		if prefix = step + "-"; err != nil {
+		if err != nil {
 			return err
 		}
+		prefix = step + "-"
 	}
 	b.Attachments, err = brief.Attachments(r, prefix, s.Hub, it, *b)
 	return err
 }
 
 // plan is the workspace in which a stage works on the base branch.
-func (from start) plan(it work.Item) workspace.Plan {
+func (from inputs) plan(it work.Item) workspace.Plan {
 	return workspace.Plan{
 		Item: it, Source: from.Source, Branch: from.Source.Settings.Branch(it.Number, it.ID), Base: from.Source.BaseSHA, Attachments: from.Attachments,
 	}
