@@ -65,6 +65,14 @@ func Dir(tb testing.TB) string {
 	return dir
 }
 
+// WithoutRegistryCredentials keeps a test that pulls an image away from the developer's own logins.
+func WithoutRegistryCredentials(tb testing.TB) {
+	tb.Helper()
+	for _, name := range []string{"HOME", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"} {
+		tb.Setenv(name, tb.TempDir())
+	}
+}
+
 // patience is long because it only ever runs out in a test that is failing.
 const patience = 5 * time.Minute
 

@@ -134,7 +134,7 @@ func (s *Spaces) tryAgent(ctx context.Context, inside *sandbox.Image, program st
 	defer cancel()
 	for _, spec := range []sandbox.Spec{
 		{Path: inside.Bash(), Args: []string{"-c", ":"}},
-		{Path: program, Args: []string{"--version"}, ReadPaths: []string{program}},
+		{Path: program, Args: []string{"--version"}, ReadPaths: []string{program}, Env: []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}},
 	} {
 		said := work.Tail{Limit: 2000}
 		spec.Project, spec.Image, spec.Stdout, spec.Stderr = "trial", inside, &said, &said

@@ -10,6 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/sandbox"
 	sim "github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/registry"
+	"github.com/atelier-works/factory/internal/testkit"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -25,9 +26,7 @@ func newImageFixture(t *testing.T, mode string) *imageFixture {
 	t.Helper()
 	f := &imageFixture{registry: registry.Start(), agent: t.TempDir() + "/agent"}
 	t.Cleanup(f.registry.Close)
-	for _, name := range []string{"HOME", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"} {
-		t.Setenv(name, t.TempDir()) // away from the developer's credentials
-	}
+	testkit.WithoutRegistryCredentials(t)
 	f.fixture = newFixture(t, sandbox.Options{Mode: mode, AllowHosts: []string{f.registry.Host}}, sim.Files{"README": ""})
 	f.ok(os.WriteFile(f.agent, []byte("#!/bin/sh\n"), 0o700))
 	f.AgentPrograms = func(config.RepoSettings) []string { return []string{f.agent} }
