@@ -53,8 +53,11 @@ func TestOneRepairForEachSettledHead(t *testing.T) {
 	rig.Equal(t, "messages of readiness", len(w.Messages("ready to merge")), 0)
 
 	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
-	rig.SQL[int](w, "UPDATE pull_requests SET ci_due_at = now()")
-	w.AwaitMessage(p.ref(), "is ready to merge")
+	testkit.Eventually(t, "the ready message", func() bool {
+		// Again and again, since a reading that is under way puts the next one off.
+		rig.SQL[int](w, "UPDATE pull_requests SET ci_due_at = now()")
+		return len(w.Messages(p.ref(), "is ready to merge")) > 0
+	})
 	rig.Equal(t, "notices once a person's rerun is green", len(d.Notices("pull_request_stuck")), 0)
 }
 
