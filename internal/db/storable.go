@@ -3,13 +3,14 @@ package db
 import (
 	"context"
 	"encoding/json"
+	"path"
+	"reflect"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/atelier-works/factory/internal/secret"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 // storable passes every text argument through Storable, so that no caller has to remember to.
@@ -37,19 +38,28 @@ func (s storable) clean(args []any) []any {
 			args[i] = storableText(s.masker, value)
 		case json.RawMessage:
 			args[i] = json.RawMessage(storableText(s.masker, string(value)))
-		case *work.Verdict, *work.Failure, work.Readiness:
-			if encoded, err := json.Marshal(value); err == nil && string(encoded) != "null" {
-				args[i] = json.RawMessage(storableText(s.masker, string(encoded)))
-			}
 		case []string:
 			cleaned := make([]string, len(value))
 			for j, text := range value {
 				cleaned[j] = storableText(s.masker, text)
 			}
 			args[i] = cleaned
+		default:
+			if !isDocument(value) {
+				continue
+			}
+			if encoded, err := json.Marshal(value); err == nil {
+				args[i] = json.RawMessage(storableText(s.masker, string(encoded)))
+			}
 		}
 	}
 	return args
+}
+
+// isDocument reports whether an argument is one of factory's own structs, which are stored as JSON.
+func isDocument(arg any) bool {
+	value := reflect.Indirect(reflect.ValueOf(arg))
+	return value.Kind() == reflect.Struct && path.Dir(value.Type().PkgPath()) == path.Dir(reflect.TypeFor[storable]().PkgPath())
 }
 
 // Storable returns text as a column would hold it: without secrets, and without
