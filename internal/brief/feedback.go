@@ -153,7 +153,8 @@ func (c Conversation) findingsIn(review github.Review) (piece Piece) {
 		if severity := work.Severity(finding.Severity); piece.Finding == "" || severity.Compare(piece.Finding) < 0 {
 			piece.Finding = severity
 		}
-		text := fmt.Sprintf("%s, at %s:%d: %s", finding.Severity, cmp.Or(finding.Path, "the whole change"), finding.Line, finding.Message)
+		place := work.Finding{Path: finding.Path, Line: finding.Line}.Place()
+		text := fmt.Sprintf("%s, at %s: %s", finding.Severity, cmp.Or(place, "the whole change"), finding.Message)
 		piece.Remarks = append(piece.Remarks, prompt.Saying{Author: "factory", Body: prompt.Text(text), Role: prompt.Factory, Act: prompt.Reviewed, At: review.SubmittedAt})
 	}
 	return piece
