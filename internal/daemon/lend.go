@@ -14,6 +14,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/doctor"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // loanFile is locked while `factory doctor --checks` works in the caches. The doctor takes it and then looks
@@ -71,10 +72,8 @@ func (d *Daemon) awaitLoan(ctx context.Context) error {
 		if tries == 2 { // a doctor that only looks in is gone by now
 			d.Log.Info("Waiting for `factory doctor --checks` to finish with the state directory")
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
+		if err := work.Sleep(ctx, 200*time.Millisecond); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/atelier-works/factory/internal/disk"
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/image"
+	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
@@ -46,10 +47,8 @@ func (d *Daemon) makeRoom(ctx context.Context) error {
 			"next", fmt.Sprintf("It waits until %s has %d MB free.", d.StateDir, reserve.PartBytes>>20))
 	}
 	for toStart.Missing() > 0 {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
+		if err := work.Sleep(ctx, time.Second); err != nil {
+			return err
 		}
 	}
 	return nil

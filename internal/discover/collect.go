@@ -69,10 +69,8 @@ func (p *Poller) Collect(r *flow.Run) error {
 func (p *Poller) takeTurn(ctx context.Context, rest time.Duration) error {
 	const maxWaits = 10
 	for waits := 0; ; waits++ {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(rest):
+		if err := work.Sleep(ctx, rest); err != nil {
+			return err
 		}
 		if waits == maxWaits || p.allowance.Tokens() > readsPerPoll {
 			p.spend(1)

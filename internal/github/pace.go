@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const (
@@ -37,12 +39,7 @@ func (c *Client) Pace(ctx context.Context) error {
 	if err != nil || wait == 0 {
 		return err
 	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return work.Sleep(ctx, wait)
 }
 
 // pacer is one credential's allowance for writes, at which repositories take
