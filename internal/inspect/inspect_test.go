@@ -76,6 +76,8 @@ func TestCommit(t *testing.T) {
 			"secret a.png, secret fixtures/a:2, secret wide", ""},
 		{"names", files{"a-" + known: "", token + "/x.tf": ""},
 			"secret a-[secret], secret [secret]/x.tf", "protected_path [secret]/x.tf"},
+		{"Codex's settings", files{".agents/skills/a/SKILL.md": "1", "AGENTS.override.md": "2", "sub/.codex/config.toml": "3"}, "",
+			"protected_path .agents/skills/a/SKILL.md, protected_path AGENTS.override.md, protected_path sub/.codex/config.toml"},
 		{"protected", files{"sub/.Claude/settings.json": "1", "DEPLOY/a/b": "2", "docs/CODEOWNERS": "3", "docs/agents.txt": "4"}, "",
 			"protected_path DEPLOY/a/b, protected_path docs/CODEOWNERS, protected_path docs/agents.txt, protected_path sub/.Claude/settings.json"},
 		{"renamed away", files{".github/workflows/ci.yml": gone, "ci.yml": long}, "", "protected_path .github/workflows/ci.yml"},
