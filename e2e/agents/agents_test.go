@@ -13,6 +13,7 @@ import (
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/mcp"
 	"github.com/atelier-works/factory/internal/sim/model"
+	"github.com/atelier-works/factory/internal/sim/registry"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -101,7 +102,7 @@ func TestOneAgentsOutageLeavesTheOtherAtWork(t *testing.T) {
 	d.AwaitNoNotice("codex_credential")
 }
 
-func TestCodexAloneWithMCPServers(t *testing.T) {
+func TestCodexAloneInAnImageWithMCPServers(t *testing.T) {
 	t.Parallel()
 	token := "made-up-" + rand.Text()
 	docs := mcp.Start(token)
@@ -111,10 +112,12 @@ func TestCodexAloneWithMCPServers(t *testing.T) {
 		if c.Stage == model.Review {
 			return []model.Step{ask, findsNothing}
 		}
-		return []model.Step{ask, rig.Drafts("Greet the reader.")}
+		return []model.Step{ask, model.Bash("echo /usr/bin/*"), rig.Drafts("Greet the reader.")}
 	}})
 	w.AddCodex()
 	w.CarryPulls()
+	image := rig.Must(w.NewRegistry().Push("acme/ci:1", registry.Image{Layers: []registry.Layer{w.System("sleep")}}))
+	w.Repo.Commit(w.Maintainer, "main", "Name an image", github.Files{".factory.yaml": "image: " + image})
 	delete(w.Env, "ANTHROPIC_API_KEY")
 	w.Env["DOCS_TOKEN"], w.Config.Claude.Command = token, "no-such-claude"
 	w.Config.Agents = config.Agents{Requirements: work.Codex, Implement: work.Codex, Review: work.Codex}
@@ -127,7 +130,9 @@ func TestCodexAloneWithMCPServers(t *testing.T) {
 	rig.Lacks(t, "doctor", examined, "Claude")
 
 	d.AwaitDraft(w.Label("Greet the reader", "").Number, 1)
-	rig.Contains(t, "the tool's result", w.Model.Conversations(model.Requirements)[0].Results[0].Text, "found greetings")
+	results := w.Model.Conversations(model.Requirements)[0].Results
+	rig.Contains(t, "the tools' results", results[0].Text+results[1].Text, "found greetings", "/usr/bin/sleep")
+	rig.Lacks(t, "the image's programs", results[1].Text, "/usr/bin/git")
 	rig.Contains(t, "the notice", d.AwaitNotice("mcp_failed").Message, "broken did not start")
 
 	w.Repo.Commit(w.Maintainer, "theirs", "Greet", github.Files{"greeting.txt": "hello\n"})
