@@ -140,4 +140,9 @@ func TestCodexAloneInAnImageWithMCPServers(t *testing.T) {
 	theirs.Label(w.Maintainer, w.Config.ReviewLabel)
 	d.AwaitCycle(work.PRReview, theirs.Number, 1, work.Reviewed)
 	rig.Lacks(t, "the review of someone else's pull request", w.Model.Conversations(model.Review)[0].Body, "found greetings")
+
+	d.Stop()
+	w.Config.PerRepo[rig.RepoName] = config.RepoOverrides{MCP: []string{"docs"}}
+	d.Start()
+	d.AwaitNoNotice("mcp_failed")
 }

@@ -134,8 +134,11 @@ func (a *Agent) reserve(ctx context.Context, r *flow.Run, task Task, request har
 	return opened, err
 }
 
-// ConfigChanged lifts the pauses that the config no longer asks for.
+// ConfigChanged lifts the pauses and the notices that the config no longer asks for.
 func (a *Agent) ConfigChanged(ctx context.Context) error {
+	if err := a.forgetDroppedMCP(ctx); err != nil {
+		return err
+	}
 	if a.config().Claude.Overage {
 		if err := a.pauses.End(ctx, pause.ClaudeOverage); err != nil {
 			return err

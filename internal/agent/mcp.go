@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/harness"
@@ -36,4 +37,15 @@ func (a *Agent) noteMCP(ctx context.Context, r *flow.Run, statuses []harness.MCP
 			r.Log.Warn("The state of an MCP server was not stored", "server", status.Name, "error", err)
 		}
 	}
+}
+
+// forgetDroppedMCP clears the notices of servers that no run will try again.
+func (a *Agent) forgetDroppedMCP(ctx context.Context) error {
+	failing, err := a.db.StandingNoticeSubjects(ctx, mcpFailed)
+	for _, name := range failing {
+		if !a.config().GivesMCP(name) {
+			err = errors.Join(err, a.notifier.ClearNow(ctx, mcpFailed, name, ""))
+		}
+	}
+	return err
 }

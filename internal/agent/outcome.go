@@ -109,7 +109,7 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, agent work.Agent, res
 		return overLimit(agent, result)
 	case harness.BadModel: // afresh, since the repository's settings were read by an earlier step
 		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
-			"Correct `model` or `heavy_model`, under `"+string(agent)+"` or in the repository's settings, then run `factory retry {id}`.")
+			"Correct the model, under `"+string(agent)+"` in the config, in the repository's settings or in the workflow, then run `factory retry {id}`.")
 	case harness.NoPrice:
 		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
 			"Add the price under `prices` or choose another model, then run `factory retry {id}`.")
