@@ -36,6 +36,9 @@ linters:
         path-except: internal/(agent|approval|flow|github|item|notify|pause|brief|pipeline|post|schedule|watch)/
       - linters: [forbidigo]
         path: _test\.go
+      # Such a function is the test itself, as one given to t.Run is.
+      - linters: [thelper]
+        source: 'forEachAgent\(t, func'
       # It loses track of a response that passes through a generic helper.
       - linters: [bodyclose]
         source: '[Mm]ust\(http\.'

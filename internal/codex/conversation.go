@@ -66,7 +66,8 @@ func (c *conversation) hold() ending {
 	}
 	c.link.hangUp()
 	c.process.SawResult()
-	for range c.link.incoming { //nolint:revive // what it says while it exits is of no use
+	for open := true; open; {
+		_, open = <-c.link.incoming // what it says while it exits is of no use
 	}
 	return c.ending
 }

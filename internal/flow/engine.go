@@ -71,7 +71,7 @@ type Instance struct {
 
 func (i Instance) workers(queue string) int {
 	if queue == string(Agent) || queue == rankedQueue {
-		return 2 * i.Slots // more than the slots, so that fetching and checks overlap with Claude
+		return 2 * i.Slots // more than the slots, so that fetching and checks overlap with the agent
 	}
 	return 16
 }

@@ -128,7 +128,7 @@ func pushedMessage(verdict work.Verdict, what string) string {
 	return post.Blocks(fmt.Sprintf("Pushed %.7s. %s", verdict.SHA, what), post.Caveats(caveatsHeading, &verdict))
 }
 
-// agentBlocked is the outcome with which Claude says that it cannot do the job.
+// agentBlocked is the outcome with which the agent says that it cannot do the job.
 const agentBlocked = "blocked"
 
 func declined(by work.Agent, to work.Status, code, summary string) error {

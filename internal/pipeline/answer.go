@@ -15,7 +15,7 @@ import (
 )
 
 // answer is the steps that reply: once in each thread, and in one comment to all the rest. It returns
-// the pieces that it answered. One that Claude passed over gets no reply, and so stays open.
+// the pieces that it answered. One that the agent passed over gets no reply, and so stays open.
 func (p pass) answer(pieces []brief.Piece, reply fixReply, verdict work.Verdict) (answered []brief.Piece, err error) {
 	kind, sections := post.AnswerKind, []string{}
 	for _, piece := range pieces {
@@ -58,7 +58,7 @@ func feedbackName(piece brief.Piece) string {
 
 func (a feedbackAnswer) proposes() bool { return strings.TrimSpace(a.Proposal.Title) != "" }
 
-// text opens with what the daemon knows to have happened, whatever Claude claims.
+// text opens with what the daemon knows to have happened, whatever the agent claims.
 func (a feedbackAnswer) text(verdict work.Verdict) string {
 	lead, caveats := "**Not changed.**", ""
 	switch {

@@ -127,7 +127,7 @@ func (r fixReply) Basics() change.Basics {
 	}
 }
 
-// feedbackAnswer is what Claude did about one piece of feedback.
+// feedbackAnswer is what the agent did about one piece of feedback.
 type feedbackAnswer struct {
 	CommentID int64       `json:"comment_id"`
 	Decision  fixDecision `json:"decision"`

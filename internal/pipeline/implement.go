@@ -45,7 +45,7 @@ func (t *turn) implement(p *performed, soFar workSoFar) error {
 	return err
 }
 
-// publishKept publishes what earlier steps have made. Claude runs only if a person has since asked for more.
+// publishKept publishes what earlier steps have made. The agent runs only if a person has since asked for more.
 func (t *turn) publishKept(p *performed, soFar workSoFar) error {
 	if soFar.SHA == "" {
 		p.result.State, p.result.Summary = workflow.Skipped, "Nothing was changed, so there is no pull request."
@@ -168,7 +168,7 @@ func (a assignment) input(r *flow.Run, space *workspace.Space, round prompt.Roun
 	}
 }
 
-// nothingToPush passes Claude's explanation on: to the next draft, or to a person.
+// nothingToPush passes the agent's explanation on: to the next draft, or to a person.
 func (t *turn) nothingToPush(by work.Agent, reply implementReply) (work.Outcome, error) {
 	switch {
 	case reply.Outcome != requirementsGap:

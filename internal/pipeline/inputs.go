@@ -13,7 +13,7 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// inputs are all that an issue's stage reads before Claude starts.
+// inputs are all that an issue's stage reads before the agent starts.
 type inputs struct {
 	prompt.Brief
 	Source workspace.Source `json:"source"`

@@ -1,4 +1,4 @@
-// Package pipeline holds the stages: the flows in which Claude works on an item.
+// Package pipeline holds the stages: the flows in which the agent works on an item.
 // Each reads from top to bottom as its steps.
 package pipeline
 

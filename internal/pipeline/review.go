@@ -96,7 +96,7 @@ func (v *reviewer) split(context.Context) (review.Plan, error) {
 
 func (v *reviewer) hasShell() bool { return v.brief.MayRun && v.Spaces.ReadingShell() }
 
-// read has Claude review one part, in a conversation and a tree of its own.
+// read has the agent review one part, in a conversation and a tree of its own.
 func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewReply, error) {
 	if v.run.Done("report") { // retrying the post must not pay for a part that the report left out
 		return nil, nil
@@ -122,7 +122,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	if err != nil {
 		return nil, err
 	}
-	if space.Tree != nil { // Claude's tools speak in absolute paths, and sometimes so does Claude
+	if space.Tree != nil { // an agent's tools speak in absolute paths, and sometimes so does its reply
 		for i, finding := range reply.Findings {
 			reply.Findings[i].Path = strings.TrimPrefix(finding.Path, space.DirInside()+"/")
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// reviewBrief is all that a review reads before Claude starts, apart from the diff.
+// reviewBrief is all that a review reads before the agent starts, apart from the diff.
 type reviewBrief struct {
 	Source workspace.Source `json:"source"`
 	Scope  review.Scope     `json:"scope"`

@@ -21,7 +21,7 @@ type document struct {
 // maxDocument leaves room for a signature in a comment on GitHub.
 const maxDocument = 60000
 
-// ask has Claude read the work so far and write a document.
+// ask has the agent read the work so far and write a document.
 func (t *turn) ask(p *performed, soFar workSoFar) error {
 	from, err := t.inputs()
 	if err != nil {

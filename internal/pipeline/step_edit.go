@@ -10,7 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// edit has Claude add to the work so far.
+// edit has the agent add to the work so far.
 func (t *turn) edit(p *performed, soFar workSoFar) error {
 	made, err := t.addToWork(p.step, p.step.Name, p.step.Text, soFar)
 	if err == nil {
@@ -22,7 +22,7 @@ func (t *turn) edit(p *performed, soFar workSoFar) error {
 	return err
 }
 
-// mend hands a step's failure to Claude. The step, and any that judged the files before, then run again.
+// mend hands a step's failure to the agent. The step, and any that judged the files before, then run again.
 func (t *turn) mend(step workflow.Step) (work.Outcome, error) {
 	soFar, err := t.readWork([]workflow.Step{step})
 	if err != nil {

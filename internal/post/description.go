@@ -73,7 +73,7 @@ func description(d work.Description) string {
 
 var heading = regexp.MustCompile(`(?m)^#{1,6} .+$`)
 
-// WithinTemplate returns a summary that follows the repository's template. Claude
+// WithinTemplate returns a summary that follows the repository's template. The agent
 // is asked to fill it in; a summary that does not goes under its first heading.
 func WithinTemplate(template, summary string) string {
 	first := heading.FindStringIndex(template)

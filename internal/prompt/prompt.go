@@ -1,4 +1,4 @@
-// Package prompt writes what Claude is told. The wording is in templates/.
+// Package prompt writes what the agent is told. The wording is in templates/.
 //
 // Text from a repository, from a person or from a model has the type Text, and
 // can reach a prompt only cleaned, limited and inside a fence.

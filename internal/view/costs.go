@@ -15,7 +15,7 @@ const (
 	MaxCostDays     = 3660
 )
 
-// Costs is what Claude has cost in a period that ends today. It includes the
+// Costs is what the agent has cost in a period that ends today. It includes the
 // runs of items that cleanup has deleted.
 type Costs struct {
 	Days      int           `json:"days"`

@@ -57,7 +57,7 @@ type Event struct {
 	Actor   string      `json:"actor"`
 }
 
-// AgentRun is one run of Claude.
+// AgentRun is one run of the agent.
 type AgentRun struct {
 	ID               int64      `json:"id"`
 	FlowRunID        int64      `json:"-"`

@@ -15,7 +15,7 @@ type Phase struct {
 	Steps []TimedStep
 }
 
-// TimedStep is a step of a flow, with what its runs of Claude cost.
+// TimedStep is a step of a flow, with what its runs of the agent cost.
 type TimedStep struct {
 	Name      string
 	StartedAt time.Time

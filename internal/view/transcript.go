@@ -10,7 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// Transcript is part of what Claude said and did for an item, oldest first.
+// Transcript is part of what the agent said and did for an item, oldest first.
 type Transcript struct {
 	Entries []Entry `json:"entries"`
 	Active  bool    `json:"active"` // more may come without a person doing anything

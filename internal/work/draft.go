@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Draft is the requirements for an issue. Its tags are the schema that Claude answers in.
+// Draft is the requirements for an issue. Its tags are the schema that the agent answers in.
 type Draft struct {
 	Summary            string    `json:"summary" jsonschema:"One or two plain sentences: what will change and for whom, or why nothing should."`
 	Markdown           string    `json:"markdown" jsonschema:"The requirements: problem, change, assumptions, out of scope. Repeats no other field."`

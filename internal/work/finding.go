@@ -23,7 +23,7 @@ func (s Severity) Compare(other Severity) int {
 	return slices.Index(s.Values(), string(s)) - slices.Index(s.Values(), string(other))
 }
 
-// Finding is one problem that a review found. Its tags are the schema that Claude answers in.
+// Finding is one problem that a review found. Its tags are the schema that the agent answers in.
 type Finding struct {
 	Path       string   `json:"path" jsonschema:"From the repository's root. Empty if no file is concerned."`
 	Line       int      `json:"line" jsonschema:"The first line concerned, numbered as in the new file. 0 if there is none."`

@@ -1,6 +1,6 @@
 package work
 
-// Report is what an audit found. Its tags are the schema that Claude answers in.
+// Report is what an audit found. Its tags are the schema that the agent answers in.
 type Report struct {
 	Summary   string       `json:"summary" jsonschema:"Two or three plain sentences: how the period went, and what most needs attention."`
 	Markdown  string       `json:"markdown" jsonschema:"The report: figures, then findings with their evidence. Repeats no proposal."`

@@ -1,5 +1,5 @@
-// Package change is the one loop by which any stage changes code: Claude edits,
-// the daemon commits and inspects, the checks run, and what fails goes back to Claude.
+// Package change is the one loop by which any stage changes code: the agent edits,
+// the daemon commits and inspects, the checks run, and what fails goes back to the agent.
 package change
 
 import (
@@ -55,7 +55,7 @@ type Job struct {
 	// Head is the head of the branch that the commit goes on. Work that was kept on
 	// another head is dropped. If it is empty, the commit starts a branch from Plan.Base.
 	Head string
-	// Merge is a commit to merge into Head. Claude may then edit only what is in conflict.
+	// Merge is a commit to merge into Head. The agent may then edit only what is in conflict.
 	Merge string
 	// Baseline is where a check may fail without counting against the change.
 	// It defaults to the commit's parent.
@@ -79,7 +79,7 @@ const (
 	NoChange = "no_change"
 )
 
-// Reply is what Claude answers after editing.
+// Reply is what the agent answers after editing.
 type Reply interface {
 	Basics() Basics
 }
@@ -99,10 +99,10 @@ type Made[R Reply] struct {
 	Agent work.Agent
 	// Lead is the reply that describes the commit, if Reply only adds to it.
 	Lead *R
-	// Work is the commit to push. It is zero if Claude declined or changed nothing.
+	// Work is the commit to push. It is zero if the agent declined or changed nothing.
 	workflow.Work
 	Verdict work.Verdict
-	// Steered says that a maintainer told Claude something that the brief does not hold.
+	// Steered says that a maintainer told the agent something that the brief does not hold.
 	Steered bool
 }
 
@@ -165,7 +165,7 @@ func (l *loop[R]) rounds(last progress[R]) (Made[R], error) {
 	}
 }
 
-// countRound counts a round whose commit goes back to Claude, and stops the item if another is not worth its cost.
+// countRound counts a round whose commit goes back to the agent, and stops the item if another is not worth its cost.
 func countRound[R Reply](counted, maxRounds, retries int, last, now progress[R]) (int, error) {
 	if len(now.Doubts) > 0 { // a doubt goes back only once, so it uses up no round
 		return counted, nil

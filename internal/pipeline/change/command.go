@@ -45,7 +45,7 @@ func Command[R Reply](r *flow.Run, e *Editor, job Job, command string, timeout t
 		made, err = l.conclude(now, false)
 	case now.Verdict.Result == work.CheckFailed:
 		done.Failure = "The command succeeded, but the checks do not pass with what it changed. " + work.Shorten(now.trouble(), 1500)
-	default: // a doubt goes to Claude once, as for any commit
+	default: // a doubt goes to the agent once, as for any commit
 		made, err = l.rounds(now)
 	}
 	return done.Ran, made, err

@@ -14,7 +14,7 @@ import (
 	"github.com/atelier-works/factory/internal/workspace"
 )
 
-// edit is a step: one run of Claude, then the daemon's commit and inspection.
+// edit is a step: one run of the agent, then the daemon's commit and inspection.
 // Its result has no SHA if there is nothing to go on with.
 func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 	step := l.job.step("edit-%d", round)

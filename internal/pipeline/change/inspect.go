@@ -54,7 +54,7 @@ func (l *loop[R]) weakened(ctx context.Context, sha string) (work.Names, error) 
 	return work.NamesOf(places), err
 }
 
-// judge returns what Claude has to mend, and what a person has to approve.
+// judge returns what the agent has to mend, and what a person has to approve.
 func (l *loop[R]) judge(ctx context.Context, sha string) (faults, asks []string, err error) {
 	source, limits := l.job.Source, l.r.Config.Implement
 	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {

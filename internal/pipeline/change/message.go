@@ -15,12 +15,12 @@ import (
 // pullNumber is what GitHub adds to a subject when it squashes a pull request.
 var pullNumber = regexp.MustCompile(`(?m)( +\(#\d+\))+$`)
 
-// SubjectExamples shows recent subjects without their pull requests' numbers, which Claude would invent.
+// SubjectExamples shows recent subjects without their pull requests' numbers, which the agent would invent.
 func SubjectExamples(subjects []string) prompt.Text {
 	return prompt.Text(pullNumber.ReplaceAllString(strings.Join(subjects, "\n"), ""))
 }
 
-// Subject is Claude's subject line made safe, or the item's title if there is none. issue is 0 if the work has none.
+// Subject is the agent's subject line made safe, or the item's title if there is none. issue is 0 if the work has none.
 func Subject(subject string, it work.Item, issue int) string {
 	safe := func(text string) string { return work.Shorten(markdown.DefuseTitle(text, issue), 200) }
 	subject = strings.TrimSpace(subject)

@@ -19,7 +19,7 @@ type moved[R Reply] struct {
 }
 
 // Move lays the item's kept work on the job's base, which is newer than the one that it was
-// made on, and goes on with the loop from there. Claude runs only if the checks then fail.
+// made on, and goes on with the loop from there. The agent runs only if the checks then fail.
 func Move[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 	l := newLoop[R](r, e, job)
 	keep := func(ctx context.Context, tx *db.Tx, m moved[R]) error { return l.keep(ctx, tx, m.progress) }

@@ -19,7 +19,7 @@ type progress[R Reply] struct {
 	Merge   string     `json:"merge"`          // the commit's second parent, if it has one
 	Turn    string     `json:"turn,omitempty"` // the job's
 	Lead    *R         `json:"lead,omitempty"` // see Made
-	// Steered is the newest steering message that Claude had heard.
+	// Steered is the newest steering message that the agent had heard.
 	Steered int64 `json:"steered,omitempty"`
 
 	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored

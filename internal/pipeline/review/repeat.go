@@ -13,7 +13,7 @@ import (
 type Earlier struct {
 	Placed
 	ID        int64  `json:"id"`         // of its row; 0 if it is known only from its thread
-	Handle    int64  `json:"handle"`     // the comment_id by which Claude refers to it
+	Handle    int64  `json:"handle"`     // the comment_id by which the agent refers to it
 	CommentID int64  `json:"comment_id"` // 0 if it has no thread
 	ThreadID  string `json:"thread_id"`
 	URL       string `json:"url"`
@@ -23,7 +23,7 @@ type Earlier struct {
 	Reply     string `json:"reply"` // from this review
 }
 
-// Verdict is Claude's judgement of an earlier finding. Its tags are the schema that Claude answers in.
+// Verdict is the agent's judgement of an earlier finding. Its tags are the schema that the agent answers in.
 type Verdict struct {
 	CommentID int64  `json:"comment_id"`
 	Resolved  bool   `json:"resolved" jsonschema:"True if the code as it is shows that the problem is gone or never was one, or if a maintainer accepts it."`

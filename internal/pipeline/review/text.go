@@ -17,7 +17,7 @@ const (
 	gutterBytes     = 9     // a line's number, its sign and its end
 )
 
-// shownLine is a line of a diff as Claude sees it.
+// shownLine is a line of a diff as the agent sees it.
 type shownLine struct {
 	gitwt.Line
 	heading string // of the hunk that it opens
@@ -73,7 +73,7 @@ func (c *Change) Overview() string {
 	return list.String()
 }
 
-// Text writes a part's diff with the new file's line numbers, so that Claude need not count.
+// Text writes a part's diff with the new file's line numbers, so that the agent need not count.
 func (c *Change) Text(part Part) string {
 	var text strings.Builder
 	for _, piece := range part {
