@@ -177,7 +177,7 @@ func countRound[R Reply](counted, maxRounds, retries int, last, now progress[R])
 	case counted > 1 && now.Tree == last.Tree:
 		return counted, gaveUp(now, "no_progress", "Two rounds in a row gave the same change.")
 	case counted >= maxRounds:
-		return counted, gaveUp(now, "rounds_exhausted", fmt.Sprintf("The change was not right after %d rounds.", counted))
+		return counted, gaveUp(now, "rounds_exhausted", "The change was not right after "+work.Count(counted, "round", "rounds")+".")
 	}
 	return counted, nil
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/atelier-works/factory/internal/work"
@@ -63,5 +64,13 @@ func TestWhenKeptWorkNeedsAnotherRound(t *testing.T) {
 		if got := kept.finished(c.item); got != c.finished {
 			t.Errorf("%s: finished is %v", name, got)
 		}
+	}
+}
+
+func TestASingleRoundIsNotCalledRounds(t *testing.T) {
+	t.Parallel()
+	_, err := countRound(0, 1, 0, progress[anyReply]{}, progress[anyReply]{Tree: "a"})
+	if stop, ok := errors.AsType[*work.Stop](err); !ok || !strings.HasPrefix(stop.Reason.Message, "The change was not right after 1 round.") {
+		t.Errorf("got %v", err)
 	}
 }
