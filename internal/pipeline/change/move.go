@@ -63,7 +63,9 @@ func (l *loop[R]) move(ctx context.Context) (moved[R], error) {
 				work.Shorten(strings.Join(conflicts, ", "), 500)),
 			"Give the token the Workflows permission (`workflow` for a classic one), then run `factory retry {id}`.")
 	}
-	now := progress[R]{Task: kept.Task, Retries: it.Retries, Reply: kept.Reply, Lead: kept.Lead, Turn: kept.Turn, Told: kept.Told, Steered: kept.Steered}
+	now := progress[R]{
+		Task: kept.Task, Agent: kept.Agent, Retries: it.Retries, Reply: kept.Reply, Lead: kept.Lead, Turn: kept.Turn, Told: kept.Told, Steered: kept.Steered,
+	}
 	now, faults, err := l.recordTree(ctx, now, tree)
 	return moved[R]{now.refusedFor(faults), kept.Decision == work.RequestApproved && slices.Equal(now.Asks, kept.Asks)}, err
 }

@@ -77,7 +77,7 @@ func (p progress[R]) verdict() work.Verdict {
 
 // nextProgress begins the progress of a new commit, with what carries over from the last.
 func (l *loop[R]) nextProgress(last progress[R], reply R) progress[R] {
-	now := progress[R]{Retries: l.job.Item.Retries, Reply: reply, Told: last.Told, Steered: last.Steered, Turn: l.job.Turn}
+	now := progress[R]{Agent: last.Agent, Retries: l.job.Item.Retries, Reply: reply, Told: last.Told, Steered: last.Steered, Turn: l.job.Turn}
 	if l.job.Adds {
 		now.Lead = last.Lead
 	}
