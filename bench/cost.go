@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/sim/github"
@@ -45,10 +44,11 @@ func tenfold(measure string, usual int, at func(w *world, size int) cost) func(*
 func commenters(w *world, count int) cost {
 	repo := w.repos[0]
 	issue := repo.OpenIssue(w.maintainer, "Greet the reader", "Say hello.")
-	for n := range count {
-		issue.Comment(w.github.AddUser(fmt.Sprint("reader-", n)), "The same happens to me, on the latest version.")
-	}
-	w.sleep(2 * time.Second) // comments from the second of the label are read again before each post
+	w.github.DaysAgo(2, func() {
+		for n := range count {
+			issue.Comment(w.github.AddUser(fmt.Sprint("reader-", n)), "The same happens to me, on the latest version.")
+		}
+	})
 	h := w.serve()
 	w.github.ClearRequests()
 	issue.Label(w.maintainer, w.config.TriggerLabel)

@@ -40,9 +40,11 @@ func (w *world) withReadyPulls(pulls int) *host {
 	for n := range pulls {
 		repo.ForcePush(w.account, fmt.Sprint("factory/", n), head)
 	}
-	for n := range pulls {
-		repo.OpenPull(w.account, github.PullOptions{Head: fmt.Sprint("factory/", n)})
-	}
+	w.github.DaysAgo(1, func() {
+		for n := range pulls {
+			repo.OpenPull(w.account, github.PullOptions{Head: fmt.Sprint("factory/", n)})
+		}
+	})
 	h := w.serve()
 	must(w.db.Exec(w.ctx, opened, repo.ID, 1, head))
 	w.awaitPulls("the watcher to be at rest", "ready AND fingerprint <> '' AND due_at IS NULL AND ci_due_at IS NULL", 1)

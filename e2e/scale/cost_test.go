@@ -20,9 +20,11 @@ func TestTwoThousandCommentersCostNoRequestEach(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})
 	issue := w.Repo.OpenIssue(w.Maintainer, "Greet the reader", "Say hello.")
-	for n := range 2000 {
-		issue.Comment(w.GitHub.AddUser(fmt.Sprint("reader-", n)), "Me too.")
-	}
+	w.GitHub.DaysAgo(2, func() {
+		for n := range 2000 {
+			issue.Comment(w.GitHub.AddUser(fmt.Sprint("reader-", n)), "Me too.")
+		}
+	})
 	late := w.GitHub.AddUser("late")
 	w.Repo.Grant(late, github.Write)
 	issue.Comment(late, "Say it in French.")
@@ -88,9 +90,11 @@ func TestOneMergeDoesNotHaveEveryPullRequestRead(t *testing.T) {
 	for n := range pulls - 1 {
 		w.Repo.ForcePush(w.Account, fmt.Sprint("factory/", n), head)
 	}
-	for n := range pulls - 1 {
-		w.Repo.OpenPull(w.Account, github.PullOptions{Head: fmt.Sprint("factory/", n)})
-	}
+	w.GitHub.DaysAgo(1, func() {
+		for n := range pulls - 1 {
+			w.Repo.OpenPull(w.Account, github.PullOptions{Head: fmt.Sprint("factory/", n)})
+		}
+	})
 	rig.SQL[int](w, "UPDATE pull_requests SET head_seen_at = now() - interval '1 day', recheck_at = now() + interval '1 hour'")
 	rig.SQL[int](w, fmt.Sprintf(copyPull, pulls-1))
 	w.Repo.Commit(w.Maintainer, "other", "Add a file", github.Files{"other.txt": "other\n"})

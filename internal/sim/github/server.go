@@ -116,6 +116,14 @@ func (s *Server) APIURL() string { return s.URL + restPrefix }
 // GraphQLURL returns the GraphQL endpoint.
 func (s *Server) GraphQLURL() string { return s.URL + graphQLPath }
 
+// DaysAgo has things happen in the past, so that they are no news to a daemon.
+func (s *Server) DaysAgo(days int, happen func()) {
+	span := time.Duration(days) * 24 * time.Hour
+	s.Advance(-span)
+	defer s.Advance(span)
+	happen()
+}
+
 // Advance moves the clock that stamps issues, events and comments. Stamps have
 // a resolution of one second, so this is how a test makes one act visibly later
 // than another.
