@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/sim/github"
@@ -15,12 +16,13 @@ func unpackedImage(l *lab) []line {
 	l.onClear(images.Close)
 	name := must(images.Push("acme/ci:1", registry.Image{Layers: []registry.Layer{must(registry.System())}}))
 	w.config.Sandbox.AllowHosts, w.config.Sandbox.ReadPaths = []string{images.Host}, []string{l.binary} // the stand-in agent starts the binary
-	checks := "checks:\n"
+	var settings strings.Builder
+	settings.WriteString("checks:\n")
 	for n := range runs {
-		checks += fmt.Sprintf("  - 'echo $EPOCHREALTIME # %d'\n", n)
+		fmt.Fprintf(&settings, "  - 'echo $EPOCHREALTIME # %d'\n", n)
 	}
-	plain := w.addRepo("acme/plain", github.Files{".factory.yaml": checks})
-	contained := w.addRepo("acme/contained", github.Files{".factory.yaml": checks + "image: " + name})
+	plain := w.addRepo("acme/plain", github.Files{".factory.yaml": settings.String()})
+	contained := w.addRepo("acme/contained", github.Files{".factory.yaml": settings.String() + "image: " + name})
 	h := w.serve()
 	usualRun := func(repo *github.Repo) time.Duration {
 		h.deliver(w.label(repo))

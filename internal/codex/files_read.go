@@ -66,7 +66,9 @@ func readFile(_ context.Context, root *os.Root, name string, arguments fileArgum
 	return text(out.String()), nil
 }
 
-func shortLine(line []byte) string { return work.Shorten(strings.TrimRight(string(line), "\r\n"), maxLineRunes) }
+func shortLine(line []byte) string {
+	return work.Shorten(strings.TrimRight(string(line), "\r\n"), maxLineRunes)
+}
 
 func searchFiles(ctx context.Context, root *os.Root, _ string, arguments fileArguments) (content, error) {
 	pattern, err := regexp.Compile(arguments.Pattern)

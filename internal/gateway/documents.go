@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"mime"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 )
 
 // documentsIn returns what finds the JSON documents in a reply of the given type.

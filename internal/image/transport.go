@@ -24,7 +24,7 @@ func (o *outage) Unwrap() error { return o.err }
 // transport carries every request of a pull. A registry chooses where its tokens and layers are
 // fetched, so the inner one is the sandbox's, which refuses a private host that is not listed.
 type transport struct {
-	inner http.RoundTripper
+	inner    http.RoundTripper
 	patience time.Duration
 }
 
