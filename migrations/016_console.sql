@@ -36,3 +36,9 @@ SELECT p.repo_id, p.number, p.closed_at, p.state = 'merged',
     coalesce((SELECT a.model FROM agent_runs a WHERE a.item_id = w.id ORDER BY a.stage = 'implement' DESC, a.id DESC LIMIT 1), ''),
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.budget_id = coalesce(w.budget_id, w.id)), 0)
 FROM pull_requests p JOIN work_items w ON w.id = p.issue_item_id WHERE p.closed_at IS NOT NULL;
+
+-- An open pull request keeps the help that it has had. The rest of its row is filled in when it is next read.
+INSERT INTO pull_outcomes (repo_id, number, merged, helped, model, cost_usd)
+SELECT DISTINCT p.repo_id, p.number, false, true, '', 0
+FROM pull_requests p JOIN follow_ups f USING (repo_id, number)
+WHERE p.issue_item_id IS NOT NULL AND p.closed_at IS NULL AND (f.feedback_id <> 0 OR f.cause = 'new_commits');

@@ -15,10 +15,20 @@ CREATE TABLE item_courses (
     course  json NOT NULL
 );
 -- What was begun before there were workflows finishes as it began, whatever `issue` now means.
+UPDATE work_items w SET step = CASE
+    WHEN status = 'implementing' OR NOT active AND resume_status = 'implementing' THEN 'implement'
+    WHEN status IN ('awaiting_approval', 'expired')
+        AND (SELECT a.kind FROM approval_requests a WHERE a.item_id = w.id ORDER BY a.id DESC LIMIT 1) = 'change' THEN 'implement'
+    ELSE 'requirements'
+END WHERE kind = 'issue' AND status NOT IN ('approved', 'pr_open', 'cancelled');
 INSERT INTO item_courses (item_id, course)
-SELECT id, '{"name": "issue", "steps": [
-    {"name": "requirements", "kind": "requirements"}, {"name": "implement", "kind": "implement"}, {"name": "publish", "kind": "publish"}
-]}' FROM work_items WHERE kind = 'issue' AND status NOT IN ('approved', 'pr_open', 'cancelled');
+SELECT id, json_build_object(
+    'name', 'issue',
+    'steps', '[
+        {"name": "requirements", "kind": "requirements"}, {"name": "implement", "kind": "implement"}, {"name": "publish", "kind": "publish"}
+    ]'::json,
+    'results', CASE WHEN step = 'implement' THEN '{"requirements": {"state": "done", "turns": 1}}'::json END
+) FROM work_items WHERE step <> '';
 
 -- The commit from before a step, to which the work goes back if that step fails and the workflow goes on.
 CREATE TABLE item_checkpoints (
