@@ -13,6 +13,7 @@ import (
 func TestWhatTheFirstReleaseCheckedIsUnverified(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Repo: github.RepoOptions{Files: github.Files{".factory.yaml": "{protected_paths: [notes/], checks: ['true']}"}}})
+	w.CarryPulls()
 	d, issue := w.Serve(), w.Label("Greet", "")
 	d.Approve(issue.Number)
 	d.AwaitItem(work.Issue, issue.Number, "asking about its change", func(it view.Item) bool {
@@ -23,4 +24,7 @@ func TestWhatTheFirstReleaseCheckedIsUnverified(t *testing.T) {
 	d.Approve(issue.Number)
 	d.Await(issue.Number, work.PROpen)
 	rig.Contains(t, "the description", w.Repo.Pulls()[0].State().Body, "`true` is unverified. An earlier release of factory ran it, and it passed")
+	pull := w.Repo.Pulls()[0]
+	w.Repo.SetCheck(pull.State().HeadSHA, github.Check{Name: "ci", Conclusion: "success"})
+	rig.Contains(t, "the ready message", w.AwaitMessage("is ready to merge"), "but unverified")
 }

@@ -15,7 +15,8 @@ var stepWords = map[string]string{
 	"brief": "Read the conversation", "image": "Fetch an attachment", "draft": "Draft the requirements", "baseline": "Check the base",
 	"post-issue-draft": "Post the draft", "post-issue-approved": "Post the requirements",
 	"edit": "Edit the code", "check": "Run the checks", "base-check": "Check the base", "verdict": "Judge the commit",
-	"push": "Push the commit", "open-pr": "Open the pull request", "description": "Write the description",
+	"recheck": "Run the checks",
+	"push":    "Push the commit", "open-pr": "Open the pull request", "description": "Write the description",
 	"feedback": "Read the feedback", "logs": "Read CI's logs", "conflicts": "Merge the base", "post-pr_fix-reply": "Reply",
 	"read": "Review the code", "post-review": "Post the review", "post-verdict": "Post the outcome", "resolve": "Resolve a thread",
 	"records": "Read the records", "repository": "Read a repository", "report": "Write the report", "file-issue": "File the issue",
@@ -24,6 +25,7 @@ var stepWords = map[string]string{
 	"begin": "", "order": "", "kept-work": "", "branch": "", "look-for-pr": "", "look-ahead": "", "still-open": "", "send-back": "",
 	"change-request": "", "shown-at": "", "described": "", "target": "", "source": "", "pull": "", "split": "", "record": "", "ask": "", "proposal": "",
 	"course": "", "plan": "", "work-so-far": "", "implemented": "", "settle": "", "decision": "", "request": "", "heard": "",
+	"old-verdict": "",
 }
 
 // stepCount matches the numbers that tell the runs of one step apart.

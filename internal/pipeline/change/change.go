@@ -113,6 +113,9 @@ func Make[R Reply](r *flow.Run, e *Editor, job Job) (Made[R], error) {
 		return Made[R]{}, err
 	}
 	if kept.finished(job.Item) && (job.Turn == "" || job.Turn == kept.Turn) {
+		if err := l.storeOldVerdict(kept.progress); err != nil {
+			return Made[R]{}, err
+		}
 		return l.conclude(kept.progress, kept.Decision == work.RequestApproved)
 	}
 	return l.rounds(kept.progress)

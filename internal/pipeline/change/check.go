@@ -26,12 +26,28 @@ func (l *loop[R]) check(round int, p progress[R]) (progress[R], error) {
 	}
 	return flow.Commit(l.r, l.job.step("verdict-%d", round), func(ctx context.Context, tx *db.Tx) (progress[R], error) {
 		concluded := checked.concluded()
-		encoded, err := json.Marshal(concluded)
-		if err != nil {
-			return concluded, err
-		}
-		return concluded, tx.SaveVerdict(ctx, l.job.Item.ID, encoded, concluded.Verdict)
+		return concluded, l.saveVerdict(ctx, tx, concluded)
 	})
+}
+
+// storeOldVerdict is the step that gives a verdict to a commit that release 1 has passed, so that its pull request is not called verified.
+func (l *loop[R]) storeOldVerdict(p progress[R]) error {
+	if p.Verdict != nil {
+		return nil
+	}
+	p.Verdict = new(p.verdict())
+	_, err := flow.Commit(l.r, l.job.Prefix+"old-verdict", func(ctx context.Context, tx *db.Tx) (bool, error) {
+		return true, l.saveVerdict(ctx, tx, p)
+	})
+	return err
+}
+
+func (l *loop[R]) saveVerdict(ctx context.Context, tx *db.Tx, p progress[R]) error {
+	encoded, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return tx.SaveVerdict(ctx, l.job.Item.ID, encoded, p.Verdict)
 }
 
 // verify runs the checks and the proof. The commit is replaced if a check rewrites its files.
