@@ -56,7 +56,7 @@ func (a *Agent) noteOutage(ctx context.Context, r *flow.Run, agent work.Agent, r
 			" The queue is kept, and factory tries again every five minutes.")
 	case harness.APIUnavailable:
 		backOff := min(5*time.Second<<min(r.Waits(), 6), 5*time.Minute)
-		return a.pauses.Begin(ctx, causes.down, backOff, result.Message+" Work goes on by itself.")
+		return a.pauses.Begin(ctx, causes.down, backOff, work.Sentence(result.Message)+" Work goes on by itself.")
 	case harness.Done, harness.MaxTurns, harness.BudgetCap:
 		// Failing here would put a paid reply at risk, and the next success ends the outage as well.
 		if err := a.pauses.Succeeded(ctx, agent); err != nil {
@@ -109,7 +109,8 @@ func (a *Agent) conclude(ctx context.Context, r *flow.Run, agent work.Agent, res
 		return overLimit(agent, result)
 	case harness.BadModel: // afresh, since the repository's settings were read by an earlier step
 		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
-			"Correct the model, under `"+string(agent)+"` in the config, in the repository's settings or in the workflow, then run `factory retry {id}`.")
+			"Correct the model, under `"+string(agent)+"` in the config, in the repository's settings or in the workflow, then run `factory retry {id}`. "+
+				"If the name is right, the API's address may be wrong, which `factory doctor` tries.")
 	case harness.NoPrice:
 		return work.NewStop(work.Failed, work.Afresh, string(result.Outcome), message,
 			"Add the price under `prices` or choose another model, then run `factory retry {id}`.")

@@ -9,6 +9,7 @@ import (
 	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/provider"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const installClaude = "run `" + claude.Install + "`"
@@ -59,7 +60,8 @@ func (e *exam) credential(ctx context.Context) Verdict {
 	err = chosen.Check(ctx)
 	switch _, unverified := errors.AsType[*provider.UnverifiedError](err); {
 	case unverified:
-		return warning(chosen.Credential+" could not be verified: "+err.Error(), "try again later; a gateway may not offer the route that was asked for")
+		cause, remedy := work.CauseAndRemedy(err)
+		return warning(chosen.Credential+" could not be verified: "+cause, remedy)
 	case err != nil:
 		return failedWith(err, "")
 	case chosen.Subscription:

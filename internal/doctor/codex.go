@@ -51,12 +51,14 @@ func (e *exam) codexCredential(ctx context.Context) Verdict {
 	defer cancel()
 	switch status, err := api.Probe(ctx, e.Gateway); {
 	case err != nil:
-		return failed("reach Codex's API: "+e.Masker.Mask(err.Error()), "check the network, and OPENAI_BASE_URL if it is set")
+		verdict := failedWith(err, "check the network, and OPENAI_BASE_URL if it is set")
+		verdict.Detail = "reach Codex's API: " + e.Masker.Mask(verdict.Detail)
+		return verdict
 	case status == http.StatusUnauthorized:
 		return failed("OPENAI_API_KEY is refused", "it is mistyped, revoked or disabled, so replace it")
 	case status != http.StatusOK:
 		return warning("OPENAI_API_KEY could not be verified: the API answered "+statusText(status),
-			"try again later; a gateway or a restricted key may not list the models")
+			"check OPENAI_BASE_URL, which usually ends in /v1; a gateway or a restricted key may not list the models")
 	}
 	return ok("OPENAI_API_KEY is accepted, and " + e.Config.Codex.ChosenModel() + " has a price")
 }

@@ -98,7 +98,16 @@ func (g *Gateway) Send(ctx context.Context, upstream Upstream, request *http.Req
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address, which may hold a secret
 	}
-	return response, err
+	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
+		return nil, work.WithRemedy(err, "name your company's certificate authority in NODE_EXTRA_CA_CERTS")
+	} else if err != nil {
+		return nil, err
+	}
+	if err := checkAnswerer(response); err != nil {
+		_ = response.Body.Close() // nothing of it is wanted
+		return nil, err
+	}
+	return response, nil
 }
 
 // CredentialError says that no credential could be had for a request.

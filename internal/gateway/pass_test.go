@@ -80,8 +80,29 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	f := newFixture(t, Terms{CapUSD: 5}, func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect)
 	})
-	if do(f.question()); f.arrivals.Load() != 1 {
-		t.Errorf("%d requests arrived", f.arrivals.Load())
+	if got := do(f.question()); f.arrivals.Load() != 1 || got.status != http.StatusBadGateway || !strings.Contains(got.body, "/elsewhere") {
+		t.Errorf("%d requests arrived, and the agent got %+v", f.arrivals.Load(), got)
+	}
+}
+
+func TestAWebPageIsNoReplyAndCostsNothing(t *testing.T) {
+	t.Parallel()
+	const mislabelled = `{"type":"message","usage":{"input_tokens":0,"output_tokens":100000}}`
+	for body, want := range map[string]struct {
+		status int
+		text   string
+		usd    float64
+	}{
+		"\n<!doctype html><p>Sign in": {http.StatusBadGateway, "a web page", 0},
+		mislabelled:                   {http.StatusOK, mislabelled, 1},
+	} {
+		f := newFixture(t, Terms{CapUSD: 5}, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			_, _ = w.Write([]byte(body))
+		})
+		if got := do(f.question()); got.status != want.status || !strings.Contains(got.body, want.text) || f.Usage().EstimatedUSD != want.usd {
+			t.Errorf("%q: the agent got %+v for $%f, want %+v", body, got, f.Usage().EstimatedUSD, want)
+		}
 	}
 }
 

@@ -33,6 +33,7 @@ func (e Environment) anthropic() (*Provider, error) {
 		}
 	default:
 		return nil, mistake("no Claude credential", "set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`, "+
+			"or ANTHROPIC_AUTH_TOKEN for a gateway, "+
 			"or choose a cloud with CLAUDE_CODE_USE_BEDROCK, _VERTEX or _FOUNDRY")
 	}
 	// The placeholder goes by the credential's own name. Only as a subscription's token does it

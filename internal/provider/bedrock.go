@@ -47,7 +47,8 @@ func (e Environment) bedrock(ctx context.Context, skipAuth bool) (*Provider, err
 	case skipAuth:
 		pays = e.gatewayToken()
 	default:
-		pays = payer{"the AWS credential", "renew it, and let it invoke the model on Bedrock", e.signingFor(account.Credentials, region)}
+		const remedy = "set or renew the AWS credential, such as that of AWS_PROFILE, and let it invoke the model on Bedrock"
+		pays = payer{"the AWS credential", remedy, e.signingFor(account.Credentials, region)}
 	}
 	p := newProvider(pays, bedrockRoute(base), func(pass *gateway.Pass) []string {
 		return []string{

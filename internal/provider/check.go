@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,8 @@ func (p *Provider) Check(ctx context.Context) error {
 	case noCredential:
 		return work.WithRemedy(err, p.Remedy)
 	case err != nil:
-		return work.WithRemedy(fmt.Errorf("reach the model's API: %w", err), "check the network, and "+p.probe.reach)
+		cause, remedy := work.CauseAndRemedy(err)
+		return mistake("reach the model's API: "+p.gateway.Masker.Mask(cause), cmp.Or(remedy, "check the network, and "+p.probe.reach))
 	case failure.Status == http.StatusUnauthorized || failure.Status == http.StatusForbidden:
 		return mistake(strings.TrimSuffix(p.Credential+" is refused: "+failure.Message, ": "), p.Remedy)
 	case failure.Status == http.StatusOK,
@@ -52,7 +54,11 @@ func (p *Provider) Check(ctx context.Context) error {
 		failure.Status == http.StatusBadRequest && p.probe.method == http.MethodPost:
 		return nil
 	}
-	return &UnverifiedError{failure.Status}
+	remedy := "try again later"
+	if failure.Status == http.StatusNotFound {
+		remedy = "check " + p.probe.reach + "; if that is right, the gateway does not offer " + p.gateway.Masker.Mask(p.probe.url.EscapedPath())
+	}
+	return work.WithRemedy(&UnverifiedError{failure.Status}, remedy)
 }
 
 func (p *Provider) ask(ctx context.Context) (gateway.Failure, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -54,6 +55,9 @@ func afterUse(expiry time.Time) time.Time {
 	return expiry.Add(time.Hour) // libraries name a time before the true one
 }
 
+// escapedLineEnd is what an env file leaves of two headers, since it has no way to write a second line.
+var escapedLineEnd = regexp.MustCompile(`\\n\s*[\w-]+:`)
+
 func (e Environment) customHeaders() (http.Header, error) {
 	headers := http.Header{}
 	for i, line := range strings.Split(e.Secrets.CustomHeaders.Reveal(), "\n") {
@@ -62,6 +66,9 @@ func (e Environment) customHeaders() (http.Header, error) {
 		case name == "" && !found:
 		case !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value):
 			return nil, mistake(fmt.Sprintf("line %d of ANTHROPIC_CUSTOM_HEADERS is not a header", i+1), "write one `Name: value` on each line")
+		case escapedLineEnd.MatchString(value):
+			return nil, mistake(fmt.Sprintf(`line %d of ANTHROPIC_CUSTOM_HEADERS has \n in place of a line's end`, i+1),
+				"write real lines, if need be in a file that ANTHROPIC_CUSTOM_HEADERS_FILE names")
 		default:
 			headers.Add(name, value)
 		}

@@ -40,7 +40,7 @@ func (e Environment) foundry(_ context.Context, skipAuth bool) (*Provider, error
 		if err != nil {
 			return nil, mistake("find the Azure credential: "+err.Error(), "check the AZURE_ variables, or set ANTHROPIC_FOUNDRY_API_KEY")
 		}
-		pays = payer{"the Azure credential", "renew it and let it use the resource, or set ANTHROPIC_FOUNDRY_API_KEY", authorize}
+		pays = payer{"the Azure credential", "set or renew the Azure credential and let it use the resource, or set ANTHROPIC_FOUNDRY_API_KEY", authorize}
 	}
 	p := newProvider(pays, gateway.MessagesAt(base), func(pass *gateway.Pass) []string {
 		return []string{"CLAUDE_CODE_USE_FOUNDRY=1", "ANTHROPIC_FOUNDRY_BASE_URL=" + pass.URL, "ANTHROPIC_FOUNDRY_API_KEY=" + pass.Placeholder}

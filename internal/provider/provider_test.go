@@ -37,6 +37,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"ANTHROPIC_AUTH_TOKEN=t":                              "without ANTHROPIC_BASE_URL",
 		"ANTHROPIC_AUTH_TOKEN=t CLAUDE_CODE_OAUTH_TOKEN=t":    "both ANTHROPIC_AUTH_TOKEN and CLAUDE_CODE_OAUTH_TOKEN",
 
+		`ANTHROPIC_API_KEY=k ANTHROPIC_CUSTOM_HEADERS=A:b\nC:d`: "in place of a line's end",
+
 		bedrock + vertex:                            "both CLAUDE_CODE_USE_BEDROCK and CLAUDE_CODE_USE_VERTEX",
 		bedrock:                                     "AWS_REGION is not set",
 		bedrock + "AWS_REGION=a.b/":                 "not a name",
@@ -181,5 +183,21 @@ func TestCredentialFiles(t *testing.T) {
 	e.Variables = append(e.Variables, "CLAUDE_CODE_USE_VERTEX=1\r")
 	if files := e.CredentialFiles(); !slices.Equal(files, []string{"/home/a/.config/gcloud", "/opt/key.json"}) {
 		t.Errorf("with Vertex: %v", files)
+	}
+}
+
+func TestAWrongAddressIsNamed(t *testing.T) {
+	t.Parallel()
+	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Sign in</html>")) })
+	for want, server := range map[string]*httptest.Server{
+		"answers with a web page; check the network, and ANTHROPIC_BASE_URL":                                httptest.NewServer(page),
+		"check ANTHROPIC_BASE_URL if it is set; if that is right, the gateway does not offer /v1/v1/models": httptest.NewServer(http.NotFoundHandler()),
+		"NODE_EXTRA_CA_CERTS": httptest.NewTLSServer(page),
+	} {
+		t.Cleanup(server.Close)
+		err := providertest.New(t, variables("ANTHROPIC_AUTH_TOKEN=made-up ANTHROPIC_BASE_URL="+server.URL+"/v1")).Check(t.Context())
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
 	}
 }
