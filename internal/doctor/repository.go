@@ -41,6 +41,9 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 		return
 	}
 	e.note("workflows", name, e.workflows(source.Settings))
+	for _, verdict := range e.ownChoices(ctx, source.Settings) {
+		e.note("agents", name, verdict)
+	}
 	e.note("conventions", name, conventionsOf(source))
 	usable := source.Settings.Image == "" || e.note("image", name, e.image(ctx, &source))
 	if e.clone(ctx, repo, source); e.RunChecks && usable {
