@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Reminder begins what Codex is told when its turn ends without a reply.
@@ -116,7 +117,9 @@ func (c *conversation) itemCompleted(it item) {
 		if it.Phase != "commentary" && it.Delivery == "" {
 			c.said = it.Text
 		}
-		if entry := c.process.Transcript.Said(it.Text); entry.Text != "" {
+		if _, flaw := c.schema.read(it.Text); flaw == nil {
+			c.process.Record(c.process.Transcript.Call(work.ReplyTool, "", it.Text))
+		} else if entry := c.process.Transcript.Said(it.Text); entry.Text != "" {
 			c.process.Record(entry)
 		}
 	default:

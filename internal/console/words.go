@@ -98,15 +98,12 @@ func ciOf(pull view.Pull) ciState {
 	}[pull.CI]
 }
 
-// replyTool is how Claude Code hands in a run's result.
-const replyTool = "StructuredOutput"
-
 // withoutJargon words the handing in of a result, which a transcript records as a call of a tool.
 func withoutJargon(e view.Entry) view.Entry {
 	switch {
-	case e.Kind == "tool_call" && strings.HasPrefix(cmp.Or(e.Tool, e.Summary), replyTool):
+	case e.Kind == "tool_call" && strings.HasPrefix(cmp.Or(e.Tool, e.Summary), work.ReplyTool):
 		e.Tool, e.Summary = "Result", "handed to factory"
-	case e.Kind == "tool_result" && e.Tool == replyTool:
+	case e.Kind == "tool_result" && e.Tool == work.ReplyTool:
 		e.Text = "Taken."
 	}
 	return e

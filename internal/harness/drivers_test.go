@@ -81,7 +81,8 @@ func TestRunEditsAndReports(t *testing.T) {
 		harnesstest.WantUSD(t, "the cost", result.Usage.EstimatedUSD, r.Server.USD())
 		shell := map[work.Agent]string{work.Claude: "Bash", work.Codex: "Shell"}[agent]
 		wantAll(t, "the transcript", transcriptOf(r), "text|||false|I will start with a file.", "a.txt|false|",
-			"tool_call|"+shell+"|"+shell+" cat a.txt note exit 3|false|", "tool_result|"+shell+"||true|Exit code 3\nbye\n[secret]")
+			"tool_call|"+shell+"|"+shell+" cat a.txt note exit 3|false|", "tool_result|"+shell+"||true|Exit code 3\nbye\n[secret]",
+			"tool_call|"+work.ReplyTool+"|")
 		wantAll(t, "the request", r.Seen().Body, `"effort":"high"`)
 		wantAll(t, "the message", result.Message, agent.Title())
 	})

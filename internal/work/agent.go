@@ -16,3 +16,6 @@ func (a Agent) Title() string {
 	}
 	return "Claude"
 }
+
+// ReplyTool is how Claude Code hands in a run's result. A transcript records Codex's as a call of it too.
+const ReplyTool = "StructuredOutput"
