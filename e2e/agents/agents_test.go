@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
@@ -102,6 +103,33 @@ func TestOneAgentsOutageLeavesTheOtherAtWork(t *testing.T) {
 	d.AwaitNoNotice("codex_credential")
 }
 
+func TestAReloadTakesWaitingWorkToTheOtherAgent(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Script: func(c model.Conversation) []model.Step {
+		if c.Agent == work.Codex {
+			return []model.Step{model.NoCredit()}
+		}
+		return []model.Step{rig.Drafts("Greet the reader.")}
+	}})
+	w.AddCodex()
+	w.Config.Agents.Requirements = work.Codex
+	d, issue := w.Serve(), w.Label("Greet", "")
+	reload := func() {
+		d.WriteConfig()
+		d.Signal(syscall.SIGHUP)
+	}
+	d.AwaitNotice("codex_account")
+
+	w.Config.Codex.Model = "gpt-unpriced"
+	reload()
+	rig.Contains(t, "the notice", d.AwaitNotice("config_invalid").Message, "has no price")
+
+	w.Config.Agents.Requirements = work.Claude
+	reload()
+	rig.Equal(t, "who drafted", d.AwaitDraft(issue.Number, 1).Runs[1].Agent, work.Claude)
+	d.AwaitNoNotice("codex_account")
+}
+
 func TestCodexAloneInAnImageWithMCPServers(t *testing.T) {
 	t.Parallel()
 	token := "made-up-" + rand.Text()
@@ -140,6 +168,12 @@ func TestCodexAloneInAnImageWithMCPServers(t *testing.T) {
 	theirs.Label(w.Maintainer, w.Config.ReviewLabel)
 	d.AwaitCycle(work.PRReview, theirs.Number, 1, work.Reviewed)
 	rig.Lacks(t, "the review of someone else's pull request", w.Model.Conversations(model.Review)[0].Body, "found greetings")
+
+	w.Config.Agents.Review = work.Claude
+	d.WriteConfig()
+	d.Signal(syscall.SIGHUP)
+	rig.Contains(t, "the notice", d.AwaitNotice("config_invalid").Message, "Claude is not set up: no Claude credential")
+	w.Config.Agents.Review = work.Codex
 
 	d.Stop()
 	w.Config.PerRepo[rig.RepoName] = config.RepoOverrides{MCP: []string{"docs"}}

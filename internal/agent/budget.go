@@ -139,6 +139,9 @@ func (a *Agent) ConfigChanged(ctx context.Context) error {
 	if err := a.forgetDroppedMCP(ctx); err != nil {
 		return err
 	}
+	if err := a.pauses.AgentsChanged(ctx, a.config().Uses); err != nil {
+		return err
+	}
 	if a.config().Claude.Overage {
 		if err := a.pauses.End(ctx, pause.ClaudeOverage); err != nil {
 			return err

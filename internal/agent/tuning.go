@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workflow"
 )
@@ -14,6 +15,16 @@ type Tuning struct {
 	Agent         work.Agent
 	Model, Effort string
 	Timeout       time.Duration
+}
+
+// Tuning is TuningFor with the config that a stage began with. Only the choice of the agent follows
+// the live config, so that the operator can take work away from an agent that has an outage.
+func (a *Agent) Tuning(r *flow.Run, stage string, repo config.RepoSettings, step workflow.Step) Tuning {
+	began, now := TuningFor(stage, r.Config, repo, step), TuningFor(stage, a.config(), repo, step)
+	if now.Agent != began.Agent {
+		return now
+	}
+	return began
 }
 
 // TuningFor decides which agent does a stage's work, and how. A workflow's step wins over the repository's

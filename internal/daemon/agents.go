@@ -3,6 +3,7 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/atelier-works/factory/internal/agent"
@@ -87,6 +88,19 @@ func (d *Daemon) openAgents(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkAgents refuses a reloaded config that would stop every item of an agent.
+func (d *Daemon) checkAgents(next *config.Config) error {
+	for _, name := range []work.Agent{work.Claude, work.Codex} {
+		if _, err := d.driverOf(name); err != nil && next.Uses(name) {
+			return fmt.Errorf("%s is not set up: %w; then restart factory", name.Title(), err)
+		}
+	}
+	if next.Uses(work.Codex) {
+		return codex.CheckPrice(next.Codex.ChosenModel(), agent.Prices(next))
 	}
 	return nil
 }

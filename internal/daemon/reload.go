@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (d *Daemon) ReloadOn(signals <-chan os.Signal, load func() (*config.Config,
 func (d *Daemon) reload(ctx context.Context, load func() (*config.Config, error)) error {
 	next, err := load()
 	if err == nil {
-		err = checkNoNewSecrets(d.Config, next, d.Secrets)
+		err = cmp.Or(checkNoNewSecrets(d.Config, next, d.Secrets), d.checkAgents(next))
 	}
 	if err != nil {
 		// The notice is announced only once, and may stand already.

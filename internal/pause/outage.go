@@ -2,6 +2,8 @@ package pause
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/atelier-works/factory/internal/db"
@@ -94,6 +96,25 @@ func (p *Pauses) TryAgain(ctx context.Context) error {
 	return p.db.Tx(ctx, func(tx *db.Tx) error {
 		if err := tx.RetryOutageNow(ctx, string(Agents)); err != nil {
 			return err
+		}
+		return p.engine.Wake(ctx, tx, Lifted)
+	})
+}
+
+// AgentsChanged lets waiting work see whether it is still for the agent that it waits for. It drops the outages that only a
+// run of an unused agent could end, and tells nobody, since nothing says that they are over.
+func (p *Pauses) AgentsChanged(ctx context.Context, used func(work.Agent) bool) error {
+	return p.db.Tx(ctx, func(tx *db.Tx) error {
+		for _, cause := range slices.Sorted(maps.Keys(causes)) { // instances lock the rows in one order
+			if about := causes[cause]; !about.openEnded || used(about.agent) {
+				continue
+			}
+			if _, err := tx.EndOutage(ctx, string(cause)); err != nil {
+				return err
+			}
+			if err := p.notifier.Clear(ctx, tx, string(cause), "", ""); err != nil {
+				return err
+			}
 		}
 		return p.engine.Wake(ctx, tx, Lifted)
 	})

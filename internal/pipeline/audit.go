@@ -117,7 +117,7 @@ func (s *Stages) writeReport(r *flow.Run, it work.Item, input prompt.Audit) func
 		defer space.Leave()
 		report, err = agent.Ask[work.Report](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "audit", Name: "audit", Priority: auditPriority,
-			Tuning: agent.TuningFor("audit", r.Config, config.RepoSettings{}, workflow.Step{}), Access: harness.ReadOnly, Prompt: text,
+			Tuning: s.Agent.Tuning(r, "audit", config.RepoSettings{}, workflow.Step{}), Access: harness.ReadOnly, Prompt: text,
 			Prepare: func(context.Context) (agent.Place, error) { return space.EmptyPlace() },
 		})
 		titled := slices.DeleteFunc(report.Proposals, func(p work.Suggestion) bool { return strings.TrimSpace(p.Title) == "" })

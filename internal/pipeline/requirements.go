@@ -86,7 +86,7 @@ func (s *Stages) draft(r *flow.Run, it work.Item, from inputs, step workflow.Ste
 		}
 		reply, err := agent.Ask[draftReply](ctx, r, s.Agent, agent.Task{
 			Item: it, Stage: "requirements", Name: draftTask(it), Priority: requirementsPriority,
-			Tuning: agent.TuningFor("requirements", r.Config, from.Source.Settings, step),
+			Tuning: s.Agent.Tuning(r, "requirements", from.Source.Settings, step),
 			Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
 		})
 		if err == nil {

@@ -116,7 +116,7 @@ func (v *reviewer) read(ctx context.Context, step string, part int) (*reviewRepl
 	}
 	reply, err := agent.Ask[reviewReply](ctx, v.run, v.Agent, agent.Task{
 		Item: v.item, Stage: "review", Name: step, Priority: reviewPriority,
-		Tuning: agent.TuningFor("review", v.run.Config, v.brief.Source.Settings, workflow.Step{}),
+		Tuning: v.Agent.Tuning(v.run, "review", v.brief.Source.Settings, workflow.Step{}),
 		Access: access, Prompt: text, Steered: v.brief.Talk.Steered, Prepare: prepare,
 	})
 	if err != nil {

@@ -71,7 +71,7 @@ func (t *turn) write(step workflow.Step, task string, from inputs, soFar workSoF
 		}
 		written, err = agent.Ask[document](ctx, t.r, t.Agent, agent.Task{
 			Item: t.it, Stage: "ask", Name: task, Priority: implementPriority,
-			Tuning: agent.TuningFor("ask", t.r.Config, from.Source.Settings, step),
+			Tuning: t.Agent.Tuning(t.r, "ask", from.Source.Settings, step),
 			Access: access, Prompt: text, Steered: from.Steered, Prepare: prepare,
 		})
 		if err == nil {

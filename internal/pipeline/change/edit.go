@@ -53,7 +53,7 @@ func (l *loop[R]) edit(round int, last progress[R]) (progress[R], error) {
 				return progress[R]{}, err
 			}
 		}
-		tuning := agent.TuningFor(l.job.Stage, l.r.Config, l.job.Source.Settings, l.job.Step)
+		tuning := l.Agent.Tuning(l.r, l.job.Stage, l.job.Source.Settings, l.job.Step)
 		reply, err := agent.Ask[R](ctx, l.r, l.Agent, agent.Task{
 			Item: l.job.Item, Stage: l.job.Stage, Name: task, Priority: l.job.Priority,
 			Tuning: tuning, Access: harness.Editing, Prompt: text, Steered: l.job.Steered,
