@@ -83,8 +83,12 @@ func Schemes(all []Mirror) map[string]string {
 
 // HostPort is a URL's host with its port, also where that is the default.
 func HostPort(u *url.URL) string {
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	return net.JoinHostPort(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), port)
+	return net.JoinHostPort(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), cmp.Or(u.Port(), DefaultPort(u.Scheme)))
+}
+
+// DefaultPort is that of http or https, and empty for any other scheme.
+func DefaultPort(scheme string) string {
+	return map[string]string{"http": "80", "https": "443"}[scheme]
 }
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && HostPort(a) == HostPort(b) }

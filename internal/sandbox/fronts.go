@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/mirrors"
 )
@@ -65,7 +67,9 @@ func (p *proxy) intercept(ctx context.Context, client net.Conn, to endpoint) {
 		client = tls.Server(client, p.fronts.authority.server)
 	}
 	server := newServer(ctx, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Scheme, r.URL.Host = scheme, to.String() // whatever the request itself says
+		// The request may name another host, to which the daemon's own proxy would then take it.
+		r.Host = strings.TrimSuffix(to.String(), ":"+mirrors.DefaultPort(scheme))
+		r.URL = &url.URL{Scheme: scheme, Host: r.Host, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery}
 		if !p.front.Serve(w, r) {
 			p.pass(w, r, to)
 		}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -152,6 +153,15 @@ func TestAMirrorIsReachedThroughTheDaemonsOwnProxy(t *testing.T) {
 		}
 	})))}
 	f.prints(t, curl+origin+"/repo/pad", "private")
+}
+
+func TestARequestInATunnelGoesToTheTunnelsHost(t *testing.T) {
+	mirror := mirrors.Mirror{Kind: mirrors.NPM, URL: &url.URL{Scheme: "http", Host: "mirror.test", Path: "/repo"}}
+	f := newFixture(t, Options{Mode: Bubblewrap, AllowHosts: []string{"mirror.test"}, Mirrors: []mirrors.Mirror{mirror}})
+	upstream := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RequestURI) }))
+	f.internet.upstream = &url.URL{Scheme: "http", Host: f.internet.local(upstream)}
+	f.prints(t, tunnel+"-H 'Host: other.test' 'http://mirror.test/a%2fb?c'", "http://mirror.test/a%2fb?c")
+	f.prints(t, tunnel+"--request-target x:http://other.test/ http://mirror.test", "http://mirror.test/")
 }
 
 func TestAMirrorIsReadInAnImageWhateverItsOwnSettings(t *testing.T) {
