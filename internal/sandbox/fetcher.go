@@ -47,11 +47,9 @@ func (f *fetcher) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	acceptable := p.addressTest(to)
+	acceptable := orPublic(p.addressTest(to))
 	if slices.Contains(p.fronts.own, to) {
 		acceptable = netip.Addr.IsValid
-	} else if acceptable == nil {
-		acceptable = isPublic
 	}
 	way, err := p.route(r.Context(), to, r.URL.Scheme, acceptable)
 	if err != nil {

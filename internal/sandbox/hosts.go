@@ -2,12 +2,9 @@ package sandbox
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,31 +131,9 @@ func isPublic(addr netip.Addr) bool {
 		!slices.ContainsFunc(reserved, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) })
 }
 
-// ErrPrivateAddress means that a host is not on the public internet, and not in the operator's list.
-var ErrPrivateAddress = errors.New("its address is private")
-
-// Vet returns the addresses at which the daemon may fetch a URL that a repository names. There
-// are none, and no error, if the name is known only to the daemon's own proxy.
-func (s *Sandbox) Vet(ctx context.Context, target *url.URL) ([]netip.Addr, error) {
-	port := cmp.Or(target.Port(), map[string]string{"http": "80", "https": "443"}[target.Scheme])
-	to, err := parseEndpoint(net.JoinHostPort(target.Hostname(), port))
-	if err != nil {
-		return nil, err
-	}
-	acceptable := addressTest(s.allowed, to)
-	if acceptable == nil {
-		acceptable = isPublic
-	}
-	addrs, err := s.network.lookup(ctx, "ip", to.host)
-	// Git takes a name such as 0x7f.1 for an address, though the resolver does not.
-	endsInNumber := strings.IndexAny(to.host[strings.LastIndex(to.host, ".")+1:], "0123456789") == 0
-	if upstream, _ := s.network.upstream(target); err != nil && (upstream == nil || endsInNumber) {
-		return nil, err
-	}
-	for i := range addrs {
-		if addrs[i] = addrs[i].Unmap(); !acceptable(addrs[i]) {
-			return nil, ErrPrivateAddress
-		}
-	}
-	return addrs, nil
+// Lists reports whether the operator has put a registry's host in AllowHosts.
+func (s *Sandbox) Lists(registry string) bool {
+	host, ok := parseHostRule(registry)
+	at := endpoint{host.host, cmp.Or(host.port, 443)}
+	return ok && slices.ContainsFunc(s.allowed, func(r hostRule) bool { return r.matches(at) })
 }

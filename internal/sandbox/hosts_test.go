@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"testing"
@@ -48,6 +50,22 @@ func TestVet(t *testing.T) {
 			if got := fmt.Sprint(f.Vet(t.Context(), &url.URL{Scheme: "https", Host: c.host})); got != want {
 				t.Errorf("%s, with the proxy %v: %s, want %s", c.host, upstream, got, want)
 			}
+		}
+	}
+}
+
+func TestTheDaemonsProxyIsNotGivenAnAddressInDisguise(t *testing.T) {
+	f := newFixture(t, Options{Mode: None})
+	f.internet.upstream = &url.URL{Scheme: "http", Host: f.internet.local(serve(t, saying("fetched")))}
+	transport, hangUp := f.Transport()
+	defer hangUp()
+	for host, want := range map[string]bool{"unknown.example": true, "3rdparty": true, "0x7f.1": false, "2130706433": false, "0x7f000001": false} {
+		reply, err := transport.RoundTrip(httptest.NewRequest(http.MethodGet, "http://"+host, nil))
+		if err == nil {
+			reply.Body.Close()
+		}
+		if fetched := err == nil; fetched != want {
+			t.Errorf("%s: fetched is %t (%v), want %t", host, fetched, err, want)
 		}
 	}
 }

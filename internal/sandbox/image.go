@@ -128,10 +128,3 @@ func (i *Image) hasFile(name string) bool {
 	}
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
-
-// Lists reports whether the operator has put a registry's host in AllowHosts.
-func (s *Sandbox) Lists(registry string) bool {
-	host, ok := parseHostRule(registry)
-	at := endpoint{host.host, cmp.Or(host.port, 443)}
-	return ok && slices.ContainsFunc(s.allowed, func(r hostRule) bool { return r.matches(at) })
-}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -56,7 +57,7 @@ func (p *proxy) addressTest(to endpoint) func(netip.Addr) bool {
 	return addressTest(p.rules, to)
 }
 
-// route refuses a host unless all its addresses are acceptable. With a nil test, none is.
+// route is findRoute for a run, which is told of a host that is refused. A nil test refuses every host.
 func (p *proxy) route(ctx context.Context, to endpoint, scheme string, acceptable func(netip.Addr) bool) (route, error) {
 	refuse := func(why string) (route, error) {
 		p.refused.add(to.asRule())
@@ -66,22 +67,56 @@ func (p *proxy) route(ctx context.Context, to endpoint, scheme string, acceptabl
 	if acceptable == nil {
 		return refuse("")
 	}
-	upstream, err := p.network.upstream(&url.URL{Scheme: scheme, Host: to.String()})
+	way, err := p.network.findRoute(ctx, to, scheme, acceptable)
+	if errors.Is(err, ErrPrivateAddress) {
+		return refuse(", whose address is private")
+	}
+	return way, err
+}
+
+// ErrPrivateAddress means that a host is not on the public internet, and not in the operator's list.
+var ErrPrivateAddress = errors.New("its address is private")
+
+// endsInNumber matches a name such as 0x7f.1, which git and proxies take for an address, though the resolver does not.
+var endsInNumber = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
+
+// findRoute returns ErrPrivateAddress unless all the host's addresses are acceptable.
+func (n network) findRoute(ctx context.Context, to endpoint, scheme string, acceptable func(netip.Addr) bool) (route, error) {
+	upstream, err := n.upstream(&url.URL{Scheme: scheme, Host: to.String()})
 	if err != nil {
 		return route{}, err
 	}
-	addrs, err := p.network.lookup(ctx, "ip", to.host)
-	if err != nil && upstream == nil { // behind a proxy, often only the proxy has DNS
+	addrs, err := n.lookup(ctx, "ip", to.host)
+	if err != nil && (upstream == nil || endsInNumber.MatchString(to.host)) { // behind a proxy, often only the proxy has DNS
 		return route{}, err
 	}
 	way := route{to: to, upstream: upstream}
 	for _, addr := range addrs {
 		if addr = addr.Unmap(); !acceptable(addr) {
-			return refuse(", whose address is private")
+			return route{}, ErrPrivateAddress
 		}
 		way.addrs = append(way.addrs, addr)
 	}
 	return way, nil
+}
+
+// Vet returns the addresses at which the daemon may fetch a URL that a repository names. There
+// are none, and no error, if the name is known only to the daemon's own proxy.
+func (s *Sandbox) Vet(ctx context.Context, target *url.URL) ([]netip.Addr, error) {
+	to, err := parseEndpoint(mirrors.HostPort(target))
+	if err != nil {
+		return nil, err
+	}
+	way, err := s.network.findRoute(ctx, to, target.Scheme, orPublic(addressTest(s.allowed, to)))
+	return way.addrs, err
+}
+
+// orPublic widens the test of a host that is not listed, since the daemon itself may ask any public one.
+func orPublic(test func(netip.Addr) bool) func(netip.Addr) bool {
+	if test == nil {
+		return isPublic
+	}
+	return test
 }
 
 func (p *proxy) dialChecked(ctx context.Context, way route) (net.Conn, error) {
