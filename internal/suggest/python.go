@@ -35,11 +35,10 @@ func (p *project) pythonStack() stack {
 	if err := toml.Unmarshal([]byte(p.files.text("pyproject.toml")), &file); err != nil {
 		p.leaveOut(Entry{"its settings", "pyproject.toml"}, "the file cannot be read: "+err.Error())
 	}
-	rule := strings.NewReplacer("==", "=", "~=", "^").Replace(file.Project.RequiresPython)
 	s := stack{
 		language: python, manifest: p.files.first("uv.lock", "poetry.lock"), image: "python:*",
 		imageHas: append([]string{"python", "pip"}, compilers...),
-		wants:    []want{{Entry: Entry{file.Project.RequiresPython, "pyproject.toml"}, rule: rule}},
+		wants:    []want{{Entry: Entry{file.Project.RequiresPython, "pyproject.toml"}, rule: npmRange(file.Project.RequiresPython)}},
 	}
 	extras, groups, dependencies := file.development()
 	pytest := "pytest"
@@ -59,6 +58,13 @@ func (p *project) pythonStack() stack {
 		s.checks = []string{pytest}
 	}
 	return s
+}
+
+var compatiblePatch = regexp.MustCompile(`~=\s*(\d+\.\d+\.\d+)`)
+
+// npmRange rewrites requires-python. There ~=3.10 allows any later 3.x, and ~=3.10.2 only a later 3.10.x.
+func npmRange(requires string) string {
+	return strings.NewReplacer("==", "=", "~=", "^").Replace(compatiblePatch.ReplaceAllString(requires, "~$1"))
 }
 
 func (p *project) installWithPip(s *stack, file pyproject) {

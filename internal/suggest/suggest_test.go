@@ -145,6 +145,8 @@ func TestAnImageIsSuggestedWhenTheHostWillNotDo(t *testing.T) {
 		"a newer go.mod":   {Files{"go.mod": "go 1.25.1"}, goTools, "golang:1", "*", "go.mod asks for 1.25.1 or later"},
 		".python-version":  {Files{"setup.py": "", ".python-version": "3.12.4"}, pythonHost, "python:3.12", "*", ""},
 		"requires-python":  {Files{"pyproject.toml": "[project]\nname='a'\nrequires-python='>=3.12,<3.13'"}, pythonHost, "python:3.12", "*", ""},
+		"a compatible 3.x": {Files{"pyproject.toml": "[project]\nname='a'\nrequires-python='~=3.10'"}, pythonHost, "", "*", ""},
+		"only 3.10.x":      {Files{"pyproject.toml": "[project]\nname='a'\nrequires-python='~= 3.10.2'"}, pythonHost, "python:3.10", "*", ""},
 		"no uv":            {Files{"uv.lock": ""}, pythonHost, "ghcr.io/astral-sh/uv:python3.13-trixie", "*", "no `uv`"},
 		"rust-toolchain":   {Files{"Cargo.toml": "", "rust-toolchain": "1.79.0\n"}, "cargo rustc=1.80.0", "rust:1.79.0", "*", ""},
 		"and as TOML":      {Files{"Cargo.toml": "", "rust-toolchain.toml": "[toolchain]\nchannel='1.80'"}, "cargo rustc=1.80.1", "", "*", ""},
