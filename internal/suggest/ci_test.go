@@ -48,6 +48,8 @@ func TestAStepThatWouldNotWorkIsLeftOut(t *testing.T) {
 		{withStep(run + `, if: "matrix.os == 'x'"`), "needs an expression"},
 		{withStep(run + `, env: {A: "${{ matrix.a }}"}`), "needs an expression"},
 		{withJob(steps + `, env: {A: "${{ secrets.A }}"}`), "needs a secret"},
+		{withJob(`steps: [{uses: a/b, env: &keys {A: "${{ secrets.A }}"}}, {` + run + `, env: *keys}]`), "needs a secret"},
+		{withJob(steps + `, env: &loop {A: "${{ secrets.A }}", B: *loop}`), "needs a secret"},
 		{withStep("run: sudo npm run test:ci"), "needs root"},
 		{withStep("run: docker build . && npm run test:ci"), "needs Docker"},
 		{withStep("run: npm run test:db"), "its script needs Docker"},

@@ -42,14 +42,23 @@ type step struct {
 	With, Env     yaml.Node
 }
 
-// texts returns every scalar under a node, keys included.
-func texts(node yaml.Node) (all []string) {
-	if node.Kind == yaml.ScalarNode {
-		return []string{node.Value}
+// texts returns every scalar under a node, keys included. It follows an alias once, since an anchor may hold its own.
+func texts(top yaml.Node) (all []string) {
+	seen := map[*yaml.Node]bool{}
+	var visit func(*yaml.Node)
+	visit = func(node *yaml.Node) {
+		if node = cmp.Or(node.Alias, node); seen[node] {
+			return
+		}
+		seen[node] = true
+		if node.Kind == yaml.ScalarNode {
+			all = append(all, node.Value)
+		}
+		for _, child := range node.Content {
+			visit(child)
+		}
 	}
-	for _, child := range node.Content {
-		all = append(all, texts(*child)...)
-	}
+	visit(&top)
 	return all
 }
 
