@@ -103,6 +103,25 @@ func TestARegistryThatGoesDownIsNotTheAgentsFault(t *testing.T) {
 	j.round(1, 1)
 }
 
+func TestANewDependencyWaitsForItsRegistry(t *testing.T) {
+	t.Parallel()
+	var failures atomic.Int32
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if failures.Add(-1) >= 0 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	defer registry.Close()
+	w := prepare(t, project(fmt.Sprintf("{setup: ['curl -fsS %s/pad'], checks: [sh run]}", registry.URL), nil), "echo {} > package.json")
+	w.Config.Sandbox.Mirrors.NPM.URL = registry.URL
+	j := label(w.Serve())
+	j.awaitBaseline()
+	failures.Store(1)
+	rig.Equal(t, "the verdict", j.approve(work.PROpen).Verdict.Result, work.CheckPassed)
+	rig.Equal(t, "runs of setup that failed", w.Count("check_results WHERE purpose = 'setup' AND NOT passed"), 1)
+	j.round(1, 1)
+}
+
 func TestWhatACheckTidiesJoinsTheCommit(t *testing.T) {
 	t.Parallel()
 	const tidy = `sed -i 's/ *$//' greet.sh; echo > report.txt`

@@ -18,6 +18,8 @@ type trialOptions struct {
 	setUpAgain bool
 	// strict undoes what each check rewrites, so that the next sees the commit as it is.
 	strict bool
+	// waitOut may be nil. Its error ends a trial whose setup has failed.
+	waitOut func(workspace.Outcome) error
 }
 
 // trial is one run of all the checks, in a fresh tree.
@@ -88,6 +90,11 @@ func (v *Verifier) try(ctx context.Context, plan workspace.Plan, opts trialOptio
 			return err
 		}
 		t.leftOut = space.LeftOut
+		if t.again.Failed != nil && opts.waitOut != nil {
+			if err := opts.waitOut(*t.again.Failed); err != nil {
+				return err
+			}
+		}
 		if t.again.Failed != nil && opts.purpose != workspace.BaseCheck {
 			if opts.setUpAgain {
 				return nil

@@ -22,6 +22,8 @@ type Request struct {
 	// Amend makes a commit, in place of SHA, of the tree that the checks have
 	// rewritten. If inspection refuses that, it returns why and no commit.
 	Amend func(ctx context.Context, tree string) (sha string, refusal []string, err error)
+	// WaitOut is told of a setup command that fails on SHA. If it returns an error, there is no verdict yet.
+	WaitOut func(workspace.Outcome) error
 }
 
 // Commit returns the verdict on a commit, or on the one that Amend made of it.
@@ -30,7 +32,7 @@ func (v *Verifier) Commit(ctx context.Context, req Request) (work.Verdict, error
 	if verdict, settled, err := v.withoutRunning(ctx, req.Plan, req.SHA); settled || err != nil {
 		return verdict, err
 	}
-	now, err := v.try(ctx, req.Plan, trialOptions{purpose: workspace.Check, sha: req.SHA})
+	now, err := v.try(ctx, req.Plan, trialOptions{purpose: workspace.Check, sha: req.SHA, waitOut: req.WaitOut})
 	if err == nil && now.rewritten != "" {
 		now, err = v.tryRewritten(ctx, req, now)
 	}
@@ -65,7 +67,7 @@ func (v *Verifier) tryRewritten(ctx context.Context, req Request, first trial) (
 	if err != nil {
 		return trial{}, err
 	}
-	second, err := v.try(ctx, req.Plan, trialOptions{purpose: workspace.Check, sha: cmp.Or(sha, req.SHA), strict: true})
+	second, err := v.try(ctx, req.Plan, trialOptions{purpose: workspace.Check, sha: cmp.Or(sha, req.SHA), strict: true, waitOut: req.WaitOut})
 	if err != nil {
 		return trial{}, err
 	}

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,7 +54,7 @@ func (l *loop[R]) saveVerdict(ctx context.Context, tx *db.Tx, p progress[R]) err
 // verify runs the checks and the proof. The commit is replaced if a check rewrites its files.
 func (l *loop[R]) verify(ctx context.Context, p progress[R]) (progress[R], error) {
 	verdict, err := l.Verifier.Commit(ctx, verify.Request{
-		Plan: l.job.Plan, SHA: p.SHA, Baseline: l.job.baseline(),
+		Plan: l.job.Plan, SHA: p.SHA, Baseline: l.job.baseline(), WaitOut: l.waitOut,
 		Amend: func(ctx context.Context, tree string) (string, []string, error) {
 			amended, faults, err := l.recordTree(ctx, p, tree)
 			if err == nil && amended.SHA == "" {
@@ -105,11 +106,19 @@ func (l *loop[R]) baseline(ctx context.Context) (work.Verdict, error) {
 	return baseline, l.r.Tx(ctx, func(tx *db.Tx) error { return tx.SaveBaseline(ctx, l.job.Item.ID, &baseline) })
 }
 
-// waitIfUnreachable gives a registry that is down some minutes, before its setup counts as failed.
+// waitIfUnreachable is waitOut for an error, which may be that of setup on the base.
 func (l *loop[R]) waitIfUnreachable(err error) error {
-	const tries = 8
-	if failed, ok := errors.AsType[*workspace.SetupError](err); ok && len(failed.UnreachableHosts) > 0 && l.r.Waits() < tries {
-		return &flow.Wait{Reason: failed.UnreachableHosts[0] + ", which setup needs", Fault: true}
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
+		return cmp.Or(l.waitOut(failed.Outcome), err)
 	}
 	return err
+}
+
+// waitOut gives a registry that is down some minutes, before a setup command counts as failed.
+func (l *loop[R]) waitOut(failed workspace.Outcome) error {
+	const tries = 8
+	if len(failed.UnreachableHosts) > 0 && l.r.Waits() < tries {
+		return &flow.Wait{Reason: failed.UnreachableHosts[0] + ", which setup needs", Fault: true}
+	}
+	return nil
 }
