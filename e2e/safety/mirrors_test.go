@@ -112,6 +112,20 @@ func TestAPrivatePackageIsInstalledAndItsTokenIsNeverSeen(t *testing.T) {
 	})
 }
 
+func TestATokenThatIsRefusedToTheAgentShowsOnTheItem(t *testing.T) {
+	t.Parallel()
+	registry := privateRegistry(t, func(string) bool { return false })
+	w := rig.New(t, rig.Options{Script: rig.Implementing(model.Always(
+		model.Bash("curl -fs "+registry.URL+"/npm/acme-pad"), rig.Implements("done", "The package is forbidden.")))})
+	w.Env["NPM_LOGIN"] = "factory:expired-" + rand.Text()
+	w.Config.Sandbox.Mirrors.NPM = config.Mirror{URL: registry.URL + "/npm", TokenEnv: "NPM_LOGIN"}
+	d, issue := w.Serve(), w.Label("Pad", "")
+	d.Approve(issue.Number)
+	it := d.Await(issue.Number, work.NeedsHuman)
+	rig.Contains(t, "the command line", d.Run("show", fmt.Sprint(it.ID)), "The npm mirror at", "refuses factory's token")
+	rig.Contains(t, "the timeline", fmt.Sprint(it.Events), "NPM_LOGIN")
+}
+
 func reversed(text string) string {
 	letters := []byte(text)
 	slices.Reverse(letters)

@@ -203,6 +203,7 @@ func (a *Agent) run(
 		return result, err
 	}
 	a.noteMCP(books, r, result.MCP)
+	a.noteMirror(books, r, task, result.MirrorFault)
 	// Still within the slot, so that whoever gets it next sees the pause.
 	if err := a.noteOutage(books, r, task.Agent, result); err != nil {
 		return result, err

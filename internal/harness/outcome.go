@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Outcome is how a run ended. The values are fit to be stored.
@@ -57,6 +58,8 @@ type Result struct {
 	Turns int
 	// RefusedHosts are those that the sandbox kept the run from reaching.
 	RefusedHosts []string
+	// MirrorFault is the first thing that was wrong with a mirror that the run asked, if any was.
+	MirrorFault work.Reason
 	// Strain is the limit or the shortage that the sandbox saw the run meet.
 	Strain sandbox.Strain
 	// MCP has those of Request.MCP that the agent tried to start.

@@ -149,6 +149,7 @@ func (p *Process) Execute(program Program, pass *gateway.Pass) Ending {
 
 // Complete adds to a driver's result what was seen from outside.
 func (p *Process) Complete(result Result, end Ending) Result {
-	result.Usage, result.RefusedHosts, result.Strain, result.MCP = end.Usage, end.exit.RefusedHosts, end.exit.Strain, p.mcpStatuses
+	result.Usage, result.Strain, result.MCP = end.Usage, end.exit.Strain, p.mcpStatuses
+	result.RefusedHosts, result.MirrorFault = end.exit.RefusedHosts, end.exit.MirrorFault
 	return result
 }
