@@ -35,7 +35,7 @@ func (e *exam) mirror(ctx context.Context, m mirrors.Mirror) Verdict {
 	err := e.spaces.Sandbox.CheckMirror(ctx, m)
 	fault, named := errors.AsType[*mirrors.Fault](err)
 	switch {
-	case named && fault.Code == mirrors.Empty:
+	case named && (fault.Code == mirrors.Empty || fault.Code == mirrors.Anonymous):
 		return warning(fault.Message, fault.Next)
 	case named:
 		verdict := failed(fault.Message, fault.Next)

@@ -2,8 +2,10 @@ package mirrors
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/atelier-works/factory/internal/work"
@@ -16,6 +18,8 @@ const (
 	Unusable = "mirror_unusable"
 	// Empty comes only from Check.
 	Empty = "mirror_empty"
+	// Anonymous comes only from CheckLogin.
+	Anonymous = "mirror_anonymous"
 )
 
 // Fault is something wrong with a mirror, which no command can mend.
@@ -39,7 +43,14 @@ func (m Mirror) fault(code, what, next string) *Fault {
 func (m Mirror) key(name string) string { return fmt.Sprintf("`sandbox.mirrors.%s.%s`", m.Kind, name) }
 
 func (m Mirror) down(what string, cause error) *Fault {
-	fault := m.fault(Down, what, "See whether it is down, and whether factory's host reaches it and trusts its certificate.")
+	fault := m.fault(Down, what, "See whether it is down, and whether factory's host reaches it.")
+	fault.Cause = cause
+	return fault
+}
+
+func (m Mirror) untrusted(cause error) *Fault {
+	fault := m.fault(Unusable, "has a certificate that factory does not trust",
+		"Mend the certificate, or add its authority to the host's or to `SSL_CERT_FILE` and restart factory.")
 	fault.Cause = cause
 	return fault
 }
@@ -48,8 +59,11 @@ func (m Mirror) refused(status string) *Fault {
 	if m.Token.IsZero() {
 		return m.fault(Refused, "demands a token ("+status+")", "Name the variable that holds one in "+m.key("token_env")+", and restart factory.")
 	}
-	return m.fault(Refused, "refuses factory's token ("+status+")",
-		"Put a valid token, or user:password, in `"+m.TokenEnv+"`, and restart factory.")
+	return m.fault(Refused, "refuses factory's token ("+status+")", m.renewToken())
+}
+
+func (m Mirror) renewToken() string {
+	return "Put a valid token, or user:password, in `" + m.TokenEnv + "`, and restart factory."
 }
 
 func (m Mirror) unusable(what string) *Fault {
@@ -113,6 +127,25 @@ func (f *Front) Check(ctx context.Context, m Mirror) error {
 	case !m.KeepPublic:
 		return m.fault(Empty, "answers, but lacks the public "+path,
 			"Correct "+m.key("url")+", or set "+m.key("keep_public")+" if it holds only your own packages.")
+	}
+	return nil
+}
+
+// CheckLogin asks an npm mirror whom it takes factory for. One whose public packages are open
+// to all passes Check with any token. Not every registry tells, so only a clear answer counts.
+func (f *Front) CheckLogin(ctx context.Context, m Mirror) error {
+	if m.Kind != NPM || m.Token.IsZero() {
+		return nil
+	}
+	reply, err := f.ask(ctx, m, "/-/whoami", "application/json")
+	if err != nil {
+		return nil // some registries send this request on to a page for signing in
+	}
+	defer reply.Body.Close()
+	var account struct{ Username string }
+	told := reply.StatusCode == http.StatusOK && json.NewDecoder(io.LimitReader(reply.Body, maxListing)).Decode(&account) == nil
+	if told && (account.Username == "" || account.Username == "anonymous") {
+		return m.fault(Anonymous, "answers, but does not know factory's token, so private packages may be refused", m.renewToken())
 	}
 	return nil
 }

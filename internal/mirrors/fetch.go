@@ -2,6 +2,7 @@ package mirrors
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"maps"
@@ -28,6 +29,9 @@ func (f *Front) fetch(ctx context.Context, m Mirror, method, address string, hea
 	reply, err := client.Do(request)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the URL, which may be a signed one
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return nil, m.untrusted(err)
 	}
 	if _, named := errors.AsType[*Fault](err); err != nil && !named && !errors.Is(err, ErrClosedHost) {
 		err = m.down("gives no answer", err)

@@ -223,6 +223,31 @@ func TestAMirrorsFaultIsToldFromAPackages(t *testing.T) {
 	}
 }
 
+func TestATokenThatTheMirrorIgnoresIsNoticed(t *testing.T) {
+	for name, c := range map[string]struct {
+		whoami  http.HandlerFunc
+		noticed bool
+	}{
+		"nobody": {says("{}"), true}, "a guest": {says(`{"username":"anonymous"}`), true}, "a user": {says(`{"username":"ci"}`), false},
+		"no such route": {answers(404), false}, "a page": {says("<html>"), false}, "elsewhere": {leadsTo("https://down.test/login"), false},
+	} {
+		f, _ := frontFor(NPM, "https://corp.test", map[string]http.HandlerFunc{"https://corp.test/-/whoami": c.whoami})
+		if err := f.CheckLogin(t.Context(), f.mirrors[0]); (err != nil) != c.noticed {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestACertificateThatIsNotTrustedIsNoOutage(t *testing.T) {
+	server := httptest.NewTLSServer(says("{}"))
+	defer server.Close()
+	m := Mirror{Kind: NPM, URL: mustParse(server.URL)}
+	err := NewFront([]Mirror{m}, &http.Transport{}).Check(t.Context(), m)
+	if fault, ok := errors.AsType[*Fault](err); !ok || fault.Code != Unusable || !strings.Contains(fault.Next, "SSL_CERT_FILE") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestUvKeepsTheIndexOfItsLockfile(t *testing.T) {
 	const mirror = "https://corp.test/simple"
 	for locked, want := range map[string]string{publicIndex: publicIndex, mirror + "/": mirror + "/", "https://other.test": mirror} {

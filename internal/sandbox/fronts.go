@@ -57,7 +57,10 @@ func (s *Sandbox) Mirrors() []mirrors.Mirror { return s.fronts.mirrors }
 func (s *Sandbox) CheckMirror(ctx context.Context, m mirrors.Mirror) error {
 	p := s.newProxy()
 	defer p.fetcher.close()
-	return p.front.Check(ctx, m)
+	if err := p.front.Check(ctx, m); err != nil {
+		return err
+	}
+	return p.front.CheckLogin(ctx, m)
 }
 
 // intercept serves the requests on one connection that a client believes to lead to a registry.
