@@ -7,6 +7,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/github"
+	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/suggest"
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -57,6 +58,10 @@ func suggestionText(found suggest.Suggestion) string {
 	var text strings.Builder
 	if found.Image.Text != "" {
 		fmt.Fprintf(&text, "  image: %s  (from %s; %s)\n", found.Image.Text, found.Image.Source, found.HostLacks)
+		// A repository's file must not open a host to uploads, so that is left to the operator.
+		if registry := image.OwnRegistry(found.Image.Text); registry != "" {
+			fmt.Fprintf(&text, "         It is pulled only once you add %s to sandbox.allow_hosts, which also lets commands reach that host.\n", registry)
+		}
 	}
 	for _, command := range found.Setup {
 		fmt.Fprintf(&text, "  setup: %s  (from %s)\n", command.Text, command.Source)

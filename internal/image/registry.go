@@ -27,14 +27,25 @@ func isWellKnown(host string) bool {
 	}, host)
 }
 
+// OwnRegistry returns the registry of an image if the operator has to list it, and otherwise "".
+func OwnRegistry(imageName string) string {
+	ref, err := name.ParseReference(imageName)
+	if err != nil {
+		return ""
+	}
+	if host := strings.ToLower(ref.Context().RegistryStr()); !isWellKnown(host) {
+		return host
+	}
+	return ""
+}
+
 // reference parses the name of an image that may be pulled.
 func (s *Store) reference(imageName string) (name.Reference, error) {
 	ref, err := name.ParseReference(imageName)
 	if err != nil {
 		return nil, err
 	}
-	host := strings.ToLower(ref.Context().RegistryStr())
-	if !isWellKnown(host) && !s.Sandbox.Lists(host) {
+	if host := OwnRegistry(imageName); host != "" && !s.Sandbox.Lists(host) {
 		return nil, notAllowed("is on "+work.Code(host)+", which is not a well-known registry", host)
 	}
 	return ref, nil
