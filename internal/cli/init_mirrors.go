@@ -34,7 +34,7 @@ func (s *setup) offerMirrors(ctx context.Context, talk dialogue) error {
 		*mirror = config.Mirror{URL: found.URL, TokenEnv: found.TokenEnv, KeepPublic: found.KeepPublic}
 		fmt.Fprintf(s.out, "  It becomes %s.\n", key)
 		if found.KeepPublic {
-			fmt.Fprintln(s.out, "  The public registry stays in use, so a repository has to name this one in its own files.")
+			fmt.Fprintln(s.out, "  The public registry stays in use, so a repository has to name this one in its own files, or private names are looked up in public.")
 		}
 		if found.TokenEnv != "" {
 			fmt.Fprintf(s.out, "  Its credential is not copied. Give factory the token, or user:password, in %s.\n", found.TokenEnv)

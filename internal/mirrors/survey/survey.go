@@ -38,7 +38,7 @@ type Setting struct {
 // Find lists the settings. Of those for one kind, the ones that replace the public registry come first.
 func Find(getenv func(string) string) []Setting {
 	s := &search{getenv: getenv}
-	for _, look := range []func(){s.npm, s.goProxy, s.pip, s.uv, s.maven, s.cargo} {
+	for _, look := range []func(){s.npm, s.yarn, s.goProxy, s.pip, s.uv, s.maven, s.cargo} {
 		look()
 	}
 	var first, rest []Setting
@@ -54,6 +54,7 @@ func Find(getenv func(string) string) []Setting {
 
 type search struct {
 	getenv func(string) string
+	npmrc  []*ini.Key
 	found  []Setting
 }
 

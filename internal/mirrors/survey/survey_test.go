@@ -43,6 +43,12 @@ func TestSettingsAreFoundWithoutTheirTokens(t *testing.T) {
 		{".npmrc", "registry=https://registry.npmjs.org/\n//registry.npmjs.org/:_authToken=hunter2\n", ""},
 		{".npmrc", "registry=https://corp.test/hunter2Hunter2hunter2/npm\n", "npm seems to hold a token"},
 		{".npmrc", "registry=https://corp.test/${TOKEN}/npm\n", "npm a plain web address"},
+		{".yarnrc.yml", "# ours\nnpmRegistryServer: \"https://corp.test/npm/\"\nnpmRegistries:\n  //corp.test/npm:\n    npmAuthToken: hunter2\n" +
+			"npmScopes:\n  acme:\n    npmRegistryServer: https://npm.pkg.github.com\n    npmAuthToken: ${GH_PACKAGES}\n",
+			"npm https://corp.test/npm NPM_MIRROR_TOKEN; npm https://npm.pkg.github.com GH_PACKAGES beside"},
+		{".yarnrc.yml", "npmScopes: hunter2\n", "npm not valid YAML, and was not read"},
+		{".yarnrc", "# registry \"https://old.test\"\n\"@acme:registry\" \"https://a.test\"\nregistry \"https://corp.test/\"\nlastUpdateCheck 1\n",
+			"npm https://corp.test; npm https://a.test beside"},
 		{".config/go/env", "GOPRIVATE=corp.test\nGOPROXY=https://me:hunter2@corp.test/go,direct\n", "go https://corp.test/go GO_MIRROR_TOKEN"},
 		{"$GOPROXY", "corp.test|https://proxy.golang.org,direct", "go https://corp.test beside"},
 		{"$GOPROXY", "https://proxy.golang.org,direct", ""},

@@ -23,30 +23,36 @@ const elsewhere = "elsewhere"
 
 func (s *search) npm() {
 	path := cmp.Or(s.getenv("npm_config_userconfig"), s.path("NPM_CONFIG_USERCONFIG", ".npmrc"))
-	keys := s.readINI(mirrors.NPM, path, ini.LoadOptions{KeyValueDelimiters: "="}).Section("").Keys()
-	add := func(source, address string, keepPublic bool) {
-		c := candidate{kind: mirrors.NPM, source: source, address: address, keepPublic: keepPublic}
-		_, place, _ := strings.Cut(strings.TrimRight(address, "/")+"/", ":")
-		for _, key := range keys {
-			at := strings.LastIndex(key.Name(), ":") + 1
-			switch name := key.Name()[at:]; {
-			case !strings.HasPrefix(strings.ToLower(place), strings.ToLower(strings.TrimSuffix(key.Name()[:at], ":"))):
-			case name == "_authToken":
-				c.credential = key.Value()
-			case name == "_auth" || name == "_password":
-				c.credential = cmp.Or(c.credential, elsewhere)
-			}
-		}
-		s.add(c)
-	}
+	s.npmrc = s.readINI(mirrors.NPM, path, ini.LoadOptions{KeyValueDelimiters: "="}).Section("").Keys()
 	for _, name := range []string{"npm_config_registry", "NPM_CONFIG_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "YARN_REGISTRY"} {
-		add(name, s.getenv(name), false)
+		s.npmRegistry(name, s.getenv(name), false)
 	}
-	for _, key := range keys {
-		if name := key.Name(); name == "registry" || strings.HasPrefix(name, "@") && strings.HasSuffix(name, ":registry") {
-			add(path, key.Value(), name != "registry")
+	for _, key := range s.npmrc {
+		if namesRegistry(key.Name()) {
+			s.npmRegistry(path, key.Value(), key.Name() != "registry")
 		}
 	}
+}
+
+func namesRegistry(key string) bool {
+	return key == "registry" || strings.HasPrefix(key, "@") && strings.HasSuffix(key, ":registry")
+}
+
+// npmRegistry adds a registry whose credential, if it has one, is in npm's file.
+func (s *search) npmRegistry(source, address string, keepPublic bool) {
+	c := candidate{kind: mirrors.NPM, source: source, address: address, keepPublic: keepPublic}
+	_, place, _ := strings.Cut(strings.TrimRight(address, "/")+"/", ":")
+	for _, key := range s.npmrc {
+		at := strings.LastIndex(key.Name(), ":") + 1
+		switch name := key.Name()[at:]; {
+		case !strings.HasPrefix(strings.ToLower(place), strings.ToLower(strings.TrimSuffix(key.Name()[:at], ":"))):
+		case name == "_authToken":
+			c.credential = key.Value()
+		case name == "_auth" || name == "_password":
+			c.credential = cmp.Or(c.credential, elsewhere)
+		}
+	}
+	s.add(c)
 }
 
 // goFile returns what `go env -w` has saved, and where.
