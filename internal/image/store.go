@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -62,7 +61,7 @@ func (s *Store) Use(ctx context.Context, image work.Image) (*Lease, error) {
 		return nil, err
 	}
 	dir := filepath.Join(s.Dir, digest.Hex)
-	if lease, err := lease(dir); lease != nil || err != nil {
+	if lease, err := leaseIfWhole(dir); lease != nil || err != nil {
 		return lease, err
 	}
 	defer work.WaitingFor(ctx, "the image "+image.Name)()
@@ -70,13 +69,13 @@ func (s *Store) Use(ctx context.Context, image work.Image) (*Lease, error) {
 		if err := s.fill(ctx, image, dir); err != nil {
 			return nil, err
 		}
-		if lease, err := lease(dir); err != nil {
+		if lease, err := leaseIfWhole(dir); err != nil {
 			return nil, err
 		} else if lease != nil {
 			lease.Pulled = true
 			return lease, nil
 		}
-		select {
+		select { // someone else is pulling or deleting it
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-time.After(100 * time.Millisecond):
@@ -84,9 +83,9 @@ func (s *Store) Use(ctx context.Context, image work.Image) (*Lease, error) {
 	}
 }
 
-// lease returns nil unless the directory holds a whole image.
-func lease(dir string) (*Lease, error) {
-	lock, err := tryLock(dir, syscall.LOCK_SH)
+// leaseIfWhole returns nil unless the directory holds a whole image.
+func leaseIfWhole(dir string) (*Lease, error) {
+	lock, err := dirs.TryFlock(dir, dirs.Shared)
 	if lock == nil {
 		return nil, err
 	}
@@ -104,7 +103,7 @@ func (s *Store) fill(ctx context.Context, image work.Image, dir string) (err err
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	lock, err := tryLock(dir, syscall.LOCK_EX)
+	lock, err := dirs.TryFlock(dir, dirs.Exclusive)
 	if lock == nil {
 		return err
 	}
@@ -130,27 +129,6 @@ func (s *Store) fill(ctx context.Context, image work.Image, dir string) (err err
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, recordFile), encoded, 0o600)
-}
-
-// tryLock returns nil if the directory is absent, or if another's lock is in the way.
-func tryLock(dir string, how int) (*os.File, error) {
-	lock, err := os.Open(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if err = syscall.Flock(int(lock.Fd()), how|syscall.LOCK_NB); err == nil {
-		// It may have been deleted since it was opened.
-		locked, _ := lock.Stat()
-		if present, _ := os.Stat(dir); os.SameFile(locked, present) {
-			return lock, nil
-		}
-	}
-	if lock.Close(); errors.Is(err, syscall.EWOULDBLOCK) {
-		return nil, nil
-	}
-	return nil, err
 }
 
 func readRecord(dir string) (found record, whole bool, err error) {
@@ -198,7 +176,7 @@ func (s *Store) List() (all []Unpacked, err error) {
 // Remove deletes an image unless it is in use, and reports whether it did.
 func (s *Store) Remove(id string) (bool, error) {
 	dir := filepath.Join(s.Dir, id)
-	lock, err := tryLock(dir, syscall.LOCK_EX)
+	lock, err := dirs.TryFlock(dir, dirs.Exclusive)
 	if lock == nil {
 		return false, err
 	}

@@ -10,6 +10,24 @@ const sandboxHostname = "sandbox"
 
 const hostsPath = "/etc/hosts"
 
+// underBubblewrap has bubblewrap start a run's helper. It returns the variables that the run needs in its image.
+func (s *Sandbox) underBubblewrap(r *run, files view, inside Spec) (imageEnv []string, err error) {
+	if err := os.WriteFile(r.scratch.hosts(), r.egress.hostsFile(), 0o600); err != nil {
+		return nil, err
+	}
+	r.plan.Listen = r.egress.addresses()
+	moved, err := moveProject(files, r.spec, inside)
+	if err != nil {
+		return nil, err
+	}
+	image, imageEnv, err := s.enterImage(r, files, inside.Home)
+	if err != nil {
+		return nil, err
+	}
+	r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(image, files, moved, r.scratch), r.helper)
+	return imageEnv, nil
+}
+
 // bubblewrapArgs builds a root that holds nothing but the view, on top of an image if there is
 // one. The helper is its process 1, which nothing inside can kill and nothing inside outlives.
 func bubblewrapArgs(image []string, files view, moved []string, scratch *scratch) []string {

@@ -32,10 +32,13 @@ func inheritedEnv() []string {
 	if path == "" {
 		path = "/usr/local/bin:/usr/bin:/bin"
 	}
-	return slices.Concat([]string{"PATH=" + path, "LANG=C.UTF-8"}, inherit(certificateVariables()...), inherit(
-		"LANG", "LC_ALL", "TZ", "USER", "LOGNAME",
-		"GOTOOLCHAIN", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION",
-	), inherit(registryVariables()...))
+	names := slices.Concat(certificateVariables(), hostVariables(), registryVariables(), []string{"TZ"})
+	return append([]string{"PATH=" + path, "LANG=C.UTF-8"}, inherit(names...)...)
+}
+
+// hostVariables name the host's locale, its user and its toolchains' versions, which an image need not have.
+func hostVariables() []string {
+	return []string{"LANG", "LC_ALL", "USER", "LOGNAME", "GOTOOLCHAIN", "RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION"}
 }
 
 func registryVariables() []string {
@@ -113,4 +116,19 @@ func lookupEnv(env []string, name string) string {
 		}
 	}
 	return ""
+}
+
+func namesIn(env []string) (names []string) {
+	for _, pair := range env {
+		name, _, _ := strings.Cut(pair, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+func without(env, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(names, name)
+	})
 }

@@ -16,7 +16,7 @@ import (
 // fronts are the registries for which the daemon answers a run itself, inside TLS too.
 type fronts struct {
 	mirrors   []mirrors.Mirror // the operator's
-	all       []mirrors.Mirror
+	all       []mirrors.Mirror // and the public registries whose redirects the daemon follows
 	schemes   map[endpoint]string
 	own       []endpoint // of the operator's mirrors, which may have any address
 	authority *authority

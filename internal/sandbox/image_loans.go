@@ -26,14 +26,14 @@ func (l *loans) lend(file, at string) string {
 	return at
 }
 
-// enterImage points a run that has an image at the places where its programs are in that. It returns
-// the arguments with which bubblewrap makes the root, and the variables that go with them.
+// enterImage changes the paths of a run's helper and program to those inside its image, if it has one.
+// It returns the arguments with which bubblewrap makes the root, and the variables that go with them.
 func (s *Sandbox) enterImage(r *run, files view, home string) (root, env []string, err error) {
 	if r.spec.Image == nil {
 		return nil, nil, nil
 	}
 	l := &loans{image: r.spec.Image}
-	helper, err := s.helperLinkage()
+	helper, err := linkageOf(s.executable)
 	if err != nil {
 		return nil, nil, fmt.Errorf("finding the libraries of factory's own executable: %w", err)
 	}

@@ -74,7 +74,7 @@ func TestAFailureAfterTheKernelKilledForMemory(t *testing.T) {
 		100: {Starved: &work.Shortage{Resource: work.Memory}},
 	} {
 		w := &watch{
-			lookout: new(lookout), memory: memoryAllowance(0, host.Supply{Capacity: 1000}),
+			meter: new(hostMeter), memory: memoryAllowance(0, host.Supply{Capacity: 1000}),
 			oomKills: host.This.OOMKills() - 1, lacked: map[work.Resource]bool{},
 		}
 		if w.explainFailure(report{LargestProcess: largest}); !reflect.DeepEqual(w.stopped, want) {

@@ -25,7 +25,8 @@ const maxListedHosts = 20
 type proxy struct {
 	network network
 	rules   []hostRule
-	// A run that shares the host's network may reach anything. So may other users reach its proxy.
+	// open is set for a run that shares the host's network, and so may reach any host.
+	// Other users of the host can reach such a proxy too, so it demands the password.
 	open     bool
 	password string
 

@@ -107,21 +107,11 @@ func (s *Sandbox) prepare(spec Spec) (_ *run, err error) {
 	tmp := r.scratch.tmp()
 	switch s.mode {
 	case Bubblewrap:
-		if err := os.WriteFile(r.scratch.hosts(), r.egress.hostsFile(), 0o600); err != nil {
-			return nil, err
-		}
-		tmp = "/tmp"
-		r.plan.Listen = r.egress.addresses()
-		moved, err := moveProject(files, r.spec, inside)
+		imageEnv, err := s.underBubblewrap(r, files, inside)
 		if err != nil {
 			return nil, err
 		}
-		image, loanEnv, err := s.enterImage(r, files, inside.Home)
-		if err != nil {
-			return nil, err
-		}
-		system.env = append(slices.Clip(system.env), loanEnv...)
-		r.helper = slices.Concat([]string{s.bwrap}, bubblewrapArgs(image, files, moved, r.scratch), r.helper)
+		system.env, tmp = slices.Concat(system.env, imageEnv), "/tmp"
 	case Landlock:
 		if r.plan.Landlock, err = landlockRules(files, tmp); err != nil {
 			return nil, err

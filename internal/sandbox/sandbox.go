@@ -21,7 +21,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/atelier-works/factory/internal/mirrors"
@@ -75,16 +74,15 @@ type Sandbox struct {
 	env        []string
 	tools      toolchains
 	view       view
-	allowed    []hostRule
-	fronts     *fronts
-	network    network
-	layers     atomic.Pointer[bool] // nil until it is known
-	limits     func() Limits
-	tally      tally
-	lookout    lookout
-
-	besideImage   view // what a run in an image still sees of the host
-	helperLinkage func() (linkage, error)
+	// besideImage is what a run in an image still sees of the host.
+	besideImage view
+	allowed     []hostRule
+	fronts      *fronts
+	network     network
+	layers      atomic.Pointer[bool] // nil until it is known
+	limits      func() Limits
+	tally       tally
+	meter       hostMeter
 }
 
 // Open chooses the mode by running a command in it. The program must call
@@ -114,7 +112,6 @@ func Open(ctx context.Context, opts Options) (*Sandbox, error) {
 		return nil, err
 	}
 	s.besideImage = s.view.besideImage(opts.ReadPaths)
-	s.helperLinkage = sync.OnceValues(func() (linkage, error) { return linkageOf(s.executable) })
 	if err := s.choose(ctx, opts.Mode); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
@@ -38,7 +37,8 @@ func openTempDir(dir string) (string, error) {
 		}
 		// A new one may be about to be locked.
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
-			if abandoned, err := lockScratch(filepath.Join(dir, entry.Name())); err == nil {
+			abandoned := scratch{dir: filepath.Join(dir, entry.Name())}
+			if abandoned.lock, _ = dirs.TryFlock(abandoned.dir, dirs.Exclusive); abandoned.lock != nil {
 				abandoned.remove()
 			}
 		}
@@ -51,21 +51,9 @@ func newScratch(parent string) (*scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := lockScratch(dir)
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(dir))
-	}
-	return s, nil
-}
-
-func lockScratch(dir string) (*scratch, error) {
-	lock, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		lock.Close()
-		return nil, err
+	lock, err := dirs.TryFlock(dir, dirs.Exclusive)
+	if lock == nil {
+		return nil, errors.Join(cmp.Or(err, errors.New("another process has taken "+dir)), os.Remove(dir))
 	}
 	return &scratch{dir, lock}, nil
 }

@@ -83,7 +83,7 @@ func systemBundle() string {
 	for _, path := range []string{
 		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
 	} {
-		if _, err := os.Stat(path); err == nil {
+		if exists(path) {
 			return path
 		}
 	}

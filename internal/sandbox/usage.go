@@ -10,7 +10,7 @@ import (
 
 // Supplies are what the daemon and its runs share, as far as the system says.
 func (s *Sandbox) Supplies() map[work.Resource]host.Supply {
-	seen := s.lookout.recent()
+	seen := s.meter.recent()
 	disk, _ := host.Disk(s.tempDir) // one that cannot be measured is left out below
 	all := map[work.Resource]host.Supply{work.Memory: seen.memory, work.Processes: seen.processes, work.Disk: disk}
 	maps.DeleteFunc(all, func(_ work.Resource, supply host.Supply) bool { return supply.Capacity == 0 })

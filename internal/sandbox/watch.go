@@ -23,7 +23,7 @@ const (
 
 // watch keeps one run within its limits.
 type watch struct {
-	lookout                 *lookout
+	meter                   *hostMeter
 	mode                    string
 	memory, processes, disk allowance
 	scratch                 string   // on the disk that is watched
@@ -44,13 +44,13 @@ type watch struct {
 
 // newWatch returns a *work.Shortage if the host has no processes to spare.
 func (s *Sandbox) newWatch(r *run) (*watch, error) {
-	limits, seen := s.limits(), s.lookout.recent()
+	limits, seen := s.limits(), s.meter.recent()
 	disk, err := host.Disk(r.scratch.dir)
 	if err != nil {
 		return nil, err
 	}
 	w := &watch{
-		lookout: &s.lookout, mode: s.mode, scratch: r.scratch.dir, began: time.Now(), oomKills: host.This.OOMKills(),
+		meter: &s.meter, mode: s.mode, scratch: r.scratch.dir, began: time.Now(), oomKills: host.This.OOMKills(),
 		memory: memoryAllowance(limits.Memory, seen.memory), processes: processAllowance(limits.Processes, seen.processes),
 		disk: diskAllowance(limits.Disk, disk), free: disk.Free, lacked: map[work.Resource]bool{}, toMeasure: make(chan struct{}, 1),
 		own: []string{r.scratch.dir, r.spec.Dir, r.spec.Home}, kept: slices.Clone(r.spec.WritePaths),
@@ -99,7 +99,7 @@ func (w *watch) keep(root int, over <-chan struct{}, stop func()) {
 	for {
 		select {
 		case <-w.toMeasure:
-			w.measureFiles(w.lookout.recent().census.Below(root))
+			w.measureFiles(w.meter.recent().census.Below(root))
 		case <-over:
 			loops.Wait()
 			return
@@ -108,7 +108,7 @@ func (w *watch) keep(root int, over <-chan struct{}, stop func()) {
 }
 
 func (w *watch) lookAtProcesses(root int) {
-	seen := w.lookout.recent()
+	seen := w.meter.recent()
 	family, inMemoryFiles := seen.census.Below(root), int64(0)
 	if w.mode == Bubblewrap {
 		if len(family) < 2 {
@@ -180,7 +180,7 @@ func (w *watch) stopAt(excess *work.Excess) {
 		return
 	}
 	if w.stopped.Exceeded = excess; excess.Resource == work.Processes {
-		w.lookout.noteCrowding()
+		w.meter.noteCrowding()
 	}
 }
 
@@ -216,8 +216,8 @@ func (w *watch) conclude(end report, failed bool) Strain {
 
 // explainFailure looks for what the kernel refused the run, or did to it, between two looks.
 func (w *watch) explainFailure(end report) {
-	w.noteProcesses(w.lookout.now().processes)
-	w.lacked[work.Processes] = w.lacked[work.Processes] || w.lookout.crowdedSince(w.began)
+	w.noteProcesses(w.meter.now().processes)
+	w.lacked[work.Processes] = w.lacked[work.Processes] || w.meter.crowdedSince(w.began)
 	w.lacked[work.Memory] = host.This.OOMKills() > w.oomKills
 	w.stopAt(w.memory.excess(max(w.peak.Memory, end.LargestProcess), w.lacked[work.Memory]))
 	w.stopAt(w.processes.excess(max(w.peak.Processes, end.Leftovers), w.lacked[work.Processes]))
