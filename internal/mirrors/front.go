@@ -52,10 +52,10 @@ func (f *Front) Serve(w http.ResponseWriter, r *http.Request) bool {
 	m, rest, found := f.mirrorAt(r.URL)
 	switch {
 	case !found:
-		return reads && !climbs(r.URL) && f.serveListed(w, r)
+		return reads && !mayLeadUp(r.URL) && f.serveListed(w, r)
 	case !reads:
 		http.Error(w, "factory lets only reads pass to this registry", http.StatusMethodNotAllowed)
-	case climbs(r.URL) || m.withholds(rest):
+	case mayLeadUp(r.URL) || m.isAboutAccount(rest):
 		http.Error(w, "factory lets only requests for packages pass to this registry", http.StatusForbidden)
 	default:
 		f.forward(w, r, m, m.URL.String()+rest)

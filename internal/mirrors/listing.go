@@ -54,16 +54,26 @@ func nameIn(pattern *regexp.Regexp, path string) string {
 	return ""
 }
 
-// links reports whether a page of the mirror links to file.
-func (f *Front) links(ctx context.Context, m Mirror, page, accept string, linksIn func(io.Reader) []string, file *url.URL) (bool, error) {
-	reply, err := f.ask(ctx, m, page, accept)
+// page returns no reply, and no error, if the mirror works but has no such page.
+func (f *Front) page(ctx context.Context, m Mirror, path, accept string) (*http.Response, error) {
+	reply, err := f.ask(ctx, m, path, accept)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.faultIn(ctx, m, reply); err != nil || reply.StatusCode != http.StatusOK {
+		reply.Body.Close()
+		return nil, err
+	}
+	return reply, nil
+}
+
+// links reports whether a page of the mirror links to file.
+func (f *Front) links(ctx context.Context, m Mirror, path, accept string, linksIn func(io.Reader) []string, file *url.URL) (bool, error) {
+	reply, err := f.page(ctx, m, path, accept)
+	if reply == nil {
 		return false, err
 	}
 	defer reply.Body.Close()
-	if err := f.faultIn(ctx, m, reply); err != nil || reply.StatusCode != http.StatusOK {
-		return false, err
-	}
 	return slices.ContainsFunc(linksIn(io.LimitReader(reply.Body, maxListing)), func(link string) bool {
 		target, err := reply.Request.URL.Parse(link)
 		return err == nil && sameOrigin(target, file) && target.Path == file.Path
@@ -108,14 +118,11 @@ func readCargoConfig(m Mirror, body io.Reader) (config cargoConfig, err error) {
 
 // isCrate reports whether u fits the pattern of the index's downloads.
 func (f *Front) isCrate(ctx context.Context, m Mirror, u *url.URL) (bool, error) {
-	reply, err := f.ask(ctx, m, cargoConfigPath, "application/json")
-	if err != nil {
+	reply, err := f.page(ctx, m, cargoConfigPath, "application/json")
+	if reply == nil {
 		return false, err
 	}
 	defer reply.Body.Close()
-	if err := f.faultIn(ctx, m, reply); err != nil || reply.StatusCode != http.StatusOK {
-		return false, err
-	}
 	config, err := readCargoConfig(m, reply.Body)
 	if err != nil {
 		return false, err

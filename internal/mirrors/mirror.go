@@ -99,9 +99,9 @@ func below(base, u *url.URL) (rest string, ok bool) {
 	return rest, ok && sameOrigin(base, u) && (rest == "" || rest[0] == '/')
 }
 
-// climbs reports whether some server could read a path as one that leads upwards.
+// mayLeadUp reports whether some server could read a path as one that leads upwards.
 // Tomcat drops what follows a semicolon, and a chain of proxies may unescape twice.
-func climbs(u *url.URL) bool {
+func mayLeadUp(u *url.URL) bool {
 	return slices.Contains(strings.Split(u.Path, "/"), "..") ||
 		strings.ContainsFunc(u.Path, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`\;%`, r) })
 }
@@ -109,8 +109,8 @@ func climbs(u *url.URL) bool {
 // npmAccount matches the reads with which npm's registries show the account, or give out a new token.
 var npmAccount = regexp.MustCompile(`(?i)^[/.]*(-[/.]+(whoami|user|v1/(login|done)|npm/)|auth/[/.]*[^-/.])`)
 
-// withholds reports whether a path under the mirror's URL is about its account, and not about packages.
-func (m Mirror) withholds(rest string) bool {
+// isAboutAccount reports whether a path under the mirror's URL is about its account, and not about packages.
+func (m Mirror) isAboutAccount(rest string) bool {
 	const signingKeys = "/-/npm/v1/keys"
 	path, _ := url.PathUnescape(rest) // it comes from a URL that was parsed
 	return m.Kind == NPM && path != signingKeys && npmAccount.MatchString(path)

@@ -17,7 +17,7 @@ var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
 func (p *project) ciChecks() (all []check) {
 	for _, j := range p.jobs {
 		for _, s := range j.Steps {
-			does := j.hindrance(s)
+			does := j.obstacleIn(s)
 			for _, c := range j.checksOf(s) {
 				if does == "" {
 					all = append(all, checksIn(variables(s.Env)+c.Text, j.file)...)
@@ -48,8 +48,8 @@ func (p *project) noteHazards() {
 	}
 }
 
-// hindrance says what a step does that a check cannot, or returns "".
-func (j job) hindrance(s step) string {
+// obstacleIn says what a step does that a check cannot, or returns "".
+func (j job) obstacleIn(s step) string {
 	_, plain := commandsIn(s.Run)
 	around := strings.Join(slices.Concat(texts(j.workflow.Env), texts(j.Env), texts(s.Env)), "\n")
 	switch directory := cmp.Or(s.Directory, j.Defaults.Run.Directory, j.workflow.Defaults.Run.Directory); {

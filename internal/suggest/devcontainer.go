@@ -29,7 +29,7 @@ func (p *project) readDevContainer() devContainer {
 		err = json.Unmarshal(standard, &container)
 	}
 	if err != nil {
-		p.leaveOut(Entry{"the dev container", name}, "the file cannot be read: "+err.Error())
+		p.leaveOutUnreadable(Entry{"the dev container", name}, err)
 		return devContainer{}
 	}
 	return container

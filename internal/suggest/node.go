@@ -28,7 +28,7 @@ func (p *project) nodeStack() stack {
 		return stack{}
 	}
 	if err := json.Unmarshal([]byte(p.files.text("package.json")), &p.packageFile); err != nil {
-		p.leaveOut(Entry{"the commands for Node.js", "package.json"}, "the file cannot be read: "+err.Error())
+		p.leaveOutUnreadable(Entry{"the commands for Node.js", "package.json"}, err)
 		return stack{}
 	}
 	file := p.packageFile

@@ -41,7 +41,7 @@ func (pl place) cannotBuild(s stack) string {
 	if s.language == java {
 		version = strings.TrimPrefix(version, "1.") // Java 8 calls itself 1.8
 	}
-	if w, refused := unmet(s.wants, version); refused {
+	if w, refused := firstUnmet(s.wants, version); refused {
 		return fmt.Sprintf("%s has %s %s, and %s asks for %s", pl.name(), s.name, strings.ReplaceAll(version, ".999", ""), w.Source, w.Text)
 	}
 	return ""

@@ -33,7 +33,7 @@ type pyproject struct {
 func (p *project) pythonStack() stack {
 	var file pyproject
 	if err := toml.Unmarshal([]byte(p.files.text("pyproject.toml")), &file); err != nil {
-		p.leaveOut(Entry{"its settings", "pyproject.toml"}, "the file cannot be read: "+err.Error())
+		p.leaveOutUnreadable(Entry{"its settings", "pyproject.toml"}, err)
 	}
 	s := stack{
 		language: python, manifest: p.files.first("uv.lock", "poetry.lock"), image: "python:*",

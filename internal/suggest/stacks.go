@@ -17,26 +17,39 @@ type language struct {
 	runners []string // the programs with which its checks begin
 	// aliases are its names in version managers, dev containers and setup actions. The first is that of .NAME-version.
 	aliases []string
-	// binding is how many parts of a pinned version the host has to match. With 0, any later version will do.
-	binding int
-	// usual are the tags to try, in order, if the repository names no version.
-	usual []string
+	// partsToMatch is how many parts of a pinned version the host has to match. With 0, any later version will do.
+	partsToMatch int
+	// usualTags are those to try, in order, if the repository names no version.
+	usualTags []string
 }
 
 var (
-	golang = &language{"Go", "go", "go", []string{"go"}, []string{"go", "golang"}, 0, []string{"1"}}
-	rust   = &language{"Rust", "rs", "rustc", []string{"cargo"}, []string{"rust"}, 3, []string{"1"}}
-	java   = &language{"Java", "java|kt", "javac", []string{"mvn", "./mvnw", "gradle", "./gradlew"}, []string{"java"}, 1, []string{"21", "25"}}
-	ruby   = &language{"Ruby", "rb", "ruby", []string{"bundle"}, []string{"ruby"}, 2, []string{"3.4", "3.3"}}
+	golang = &language{
+		name: "Go", sources: "go", program: "go", runners: []string{"go"},
+		aliases: []string{"go", "golang"}, usualTags: []string{"1"},
+	}
+	rust = &language{
+		name: "Rust", sources: "rs", program: "rustc", runners: []string{"cargo"},
+		aliases: []string{"rust"}, partsToMatch: 3, usualTags: []string{"1"},
+	}
+	java = &language{
+		name: "Java", sources: "java|kt", program: "javac", runners: []string{"mvn", "./mvnw", "gradle", "./gradlew"},
+		aliases: []string{"java"}, partsToMatch: 1, usualTags: []string{"21", "25"},
+	}
+	ruby = &language{
+		name: "Ruby", sources: "rb", program: "ruby", runners: []string{"bundle"},
+		aliases: []string{"ruby"}, partsToMatch: 2, usualTags: []string{"3.4", "3.3"},
+	}
 	python = &language{
-		"Python", "py", "python3", append([]string{"python", "python3", "uv", "poetry"}, pythonTools...),
-		[]string{"python"}, 2, []string{"3.13", "3.12", "3.11", "3.10"},
+		name: "Python", sources: "py", program: "python3", runners: append([]string{"python", "python3", "uv", "poetry"}, pythonTools...),
+		aliases: []string{"python"}, partsToMatch: 2, usualTags: []string{"3.13", "3.12", "3.11", "3.10"},
 	}
 	node = &language{
-		"Node.js", "[cm]?[jt]sx?", "node", []string{"npm", "npx", "pnpm", "yarn", "bun"}, []string{"node", "nodejs"}, 1, []string{"24", "22", "20"},
+		name: "Node.js", sources: "[cm]?[jt]sx?", program: "node", runners: []string{"npm", "npx", "pnpm", "yarn", "bun"},
+		aliases: []string{"node", "nodejs"}, partsToMatch: 1, usualTags: []string{"24", "22", "20"},
 	}
 	// plainMake stands for any other language, in a repository that has nothing but a Makefile to go by.
-	plainMake = &language{name: "make", program: "make", usual: []string{"stable"}}
+	plainMake = &language{name: "make", program: "make", usualTags: []string{"stable"}}
 )
 
 func languageOf(runner string) *language {
@@ -63,7 +76,7 @@ type stack struct {
 	image    string
 	imageHas []string
 
-	weight int
+	weight int // one more than the number of its source files
 }
 
 // compilers are in every image that is built on buildpack-deps.
@@ -72,7 +85,7 @@ var compilers = []string{"make", "cc", "gcc", "g++"}
 func (p *project) findStacks() {
 	for _, find := range []func() stack{p.goStack, p.rustStack, p.javaStack, p.pythonStack, p.rubyStack, p.nodeStack} {
 		if s := find(); s.manifest != "" {
-			s.wants = p.understood(append(p.pins(s.language), s.wants...))
+			s.wants = p.comparableWants(append(p.pins(s.language), s.wants...))
 			s.weight = 1 + p.files.count(regexp.MustCompile(`\.(`+s.sources+`)$`))
 			p.stacks = append(p.stacks, s)
 		}

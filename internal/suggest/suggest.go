@@ -68,6 +68,10 @@ func (p *project) leaveOut(what Entry, why string) {
 	}
 }
 
+func (p *project) leaveOutUnreadable(what Entry, err error) {
+	p.leaveOut(what, "the file cannot be read: "+err.Error())
+}
+
 // duty is what a check sees to, for one stack.
 type duty struct {
 	stack string

@@ -28,10 +28,10 @@ func (l *language) pin(source, text string) want {
 	w := want{Entry: Entry{text, source}, tag: l.number(text)}
 	switch {
 	case w.tag == "":
-	case l.binding == 0:
+	case l.partsToMatch == 0:
 		w.rule = ">=" + w.tag
 	default:
-		w.tag = leading(w.tag, l.binding)
+		w.tag = leading(w.tag, l.partsToMatch)
 		w.rule = w.tag
 	}
 	return w
@@ -68,7 +68,7 @@ func (p *project) pins(l *language) (all []want) {
 	name := p.files.first("mise.toml", ".mise.toml", ".config/mise.toml")
 	var mise struct{ Tools map[string]any }
 	if err := toml.Unmarshal([]byte(p.files.text(name)), &mise); err != nil {
-		p.leaveOut(Entry{"its versions", name}, "the file cannot be read: "+err.Error())
+		p.leaveOutUnreadable(Entry{"its versions", name}, err)
 	}
 	for _, alias := range l.aliases {
 		all = append(all, l.pin(name, miseVersion(mise.Tools[alias])))
@@ -91,8 +91,8 @@ func miseVersion(value any) string {
 	return ""
 }
 
-// understood keeps the wants that a version can be compared with.
-func (p *project) understood(wants []want) []want {
+// comparableWants keeps the wants that a version can be compared with.
+func (p *project) comparableWants(wants []want) []want {
 	return slices.DeleteFunc(wants, func(w want) bool {
 		_, err := semver.NewConstraint(w.rule)
 		if w.Text != "" && err != nil {
@@ -102,11 +102,11 @@ func (p *project) understood(wants []want) []want {
 	})
 }
 
-// unmet returns the first of the wants that a version does not meet.
-func unmet(wants []want, version string) (want, bool) {
+// firstUnmet returns the first of the wants that a version does not meet.
+func firstUnmet(wants []want, version string) (want, bool) {
 	parsed, err := semver.NewVersion(version)
 	for _, w := range wants {
-		if rule, _ := semver.NewConstraint(w.rule); err == nil && !rule.Check(parsed) { // understood has read the rule
+		if rule, _ := semver.NewConstraint(w.rule); err == nil && !rule.Check(parsed) { // comparableWants has read the rule
 			return w, true
 		}
 	}
@@ -124,17 +124,17 @@ func (p *project) tagFor(s stack, container devContainer) Entry {
 		choices = append(choices, Entry{w.tag, w.Source})
 	}
 	choices = append(append(choices, container.versionOf(s.language)), p.ciVersions(s.language)...)
-	for _, tag := range s.usual {
+	for _, tag := range s.usualTags {
 		choices = append(choices, Entry{tag, s.manifest})
 	}
 	for _, w := range s.wants {
-		choices = append(choices, Entry{leading(regexp.MustCompile(`\d+(\.\d+)?`).FindString(w.rule), max(s.binding, 1)), w.Source})
+		choices = append(choices, Entry{leading(regexp.MustCompile(`\d+(\.\d+)?`).FindString(w.rule), max(s.partsToMatch, 1)), w.Source})
 	}
 	choices = slices.DeleteFunc(choices, func(choice Entry) bool {
 		return choice.Text == "" || s.language == python && !strings.Contains(choice.Text, ".") // uv has no image for just "3"
 	})
 	for _, choice := range choices {
-		if _, refused := unmet(s.wants, newestOf(choice.Text)); !refused {
+		if _, refused := firstUnmet(s.wants, newestOf(choice.Text)); !refused {
 			return choice
 		}
 	}

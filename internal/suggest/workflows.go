@@ -54,8 +54,8 @@ func texts(top yaml.Node) (all []string) {
 		if node.Kind == yaml.ScalarNode {
 			all = append(all, node.Value)
 		}
-		for _, child := range node.Content {
-			visit(child)
+		for _, inner := range node.Content {
+			visit(inner)
 		}
 	}
 	visit(&top)
@@ -85,7 +85,7 @@ func (p *project) readWorkflows() {
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, name := range names {
 		if err := p.readWorkflow(name); err != nil {
-			p.leaveOut(Entry{path.Base(name), name}, "the file cannot be read: "+err.Error())
+			p.leaveOutUnreadable(Entry{path.Base(name), name}, err)
 		}
 	}
 }
