@@ -40,7 +40,7 @@ func approvalsText(list view.Approvals) string {
 	return table("ID\tITEM\tKIND\tREF\tSTATUS\tTITLE", list.Approvals, func(approval view.Approval) []string {
 		status := string(approval.Status)
 		if approval.Status == work.RequestPending {
-			status += ", " + span(time.Until(approval.ExpiresAt)) + " left"
+			status += ", " + roughDuration(time.Until(approval.ExpiresAt)) + " left"
 		}
 		if approval.Baseline != nil && len(approval.Baseline.Caveats()) > 0 {
 			status += ", trouble on its base"
@@ -49,7 +49,7 @@ func approvalsText(list view.Approvals) string {
 			strconv.FormatInt(approval.ID, 10), strconv.FormatInt(approval.ItemID, 10), string(approval.Kind),
 			approval.Ref(), status, work.Shorten(approval.Title, 60),
 		}
-	}) + more(list.Next)
+	}) + nextPageHint(list.Next)
 }
 
 func (a *app) approve() *cobra.Command {

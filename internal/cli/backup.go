@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) backup() *cobra.Command {
-	return a.printing(&cobra.Command{
+	return a.withJSONFlag(&cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write the whole database to a file",
 		Long: "Write the whole database to a file, whether or not the daemon is running.\n" +
@@ -61,7 +61,7 @@ func (a *app) writeBackup(ctx context.Context, to io.Writer) error {
 }
 
 func (a *app) restore() *cobra.Command {
-	return a.printing(&cobra.Command{
+	return a.withJSONFlag(&cobra.Command{
 		Use:   "restore FILE",
 		Short: "Fill an empty database from a backup",
 		Long: "Fill an empty database from a backup: FACTORY_DATABASE_URL, or else the private one in the state directory.\n" +

@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) config() *cobra.Command {
-	check := a.printing(&cobra.Command{
+	check := a.withJSONFlag(&cobra.Command{
 		Use:   "check",
 		Short: "Validate the config and print it with its defaults",
 		Args:  cobra.NoArgs,
@@ -35,7 +35,7 @@ func (a *app) config() *cobra.Command {
 		},
 	})
 	var ofRepo bool
-	schema := a.printing(&cobra.Command{
+	schema := a.withJSONFlag(&cobra.Command{
 		Use:   "schema",
 		Short: "Print the config's JSON Schema, for editors",
 		Args:  cobra.NoArgs,

@@ -14,14 +14,19 @@ import (
 )
 
 func (a *app) costs() *cobra.Command {
-	cmd := &cobra.Command{Use: "costs", Short: "Sum what the agents have cost, by day, repository, stage and model", Args: cobra.NoArgs}
+	return reportOfDays(a, "costs", "Sum what the agents have cost, by day, repository, stage and model", costsText)
+}
+
+// reportOfDays makes a command that prints what the route of its name says about the last days.
+func reportOfDays[T any](a *app, name, short string, text func(T) string) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
 	days := cmd.Flags().Int("days", view.DefaultCostDays, "cover the last `N` days, today included")
 	return a.remote(cmd, func(ctx context.Context, c client.Client, _ []string) error {
-		costs, err := client.Get[view.Costs](ctx, c, "/costs", url.Values{"days": {strconv.Itoa(*days)}})
+		report, err := client.Get[T](ctx, c, "/"+name, url.Values{"days": {strconv.Itoa(*days)}})
 		if err != nil {
 			return err
 		}
-		return output(a, costs, costsText)
+		return output(a, report, text)
 	})
 }
 

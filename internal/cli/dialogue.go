@@ -9,8 +9,6 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/term"
 )
 
 var errNoAnswer = errors.New("stopped; nothing was changed")
@@ -22,7 +20,7 @@ type dialogue struct {
 }
 
 func (a *app) dialogue(takeDefaults bool) dialogue {
-	if takeDefaults || !term.IsTerminal(int(os.Stdin.Fd())) {
+	if takeDefaults || !isTerminal(os.Stdin) {
 		return dialogue{}
 	}
 	return dialogue{in: bufio.NewReader(os.Stdin), out: a.errOut}

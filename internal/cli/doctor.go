@@ -22,7 +22,7 @@ type diagnosis struct {
 func (a *app) doctor() *cobra.Command {
 	var repos []string
 	var runChecks bool
-	cmd := a.printing(&cobra.Command{
+	cmd := a.withJSONFlag(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check everything that factory needs, and say how to mend it",
 		Long: "Check everything that factory needs, and say how to mend it.\n" +

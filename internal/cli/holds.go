@@ -37,7 +37,7 @@ func holdsText(list view.Holds) string {
 			ends = "when a try succeeds"
 		}
 		return []string{strconv.FormatInt(hold.ID, 10), cmp.Or(hold.Repo, "all"), ends, cmp.Or(hold.CreatedBy, "factory"), hold.Reason}
-	}) + more(list.Next) + "`factory release ID` ends one early.\n"
+	}) + nextPageHint(list.Next) + "`factory release ID` ends one early.\n"
 }
 
 // pauseFlags adds the flags that say for how long and why.
@@ -68,7 +68,7 @@ func (a *app) hold() *cobra.Command {
 		}
 		return output(a, hold, func(hold view.Hold) string {
 			return fmt.Sprintf("New work in %s is held until %s. `factory release %d` ends that early.\n",
-				cmp.Or(hold.Repo, "every repository"), clock(hold.Until), hold.ID)
+				cmp.Or(hold.Repo, "every repository"), localTime(hold.Until), hold.ID)
 		})
 	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/atelier-works/factory/internal/api"
 	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
@@ -36,7 +35,7 @@ func itemsText(list view.Items) string {
 			strconv.FormatInt(it.ID, 10), string(it.Kind), it.Ref(), string(it.Status), it.Standing.Headline,
 			money(it.CostUSD, it.CostEstimated), ago(it.UpdatedAt), priorityTag(it) + work.Shorten(it.Title, 60),
 		}
-	}) + more(list.Next)
+	}) + nextPageHint(list.Next)
 }
 
 // priorityTag goes before an item's title.
@@ -57,38 +56,6 @@ func (a *app) onItem(use, short string, run func(ctx context.Context, c client.C
 		}
 		return run(ctx, c, path)
 	})
-}
-
-func (a *app) cancel() *cobra.Command {
-	cmd := &cobra.Command{Use: "cancel ID", Short: "End an item and stop its agent", Args: cobra.ExactArgs(1)}
-	return a.remote(cmd, func(ctx context.Context, c client.Client, args []string) error {
-		path, err := pickedPath(ctx, c, args[0], atWork)
-		if err != nil {
-			return err
-		}
-		it, err := client.Post[view.Item](ctx, c, path+"/cancel", struct{}{})
-		if err != nil {
-			return err
-		}
-		return output(a, it, func(it view.Item) string {
-			return fmt.Sprintf("Cancelled item %d, %s.\n%s\n", it.ID, it.Ref(), it.NextAction)
-		})
-	})
-}
-
-func (a *app) retry() *cobra.Command {
-	var body api.Retry
-	cmd := a.onItem("retry", "Go on from where an item stopped, or start one that is blocked", func(ctx context.Context, c client.Client, path string) error {
-		it, err := client.Post[view.Item](ctx, c, path+"/retry", body)
-		if err != nil {
-			return err
-		}
-		return output(a, it, func(it view.Item) string {
-			return fmt.Sprintf("Item %d, %s, is %s again.\n", it.ID, it.Ref(), it.Status)
-		})
-	})
-	cmd.Flags().StringVar(&body.Note, "note", "", "`TEXT` for the agent to read")
-	return cmd
 }
 
 func (a *app) diff() *cobra.Command {

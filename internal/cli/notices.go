@@ -43,5 +43,5 @@ func noticesText(list view.Notices) string {
 	}
 	return table("ID\tCODE\tSINCE\tMESSAGE", list.Notices, func(notice view.Notice) []string {
 		return []string{strconv.FormatInt(notice.ID, 10), notice.Code, ago(notice.CreatedAt), notice.Message}
-	}) + more(list.Next)
+	}) + nextPageHint(list.Next)
 }

@@ -15,7 +15,7 @@ import (
 
 func (a *app) preview() *cobra.Command {
 	var workflow, file string
-	cmd := a.printing(&cobra.Command{
+	cmd := a.withJSONFlag(&cobra.Command{
 		Use:   "preview REF",
 		Short: "Draft an issue's requirements or review a pull request, and post nothing",
 		Long: "Draft an issue's requirements or review a pull request with the local config, and print the result.\n" +

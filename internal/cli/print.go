@@ -15,8 +15,8 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// printing gives a command the flag --json.
-func (a *app) printing(cmd *cobra.Command) *cobra.Command {
+// withJSONFlag gives a command the flag --json.
+func (a *app) withJSONFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
 	return cmd
 }
@@ -75,8 +75,8 @@ func money(usd float64, estimated bool) string {
 	return fmt.Sprintf("$%.2f", usd)
 }
 
-// span is a length of time in its largest unit.
-func span(d time.Duration) string {
+// roughDuration is a length of time in its largest unit.
+func roughDuration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch d = max(d, 0); {
 	case d < time.Minute:
@@ -89,20 +89,20 @@ func span(d time.Duration) string {
 	return fmt.Sprintf("%.0fd", d.Hours()/24)
 }
 
-func ago(t time.Time) string { return span(time.Since(t)) + " ago" }
+func ago(t time.Time) string { return roughDuration(time.Since(t)) + " ago" }
 
-// more tells a person how to get the next page of a list.
-func more(next string) string {
+// nextPageHint tells a person how to get the next page of a list.
+func nextPageHint(next string) string {
 	if next == "" {
 		return ""
 	}
 	return "More: add --cursor " + next + "\n"
 }
 
-func ahead(t time.Time) string { return "in " + span(time.Until(t)) }
+func ahead(t time.Time) string { return "in " + roughDuration(time.Until(t)) }
 
-// clock is a time in the reader's zone.
-func clock(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04 MST") }
+// localTime is a time in the reader's zone.
+func localTime(t time.Time) string { return t.Local().Format("Mon 2 Jan 15:04 MST") }
 
 // safeWriter keeps secrets and escape codes from reaching a terminal. Each
 // Write has to hold whole lines.

@@ -2,27 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"net/url"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/atelier-works/factory/internal/api/client"
 	"github.com/atelier-works/factory/internal/view"
 )
 
 func (a *app) quality() *cobra.Command {
-	cmd := &cobra.Command{Use: "quality", Short: "Say what came of factory's pull requests, by repository and model", Args: cobra.NoArgs}
-	days := cmd.Flags().Int("days", view.DefaultCostDays, "cover the last `N` days, today included")
-	return a.remote(cmd, func(ctx context.Context, c client.Client, _ []string) error {
-		quality, err := client.Get[view.Quality](ctx, c, "/quality", url.Values{"days": {strconv.Itoa(*days)}})
-		if err != nil {
-			return err
-		}
-		return output(a, quality, qualityText)
-	})
+	return reportOfDays(a, "quality", "Say what came of factory's pull requests, by repository and model", qualityText)
 }
 
 func qualityText(quality view.Quality) string {

@@ -64,7 +64,7 @@ func (a *app) remote(cmd *cobra.Command, run func(ctx context.Context, c client.
 		}
 		return run(cmd.Context(), c, args)
 	}
-	return a.printing(cmd)
+	return a.withJSONFlag(cmd)
 }
 
 // filters adds flags that become the query of a list, given as name and usage in turn.

@@ -27,7 +27,7 @@ func (a *app) schedules() *cobra.Command {
 		if s.FrozenUntil == nil {
 			return "The freeze of " + s.Name + " is over already.\n"
 		}
-		return fmt.Sprintf("%s is frozen until %s. `factory schedules thaw %[1]s` ends that early.\n", s.Name, clock(*s.FrozenUntil))
+		return fmt.Sprintf("%s is frozen until %s. `factory schedules thaw %[1]s` ends that early.\n", s.Name, localTime(*s.FrozenUntil))
 	})
 	pauseFlags(freeze, &pause)
 	thaw := scheduleAction(a, "thaw", "End a schedule's freeze", struct{}{}, func(s view.Schedule) string {
@@ -78,7 +78,7 @@ func schedulesText(list view.Schedules) string {
 func scheduleState(s view.Schedule) string {
 	switch {
 	case s.FrozenUntil != nil:
-		return fmt.Sprintf("frozen until %s: %s", clock(*s.FrozenUntil), s.FrozenReason)
+		return fmt.Sprintf("frozen until %s: %s", localTime(*s.FrozenUntil), s.FrozenReason)
 	case s.LastError != "":
 		return "failing: " + s.LastError
 	case s.Running:

@@ -91,7 +91,7 @@ func runRow(run view.AgentRun) []string {
 	if run.EndedAt != nil {
 		ended = *run.EndedAt
 	}
-	return []string{run.Stage, run.Agent.Title(), run.Model, run.Outcome, span(ended.Sub(run.StartedAt)), money(run.CostUSD, run.Estimated)}
+	return []string{run.Stage, run.Agent.Title(), run.Model, run.Outcome, roughDuration(ended.Sub(run.StartedAt)), money(run.CostUSD, run.Estimated)}
 }
 
 func reviewText(review view.Review) string {
@@ -110,7 +110,7 @@ func reviewText(review view.Review) string {
 func approvalHeading(approval view.Approval) string {
 	heading := fmt.Sprintf("Approval %d: %s, %s", approval.ID, approval.Kind, approval.Outcome())
 	if approval.Status == work.RequestPending {
-		return heading + " for another " + span(time.Until(approval.ExpiresAt))
+		return heading + " for another " + roughDuration(time.Until(approval.ExpiresAt))
 	}
 	if approval.DecidedBy != "" {
 		return heading + " by " + approval.DecidedBy

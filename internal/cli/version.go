@@ -40,7 +40,7 @@ func buildVersion() version {
 }
 
 func (a *app) version() *cobra.Command {
-	return a.printing(&cobra.Command{
+	return a.withJSONFlag(&cobra.Command{
 		Use:   "version",
 		Short: "Print the version and the commit",
 		Args:  cobra.NoArgs,

@@ -20,7 +20,7 @@ import (
 
 func (a *app) workflows() *cobra.Command {
 	var file string
-	cmd := a.printing(&cobra.Command{
+	cmd := a.withJSONFlag(&cobra.Command{
 		Use:   "workflows [OWNER/NAME]",
 		Short: "List the workflows in force, with their steps",
 		Long: "List the workflows in force, with their steps. With a repository, those of its " + config.RepoFile + " are among them.\n" +
