@@ -106,7 +106,7 @@ func (c Cron) Next(after time.Time, location *time.Location) time.Time {
 		return spec.Next(after)
 	}
 	spec.Location = time.UTC
-	for shown := spec.Next(face(after.In(location))); !shown.IsZero(); shown = spec.Next(shown) {
+	for shown := spec.Next(wallClock(after.In(location))); !shown.IsZero(); shown = spec.Next(shown) {
 		if next := firstShowing(shown, location); next.After(after) {
 			return next
 		}

@@ -20,7 +20,7 @@ func (c *Config) YAML() ([]byte, error) {
 	if err := yaml.Unmarshal(encoded, &document); err != nil {
 		return nil, fmt.Errorf("encode the config: %w", err)
 	}
-	unflow(&document)
+	useBlockStyle(&document)
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
@@ -30,13 +30,13 @@ func (c *Config) YAML() ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// unflow drops JSON's brackets and quotes, except around text that reading
+// useBlockStyle drops JSON's brackets and quotes, except around text that reading
 // would otherwise mend.
-func unflow(node *yaml.Node) {
+func useBlockStyle(node *yaml.Node) {
 	if node.Kind != yaml.ScalarNode || mendValue(node.Value) == node.Value && narrow(node.Value) == node.Value {
 		node.Style = 0
 	}
 	for _, child := range node.Content {
-		unflow(child)
+		useBlockStyle(child)
 	}
 }

@@ -152,8 +152,7 @@ func parseURL(text string, isGitHub bool) (string, error) {
 	if err == nil && address.User != nil {
 		return "", errors.New("the URL holds a user or password, and no secret goes in this file: remove it")
 	}
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
-		strings.ContainsAny(text, "?# ") {
+	if err != nil || !isWebAddress(address) || strings.ContainsAny(text, "?# ") {
 		return "", fmt.Errorf("%s is not a web address: write one like https://example.com", quote(text))
 	}
 	address.Host = strings.ToLower(address.Host)
@@ -167,6 +166,10 @@ func parseURL(text string, isGitHub bool) (string, error) {
 		return "https://" + strings.TrimPrefix(address.Host, "api."), nil
 	}
 	return strings.TrimSuffix(plain, "/api/v3"), nil
+}
+
+func isWebAddress(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
 }
 
 func parsePath(text string, absolute bool) (string, error) {

@@ -51,7 +51,7 @@ func parseEndpoint(text string) (string, error) {
 	if err == nil && address.User != nil {
 		return "", errors.New("the URL holds a user or password, and no secret goes in this file: remove it, and use token_env")
 	}
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
+	if err != nil || !isWebAddress(address) {
 		return "", fmt.Errorf("%s is not a web address: write one like https://example.com/mcp", quote(text))
 	}
 	return text, nil

@@ -33,8 +33,8 @@ type Secrets struct {
 
 	ProviderSecrets
 
-	// Named holds the variables that the config names: each owner's token_env
-	// and read_token_env, and every repository's setup_secrets.
+	// Named holds the variables that the config names: the tokens of owners,
+	// mirrors and MCP servers, and every repository's setup_secrets.
 	Named map[string]secret.Value
 
 	// Files lists the files that secrets came from, to be kept from the sandbox.

@@ -50,25 +50,25 @@ func (z Zone) Midnight(t time.Time, days int) time.Time {
 	return firstShowing(time.Date(year, month, day+days, 0, 0, 0, 0, time.UTC), z.Location())
 }
 
-// face is what the clocks of t's location show at t, written as a time in UTC, where none is skipped or repeated.
-func face(t time.Time) time.Time {
+// wallClock is what the clocks of t's location show at t, written as a time in UTC, where none is skipped or repeated.
+func wallClock(t time.Time) time.Time {
 	_, offset := t.Zone()
 	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
-// firstShowing returns when the clocks of a location first show a face, or else jump over it.
+// firstShowing returns when the clocks of a location first show a time, or else jump over it.
 func firstShowing(shown time.Time, location *time.Location) time.Time {
 	// Around a change of the clocks, Date may choose either side.
 	t := time.Date(shown.Year(), shown.Month(), shown.Day(), shown.Hour(), shown.Minute(), shown.Second(), 0, location)
 	lastChange, nextChange := t.ZoneBounds()
 	switch {
-	case face(t).Before(shown):
+	case wallClock(t).Before(shown):
 		return nextChange
-	case face(t).After(shown):
+	case wallClock(t).After(shown):
 		return lastChange
 	}
-	if before := lastChange.Add(-time.Second); !lastChange.IsZero() && !face(before).Before(shown) {
-		return before.Add(shown.Sub(face(before)))
+	if before := lastChange.Add(-time.Second); !lastChange.IsZero() && !wallClock(before).Before(shown) {
+		return before.Add(shown.Sub(wallClock(before)))
 	}
 	return t
 }

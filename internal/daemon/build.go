@@ -83,7 +83,7 @@ func (d *Daemon) buildStages(context.Context) error {
 		},
 		AgentPrograms: d.agentPrograms,
 	}
-	d.every(5*time.Second, "remove finished workspaces", spaces.Tend)
+	d.every(5*time.Second, "remove finished workspaces", spaces.RemoveFinished)
 	d.every(5*time.Second, "keep the caches within sandbox.cache_size", spaces.Trim)
 	d.every(10*time.Second, "delete refused files", spaces.FreeRefused)
 	d.disk.Free = spaces.Free

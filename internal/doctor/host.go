@@ -119,7 +119,7 @@ func (e *exam) sandbox(ctx context.Context, scratch string) Verdict {
 	if err != nil {
 		return failedWith(err, "correct `sandbox` in the config")
 	}
-	e.spaces.Sandbox = box
+	e.spaces.Sandbox, e.spaces.Images.Sandbox = box, box
 	if box.Mode() == sandbox.Bubblewrap && !box.LayersCaches() {
 		return warning(box.Describe()+" It has no overlay here, so an agent can write to the package cache that the checks use.",
 			"install bubblewrap 0.11 or later, and keep the state directory and TMPDIR on a local file system")

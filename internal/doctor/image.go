@@ -20,7 +20,6 @@ func (e *exam) image(ctx context.Context, source *workspace.Source) Verdict {
 	if e.spaces.Sandbox == nil {
 		return failed(work.Code(source.Settings.Image)+" was not pulled", "mend the sandbox first")
 	}
-	e.spaces.Images.Sandbox = e.spaces.Sandbox
 	var err error
 	if source.Image, err = e.spaces.PinImage(ctx, source.Settings.Image); err == nil {
 		err = e.spaces.ReadyImage(ctx, *source)

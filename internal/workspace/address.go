@@ -102,7 +102,7 @@ func (g *gatherer) explain(ctx context.Context, from origin, err error) error {
 	address := work.Code(from.url.String())
 	refused := errors.Is(err, gitwt.ErrAccess) || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrNoToken)
 	switch {
-	case isOurs(ctx, err), from.repo != "" && passes(err): // another server may be gone for good
+	case isHostsFault(ctx, err), from.repo != "" && isGitHubOutage(err): // another server may be gone for good
 		return err
 	case errors.Is(err, sandbox.ErrPrivateAddress):
 		return &omission{address + " is not on the public internet", "If factory may fetch from there, add the host to `sandbox.allow_hosts`."}

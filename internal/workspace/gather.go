@@ -120,7 +120,7 @@ func (g *gatherer) fetchSubmodule(ctx context.Context, parent holder, sub gitwt.
 		if from.repo != "" {
 			err = fetch()
 		} else {
-			err = g.unlessShunned(sub.URL, fetch)
+			err = g.unlessRecentlyHung(sub.URL, fetch)
 		}
 		if err != nil {
 			return sub, g.explain(ctx, from, err)
@@ -171,7 +171,7 @@ func (g *gatherer) fetchLarge(ctx context.Context, h holder, pointers []gitwt.Po
 			err = h.mirror.FetchLFS(ctx, remote, missing)
 		}
 	}
-	if isOurs(ctx, err) || passes(err) {
+	if isHostsFault(ctx, err) || isGitHubOutage(err) {
 		return nil, err
 	}
 	missing, absent := h.mirror.LacksLFS(wanted), map[gitwt.Pointer]bool{}
@@ -182,13 +182,13 @@ func (g *gatherer) fetchLarge(ctx context.Context, h holder, pointers []gitwt.Po
 	return slices.DeleteFunc(wanted, func(p gitwt.Pointer) bool { return absent[p] }), nil
 }
 
-// isOurs reports whether an error of a fetch lies with this host, and so says nothing of what was fetched.
-func isOurs(ctx context.Context, err error) bool {
+// isHostsFault reports whether an error of a fetch lies with this host, and so says nothing of what was fetched.
+func isHostsFault(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || work.ShortageIn(err) != nil)
 }
 
-// passes reports whether an error from GitHub is one that all work waits out.
-func passes(err error) bool {
+// isGitHubOutage reports whether an error from GitHub is one that all work waits out.
+func isGitHubOutage(err error) bool {
 	_, limited := errors.AsType[*github.RateLimitError](err)
 	return limited || github.Unavailable(err) || errors.Is(err, gitwt.ErrUnavailable) || errors.Is(err, github.ErrTokenRefused)
 }
@@ -199,11 +199,11 @@ func Incomplete(leftOut []work.Reason) bool {
 	return slices.ContainsFunc(leftOut, func(reason work.Reason) bool { return reason.Code != lfsUnnamed })
 }
 
-// unlessShunned keeps another server that hangs from holding up every tree: after a
+// unlessRecentlyHung keeps another server that hangs from holding up every tree: after a
 // failure it is left alone for ten times as long as the failure took.
-func (s *Spaces) unlessShunned(address string, fetch func() error) error {
+func (s *Spaces) unlessRecentlyHung(address string, fetch func() error) error {
 	s.mu.Lock()
-	until := s.shunned[address]
+	until := s.hung[address]
 	s.mu.Unlock()
 	began := time.Now()
 	if began.Before(until) {
@@ -213,10 +213,10 @@ func (s *Spaces) unlessShunned(address string, fetch func() error) error {
 	if took := time.Since(began); errors.Is(err, gitwt.ErrUnavailable) && took > time.Second {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.shunned == nil {
-			s.shunned = map[string]time.Time{}
+		if s.hung == nil {
+			s.hung = map[string]time.Time{}
 		}
-		s.shunned[address] = time.Now().Add(10 * took)
+		s.hung[address] = time.Now().Add(10 * took)
 	}
 	return err
 }

@@ -100,7 +100,7 @@ func (s *Spaces) enterPrepared(ctx context.Context, recipe Recipe, plan Plan) (p
 	found, intact := prepared.sealedAs(recipe)
 	if intact && found.Portable {
 		_, err = prepared.Mirror().Open(ctx, prepared.name)
-		intact = err == nil || isOurs(ctx, err) // one item's cancelling must not cost the others their tree
+		intact = err == nil || isHostsFault(ctx, err) // one item's cancelling must not cost the others their tree
 	}
 	if intact {
 		now := time.Now()

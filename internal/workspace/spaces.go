@@ -46,7 +46,7 @@ type Spaces struct {
 	mu      sync.Mutex
 	busy    map[string]tenancy
 	slots   *semaphore.Weighted  // for commands
-	shunned map[string]time.Time // until when an address that hung is not tried again
+	hung    map[string]time.Time // until when an address that hung is not tried again
 	trimmed atomic.Bool          // nothing has grown since the last Trim
 
 	passedTrials sync.Map // each agentTrial that has passed

@@ -12,9 +12,9 @@ import (
 	"github.com/atelier-works/factory/internal/dirs"
 )
 
-// Tend removes the workspaces of items that are over, and ends what is being prepared for
+// RemoveFinished removes the workspaces of items that are over, and ends what is being prepared for
 // them. A stopped item keeps its own, since a retry can resume the conversation there.
-func (s *Spaces) Tend(ctx context.Context) error {
+func (s *Spaces) RemoveFinished(ctx context.Context) error {
 	entries, err := os.ReadDir(s.Dir)
 	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), preparedPrefix) })
 	ids := s.Background.items()
