@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/harness"
@@ -58,7 +59,7 @@ func (c *conversation) resultEntry(it item) (_ harness.Entry, isCall bool) {
 
 func (c *conversation) retry() harness.Entry {
 	what := "The API could not be reached, or broke off"
-	if failure := c.pass.Failure(); failure != nil && failure.Status != 0 {
+	if failure := c.pass.Failure(); failure != nil && failure.Status > http.StatusOK {
 		what = fmt.Sprintf("The API answered %d", failure.Status)
 	}
 	return harness.Entry{Kind: harness.EntryRetry, Text: what + ". A retry follows.", IsError: true}

@@ -83,6 +83,9 @@ type wireUsage struct {
 func readMessage(document []byte, reply *Reply) {
 	var message wireMessage
 	_ = json.Unmarshal(document, &message) // a field of an unexpected type is skipped, and the others still count
+	if message.Type == "error" {
+		reply.Failure = string(document)
+	}
 	starting := message.Type == "message_start" && message.Message != nil
 	if starting {
 		message = *message.Message

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"mime"
 
 	"github.com/aws/smithy-go/eventstream"
@@ -46,9 +47,12 @@ func amazonEvent(data []byte, _ bool) (int, []byte, error) {
 	if err != nil {
 		return 0, nil, err
 	}
+	if frame.Headers.Get(":exception-type") != nil {
+		return size, fmt.Appendf(nil, `{"type":"error","error":%s}`, frame.Payload), nil
+	}
 	var chunk struct {
 		Document []byte `json:"bytes"`
 	}
-	_ = json.Unmarshal(frame.Payload, &chunk) // other frames, such as errors, have nothing to count
+	_ = json.Unmarshal(frame.Payload, &chunk) // any other frame has nothing to count
 	return size, chunk.Document, nil
 }

@@ -14,6 +14,7 @@ import (
 // Failure is how a request to an upstream failed.
 type Failure struct {
 	// Status is 0 if the upstream did not answer, and 401 also if no credential could be had for it.
+	// It is 200 for an error within a stream.
 	Status int
 	// Type and Code are the upstream's names for the error, and Message its words. They are masked, but not shortened.
 	Type, Code, Message string
@@ -26,7 +27,7 @@ func ReadFailure(response *http.Response, body string) Failure {
 	field := func(path string) string { return gjson.Get(body, path).String() }
 	failure := Failure{
 		Status: response.StatusCode, Type: field("error.type"), Code: field("error.code"),
-		Message: cmp.Or(field("error.message"), field("0.error.message"), field("message"), field("Message")),
+		Message: cmp.Or(field("error.message"), field("0.error.message"), field("response.error.message"), field("message"), field("Message")),
 	}
 	after := response.Header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {

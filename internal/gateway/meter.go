@@ -11,6 +11,8 @@ type Reply struct {
 	InputKnown, OutputKnown bool
 	// Written is the length in bytes of what the model has put out.
 	Written int
+	// Failure is the document in which the upstream gave up, although the reply had begun as a success.
+	Failure string
 }
 
 // bytesPerToken serves to guess what an upstream has not counted yet, or never does.
@@ -60,11 +62,14 @@ func (m *meter) take(piece []byte, last bool) {
 
 // finish charges a reply that has ended, in order or not.
 func (m *meter) finish() {
-	written := m.reply.Written
-	if m.reply == (Reply{}) { // nothing in it was understood
-		written = m.replySize
+	switch {
+	case m.reply == Reply{}: // nothing in it was understood
+		m.charge(m.replySize, m.requestSize)
+	case m.reply.Failure != "" && m.reply.Written == 0: // a refusal, such as a throttle, costs only what the upstream has counted
+		m.charge(0, 0)
+	default:
+		m.charge(m.reply.Written, m.requestSize)
 	}
-	m.charge(written, m.requestSize)
 }
 
 func (m *meter) charge(written, sent int) {

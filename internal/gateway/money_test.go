@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/aws/smithy-go/eventstream"
+
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
@@ -41,6 +43,36 @@ func TestWhatAReplyIsCharged(t *testing.T) {
 			if m.finish(); pass.Usage().Tokens != c.want {
 				t.Errorf("%s, in pieces of %d: %+v, want %+v", name, size, pass.Usage().Tokens, c.want)
 			}
+		}
+	}
+}
+
+func TestARefusalWithinAStreamIsAFailureAndCostsNothing(t *testing.T) {
+	t.Parallel()
+	var frame strings.Builder
+	if err := eventstream.NewEncoder().Encode(&frame, eventstream.Message{
+		Headers: eventstream.Headers{{Name: ":exception-type", Value: eventstream.StringValue("throttlingException")}},
+		Payload: []byte(`{"message":"Slow down."}`),
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		read       func([]byte, *Reply)
+		kind, body string
+	}{
+		"Anthropic": {readMessage, "text/event-stream", `data: {"type":"error","error":{"type":"overloaded_error","message":"Slow down."}}`},
+		"Bedrock":   {readMessage, "application/vnd.amazon.eventstream", frame.String()},
+		"OpenAI": {readResponse, "text/event-stream",
+			`data: {"type":"response.failed","response":{"model":"gpt-5.5","usage":null,"error":{"message":"Slow down."}}}`},
+	} {
+		f := newFixture(t, Terms{CapUSD: 5}, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", c.kind)
+			_, _ = io.WriteString(w, c.body)
+		})
+		f.upstream.Read = c.read
+		do(f.question())
+		if failure := f.Failure(); failure == nil || failure.Message != "Slow down." || f.Usage() != (Usage{}) {
+			t.Errorf("%s: failure %+v, usage %+v", name, failure, f.Usage())
 		}
 	}
 }

@@ -61,6 +61,7 @@ func hasHostedTool(tools gjson.Result) bool {
 
 // wireResponse is a whole response, or an event of a stream.
 type wireResponse struct {
+	Type     string        `json:"type"`
 	Model    string        `json:"model"`
 	Response *wireResponse `json:"response"`
 	Delta    string        `json:"delta"`
@@ -77,6 +78,9 @@ type wireResponse struct {
 func readResponse(document []byte, reply *Reply) {
 	var response wireResponse
 	_ = json.Unmarshal(document, &response) // a field of an unexpected type is skipped, and the others still count
+	if response.Type == "response.failed" || response.Type == "error" {
+		reply.Failure = string(document)
+	}
 	if reply.Written += len(response.Delta); response.Response != nil {
 		response = *response.Response
 	}

@@ -121,6 +121,9 @@ func (x *exchange) stream(response *http.Response) {
 		n, err := response.Body.Read(buffer)
 		if x.meter != nil {
 			x.meter.take(buffer[:n], err != nil)
+			if document := x.meter.reply.Failure; document != "" {
+				x.setFailure(new(ReadFailure(response, x.gateway.Masker.Mask(document))))
+			}
 		}
 		_, _ = x.w.Write(buffer[:n])
 		_ = out.Flush()
