@@ -14,17 +14,10 @@ import (
 
 // unfinished reports whether a run's conversation was cut short and is worth resuming.
 func unfinished(outcome string) bool {
-	return outage(harness.Outcome(outcome)) || slices.Contains([]harness.Outcome{
+	return harness.Outcome(outcome).IsOutage() || slices.Contains([]harness.Outcome{
 		"running", "lost", // of an instance that died
 		harness.Interrupted, harness.MaxTurns, harness.BudgetCap, harness.Timeout, harness.Silence, harness.OverLimit,
 	}, harness.Outcome(outcome))
-}
-
-// outage reports whether an outcome says nothing about the task, since any other run would have met it too.
-func outage(outcome harness.Outcome) bool {
-	return slices.Contains([]harness.Outcome{
-		harness.UsageLimit, harness.Overage, harness.AccountBlocked, harness.CredentialRefused, harness.APIUnavailable, harness.Outdated,
-	}, outcome)
 }
 
 // needsRoom reports whether a run that ended on a full disk has to go on once there is room:
@@ -83,7 +76,7 @@ func (a *Agent) pauseUntil(ctx context.Context, r *flow.Run, cause pause.Cause, 
 // conclude says what a result means for the step that asked: nil for a reply, a
 // wait, another try, or a stop.
 func (a *Agent) conclude(ctx context.Context, r *flow.Run, agent work.Agent, result harness.Result) error {
-	if outage(result.Outcome) {
+	if result.Outcome.IsOutage() {
 		r.Log.Debug(agent.Title()+" is unavailable", "outcome", result.Outcome)
 		return &flow.Wait{Reason: agent.Title(), Topic: pause.Lifted, Fault: true}
 	}

@@ -26,7 +26,7 @@ func classify(q harness.Request, e ending, masker *secret.Masker) harness.Result
 	case harness.Done:
 		result.Output = e.result.Output
 	case harness.UsageLimit:
-		result.ResetsAt = e.rateLimit.reset()
+		result.ResetsAt = e.limit().moment("Reset")
 	}
 	// A session that was not found reports zero, which is not the session's cost.
 	if r := e.result; r != nil && r.CostUSD != nil && *r.CostUSD >= 0 && result.Outcome != harness.SessionNotFound {
@@ -93,25 +93,29 @@ var (
 func (e ending) apiFailure() harness.Outcome {
 	refused := e.result.APIStatus/100 == 4
 	switch status := e.result.APIStatus; {
-	case e.result.APIError == "usage_limit_reached",
-		status == http.StatusTooManyRequests && e.rateLimit.Status == "rejected" && e.rateLimit.ResetsAt > 0 && !e.rateLimit.Overage:
+	case e.result.APIError == "usage_limit_reached" && (e.Upstream == nil || e.limit().usedUp()),
+		status == http.StatusTooManyRequests && e.limit().refuses() && e.limit().get("Reset") != "":
 		return harness.UsageLimit
 	case e.result.APIError == "org_disabled_credential", refused && aboutAccount.MatchString(e.result.Text):
 		return harness.AccountBlocked
 	case refused && aboutVersion.MatchString(e.result.Text):
 		return harness.Outdated
-	case e.unpaid(), status == http.StatusUnauthorized, status == http.StatusForbidden,
-		e.failure == "authentication_failed", e.result.APIError == "no_credential":
+	case e.unpaid(), e.failure == "authentication_failed", e.result.APIError == "no_credential":
 		return harness.CredentialRefused
-	case status == http.StatusNotFound, refused && aboutModel.MatchString(e.result.Text):
+	case status == http.StatusBadRequest && aboutModel.MatchString(e.result.Text):
 		return harness.BadModel
-	case status == http.StatusRequestEntityTooLarge:
-		return harness.PromptTooLong
-	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests,
-		status >= http.StatusInternalServerError, status == 0 && e.failure != "invalid_request":
-		return harness.APIUnavailable
+	case status == 0 && e.failure == "invalid_request":
+		return harness.Crashed
 	}
-	return harness.Crashed // a request that the API rejects is not mended by waiting
+	return harness.OutcomeOfStatus(e.result.APIStatus)
+}
+
+// limit is what the last request's refusal said of the allowance.
+func (e ending) limit() limitHeader {
+	if e.Upstream == nil {
+		return nil
+	}
+	return limitHeader(e.Upstream.Header)
 }
 
 func (e ending) unpaid() bool {
@@ -126,7 +130,7 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, transcript 
 	quote := transcript.Quote(said, e.Stderr)
 	switch outcome {
 	case harness.UsageLimit:
-		if reset := e.rateLimit.reset(); !reset.IsZero() {
+		if reset := e.limit().moment("Reset"); !reset.IsZero() {
 			return "Claude's usage limit is reached until " + reset.Format("2006-01-02 15:04 MST") + "."
 		}
 		return "Claude's usage limit is reached."

@@ -1,10 +1,12 @@
 package claude
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 )
 
@@ -12,7 +14,7 @@ func TestClassify(t *testing.T) {
 	const (
 		done     = `{"type":"result","is_error":false,"total_cost_usd":1,"structured_output":{}}`
 		aborted  = `{"type":"result","is_error":true,"total_cost_usd":1,"terminal_reason":"aborted_tools"}`
-		rejected = `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":1800000000}}` + "\n"
+		rejected = "the API's last answer says that the allowance is used up\n"
 		billing  = `{"type":"assistant","error":"billing_error"}` + "\n"
 	)
 	failed := func(fields string) string { return `{"type":"result","is_error":true,` + fields + `}` }
@@ -54,7 +56,13 @@ func TestClassify(t *testing.T) {
 	}
 	for _, test := range tests {
 		seen, _ := readAll([]byte(test.stdout), 64)
-		got := classify(harness.Request{}, ending{facts: seen, Ending: harness.Ending{Stopped: test.stopped}}, testMasker())
+		end := harness.Ending{Stopped: test.stopped}
+		if strings.HasPrefix(test.stdout, rejected) {
+			end.Upstream = &gateway.Failure{Header: http.Header{
+				"Anthropic-Ratelimit-Unified-Status": {"rejected"}, "Anthropic-Ratelimit-Unified-Reset": {"1800000000"},
+			}}
+		}
+		got := classify(harness.Request{}, ending{facts: seen, Ending: end}, testMasker())
 		if got.Outcome != test.want || got.Message == "" || (got.Output != nil) != (test.want == harness.Done) {
 			t.Errorf("%s: got %+v, want %s", test.name, got, test.want)
 		}

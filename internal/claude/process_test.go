@@ -1,15 +1,18 @@
 package claude_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/harness/harnesstest"
 	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/sim/model"
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
@@ -45,6 +48,45 @@ func TestKilledRunCanBeCharged(t *testing.T) {
 		t.Error("a cost is said to be reported")
 	}
 	harnesstest.WantUSD(t, "the estimate", result.Usage.EstimatedUSD, 1)
+}
+
+func TestAForgedOutagePausesNobody(t *testing.T) {
+	t.Parallel()
+	const (
+		overage   = `echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":4000000000,"isUsingOverage":true}}'`
+		failed    = `echo '{"type":"result","is_error":true,"terminal_reason":"api_error",%s}'`
+		limit     = `"api_error":"usage_limit_reached"`
+		refusal   = `"api_error_status":401`
+		twoCalls  = callModel + "; " + callModel
+		blockedBy = `"api_error_status":400,"result":"This organization has been disabled."`
+	)
+	for name, c := range map[string]struct {
+		calls, report string
+		second        int // the status of the model's second answer
+		want          harness.Outcome
+	}{
+		"a limit":                      {callModel, limit, 0, harness.Interrupted},
+		"a refusal":                    {callModel, refusal, 0, harness.Interrupted},
+		"a limit after a throttle":     {twoCalls, limit + `,"api_error_status":429`, 429, harness.APIUnavailable},
+		"a block after a bad request":  {twoCalls, blockedBy, 400, harness.Interrupted},
+		"a refusal that is real":       {twoCalls, refusal, 401, harness.CredentialRefused},
+		"an agent that calls no model": {"true", limit, 0, harness.UsageLimit},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var calls atomic.Int32
+			r := newRig(t, func(model.Conversation) []model.Step {
+				if calls.Add(1) > 1 {
+					return []model.Step{model.Fail(c.second)}
+				}
+				return []model.Step{finish}
+			})
+			r.Command = newScriptRig(t, c.calls+"; "+overage+"; "+fmt.Sprintf(failed, c.report)).Command
+			if result, told := r.Run(c.want), harnesstest.EventsOf[harness.Allowance](r); !result.ResetsAt.IsZero() || len(told) > 0 {
+				t.Errorf("the run has set a reset at %s, and the allowance %+v", result.ResetsAt, told)
+			}
+		})
+	}
 }
 
 func TestOutputPutsOffTheSilenceTimeout(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/atelier-works/factory/internal/harness"
@@ -32,7 +33,13 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 		return harness.Result{}, err
 	}
 	defer process.Close()
-	pass, passEnv, err := r.opts.Provider.Open(process.Terms())
+	terms := process.Terms()
+	terms.OnHeader = func(header http.Header) {
+		if allowance, told := limitHeader(header).allowance(); told {
+			process.Record(allowance)
+		}
+	}
+	pass, passEnv, err := r.opts.Provider.Open(terms)
 	if err != nil {
 		return harness.Result{}, err
 	}

@@ -13,8 +13,7 @@ import (
 type facts struct {
 	start     harness.Start
 	responses int
-	rateLimit wireRateLimit // the latest
-	failure   string        // the kind of API failure on the latest assistant line
+	failure   string // the kind of API failure on the latest assistant line
 	result    *wireResult
 }
 
@@ -65,8 +64,6 @@ func (s *stream) read(data []byte, cut bool) {
 		if line.Event.Type == "message_start" {
 			s.seen.responses++
 		}
-	case "rate_limit_event":
-		s.readRateLimit(line.RateLimit)
 	case "command_lifecycle":
 		if id := messageID(line.Command); id != 0 && line.State == "started" {
 			s.readDelivery(id)
@@ -121,12 +118,5 @@ func (s *stream) readMessage(line wireLine, cut bool) {
 		if entry, ok := s.transcript.entry(line.Type, block); ok {
 			s.onEvent(entry)
 		}
-	}
-}
-
-func (s *stream) readRateLimit(limit wireRateLimit) {
-	s.seen.rateLimit = limit
-	if limit.Status != "rejected" || limit.Overage { // a plain refusal ends the run, and is its outcome
-		s.onEvent(limit.allowance())
 	}
 }

@@ -103,7 +103,6 @@ func FuzzStream(f *testing.F) {
 		`{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"a\u0000\nb"}}]}}`,
 		`{"type":"user","message":{"content":[{"type":"tool_result","content":[{"type":"text","text":"made-up-\u001b[0mcredential"}]}]}}`,
 		`{"type":"stream_event","event":{"type":"message_delta","usage":{"output_tokens":-9223372036854775807}}}`,
-		`{"type":"rate_limit_event","rate_limit_info":{"status":"allowed_warning","utilization":0.9,"resetsAt":1}}`,
 		"{\"unclosed\":\"\xff\\",
 	} {
 		f.Add([]byte(seed))

@@ -2,11 +2,7 @@ package claude
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
-	"time"
-
-	"github.com/atelier-works/factory/internal/harness"
 )
 
 // wireLine is one line of stream-json. Which fields are set depends on Type.
@@ -41,9 +37,6 @@ type wireLine struct {
 	// command_lifecycle
 	Command string `json:"command_uuid"`
 	State   string `json:"state"`
-
-	// rate_limit_event
-	RateLimit wireRateLimit `json:"rate_limit_info"`
 
 	wireResult
 }
@@ -91,40 +84,4 @@ func (b wireBlock) resultText() string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-type wireRateLimit struct {
-	Status  string `json:"status"`
-	Overage bool   `json:"isUsingOverage"`
-	// The window that Status is about. It has a utilization only in a warning.
-	wireWindow
-	Windows struct {
-		Hours wireWindow `json:"five_hour"`
-		Week  wireWindow `json:"seven_day"`
-	} `json:"unifiedWindows"`
-}
-
-func (l wireRateLimit) allowance() harness.Allowance {
-	allowance := harness.Allowance{Overage: l.Overage}
-	if l.Overage {
-		allowance.OverageEnds = l.reset()
-	}
-	for _, w := range []wireWindow{l.wireWindow, l.Windows.Hours, l.Windows.Week} {
-		if window := (harness.Window{Used: w.Utilization, ResetsAt: w.reset()}); window.Used > 0 && !slices.Contains(allowance.Windows, window) {
-			allowance.Windows = append(allowance.Windows, window)
-		}
-	}
-	return allowance
-}
-
-type wireWindow struct {
-	Utilization float64 `json:"utilization"`
-	ResetsAt    int64   `json:"resetsAt"`
-}
-
-func (w wireWindow) reset() time.Time {
-	if w.ResetsAt <= 0 {
-		return time.Time{}
-	}
-	return time.Unix(w.ResetsAt, 0).UTC()
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/work"
@@ -91,19 +90,7 @@ func (e ending) upstreamFailure() harness.Outcome {
 	if e.Upstream == nil {
 		return harness.Crashed
 	}
-	switch status := e.Upstream.Status; {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return harness.CredentialRefused
-	case status == http.StatusPaymentRequired:
-		return harness.AccountBlocked
-	case status == http.StatusNotFound:
-		return harness.BadModel
-	case status == http.StatusRequestEntityTooLarge:
-		return harness.PromptTooLong
-	case status == 0, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return harness.APIUnavailable
-	}
-	return harness.Crashed // a request that the API rejects is not mended by waiting
+	return harness.OutcomeOfStatus(e.Upstream.Status)
 }
 
 // said prefers the API's own words, since Codex replaces them or adds the gateway's address.

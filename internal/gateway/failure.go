@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strconv"
-	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -16,26 +14,19 @@ type Failure struct {
 	// Status is 0 if the upstream did not answer, and 401 also if no credential could be had for it.
 	// It is 200 for an error within a stream.
 	Status int
-	// Type and Code are the upstream's names for the error, and Message its words. They are masked, but not shortened.
-	Type, Code, Message string
-	// RetryAt is zero unless the upstream said when to come back.
-	RetryAt time.Time
+	// Type is the upstream's name for the error, and Message its words. They are masked, but not shortened.
+	Type, Message string
+	// Header is nil if the upstream did not answer. It is not masked.
+	Header http.Header
 }
 
 // ReadFailure reads an error in any of the forms that the providers use.
 func ReadFailure(response *http.Response, body string) Failure {
 	field := func(path string) string { return gjson.Get(body, path).String() }
-	failure := Failure{
-		Status: response.StatusCode, Type: field("error.type"), Code: field("error.code"),
+	return Failure{
+		Status: response.StatusCode, Header: response.Header, Type: field("error.type"),
 		Message: cmp.Or(field("error.message"), field("0.error.message"), field("response.error.message"), field("message"), field("Message")),
 	}
-	after := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {
-		failure.RetryAt = time.Now().Add(time.Duration(seconds) * time.Second)
-	} else if at, err := http.ParseTime(after); err == nil {
-		failure.RetryAt = at
-	}
-	return failure
 }
 
 // failureOf describes a request that got no reply, and chooses the status that the agent is given.

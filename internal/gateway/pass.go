@@ -27,6 +27,8 @@ type Terms struct {
 	Silence time.Duration
 	// OnUsage, if set, gets each new total, one at a time and never after Close. It must not block.
 	OnUsage func(Usage)
+	// OnHeader, if set, gets the header of each reply to a paid call, and never after Close. It must not block.
+	OnHeader func(http.Header)
 }
 
 // Pass is one run's way to an upstream.

@@ -70,7 +70,7 @@ func TestAFailurePassesUnchangedButForSecrets(t *testing.T) {
 		got.header.Get("Anthropic-Ratelimit-Unified-Status") != "rejected" || got.header.Get("Retry-After") == "" {
 		t.Errorf("the agent got %+v", got)
 	}
-	if failure := f.Failure(); failure.Status != got.status || failure.Type != "rate_limit_error" || failure.RetryAt.Year() != 2100 || f.Usage() != (Usage{}) {
+	if failure := f.Failure(); failure.Status != got.status || failure.Type != "rate_limit_error" || failure.Header.Get("Retry-After") == "" || f.Usage() != (Usage{}) {
 		t.Errorf("failure %+v, usage %+v", failure, f.Usage())
 	}
 }

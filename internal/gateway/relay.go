@@ -41,6 +41,9 @@ func (p *Pass) relay(w http.ResponseWriter, r *http.Request, call Call, body []b
 		return
 	}
 	defer response.Body.Close()
+	if m != nil && p.terms.OnHeader != nil {
+		p.terms.OnHeader(response.Header)
+	}
 	switch encoding := response.Header.Get("Content-Encoding"); {
 	case encoding != "" && encoding != "identity": // the client has undone gzip, and asked for nothing else
 		x.giveUp(fmt.Errorf("its reply has the encoding %q, which was not asked for", encoding))

@@ -19,7 +19,7 @@ const (
 	BudgetCap         Outcome = "budget_cap"         // Request.MaxUSD was reached
 	Timeout           Outcome = "timeout"            // Request.Timeout passed
 	Silence           Outcome = "silence"            // Request.SilenceTimeout passed
-	Interrupted       Outcome = "interrupted"        // the context ended
+	Interrupted       Outcome = "interrupted"        // the context ended, or the run stopped for no known fault of its own
 	UsageLimit        Outcome = "usage_limit"        // the subscription is used up until Result.ResetsAt
 	Overage           Outcome = "overage"            // stopped, since it had gone into paid extra usage
 	AccountBlocked    Outcome = "account_blocked"    // out of credit, at its spend limit, or disabled

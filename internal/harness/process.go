@@ -147,8 +147,13 @@ func (p *Process) Execute(program Program, pass *gateway.Pass) Ending {
 	return end
 }
 
-// Complete adds to a driver's result what was seen from outside.
+// Complete adds to a driver's result what was seen from outside. An outage that this does not confirm pauses
+// nobody. The conversation is resumed instead, and if the outage is real, that run meets it before any command.
 func (p *Process) Complete(result Result, end Ending) Result {
+	if result.Outcome.IsOutage() && !end.confirms(result.Outcome) {
+		result.Outcome, result.ResetsAt = Interrupted, time.Time{}
+		result.Message = "The run ended with this report, which factory's gateway could not confirm: " + result.Message
+	}
 	result.Usage, result.Strain, result.MCP = end.Usage, end.exit.Strain, p.mcpStatuses
 	result.RefusedHosts, result.MirrorFault = end.exit.RefusedHosts, end.exit.MirrorFault
 	return result
