@@ -18,6 +18,8 @@ const settings = `{` +
 	// Claude Code's own skills.
 	`"disableBundledSkills":true,"skillOverrides":{"plugin-authoring":"off"}}`
 
+const noTraffic = "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"
+
 func arguments(q harness.Request, canRunCommands bool) []string {
 	args := []string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
@@ -82,16 +84,14 @@ func readDirs(q harness.Request) []string {
 
 // env is all that Claude Code's own process gets beyond the sandbox's basics and its pass.
 func env(q harness.Request) []string {
-	// A command prints nothing to the stream until it ends, so it has to be
-	// stopped a little before its quiet would count as Claude's.
-	commandTimeout := strconv.FormatInt((q.SilenceTimeout * 9 / 10).Milliseconds(), 10)
+	commandTimeout := strconv.FormatInt(q.CommandTimeout().Milliseconds(), 10)
 	return []string{
 		"CLAUDE_CONFIG_DIR=" + q.ConfigDir,
 		"CLAUDE_ENV_FILE=" + filepath.Join(q.ConfigDir, shellEnvFile),
 		"CLAUDE_CODE_DISABLE_FILE_MENTIONS=1",    // "@path" in an issue would inline that file
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // they outlive the result
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		noTraffic,
 		"CLAUDE_CODE_MAX_RETRIES=3", // by default a refused key is retried for three minutes
 		"BASH_DEFAULT_TIMEOUT_MS=" + commandTimeout,
 		"BASH_MAX_TIMEOUT_MS=" + commandTimeout,

@@ -24,11 +24,11 @@ func (r *Runner) Run(ctx context.Context, q harness.Request) (harness.Result, er
 }
 
 func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, error) {
-	program, err := Find(r.opts.Command)
+	program, err := Find(r.command)
 	if err != nil {
 		return harness.Result{}, err
 	}
-	process, err := harness.Host{Sandbox: r.box, Gateway: r.opts.Gateway, Masker: r.opts.Masker}.Prepare(ctx, q, conversationsDir)
+	process, err := r.host.Prepare(ctx, q, conversationsDir)
 	if err != nil {
 		return harness.Result{}, err
 	}
@@ -39,7 +39,7 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 			process.Record(allowance)
 		}
 	}
-	pass, passEnv, err := r.opts.Provider.Open(terms)
+	pass, passEnv, err := r.provider.Open(terms)
 	if err != nil {
 		return harness.Result{}, err
 	}
@@ -52,7 +52,7 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	stdin := startInput(process.Running, q)
 	defer stdin.Close()
 	var stdout *stream
-	stdout = newStream(r.opts.Masker, process.Record, func() {
+	stdout = newStream(r.host.Masker, process.Record, func() {
 		// A message that came too late for this result gets a turn and a result of its own.
 		if stdin.end() <= stdout.delivered {
 			process.SawResult()
@@ -60,14 +60,14 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	})
 	stdout.onMCP = process.ReportMCP
 	end := process.Execute(harness.Program{
-		Path: program, Args: append(arguments(q, r.box.CanRunCommands()), mcpArgs...), Env: append(env(q), passEnv...),
+		Path: program, Args: append(arguments(q, r.host.Sandbox.CanRunCommands()), mcpArgs...), Env: append(env(q), passEnv...),
 		ReadPaths: append(readDirs(q), program), Stdin: stdin, Stdout: stdout, Grace: r.grace,
 	}, pass)
 	seen := stdout.close()
 	if end.Fault != nil && seen.start == (harness.Start{}) && seen.result == nil && end.Usage == (harness.Usage{}) {
 		return harness.Result{}, end.Fault
 	}
-	result := classify(q, ending{facts: seen, Ending: end, remedy: r.opts.Provider.Remedy}, r.opts.Masker)
+	result := classify(q, ending{facts: seen, Ending: end, remedy: r.provider.Remedy}, r.host.Masker)
 	result.Heard = stdout.heard
 	return process.Complete(result, end), nil
 }

@@ -2,8 +2,6 @@ package claude
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/secret"
@@ -45,9 +43,7 @@ func (s *stream) close() facts {
 
 func (s *stream) read(data []byte, cut bool) {
 	var line wireLine
-	// A field of an unexpected type is skipped, and the others still count.
-	var mismatch *json.UnmarshalTypeError
-	if err := json.Unmarshal(data, &line); err != nil && !errors.As(err, &mismatch) {
+	if !harness.DecodeLine(data, &line) {
 		return
 	}
 	switch line.Type {
@@ -112,7 +108,7 @@ func (s *stream) readSystem(line wireLine) {
 
 func (s *stream) readMessage(line wireLine, cut bool) {
 	if cut && len(line.Message.Content) == 0 {
-		s.onEvent(harness.Entry{Kind: harness.EntryNote, Text: "A message was too large to show."})
+		s.onEvent(s.transcript.TooLarge())
 	}
 	for _, block := range line.Message.Content {
 		if entry, ok := s.transcript.entry(line.Type, block); ok {

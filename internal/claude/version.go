@@ -3,7 +3,6 @@ package claude
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/sandbox"
@@ -21,7 +20,7 @@ const (
 
 // Version is harness.Version for Claude Code.
 func Version(ctx context.Context, box *sandbox.Sandbox, program string) (work.Version, error) {
-	return harness.Version(ctx, box, program, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+	return harness.Version(ctx, box, program, noTraffic)
 }
 
 // CheckVersion refuses a version with which no run could start.
@@ -32,17 +31,11 @@ func CheckVersion(version work.Version) error {
 	return work.WithRemedy(fmt.Errorf("this Claude Code is version %s, and factory needs %s or later", version, oldest), "run `"+Install+"`")
 }
 
-// CheckInstalled is CheckVersion for the Runner's program. One that keeps its version
-// to itself, as a wrapper may, is judged by its runs.
+// CheckInstalled is that of harness.Driver.
 func (r *Runner) CheckInstalled(ctx context.Context) error {
-	program, err := Find(r.opts.Command)
+	program, err := Find(r.command)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	if version, _ := Version(ctx, r.box, program); version != "" {
-		return CheckVersion(version)
-	}
-	return nil
+	return r.host.CheckVersion(ctx, program, CheckVersion, noTraffic)
 }

@@ -106,7 +106,7 @@ func (c *conversation) open() error {
 // that it does not trust, "$name" in a prompt would put that skill's text beside it.
 func (c *conversation) threadParams() (threadParams, error) {
 	params := threadParams{Model: c.q.Model, Dir: c.dir, Instructions: instructions, Config: threadConfig{
-		Skills: []skill{}, MCP: c.mcpServers(), Shell: c.files == nil, CommandWait: (c.q.SilenceTimeout * 9 / 10).Milliseconds(),
+		Skills: []skill{}, MCP: c.mcpServers(), Shell: c.files == nil, CommandWait: c.q.CommandTimeout().Milliseconds(),
 	}}
 	found, err := call(c, "skills/list", skillsParams{Dirs: []string{c.dir}})
 	for _, listing := range found.Listings {
@@ -175,7 +175,7 @@ func (c *conversation) handle(m message) {
 	case m.Method == "mcpServer/startupStatus/updated" && p.Status != "starting":
 		c.process.ReportMCP(p.Name, p.Status == "ready", p.Error.Message)
 	case m.Method == "item/completed" && m.cut:
-		c.process.Record(harness.Entry{Kind: harness.EntryNote, Text: "A message was too large to show."})
+		c.process.Record(c.process.Transcript.TooLarge())
 	case m.Method == "item/started":
 		c.itemStarted(p.Item)
 	case m.Method == "item/completed":

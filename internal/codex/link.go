@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 
 	"github.com/atelier-works/factory/internal/harness"
@@ -47,10 +46,7 @@ func openLink(running context.Context) *link {
 	stdin, toCodex := io.Pipe()
 	l := &link{stdin: stdin, running: running, incoming: make(chan message), outgoing: make(chan []byte, backlog)}
 	l.stdout = harness.NewLines(func(line []byte, cut bool) {
-		m := message{cut: cut}
-		// A field of an unexpected type is skipped, and the others still count.
-		var mismatch *json.UnmarshalTypeError
-		if err := json.Unmarshal(line, &m); err == nil || errors.As(err, &mismatch) {
+		if m := (message{cut: cut}); harness.DecodeLine(line, &m) {
 			l.incoming <- m
 		}
 	})

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"time"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/work"
@@ -62,16 +61,11 @@ func CheckVersion(version work.Version) error {
 	return work.WithRemedy(fmt.Errorf("this Codex is version %s, and factory needs %s or later", version, Tested), "run `"+Install+"`")
 }
 
-// CheckInstalled is CheckVersion for the Runner's program. One that keeps its version to itself is judged by its runs.
+// CheckInstalled is that of harness.Driver.
 func (r *Runner) CheckInstalled(ctx context.Context) error {
 	program, err := Find(r.command)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	if version, _ := harness.Version(ctx, r.host.Sandbox, program); version != "" {
-		return CheckVersion(version)
-	}
-	return nil
+	return r.host.CheckVersion(ctx, program, CheckVersion)
 }

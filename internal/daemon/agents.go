@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/claude"
@@ -16,14 +17,18 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-// models is how each agent reaches its models. An agent that the config does not use may lack that.
+// models is how each agent reaches its models.
 type models struct {
 	gateway *gateway.Gateway
+	claude  *provider.Provider
+	codex   codex.API
+	// lacks says why an agent has no way there. That stops the start only if the config uses the agent.
+	lacks map[work.Agent]error
+}
 
-	claude    *provider.Provider
-	claudeErr error
-	codex     codex.API
-	codexErr  error
+// agentsOf lists the agents that a config uses.
+func agentsOf(cfg *config.Config) []work.Agent {
+	return slices.DeleteFunc([]work.Agent{work.Claude, work.Codex}, func(name work.Agent) bool { return !cfg.Uses(name) })
 }
 
 func (o Options) openProvider(ctx context.Context, way *gateway.Gateway) (*provider.Provider, error) {
@@ -39,37 +44,37 @@ func (d *Daemon) chooseModels(ctx context.Context) (err error) {
 	if m.gateway, err = gateway.New(d.Masker); err != nil {
 		return asSetupError(err)
 	}
-	if m.claude, m.claudeErr = d.openProvider(ctx, m.gateway); m.claudeErr != nil && d.Config.Uses(work.Claude) {
-		return asSetupError(m.claudeErr)
+	m.lacks = map[work.Agent]error{}
+	m.claude, m.lacks[work.Claude] = d.openProvider(ctx, m.gateway)
+	m.codex, m.lacks[work.Codex] = d.openCodex()
+	for _, name := range agentsOf(d.Config) {
+		err = cmp.Or(err, m.lacks[name])
 	}
-	if m.codex, m.codexErr = d.openCodex(); !d.Config.Uses(work.Codex) {
-		return nil
-	}
-	if err := cmp.Or(m.codexErr, codex.CheckPrice(d.Config.Codex.ChosenModel(), agent.Prices(d.Config))); err != nil {
+	if err := cmp.Or(err, checkPrices(d.Config)); err != nil {
 		return asSetupError(err)
 	}
 	return nil
 }
 
-// driver is a harness.Driver that can look at its installation.
-type driver interface {
-	harness.Driver
-	CheckInstalled(context.Context) error
+// checkPrices looks only at Codex's model, since Claude Code reports its own cost.
+func checkPrices(cfg *config.Config) error {
+	if !cfg.Uses(work.Codex) {
+		return nil
+	}
+	return codex.CheckPrice(cfg.Codex.ChosenModel(), agent.Prices(cfg))
 }
 
 // driverOf is asked for each task, since a repository's workflow or a reloaded config may name either agent.
-func (d *Daemon) driverOf(name work.Agent) (driver, error) {
+func (d *Daemon) driverOf(name work.Agent) (harness.Driver, error) {
 	m := d.models
+	host := harness.Host{Sandbox: d.sandbox, Gateway: m.gateway, Masker: d.Masker}
+	if err := m.lacks[name]; err != nil {
+		return nil, err
+	}
 	if name == work.Codex {
-		if m.codexErr != nil {
-			return nil, m.codexErr
-		}
-		return codex.NewRunner(harness.Host{Sandbox: d.sandbox, Gateway: m.gateway, Masker: d.Masker}, d.Config.Codex.Command, m.codex)
+		return codex.NewRunner(host, d.Config.Codex.Command, m.codex)
 	}
-	if m.claudeErr != nil {
-		return nil, m.claudeErr
-	}
-	return claude.NewRunner(d.sandbox, claude.Options{Command: d.Config.Claude.Command, Provider: m.claude, Gateway: m.gateway, Masker: d.Masker})
+	return claude.NewRunner(host, d.Config.Claude.Command, m.claude)
 }
 
 // openAgents opens the sandbox, and tries in it the agents that the config uses.
@@ -77,10 +82,7 @@ func (d *Daemon) openAgents(ctx context.Context) (err error) {
 	if d.sandbox, err = d.openSandbox(ctx, d.StateDir.path(tempDir), d.config); err != nil {
 		return err
 	}
-	for _, name := range []work.Agent{work.Claude, work.Codex} {
-		if !d.Config.Uses(name) {
-			continue
-		}
+	for _, name := range agentsOf(d.Config) {
 		installed, err := d.driverOf(name)
 		if err == nil {
 			err = installed.CheckInstalled(ctx)
@@ -94,19 +96,16 @@ func (d *Daemon) openAgents(ctx context.Context) (err error) {
 
 // checkAgents refuses a reloaded config that would stop every item of an agent.
 func (d *Daemon) checkAgents(next *config.Config) error {
-	for _, name := range []work.Agent{work.Claude, work.Codex} {
-		if _, err := d.driverOf(name); err != nil && next.Uses(name) {
+	for _, name := range agentsOf(next) {
+		if _, err := d.driverOf(name); err != nil {
 			return fmt.Errorf("%s is not set up: %w; then restart factory", name.Title(), err)
 		}
 	}
-	if next.Uses(work.Codex) {
-		return codex.CheckPrice(next.Codex.ChosenModel(), agent.Prices(next))
-	}
-	return nil
+	return checkPrices(next)
 }
 
 // onSubscription reports whether Claude is paid for by one.
-func (m models) onSubscription() bool { return m.claudeErr == nil && m.claude.Subscription }
+func (m models) onSubscription() bool { return m.claude != nil && m.claude.Subscription }
 
 func (d *Daemon) announceAgents() {
 	if d.Config.Uses(work.Claude) {

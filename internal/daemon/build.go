@@ -16,7 +16,6 @@ import (
 	"github.com/atelier-works/factory/internal/fault"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/image"
 	"github.com/atelier-works/factory/internal/item"
 	"github.com/atelier-works/factory/internal/notify"
@@ -53,8 +52,7 @@ func (d *Daemon) buildCore(ctx context.Context) (err error) {
 	d.engine.Classify(d.faults.Classify)
 	d.scheduler = schedule.New(d.db, d.engine, d.notifier, d.faults, d.Log)
 	d.items = item.New(d.db, d.engine, d.notifier, d.pauses, d.config)
-	drivers := func(name work.Agent) (harness.Driver, error) { return d.driverOf(name) }
-	d.agent = agent.New(d.db, d.engine, d.pauses, d.notifier, d.disk, d.config, drivers, d.Secrets.Named, d.models.onSubscription())
+	d.agent = agent.New(d.db, d.engine, d.pauses, d.notifier, d.disk, d.config, d.driverOf, d.Secrets.Named, d.models.onSubscription())
 
 	d.every(2*time.Second, "end pauses", d.pauses.EndExpired)
 	d.every(time.Second, "watch the database", d.watchDatabase)

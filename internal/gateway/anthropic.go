@@ -25,7 +25,7 @@ func MessagesAt(base *url.URL) func(*http.Request, []byte) (Call, bool) {
 	return func(r *http.Request, body []byte) (call Call, ok bool) {
 		switch r.Method + " " + r.URL.EscapedPath() {
 		case "POST /v1/messages":
-			call.Model = ModelIn(body)
+			call.Model = modelIn(body)
 			ok = call.Model != ""
 		case "POST /v1/messages/count_tokens":
 			ok = true
@@ -37,9 +37,9 @@ func MessagesAt(base *url.URL) func(*http.Request, []byte) (Call, bool) {
 	}
 }
 
-// ModelIn returns the model that a request's JSON names, or "" unless it names just one.
+// modelIn returns the model that a request's JSON names, or "" unless it names just one.
 // It does not decode the rest, which can be megabytes long and would delay the request.
-func ModelIn(body []byte) string {
+func modelIn(body []byte) string {
 	var models []string
 	gjson.ParseBytes(body).ForEach(func(key, value gjson.Result) bool {
 		if key.Str == "model" {

@@ -36,8 +36,8 @@ func (p Price) USD(t Tokens) float64 {
 	return millionths/1e6 + float64(t.WebSearches)*perSearch
 }
 
-// HasPrice reports whether the operator or factory knows what a model costs.
-func (u Upstream) HasPrice(prices Prices, model string) bool {
+// hasPrice reports whether the operator or factory knows what a model costs.
+func (u Upstream) hasPrice(prices Prices, model string) bool {
 	_, own := prices[model]
 	_, listed := u.ListPrice(model)
 	return own || listed

@@ -18,7 +18,7 @@ import (
 func OpenAI(base *url.URL, key secret.Value) Upstream {
 	return Upstream{
 		Route: func(r *http.Request, body []byte) (Call, bool) {
-			call := Call{URL: base.JoinPath("responses"), Model: ModelIn(body)}
+			call := Call{URL: base.JoinPath("responses"), Model: modelIn(body)}
 			return call, r.Method == http.MethodPost && r.URL.EscapedPath() == "/responses" && call.Model != "" && asksOnlyTheModel(body)
 		},
 		Headers:   []string{"x-codex-", "x-openai-internal-codex-", "x-client-request-id", "session-id", "thread-id", "originator"},

@@ -55,7 +55,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 }
 
 func (p *Pass) servePaid(w http.ResponseWriter, r *http.Request, call Call, body []byte) {
-	if p.upstream.Guess == nil && !p.upstream.HasPrice(p.terms.Prices, call.Model) {
+	if p.upstream.Guess == nil && !p.upstream.hasPrice(p.terms.Prices, call.Model) {
 		refuse(w, http.StatusBadRequest, "invalid_request_error", fmt.Sprintf("The model %q has no price. Add it to prices in factory's config.", call.Model))
 		return
 	}

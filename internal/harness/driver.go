@@ -6,8 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
+	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
 	"github.com/atelier-works/factory/internal/sandbox"
@@ -19,6 +19,8 @@ type Driver interface {
 	// Run runs the agent until it ends, a limit is reached or ctx ends, and leaves no process behind.
 	// Every ending is a Result; an error means that the agent could not be started, so that nothing was spent.
 	Run(ctx context.Context, q Request) (Result, error)
+	// CheckInstalled refuses an installation of the agent with which no run could start.
+	CheckInstalled(ctx context.Context) error
 }
 
 // Find returns the file behind a command, which is a path or a name on PATH.
@@ -49,6 +51,16 @@ func Version(ctx context.Context, box *sandbox.Sandbox, program string, env ...s
 	return "", errors.New(strings.TrimSpace(string(out.Bytes()) + string(complaints.Bytes())))
 }
 
+// CheckVersion has check judge a program's version. One that keeps it to itself, as a wrapper may, is judged by its runs.
+func (h Host) CheckVersion(ctx context.Context, program string, check func(work.Version) error, env ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if version, _ := Version(ctx, h.Sandbox, program, env...); version != "" {
+		return check(version)
+	}
+	return nil
+}
+
 // clearConfigDir leaves only the directory of the conversations in dir. The commands of an
 // earlier run could write there, and the agent would take what they left for its own settings.
 func clearConfigDir(dir, conversations string) error {
@@ -68,20 +80,4 @@ func clearConfigDir(dir, conversations string) error {
 		}
 	}
 	return nil
-}
-
-var (
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	reservedName = regexp.MustCompile(`(?i)^(ANTHROPIC_.*|CLAUDE_.*|(HTTPS?|ALL|NO)_PROXY)$`)
-)
-
-// CommandEnv is the repository's variables, by name, as the commands that the agent runs get them.
-func (q Request) CommandEnv() map[string]string {
-	env := map[string]string{}
-	for _, variable := range q.Sandbox.Env {
-		if name, value, _ := strings.Cut(variable, "="); variableName.MatchString(name) && !reservedName.MatchString(name) {
-			env[name] = value
-		}
-	}
-	return env
 }

@@ -1,5 +1,10 @@
 package harness
 
+import (
+	"encoding/json"
+	"errors"
+)
+
 const (
 	// maxMember is several times the longest reply that a model can write.
 	maxMember = 4 << 20
@@ -84,4 +89,11 @@ func (l *Lines) Flush() {
 		l.emit(l.line, l.cut)
 	}
 	*l = Lines{memberLimit: l.memberLimit, lineLimit: l.lineLimit, emit: l.emit, line: l.line[:0]}
+}
+
+// DecodeLine reports whether a line is JSON. A field of an unexpected type is skipped, and the others still count.
+func DecodeLine[T any](line []byte, into *T) bool {
+	err := json.Unmarshal(line, into)
+	_, mismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || mismatch
 }

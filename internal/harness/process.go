@@ -31,8 +31,8 @@ type Process struct {
 
 	q      Request
 	box    *sandbox.Sandbox
-	events *Spool
-	dog    *Watchdog
+	events *spool
+	dog    *watchdog
 
 	mcpPasses   map[string]*gateway.Pass
 	mcpAwaited  map[string]bool
@@ -47,7 +47,7 @@ func (h Host) Prepare(ctx context.Context, q Request, conversations string) (*Pr
 	if err := clearConfigDir(q.ConfigDir, conversations); err != nil {
 		return nil, err
 	}
-	events, err := StartSpool(ctx, q.ConfigDir, q.OnEvent)
+	events, err := startSpool(ctx, q.ConfigDir, q.OnEvent)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (h Host) Prepare(ctx context.Context, q Request, conversations string) (*Pr
 	for _, server := range q.MCP {
 		p.mcpAwaited[server.Name] = true
 	}
-	p.Running, p.dog = StartWatchdog(ctx, q.Timeout, q.SilenceTimeout)
+	p.Running, p.dog = startWatchdog(ctx, q.Timeout, q.SilenceTimeout)
 	if err := p.routeMCP(h.Gateway); err != nil {
 		p.Close()
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -68,6 +69,12 @@ type Request struct {
 	OnEvent func(Event)
 }
 
+// Message is something that a person tells an agent while it runs.
+type Message struct {
+	ID   int64 // above zero, and above that of every message before it
+	Text string
+}
+
 // Check names what keeps the request from being run.
 func (q Request) Check() error {
 	switch {
@@ -86,3 +93,22 @@ func (q Request) Check() error {
 	}
 	return nil
 }
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	reservedName = regexp.MustCompile(`(?i)^(ANTHROPIC_.*|CLAUDE_.*|(HTTPS?|ALL|NO)_PROXY)$`)
+)
+
+// CommandEnv is the repository's variables, by name, as the commands that the agent runs get them.
+func (q Request) CommandEnv() map[string]string {
+	env := map[string]string{}
+	for _, variable := range q.Sandbox.Env {
+		if name, value, _ := strings.Cut(variable, "="); variableName.MatchString(name) && !reservedName.MatchString(name) {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+// CommandTimeout is how long to wait for a command. The agent prints nothing meanwhile, which must not count as its silence.
+func (q Request) CommandTimeout() time.Duration { return q.SilenceTimeout * 9 / 10 }

@@ -17,10 +17,10 @@ const (
 	lastCall = 500 * time.Millisecond
 )
 
-// Spool stands between the stream and a callback that may be slow. The agent keeps
+// spool stands between the stream and a callback that may be slow. The agent keeps
 // spending when its output is not read, so Add never waits for the callback:
 // entries queue in a file, and of the other events only the newest is kept.
-type Spool struct {
+type spool struct {
 	ctx     context.Context
 	deliver func(Event)
 	file    *os.File
@@ -36,8 +36,8 @@ type Spool struct {
 	finished bool
 }
 
-// StartSpool keeps its file in dir. The caller must Finish.
-func StartSpool(ctx context.Context, dir string, deliver func(Event)) (*Spool, error) {
+// startSpool keeps its file in dir. The caller must Finish.
+func startSpool(ctx context.Context, dir string, deliver func(Event)) (*spool, error) {
 	file, err := os.CreateTemp(dir, "spool-")
 	if err != nil {
 		return nil, err
@@ -50,14 +50,14 @@ func StartSpool(ctx context.Context, dir string, deliver func(Event)) (*Spool, e
 	if deliver == nil {
 		deliver = func(Event) {}
 	}
-	s := &Spool{ctx: ctx, deliver: deliver, file: file, done: make(chan struct{})}
+	s := &spool{ctx: ctx, deliver: deliver, file: file, done: make(chan struct{})}
 	s.changed = sync.NewCond(&s.mu)
 	go s.drain()
 	return s, nil
 }
 
 // Add queues an event.
-func (s *Spool) Add(event Event) {
+func (s *spool) Add(event Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch event := event.(type) {
@@ -73,7 +73,7 @@ func (s *Spool) Add(event Event) {
 	s.changed.Signal()
 }
 
-func (s *Spool) queue(entry Entry) {
+func (s *spool) queue(entry Entry) {
 	if s.full {
 		return
 	}
@@ -89,7 +89,7 @@ func (s *Spool) queue(entry Entry) {
 	s.queued++
 }
 
-func (s *Spool) drain() {
+func (s *spool) drain() {
 	defer close(s.done)
 	// Only entries that are written whole are decoded, so the decoder never runs into the file's end.
 	entries := json.NewDecoder(io.NewSectionReader(s.file, 0, math.MaxInt64))
@@ -99,7 +99,7 @@ func (s *Spool) drain() {
 }
 
 // next waits for an event. It returns nil when there will be no more.
-func (s *Spool) next(entries *json.Decoder) Event {
+func (s *spool) next(entries *json.Decoder) Event {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for {
@@ -129,7 +129,7 @@ func (s *Spool) next(entries *json.Decoder) Event {
 
 // Finish waits until everything is delivered. A caller whose context has ended
 // is in a hurry, and forgoes the entries that it is too slow for.
-func (s *Spool) Finish() {
+func (s *spool) Finish() {
 	defer s.file.Close()
 	s.mu.Lock()
 	s.finished = true

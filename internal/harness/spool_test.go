@@ -10,7 +10,7 @@ func TestFullSpoolSaysSoAndStillCarriesUsage(t *testing.T) {
 	var size int
 	var last Entry
 	var usage Usage
-	s, err := StartSpool(t.Context(), t.TempDir(), func(event Event) {
+	s, err := startSpool(t.Context(), t.TempDir(), func(event Event) {
 		switch e := event.(type) {
 		case Entry:
 			size, last = size+len(e.Text), e

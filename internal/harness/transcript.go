@@ -32,6 +32,11 @@ func (t Transcript) Returned(tool, output string, failed bool) Entry {
 	return Entry{Kind: EntryToolResult, Tool: t.Line(tool), Text: t.text(output), IsError: failed}
 }
 
+// TooLarge is the entry in place of a message that was cut from its line.
+func (Transcript) TooLarge() Entry {
+	return Entry{Kind: EntryNote, Text: "A message was too large to show."}
+}
+
 // Line is text on one short line.
 func (t Transcript) Line(text string) string { return clip(t.readable(text), MaxSummary) }
 

@@ -16,18 +16,18 @@ var (
 	errOver    = errors.New("over")
 )
 
-// Watchdog ends a run that takes too long, goes silent, or outstays its result.
-type Watchdog struct {
+// watchdog ends a run that takes too long, goes silent, or outstays its result.
+type watchdog struct {
 	ctx             context.Context
 	cancel          context.CancelCauseFunc
 	deadline, quiet *time.Timer
 	silence         time.Duration
 }
 
-// StartWatchdog returns the context to run under.
-func StartWatchdog(ctx context.Context, timeout, silence time.Duration) (context.Context, *Watchdog) {
+// startWatchdog returns the context to run under.
+func startWatchdog(ctx context.Context, timeout, silence time.Duration) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return ctx, &Watchdog{
+	return ctx, &watchdog{
 		ctx:      ctx,
 		cancel:   cancel,
 		deadline: time.AfterFunc(timeout, func() { cancel(errTimeout) }),
@@ -37,18 +37,18 @@ func StartWatchdog(ctx context.Context, timeout, silence time.Duration) (context
 }
 
 // Write takes any output as a sign of life.
-func (w *Watchdog) Write(p []byte) (int, error) {
+func (w *watchdog) Write(p []byte) (int, error) {
 	w.quiet.Reset(w.silence)
 	return len(p), nil
 }
 
 // SawResult ends the run soon, should the agent not exit.
-func (w *Watchdog) SawResult() {
+func (w *watchdog) SawResult() {
 	time.AfterFunc(linger, func() { w.cancel(errOver) })
 }
 
 // Release stops watching and returns why the run was cut short, if it was.
-func (w *Watchdog) Release() Outcome {
+func (w *watchdog) Release() Outcome {
 	w.deadline.Stop()
 	w.quiet.Stop()
 	w.cancel(errOver)

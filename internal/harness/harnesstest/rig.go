@@ -84,7 +84,7 @@ func (r *Rig) Driver() (harness.Driver, error) {
 		return nil, err
 	}
 	if r.Agent == work.Claude {
-		return claude.NewRunner(host.Sandbox, claude.Options{Command: r.Command, Provider: providertest.New(r.T, r.Env), Gateway: host.Gateway, Masker: host.Masker})
+		return claude.NewRunner(host, r.Command, providertest.New(r.T, r.Env))
 	}
 	api, err := codex.NewAPI(r.Env["OPENAI_BASE_URL"], secret.New(r.Credential))
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/provider/providertest"
 	"github.com/atelier-works/factory/internal/sandbox"
+	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
 
@@ -53,9 +54,8 @@ func newBench(t *testing.T, opts Options) *bench {
 	check(err)
 	idle := model.Start(model.Always())
 	t.Cleanup(idle.Close)
-	runner, err := claude.NewRunner(box, claude.Options{
-		Command: command, Provider: providertest.New(t, map[string]string{"ANTHROPIC_API_KEY": "made-up-credential", "ANTHROPIC_BASE_URL": idle.URL}),
-	})
+	seller := providertest.New(t, map[string]string{"ANTHROPIC_API_KEY": "made-up-credential", "ANTHROPIC_BASE_URL": idle.URL})
+	runner, err := claude.NewRunner(harness.Host{Sandbox: box, Masker: new(secret.Masker)}, command, seller)
 	check(err)
 	return &bench{t: t, runner: runner, Request: harness.Request{
 		Model: "sonnet", Access: harness.Editing, MaxTurns: 20, MaxUSD: 5, Timeout: time.Hour, SilenceTimeout: time.Hour,
