@@ -10,6 +10,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
@@ -126,5 +127,11 @@ func TestFileToolsStayInTheirPlace(t *testing.T) {
 	}
 	if files.writable = false; files.call(t.Context(), "write_file", json.RawMessage(`{"path":"c"}`)).Success {
 		t.Error("a read-only run wrote a file")
+	}
+}
+
+func TestABaseURLMayEndInACarriageReturn(t *testing.T) {
+	if api, err := NewAPI("https://gateway.test/v1\r", secret.New("made-up-key")); err != nil || api.base.Path != "/v1" {
+		t.Errorf("the base is %v: %v", api.base, err)
 	}
 }

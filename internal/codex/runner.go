@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/atelier-works/factory/internal/gateway"
@@ -23,12 +24,12 @@ type API struct {
 	upstream gateway.Upstream
 }
 
-// NewAPI takes OPENAI_BASE_URL, which may be empty, and OPENAI_API_KEY.
+// NewAPI takes OPENAI_BASE_URL, which may be empty or end in the carriage return of an env file, and OPENAI_API_KEY.
 func NewAPI(baseURL string, key secret.Value) (API, error) {
 	if key.IsZero() {
 		return API{}, work.WithRemedy(errors.New("no credential for Codex"), "set OPENAI_API_KEY")
 	}
-	base, err := url.Parse(cmp.Or(baseURL, "https://api.openai.com/v1"))
+	base, err := url.Parse(cmp.Or(strings.TrimSpace(baseURL), "https://api.openai.com/v1"))
 	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
 		// The value is left out: it may hold a password.
 		return API{}, work.WithRemedy(errors.New("OPENAI_BASE_URL is not an http or https URL"), "write one like https://api.openai.com/v1")
