@@ -2,6 +2,7 @@ package setup
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -35,10 +36,10 @@ func TestInitAndDoctorNoticeMirrorsAndShowNoToken(t *testing.T) {
 	said := host.Run("init", "--github-url", w.GitHub.URL, "--repo", rig.RepoName)
 	rig.Contains(t, "what init says", said, "It becomes sandbox.mirrors.npm", "NPM_MIRROR_TOKEN", "/other.\n  It is left out")
 	written := rig.Must(config.Load(host.ConfigPath)).Sandbox.Mirrors
-	rig.Equal(t, "the mirrors", written, config.Mirrors{
+	rig.Equal(t, "the mirrors", fmt.Sprint(written), fmt.Sprint(config.Mirrors{
 		NPM:  config.Mirror{URL: registry.URL + "/npm", TokenEnv: "NPM_MIRROR_TOKEN"},
 		PyPI: config.Mirror{URL: registry.URL + "/simple", TokenEnv: "PYPI_MIRROR_TOKEN"},
-	})
+	}))
 	rig.Contains(t, "the refusal", host.Try("doctor").Stderr, "NPM_MIRROR_TOKEN is not set")
 
 	w.Env["NPM_MIRROR_TOKEN"] = token

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/mirrors/survey"
@@ -31,9 +32,11 @@ func (s *setup) offerMirrors(ctx context.Context, talk dialogue) error {
 		if !yes {
 			continue
 		}
-		*mirror = config.Mirror{URL: found.URL, TokenEnv: found.TokenEnv, KeepPublic: found.KeepPublic}
+		*mirror = config.Mirror{URL: found.URL, TokenEnv: found.TokenEnv, KeepPublic: found.KeepPublic, Scopes: found.Scopes}
 		fmt.Fprintf(s.out, "  It becomes %s.\n", key)
-		if found.KeepPublic {
+		if len(found.Scopes) > 0 {
+			fmt.Fprintf(s.out, "  Packages of %s come from it.\n", strings.Join(found.Scopes, " and "))
+		} else if found.KeepPublic {
 			fmt.Fprintln(s.out, "  The public registry stays in use, so a repository has to name this one in its own files, or private names are looked up in public.")
 		}
 		if found.TokenEnv != "" {

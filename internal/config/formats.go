@@ -54,6 +54,8 @@ func normalise(format, text string) (string, error) {
 		return matching(reviewerPattern, strings.TrimPrefix(name, "@"), "a login or team", "octocat or acme/backend")
 	case "variable":
 		return matching(variablePattern, strings.TrimPrefix(name, "$"), "a variable's name", "NPM_TOKEN")
+	case "scope":
+		return matching(scopePattern, "@"+strings.TrimPrefix(name, "@"), "a scope of npm", `"@acme"`)
 	case "discord-id":
 		return matching(discordIDPattern, strings.Trim(name, "<@!>"), "a Discord user id", "123456789012345678")
 	case "slack-id":

@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"regexp"
 	"strings"
 )
 
@@ -20,6 +22,8 @@ type Mirror struct {
 	URL        string `json:"url" format:"mirror" doc:"The address that you would give the package manager."`
 	TokenEnv   string `json:"token_env" format:"variable" doc:"The variable that holds a token, or user:password."`
 	KeepPublic bool   `json:"keep_public" doc:"Set it if the registry holds only your own packages, so that the public one stays in use."`
+
+	Scopes []string `json:"scopes,omitempty" format:"scope" doc:"For npm with keep_public: the scopes that come from it, such as \"@acme\"."`
 }
 
 // ByKey returns every mirror, set or not, under its key.
@@ -31,12 +35,14 @@ func (m *Mirrors) ByKey() map[string]*Mirror {
 func (m Mirrors) InUse() map[string]Mirror {
 	set := map[string]Mirror{}
 	for key, mirror := range m.ByKey() {
-		if *mirror != (Mirror{}) {
+		if !reflect.ValueOf(*mirror).IsZero() {
 			set[key] = *mirror
 		}
 	}
 	return set
 }
+
+var scopePattern = regexp.MustCompile(`^@[\w][\w.~-]*$`)
 
 func parseMirrorURL(text string) (string, error) {
 	switch {
@@ -50,8 +56,11 @@ func parseMirrorURL(text string) (string, error) {
 
 func (d *decoder) checkMirrors(mirrors Mirrors) {
 	for name, mirror := range mirrors.InUse() {
-		if key := "sandbox.mirrors." + name; mirror.URL == "" {
+		switch key := "sandbox.mirrors." + name; {
+		case mirror.URL == "":
 			d.report(d.lines[key], key, "the mirror has no address: add the key url")
+		case len(mirror.Scopes) > 0 && name != "npm":
+			d.report(d.lines[key], key, "only npm has scopes: remove that key")
 		}
 	}
 }

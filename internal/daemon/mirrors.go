@@ -15,8 +15,12 @@ import (
 func (o Options) mirrors() (all []mirrors.Mirror, err error) {
 	set := o.Config.Sandbox.Mirrors.InUse()
 	for _, key := range slices.Sorted(maps.Keys(set)) {
-		m := mirrors.Mirror{Kind: mirrors.Kind(key), Token: o.Secrets.Named[set[key].TokenEnv], TokenEnv: set[key].TokenEnv, KeepPublic: set[key].KeepPublic}
-		if m.URL, err = url.Parse(set[key].URL); err != nil {
+		setting := set[key]
+		m := mirrors.Mirror{
+			Kind: mirrors.Kind(key), Token: o.Secrets.Named[setting.TokenEnv], TokenEnv: setting.TokenEnv,
+			KeepPublic: setting.KeepPublic, Scopes: setting.Scopes,
+		}
+		if m.URL, err = url.Parse(setting.URL); err != nil {
 			return nil, fmt.Errorf("sandbox.mirrors.%s.url: %w", key, err)
 		}
 		// Sent as it is, such a token would look like an outage or like one that was revoked.

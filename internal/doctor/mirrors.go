@@ -85,6 +85,9 @@ func unusedSetting(setting survey.Setting, inUse config.Mirror) (_ Verdict, unus
 	if setting.KeepPublic {
 		entry += ", keep_public: true"
 	}
+	if len(setting.Scopes) > 0 {
+		entry += `, scopes: ["` + strings.Join(setting.Scopes, `", "`) + `"]`
+	}
 	return warning(fmt.Sprintf("%s names the %s registry %s, which is not among factory's mirrors.", setting.Source, setting.Kind, setting.URL),
 		fmt.Sprintf("If repositories need it, set `%s` to `{%s}`. Otherwise installs may fail, or look private names up in public.", key, entry)), true
 }

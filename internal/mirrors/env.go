@@ -1,6 +1,7 @@
 package mirrors
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -48,6 +49,14 @@ func Env(all []Mirror, dir string) (env []string) {
 		}
 	}
 	return env
+}
+
+// ScopeSettings is an npmrc that leads the mirror's scopes to it. Their names do not fit in a shell's variables.
+func (m Mirror) ScopeSettings() (npmrc []byte) {
+	for _, scope := range m.Scopes {
+		npmrc = fmt.Appendf(npmrc, "%s:registry=%s/\n", scope, m.URL)
+	}
+	return npmrc
 }
 
 var uvSource = regexp.MustCompile(`source = \{ registry = "([^"]+)"`)

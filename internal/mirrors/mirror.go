@@ -37,6 +37,8 @@ type Mirror struct {
 	TokenEnv string
 	// KeepPublic is for a registry that does not take the place of the public one.
 	KeepPublic bool
+	// Scopes, such as @acme, are those of npm that come from this registry.
+	Scopes []string
 }
 
 // goAlias is what Go is told. It would pass by the proxy for a mirror on loopback, and on

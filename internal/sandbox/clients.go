@@ -49,6 +49,9 @@ func (s *Sandbox) connectTools(r *run, inside Spec, tmp string) ([]string, error
 		c.set(strings.Join(direct, ","), "NO_PROXY", "no_proxy")
 		c.trust(s.fronts, r.spec.Image != nil)
 		c.env = append(c.env, mirrors.Env(s.fronts.mirrors, r.spec.Dir)...)
+		if npm, _ := s.fronts.mirror(mirrors.NPM); len(npm.Scopes) > 0 {
+			c.set(c.file("npmrc", npm.ScopeSettings()), "npm_config_globalconfig")
+		}
 	} else {
 		c.env = inheritedProxyEnv()
 	}

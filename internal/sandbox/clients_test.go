@@ -45,6 +45,10 @@ func TestNpmInstallsFromAMirrorAndLocksItsRealAddress(t *testing.T) {
 		// npm is kept from replacing the host, since Yarn does not.
 		f.prints(t, "sed -i 's,"+origin+"/repo,https://registry.yarnpkg.com,' package-lock.json; "+afresh+"npm ci --replace-registry-host=never"+works, "installed")
 		f.prints(t, afresh+"node "+pnpm+"/bin/pnpm.cjs install"+works+"; grep -c http pnpm-lock.yaml || :", "installed\n0")
+
+		own := &f.fronts.mirrors[0]
+		own.KeepPublic, own.Scopes = true, []string{"@acme"}
+		f.prints(t, "rm .npmrc; npm config get @acme:registry; node "+pnpm+"/bin/pnpm.cjs config get @acme:registry", origin+"/repo/\n"+origin+"/repo/")
 	})
 }
 

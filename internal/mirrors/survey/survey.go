@@ -31,6 +31,8 @@ type Setting struct {
 	TokenEnv string
 	// KeepPublic is for a registry that is used beside the public one.
 	KeepPublic bool
+	// Scopes are those of npm that come from it, such as @acme.
+	Scopes []string
 	// Problem, if set, says why it cannot be taken over, and URL is empty.
 	Problem string
 }
@@ -64,6 +66,7 @@ type candidate struct {
 	source, address string
 	credential      string // as written, or anything at all if there is one elsewhere
 	keepPublic      bool
+	scope           string // of npm, such as @acme
 }
 
 var (
@@ -111,11 +114,15 @@ func (s *search) add(c candidate) {
 		found.TokenEnv = strings.ToUpper(string(c.kind)) + "_MIRROR_TOKEN"
 	}
 	found.URL = strings.TrimRight(address.Scheme+"://"+strings.ToLower(address.Host)+address.EscapedPath(), "/")
-	if at := slices.IndexFunc(s.found, func(known Setting) bool { return known.Kind == c.kind && known.URL == found.URL }); at >= 0 {
-		s.found[at].TokenEnv = cmp.Or(s.found[at].TokenEnv, found.TokenEnv)
-		return
+	at := slices.IndexFunc(s.found, func(known Setting) bool { return known.Kind == c.kind && known.URL == found.URL })
+	if at < 0 {
+		at, s.found = len(s.found), append(s.found, found)
 	}
-	s.found = append(s.found, found)
+	known := &s.found[at]
+	known.TokenEnv, known.KeepPublic = cmp.Or(known.TokenEnv, found.TokenEnv), known.KeepPublic && found.KeepPublic
+	if c.scope != "" && !slices.Contains(known.Scopes, c.scope) {
+		known.Scopes = append(known.Scopes, c.scope)
+	}
 }
 
 func (s *search) problem(kind mirrors.Kind, source, what string) {

@@ -37,7 +37,7 @@ func TestSettingsAreFoundWithoutTheirTokens(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
 		{".npmrc", "; ours\n@acme:registry=https://npm.pkg.github.com\nregistry = \"https://Corp.test/npm/\" # all\n" +
 			"//corp.test/npm/:_authToken=hunter2\n//npm.pkg.github.com/:_authToken=${GH_PACKAGES}\nalways-auth\n",
-			"npm https://corp.test/npm NPM_MIRROR_TOKEN; npm https://npm.pkg.github.com GH_PACKAGES beside"},
+			"npm https://corp.test/npm NPM_MIRROR_TOKEN; npm https://npm.pkg.github.com GH_PACKAGES beside @acme"},
 		{".npmrc", "registry=http://localhost:4873\n//localhost:4873/:_password=hunter2\n", "npm http://localhost:4873 NPM_MIRROR_TOKEN"},
 		{".npmrc", "registry=https://corp.test\n//other.test/:_authToken=hunter2\n", "npm https://corp.test"},
 		{".npmrc", "registry=https://registry.npmjs.org/\n//registry.npmjs.org/:_authToken=hunter2\n", ""},
@@ -45,10 +45,10 @@ func TestSettingsAreFoundWithoutTheirTokens(t *testing.T) {
 		{".npmrc", "registry=https://corp.test/${TOKEN}/npm\n", "npm a plain web address"},
 		{".yarnrc.yml", "# ours\nnpmRegistryServer: \"https://corp.test/npm/\"\nnpmRegistries:\n  //corp.test/npm:\n    npmAuthToken: hunter2\n" +
 			"npmScopes:\n  acme:\n    npmRegistryServer: https://npm.pkg.github.com\n    npmAuthToken: ${GH_PACKAGES}\n",
-			"npm https://corp.test/npm NPM_MIRROR_TOKEN; npm https://npm.pkg.github.com GH_PACKAGES beside"},
+			"npm https://corp.test/npm NPM_MIRROR_TOKEN; npm https://npm.pkg.github.com GH_PACKAGES beside @acme"},
 		{".yarnrc.yml", "npmScopes: hunter2\n", "npm not valid YAML, and was not read"},
 		{".yarnrc", "# registry \"https://old.test\"\n\"@acme:registry\" \"https://a.test\"\nregistry \"https://corp.test/\"\nlastUpdateCheck 1\n",
-			"npm https://corp.test; npm https://a.test beside"},
+			"npm https://corp.test; npm https://a.test beside @acme"},
 		{".config/go/env", "GOPRIVATE=corp.test\nGOPROXY=https://me:hunter2@corp.test/go,direct\n", "go https://corp.test/go GO_MIRROR_TOKEN"},
 		{"$GOPROXY", "corp.test|https://proxy.golang.org,direct", "go https://corp.test beside"},
 		{"$GOPROXY", "https://proxy.golang.org,direct", ""},
@@ -80,7 +80,7 @@ func TestSettingsAreFoundWithoutTheirTokens(t *testing.T) {
 			wanted := slices.DeleteFunc(strings.Split(c.want, "; "), func(want string) bool { return want == "" })
 			same := slices.EqualFunc(found, wanted, func(s Setting, want string) bool {
 				kind, rest, _ := strings.Cut(want, " ")
-				said := strings.Join(strings.Fields(s.URL+" "+s.TokenEnv+map[bool]string{true: " beside"}[s.KeepPublic]), " ")
+				said := strings.Join(strings.Fields(s.URL+" "+s.TokenEnv+map[bool]string{true: " beside"}[s.KeepPublic]+" "+strings.Join(s.Scopes, " ")), " ")
 				return string(s.Kind) == kind && (said == rest || s.Problem != "" && strings.HasSuffix(s.Problem, rest))
 			})
 			if !same || strings.Contains(fmt.Sprint(found), "hunter2") {

@@ -25,11 +25,11 @@ func (s *search) npm() {
 	path := cmp.Or(s.getenv("npm_config_userconfig"), s.path("NPM_CONFIG_USERCONFIG", ".npmrc"))
 	s.npmrc = s.readINI(mirrors.NPM, path, ini.LoadOptions{KeyValueDelimiters: "="}).Section("").Keys()
 	for _, name := range []string{"npm_config_registry", "NPM_CONFIG_REGISTRY", "YARN_NPM_REGISTRY_SERVER", "YARN_REGISTRY"} {
-		s.npmRegistry(name, s.getenv(name), false)
+		s.npmRegistry(name, "registry", s.getenv(name))
 	}
 	for _, key := range s.npmrc {
 		if namesRegistry(key.Name()) {
-			s.npmRegistry(path, key.Value(), key.Name() != "registry")
+			s.npmRegistry(path, key.Name(), key.Value())
 		}
 	}
 }
@@ -39,8 +39,11 @@ func namesRegistry(key string) bool {
 }
 
 // npmRegistry adds a registry whose credential, if it has one, is in npm's file.
-func (s *search) npmRegistry(source, address string, keepPublic bool) {
-	c := candidate{kind: mirrors.NPM, source: source, address: address, keepPublic: keepPublic}
+func (s *search) npmRegistry(source, setting, address string) {
+	c := candidate{kind: mirrors.NPM, source: source, address: address}
+	if scope, scoped := strings.CutSuffix(setting, ":registry"); scoped {
+		c.scope, c.keepPublic = scope, true
+	}
 	_, place, _ := strings.Cut(strings.TrimRight(address, "/")+"/", ":")
 	for _, key := range s.npmrc {
 		at := strings.LastIndex(key.Name(), ":") + 1

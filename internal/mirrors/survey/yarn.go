@@ -27,12 +27,14 @@ func (s *search) yarn() {
 	path := s.under("HOME", "", ".yarnrc.yml")
 	var file yarnFile
 	s.read(mirrors.NPM, path, "YAML", func(text []byte) error { return yaml.Unmarshal(text, &file) })
-	add := func(registry yarnRegistry, keepPublic bool) {
-		s.add(candidate{kind: mirrors.NPM, source: path, address: registry.Server, credential: file.credential(registry), keepPublic: keepPublic})
+	add := func(registry yarnRegistry, scope string) {
+		s.add(candidate{
+			kind: mirrors.NPM, source: path, address: registry.Server, credential: file.credential(registry), keepPublic: scope != "", scope: scope,
+		})
 	}
-	add(file.Default, false)
+	add(file.Default, "")
 	for _, scope := range slices.Sorted(maps.Keys(file.Scopes)) {
-		add(file.Scopes[scope], true)
+		add(file.Scopes[scope], "@"+scope)
 	}
 	s.yarnClassic()
 }
@@ -58,7 +60,7 @@ func (s *search) yarnClassic() {
 	s.read(mirrors.NPM, path, "text", func(text []byte) error {
 		for line := range strings.Lines(string(text)) {
 			if words := strings.Fields(strings.ReplaceAll(line, `"`, "")); len(words) >= 2 && namesRegistry(words[0]) {
-				s.npmRegistry(path, words[1], words[0] != "registry")
+				s.npmRegistry(path, words[0], words[1])
 			}
 		}
 		return nil
