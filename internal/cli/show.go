@@ -21,12 +21,21 @@ func (a *app) show() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return output(a, detail, detailText)
+		var followUps []view.Item
+		if detail.Kind == work.Issue && detail.PullRequest != nil && !a.json {
+			onPull, err := client.Get[view.Items](ctx, c, "/items", ref{detail.Repo, detail.PullRequest.Number}.query())
+			if err != nil {
+				return err
+			}
+			followUps = slices.DeleteFunc(onPull.Items, func(it view.Item) bool { return it.Kind == work.Issue })
+			slices.Reverse(followUps)
+		}
+		return output(a, detail, func(it view.ItemDetail) string { return detailText(it, followUps) })
 	})
 }
 
 // detailText ends with what a person has to read or do, which is what stays on the screen.
-func detailText(it view.ItemDetail) string {
+func detailText(it view.ItemDetail, followUps []view.Item) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s  %s\n", it.Ref(), priorityTag(it.Item)+work.Line(it.Title))
 	fmt.Fprintf(&text, "Item %d · %s · %s · attempt %d · %s\n", it.ID, it.Kind, it.Status, it.Attempt, money(it.CostUSD, it.CostEstimated))
@@ -59,6 +68,7 @@ func detailText(it view.ItemDetail) string {
 	if v := it.Verdict; v != nil {
 		section(fmt.Sprintf("Commit %.7s: %s", v.SHA, cmp.Or(v.Result, "no checks")), verdictText(*v))
 	}
+	section("Since the pull request was opened", followUpsText(followUps))
 	for i, approval := range slices.Backward(it.Approvals) {
 		if approval.Status == work.RequestPending || i == 0 {
 			section(approvalHeading(approval), approvalBody(approval))
@@ -73,6 +83,19 @@ func detailText(it view.ItemDetail) string {
 	section(standingHeading(it.Item), it.Standing.Why)
 	section("Next", it.Standing.Next)
 	return text.String()
+}
+
+// followUpsText lists the reviews and fixes of an issue's pull request, which are given oldest first.
+func followUpsText(items []view.Item) string {
+	text := table("", items, func(it view.Item) []string {
+		return []string{fmt.Sprintf("item %d", it.ID), string(it.Kind), it.Standing.Headline, money(it.CostUSD, it.CostEstimated)}
+	})
+	for _, it := range slices.Backward(items) {
+		if it.Status == work.RereviewRequested {
+			return text + fmt.Sprintf("The last fix that was pushed has a commit and checks of its own: see `factory show %d`.", it.ID)
+		}
+	}
+	return text
 }
 
 func standingHeading(it view.Item) string {
