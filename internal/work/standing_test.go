@@ -64,11 +64,11 @@ func TestWhereWorkStands(t *testing.T) {
 		"a stop, then ready":       {failed, own(failed), "closed, no longer needed, 2", "without it"},
 		"a stop while ready":       {failed, with(own(failed), outdated), "needs_person, failed, 2", "Retry it."},
 		"a stop, then merged":      {failed, PullFacts{State: "merged"}, "merged, merged, 0", "was merged"},
-		"a finished follow-up":     {reviewed, with(own(reviewed), func(p *PullFacts) { p.LabelledID = 1 }), "done, reviewed, 1", "answered"},
+		"a finished follow-up":     {reviewed, with(own(reviewed), func(p *PullFacts) { p.LabelledID = 1 }), "done, reviewed, 1", "This item pushed nothing"},
 
-		"another's":                 {reviewed, theirs, "done, reviewed, 1", "answered"},
+		"another's":                 {reviewed, theirs, "done, reviewed, 1", "This item pushed nothing"},
 		"another's, at work again":  {reviewed, with(theirs, func(p *PullFacts) { p.Latest = fixing }), "working, fixing, 2", "is fixing"},
-		"another's, labelled again": {reviewed, with(theirs, func(p *PullFacts) { p.Latest, p.LabelledID = fixing, 2 }), "done, reviewed, 1", "answered"},
+		"another's, labelled again": {reviewed, with(theirs, func(p *PullFacts) { p.Latest, p.LabelledID = fixing, 2 }), "done, reviewed, 1", "This item pushed nothing"},
 
 		"upgraded, ready":   {opened, PullFacts{State: "open", Own: true, Ready: true}, "ready, ready for review, 0", "yet to ask GitHub"},
 		"upgraded, stuck":   {opened, PullFacts{State: "open", Own: true, Stuck: "ci_failed", Sentence: "CI fails."}, "needs_person, needs a person, 0", "CI fails."},

@@ -29,7 +29,7 @@ var statusSentences = map[Status]string{
 	Implementing:      "factory is making the change.",
 	PROpen:            "factory opened a pull request.",
 	Reviewing:         "factory is reviewing the pull request.",
-	Reviewed:          "factory has read the pull request, and pushed nothing to it.",
+	Reviewed:          "factory has read the pull request. This item pushed nothing to it.",
 	Fixing:            "factory is fixing the pull request.",
 	RereviewRequested: "factory pushed a fix to the pull request.",
 	Auditing:          "factory is auditing its own records.",
