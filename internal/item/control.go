@@ -47,7 +47,7 @@ func nothingToCancel(ctx context.Context, tx *db.Tx, it work.Item) error {
 				"item %d is %s, but item %d is at work on %s; `factory cancel %[3]d` ends that", it.ID, it.Status, other.ID, other.Ref()))
 		}
 	}
-	return work.Refuse("not_active", fmt.Sprintf("item %d is %s, so there is nothing to cancel", it.ID, it.Status))
+	return work.Refuse("not_active", fmt.Sprintf("item %d is %s, so there is nothing to cancel", it.ID, explainedStatus(it)))
 }
 
 // CancelByHand is Cancel at a person's request.
@@ -84,5 +84,13 @@ func (s *Items) DismissByHand(ctx context.Context, id int64, actor string) error
 // notStopped refuses what can only be done to a stopped item.
 func notStopped(it work.Item, done string) error {
 	return work.Refuse("not_stopped", fmt.Sprintf(
-		"item %d is %s; only failed, needs_human, blocked and expired items can be %s", it.ID, it.Status, done))
+		"item %d is %s; only failed, needs_human, blocked and expired items can be %s", it.ID, explainedStatus(it), done))
+}
+
+// explainedStatus keeps pr_open, which outlasts a merge, from being read as the state of the pull request.
+func explainedStatus(it work.Item) string {
+	if it.Status == work.PROpen {
+		return fmt.Sprintf("%s (it ended when it opened pull request #%d)", it.Status, it.PRNumber)
+	}
+	return string(it.Status)
 }
