@@ -117,6 +117,7 @@ func TestEachFormOfCredentialIsSentAndKnown(t *testing.T) {
 	}{
 		{Maven, token, "Bearer " + token}, {Cargo, token, token}, {Cargo, "Bearer " + token, "Bearer " + token},
 		{PyPI, "aws:" + token, basic}, {NPM, basic, basic},
+		{Go, token + ":x-oauth-basic", "Basic " + base64.StdEncoding.EncodeToString([]byte(token+":x-oauth-basic"))},
 	} {
 		m := Mirror{Kind: c.kind, Token: secret.New(c.given)}
 		if m.authorization() != c.want || !slices.ContainsFunc(m.Secrets(), func(v secret.Value) bool { return v.Reveal() == token }) {

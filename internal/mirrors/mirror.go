@@ -139,7 +139,10 @@ func (m Mirror) Secrets() []secret.Value {
 		bare = string(login)
 	}
 	user, password, _ := strings.Cut(bare, ":")
-	// Some registries take the token as the user, with no password.
+	// Some registries take the token as the user, with no password or a fixed one.
+	if password == "x-oauth-basic" {
+		password = ""
+	}
 	return slices.DeleteFunc([]secret.Value{m.Token, secret.New(bare), secret.New(cmp.Or(password, user))}, secret.Value.IsZero)
 }
 
