@@ -53,7 +53,7 @@ func claimant(t *testing.T, name, databaseURL string, server *sim.Server, accoun
 	items.Register(item.Stage{
 		Name: "wait", Statuses: []work.Status{work.Picked}, Lane: flow.Agent,
 		Run: func(r *flow.Run, _ work.Item) (work.Outcome, error) {
-			return work.Outcome{}, flow.Sleep(r, "rest", time.Hour)
+			return work.Outcome{}, flow.Sleep(r, "rest", "rest", time.Hour)
 		},
 	})
 	claims := &claim.Claims{DB: database, Hub: hub, Engine: engine, Items: items, Notifier: notifier, Pauses: pauses}

@@ -43,7 +43,7 @@ func (a claimRun) look() (labelReading, error) {
 	if err != nil || seen.Refusal == "" {
 		return seen, err
 	}
-	if err := flow.Sleep(a.r, "settle", time.Second); err != nil {
+	if err := flow.Sleep(a.r, "settle", "the second of the label to pass", time.Second); err != nil {
 		return seen, err
 	}
 	return flow.Step(a.r, "read-again", a.read, timelinePolicy)

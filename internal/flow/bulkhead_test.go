@@ -93,7 +93,7 @@ func TestALaneThatNobodyServesCountsNoRounds(t *testing.T) {
 	t.Parallel()
 	i := flowtest.New(t)
 	define(i, "stuck", flow.Agent, func(*flow.Run) error { return nil })
-	define(i, "naps", flow.Control, func(r *flow.Run) error { return flow.Sleep(r, "nap", 3*time.Second) })
+	define(i, "naps", flow.Control, func(r *flow.Run) error { return flow.Sleep(r, "nap", "nap", 3*time.Second) })
 	start(i, "stuck", "stuck", 0)
 	i.Exec("UPDATE river_job SET scheduled_at = now() + interval '1 day'")
 	i.Begin()

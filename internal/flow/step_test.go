@@ -250,8 +250,8 @@ func TestParallelFailsOnlyOnceNothingWaits(t *testing.T) {
 func TestSleepHoldsNoWorker(t *testing.T) {
 	t.Parallel()
 	i := flowtest.New(t)
-	define(i, "long", flow.Agent, func(r *flow.Run) error { return flow.Sleep(r, "nap", time.Hour) })
-	define(i, "short", flow.Agent, func(r *flow.Run) error { return flow.Sleep(r, "nap", 200*time.Millisecond) })
+	define(i, "long", flow.Agent, func(r *flow.Run) error { return flow.Sleep(r, "nap", "nap", time.Hour) })
+	define(i, "short", flow.Agent, func(r *flow.Run) error { return flow.Sleep(r, "nap", "nap", 200*time.Millisecond) })
 	i.Begin()
 	for n := range 5 {
 		start(i, "long", fmt.Sprint(n), 0)

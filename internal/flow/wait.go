@@ -37,7 +37,8 @@ func (w *Wait) delay(faults int) time.Duration {
 }
 
 // Sleep lets length pass from the first time that the run comes here, holding no worker.
-func Sleep(r *Run, name string, length time.Duration) error {
+// The reason says to a person what the run waits for.
+func Sleep(r *Run, name, reason string, length time.Duration) error {
 	until, err := Step(r, name, func(ctx context.Context) (time.Time, error) {
 		now, err := r.engine.db.Now(ctx)
 		return now.Add(length), err
@@ -50,5 +51,5 @@ func Sleep(r *Run, name string, length time.Duration) error {
 	if err != nil || !now.Before(until) || until.Sub(now) > length {
 		return err
 	}
-	return &Wait{For: until.Sub(now), Reason: name}
+	return &Wait{For: until.Sub(now), Reason: reason}
 }

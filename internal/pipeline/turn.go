@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -189,9 +188,5 @@ func (t *turn) perform(step workflow.Step, soFar workSoFar) (p performed) {
 }
 
 func (t *turn) sleep(step workflow.Step) error {
-	err := flow.Sleep(t.r, "sleep", step.Sleep)
-	if wait, waits := errors.AsType[*flow.Wait](err); waits && wait.Reason == "sleep" {
-		wait.Reason = "the end of its step " + step.Name
-	}
-	return err
+	return flow.Sleep(t.r, "sleep", "the end of its step "+step.Name, step.Sleep)
 }
