@@ -79,7 +79,7 @@ func (d *Daemon) buildStages(context.Context) error {
 			Dir: d.StateDir.path(imagesDir), Sandbox: d.sandbox, CheckDisk: d.disk.Check,
 			MaxBytes: func() int64 { return int64(d.config().Sandbox.CacheSize) },
 		},
-		AgentPrograms: d.agentPrograms,
+		AgentPrograms: agentPrograms,
 	}
 	d.every(5*time.Second, "remove finished workspaces", spaces.RemoveFinished)
 	d.every(5*time.Second, "keep the caches within sandbox.cache_size", spaces.Trim)

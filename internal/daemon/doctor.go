@@ -28,7 +28,7 @@ func NewDoctor(opts Options) (*doctor.Doctor, error) {
 		StateDir: stateDir, PostgresDir: opts.StateDir.path(postgresDir),
 		OpenProvider: func(ctx context.Context) (*provider.Provider, error) { return opts.openProvider(ctx, way) },
 		OpenCodex:    opts.openCodex,
-		ImagesDir:    opts.StateDir.path(imagesDir), AgentPrograms: opts.agentPrograms,
+		ImagesDir:    opts.StateDir.path(imagesDir), AgentPrograms: agentPrograms,
 		OpenSandbox: func(ctx context.Context, temp string) (*sandbox.Sandbox, error) {
 			return opts.openSandbox(ctx, temp, func() *config.Config { return opts.Config })
 		},

@@ -41,7 +41,7 @@ type Doctor struct {
 	OpenHub      func(context.Context) (*github.Hub, error)
 	BorrowCaches func() (Caches, error)
 
-	AgentPrograms func(config.RepoSettings) []string
+	AgentPrograms func(*config.Config) []string
 }
 
 // Scope says how far an examination goes.

@@ -106,7 +106,7 @@ func (s *Spaces) tryAgents(ctx context.Context, source Source, inside *sandbox.I
 		unusable.Cause, unusable.Remedy = "has no bash, which the agent needs for its shell", "Add bash to it or name an image that has it"
 		return unusable
 	}
-	for _, program := range s.AgentPrograms(source.Settings) {
+	for _, program := range s.AgentPrograms(s.Config()) {
 		trial := agentTrial{source.Image.Digest, program}
 		if _, passed := s.passedTrials.Load(trial); passed {
 			continue

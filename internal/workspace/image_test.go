@@ -29,7 +29,7 @@ func newImageFixture(t *testing.T, mode string) *imageFixture {
 	testkit.WithoutRegistryCredentials(t)
 	f.fixture = newFixture(t, sandbox.Options{Mode: mode, AllowHosts: []string{f.registry.Host}}, sim.Files{"README": ""})
 	f.ok(os.WriteFile(f.agent, []byte("#!/bin/sh\n"), 0o700))
-	f.AgentPrograms = func(config.RepoSettings) []string { return []string{f.agent} }
+	f.AgentPrograms = func(*config.Config) []string { return []string{f.agent} }
 	var err error
 	f.system, err = registry.System()
 	f.ok(err)

@@ -40,8 +40,8 @@ type Spaces struct {
 	CheckDisk  func() error
 	Background *Background
 	Images     *image.Store
-	// AgentPrograms returns the files of the agents that may work in a repository.
-	AgentPrograms func(config.RepoSettings) []string
+	// AgentPrograms returns the files of the agents that a config uses.
+	AgentPrograms func(*config.Config) []string
 
 	mu      sync.Mutex
 	busy    map[string]tenancy
