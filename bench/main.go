@@ -47,7 +47,7 @@ func rows() []row {
 		{name: "growth", measure: growth},
 		{name: "large", measure: largeRepository},
 		{name: "comments", measure: tenfold("An issue to its pull request, with %d and %d commenters", 200, commenters)},
-		{name: "threads", measure: tenfold("A fix of a tenth of %d and %d review threads", 100, threads)},
+		{name: "threads", measure: tenfold("A fix of a tenth of %d and %d review threads", 50, threads)},
 		{name: "merge", measure: tenfold("One merge beside %d and %d ready pull requests", 30, oneMerge)},
 		{name: "change", measure: tenfold("An issue to its review, with a change of %d and %d KiB in two-byte lines", 2253, changeOf)},
 	}

@@ -66,12 +66,21 @@ func (p pass) fix(failures []prompt.FailedCheck) (work.Outcome, error) {
 	if err != nil {
 		return work.Outcome{}, err
 	}
-	message := post.Blocks(fmt.Sprintf("Answered %d of %d comments. %s", len(answered), len(pieces), made.Reply.Summary), trouble)
+	message := post.Blocks(tally(len(answered), len(pieces))+" "+made.Reply.Summary, trouble)
 	if made.SHA == "" {
 		return work.Outcome{To: work.Reviewed, Message: "Nothing was pushed. " + message}, nil
 	}
 	_, _, err = post.AskForReviews(p.r, p.repo(p.it), p.it.Number, p.Author, reviewersOf(answered))
 	return work.Outcome{To: work.RereviewRequested, Message: pushedMessage(made.Verdict, message)}, err
+}
+
+// tally says how much of the feedback that a fix took on has its answer.
+func tally(answered, taken int) string {
+	text := fmt.Sprintf("Answered %d of %d comments.", answered, taken)
+	if taken == maxFeedback {
+		text += " One fix takes on no more than that, so any others wait for the next."
+	}
+	return text
 }
 
 // descriptionUpdateOf is what a fix changes in the description.
