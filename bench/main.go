@@ -60,7 +60,7 @@ func main() {
 	}
 	binary := flag.String("binary", "", "the built factory")
 	only := flag.String("rows", strings.Join(names, ","), "the rows to measure")
-	idleFor := flag.Duration("idle", 5*time.Minute, "how long to watch an idle daemon; its requests repeat every five minutes")
+	idleFor := flag.Duration("idle", 15*time.Minute, "how long to watch an idle daemon; its requests repeat every fifteen minutes")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
 	if *binary == "" || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {

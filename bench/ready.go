@@ -50,6 +50,13 @@ func (w *world) withReadyPulls(pulls int) *host {
 	w.awaitPulls("the watcher to be at rest", "ready AND fingerprint <> '' AND due_at IS NULL AND ci_due_at IS NULL", 1)
 	h.stop()
 	must(w.db.Exec(w.ctx, copied, pulls))
+	// GitHub works out a merge state only when it is first asked, so each is rechecked once.
+	must(w.db.Exec(w.ctx, "UPDATE pull_requests SET head_seen_at = now() - interval '1 day', recheck_at = now()"))
+	h.start()
+	w.awaitPulls("the first rechecks", "recheck_at > now() + interval '1 minute'", pulls)
+	h.poll() // a recheck that is under way may yet ask for another
+	w.awaitPulls("the second rechecks", "recheck_at > now() + interval '1 minute'", pulls)
+	h.stop()
 	must(w.db.Exec(w.ctx, aDayOn))
 	return h
 }
@@ -70,7 +77,7 @@ func idleWithReadyPulls(l *lab) []line {
 	l.sleep(20 * time.Second)
 	w.github.ClearRequests()
 	began, before := time.Now(), w.spent()
-	l.sleep(l.idleFor)
+	l.sleep(min(l.idleFor, 5*time.Minute))
 	quota, busiest := quotaShare(w.spent()-before, time.Since(began)), busiestMinute(w.github.Requests())
 	w.awaitPulls("the pull requests to be ready still", "ready", pulls)
 	return []line{quotaLine(fmt.Sprint(pulls, " ready pull requests"), quota, 1, busiest)}
