@@ -14,6 +14,7 @@ type Finding struct {
 	Path   string // empty if it is about the whole change
 	Line   int    // zero if it is about the whole file
 	Detail string
+	Always bool // it holds whatever the change touches
 }
 
 // String is one line for the agent or a person.

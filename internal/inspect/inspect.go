@@ -91,7 +91,7 @@ func judge(ctx context.Context, mirror *gitwt.Mirror, base, sha string, policy P
 	}
 	return Report{
 		Faults: scanner.conceal(slices.Concat(escapes, nestedRepositories(files), unstored, secrets)),
-		Asks:   scanner.conceal(slices.Concat(protectedPaths(files, protected.through(symlinks)), oversized(files, policy))),
+		Asks:   scanner.conceal(slices.Concat(scanner.unapplied(), protectedPaths(files, protected.through(symlinks)), oversized(files, policy))),
 	}, nil
 }
 

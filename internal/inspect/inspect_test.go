@@ -102,7 +102,7 @@ func TestCommit(t *testing.T) {
 func TestNestedRepositoriesSubmodulesAndHugeFiles(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t)
-	base := r.commit("", files{"module": gitlink + strings.Repeat("1", 40), ".gitleaks.toml": "[allowlist]\npaths = ['.', '(']"})
+	base := r.commit("", files{"module": gitlink + strings.Repeat("1", 40)})
 	inspect := func(edits files) Report { return r.inspect(base, r.commit(base, edits), Policy{}) }
 
 	report := inspect(files{"fresh": nested, "new/cloned": nested})
@@ -115,11 +115,25 @@ func TestNestedRepositoriesSubmodulesAndHugeFiles(t *testing.T) {
 		equal(t, "asks", places(report.Asks), "protected_path module")
 	}
 
-	faults := inspect(files{"a": madeUpToken("leaked")}).Faults
-	if len(faults) != 1 || !strings.Contains(faults[0].String(), ".gitleaks.toml is invalid") {
-		t.Errorf("with a broken allow-list, faults = %v", faults)
-	}
 	equal(t, "faults", places(inspect(files{"a": strings.Repeat("\x00", maxBlob+1)}).Faults), "huge_file a")
+}
+
+func TestInvalidRulesForSecretsAskAPerson(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	for cause, rules := range map[string]string{
+		"missing closing )": "[allowlist]\npaths = ['.', '(']", "toml:": "[[rules]", "larger than 1 MiB": strings.Repeat("#", maxSettings+1),
+	} {
+		base := r.commit("", files{".gitleaks.toml": rules})
+		asks := r.inspect(base, r.commit(base, files{"a": "harmless"}), Policy{}).Asks
+		if len(asks) != 1 || !asks[0].Always || !strings.Contains(asks[0].String(), cause) {
+			t.Errorf("%s: asks = %v", cause, asks)
+		}
+		faults := r.inspect(base, r.commit(base, files{"a": madeUpToken("leaked")}), Policy{}).Faults
+		if len(faults) != 1 || !strings.Contains(faults[0].String(), ".gitleaks.toml is invalid") {
+			t.Errorf("%s: faults = %v", cause, faults)
+		}
+	}
 }
 
 func TestOnlyPointersGoWhereLFSIsDeclared(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/gitwt"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const maxSettings = 1 << 20
@@ -23,34 +24,44 @@ type scanner struct {
 	known   *secret.Masker
 	own     ruleFile // the repository's additions
 	ignored []string // fingerprints from .gitleaksignore
-	caveat  string
+	invalid error    // why its .gitleaks.toml does not count
 	inNames []string // what the rules found in file names
 }
 
 func newScanner(ctx context.Context, mirror *gitwt.Mirror, policy Policy) (*scanner, error) {
 	read := func(name string) ([]byte, error) {
 		content, err := mirror.ReadFile(ctx, policy.Default, name, maxSettings)
-		if errors.Is(err, gitwt.ErrNoFile) || errors.Is(err, gitwt.ErrTooLarge) {
+		if errors.Is(err, gitwt.ErrNoFile) {
 			return nil, nil
 		}
 		return bytes.TrimPrefix(content, []byte("\ufeff")), err // some editors save a byte order mark
 	}
-	settings, err := read(".gitleaks.toml")
-	if err != nil {
-		return nil, err
-	}
 	ignored, err := read(".gitleaksignore")
-	if err != nil {
+	if err != nil && !errors.Is(err, gitwt.ErrTooLarge) {
 		return nil, err
 	}
 	s := &scanner{known: policy.Known}
 	for line := range strings.Lines(string(ignored)) {
 		s.ignored = append(s.ignored, strings.TrimSpace(line))
 	}
-	if s.own, err = parseRules(settings); err != nil {
-		s.caveat = " (the default branch's .gitleaks.toml is invalid, so its allow-list does not apply)"
+	switch settings, err := read(".gitleaks.toml"); {
+	case errors.Is(err, gitwt.ErrTooLarge):
+		s.invalid = fmt.Errorf("it is larger than %d MiB", maxSettings>>20)
+	case err != nil:
+		return nil, err
+	default:
+		s.own, s.invalid = parseRules(settings)
 	}
 	return s, nil
+}
+
+// unapplied asks a person, since the change may hold a secret that only the repository's own rules would find.
+func (s *scanner) unapplied() []Finding {
+	if s.invalid == nil {
+		return nil
+	}
+	return []Finding{{Always: true, Detail: "the default branch's .gitleaks.toml is invalid (" + work.Code(s.invalid.Error()) +
+		"), so its own rules for secrets were not applied; look for such secrets in the change, and mend the file"}}
 }
 
 func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.FileDiff) ([]Finding, error) {
@@ -78,7 +89,9 @@ func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.
 		fragment := detect.Fragment{Raw: p.text, FilePath: p.path} //nolint:staticcheck // its successor is not accepted yet
 		for _, leak := range detector.DetectContext(ctx, fragment) {
 			finding := p.finding(leak.StartLine, "what looks like a secret (rule "+leak.RuleID+")")
-			finding.Detail += s.caveat
+			if s.invalid != nil {
+				finding.Detail += " (the default branch's .gitleaks.toml is invalid, so its allow-list does not apply)"
+			}
 			if p.kind == fileName && leak.Secret != "" {
 				s.inNames = append(s.inNames, leak.Secret)
 			}

@@ -90,7 +90,7 @@ func (l *loop[R]) judgeMerge(ctx context.Context, sha string, found []inspect.Fi
 	}
 	// The rest of the branch has been pushed already, with whatever approval that took.
 	found = slices.DeleteFunc(found, func(finding inspect.Finding) bool {
-		return !slices.Contains(resolution.Conflicts, finding.Path) && !slices.Contains(resolution.Edited, finding.Path)
+		return !finding.Always && !slices.Contains(resolution.Conflicts, finding.Path) && !slices.Contains(resolution.Edited, finding.Path)
 	})
 	return faults, describe(found), err
 }
