@@ -27,7 +27,7 @@ type Gateway struct {
 	Client *http.Client
 	// Roots are those authorities, or nil if they are just the system's.
 	Roots *x509.CertPool
-	// Masker keeps credentials out of the errors that an upstream sends back.
+	// Masker keeps credentials out of what an upstream sends back.
 	Masker *secret.Masker
 }
 
@@ -70,6 +70,8 @@ type Upstream struct {
 	Headers []string
 	// Authorize puts the real credential into a request that is otherwise complete.
 	Authorize func(r *http.Request, body []byte) error
+	// Echoes says that a reply which succeeds may hold the credential too, and so is masked.
+	Echoes bool
 
 	// The rest serves paid calls.
 

@@ -119,9 +119,13 @@ func (x *exchange) stream(response *http.Response) {
 		x.meter.start(response.Header.Get("Content-Type"), x.endWithAgent)
 		defer x.meter.finish()
 	}
+	var reply io.Reader = response.Body
+	if x.upstream.Echoes {
+		reply = maskLines(reply, x.gateway.Masker)
+	}
 	for buffer := make([]byte, 32<<10); ; {
 		x.quiet.Reset(x.terms.Silence)
-		n, err := response.Body.Read(buffer)
+		n, err := reply.Read(buffer)
 		if x.meter != nil {
 			x.meter.take(buffer[:n], err != nil)
 			if document := x.meter.reply.Failure; document != "" {
