@@ -10,6 +10,7 @@ import (
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
 	"github.com/atelier-works/factory/internal/post/markdown"
+	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -71,7 +72,11 @@ func PartText(whole int, part work.Part, signoff Signoff, filed map[int]int) str
 	if len(part.After) > 0 {
 		blocks = append(blocks, "Blocked by "+issueNumbers(part.After, filed))
 	}
-	blocks = append(blocks, markdown.Defuse(part.Body), binding(signoff.Note))
+	note := signoff.Note
+	if len(prompt.Blockers(prompt.Text(note))) > 0 { // as prose, it would hold up every part
+		note = markdown.Code(strings.TrimSpace(note), "")
+	}
+	blocks = append(blocks, markdown.Defuse(part.Body), binding(note))
 	if signoff.Edits != "" {
 		blocks = append(blocks, "## What the approver changed in the split, which wins where they differ", markdown.Code(signoff.Edits, "diff"))
 	}
