@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/atelier-works/factory/internal/brief"
+	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/flow"
 	"github.com/atelier-works/factory/internal/github"
@@ -38,7 +40,7 @@ func (s *Stages) awaitBlockers(r *flow.Run, it work.Item) (bool, error) {
 				return false, err
 			}
 		}
-		search := blockerSearch{Stages: s, repos: map[string]*github.Client{strings.ToLower(it.Repo.Name): s.repo(it)}, home: it.Repo.Name}
+		search := blockerSearch{Stages: s, cfg: r.Config, repos: map[string]*github.Client{strings.ToLower(it.Repo.Name): s.repo(it)}, home: it.Repo.Name}
 		now, err := search.blockage(ctx, github.Related{IssueRef: work.IssueRef{Repo: it.Repo.Name, Number: it.Number}, Body: body})
 		if err != nil || !now.Holds() {
 			return row.Blockage != nil, err
@@ -58,6 +60,7 @@ func (s *Stages) awaitBlockers(r *flow.Run, it work.Item) (bool, error) {
 // blockerSearch is one reading of an issue's dependencies.
 type blockerSearch struct {
 	*Stages
+	cfg   *config.Config
 	home  string
 	repos map[string]*github.Client // by name in lower case; nil for one that factory cannot see
 	reads int
@@ -90,6 +93,10 @@ func (b *blockerSearch) circle(ctx context.Context, path []work.IssueRef, blocke
 			continue
 		}
 		b.seen = append(b.seen, blocker.IssueRef)
+		blocker, err := b.asItsItemReads(ctx, blocker)
+		if err != nil {
+			return nil, err
+		}
 		next, _, err := b.blockersOf(ctx, blocker)
 		if err != nil {
 			return nil, err
@@ -99,6 +106,25 @@ func (b *blockerSearch) circle(ctx context.Context, path []work.IssueRef, blocke
 		}
 	}
 	return nil, nil
+}
+
+// asItsItemReads gives a blocker the text that its own waiting item goes by, which an outsider's edit does not change.
+func (b *blockerSearch) asItsItemReads(ctx context.Context, blocker github.Related) (github.Related, error) {
+	repo, err := b.client(ctx, blocker.Repo)
+	if errors.Is(err, errUnread) {
+		return blocker, nil
+	} else if err != nil {
+		return blocker, err
+	}
+	switch row, err := b.DB.LatestItem(ctx, repo.ID(), blocker.Number, work.Issue); {
+	case db.Missing(err):
+	case err != nil:
+		return blocker, err
+	case row.Status == work.Picked && row.Work().Snapshot.Body != blocker.Body:
+		blocker.Body, err = brief.In(b.DB, repo, b.cfg).Body(ctx, row.Work())
+		return blocker, err
+	}
+	return blocker, nil
 }
 
 // blockersOf joins what GitHub says blocks an issue with what its text says.
