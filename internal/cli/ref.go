@@ -64,7 +64,8 @@ func pickedPath(ctx context.Context, c client.Client, text string, pick func([]v
 		return "", err
 	}
 	if len(list.Items) == 0 {
-		return "", fmt.Errorf("%s has no item; label it, or see `factory notices` for why it was not claimed", r)
+		return "", fmt.Errorf("%s has no item. With dependency_updates on, a bot's update gets one when its turn comes. "+
+			"Anything else needs a label; `factory notices` says why one was not claimed", r)
 	}
 	return fmt.Sprintf("/items/%d", pick(list.Items)), nil
 }
