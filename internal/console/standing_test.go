@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -18,6 +19,18 @@ func TestAnUnverifiedCommitGetsNoGreenBadge(t *testing.T) {
 		err := templates.ExecuteTemplate(&badge, "standing", work.StandingOf(work.ItemFacts{ID: 1, Status: work.PROpen}, pull))
 		if err != nil || badge.String() != want {
 			t.Errorf("got %s (%v), want %s", &badge, err, want)
+		}
+	}
+}
+
+func TestARepairIsNotListedAsAFix(t *testing.T) {
+	templates := New(Options{}).templates()
+	for repair, want := range map[bool]string{false: "Fix", true: "Repair"} {
+		for _, it := range []any{view.Journey{Kind: work.PRFix, Repair: repair}, itemPage{ItemDetail: view.ItemDetail{Item: view.Item{Kind: work.PRFix, Repair: repair}}}} {
+			var name strings.Builder
+			if err := templates.ExecuteTemplate(&name, "kind", it); err != nil || name.String() != want {
+				t.Errorf("%T: got %s (%v), want %s", it, &name, err, want)
+			}
 		}
 	}
 }

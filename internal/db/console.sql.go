@@ -455,6 +455,7 @@ func (q *Queries) ListItemSteps(ctx context.Context, itemID int64) ([]ListItemSt
 const listJourneys = `-- name: ListJourneys :many
 SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.updated_at, i.pr_number, i.pr_url, s.standing,
     (SELECT p.label FROM item_priorities p WHERE p.item_id = i.id)::text AS priority,
+    EXISTS (SELECT FROM follow_ups f WHERE f.item_id = i.id AND f.cause IN ('ci', 'conflict')) AS repair,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd
 FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
 WHERE i.id = ANY ($1::bigint[]) ORDER BY i.id DESC
@@ -471,6 +472,7 @@ type ListJourneysRow struct {
 	PRURL     string         `json:"pr_url"`
 	Standing  *work.Standing `json:"standing"`
 	Priority  string         `json:"priority"`
+	Repair    bool           `json:"repair"`
 	CostUSD   float64        `json:"cost_usd"`
 }
 
@@ -494,6 +496,7 @@ func (q *Queries) ListJourneys(ctx context.Context, ids []int64) ([]ListJourneys
 			&i.PRURL,
 			&i.Standing,
 			&i.Priority,
+			&i.Repair,
 			&i.CostUSD,
 		); err != nil {
 			return nil, err

@@ -345,6 +345,7 @@ func (q *Queries) ListEvents(ctx context.Context, itemID int64) ([]WorkItemEvent
 const listItems = `-- name: ListItems :many
 SELECT i.id, i.kind, i.repo_id, i.number, i.cycle, i.attempt, i.first_attempt, i.status, i.active, i.resume_status, i.reason_code, i.reason_message, i.reason_next, i.title, i.body, i.author, i.url, i.actor, i.triggered_at, i.note, i.retries, i.parent_id, i.budget_id, i.budget_since, i.pr_number, i.pr_url, i.created_at, i.updated_at, i.dismissal, i.workflow, i.step, i.repo_name, i.repo_config_name, s.standing,
     (SELECT p.label FROM item_priorities p WHERE p.item_id = i.id)::text AS priority,
+    EXISTS (SELECT FROM follow_ups f WHERE f.item_id = i.id AND f.cause IN ('ci', 'conflict')) AS repair,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id), 0)::float8 AS cost_usd,
     EXISTS (SELECT FROM agent_runs a WHERE a.item_id = i.id AND a.estimated) AS estimated
 FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
@@ -373,6 +374,7 @@ type ListItemsRow struct {
 	Item      Item           `json:"item"`
 	Standing  *work.Standing `json:"standing"`
 	Priority  string         `json:"priority"`
+	Repair    bool           `json:"repair"`
 	CostUSD   float64        `json:"cost_usd"`
 	Estimated bool           `json:"estimated"`
 }
@@ -431,6 +433,7 @@ func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]ListIte
 			&i.Item.RepoConfigName,
 			&i.Standing,
 			&i.Priority,
+			&i.Repair,
 			&i.CostUSD,
 			&i.Estimated,
 		); err != nil {

@@ -21,6 +21,8 @@ type Item struct {
 	Title   string      `json:"title"`
 	URL     string      `json:"url"`
 
+	Repair bool `json:"repair" jsonschema:"It is a pr_fix for failing CI or a conflict, and not for feedback."`
+
 	Workflow string `json:"workflow" jsonschema:"An issue's."`
 	Step     string `json:"step" jsonschema:"The step of that workflow that it is at, or stopped at."`
 
@@ -89,7 +91,7 @@ func standingOf(stored *work.Standing) work.Standing { return *cmp.Or(stored, &w
 func itemOf(row db.ListItemsRow) Item {
 	w := row.Item
 	it := Item{
-		ID: w.ID, Kind: w.Kind, Repo: w.RepoName, Number: w.Number, Cycle: w.Cycle, Attempt: w.Attempt,
+		ID: w.ID, Kind: w.Kind, Repair: row.Repair, Repo: w.RepoName, Number: w.Number, Cycle: w.Cycle, Attempt: w.Attempt,
 		Status: w.Status, Title: w.Title, URL: w.URL, Workflow: w.Workflow, Step: w.Step, Standing: standingOf(row.Standing), Priority: row.Priority,
 		Reason: w.ReasonCode, ReasonMessage: w.ReasonMessage, NextAction: w.ReasonNext,
 		CostUSD: dollars(row.CostUSD), CostEstimated: row.Estimated,

@@ -12,6 +12,7 @@ import (
 type Journey struct {
 	ID        int64
 	Kind      work.Kind
+	Repair    bool
 	Ref       string
 	Title     string
 	Standing  work.Standing
@@ -54,7 +55,7 @@ func (v Reader) Journeys(ctx context.Context, filter JourneyFilter, page Page) (
 
 func journeyOf(row db.ListJourneysRow) Journey {
 	return Journey{
-		ID: row.ID, Kind: row.Kind, Title: row.Title, Standing: standingOf(row.Standing), UpdatedAt: row.UpdatedAt,
+		ID: row.ID, Kind: row.Kind, Repair: row.Repair, Title: row.Title, Standing: standingOf(row.Standing), UpdatedAt: row.UpdatedAt,
 		Ref:     refOf(row.ID, row.RepoName, row.Number),
 		CostUSD: row.CostUSD, PRNumber: row.PRNumber, PRURL: row.PRURL, Priority: row.Priority,
 	}

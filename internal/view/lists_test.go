@@ -67,3 +67,17 @@ func TestCostsCoverWholeDaysAndOutliveTheirItems(t *testing.T) {
 	expect(t, "the total, today's and the days", []any{costs.TotalUSD, costs.TodayUSD, len(costs.ByDay)}, "[0.3 0 2]")
 	expect(t, "by repository", each(costs.ByRepo, func(c view.Cost) string { return fmt.Sprint(c.Name, c.Runs) }), "[acme/app2]")
 }
+
+func TestARepairIsToldFromAFix(t *testing.T) {
+	t.Parallel()
+	r := newRows(t)
+	for i, cause := range []work.Cause{work.Feedback, work.FailedCI, work.Conflict} {
+		id := i + 1
+		r.item("pr_fix", 1, id, "fixing", "Greet")
+		r.exec("INSERT INTO follow_ups (item_id, repo_id, number, cause, head_sha, feedback_id) VALUES (%d, 1, %[1]d, '%s', '', 0)", id, cause)
+		it, family := must(r.Item(t.Context(), int64(id))), must(r.Family(t.Context(), work.Item{BudgetID: int64(id)}))
+		if want := cause != work.Feedback; it.Repair != want || family[0].Repair != want {
+			t.Errorf("%s: the item is a repair: %t, and its journey: %t", cause, it.Repair, family[0].Repair)
+		}
+	}
+}

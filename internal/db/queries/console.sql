@@ -60,6 +60,7 @@ ORDER BY id DESC LIMIT @page_size::int;
 -- name: ListJourneys :many
 SELECT i.id, i.kind, i.repo_name, i.number, i.title, i.updated_at, i.pr_number, i.pr_url, s.standing,
     (SELECT p.label FROM item_priorities p WHERE p.item_id = i.id)::text AS priority,
+    EXISTS (SELECT FROM follow_ups f WHERE f.item_id = i.id AND f.cause IN ('ci', 'conflict')) AS repair,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id OR a.budget_id = i.id), 0)::float8 AS cost_usd
 FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
 WHERE i.id = ANY (@ids::bigint[]) ORDER BY i.id DESC;

@@ -1,6 +1,7 @@
 -- name: ListItems :many
 SELECT sqlc.embed(i), s.standing,
     (SELECT p.label FROM item_priorities p WHERE p.item_id = i.id)::text AS priority,
+    EXISTS (SELECT FROM follow_ups f WHERE f.item_id = i.id AND f.cause IN ('ci', 'conflict')) AS repair,
     coalesce((SELECT sum(a.cost_usd) FROM agent_runs a WHERE a.item_id = i.id), 0)::float8 AS cost_usd,
     EXISTS (SELECT FROM agent_runs a WHERE a.item_id = i.id AND a.estimated) AS estimated
 FROM items i LEFT JOIN item_standings s ON s.item_id = i.id
