@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -47,6 +48,8 @@ func givesSteps(workflows map[string]Workflow, agent work.Agent) bool {
 var (
 	openAIModel    = regexp.MustCompile(`(?i)^(openai/)?(gpt-|o\d|codex-)`)
 	anthropicModel = regexp.MustCompile(`(?i)claude|^(haiku|sonnet|opus|fable)`)
+	// claudeAlias is a name that Claude Code replaces with a model's before it calls the provider.
+	claudeAlias = regexp.MustCompile(`(?i)^(haiku|sonnet|opus|opusplan|fable|best|default)(\[1m\])?$`)
 )
 
 // AgentOfModel says whose model a repository or a workflow means by a name. No other agent is given it.
@@ -67,5 +70,13 @@ func makerOf(model string) work.Agent {
 func (d *decoder) checkCodex(codex Codex) {
 	if anthropicModel.MatchString(codex.Model) {
 		d.report(d.lines["codex.model"], "codex.model", "%s is one of Claude's models: write one like gpt-6.1-sol", quote(codex.Model))
+	}
+}
+
+func (d *decoder) checkPrices(prices map[string]Price) {
+	for _, model := range slices.Sorted(maps.Keys(prices)) {
+		if key := "prices." + model; claudeAlias.MatchString(model) {
+			d.report(d.lines[key], key, "%s is an alias, so its price would never apply: write the model's full name, like claude-sonnet-4-5-20250929", quote(model))
+		}
 	}
 }

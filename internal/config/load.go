@@ -159,6 +159,7 @@ func (d *decoder) checkTogether(cfg *Config) {
 	d.checkLimits(cfg.Sandbox.Limits)
 	d.checkMirrors(cfg.Sandbox.Mirrors)
 	d.checkCodex(cfg.Codex)
+	d.checkPrices(cfg.Prices)
 	d.checkMCP(cfg)
 	d.checkSchedules(cfg.Workflows, fromOperator, "workflows")
 	d.checkWorkflows(cfg, cfg.ForRepo("", RepoSettings{}).Workflows, fromOperator, "workflows")

@@ -33,4 +33,8 @@ func TestPrices(t *testing.T) {
 			t.Errorf("%q: error %v, want one with %q", text, err, want)
 		}
 	}
+	const free = "{input: 0, output: 0}"
+	if _, err := load(free + "\n  sonnet: " + free); err == nil || !strings.Contains(err.Error(), ":3") || !strings.Contains(err.Error(), "is an alias") {
+		t.Errorf("the price of an alias, on line 3: %v", err)
+	}
 }
