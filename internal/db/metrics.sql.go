@@ -193,7 +193,7 @@ func (q *Queries) MeasureNotices(ctx context.Context) ([]MeasureNoticesRow, erro
 }
 
 const measurePauses = `-- name: MeasurePauses :many
-SELECT kind, scope, count(*) FROM pauses WHERE until > now() AND NOT released GROUP BY kind, scope
+SELECT kind, scope, count(*) FROM pauses WHERE (until > now() OR open_ended) AND NOT released GROUP BY kind, scope
 `
 
 type MeasurePausesRow struct {

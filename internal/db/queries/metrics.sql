@@ -47,7 +47,7 @@ SELECT flow, count(*) FROM job_failures WHERE last_at > now() - interval '1 hour
 SELECT code, count(*) FROM notices WHERE cleared_at IS NULL AND resolved_at IS NULL GROUP BY code;
 
 -- name: MeasurePauses :many
-SELECT kind, scope, count(*) FROM pauses WHERE until > now() AND NOT released GROUP BY kind, scope;
+SELECT kind, scope, count(*) FROM pauses WHERE (until > now() OR open_ended) AND NOT released GROUP BY kind, scope;
 
 -- name: MeasureSchedules :many
 SELECT name, last_run_at, (last_error <> '')::boolean AS failing FROM schedules WHERE next_run_at IS NOT NULL;
