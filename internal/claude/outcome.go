@@ -138,6 +138,8 @@ func (e ending) sentence(q harness.Request, outcome harness.Outcome, transcript 
 		if e.result.APIError == "org_disabled_credential" { // Claude Code has put advice of its own in place of the API's words
 			quote = " It said: This organization has been disabled."
 		}
+	case harness.APIUnavailable:
+		quote = e.QuoteOutage(transcript, quote)
 	case harness.Outdated:
 		return "Update Claude Code; factory is tested with the version that `" + Install + "` installs." + quote
 	case harness.CredentialRefused:

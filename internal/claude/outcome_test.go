@@ -72,6 +72,21 @@ func TestClassify(t *testing.T) {
 	}
 }
 
+func TestAnOutageIsToldWithoutTheGatewaysPort(t *testing.T) {
+	seen, _ := readAll([]byte(`{"type":"result","is_error":true,"terminal_reason":"api_error","api_error_status":503,`+
+		`"result":"API Error: 503. If it persists, check your inference gateway (127.0.0.1:41234)."}`), 64)
+	for want, failure := range map[string]gateway.Failure{
+		"It answered 503. It said: Overloaded.": {Status: 503, Message: "Overloaded"},
+		"It answered 503.":                      {Status: 503},
+		"factory got no reply.":                 {Message: "factory got no reply"},
+	} {
+		got := classify(harness.Request{}, ending{facts: seen, Ending: harness.Ending{Upstream: &failure}}, testMasker())
+		if got.Message != "The model's API is unavailable. "+want {
+			t.Errorf("got %q, want it to end in %q", got.Message, want)
+		}
+	}
+}
+
 func TestNoShellWithoutASandbox(t *testing.T) {
 	args := arguments(harness.Request{Access: harness.Editing}, false)
 	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "Bash") }) {

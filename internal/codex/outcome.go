@@ -27,6 +27,9 @@ type ending struct {
 func (e ending) classify(q harness.Request, transcript harness.Transcript) harness.Result {
 	result := harness.Result{Outcome: e.outcome(), Turns: e.turns.count()}
 	quote := transcript.Quote(e.said(), e.Stderr)
+	if result.Outcome == harness.APIUnavailable {
+		quote = e.QuoteOutage(transcript, quote)
+	}
 	switch result.Message = q.Sentence(work.Codex, result.Outcome, quote); result.Outcome {
 	case harness.Done:
 		result.Output, result.Heard = e.reply, e.heard

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"net/http"
 
 	"github.com/atelier-works/factory/internal/work"
 )
@@ -47,4 +48,18 @@ func (e Ending) QuoteUpstream(transcript Transcript) string {
 		return ""
 	}
 	return transcript.Quote(work.Sentence(e.Upstream.Message), "")
+}
+
+// QuoteOutage returns what the gateway saw of an outage, or else the run's last words.
+// Those name the gateway's port as the API's address, which means nothing to a reader.
+func (e Ending) QuoteOutage(transcript Transcript, lastWords string) string {
+	switch {
+	case e.Upstream == nil:
+		return lastWords
+	case e.Upstream.Status == 0: // the words are the gateway's own
+		return " " + transcript.Line(e.Upstream.Message) + "."
+	case e.Upstream.Status > http.StatusOK:
+		return fmt.Sprintf(" It answered %d.", e.Upstream.Status) + e.QuoteUpstream(transcript)
+	}
+	return e.QuoteUpstream(transcript)
 }
