@@ -135,3 +135,17 @@ func TestABaseURLMayEndInACarriageReturn(t *testing.T) {
 		t.Errorf("the base is %v: %v", api.base, err)
 	}
 }
+
+func TestACommandIsShownAsTheModelWroteIt(t *testing.T) {
+	for reported, want := range map[string]string{
+		`/bin/bash -c ls`:                             `ls`,
+		`/bin/bash -c 'cat a && ls | head'`:           `cat a && ls | head`,
+		`/bin/sh -lc "printf 'a\\n' \"b\" "'"$HOME"'`: `printf 'a\n' "b" "$HOME"`,
+		"/bin/bash -c 'cd a\nmake'":                   "cd a\nmake",
+		`git status`:                                  `git status`,
+	} {
+		if got := (item{Command: reported}).command(); got != want {
+			t.Errorf("%s is shown as %s", reported, got)
+		}
+	}
+}

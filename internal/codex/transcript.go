@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/atelier-works/factory/internal/harness"
@@ -38,12 +39,25 @@ func (c *conversation) callEntry(it item) (_ harness.Entry, isCall bool) {
 	return c.process.Transcript.Call(it.tool(), subject, input), it.tool() != ""
 }
 
-// command is what the model asked for, without the shell that Codex puts around it.
+var (
+	shellCall = regexp.MustCompile(`(?s)^\S*sh -l?c (.+)$`)
+	quoted    = regexp.MustCompile(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"`)
+	escaped   = regexp.MustCompile("\\\\([\\\\\"$`])")
+)
+
+// command is what the model asked for, without the shell and the quotes that Codex puts around it.
 func (it item) command() string {
-	if len(it.Actions) == 1 {
-		return it.Actions[0].Command
+	call := shellCall.FindStringSubmatch(it.Command)
+	if call == nil {
+		return it.Command
 	}
-	return it.Command
+	return quoted.ReplaceAllStringFunc(call[1], func(piece string) string {
+		text := piece[1 : len(piece)-1]
+		if piece[0] == '"' {
+			return escaped.ReplaceAllString(text, "$1")
+		}
+		return text
+	})
 }
 
 func (c *conversation) resultEntry(it item) (_ harness.Entry, isCall bool) {

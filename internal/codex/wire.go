@@ -156,9 +156,6 @@ type item struct {
 	Command  string `json:"command"`
 	Output   string `json:"aggregatedOutput"`
 	ExitCode int    `json:"exitCode"`
-	Actions  []struct {
-		Command string `json:"command"`
-	} `json:"commandActions"`
 
 	// fileChange
 	Changes []struct {
