@@ -161,7 +161,7 @@ func TestCodexAloneInAnImageWithMCPServers(t *testing.T) {
 	results := w.Model.Conversations(model.Requirements)[0].Results
 	rig.Contains(t, "the tools' results", results[0].Text+results[1].Text, "found greetings", "/usr/bin/sleep")
 	rig.Lacks(t, "the image's programs", results[1].Text, "/usr/bin/git")
-	rig.Contains(t, "the notice", d.AwaitNotice("mcp_failed").Message, "broken did not start")
+	rig.Contains(t, "the notice", d.AwaitNotice("mcp_failed").Message, "MCP server broken. It did not start")
 
 	w.Repo.Commit(w.Maintainer, "theirs", "Greet", github.Files{"greeting.txt": "hello\n"})
 	theirs := w.Repo.OpenPull(w.Maintainer, github.PullOptions{Title: "Greet", Head: "theirs"})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // MCPServer is a server whose tools the agent gets: a remote one at URL, or a local Command.
@@ -28,7 +29,7 @@ type MCPRoute struct {
 // MCPStatus says whether a server's tools were there for a run.
 type MCPStatus struct {
 	Name string
-	// Failure is a sentence, and empty if the server started.
+	// Failure is what to say after naming the server, and empty if the server started.
 	Failure string
 }
 
@@ -69,11 +70,11 @@ func (p *Process) ReportMCP(name string, started bool, why string) {
 		if pass := p.mcpPasses[name]; pass != nil && pass.Failure() != nil {
 			why = describe(*pass.Failure())
 		}
-		status.Failure = fmt.Sprintf("The MCP server %s did not start, so the run goes on without its tools.", name)
 		if why = p.Transcript.Line(why); why != "" {
-			status.Failure += " The cause: " + why
+			why = " " + work.Sentence(why)
 		}
-		p.Record(Entry{Kind: EntryNote, Text: status.Failure})
+		status.Failure = "It did not start." + why
+		p.Record(Entry{Kind: EntryNote, Text: "The MCP server " + name + " did not start, so the run goes on without its tools." + why})
 	}
 	p.mcpStatuses = append(p.mcpStatuses, status)
 }

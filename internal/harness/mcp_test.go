@@ -43,12 +43,15 @@ func TestMCPServersServeOrAreSaidToHaveFailed(t *testing.T) {
 				if status.Failure != "" {
 					failed = append(failed, status.Name)
 				}
+				if strings.Contains(status.Failure, "The MCP server "+status.Name) {
+					t.Errorf("the notice would repeat its title: %s", status.Failure)
+				}
 			}
 			if slices.Sort(failed); len(result.MCP) != 4 || strings.Join(failed, " ") != "locked missing" {
 				t.Errorf("statuses %+v", result.MCP)
 			}
 		}
 		wantAll(t, "the transcript", transcriptOf(r), "tool_call|mcp__team-docs__look_up|", "found far=",
-			"note|||false|The MCP server missing did not start", "locked did not start, so the run goes on without its tools. The cause: it answered 401")
+			"note|||false|The MCP server missing did not start", "locked did not start, so the run goes on without its tools. It answered 401")
 	})
 }
