@@ -161,6 +161,9 @@ func (s *Store) List() (all []Unpacked, err error) {
 		return nil, nil
 	}
 	for _, entry := range entries {
+		if !entry.IsDir() { // such as the .DS_Store that a file manager leaves
+			continue
+		}
 		dir := filepath.Join(s.Dir, entry.Name())
 		found, whole, readErr := readRecord(dir)
 		if info, statErr := os.Stat(filepath.Join(dir, recordFile)); whole && statErr == nil {

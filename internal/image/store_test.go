@@ -65,3 +65,13 @@ func TestWhatACrashLeftIsNeverUsed(t *testing.T) {
 	}
 	f.isEmpty()
 }
+
+func TestAStrayFileIsNoImage(t *testing.T) {
+	store := Store{Dir: t.TempDir()}
+	if err := os.WriteFile(filepath.Join(store.Dir, ".DS_Store"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if all, err := store.List(); len(all) > 0 || err != nil {
+		t.Errorf("listed %v and %v", all, err)
+	}
+}
