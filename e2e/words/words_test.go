@@ -71,7 +71,7 @@ func TestAMaintainersLaterWordAmendsTheCriteriaAndTheDescription(t *testing.T) {
 	rig.Contains(t, "the criteria that it is told are gone", replaced, thirty)
 	fixed := pull.State()
 	rig.Equal(t, "the title", fixed.Title, "fix(#1): time out after a minute")
-	rig.Contains(t, "the description", fixed.Body, "Closes #1.", "Gives up after 60 s.", added, sixty, "TestUser.", fixed.HeadSHA)
+	rig.Contains(t, "the description", fixed.Body, "Closes #1.", "Gives up after 60 s.", added, sixty, "TestUser.", fixed.HeadSHA, "Written by Claude.")
 	rig.Lacks(t, "the description", fixed.Body, "30 s", "TestThirty.", opened.HeadSHA)
 }
 

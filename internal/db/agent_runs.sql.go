@@ -36,6 +36,30 @@ func (q *Queries) AddTranscriptEntry(ctx context.Context, arg AddTranscriptEntry
 	return err
 }
 
+const agentsThatEdited = `-- name: AgentsThatEdited :many
+SELECT DISTINCT agent FROM agent_runs WHERE item_id = $1::bigint AND outcome = 'done' AND stage IN ('implement', 'fix', 'repair')
+`
+
+func (q *Queries) AgentsThatEdited(ctx context.Context, itemID int64) ([]work.Agent, error) {
+	rows, err := q.db.Query(ctx, agentsThatEdited, itemID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []work.Agent
+	for rows.Next() {
+		var agent work.Agent
+		if err := rows.Scan(&agent); err != nil {
+			return nil, err
+		}
+		items = append(items, agent)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insertAgentRun = `-- name: InsertAgentRun :one
 INSERT INTO agent_runs (
     item_id, budget_id, repo_id, flow_run_id, job_id, instance_id, stage, step, task, session_id, resumed, agent, model, reserved_usd, estimated

@@ -46,6 +46,13 @@ func (p pass) describe(update descriptionUpdate) (trouble string, err error) {
 		}
 		next := rewrite{ItemID: issue.ID, Old: post.Heading{Title: stored.Description.Title, Body: stored.Written}}
 		update.apply(&stored.Description)
+		if update.Verdict.SHA != "" {
+			agents, err := tx.AgentsThatEdited(ctx, p.it.ID)
+			if err != nil {
+				return rewrite{}, err
+			}
+			stored.Description.Credit(agents)
+		}
 		next.New = post.Heading{Title: stored.Description.Title, Body: p.Poster.Description(issue, stored.Description)}
 		return next, tx.SaveDescription(ctx, issue.ID, stored.Description, stored.Written)
 	})

@@ -37,6 +37,11 @@ func (s *Stages) publish(r *flow.Run, job change.Job, description work.Descripti
 	if opened, err := flow.Step(r, job.Prefix+"look-for-pr", s.alreadyOpened(it, branch), afresh); err != nil || opened.To != "" {
 		return opened, err
 	}
+	agents, err := s.DB.AgentsThatEdited(r.Context(), it.ID)
+	if err != nil {
+		return out, err
+	}
+	description.Credit(agents)
 	pull := github.NewPull{
 		Title: description.Title, Body: s.Poster.Description(it, description), Head: branch.Name, Base: source.BaseBranch, Draft: source.Settings.Draft,
 	}

@@ -61,7 +61,7 @@ func description(d work.Description) string {
 	if d.Verdict.SHA != "" {
 		blocks = append(blocks, "## Checks", Checks(d.Verdict))
 	}
-	blocks = append(blocks, steps(d))
+	blocks = append(blocks, steps(d), writtenBy(d))
 	if d.Issue == 0 {
 		blocks[0] = "" // there is no issue to close
 		if Blocks(blocks...) != "" {
@@ -69,6 +69,18 @@ func description(d work.Description) string {
 		}
 	}
 	return Blocks(blocks...)
+}
+
+// writtenBy is empty for a pull request of release 1, whose first commit has no agent on record.
+func writtenBy(d work.Description) string {
+	if len(d.Agents) == 0 || d.Issue == 0 {
+		return ""
+	}
+	var names []string
+	for _, agent := range d.Agents {
+		names = append(names, agent.Title())
+	}
+	return "_Written by " + strings.Join(names, " and ") + "._"
 }
 
 var heading = regexp.MustCompile(`(?m)^#{1,6} .+$`)

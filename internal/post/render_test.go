@@ -29,6 +29,7 @@ func TestPullRequestPost(t *testing.T) {
 	evidence := []work.Evidence{{Criterion: "2. it is documented", How: "See the README."}, {Criterion: "It shouts.", How: "TestShout."}}
 	description := work.Description{Issue: 12, Summary: post.WithinTemplate(template, "Adds `--shout`.")}
 	description.SetCriteria(criteria, evidence)
+	description.Credit([]work.Agent{work.Codex})
 	description.RecordVerdict(work.Verdict{
 		SHA: "0123abc",
 		Checks: []work.CheckVerdict{
@@ -48,6 +49,7 @@ func TestPullRequestPost(t *testing.T) {
 	description.Summary = post.WithinTemplate(template, "## What\n\nAdds `--shout`.\n\n## Checklist\n\n- [x] Docs")
 	description.SetCriteria([]string{"It shouts twice.", "It is documented.", "It is quick."}, []work.Evidence{{Criterion: "It is quick.", How: "BenchmarkShout."}})
 	description.RecordVerdict(work.Verdict{SHA: "4567def"})
+	description.Credit([]work.Agent{work.Claude, work.Codex})
 	testkit.Golden(t, "pull-request-amended.md", poster.Description(issue, description))
 }
 

@@ -16,6 +16,8 @@ type Description struct {
 	Proofs   []ProofOf  `json:"proofs"`
 	Verdict  Verdict    `json:"verdict"` // of factory's newest commit
 
+	Agents []Agent `json:"agents,omitempty"` // that wrote its commits
+
 	Workflow string     `json:"workflow,omitempty"`
 	Steps    []StepNote `json:"steps,omitempty"` // apart from the built-in ones
 }
@@ -67,6 +69,11 @@ func (d *Description) RecordVerdict(verdict Verdict) {
 	if verdict.Proof.Result != "" {
 		d.Proofs = append(d.Proofs, ProofOf{Proof: verdict.Proof, SHA: verdict.SHA})
 	}
+}
+
+// Credit adds to the agents that wrote it.
+func (d *Description) Credit(agents []Agent) {
+	d.Agents = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.Agents, agents))))
 }
 
 // sameWords overlooks case, spacing, a list's number and a full stop.

@@ -31,6 +31,9 @@ FROM agent_runs a WHERE a.item_id = @item_id::bigint AND a.task = @task ORDER BY
 SELECT agent FROM agent_runs
 WHERE item_id = @item_id::bigint AND outcome = 'done' AND @stage_or_task::text IN (stage, task, '') ORDER BY id DESC LIMIT 1;
 
+-- name: AgentsThatEdited :many
+SELECT DISTINCT agent FROM agent_runs WHERE item_id = @item_id::bigint AND outcome = 'done' AND stage IN ('implement', 'fix', 'repair');
+
 -- name: RecordAgentStart :exec
 UPDATE agent_runs SET version = $2, model = $3 WHERE id = $1 AND ended_at IS NULL;
 
