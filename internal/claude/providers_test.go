@@ -29,7 +29,7 @@ func TestARunThroughEachProvider(t *testing.T) {
 			r.Env, files = mock.Env, "/dev/null "+mock.Env["GOOGLE_APPLICATION_CREDENTIALS"]+" "+mock.Env["AWS_SHARED_CREDENTIALS_FILE"]
 			result := r.Run(harness.Done)
 
-			if result.Usage.Tokens != (harness.Tokens{Input: 2000, Output: 400}) || result.Usage.GuessedUSD != 0 || len(result.RefusedHosts) > 0 {
+			if result.Usage.Tokens != (gateway.Tokens{Input: 2000, Output: 400}) || result.Usage.GuessedUSD != 0 || len(result.RefusedHosts) > 0 {
 				t.Errorf("usage %+v, refused hosts %v", result.Usage, result.RefusedHosts)
 			}
 			harnesstest.WantUSD(t, "the counted cost", result.Usage.EstimatedUSD, r.Server.USD())
@@ -54,7 +54,7 @@ func TestACloudsRefusalIsQuoted(t *testing.T) {
 
 func TestTheGatewayEndsARunAtItsCap(t *testing.T) {
 	t.Parallel()
-	look := model.Read("missing").Using(harness.Tokens{Output: 1000})
+	look := model.Read("missing").Using(gateway.Tokens{Output: 1000})
 	r := newRig(t, model.Always(look, look, look, finish))
 	r.Model, r.Prices = "in-house", gateway.Prices{"in-house": {Output: 3000}} // by Claude Code's guess, the run costs cents
 	result := r.Run(harness.BudgetCap)

@@ -3,7 +3,6 @@ package claude
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -16,23 +15,10 @@ const grace = 3 * time.Second
 
 // Run is that of harness.Driver.
 func (r *Runner) Run(ctx context.Context, q harness.Request) (harness.Result, error) {
-	result, err := r.run(ctx, q)
-	if err != nil {
-		return harness.Result{}, fmt.Errorf("start Claude Code: %w", err)
-	}
-	return result, nil
+	return r.host.Run(ctx, CLI, r.command, q, r.drive)
 }
 
-func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, error) {
-	program, err := Find(r.command)
-	if err != nil {
-		return harness.Result{}, err
-	}
-	process, err := r.host.Prepare(ctx, q, conversationsDir)
-	if err != nil {
-		return harness.Result{}, err
-	}
-	defer process.Close()
+func (r *Runner) drive(process *harness.Process, q harness.Request) (harness.Result, error) {
 	terms := process.Terms()
 	terms.OnHeader = func(header http.Header) {
 		if allowance, told := limitHeader(header).allowance(); told {
@@ -60,8 +46,8 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	})
 	stdout.onMCP = process.ReportMCP
 	end := process.Execute(harness.Program{
-		Path: program, Args: append(arguments(q, r.host.Sandbox.CanRunCommands()), mcpArgs...), Env: append(env(q), passEnv...),
-		ReadPaths: append(readDirs(q), program), Stdin: stdin, Stdout: stdout, Grace: r.grace,
+		Args: append(arguments(q, r.host.Sandbox.CanRunCommands()), mcpArgs...), Env: append(env(q), passEnv...),
+		ReadPaths: append(readDirs(q), process.Path), Stdin: stdin, Stdout: stdout, Grace: r.grace,
 	}, pass)
 	seen := stdout.close()
 	if end.Fault != nil && seen.start == (harness.Start{}) && seen.result == nil && end.Usage == (harness.Usage{}) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/harness/harnesstest"
 	"github.com/atelier-works/factory/internal/sim/model"
@@ -81,7 +82,7 @@ func TestSlowCommandEndsBeforeTheSilenceTimeout(t *testing.T) {
 
 func TestPricesMatchTheRealCLI(t *testing.T) {
 	t.Parallel()
-	tokens := harness.Tokens{Input: 1100, Output: 1300, CacheRead: 17000, CacheWrite: 1900, CacheWriteHour: 700, WebSearches: 2}
+	tokens := gateway.Tokens{Input: 1100, Output: 1300, CacheRead: 17000, CacheWrite: 1900, CacheWriteHour: 700, WebSearches: 2}
 	for _, name := range []string{"haiku", "sonnet", "opus", "fable", "claude-haiku-4-5", "claude-sonnet-4-5", "claude-opus-4-5"} {
 		r := newRig(t, model.Always(finish.Using(tokens)))
 		r.Model = name

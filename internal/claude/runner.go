@@ -4,12 +4,11 @@
 package claude
 
 import (
-	"fmt"
+	"context"
 	"time"
 
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/provider"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 // Runner is the harness.Driver for Claude Code.
@@ -22,17 +21,11 @@ type Runner struct {
 
 // NewRunner checks that Claude Code is installed. command is a path, or a name to look up on PATH.
 func NewRunner(host harness.Host, command string, seller *provider.Provider) (*Runner, error) {
-	_, err := Find(command)
+	_, err := CLI.Find(command)
 	return &Runner{host: host, command: command, provider: seller, grace: grace}, err
 }
 
-// Find returns the file behind a command. Each run looks again, because an
-// update of Claude Code moves its link to another file.
-func Find(command string) (string, error) {
-	path, err := harness.Find(command)
-	if err != nil {
-		return "", work.WithRemedy(fmt.Errorf("find Claude Code: %w", err),
-			"install it with `"+Install+"`, or set claude.command to its path")
-	}
-	return path, nil
+// CheckInstalled is that of harness.Driver.
+func (r *Runner) CheckInstalled(ctx context.Context) error {
+	return CLI.CheckInstalled(ctx, r.host.Sandbox, r.command)
 }

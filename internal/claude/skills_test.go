@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/harness/harnesstest"
 	"github.com/atelier-works/factory/internal/sim/model"
@@ -105,7 +106,7 @@ func TestNoSkillsCostNothing(t *testing.T) {
 func TestWhatASubagentSpendsIsCounted(t *testing.T) {
 	t.Parallel()
 	helper := map[string]string{"agents/helper.md": "---\nname: helper\ndescription: Helps\nmodel: opus\n---\nHelp.\n"}
-	free, used := harness.Tokens{}, harness.Tokens{Input: 7000, CacheRead: 20000, Output: 100}
+	free, used := gateway.Tokens{}, gateway.Tokens{Input: 7000, CacheRead: 20000, Output: 100}
 	look := model.Read("missing").Using(used)
 	main := []model.Step{delegate("repo:helper").Using(free), finish.Using(free)}
 
@@ -113,7 +114,7 @@ func TestWhatASubagentSpendsIsCounted(t *testing.T) {
 	result := r.Run(harness.Done)
 	harnesstest.WantUSD(t, "the reported cost", result.CostUSD, r.Server.USD())
 	harnesstest.WantUSD(t, "the counted cost", result.Usage.EstimatedUSD, r.Server.USD())
-	if got := result.Usage; got.Tokens != (harness.Tokens{Input: 14000, CacheRead: 40000, Output: 200}) || result.Turns != 2 {
+	if got := result.Usage; got.Tokens != (gateway.Tokens{Input: 14000, CacheRead: 40000, Output: 200}) || result.Turns != 2 {
 		t.Errorf("usage %+v in %d turns", got, result.Turns)
 	}
 

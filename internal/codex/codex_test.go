@@ -31,7 +31,7 @@ func TestTestedIsThePinnedVersion(t *testing.T) {
 	if err != nil || !strings.Contains(string(pinned), `"@openai/codex": "`+string(Tested)+`"`) {
 		t.Errorf("tools/package.json does not pin %s: %v", Tested, err)
 	}
-	if CheckVersion("0.99.0") == nil || CheckVersion(Tested) != nil {
+	if CLI.CheckVersion("0.99.0") == nil || CLI.CheckVersion(Tested) != nil {
 		t.Error("only an older version must be refused")
 	}
 }
@@ -40,13 +40,13 @@ func TestFindLooksBehindNpmsLauncher(t *testing.T) {
 	npmPackage := filepath.Join(t.TempDir(), "node_modules", "@openai", "codex")
 	launcher := filepath.Join(npmPackage, "bin", "codex.js")
 	write(t, launcher, "")
-	if _, err := Find(launcher); err == nil || !strings.Contains(err.Error(), Install) {
+	if _, err := CLI.Find(launcher); err == nil || !strings.Contains(err.Error(), Install) {
 		t.Errorf("without the platform's package: %v", err)
 	}
 	platform := "codex-" + runtime.GOOS + "-" + map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
 	native := filepath.Join("node_modules", "@openai", platform, "vendor", "target", "bin", "codex")
 	write(t, filepath.Join(npmPackage, native), "")
-	if found, err := Find(launcher); err != nil || !strings.HasSuffix(found, native) {
+	if found, err := CLI.Find(launcher); err != nil || !strings.HasSuffix(found, native) {
 		t.Errorf("found %s, %v", found, err)
 	}
 }

@@ -1,9 +1,7 @@
 package codex
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -20,20 +18,19 @@ const (
 	Install = "npm install -g @openai/codex@" + string(Tested)
 )
 
-// Find returns Codex's own program. What npm puts on PATH only starts that, and needs Node.js, which a sandbox may lack.
-func Find(command string) (string, error) {
-	path, err := harness.Find(command)
-	if err == nil && filepath.Base(path) == "codex.js" {
-		path, err = nativeOf(filepath.Dir(filepath.Dir(path)))
-	}
-	if err != nil {
-		return "", work.WithRemedy(fmt.Errorf("find Codex: %w", err), "install it with `"+Install+"`, or set codex.command to its path")
-	}
-	return path, nil
+// CLI describes Codex's program.
+var CLI = harness.CLI{
+	Name: "Codex", Setting: "codex.command", Install: Install, Oldest: Tested, Tested: Tested,
+	Conversations: conversationsDir, Behind: nativeOf,
 }
 
-// nativeOf looks for the package of this platform within npm's package, as a global install has it, and beside it.
-func nativeOf(npmPackage string) (string, error) {
+// nativeOf returns Codex's own program. What npm puts on PATH only starts that, and needs Node.js, which a sandbox may lack.
+// It looks for the package of this platform within npm's package, as a global install has it, and beside it.
+func nativeOf(path string) (string, error) {
+	if filepath.Base(path) != "codex.js" {
+		return path, nil
+	}
+	npmPackage := filepath.Dir(filepath.Dir(path))
 	platform := "codex-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 	for _, scope := range []string{filepath.Join(npmPackage, "node_modules", "@openai"), filepath.Dir(npmPackage)} {
 		vendor := filepath.Join(scope, platform, "vendor")
@@ -51,21 +48,4 @@ func packageOf(program string) string {
 		return program
 	}
 	return dir
-}
-
-// CheckVersion refuses a version with which no run could start.
-func CheckVersion(version work.Version) error {
-	if !version.Before(Tested) {
-		return nil
-	}
-	return work.WithRemedy(fmt.Errorf("this Codex is version %s, and factory needs %s or later", version, Tested), "run `"+Install+"`")
-}
-
-// CheckInstalled is that of harness.Driver.
-func (r *Runner) CheckInstalled(ctx context.Context) error {
-	program, err := Find(r.command)
-	if err != nil {
-		return err
-	}
-	return r.host.CheckVersion(ctx, program, CheckVersion)
 }

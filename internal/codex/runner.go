@@ -69,8 +69,13 @@ type Runner struct {
 
 // NewRunner checks that Codex is installed. command is a path, or a name to look up on PATH.
 func NewRunner(host harness.Host, command string, api API) (*Runner, error) {
-	_, err := Find(command)
+	_, err := CLI.Find(command)
 	return &Runner{host: host, command: command, api: api}, err
+}
+
+// CheckInstalled is that of harness.Driver.
+func (r *Runner) CheckInstalled(ctx context.Context) error {
+	return CLI.CheckInstalled(ctx, r.host.Sandbox, r.command)
 }
 
 // grace is short, since the gateway knows the cost and Codex saves its conversation as it goes.
@@ -81,23 +86,10 @@ func (r *Runner) Run(ctx context.Context, q harness.Request) (harness.Result, er
 	if err := CheckPrice(q.Model, q.Prices); err != nil {
 		return harness.Result{Outcome: harness.NoPrice, Message: fmt.Sprintf("Codex was not started, since the model %q has no price.", q.Model)}, nil
 	}
-	result, err := r.run(ctx, q)
-	if err != nil {
-		return harness.Result{}, fmt.Errorf("start Codex: %w", err)
-	}
-	return result, nil
+	return r.host.Run(ctx, CLI, r.command, q, r.drive)
 }
 
-func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, error) {
-	program, err := Find(r.command)
-	if err != nil {
-		return harness.Result{}, err
-	}
-	process, err := r.host.Prepare(ctx, q, conversationsDir)
-	if err != nil {
-		return harness.Result{}, err
-	}
-	defer process.Close()
+func (r *Runner) drive(process *harness.Process, q harness.Request) (harness.Result, error) {
 	c, err := newConversation(q, process, r.host.Sandbox)
 	if err != nil {
 		return harness.Result{}, err
@@ -114,8 +106,8 @@ func (r *Runner) run(ctx context.Context, q harness.Request) (harness.Result, er
 	held := make(chan ending)
 	go func() { held <- c.hold() }()
 	end := process.Execute(harness.Program{
-		Path: program, Args: []string{"app-server", "--strict-config"}, Env: []string{"CODEX_HOME=" + q.ConfigDir},
-		ReadPaths: append([]string{packageOf(program)}, q.ReadDirs...), Stdin: c.link.stdin, Stdout: c.link.stdout, Grace: grace,
+		Args: []string{"app-server", "--strict-config"}, Env: []string{"CODEX_HOME=" + q.ConfigDir},
+		ReadPaths: append([]string{packageOf(process.Path)}, q.ReadDirs...), Stdin: c.link.stdin, Stdout: c.link.stdout, Grace: grace,
 		OnEnv: func(env []string) { c.env = env },
 	}, c.pass)
 	c.link.close()

@@ -122,10 +122,10 @@ func (d *Daemon) announceAgents() {
 
 // agentPrograms returns what has to run in a repository's image. An agent that is not installed is reported by its own run.
 func agentPrograms(cfg *config.Config) (programs []string) {
-	if program, err := claude.Find(cfg.Claude.Command); err == nil && cfg.Uses(work.Claude) {
+	if program, err := claude.CLI.Find(cfg.Claude.Command); err == nil && cfg.Uses(work.Claude) {
 		programs = append(programs, program)
 	}
-	if program, err := codex.Find(cfg.Codex.Command); err == nil && cfg.Uses(work.Codex) {
+	if program, err := codex.CLI.Find(cfg.Codex.Command); err == nil && cfg.Uses(work.Codex) {
 		programs = append(programs, program)
 	}
 	return programs

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/atelier-works/factory/internal/claude"
 	"github.com/atelier-works/factory/internal/codex"
 	"github.com/atelier-works/factory/internal/config"
 	"github.com/atelier-works/factory/internal/dirs"
@@ -110,11 +111,11 @@ func (d *Doctor) Examine(ctx context.Context, scope Scope, report func(Finding))
 // agents examines those that the config uses, and their MCP servers.
 func (e *exam) agents(ctx context.Context) {
 	if e.Config.Uses(work.Claude) {
-		e.note("claude", "", e.claudeCode(ctx))
+		e.note("claude", "", e.agentProgram(ctx, claude.CLI, e.Config.Claude.Command))
 		e.note("credential", "", e.credential(ctx))
 	}
 	if e.Config.Uses(work.Codex) {
-		e.note("codex", "", e.codex(ctx))
+		e.note("codex", "", e.agentProgram(ctx, codex.CLI, e.Config.Codex.Command))
 		e.note("credential", "", e.codexCredential(ctx))
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Config.MCPServers)) {

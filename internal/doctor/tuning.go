@@ -56,10 +56,10 @@ func tuningsIn(cfg *config.Config, settings config.RepoSettings) (all []agent.Tu
 func (e *exam) checkSetUp(ctx context.Context, name work.Agent) (err error) {
 	if name == work.Codex {
 		if _, err = e.OpenCodex(); err == nil {
-			_, err = codex.Find(e.Config.Codex.Command)
+			_, err = codex.CLI.Find(e.Config.Codex.Command)
 		}
 	} else if _, err = e.OpenProvider(ctx); err == nil {
-		_, err = claude.Find(e.Config.Claude.Command)
+		_, err = claude.CLI.Find(e.Config.Claude.Command)
 	}
 	return err
 }

@@ -2,16 +2,11 @@ package harness
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/atelier-works/factory/internal/dirs"
-	"github.com/atelier-works/factory/internal/sandbox"
-	"github.com/atelier-works/factory/internal/work"
 )
 
 // Driver runs one kind of coding agent. It is safe for concurrent use.
@@ -23,42 +18,23 @@ type Driver interface {
 	CheckInstalled(ctx context.Context) error
 }
 
-// Find returns the file behind a command, which is a path or a name on PATH.
-func Find(command string) (string, error) {
-	path, err := exec.LookPath(command)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
+// Run finds the command of an agent, readies a process for it and has drive carry out the run. It is most of Driver.Run.
+func (h Host) Run(ctx context.Context, cli CLI, command string, q Request, drive func(*Process, Request) (Result, error)) (_ Result, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("start %s: %w", cli.Name, err)
+		}
+	}()
+	program, err := cli.Find(command)
 	if err != nil {
-		return "", err
+		return Result{}, err
 	}
-	return filepath.EvalSymlinks(path)
-}
-
-// Version asks a program for its version where it will have to run: in the sandbox.
-// If it names none, the error is what it printed.
-func Version(ctx context.Context, box *sandbox.Sandbox, program string, env ...string) (work.Version, error) {
-	out, complaints := work.Tail{Limit: 1000}, work.Tail{Limit: 1000}
-	result, err := box.Run(ctx, sandbox.Spec{
-		Path: program, Args: []string{"--version"}, ReadPaths: []string{program}, Stdout: &out, Stderr: &complaints, Env: env,
-	})
+	process, err := h.prepare(ctx, q, program, cli.Conversations)
 	if err != nil {
-		return "", err
+		return Result{}, err
 	}
-	if version := work.VersionIn(string(out.Bytes())); result.ExitCode == 0 && version != "" {
-		return version, nil
-	}
-	return "", errors.New(strings.TrimSpace(string(out.Bytes()) + string(complaints.Bytes())))
-}
-
-// CheckVersion has check judge a program's version. One that keeps it to itself, as a wrapper may, is judged by its runs.
-func (h Host) CheckVersion(ctx context.Context, program string, check func(work.Version) error, env ...string) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	if version, _ := Version(ctx, h.Sandbox, program, env...); version != "" {
-		return check(version)
-	}
-	return nil
+	defer process.close()
+	return drive(process, q)
 }
 
 // clearConfigDir leaves only the directory of the conversations in dir. The commands of an

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/atelier-works/factory/internal/gateway"
 	"github.com/atelier-works/factory/internal/harness"
 	"github.com/atelier-works/factory/internal/harness/harnesstest"
 	"github.com/atelier-works/factory/internal/sandbox"
@@ -57,7 +58,7 @@ func TestRunEditsAndReports(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, agent work.Agent) {
 		r := harnesstest.New(t, agent, model.Always(
 			model.Write("a.txt", "hello\n").Saying("I will start with a file."),
-			model.Edit("a.txt", "hello", "bye").Using(harness.Tokens{Input: 1000, Output: 200, CacheRead: 5000, CacheWrite: 700}),
+			model.Edit("a.txt", "hello", "bye").Using(gateway.Tokens{Input: 1000, Output: 200, CacheRead: 5000, CacheWrite: 700}),
 			model.Bash("cat a.txt note\nexit 3"),
 			finish,
 		))
@@ -74,7 +75,7 @@ func TestRunEditsAndReports(t *testing.T) {
 		if start, _ := r.Events[0].(harness.Start); start.Model != r.Seen().Model || start.Version == "" {
 			t.Errorf("first event %+v, want a start with a version and the model %s", r.Events[0], r.Seen().Model)
 		}
-		usages, tokens := harnesstest.EventsOf[harness.Usage](r), harness.Tokens{Input: 4000, Output: 800, CacheRead: 5000, CacheWrite: 700}
+		usages, tokens := harnesstest.EventsOf[harness.Usage](r), gateway.Tokens{Input: 4000, Output: 800, CacheRead: 5000, CacheWrite: 700}
 		if result.Turns != 4 || result.Usage.Tokens != tokens || usages[len(usages)-1] != result.Usage || len(result.RefusedHosts) > 0 {
 			t.Errorf("result %+v after usage events %+v", result, usages)
 		}

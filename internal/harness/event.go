@@ -17,9 +17,6 @@ type Start struct {
 	Model   string
 }
 
-// Tokens counts what the API bills.
-type Tokens = gateway.Tokens
-
 // Usage is what the gateway has counted of a run so far. Each one replaces the one before.
 type Usage gateway.Usage
 

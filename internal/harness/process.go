@@ -23,6 +23,8 @@ type Host struct {
 
 // Process is one run of an agent's program, with all around it that is the same for every agent.
 type Process struct {
+	// Path is the file of the program.
+	Path string
 	// Running ends when the run has to.
 	Running    context.Context
 	Transcript Transcript
@@ -39,8 +41,8 @@ type Process struct {
 	mcpStatuses []MCPStatus
 }
 
-// Prepare readies a run. Of q.ConfigDir it keeps only the directory named conversations. The caller must Close the process.
-func (h Host) Prepare(ctx context.Context, q Request, conversations string) (*Process, error) {
+// prepare readies a run. Of q.ConfigDir it keeps only the directory named conversations. The caller must close the process.
+func (h Host) prepare(ctx context.Context, q Request, program, conversations string) (*Process, error) {
 	if err := q.Check(); err != nil {
 		return nil, err
 	}
@@ -52,7 +54,7 @@ func (h Host) Prepare(ctx context.Context, q Request, conversations string) (*Pr
 		return nil, err
 	}
 	p := &Process{
-		q: q, box: h.Sandbox, events: events, Transcript: Transcript{Masker: h.Masker},
+		Path: program, q: q, box: h.Sandbox, events: events, Transcript: Transcript{Masker: h.Masker},
 		MCP: map[string]MCPRoute{}, mcpPasses: map[string]*gateway.Pass{}, mcpAwaited: map[string]bool{},
 	}
 	for _, server := range q.MCP {
@@ -60,14 +62,14 @@ func (h Host) Prepare(ctx context.Context, q Request, conversations string) (*Pr
 	}
 	p.Running, p.dog = startWatchdog(ctx, q.Timeout, q.SilenceTimeout)
 	if err := p.routeMCP(h.Gateway); err != nil {
-		p.Close()
+		p.close()
 		return nil, err
 	}
 	return p, nil
 }
 
-// Close waits until the events are delivered.
-func (p *Process) Close() {
+// close waits until the events are delivered.
+func (p *Process) close() {
 	p.dog.Release()
 	for _, pass := range p.mcpPasses {
 		pass.Close()
@@ -94,7 +96,6 @@ func (p *Process) SawResult() { p.dog.SawResult() }
 
 // Program is what a driver adds to the request's sandbox.
 type Program struct {
-	Path      string
 	Args, Env []string
 	ReadPaths []string
 	Stdin     io.Reader
@@ -125,7 +126,7 @@ type Ending struct {
 func (p *Process) Execute(program Program, pass *gateway.Pass) Ending {
 	stderr := work.Tail{Limit: 16 << 10}
 	spec := p.q.Sandbox
-	spec.Path, spec.Args, spec.Env, spec.Grace = program.Path, program.Args, program.Env, program.Grace
+	spec.Path, spec.Args, spec.Env, spec.Grace = p.Path, program.Args, program.Env, program.Grace
 	spec.Stdin, spec.Stdout, spec.Stderr = program.Stdin, io.MultiWriter(p.dog, program.Stdout), &stderr
 	spec.ReadOnly, spec.OnEnv = p.q.Access == ReadOnly, program.OnEnv
 	spec.ReadPaths = slices.Concat(spec.ReadPaths, program.ReadPaths)

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/gateway"
 )
 
 type stepKind int
@@ -31,7 +31,7 @@ type Step struct {
 	tool       string
 	input      json.RawMessage
 	stopReason string
-	tokens     harness.Tokens
+	tokens     gateway.Tokens
 
 	status     int
 	openAICode string
@@ -43,7 +43,7 @@ type Step struct {
 // Text answers in prose, which ends the model's turn. Claude Code then asks once
 // more for the structured reply. For prose beside a tool call, see Saying.
 func Text(text string) Step {
-	return Step{text: text, stopReason: "end_turn", tokens: harness.Tokens{Input: 1000, Output: 200}}
+	return Step{text: text, stopReason: "end_turn", tokens: gateway.Tokens{Input: 1000, Output: 200}}
 }
 
 // Tool calls any tool, with input encoded as JSON. It panics if that is impossible.
@@ -90,7 +90,7 @@ func (s Step) Saying(text string) Step {
 }
 
 // Using sets the tokens that a response uses.
-func (s Step) Using(tokens harness.Tokens) Step {
+func (s Step) Using(tokens gateway.Tokens) Step {
 	s.tokens = tokens
 	return s
 }
@@ -98,7 +98,7 @@ func (s Step) Using(tokens harness.Tokens) Step {
 // Costs sets what a response costs, to the cent and with any model. It is billed
 // as web searches, since dollars' worth of tokens would fill the context window.
 func (s Step) Costs(usd float64) Step {
-	return s.Using(harness.Tokens{WebSearches: int64(math.Round(usd * 100))})
+	return s.Using(gateway.Tokens{WebSearches: int64(math.Round(usd * 100))})
 }
 
 const limitHeader = "Anthropic-Ratelimit-Unified-"

@@ -2,41 +2,46 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/atelier-works/factory/internal/agent"
 	"github.com/atelier-works/factory/internal/codex"
-	"github.com/atelier-works/factory/internal/harness"
+	"github.com/atelier-works/factory/internal/config"
+	"github.com/atelier-works/factory/internal/provider"
+	"github.com/atelier-works/factory/internal/work"
 )
 
-const installCodex = "run `" + codex.Install + "`"
+// allowance says in words what the config lets factory take of a subscription.
+func allowance(settings config.Claude) string {
+	pause := fmt.Sprintf("starts pause at %.0f%% of the allowance", 100*settings.AllowancePause)
+	if settings.AllowancePause >= 1 {
+		pause = "all of the allowance may be used"
+	}
+	if settings.Overage {
+		return pause + ", and runs may go on into paid extra usage"
+	}
+	return pause + ", and a run stops at paid extra usage"
+}
 
-// codex runs Codex where it will have to run: in the sandbox.
-func (e *exam) codex(ctx context.Context) Verdict {
-	path, err := codex.Find(e.Config.Codex.Command)
+func (e *exam) credential(ctx context.Context) Verdict {
+	chosen, err := e.OpenProvider(ctx)
 	if err != nil {
 		return failedWith(err, "")
 	}
-	if e.spaces.Sandbox == nil {
-		return warning(path+" was not run", "mend the sandbox first")
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	version, err := harness.Version(ctx, e.spaces.Sandbox, path)
-	if err != nil {
-		verdict := failed(path+" does not run in the sandbox", "add what it needs to sandbox.read_paths, or "+installCodex)
-		verdict.Output = err.Error()
-		return verdict
-	}
-	if err := codex.CheckVersion(version); err != nil {
+	err = chosen.Check(ctx)
+	switch _, unverified := errors.AsType[*provider.UnverifiedError](err); {
+	case unverified:
+		cause, remedy := work.CauseAndRemedy(err)
+		return warning(chosen.Credential+" could not be verified: "+cause, remedy)
+	case err != nil:
 		return failedWith(err, "")
+	case chosen.Subscription:
+		return ok(chosen.Credential + " is set; only a run can tell whether it is accepted; " + allowance(e.Config.Claude))
 	}
-	if version != codex.Tested {
-		return warning(fmt.Sprintf("version %s is newer than %s, and may refuse factory's settings", version, codex.Tested), installCodex)
-	}
-	return ok(fmt.Sprintf("version %s at %s", version, path))
+	return ok(chosen.Credential + " is accepted")
 }
 
 func (e *exam) codexCredential(ctx context.Context) Verdict {
