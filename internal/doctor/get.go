@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // get returns the status of a request that carries a secret. It follows no
@@ -24,10 +25,7 @@ func get(ctx context.Context, address string, header http.Header) (int, error) {
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		if wrapped, ok := errors.AsType[*url.Error](err); ok {
-			err = wrapped.Err
-		}
-		return 0, err
+		return 0, work.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	return response.StatusCode, nil

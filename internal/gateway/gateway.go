@@ -97,9 +97,7 @@ func (g *Gateway) Send(ctx context.Context, upstream Upstream, request *http.Req
 		return nil, &CredentialError{err}
 	}
 	response, err := g.Client.Do(request)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // without the address, which may hold a secret
-	}
+	err = work.WithoutURL(err)
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		return nil, work.WithRemedy(err, "name your company's certificate authority in NODE_EXTRA_CA_CERTS")
 	} else if err != nil {

@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // readError names the action that err ended. It returns nil for nil.
@@ -19,7 +20,7 @@ func actionError(action string, err error, write bool) error {
 	if err == nil {
 		return nil
 	}
-	err = withoutURL(err)
+	err = work.WithoutURL(err)
 	_, known := errors.AsType[classified](err)
 	switch {
 	case known:
@@ -36,14 +37,6 @@ func actionError(action string, err error, write bool) error {
 func hasWrongType(err error) bool {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	return ok && (mismatch.Field != "" || mismatch.Value != "object" && mismatch.Value != "array") || is[*time.ParseError](err)
-}
-
-// withoutURL drops the address that net/http adds, which may hold a signature.
-func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
 }
 
 func unavailable(err error, write bool) *UnavailableError {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 
 	"github.com/atelier-works/factory/internal/secret"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const maxRedirects = 5
@@ -29,7 +30,7 @@ func (h *Hub) download(ctx context.Context, d download, read func(io.Reader) err
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, d.address.String(), nil)
 	if err != nil {
-		return withoutURL(err)
+		return work.WithoutURL(err)
 	}
 	req.Header.Set("User-Agent", userAgent)
 	if !d.token.IsZero() {
@@ -45,7 +46,7 @@ func (h *Hub) download(ctx context.Context, d download, read func(io.Reader) err
 	}}
 	resp, err := client.Do(req)
 	if err != nil {
-		return withoutURL(err)
+		return work.WithoutURL(err)
 	}
 	defer resp.Body.Close()
 	switch status := resp.StatusCode; {

@@ -202,7 +202,7 @@ func (r *route) exchange(req *http.Request, token secret.Value) (*http.Response,
 
 // networkError masks, because net/http quotes what it cannot parse.
 func (h *Hub) networkError(err error, write bool) error {
-	fault := unavailable(withoutURL(err), write)
+	fault := unavailable(work.WithoutURL(err), write)
 	if h.masker.Contains(fault.Err.Error()) {
 		fault.Err = errors.New(h.quote(fault.Err.Error()))
 	}

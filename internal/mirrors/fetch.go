@@ -7,8 +7,9 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 const maxRedirects = 10
@@ -27,9 +28,7 @@ func (f *Front) fetch(ctx context.Context, m Mirror, method, address string, hea
 		return f.redirect(m, next, via)
 	}}
 	reply, err := client.Do(request)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // without the URL, which may be a signed one
-	}
+	err = work.WithoutURL(err)
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return nil, m.untrusted(err)
 	}

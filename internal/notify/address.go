@@ -44,14 +44,14 @@ func (a Answer) String() string {
 func Request(ctx context.Context, method string, address *url.URL, header http.Header, body []byte) (Answer, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
-		return Answer{}, WithoutAddress(err)
+		return Answer{}, work.WithoutURL(err)
 	}
 	maps.Copy(request.Header, header)
 	request.Header.Set("Content-Type", "application/json")
 	client := http.Client{Timeout: Timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return Answer{}, WithoutAddress(err)
+		return Answer{}, work.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")); response.StatusCode == http.StatusTooManyRequests && seconds > 0 {
@@ -59,12 +59,4 @@ func Request(ctx context.Context, method string, address *url.URL, header http.H
 	}
 	said, _ := io.ReadAll(io.LimitReader(response.Body, 300)) // the status alone decides
 	return Answer{Status: response.StatusCode, Body: work.Printable(work.Line(string(said)))}, nil
-}
-
-// WithoutAddress strips an HTTP client's error of the URL, which is a secret.
-func WithoutAddress(err error) error {
-	if transport, ok := errors.AsType[*url.Error](err); ok {
-		return transport.Err
-	}
-	return err
 }

@@ -2,6 +2,7 @@ package work
 
 import (
 	"errors"
+	"net/url"
 	"strings"
 )
 
@@ -31,4 +32,12 @@ func CauseAndRemedy(err error) (cause, remedy string) {
 		return err.Error(), ""
 	}
 	return strings.Replace(err.Error(), r.Error(), r.cause.Error(), 1), r.remedy
+}
+
+// WithoutURL strips an HTTP client's error of the address, which may hold a secret or a signature.
+func WithoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
 }

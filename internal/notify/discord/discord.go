@@ -80,7 +80,7 @@ func classify(err error) error {
 	}
 	refusal, refused := errors.AsType[*discordgo.RESTError](err)
 	if !refused {
-		return notify.WithoutAddress(err)
+		return work.WithoutURL(err)
 	}
 	switch refusal.Response.StatusCode {
 	case http.StatusUnauthorized, http.StatusNotFound:
