@@ -47,7 +47,7 @@ func (a *Approvals) checkIssue(ctx context.Context, request db.ApprovalRequest, 
 		return nil, nil
 	}
 	if d.Status == work.RequestRejected {
-		_, byOutsider, err := access.In(a.Hub.Repo(it.Repo.ID, it.Repo.Name), a.Config()).OutsidersEdit(ctx, issue, it.TriggeredAt)
+		_, byOutsider, err := access.In(a.Hub.Of(it.Repo), a.Config()).OutsidersEdit(ctx, issue, it.TriggeredAt)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%w (%w)", ErrUnverified, err)
@@ -95,7 +95,7 @@ func EditDigest(edit string) string { return fmt.Sprintf("%x", sha256.Sum256([]b
 func (a *Approvals) issue(ctx context.Context, it work.Item) (github.Issue, error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	issue, err := a.Hub.Repo(it.Repo.ID, it.Repo.Name).Issue(ctx, it.Number)
+	issue, err := a.Hub.Of(it.Repo).Issue(ctx, it.Number)
 	switch {
 	case errors.Is(err, github.ErrGone) || err == nil && !issue.Open:
 		return issue, work.Refuse("issue_closed", fmt.Sprintf(

@@ -39,7 +39,7 @@ func Attachments(r *flow.Run, prefix string, hub *github.Hub, it work.Item, b pr
 	shownIn := slices.DeleteFunc([]int{b.Issue.Number, b.Pull.Number}, func(number int) bool { return number == 0 })
 	fetched, err := flow.Parallel(r, prefix+"image", fetch, 4, func(ctx context.Context, _, address string) (prompt.Attachment, error) {
 		attachment := prompt.Attachment{URL: prompt.Text(address)}
-		file, err := hub.Repo(it.Repo.ID, it.Repo.Name).Attachment(ctx, address, shownIn...)
+		file, err := hub.Of(it.Repo).Attachment(ctx, address, shownIn...)
 		if WorthWaitingFor(r, err) || ctx.Err() != nil {
 			return attachment, errors.Join(err, ctx.Err())
 		}

@@ -100,11 +100,10 @@ func (c *Claims) begin(r *flow.Run) (claimRun, error) {
 	if a.nominee, err = flow.Input[nominee](r); err != nil {
 		return a, err
 	}
-	row, err := c.DB.GetRepository(r.Context(), a.RepoID)
-	if err != nil {
+	if a.repo, err = c.DB.Repo(r.Context(), a.RepoID); err != nil {
 		return a, err
 	}
-	a.repo, a.client = row.Work(), c.Hub.Repo(row.ID, row.Name)
+	a.client = c.Hub.Of(a.repo)
 	return a, c.Pauses.Check(r.Context(), a.RepoID, pause.GitHub)
 }
 

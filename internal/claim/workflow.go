@@ -61,11 +61,11 @@ func perRepoKeyOf(ctx context.Context, q *db.Queries, cfg *config.Config, repoID
 	if !cfg.HasWorkflowsPerRepo() {
 		return "", nil
 	}
-	row, err := q.GetRepository(ctx, repoID)
+	repo, err := q.Repo(ctx, repoID)
 	if err != nil {
 		return "", err
 	}
-	return q.PerRepoKey(ctx, repoID, cfg.PerRepoKeys(), row.Work().ConfigName)
+	return q.PerRepoKey(ctx, repoID, cfg.PerRepoKeys(), repo.ConfigName)
 }
 
 // whyNoWorkflow returns a refusal if a label looks like a workflow's, and there is no such workflow.

@@ -121,11 +121,11 @@ type conversation struct {
 }
 
 func (c *Commands) open(r *flow.Run, on ref) (conversation, error) {
-	row, err := c.DB.GetRepository(r.Context(), on.RepoID)
+	repo, err := c.DB.Repo(r.Context(), on.RepoID)
 	if err != nil {
 		return conversation{}, err
 	}
-	talk := conversation{Commands: c, ref: on, r: r, repo: row.Work(), client: c.Hub.Repo(row.ID, row.Name)}
+	talk := conversation{Commands: c, ref: on, r: r, repo: repo, client: c.Hub.Of(repo)}
 	return talk, c.Pauses.Check(r.Context(), on.RepoID, pause.GitHub)
 }
 

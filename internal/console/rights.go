@@ -57,7 +57,7 @@ func (c *Console) rightsIn(ctx context.Context, who viewer, repo work.Repo, maxA
 	if known, ok := c.rights.Get(key); ok && time.Since(known.asOf) < maxAge {
 		return known, nil
 	}
-	fresh, err := c.askGitHub(ctx, c.Hub.Repo(repo.ID, repo.Name), who)
+	fresh, err := c.askGitHub(ctx, c.Hub.Of(repo), who)
 	if errors.Is(err, errSignedOut) {
 		return rights{}, errors.Join(err, c.DB.EndSessionsAs(ctx, who.AccountID, who.Login))
 	}

@@ -30,6 +30,12 @@ func (row Item) Work() work.Item {
 	}
 }
 
+// Repo reads one repository.
+func (q *Queries) Repo(ctx context.Context, id int64) (work.Repo, error) {
+	row, err := q.GetRepository(ctx, id)
+	return row.Work(), err
+}
+
 // Work is the row as a repository.
 func (row Repository) Work() work.Repo {
 	return work.Repo{ID: row.ID, Name: row.Name, ConfigName: cmp.Or(row.ConfigName, row.Name)}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/atelier-works/factory/internal/work"
 )
 
 // Client reaches one repository. It is safe for concurrent use.
@@ -21,6 +23,9 @@ func (h *Hub) Repo(id int64, fullName string) *Client {
 	owner, name, _ := strings.Cut(fullName, "/")
 	return &Client{hub: h, id: id, owner: owner, name: name}
 }
+
+// Of is Repo for a repository that factory has stored.
+func (h *Hub) Of(repo work.Repo) *Client { return h.Repo(repo.ID, repo.Name) }
 
 // ID returns the repository's numeric id.
 func (c *Client) ID() int64 { return c.id }

@@ -59,7 +59,7 @@ func (s *Stages) Register() {
 	}
 }
 
-func (s *Stages) repo(it work.Item) *github.Client { return s.Hub.Repo(it.Repo.ID, it.Repo.Name) }
+func (s *Stages) repo(it work.Item) *github.Client { return s.Hub.Of(it.Repo) }
 
 // outcomeSaver stores the commands that are run for an item. It does not need the item's run to hold its lease.
 func (s *Stages) outcomeSaver(itemID int64) func(context.Context, workspace.Outcome) error {

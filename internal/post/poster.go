@@ -19,7 +19,7 @@ type Poster struct {
 // New returns a Poster.
 func New(hub *github.Hub, masker *secret.Masker) *Poster { return &Poster{hub: hub, masker: masker} }
 
-func (p *Poster) repo(it work.Item) *github.Client { return p.hub.Repo(it.Repo.ID, it.Repo.Name) }
+func (p *Poster) repo(it work.Item) *github.Client { return p.hub.Of(it.Repo) }
 
 // Link is where a post is.
 type Link struct {

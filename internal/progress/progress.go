@@ -119,7 +119,7 @@ func (c *Comments) write(r *flow.Run) (flow.Ending, error) {
 
 func (c *Comments) render(ctx context.Context, cfg *config.Config, it work.Item, standing work.Standing) (string, error) {
 	// Read each time, since a repository can be made public.
-	repo, err := c.Hub.Repo(it.Repo.ID, it.Repo.Name).Info(ctx)
+	repo, err := c.Hub.Of(it.Repo).Info(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -52,7 +52,7 @@ func (w *Watcher) closeIssue(r *flow.Run) (flow.Ending, error) {
 		return nil, err
 	}
 	needed, err := flow.Step(r, "read", func(ctx context.Context) (bool, error) {
-		repo, err := w.Hub.Repo(it.Repo.ID, it.Repo.Name).Info(ctx)
+		repo, err := w.Hub.Of(it.Repo).Info(ctx)
 		return repo.DefaultBranch != m.Base, err
 	})
 	if err != nil || !needed {

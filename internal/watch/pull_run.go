@@ -59,11 +59,10 @@ func (w *Watcher) pullRunOf(r *flow.Run) (pullRun, error) {
 	if pr.ref, err = flow.Input[ref](r); err != nil {
 		return pr, err
 	}
-	row, err := w.DB.GetRepository(r.Context(), pr.RepoID)
-	if err != nil {
+	if pr.repo, err = w.DB.Repo(r.Context(), pr.RepoID); err != nil {
 		return pr, err
 	}
-	pr.repo, pr.client = row.Work(), w.Hub.Repo(row.ID, row.Name)
+	pr.client = w.Hub.Of(pr.repo)
 	return pr, nil
 }
 

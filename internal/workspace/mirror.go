@@ -45,7 +45,7 @@ func (s *Spaces) ensure(ctx context.Context, it work.Item, sha string) error {
 
 // Remote returns where a repository is now, with a token that is good now.
 func (s *Spaces) Remote(ctx context.Context, repo work.Repo) (gitwt.Remote, error) {
-	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
+	remote, err := s.Hub.Of(repo).Remote(ctx)
 	return gitwt.Remote{RepoID: repo.ID, URL: remote.URL, Token: remote.Token}, err
 }
 

@@ -40,7 +40,7 @@ func (s *Spaces) perRepoKey(ctx context.Context, cfg *config.Config, repo work.R
 
 // Source fetches a repository and reads its settings.
 func (s *Spaces) Source(ctx context.Context, cfg *config.Config, repo work.Repo) (Source, error) {
-	remote, err := s.Hub.Repo(repo.ID, repo.Name).Remote(ctx)
+	remote, err := s.Hub.Of(repo).Remote(ctx)
 	if err != nil {
 		return Source{}, err
 	}

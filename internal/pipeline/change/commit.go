@@ -33,7 +33,7 @@ func (l *loop[R]) recordTree(ctx context.Context, p progress[R], tree string) (_
 // record has a commit made on the parent, and inspects it. The result has no SHA if nothing differs.
 func (l *loop[R]) record(ctx context.Context, p progress[R], commit func(gitwt.CommitOptions) (gitwt.Commit, error)) (_ progress[R], faults []string, err error) {
 	it, cfg := l.job.Item, l.r.Config
-	self, err := l.Spaces.Hub.Repo(it.Repo.ID, it.Repo.Name).Self(ctx)
+	self, err := l.Spaces.Hub.Of(it.Repo).Self(ctx)
 	if err != nil {
 		return p, nil, err
 	}

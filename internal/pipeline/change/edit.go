@@ -116,7 +116,7 @@ func (l *loop[R]) round(start string, baseline work.Verdict, last progress[R]) p
 func (l *loop[R]) place(ctx context.Context, space *workspace.Space, task, start string) (agent.Place, error) {
 	// The commit needs these, and a fault of GitHub must not come between it and a reply that is paid for.
 	it := l.job.Item
-	if _, err := l.Spaces.Hub.Repo(it.Repo.ID, it.Repo.Name).Self(ctx); err != nil {
+	if _, err := l.Spaces.Hub.Of(it.Repo).Self(ctx); err != nil {
 		return agent.Place{}, err
 	}
 	if err := l.Spaces.Ensure(ctx, it, l.job.Source.DefaultSHA); err != nil {
