@@ -97,6 +97,22 @@ func (p pass) weighAgainst(job *change.Job, base string) {
 	job.ShareSetupOf(base)
 }
 
+// makeAndPush runs the change loop, and pushes its commit if there is one that nobody has to approve first.
+func makeAndPush[R change.Reply](p pass, job change.Job) (change.Made[R], error) {
+	made, err := change.Make[R](p.r, p.Editor, job)
+	switch reply := made.Reply.Basics(); {
+	case err != nil || made.Ask != nil:
+		return made, err
+	case reply.Outcome == agentBlocked:
+		return made, declined(made.Agent, work.Blocked, "agent_blocked", reply.Summary)
+	case reply.Outcome == requirementsGap:
+		return made, declined(made.Agent, work.NeedsHuman, requirementsGap, reply.Summary)
+	case made.SHA == "":
+		return made, nil
+	}
+	return made, p.pushOnHead(made.SHA)
+}
+
 // pushOnHead is a step that pushes a commit if the branch is still where the pass
 // found it, and else returns errBranchMoved.
 func (p pass) pushOnHead(sha string) error {

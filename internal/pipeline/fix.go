@@ -43,20 +43,12 @@ func (p pass) fix(failures []prompt.FailedCheck) (work.Outcome, error) {
 	if len(failures) > 0 {
 		p.guardTests(&job)
 	}
-	made, err := change.Make[fixReply](p.r, p.Editor, job)
+	made, err := makeAndPush[fixReply](p, job)
 	switch {
 	case err != nil:
 		return work.Outcome{}, err
 	case made.Ask != nil:
 		return work.Ask(*made.Ask, made.Ask.Summary), nil
-	case made.Reply.Outcome == agentBlocked:
-		return work.Outcome{}, declined(made.Agent, work.Blocked, "agent_blocked", made.Reply.Summary)
-	case made.Reply.Outcome == requirementsGap:
-		return work.Outcome{}, declined(made.Agent, work.NeedsHuman, requirementsGap, made.Reply.Summary)
-	case made.SHA != "":
-		if err := p.pushOnHead(made.SHA); err != nil {
-			return work.Outcome{}, err
-		}
 	}
 	trouble, err := p.describe(p.descriptionUpdateOf(pieces, made))
 	if err != nil {

@@ -72,19 +72,14 @@ func (p pass) readConflict(ctx context.Context) (found conflict, err error) {
 }
 
 func (p pass) repair(job change.Job) (work.Outcome, error) {
-	made, err := change.Make[repairReply](p.r, p.Editor, job)
+	made, err := makeAndPush[repairReply](p, job)
 	switch {
 	case err != nil:
 		return work.Outcome{}, err
 	case made.Ask != nil:
 		return work.Ask(*made.Ask, made.Ask.Summary), nil
-	case made.Reply.Outcome == agentBlocked:
-		return work.Outcome{}, declined(made.Agent, work.Blocked, "agent_blocked", made.Reply.Summary)
 	case made.SHA == "":
 		return work.Outcome{}, declined(made.Agent, work.NeedsHuman, change.NoChange, made.Reply.Summary)
-	}
-	if err := p.pushOnHead(made.SHA); err != nil {
-		return work.Outcome{}, err
 	}
 	trouble, err := p.describe(descriptionUpdate{Summary: made.Reply.Description, Verdict: made.Verdict})
 	if p.Dependency {
