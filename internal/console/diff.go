@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/atelier-works/factory/internal/gitwt"
-	"github.com/atelier-works/factory/internal/inspect"
 	"github.com/atelier-works/factory/internal/patch"
 	"github.com/atelier-works/factory/internal/syntax"
 	"github.com/atelier-works/factory/internal/view"
@@ -79,9 +78,7 @@ func layOut(colours *syntax.Highlighter, changes view.Changes, under string) dif
 
 func (d diff) fileOf(file patch.File) diffFile {
 	f := diffFile{File: file, Anchor: "file-" + shortHash(file.Path), Link: d.Path + "/file?" + url.Values{"path": {file.Path}}.Encode()}
-	f.Asked = slices.ContainsFunc(d.Reasons, func(reason string) bool {
-		return inspect.Concerns(reason, file.Path) || inspect.Concerns(reason, file.OldPath)
-	})
+	f.Asked = slices.Contains(d.AskPaths, file.Path) || slices.Contains(d.AskPaths, file.OldPath)
 	switch {
 	case f.Asked:
 	case gitwt.IsLockfile(file.Path):

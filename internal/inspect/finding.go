@@ -3,7 +3,6 @@ package inspect
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // maxFindings ends a search, since nobody reads further. It holds for the weakenings in one file, and for the secrets in all.
@@ -30,10 +29,4 @@ func (f Finding) String() string {
 		return fmt.Sprintf("%s:%d: %s", place, f.Line, f.Detail)
 	}
 	return place + ": " + f.Detail
-}
-
-// Concerns reports whether a line that Finding.String wrote is about a path.
-// A stored request holds its findings in that form alone.
-func Concerns(line, path string) bool {
-	return path != "" && strings.HasPrefix(line, strings.TrimSuffix(Finding{Path: path}.String(), " "))
 }

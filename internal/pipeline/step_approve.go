@@ -138,7 +138,9 @@ func (t *turn) request(step workflow.Step, key string) func(context.Context) (wo
 		if kept.SHA != "" {
 			text := post.Blocks(request.Body, "## The change", kept.Summary, post.Checks(kept.Verdict))
 			request.Body = post.Blocks(text, markdown.Code(patch, "diff"))
-			request.Payload, err = json.Marshal(work.ChangeSummary{Base: kept.Base, SHA: kept.SHA, Reasons: kept.Asks, Patch: patch, Text: text})
+			request.Payload, err = json.Marshal(work.ChangeSummary{
+				Base: kept.Base, SHA: kept.SHA, Reasons: kept.Asks, Paths: kept.AskPaths, Patch: patch, Text: text,
+			})
 		}
 		return request, err
 	}

@@ -35,7 +35,7 @@ const (
 // Changes is a diff for a person to read.
 type Changes struct {
 	SHA, Patch string
-	Reasons    []string // why a person is asked about it
+	AskPaths   []string // the files for which a person is asked about it
 	Text       string   // what a step's request says beside the diff
 	Pull       int      // set if it is the whole of that pull request
 	PullURL    string
@@ -54,9 +54,9 @@ func (v Reader) RequestChanges(ctx context.Context, requestID int64) (Changes, e
 	}
 	whole, err := v.DB.PatchOfCommit(ctx, request.ItemID, asked.SHA)
 	if db.Missing(err) {
-		return Changes{SHA: asked.SHA, Patch: asked.Patch, Reasons: asked.Reasons, Text: asked.Text, Gap: Superseded}, nil
+		return Changes{SHA: asked.SHA, Patch: asked.Patch, AskPaths: asked.Paths, Text: asked.Text, Gap: Superseded}, nil
 	}
-	return Changes{SHA: asked.SHA, Patch: string(whole), Reasons: asked.Reasons, Text: asked.Text}, err
+	return Changes{SHA: asked.SHA, Patch: string(whole), AskPaths: asked.Paths, Text: asked.Text}, err
 }
 
 // PresentChanges reads an item's pull request as it is now, whoever has pushed to it. It reads

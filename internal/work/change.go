@@ -11,6 +11,7 @@ type ChangeSummary struct {
 	Base    string   `json:"base"`
 	SHA     string   `json:"sha"`
 	Reasons []string `json:"reasons"`
+	Paths   []string `json:"paths,omitempty"` // that the reasons are about; absent from the requests of release 1
 	Patch   string   `json:"patch,omitempty"` // absent from the requests of release 1
 	Text    string   `json:"text,omitempty"`  // of a step's request: its body without the diff
 }

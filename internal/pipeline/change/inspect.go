@@ -15,13 +15,14 @@ import (
 const (
 	maxBundleBytes = 32 << 20
 	maxPatchBytes  = 48 << 20
+	maxNamed       = 50 // findings; the rest are only counted
 )
 
 // inspect judges a commit, and packs it for the database unless it has a fault.
 func (l *loop[R]) inspect(ctx context.Context, p progress[R]) (_ progress[R], faults []string, err error) {
 	faults, asks, err := l.judge(ctx, p.SHA)
 	if err == nil && len(faults) == 0 {
-		p.Asks = asks
+		p.Asks, p.AskPaths = describe(asks), pathsOf(asks)
 		p.patch, err = db.PackPatch(func(add func(string)) error {
 			return l.mirror().FullPatch(ctx, l.job.shownFrom(), p.SHA, maxPatchBytes, func(lines string) { add(l.Masker.Mask(lines)) })
 		})
@@ -55,7 +56,7 @@ func (l *loop[R]) weakened(ctx context.Context, sha string) (work.Names, error) 
 }
 
 // judge returns what the agent has to mend, and what a person has to approve.
-func (l *loop[R]) judge(ctx context.Context, sha string) (faults, asks []string, err error) {
+func (l *loop[R]) judge(ctx context.Context, sha string) (faults []string, asks []inspect.Finding, err error) {
 	source, limits := l.job.Source, l.r.Config.Implement
 	if err := l.Spaces.Ensure(ctx, l.job.Item, source.DefaultSHA); err != nil {
 		return nil, nil, err
@@ -77,10 +78,10 @@ func (l *loop[R]) judge(ctx context.Context, sha string) (faults, asks []string,
 		}
 		report.Asks = append(report.Asks, inspect.Weakenings(files)...)
 	}
-	return nil, describe(report.Asks), nil
+	return nil, report.Asks, nil
 }
 
-func (l *loop[R]) judgeMerge(ctx context.Context, sha string, found []inspect.Finding) (faults, asks []string, err error) {
+func (l *loop[R]) judgeMerge(ctx context.Context, sha string, found []inspect.Finding) (faults []string, asks []inspect.Finding, err error) {
 	resolution, err := l.mirror().Resolution(ctx, l.job.parent(), l.job.Merge, sha)
 	for _, path := range resolution.Stray {
 		faults = append(faults, fmt.Sprintf("%q was not in conflict. Undo your edit of it.", path))
@@ -92,17 +93,26 @@ func (l *loop[R]) judgeMerge(ctx context.Context, sha string, found []inspect.Fi
 	found = slices.DeleteFunc(found, func(finding inspect.Finding) bool {
 		return !finding.Always && !slices.Contains(resolution.Conflicts, finding.Path) && !slices.Contains(resolution.Edited, finding.Path)
 	})
-	return faults, describe(found), err
+	return faults, found, err
 }
 
 func describe(findings []inspect.Finding) []string {
-	const most = 50
 	var lines []string
-	for _, finding := range findings[:min(len(findings), most)] {
+	for _, finding := range findings[:min(len(findings), maxNamed)] {
 		lines = append(lines, finding.String())
 	}
-	if len(findings) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(findings)-most))
+	if len(findings) > maxNamed {
+		lines = append(lines, fmt.Sprintf("and %d more", len(findings)-maxNamed))
 	}
 	return lines
+}
+
+// pathsOf returns the files of the findings that describe names.
+func pathsOf(findings []inspect.Finding) (paths []string) {
+	for _, finding := range findings[:min(len(findings), maxNamed)] {
+		if finding.Path != "" {
+			paths = append(paths, finding.Path)
+		}
+	}
+	return slices.Compact(paths)
 }

@@ -111,11 +111,12 @@ func (l *loop[R]) keep(ctx context.Context, tx *db.Tx, p progress[R]) error {
 // Kept is what a workflow needs to know of an item's commit. It is zero if there is none.
 type Kept struct {
 	workflow.Work
-	Base    string       `json:"base"`
-	Turn    string       `json:"turn,omitempty"`
-	Summary string       `json:"-"`
-	Asks    []string     `json:"-"` // what a person has to approve before it is pushed
-	Verdict work.Verdict `json:"-"`
+	Base     string       `json:"base"`
+	Turn     string       `json:"turn,omitempty"`
+	Summary  string       `json:"-"`
+	Asks     []string     `json:"-"` // what a person has to approve before it is pushed
+	AskPaths []string     `json:"-"` // the files that Asks is about
+	Verdict  work.Verdict `json:"-"`
 }
 
 // replySummary reads the part that every stage's reply has.
@@ -139,7 +140,7 @@ func (e *Editor) Stored(ctx context.Context, it work.Item) (Kept, error) {
 	}
 	return Kept{
 		Work: workflow.Work{SHA: row.SHA, Tree: p.Tree}, Base: row.BaseSHA, Turn: p.Turn,
-		Summary: p.basics().Summary, Asks: p.Asks, Verdict: p.verdict(),
+		Summary: p.basics().Summary, Asks: p.Asks, AskPaths: p.AskPaths, Verdict: p.verdict(),
 	}, nil
 }
 

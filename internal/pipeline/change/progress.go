@@ -22,9 +22,10 @@ type progress[R Reply] struct {
 	// Steered is the newest steering message that the agent had heard.
 	Steered int64 `json:"steered,omitempty"`
 
-	Faulty   bool     `json:"faulty"`   // it failed inspection, and was not stored
-	Asks     []string `json:"asks"`     // what a person has to approve
-	Feedback string   `json:"feedback"` // what the inspection or a person wants mended
+	Faulty   bool     `json:"faulty"`              // it failed inspection, and was not stored
+	Asks     []string `json:"asks"`                // what a person has to approve
+	AskPaths []string `json:"ask_paths,omitempty"` // the files that Asks is about
+	Feedback string   `json:"feedback"`            // what the inspection or a person wants mended
 
 	// While a round is unfinished, Verdict is still that of the commit which the round is to mend.
 	Verdict *work.Verdict `json:"verdict,omitempty"`

@@ -27,7 +27,7 @@ func (l *loop[R]) request(ctx context.Context, p progress[R]) (work.Request, err
 	if err != nil {
 		return work.Request{}, err
 	}
-	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.shownFrom(), SHA: p.SHA, Reasons: p.Asks, Patch: patch})
+	payload, err := json.Marshal(work.ChangeSummary{Base: l.job.shownFrom(), SHA: p.SHA, Reasons: p.Asks, Paths: p.AskPaths, Patch: patch})
 	summary := "The change needs a person's approval before it is pushed:\n" + bullets(p.Asks)
 	summary = post.Blocks(summary, post.Caveats("Its checks leave this open:", new(p.verdict())))
 	return work.Request{
