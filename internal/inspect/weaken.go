@@ -12,13 +12,16 @@ const shortestMatch = 4
 
 // weakeningPatterns knows the common test frameworks and linters.
 type weakeningPatterns struct {
-	testFile, testCase, skip, silencer, linterConfig, prose *regexp.Regexp
+	// maybeTest adds doubtful names to those that IsTest knows, since it costs little to ask a person.
+	maybeTest *regexp.Regexp
+
+	testCase, skip, silencer, linterConfig, prose *regexp.Regexp
 }
 
 func newWeakeningPatterns() weakeningPatterns {
 	anyOf := func(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
 	return weakeningPatterns{
-		testFile: anyOf(`(^|/)(tests?|__tests__|spec|e2e)/`, `(^|/)test_[^/]*$`, `[._-](test|spec)\.\w+$`,
+		maybeTest: anyOf(`(^|/)(tests?|__tests__|spec|e2e)/`, `(^|/)test_[^/]*$`, `[._-](test|spec)\.\w+$`,
 			`Tests?\.(java|kt|cs|php|swift|scala)$`),
 		testCase: anyOf(`^func (Test|Fuzz)\w*`, `^\s*(async def|def|func|(public )?function) test\w*`,
 			`^\s*(it|test|specify|scenario)[ (]\s*["'\x60][^"'\x60]*`, `^\s*#\[(\w+::)?test\b`,
@@ -63,9 +66,9 @@ func Weakenings(files []gitwt.FileDiff) []Finding {
 	for _, file := range files {
 		switch {
 		case file.Lockfile || file.Generated || patterns.prose.MatchString(file.OldPath):
-		case patterns.testFile.MatchString(file.OldPath) && file.Status == gitwt.Deleted:
+		case file.Status == gitwt.Deleted && (IsTest(file.OldPath, nil) || patterns.maybeTest.MatchString(file.OldPath)):
 			found = append(found, Finding{Path: file.Path, Detail: "a test file is deleted"})
-		case patterns.testFile.MatchString(file.OldPath) && !patterns.testFile.MatchString(file.Path):
+		case file.OldPath != file.Path && patterns.leavesTheTests(file.OldPath, file.Path):
 			found = append(found, Finding{Path: file.OldPath, Detail: "a test file is renamed to a name that is not a test's"})
 		case patterns.linterConfig.MatchString(file.Path):
 			found = append(found, Finding{Path: file.Path, Detail: "a linter's settings are changed"})
@@ -74,6 +77,11 @@ func Weakenings(files []gitwt.FileDiff) []Finding {
 		}
 	}
 	return found
+}
+
+// leavesTheTests reports whether a file's new name is less surely a test's than its old one.
+func (p weakeningPatterns) leavesTheTests(from, to string) bool {
+	return IsTest(from, nil) && !IsTest(to, nil) || p.maybeTest.MatchString(from) && !p.maybeTest.MatchString(to)
 }
 
 func (p weakeningPatterns) inLines(file gitwt.FileDiff, addedTests, deletedLines map[string]int) []Finding {

@@ -16,6 +16,10 @@ func TestWeakenings(t *testing.T) {
 	for want, diffs := range map[string][][]gitwt.FileDiff{
 		"deleted_test": {
 			{{Path: "a_test.go", OldPath: "a_test.go", Status: gitwt.Deleted}},
+			{{Path: "login.cy.ts", OldPath: "login.cy.ts", Status: gitwt.Deleted}},
+			{{Path: "a-test.js", OldPath: "a-test.js", Status: gitwt.Deleted}},
+			{{Path: "Old.java", OldPath: "PaymentIT.java", Status: gitwt.Renamed}},
+			{{Path: "testdata/a.go", OldPath: "a_test.go", Status: gitwt.Renamed}},
 			{{Path: "a.js.off", OldPath: "a.test.js", Status: gitwt.Renamed}},
 			{edit("a_test.go", "-func TestA(t *testing.T) {", "+// func TestA(t *testing.T) {")},
 			{edit("test_a.py", "-    def test_a(self):")},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/atelier-works/factory/internal/gitwt"
+	"github.com/atelier-works/factory/internal/inspect"
 )
 
 const (
@@ -69,7 +70,6 @@ const (
 )
 
 var (
-	testPath    = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|e2e|__tests__)/|[._-](test|spec)s?\.\w+$|(^|/)test_[^/]*$`)
 	prosePath   = regexp.MustCompile(`(?i)\.(md|mdx|rst|txt|adoc|csv|tsv|svg|po|snap|golden)$|(^|/)(docs?|testdata|fixtures)/`)
 	derivedPath = regexp.MustCompile(`(?i)(^|/)(vendor|node_modules|dist)/|(^|[/._-])(generated|gen)[/._-]|` +
 		`\.(min\.js|min\.css|map|pb\.go)$`)
@@ -109,7 +109,7 @@ func rank(file gitwt.FileDiff, size int) int {
 		return rankBulky
 	case prosePath.MatchString(file.Path):
 		return rankProse
-	case testPath.MatchString(file.Path):
+	case inspect.IsTest(file.Path, nil):
 		return rankTest
 	}
 	return rankSource
