@@ -150,14 +150,13 @@ func (f diffFile) Mode() string {
 
 var (
 	generatedName   = regexp.MustCompile(`(\.min\.(js|css)|\.(js|css)\.map|\.snap|\.pb\.go|_pb2\.py)$`)
-	generatedHeader = regexp.MustCompile(`^\W{0,8}((Code g|G)enerated .*DO NOT EDIT|@generated)`)
+	generatedHeader = regexp.MustCompile(gitwt.GeneratedHeader)
 )
 
 // looksGenerated trusts the file's own header and name. That is safe, since a folded file can still be opened.
 func looksGenerated(file patch.File) bool {
-	const headerLines = 30
 	for line := range file.Lines() {
-		if line.Old > headerLines || line.New > headerLines {
+		if line.Old > gitwt.HeaderLines || line.New > gitwt.HeaderLines {
 			break
 		}
 		if generatedHeader.MatchString(line.Text) {

@@ -8,9 +8,10 @@ import (
 	"strings"
 )
 
+// A file says that a program wrote it by a line that matches GeneratedHeader, among its first HeaderLines.
 const (
-	generatedHeader = `^[^A-Za-z"]{0,8}((Code g|G)enerated .{0,200}DO NOT EDIT|@generated)`
-	headerLines     = 30 // leaves room for a licence above it
+	GeneratedHeader = `^[^A-Za-z"]{0,8}((Code g|G)enerated .{0,200}DO NOT EDIT|@generated)`
+	HeaderLines     = 30 // leaves room for a licence above it
 )
 
 // IsLockfile reports whether a package manager writes the file to pin versions.
@@ -60,7 +61,7 @@ func (m *Mirror) withGeneratedHeader(ctx context.Context, sha string, paths []st
 	const pathsPerProcess = 500
 	headed := map[string]bool{}
 	for some := range slices.Chunk(paths, pathsPerProcess) {
-		args := []string{"grep", "-z", "-n", "-o", "-I", "-E", "--max-count=1", "-e", generatedHeader, sha, "--"}
+		args := []string{"grep", "-z", "-n", "-o", "-I", "-E", "--max-count=1", "-e", GeneratedHeader, sha, "--"}
 		out, err := m.git(ctx, append(args, some...)...)
 		if err != nil && !exitedWithNo(err) {
 			return nil, err
@@ -72,7 +73,7 @@ func (m *Mirror) withGeneratedHeader(ctx context.Context, sha string, paths []st
 			number, rest, _ = strings.Cut(rest, "\x00")
 			_, rest, _ = strings.Cut(rest, "\n")
 			line, _ := strconv.Atoi(number)
-			headed[strings.TrimPrefix(name, sha+":")] = line <= headerLines
+			headed[strings.TrimPrefix(name, sha+":")] = line <= HeaderLines
 		}
 	}
 	return headed, nil
