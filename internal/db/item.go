@@ -17,7 +17,7 @@ func (q *Queries) Item(ctx context.Context, id int64) (work.Item, error) {
 // Work is the row as an item.
 func (row Item) Work() work.Item {
 	return work.Item{
-		ID: row.ID, Kind: row.Kind, Number: row.Number, Cycle: row.Cycle,
+		ID: row.ID, Kind: row.Kind, Number: row.Number,
 		Attempt: row.Attempt, FirstAttempt: row.FirstAttempt,
 		Repo:   Repository{ID: Or0(row.RepoID), Name: row.RepoName, ConfigName: row.RepoConfigName}.Work(),
 		Status: row.Status, Resume: row.ResumeStatus,

@@ -20,7 +20,6 @@ type Item struct {
 	Kind    Kind
 	Repo    Repo // zero for an audit
 	Number  int
-	Cycle   int // counts the triggers of this kind on this number
 	Attempt int // counts the drafts within the cycle
 	Status  Status
 	Reason  Reason // why it stopped, if it did

@@ -42,8 +42,8 @@ type Check struct {
 type Status struct {
 	Context string
 	// State is "pending", "success", "failure" or "error".
-	State                  string
-	Description, TargetURL string
+	State       string
+	Description string
 }
 
 // check is a check run and, if it has a run, the Actions job with the same id.

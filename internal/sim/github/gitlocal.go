@@ -5,21 +5,6 @@ import (
 	"path/filepath"
 )
 
-// Import fetches all branches and tags of a local repository into an Empty one.
-// The default branch has to be among them.
-func (r *Repo) Import(gitDir string) {
-	defer r.s.lock()()
-	if len(r.branches()) > 0 {
-		r.s.failf("import into %s: it has branches; create it with RepoOptions.Empty", r.fullName())
-	}
-	// Without --update-shallow, git leaves out the refs of a shallow source and still succeeds.
-	r.git("fetch", "--quiet", "--update-shallow", r.s.absolute(gitDir), "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
-	if r.resolve(branchRef(r.opts.DefaultBranch)) == "" {
-		r.s.failf("import into %s: there is no branch %s; set RepoOptions.DefaultBranch to one of %q",
-			r.fullName(), r.opts.DefaultBranch, r.branches())
-	}
-}
-
 // Clone makes a plain clone in dir, which is absent or empty, and checks out a
 // branch, tag or commit. It sends no request, so the log and faults stay as they are.
 func (r *Repo) Clone(rev, dir string) {

@@ -9,23 +9,6 @@ import (
 	"github.com/atelier-works/factory/internal/sim/github"
 )
 
-func TestImportServesALocalHistory(t *testing.T) {
-	f := setup(t)
-	source := f.clone()
-	source.succeeds("branch", "old")
-	source.commit("aside.txt", nil)
-	source.succeeds("tag", "on-no-branch")
-	source.succeeds("reset", "--hard", "old")
-	head := source.commit("new.txt", nil)
-
-	f.repo = f.AddRepo("acme/imported", github.RepoOptions{Empty: true, DefaultBranch: "trunk"})
-	f.repo.Import(filepath.Join(source.dir, ".git"))
-	c := f.clone()
-	equal(t, "head", c.succeeds("rev-parse", "HEAD"), head)
-	equal(t, "tags", c.succeeds("tag"), "on-no-branch")
-	equal(t, "branches", strings.Join(f.repo.Branches(), " "), "old trunk")
-}
-
 func TestCloneChecksOutAnyRevision(t *testing.T) {
 	f := setup(t)
 	f.openPull(f.me)
@@ -44,22 +27,13 @@ func TestCloneChecksOutAnyRevision(t *testing.T) {
 	equal(t, "requests", len(f.Requests()), 0)
 }
 
-func TestImportAndCloneReportMisuse(t *testing.T) {
-	source := setup(t).clone()
+func TestCloneReportsAnAbsentCommit(t *testing.T) {
 	s, err := github.Start(github.Options{Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	full, empty := s.AddRepo("acme/full", github.RepoOptions{}), s.AddRepo("acme/empty", github.RepoOptions{Empty: true})
-	for want, misuse := range map[string]func(){
-		"RepoOptions.Empty":         func() { full.Import(source.dir) },
-		"RepoOptions.DefaultBranch": func() { empty.Import(source.dir) },
-		"there is no commit":        func() { full.Clone("absent", t.TempDir()) },
-	} {
-		func() {
-			defer func() { equal(t, want, strings.Contains(fmt.Sprint(recover()), want), true) }()
-			misuse()
-		}()
-	}
+	repo := s.AddRepo("acme/full", github.RepoOptions{})
+	defer func() { equal(t, "reported", strings.Contains(fmt.Sprint(recover()), "there is no commit"), true) }()
+	repo.Clone("absent", t.TempDir())
 }

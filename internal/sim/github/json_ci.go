@@ -140,7 +140,7 @@ type statusJSON struct {
 func (s commitStatus) json() statusJSON {
 	return statusJSON{
 		entity: newEntity("SC", s.id, ""), stamps: stamps{s.created, s.created},
-		Context: s.Context, State: s.State, Description: orNull(s.Description), TargetURL: orNull(s.TargetURL),
+		Context: s.Context, State: s.State, Description: orNull(s.Description),
 	}
 }
 
