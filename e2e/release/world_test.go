@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/atelier-works/factory/e2e/rig"
+	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/sim/model"
 )
@@ -49,7 +50,8 @@ type fixtureWorld struct {
 
 func newFixtureWorld(t *testing.T, script model.Script) fixtureWorld {
 	t.Helper()
-	w := fixtureWorld{World: rig.New(t, rig.Options{Repo: github.RepoOptions{Empty: true}, Script: script}), titled: map[string]*github.Issue{}}
+	options := rig.Options{Repo: github.RepoOptions{Empty: true}, Script: script, DatabaseURL: pgtest.URL(t)}
+	w := fixtureWorld{World: rig.New(t, options), titled: map[string]*github.Issue{}}
 	w.Config.Schedules.PollPRs = w.Config.Schedules.PollIssues
 
 	dir := t.TempDir()

@@ -29,7 +29,7 @@ type Options struct {
 	// Script drives the real Claude Code, and after AddCodex the real Codex. Without one, the stand-in agent runs, as Agent says.
 	Script model.Script
 	Agent  agent.Options
-	// DatabaseURL defaults to a new database; with PrivateDatabase each daemon runs its own server.
+	// DatabaseURL defaults to a new database with factory's tables; with PrivateDatabase each daemon runs its own server.
 	DatabaseURL     string
 	PrivateDatabase bool
 }
@@ -77,7 +77,7 @@ func New(tb testing.TB, opts Options) *World {
 		"GITHUB_TOKEN": w.Account.Token, "ANTHROPIC_API_KEY": "made-up-" + rand.Text(), "DISCORD_WEBHOOK_URL": w.Discord.URL,
 	}
 	if opts.DatabaseURL == "" && !opts.PrivateDatabase {
-		opts.DatabaseURL = pgtest.URL(tb)
+		opts.DatabaseURL = pgtest.MigratedURL(tb)
 	}
 	w.Env["FACTORY_DATABASE_URL"] = opts.DatabaseURL
 

@@ -41,7 +41,6 @@ func claimant(t *testing.T, name, databaseURL string, server *sim.Server, accoun
 	database, err := db.Open(t.Context(), secret.New(databaseURL), name, masker)
 	check(err)
 	t.Cleanup(database.Close)
-	check(database.Migrate(t.Context()))
 	engine, err := flow.New(database, flow.Instance{ID: name, Slots: 1}, current, log)
 	check(err)
 	notifier := notify.New(database, engine, current, log)
@@ -66,7 +65,7 @@ func claimant(t *testing.T, name, databaseURL string, server *sim.Server, accoun
 }
 
 func TestFiftyConcurrentClaimsGiveOneItem(t *testing.T) {
-	ctx, server, databaseURL := t.Context(), githubtest.New(t), pgtest.URL(t)
+	ctx, server, databaseURL := t.Context(), githubtest.New(t), pgtest.MigratedURL(t)
 	maintainer, account, repo := server.AddUser("maintainer"), server.AddUser("factory-bot"), server.AddRepo("acme/app", sim.RepoOptions{})
 	repo.Grant(maintainer, sim.Write)
 	repo.Grant(account, sim.Write)

@@ -20,7 +20,7 @@ func TestDaysAreTheSameInGoAndSQL(t *testing.T) {
 	}
 	noon := time.Date(2026, 7, 2, 10, 0, 0, 0, time.UTC)
 	pgtest.NewClock(t, address).Step(time.Until(noon))
-	database := open(t, address)
+	database := pgtest.Open(t, address)
 	check(database.Migrate(ctx))
 	_, err := database.Pool.Exec(ctx, `
 		INSERT INTO agent_runs (flow_run_id, job_id, instance_id, stage, task, session_id, resumed, model, reserved_usd, estimated, cost_usd, started_at, ended_at)

@@ -23,7 +23,7 @@ func brief(t *testing.T) context.Context {
 func TestACallOnASilentConnectionEndsAndTheNextOneWorks(t *testing.T) {
 	t.Parallel()
 	link := pgtest.NewLink(t, pgtest.URL(t))
-	database := open(t, link.URL)
+	database := pgtest.Open(t, link.URL)
 	err := database.Tx(t.Context(), func(tx *db.Tx) error {
 		link.Silence()
 		_, err := tx.Now(brief(t))
@@ -39,7 +39,7 @@ func TestACallOnASilentConnectionEndsAndTheNextOneWorks(t *testing.T) {
 
 func TestAnOverdueStatementIsCancelledOnTheServer(t *testing.T) {
 	t.Parallel()
-	database := open(t, pgtest.URL(t))
+	database := pgtest.Open(t, pgtest.URL(t))
 	if _, err := database.Pool.Exec(brief(t), "SELECT pg_sleep(3600)"); !db.Unavailable(err) {
 		t.Errorf("it ended with %v", err)
 	}
@@ -51,7 +51,7 @@ func TestAnOverdueStatementIsCancelledOnTheServer(t *testing.T) {
 
 func TestABusyPoolIsAFaultOfTheDatabase(t *testing.T) {
 	t.Parallel()
-	database := open(t, pgtest.URL(t)+"&pool_max_conns=1")
+	database := pgtest.Open(t, pgtest.URL(t)+"&pool_max_conns=1")
 	held, err := database.Pool.Acquire(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -66,7 +66,7 @@ func TestABusyPoolIsAFaultOfTheDatabase(t *testing.T) {
 func TestADeadlineGrowsWithWhatACallCarries(t *testing.T) {
 	t.Parallel()
 	link := pgtest.NewLink(t, pgtest.URL(t))
-	database := open(t, link.URL)
+	database := pgtest.Open(t, link.URL)
 	if err := database.Migrate(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +95,7 @@ func TestAPoolerThatSharesSessionsIsRefused(t *testing.T) {
 
 func TestSettingsHoldThroughAPoolerInSessionMode(t *testing.T) {
 	t.Parallel()
-	database := open(t, pgtest.PgBouncer(t, pgtest.URL(t), "pool_mode = session"))
+	database := pgtest.Open(t, pgtest.PgBouncer(t, pgtest.URL(t), "pool_mode = session"))
 	var got string
 	err := database.Pool.QueryRow(t.Context(), `SELECT concat_ws(', ', current_setting('search_path'),
 		current_setting('application_name'), current_setting('idle_in_transaction_session_timeout'))`).Scan(&got)

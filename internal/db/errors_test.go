@@ -11,7 +11,7 @@ import (
 
 func TestWaitingTooLongForAConnectionIsAFaultOfTheDatabase(t *testing.T) {
 	t.Parallel()
-	database := open(t, pgtest.URL(t))
+	database := pgtest.Open(t, pgtest.URL(t))
 	for range database.Pool.Config().MaxConns {
 		held, err := database.Pool.Acquire(t.Context())
 		if err != nil {

@@ -10,25 +10,14 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
-	"github.com/atelier-works/factory/internal/secret"
 )
-
-func open(t *testing.T, url string) *db.DB {
-	t.Helper()
-	database, err := db.Open(t.Context(), secret.New(url), "test", new(secret.Masker))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(database.Close)
-	return database
-}
 
 func TestInstancesMayMigrateAtOnce(t *testing.T) {
 	t.Parallel()
 	url := pgtest.URL(t)
 	var group errgroup.Group
 	for range 4 {
-		database := open(t, url)
+		database := pgtest.Open(t, url)
 		group.Go(func() error {
 			if err := database.Migrate(t.Context()); err != nil {
 				return err
@@ -44,7 +33,7 @@ func TestInstancesMayMigrateAtOnce(t *testing.T) {
 
 func TestANewerSchemaIsRefused(t *testing.T) {
 	t.Parallel()
-	database := open(t, pgtest.URL(t))
+	database := pgtest.Open(t, pgtest.URL(t))
 	if err := database.Migrate(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +49,7 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 func TestAnOutageIsToldFromAMistake(t *testing.T) {
 	t.Parallel()
 	server := pgtest.NewServer(t)
-	database := open(t, server.URL())
+	database := pgtest.Open(t, server.URL())
 	if _, err := database.Pool.Exec(t.Context(), "SELECT nonsense"); err == nil || db.Unavailable(err) {
 		t.Errorf("a bad query gave %v, which counts as an outage", err)
 	}

@@ -22,7 +22,7 @@ type oldDatabase struct {
 func newOldDatabase(t *testing.T) oldDatabase {
 	t.Helper()
 	const release1 = 11
-	d := oldDatabase{open(t, pgtest.URL(t)), t}
+	d := oldDatabase{pgtest.Open(t, pgtest.URL(t)), t}
 	d.exec("CREATE SCHEMA " + db.Schema)
 	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(d.Pool), migrations.Files)
 	d.check(err)

@@ -6,7 +6,6 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
 	"github.com/atelier-works/factory/internal/post"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -18,10 +17,7 @@ func TestOnlyMereProgressWaitsForTheLongGap(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	database, err := db.Open(ctx, secret.New(pgtest.URL(t)), "test", new(secret.Masker))
-	check(err)
-	t.Cleanup(database.Close)
-	check(database.Migrate(ctx))
+	database := pgtest.Migrated(t)
 	exec := func(sql string, args ...any) {
 		t.Helper()
 		_, err := database.Pool.Exec(ctx, sql, args...)

@@ -9,9 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/atelier-works/factory/internal/config"
-	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
-	"github.com/atelier-works/factory/internal/secret"
 )
 
 // Each row is named for what should become of it.
@@ -101,11 +99,8 @@ func TestCleanDeletesOnlyWhatNothingNeeds(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	database, err := db.Open(ctx, secret.New(pgtest.URL(t)), "test", &secret.Masker{})
-	check(err)
-	defer database.Close()
-	check(database.Migrate(ctx))
-	_, err = database.Pool.Exec(ctx, rows)
+	database := pgtest.Migrated(t)
+	_, err := database.Pool.Exec(ctx, rows)
 	check(err)
 	list := func() []string {
 		found, _ := database.Pool.Query(ctx, names)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/view"
 	"github.com/atelier-works/factory/migrations"
 )
@@ -29,8 +28,7 @@ func newRows(t *testing.T) rows {
 
 func rowsOfRelease1(t *testing.T) rows {
 	t.Helper()
-	database := must(db.Open(t.Context(), secret.New(pgtest.URL(t)), "test", new(secret.Masker)))
-	t.Cleanup(database.Close)
+	database := pgtest.Open(t, pgtest.URL(t))
 	r := rows{view.Reader{DB: database, Memo: new(view.Memo)}, t}
 	r.exec("CREATE SCHEMA IF NOT EXISTS " + db.Schema)
 	conn := stdlib.OpenDBFromPool(database.Pool)

@@ -14,7 +14,6 @@ import (
 	"github.com/atelier-works/factory/internal/db"
 	"github.com/atelier-works/factory/internal/db/embedded/pgtest"
 	"github.com/atelier-works/factory/internal/flow"
-	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/testkit"
 )
 
@@ -31,15 +30,7 @@ type Instance struct {
 // New returns an instance on a new database. It works on nothing until Begin.
 func New(tb testing.TB) *Instance {
 	tb.Helper()
-	database, err := db.Open(tb.Context(), secret.New(pgtest.URL(tb)), "test", new(secret.Masker))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(database.Close)
-	if err := database.Migrate(tb.Context()); err != nil {
-		tb.Fatal(err)
-	}
-	return (&Instance{DB: database, tb: tb}).Another()
+	return (&Instance{DB: pgtest.Migrated(tb), tb: tb}).Another()
 }
 
 // Another returns a further instance on the same database.

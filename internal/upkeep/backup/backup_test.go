@@ -72,8 +72,7 @@ const dump = `SELECT (SELECT json_agg(w ORDER BY id)::text FROM work_items w) ||
 
 func filled(t *testing.T) *db.DB {
 	t.Helper()
-	database := empty(t)
-	check(t, database.Migrate(t.Context()))
+	database := pgtest.Migrated(t)
 	must(database.Pool.Exec(t.Context(), someRows))
 	return database
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Clock is the time that one database tells, which a test can set wrong.
@@ -28,4 +30,16 @@ func NewClock(tb testing.TB, address string) Clock {
 func (c Clock) Step(by time.Duration) {
 	c.tb.Helper()
 	execute(c.tb, c.address, fmt.Sprintf("UPDATE public.clock_error SET amount = amount + interval '%d milliseconds'", by.Milliseconds()))
+}
+
+func execute(tb testing.TB, address, statement string) {
+	tb.Helper()
+	conn, err := pgx.Connect(tb.Context(), address)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer conn.Close(tb.Context())
+	if _, err := conn.Exec(tb.Context(), statement); err != nil {
+		tb.Fatalf("%s: %v", statement, err)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/atelier-works/factory/internal/db/embedded"
 )
@@ -29,12 +28,28 @@ var shared = sync.OnceValues(func() (*sharedServer, error) {
 		return nil, err
 	}
 	server, err := embedded.StartScratch(context.Background(), dir, slog.New(slog.DiscardHandler))
-	return &sharedServer{Server: server, sweeper: sweeper}, err
+	if err != nil {
+		return nil, err
+	}
+	admin, err := pgxpool.New(context.Background(), server.URL().Reveal())
+	return &sharedServer{admin: admin, sweeper: sweeper}, err
 })
 
 type sharedServer struct {
-	*embedded.Server
+	admin   *pgxpool.Pool
 	sweeper *exec.Cmd // kept, since collecting it would close its pipe
+}
+
+func (s *sharedServer) urlOf(database string) string {
+	return strings.Replace(s.admin.Config().ConnString(), "/postgres?", "/"+database+"?", 1)
+}
+
+func (s *sharedServer) administer(tb testing.TB, statement string) {
+	tb.Helper()
+	ctx := context.WithoutCancel(tb.Context()) // cleanups run after the test's context ends
+	if _, err := s.admin.Exec(ctx, statement); err != nil {
+		tb.Fatalf("%s: %v", statement, err)
+	}
 }
 
 // sweepAtExit deletes dir once this process and the server in dir have ended.
@@ -54,34 +69,23 @@ rm -rf "$1"`
 // when the test ends.
 func URL(tb testing.TB) string {
 	tb.Helper()
+	return copyOf(tb, "template0")
+}
+
+func copyOf(tb testing.TB, template string) string {
+	tb.Helper()
 	server, err := shared()
 	if err != nil {
 		tb.Fatal(err)
 	}
-	admin := server.URL().Reveal()
 	name := "test_" + strings.ToLower(rand.Text())
-	execute(tb, admin, "CREATE DATABASE "+name+" TEMPLATE template0")
-	tb.Cleanup(func() { execute(tb, admin, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
-
-	address, err := url.Parse(admin)
-	if err != nil {
-		tb.Fatal(err)
+	server.administer(tb, "CREATE DATABASE "+name+" TEMPLATE "+template)
+	tb.Cleanup(func() { server.administer(tb, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
+	if _, timed := tb.(*testing.B); !timed {
+		// Each connection would plan a statement five times first, which is most of the server's work in a short test.
+		server.administer(tb, "ALTER DATABASE "+name+" SET plan_cache_mode = force_generic_plan")
 	}
-	address.Path = "/" + name
-	return address.String()
-}
-
-func execute(tb testing.TB, address, statement string) {
-	tb.Helper()
-	ctx := context.WithoutCancel(tb.Context()) // cleanups run after the test's context ends
-	conn, err := pgx.Connect(ctx, address)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, statement); err != nil {
-		tb.Fatalf("%s: %v", statement, err)
-	}
+	return server.urlOf(name)
 }
 
 // Server is a server of one test's own, for outages.
