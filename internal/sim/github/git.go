@@ -3,6 +3,7 @@ package github
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -117,14 +118,21 @@ func (r *Repo) branches() []string {
 	return strings.Fields(r.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"))
 }
 
+var fullSHA = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
 // resolve returns the SHA of the commit that rev names, or "".
 func (r *Repo) resolve(rev string) string {
-	out, _ := r.tryGit("", "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+	args := []string{"rev-parse", "--quiet", "--verify", "--end-of-options", rev + "^{commit}"}
+	if fullSHA.MatchString(rev) {
+		out, _ := r.recall(args...)
+		return strings.TrimSpace(out)
+	}
+	out, _ := r.tryGit("", args...)
 	return strings.TrimSpace(out)
 }
 
 func (r *Repo) isAncestor(older, newer string) bool {
-	_, ok := r.tryGit("", "merge-base", "--is-ancestor", older, newer)
+	_, ok := r.recall("merge-base", "--is-ancestor", older, newer)
 	return ok
 }
 

@@ -51,6 +51,19 @@ func (r *Repo) tryGit(input string, args ...string) (string, bool) {
 	return string(out), err == nil
 }
 
+// recall is tryGit for a question about commits that are named by their SHAs. Clients
+// poll, and a yes never changes, so git is asked only until it has said yes.
+func (r *Repo) recall(args ...string) (string, bool) {
+	question := strings.Join(args, "\x00")
+	answer, ok := r.answers[question]
+	if !ok {
+		if answer, ok = r.tryGit("", args...); ok {
+			r.answers[question] = answer
+		}
+	}
+	return answer, ok
+}
+
 func (r *Repo) gitCommand(args []string) *exec.Cmd {
 	cmd := exec.Command("git", args...)
 	cmd.Dir = r.s.dir

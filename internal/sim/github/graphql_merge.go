@@ -58,7 +58,10 @@ func (p *Pull) mergeNode() mergeNode {
 }
 
 func (r *Repo) refNode(branch, sha string) *refNode {
-	show := func(format string) string { return r.git("log", "-1", "--format="+format, sha, "--") }
+	show := func(format string) string {
+		out, _ := r.recall("log", "-1", "--format="+format, sha, "--")
+		return strings.TrimSpace(out)
+	}
 	n := &refNode{Target: commitNode{
 		Typename: "Commit", Oid: sha,
 		CommittedViaWeb: func(struct{}) (*bool, *queryError) { return new(show("%ce") == webEmail), nil },

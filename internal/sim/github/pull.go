@@ -192,7 +192,7 @@ func (p *Pull) follow(by *User) {
 }
 
 func (p *Pull) mergeTree() (tree string, clean bool) {
-	out, clean := p.repo.tryGit("", "merge-tree", "--write-tree", p.baseSHA, p.headSHA)
+	out, clean := p.repo.recall("merge-tree", "--write-tree", p.baseSHA, p.headSHA)
 	return strings.TrimSpace(out), clean
 }
 

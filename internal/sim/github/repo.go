@@ -41,6 +41,7 @@ type Repo struct {
 	archived bool
 	deleted  bool
 	onDisk   bool
+	answers  map[string]string // of git, for recall
 	roles    map[*User]Role
 	labels   []*label
 	issues   []*Issue // number n is at n-1, pull requests included
@@ -66,7 +67,10 @@ func (s *Server) AddRepo(fullName string, opts RepoOptions) *Repo {
 func (s *Server) addRepo(fullName string, opts RepoOptions) *Repo {
 	opts.DefaultBranch = cmp.Or(opts.DefaultBranch, "main")
 	opts.Files = maps.Clone(opts.Files)
-	r := &Repo{ID: s.nextID() - 1<<32, s: s, opts: opts, created: s.now(), roles: map[*User]Role{}, lfs: map[string]lfsObject{}}
+	r := &Repo{
+		ID: s.nextID() - 1<<32, s: s, opts: opts, created: s.now(),
+		roles: map[*User]Role{}, lfs: map[string]lfsObject{}, answers: map[string]string{},
+	}
 	r.rename(fullName)
 	for _, name := range opts.Labels {
 		r.ensureLabel(name)
