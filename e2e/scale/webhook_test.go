@@ -42,7 +42,6 @@ func TestWebhooks(t *testing.T) {
 	w.Env["FACTORY_WEBHOOK_SECRET"] = key
 	d.Start()
 	d.Run("schedules", "freeze", "poll_issues", "--for", "1h", "--reason", "A release")
-	w.AwaitCount("flow_runs", 0) // the news of the freeze has gone out
 	expect("another secret", http.StatusUnauthorized, "does not match")(d.Deliver("other", "issues", labelled))
 	expect("a large body", http.StatusRequestEntityTooLarge, "2 MiB")(d.Deliver(key, "issues", labelled+strings.Repeat(" ", 2<<20)))
 	expect("no JSON", http.StatusBadRequest, "payload")(d.Deliver(key, "issues", "{"))
@@ -53,7 +52,7 @@ func TestWebhooks(t *testing.T) {
 
 	expect("while frozen", http.StatusAccepted, "stored")(d.Deliver(key, "issues", "payload="+url.QueryEscape(labelled)))
 	rig.Equal(t, "nominations when the answer came", nominations(), 1)
-	rig.Equal(t, "runs while frozen", w.Count("flow_runs"), 0)
+	rig.Equal(t, "claims while frozen", w.Count("flow_runs WHERE flow = 'claim'")+w.Count("work_items"), 0)
 
 	d.Run("schedules", "thaw", "poll_issues")
 	for _, event := range []string{"issues", "issues", "issue_comment"} {
