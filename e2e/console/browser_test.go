@@ -27,7 +27,11 @@ func openBrowser(t *testing.T, width int64, byKeyboard bool) *browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.UserDataDir(testkit.Dir(t)), chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		// The browser's own pages, which nobody sees here, take most of its start.
+		chromedp.Flag("disable-features",
+			"Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"))
 	for _, flag := range []string{
 		"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic", "disable-gpu",
 	} {
