@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Layer is the entries of one tar archive.
@@ -18,6 +19,8 @@ type Entry struct {
 	tar.Header
 	Content string
 }
+
+func (e Entry) isProgram() bool { return strings.HasPrefix(e.Content, "\x7fELF") }
 
 // File is an executable one.
 func File(name, content string) Entry {

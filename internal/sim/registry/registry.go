@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -104,8 +105,12 @@ func (i Image) build() (v1.Image, *v1.Platform, error) {
 }
 
 func (l Layer) pack() (v1.Layer, error) {
+	level := gzip.BestSpeed
+	if slices.ContainsFunc(l, Entry.isProgram) { // which would take seconds to pack and unpack
+		level = gzip.NoCompression
+	}
 	var packed bytes.Buffer
-	zipped, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	zipped, _ := gzip.NewWriterLevel(&packed, level) // the level is valid
 	archive := tar.NewWriter(zipped)
 	for _, entry := range l {
 		entry.Size = int64(len(entry.Content))
