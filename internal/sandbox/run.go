@@ -184,7 +184,9 @@ func (r *run) start(complaints io.Writer) (*exec.Cmd, *net.UnixConn, error) {
 	defer theirs.Close()
 
 	cmd := exec.Command(r.helper[0], r.helper[1:]...)
-	cmd.Env = []string{} // a repository's LD_PRELOAD must not run before the walls are up
+	// Nothing else, since a repository's LD_PRELOAD must not run before the walls are up.
+	// The helper allocates little after its start, a fifth of which would go to collecting garbage.
+	cmd.Env = []string{"GOGC=400"}
 	cmd.Dir = "/"
 	cmd.ExtraFiles = []*os.File{theirs}                  // as controlDescriptor
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal and its Ctrl-C
