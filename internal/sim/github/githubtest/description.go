@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,9 @@ import (
 	"github.com/atelier-works/factory/internal/sim/github"
 )
 
+// cacheDir is read before a test can change HOME.
+var cacheDir, _ = os.UserCacheDir()
+
 // loadDescription loads the part of the description that the simulator serves.
 // Cutting it out of 13 MB takes seconds under the race detector, so the part is
 // kept in the user's cache directory.
@@ -23,12 +27,8 @@ func loadDescription(path string) (*openapi3.T, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		dir = os.TempDir()
-	}
 	key := sha256.Sum256(fmt.Append(nil, path, info.Size(), info.ModTime().Unix(), github.Routes(), "with examples"))
-	cached := filepath.Join(dir, "factory-tests", fmt.Sprintf("openapi-%x.json", key[:8]))
+	cached := filepath.Join(cmp.Or(cacheDir, os.TempDir()), "factory-tests", fmt.Sprintf("openapi-%x.json", key[:8]))
 	part, err := os.ReadFile(cached)
 	if err != nil {
 		if part, err = cutDescription(path, github.Routes()); err != nil {
