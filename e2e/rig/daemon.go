@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 
 	"github.com/atelier-works/factory/internal/api/client"
@@ -88,6 +89,9 @@ func (d *Daemon) Command(ctx context.Context, args ...string) *exec.Cmd {
 		cmd.Env = append(cmd.Env, "FACTORY_TEST_CLOCK_SKEW="+d.Skew.String())
 	}
 	for name, value := range d.Env {
+		if _, timed := d.T.(*testing.B); !timed && value != "" && value == d.usualDatabase {
+			value += "&pool_max_conns=4" // opening all 12 costs more than most tests' queries
+		}
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	return cmd

@@ -52,6 +52,8 @@ type World struct {
 	Config *config.Config
 	Env    map[string]string
 
+	usualDatabase string // the URL of the one that New made, if it did
+
 	poolsMu sync.Mutex
 	pools   map[string]*pgxpool.Pool // by URL
 }
@@ -77,7 +79,8 @@ func New(tb testing.TB, opts Options) *World {
 		"GITHUB_TOKEN": w.Account.Token, "ANTHROPIC_API_KEY": "made-up-" + rand.Text(), "DISCORD_WEBHOOK_URL": w.Discord.URL,
 	}
 	if opts.DatabaseURL == "" && !opts.PrivateDatabase {
-		opts.DatabaseURL = pgtest.MigratedURL(tb)
+		w.usualDatabase = pgtest.MigratedURL(tb)
+		opts.DatabaseURL = w.usualDatabase
 	}
 	w.Env["FACTORY_DATABASE_URL"] = opts.DatabaseURL
 

@@ -79,11 +79,12 @@ const patience = 5 * time.Minute
 // Eventually waits until met reports true.
 func Eventually(tb testing.TB, what string, met func() bool) {
 	tb.Helper()
-	deadline := time.Now().Add(patience)
-	for pause := 5 * time.Millisecond; !met(); pause = min(2*pause, 100*time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !met(); {
+		waited := time.Since(began)
+		if waited > patience {
 			tb.Fatalf("still waiting for %s after %s", what, patience)
 		}
-		time.Sleep(pause)
+		// Looking costs processor time that the other tests need, so a long wait looks less often.
+		time.Sleep(min(10*time.Millisecond+waited/4, 400*time.Millisecond))
 	}
 }
