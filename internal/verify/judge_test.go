@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/atelier-works/factory/internal/post"
+	"github.com/atelier-works/factory/internal/secret"
 	"github.com/atelier-works/factory/internal/testrun"
 	"github.com/atelier-works/factory/internal/work"
 	"github.com/atelier-works/factory/internal/workspace"
@@ -49,6 +50,26 @@ func TestWhatIsSaidOfACheckThatFailsOnTheBaseToo(t *testing.T) {
 		if text := post.Checks(verdict); verdict.Result != c.want || !strings.Contains(text, c.says) || strings.Contains(text, c.lacks) {
 			t.Errorf("%s is %s:\n%s", name, verdict.Result, text)
 		}
+	}
+}
+
+func TestAnOldFailureThatChangesPassesAndIsShown(t *testing.T) {
+	verdict := verdictOf(ran("sh report", "not ok 1 - old\n# got bad\n1..1\n"), ran("sh report", "not ok 1 - old\n# got worse\n1..1\n"))
+	for _, want := range []string{"1 of them fails differently: `old`", "+ # got worse", "after its failing tests was not run"} {
+		if text := post.Checks(verdict); verdict.Result != work.CheckPassed || !strings.Contains(text, want) {
+			t.Errorf("it is %s, and should say %q:\n%s", verdict.Result, want, text)
+		}
+	}
+}
+
+func TestATestThatShowsNothingIsSaidBesideTheCheckThatPassed(t *testing.T) {
+	passing, description := ran("go test", green), work.Description{Issue: 1}
+	verdict := verdictOf(trial{}, passing)
+	verdict.SHA, verdict.Proof = "0123abc", proofOf(passing, passing, verdict)
+	description.RecordVerdict(verdict)
+	text := post.New(nil, new(secret.Masker)).Description(work.Item{Kind: work.Issue}, description)
+	if verdict.Proof.Result != work.NotProven || !strings.Contains(text, "The tests are not proven") || !strings.Contains(text, "✅ `go test` passed") {
+		t.Errorf("the proof is %s:\n%s", verdict.Proof.Result, text)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/atelier-works/factory/internal/prompt"
 	"github.com/atelier-works/factory/internal/work"
 )
 
@@ -72,5 +73,30 @@ func TestASingleRoundIsNotCalledRounds(t *testing.T) {
 	_, err := countRound(0, 1, 0, progress[anyReply]{}, progress[anyReply]{Tree: "a"})
 	if stop, ok := errors.AsType[*work.Stop](err); !ok || !strings.HasPrefix(stop.Reason.Message, "The change was not right after 1 round.") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADoubtGoesBackOnce(t *testing.T) {
+	t.Parallel()
+	reworded := work.CheckVerdict{Command: "sh run", Result: work.CheckPassed, Failure: &work.Failure{}, Difference: "+ # got worse"}
+	for name, c := range map[string]struct {
+		verdict      work.Verdict
+		says, quotes string
+	}{
+		"an old failure that changes": {work.Verdict{Checks: []work.CheckVerdict{reworded}}, "fails with and without your change", "+ # got worse"},
+		"a test that shows nothing": {
+			work.Verdict{Proof: work.Proof{Result: work.NotProven, Files: work.NamesOf([]string{"tests/a.sh"})}}, "no test shows what you changed", "tests/a.sh",
+		},
+	} {
+		c.verdict.Result = work.CheckPassed
+		first := progress[anyReply]{Verdict: &c.verdict}.concluded()
+		if second := first.concluded(); first.Passed || !second.Passed {
+			t.Errorf("%s: passed is %v, then %v", name, first.Passed, second.Passed)
+		}
+		var round prompt.Round
+		round.SetVerdict(c.verdict, first.Doubts, first.Ignored)
+		if text, err := (prompt.FollowUp{Round: round}).Render(); err != nil || !strings.Contains(text, c.says) || !strings.Contains(text, c.quotes) {
+			t.Errorf("%s: %v, and the agent is told:\n%s", name, err, text)
+		}
 	}
 }
