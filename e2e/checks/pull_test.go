@@ -63,7 +63,7 @@ func TestWhatIsUnverifiedOrSkippedIsSaidEverywhere(t *testing.T) {
 
 func TestADraftOnGitHubWaitsForItsBaseline(t *testing.T) {
 	t.Parallel()
-	w := prepare(t, project("checks: ['sleep 1; absent-linter']", nil), addShout)
+	w := rig.New(t, rig.Options{Repo: project("checks: ['sleep 1; absent-linter']", nil)})
 	w.Config.Approval.OnGitHub = true
 	j := label(w.Serve())
 	j.Await(j.issue.Number, work.AwaitingApproval)
@@ -84,7 +84,9 @@ func TestABrokenFixIsNotExcusedByADependencyThatTheBaseLacks(t *testing.T) {
 	rig.Equal(t, "the verdict on the new dependency", verified.Result, work.CheckPassed)
 	pull := w.Repo.Pulls()[0]
 	askForFix(w, pull)
-	rig.Contains(t, "the cause", j.AwaitCycle(work.PRFix, pull.Number, 1, work.NeedsHuman).ReasonMessage, "`. ./greet.sh` failed")
+	fix := j.AwaitCycle(work.PRFix, pull.Number, 1, work.NeedsHuman)
+	rig.Equal(t, "with the same diff twice", fix.Reason+" "+rig.Outcomes(fix), "no_progress done done")
+	rig.Contains(t, "the cause", fix.ReasonMessage, "`. ./greet.sh` failed")
 	rig.Equal(t, "the head", pull.State().HeadSHA, verified.SHA)
 }
 
@@ -116,7 +118,7 @@ func TestItemsAndTheirFixesShareOneSetup(t *testing.T) {
 func TestPreparingGoesOnAfterAKill(t *testing.T) {
 	t.Parallel()
 	gate := rig.NewGate(t)
-	w := prepare(t, project(fmt.Sprintf(`{setup: ['echo half >> made; curl -fsS %s'], checks: ['test "$(cat made)" = half']}`, gate.URL), nil), addShout)
+	w := rig.New(t, rig.Options{Repo: project(fmt.Sprintf(`{setup: ['echo half >> made; curl -fsS %s'], checks: ['test "$(cat made)" = half']}`, gate.URL), nil)})
 	w.Config.Sandbox.AllowHosts = []string{gate.Host}
 	j := label(w.Serve())
 	rig.Equal(t, "the draft waits for setup", j.Await(j.issue.Number, work.AwaitingApproval).BaselinePending, true)
