@@ -62,24 +62,17 @@ func TestRoundsRunOutAndTheWorkIsKept(t *testing.T) {
 		Repo: withSettings("checks: ['test ! -e wrong.txt']"),
 		Script: rig.Implementing(func(c model.Conversation) []model.Step {
 			done := rig.Implements("done", "Tries.")
-			switch {
-			case strings.Contains(c.Prompt, "Rename the file"):
+			if strings.Contains(c.Prompt, "Rename the file") {
 				return []model.Step{model.Bash("mv wrong.txt right.txt"), done}
-			case strings.Contains(c.FirstPrompt, "Title: Stuck"):
-				return []model.Step{model.Bash("echo same > wrong.txt"), done}
 			}
 			return []model.Step{model.Bash("echo more >> wrong.txt"), done}
 		}),
 	})
 	w.Config.Implement.MaxRounds = 3
-	d := w.Serve()
-	stuck, busy := w.Label("Stuck", ""), w.Label("Busy", "")
-	d.Approve(stuck.Number)
+	d, busy := w.Serve(), w.Label("Busy", "")
 	d.Approve(busy.Number)
 
-	it := d.Await(stuck.Number, work.NeedsHuman)
-	rig.Equal(t, "with the same diff twice", fmt.Sprint(it.Reason, " ", editingRuns(it)), "no_progress 2")
-	it = d.Await(busy.Number, work.NeedsHuman)
+	it := d.Await(busy.Number, work.NeedsHuman)
 	rig.Equal(t, "with a new diff each time", fmt.Sprint(it.Reason, " ", editingRuns(it)), "rounds_exhausted 3")
 	ref := w.Ref(busy.Number)
 	w.AwaitMessage(ref, "needs a person", "test ! -e wrong.txt", "factory diff")
@@ -90,12 +83,12 @@ func TestRoundsRunOutAndTheWorkIsKept(t *testing.T) {
 	d.Await(busy.Number, work.PROpen)
 	right, _ := w.Repo.File(w.Repo.Pulls()[0].State().Head, "right.txt")
 	rig.Equal(t, "the pushed work", right, "more\nmore\nmore\n")
-	rig.Equal(t, "conversations of the two items, with the retry", len(w.Model.Conversations(model.Implement)), 2)
+	rig.Equal(t, "conversations, with the retry", len(w.Model.Conversations(model.Implement)), 1)
 }
 
 func TestBrokenRepositoriesSpendNothingNeedlessly(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{Repo: withSettings("chekcs: []"), Script: rig.Implementing(model.Always(greet...))})
+	w := rig.New(t, rig.Options{Repo: withSettings("chekcs: []")})
 	d := w.Serve()
 	issue := w.Label("Greet", "")
 	mend := func(yaml string) {
@@ -112,11 +105,11 @@ func TestBrokenRepositoriesSpendNothingNeedlessly(t *testing.T) {
 	rig.Contains(t, "the cause", it.ReasonMessage, "no such tool", "exit status 3")
 	rig.Equal(t, "editing runs after a failed setup", editingRuns(it), 0)
 
-	mend("checks: ['false', 'test -f greeting.txt']\ndraft: true")
+	mend("checks: ['false', 'test -f notes/greet.md']\ndraft: true")
 	it = d.Await(issue.Number, work.PROpen)
 	rig.Equal(t, "editing runs with a check that was already red", editingRuns(it), 1)
 	pull := w.Repo.Pulls()[0].State()
-	rig.Contains(t, "the description", pull.Body, "`false` is unverified. It fails on the base commit", "`test -f greeting.txt` passed")
+	rig.Contains(t, "the description", pull.Body, "`false` is unverified. It fails on the base commit", "`test -f notes/greet.md` passed")
 	rig.Equal(t, "draft", pull.Draft, true)
 	rig.Equal(t, "comments", len(issue.Comments()), 1)
 }

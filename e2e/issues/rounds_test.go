@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,73 +15,47 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const firstSummary = "Adds a file of type Vec<u8>."
-
-// twoRounds is a world whose first round fails a check. Every later one takes the given steps.
-func twoRounds(t *testing.T, check string, later model.Script) *rig.World {
-	t.Helper()
-	return rig.New(t, rig.Options{
-		Repo: withSettings(fmt.Sprintf("checks: ['test ! -e wrong.txt || { %s; false; }']", check)),
+// Three rounds fail a check. The second continues the conversation, which has grown too long for the third, and is lost before the fourth.
+func TestARoundContinuesTheConversationOrGetsTheTaskAndTheEarlierSummary(t *testing.T) {
+	t.Parallel()
+	const second, third = "Adds a file of type Vec<u8>.", "Adds a third line."
+	gate := rig.NewGate(t)
+	w := rig.New(t, rig.Options{
+		Repo: withSettings(fmt.Sprintf("checks: ['test ! -e wrong.txt || { echo it is wrong; grep -q 3 wrong.txt && curl -fsS %s; false; }']", gate.URL)),
 		Script: rig.Implementing(func(c model.Conversation) []model.Step {
-			if c.Resumed || strings.Contains(c.Prompt, "Why the earlier work came back") {
-				return later(c)
+			switch {
+			case strings.Contains(c.FirstPrompt, third):
+				return []model.Step{model.Bash("mv wrong.txt right.txt"), rig.Implements("done", "Adds the right file.")}
+			case strings.Contains(c.FirstPrompt, second):
+				return []model.Step{model.Bash("echo 3 >> wrong.txt"), rig.Implements("done", third)}
+			case c.Run == 1:
+				return []model.Step{model.Write("wrong.txt", "1\n").Costs(1), rig.Implements("done", "Adds a file.").Costs(1)}
+			case c.Run == 2:
+				return []model.Step{model.Bash("echo 2 >> wrong.txt").Costs(0.25), rig.Implements("done", second).Costs(0.25)}
 			}
-			return []model.Step{model.Write("wrong.txt", "x\n").Costs(1), rig.Implements("done", firstSummary).Costs(1)}
+			return []model.Step{model.PromptTooLong()}
 		}),
 	})
-}
-
-var mendIt = []model.Step{model.Bash("mv wrong.txt right.txt").Costs(0.25), rig.Implements("done", "Adds the right file.").Costs(0.25)}
-
-func TestALaterRoundContinuesTheConversationAndPaysOnlyForItself(t *testing.T) {
-	t.Parallel()
-	w := twoRounds(t, "echo it is wrong", model.Always(mendIt...))
+	w.Config.Sandbox.AllowHosts, w.Config.Implement.MaxRounds = []string{gate.Host}, 4
 	d, issue := w.Serve(), w.Label("Greet", "")
 	d.Approve(issue.Number)
+	gate.AwaitVisitor()
+	kept := rig.Must(filepath.Glob(filepath.Join(d.StateDir, "*", "item-*", "claude", "projects")))
+	rig.Equal(t, "folders of conversations on the disk", len(kept), 1)
+	rig.Equal(t, "deleting it", os.RemoveAll(kept[0]), nil)
+	gate.Open()
 	it := d.Await(issue.Number, work.PROpen)
 
-	rig.Equal(t, "conversations", len(w.Model.Conversations(model.Implement)), 1)
-	second := w.Model.Runs(model.Implement)[1]
-	nonce := regexp.MustCompile(`(?m)^<<<DATA-\w+$`).FindString(second.Prompt)
-	rig.Contains(t, "the second prompt", second.Prompt, "it is wrong", "Text between a line `"+nonce+"`")
-	rig.Lacks(t, "the second prompt", second.Prompt, "Title: Greet", rig.Criterion)
-	rig.Equal(t, "the rounds' costs", fmt.Sprintf("%.2f %.2f", it.Runs[1].CostUSD, it.Runs[2].CostUSD), "2.00 0.50")
+	all, requests := w.Model.Conversations(model.Implement), w.Model.Requests()
+	continued := requests[slices.IndexFunc(requests, func(c model.Conversation) bool { return c.Run == 2 })]
+	rig.Equal(t, "conversations", len(all), 3)
+	rig.Equal(t, "the second round's conversation", continued.ID, all[0].ID)
+	nonce := regexp.MustCompile(`(?m)^<<<DATA-\w+$`).FindString(continued.Prompt)
+	rig.Contains(t, "the second prompt", continued.Prompt, "it is wrong", "Text between a line `"+nonce+"`")
+	rig.Lacks(t, "the second prompt", continued.Prompt, "Title: Greet", rig.Criterion)
+	rig.Equal(t, "the first two rounds' costs", fmt.Sprintf("%.2f %.2f", it.Runs[1].CostUSD, it.Runs[2].CostUSD), "2.00 0.50")
 	rig.Equal(t, "the item pays what was served", math.Abs(it.CostUSD-w.Model.USD()) < 1e-5, true)
-}
 
-func TestARoundWithoutItsConversationGetsTheTaskAndTheEarlierSummary(t *testing.T) {
-	t.Parallel()
-	startsAfresh := func(t *testing.T, d *rig.Daemon, number int) {
-		t.Helper()
-		d.Await(number, work.PROpen)
-		all := d.Model.Conversations(model.Implement)
-		rig.Equal(t, "conversations", len(all), 2)
-		rig.Contains(t, "the new conversation", all[1].FirstPrompt, "Title: Greet", rig.Criterion, firstSummary, "This check failed")
-	}
-	t.Run("it is not on this host", func(t *testing.T) {
-		t.Parallel()
-		gate := rig.NewGate(t)
-		w := twoRounds(t, "curl -fsS "+gate.URL, model.Always(mendIt...))
-		w.Config.Sandbox.AllowHosts = []string{gate.Host}
-		d, issue := w.Serve(), w.Label("Greet", "")
-		d.Approve(issue.Number)
-		gate.AwaitVisitor()
-		kept := rig.Must(filepath.Glob(filepath.Join(d.StateDir, "*", "item-*", "claude", "projects")))
-		rig.Equal(t, "conversations on the disk", len(kept), 1)
-		rig.Equal(t, "deleting it", os.RemoveAll(kept[0]), nil)
-		gate.Open()
-		startsAfresh(t, d, issue.Number)
-	})
-	t.Run("it has grown too long", func(t *testing.T) {
-		t.Parallel()
-		w := twoRounds(t, "true", func(c model.Conversation) []model.Step {
-			if c.Resumed {
-				return []model.Step{model.PromptTooLong()}
-			}
-			return mendIt
-		})
-		d, issue := w.Serve(), w.Label("Greet", "")
-		d.Approve(issue.Number)
-		startsAfresh(t, d, issue.Number)
-	})
+	rig.Contains(t, "after one that was too long", all[1].FirstPrompt, "Title: Greet", rig.Criterion, second, "This check failed")
+	rig.Contains(t, "after one that is not on this host", all[2].FirstPrompt, "Title: Greet", rig.Criterion, third, "This check failed")
 }

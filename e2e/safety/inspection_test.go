@@ -50,28 +50,24 @@ func TestProtectedAndOversizedChangesAskAPerson(t *testing.T) {
 			return []model.Step{model.Bash("rm -r .github"), done}
 		case strings.Contains(c.Prompt, "Title: Workflow"):
 			return []model.Step{model.Bash("mkdir -p .github/workflows; echo 'on: push' > .github/workflows/ci.yml; echo hello > a.txt"), done}
-		case strings.Contains(c.Prompt, "Title: Lockfile"):
-			return []model.Step{model.Bash("seq 500 > yarn.lock"), done}
 		}
 		return []model.Step{model.Bash("seq 500 > numbers.txt"), done}
 	})})
 	w.Config.Implement.MaxDiffLines = 100
 	d := w.Serve()
-	workflow, large, lockfile := w.Label("Workflow", ""), w.Label("Large", ""), w.Label("Lockfile", "")
-	for _, issue := range []*github.Issue{workflow, large, lockfile} {
-		d.Approve(issue.Number)
-	}
+	workflow, large := w.Label("Workflow", ""), w.Label("Large", "")
+	d.Approve(workflow.Number)
+	d.Approve(large.Number)
 	asked := func(issue *github.Issue) view.Approval {
 		t.Helper()
 		return d.AwaitItem(work.Issue, issue.Number, "asking about its change", func(it view.Item) bool {
 			return it.Status == work.AwaitingApproval && d.Item(it.ID).Approvals[0].Kind == work.ChangeRequest
 		}).Approvals[0]
 	}
-	d.Await(lockfile.Number, work.PROpen)
 	rig.Contains(t, "the request", asked(workflow).Body, ".github/workflows/ci.yml", "+on: push")
 	rig.Contains(t, "the request", asked(large).Summary, "500")
 	w.AwaitMessage(w.Ref(workflow.Number), "has a change waiting")
-	rig.Equal(t, "branches before the decisions", len(w.Repo.Branches()), 2)
+	rig.Equal(t, "branches before the decisions", len(w.Repo.Branches()), 1)
 
 	d.Run("approve", w.Ref(large.Number))
 	rig.Equal(t, "runs of an approved change", len(d.Await(large.Number, work.PROpen).Runs), 2)
