@@ -14,27 +14,26 @@ import (
 
 func TestNothingIsWrittenForAnIssueThatWasJustClosed(t *testing.T) {
 	t.Parallel()
-	for write, c := range map[string]struct {
+	w := rig.New(t, rig.Options{})
+	d := w.Serve()
+	for _, c := range []struct {
+		write string
 		route string // of the request at which it is closed
 		after string // the step that must be stored by then
 		want  string // the comments, branches and pull requests in the end
 	}{
-		"the requirements": {route: github.RouteListComments, after: "draft", want: "0 0 0"},
-		"the push":         {route: github.RouteGitRefs, after: "verdict-1", want: "1 0 0"},
-		"the pull request": {route: github.RouteGitPush, after: "verdict-1", want: "1 1 0"},
+		{"the requirements", github.RouteListComments, "draft", "0 0 0"},
+		{"the push", github.RouteGitRefs, "verdict-1", "1 0 0"},
+		{"the pull request", github.RouteGitPush, "verdict-1", "1 1 0"},
 	} {
-		t.Run(write, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.Options{})
-			d, issue := w.Serve(), w.Label("Greet", "")
-			d.Await(issue.Number, work.AwaitingApproval)
-			unseenByPolls(w, func(r github.Request) bool {
-				return r.Route == c.route && w.Count("flow_steps WHERE name = '"+c.after+"'") > 0
-			}, func() { issue.Close(w.Maintainer) })
-			d.Approve(issue.Number)
-			rig.Equal(t, "reason", d.Await(issue.Number, work.Cancelled).Reason, "closed")
-			rig.Equal(t, "comments, branches, pull requests", fmt.Sprint(len(issue.Comments()), len(w.Repo.Branches())-1, len(w.Repo.Pulls())), c.want)
-		})
+		issue := w.Label("Greet", "")
+		it := d.Await(issue.Number, work.AwaitingApproval)
+		stored := fmt.Sprintf("flow_steps s JOIN flow_runs r ON r.id = s.run_id WHERE r.item_id = %d AND s.name = '%s'", it.ID, c.after)
+		stop := unseenByPolls(w, func(r github.Request) bool { return r.Route == c.route && w.Count(stored) > 0 }, func() { issue.Close(w.Maintainer) })
+		d.Approve(issue.Number)
+		rig.Equal(t, "reason before "+c.write, d.Await(issue.Number, work.Cancelled).Reason, "closed")
+		rig.Equal(t, "comments, branches, pull requests before "+c.write, fmt.Sprint(len(issue.Comments()), len(w.Repo.Branches())-1, len(w.Repo.Pulls())), c.want)
+		stop()
 	}
 }
 

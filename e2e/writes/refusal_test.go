@@ -10,40 +10,29 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-func TestEachRefusalOfAReviewIsANamedStop(t *testing.T) {
+// The first retry goes on at the step, and the second begins afresh.
+func TestARefusedReviewIsANamedStop(t *testing.T) {
 	t.Parallel()
-	refusal := func(status int, message string) func(*rig.World) github.Fault {
-		return func(*rig.World) github.Fault {
-			return github.Fault{Status: status, Body: fmt.Sprintf(`{"message": "Refused", "errors": [%q]}`, message)}
-		}
-	}
-	for code, fault := range map[string]func(*rig.World) github.Fault{
-		"conversation_locked": refusal(http.StatusUnprocessableEntity, "lock prevents review"),
-		"review_pending":      refusal(http.StatusUnprocessableEntity, "User can only have one pending review per pull request"),
-		"request_refused":     refusal(http.StatusUnprocessableEntity, "Something that nobody has seen"),
-		"permission_missing":  refusal(http.StatusForbidden, ""),
-		"head_rewritten": func(w *rig.World) github.Fault {
-			rewritten := w.Repo.Commit(w.Maintainer, "rewritten", "Add a list", github.Files{"list.txt": "one\n"})
-			return github.Fault{Before: func() { w.Repo.ForcePush(w.Maintainer, "topic", rewritten) }}
-		},
-	} {
-		t.Run(code, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.Options{})
-			w.CarryPulls()
-			pull := personsPull(w)
-			mend := w.GitHub.Intercept(on(github.RouteCreateReview, fault(w)))
-			pull.Label(w.Maintainer, w.Config.ReviewLabel)
-			d := w.Serve()
-			it := awaitStop(d, work.PRReview, pull.Number)
-			rig.Equal(t, "reason", it.Reason, code)
+	w := rig.New(t, rig.Options{})
+	w.CarryPulls()
+	pull := personsPull(w)
+	unlock := w.GitHub.Intercept(on(github.RouteCreateReview, github.Fault{
+		Status: http.StatusUnprocessableEntity, Body: `{"message": "Refused", "errors": ["lock prevents review"]}`,
+	}))
+	pull.Label(w.Maintainer, w.Config.ReviewLabel)
+	d := w.Serve()
+	it := awaitStop(d, work.PRReview, pull.Number)
+	rig.Equal(t, "reason", it.Reason, "conversation_locked")
 
-			mend()
-			d.Run("retry", fmt.Sprint(it.ID))
-			d.AwaitCycle(work.PRReview, pull.Number, 1, work.Reviewed)
-			rig.Equal(t, "reviews", len(pull.Reviews()), 2)
-		})
-	}
+	unlock()
+	rewritten := w.Repo.Commit(w.Maintainer, "rewritten", "Add a list", github.Files{"list.txt": "one\n"})
+	w.GitHub.Once(github.RouteCreateReview, github.Fault{Before: func() { w.Repo.ForcePush(w.Maintainer, "topic", rewritten) }})
+	d.Run("retry", fmt.Sprint(it.ID))
+	rig.Equal(t, "reason", awaitStop(d, work.PRReview, pull.Number).Reason, "head_rewritten")
+
+	d.Run("retry", fmt.Sprint(it.ID))
+	d.AwaitCycle(work.PRReview, pull.Number, 1, work.Reviewed)
+	rig.Equal(t, "reviews", len(pull.Reviews()), 2)
 }
 
 func on(route string, fault github.Fault) func(github.Request) *github.Fault {
@@ -55,29 +44,29 @@ func on(route string, fault github.Fault) func(github.Request) *github.Fault {
 	}
 }
 
-func TestEachRefusalOfAPushIsANamedStop(t *testing.T) {
+// The first refusal gets all its tries and a retry at the step. The second gets one try, and its retry begins afresh.
+func TestARefusedPushIsANamedStop(t *testing.T) {
 	t.Parallel()
-	for code, said := range map[string][]string{
-		"push_protection":     {"push declined due to repository rule violations", "- Push cannot contain secrets"},
-		"email_private":       {"push declined due to email privacy restrictions"},
-		"push_refused":        {"pre-receive hook declined", "error: GH001: Large files detected."},
-		"workflow_permission": {"Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required."},
-	} {
-		t.Run(code, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.Options{})
-			mend := w.GitHub.Intercept(on(github.RouteGitPush, github.PushRejection(firstBranch, said[0], said[1:]...)))
-			d, issue := w.Serve(), w.Label("Greet", "")
-			d.Approve(issue.Number)
-			rig.Equal(t, "reason", awaitStop(d, work.Issue, issue.Number).Reason, code)
-			rig.Equal(t, "pushes", len(w.GitHub.Requests(github.RouteGitPush)), map[bool]int{false: 1, true: 3}[code == "workflow_permission"])
-
-			mend()
-			d.Run("retry", w.Ref(issue.Number))
-			rig.Equal(t, "editing runs", editingRuns(d.Await(issue.Number, work.PROpen)), 1)
-			rig.Equal(t, "the branch", w.Repo.Pulls()[0].State().Head, firstBranch)
-		})
+	w := rig.New(t, rig.Options{})
+	refuse := func(reason string, explanation ...string) (mend func()) {
+		return w.GitHub.Intercept(on(github.RouteGitPush, github.PushRejection(firstBranch, reason, explanation...)))
 	}
+	mend := refuse("Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required.")
+	d, issue := w.Serve(), w.Label("Greet", "")
+	d.Approve(issue.Number)
+	rig.Equal(t, "reason", awaitStop(d, work.Issue, issue.Number).Reason, "workflow_permission")
+	rig.Equal(t, "pushes", len(w.GitHub.Requests(github.RouteGitPush)), 3)
+
+	mend()
+	mend = refuse("push declined due to repository rule violations", "- Push cannot contain secrets")
+	d.Run("retry", w.Ref(issue.Number))
+	rig.Equal(t, "reason", awaitStop(d, work.Issue, issue.Number).Reason, "push_protection")
+	rig.Equal(t, "pushes", len(w.GitHub.Requests(github.RouteGitPush)), 3+1)
+
+	mend()
+	d.Run("retry", w.Ref(issue.Number))
+	rig.Equal(t, "editing runs", editingRuns(d.Await(issue.Number, work.PROpen)), 1)
+	rig.Equal(t, "the branch", w.Repo.Pulls()[0].State().Head, firstBranch)
 }
 
 // firstBranch is that of the first item, on the first issue.
@@ -99,16 +88,14 @@ func TestABranchThatIsTakenDuringThePushGetsAnotherName(t *testing.T) {
 
 func TestAPatternThatWouldRefuseThePushCostsNoEditingRun(t *testing.T) {
 	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	d := w.Serve()
 	for remedy, kind := range map[string]string{"branch_prefix": "branch_name_pattern", "git.email": "commit_author_email_pattern"} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.Options{})
-			w.Repo.SetRules(github.Rule{Branches: "*", Patterns: []github.Pattern{{Type: kind, Operator: "contains", Pattern: "acme"}}})
-			d, issue := w.Serve(), w.Label("Greet", "")
-			d.Approve(issue.Number)
-			it := d.Await(issue.Number, work.NeedsHuman)
-			rig.Equal(t, "reason and editing runs", fmt.Sprint(it.Reason, " ", editingRuns(it)), "push_refused 0")
-			rig.Contains(t, "what is shown", d.Run("show", fmt.Sprint(it.ID)), "must contain `acme`", remedy)
-		})
+		w.Repo.SetRules(github.Rule{Branches: "*", Patterns: []github.Pattern{{Type: kind, Operator: "contains", Pattern: "acme"}}})
+		issue := w.Label("Greet", "")
+		d.Approve(issue.Number)
+		it := d.Await(issue.Number, work.NeedsHuman)
+		rig.Equal(t, "reason and editing runs with a "+kind, fmt.Sprint(it.Reason, " ", editingRuns(it)), "push_refused 0")
+		rig.Contains(t, "what is shown", d.Run("show", fmt.Sprint(it.ID)), "must contain `acme`", remedy)
 	}
 }

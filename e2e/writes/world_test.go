@@ -28,12 +28,12 @@ func personsPull(w *rig.World) *github.Pull {
 	return pull
 }
 
-// unseenByPolls makes a change just before the first request that meets a condition. From then on
+// unseenByPolls makes a change just before the first request that meets a condition. From then until stop,
 // listings show no news, so that only the look before a write can find it.
-func unseenByPolls(w *rig.World, when func(github.Request) bool, change func()) {
+func unseenByPolls(w *rig.World, when func(github.Request) bool, change func()) (stop func()) {
 	var mu sync.Mutex
 	changed := false
-	w.GitHub.Intercept(func(r github.Request) *github.Fault {
+	return w.GitHub.Intercept(func(r github.Request) *github.Fault {
 		mu.Lock()
 		defer mu.Unlock()
 		switch {

@@ -66,6 +66,22 @@ func TestPush(t *testing.T) {
 	at("work", sha)
 }
 
+func TestARefusalIsReadFromTheReportOfTheRef(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		reason, stderr string
+		want           error
+	}{
+		{"push declined due to email privacy restrictions", "", ErrPrivateEmail},
+		{"pre-receive hook declined", "remote: error: GH001: Large files detected.", ErrRules},
+	} {
+		report := "!\tabc:refs/heads/work\t[remote rejected] (" + c.reason + ")\nDone\n"
+		if err := classifyPush(report, &gitError{stderr: c.stderr}); !errors.Is(err, c.want) {
+			t.Errorf("error = %v, want %v", err, c.want)
+		}
+	}
+}
+
 func TestPushRefusals(t *testing.T) {
 	t.Parallel()
 	o := newOrigin(t)
