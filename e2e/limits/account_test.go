@@ -71,9 +71,18 @@ func TestTheConfigDecidesOnTheAllowanceAndOnOverage(t *testing.T) {
 	rig.Equal(t, "pauses while extra usage is allowed", w.Count("pauses"), 0)
 
 	answer(draft.NearWeeklyLimit(0.75, reset))
-	w.Label("Warned again", "Now that is past the share.")
+	warned := d.AwaitDraft(w.Label("Warned again", "Now that is past the share.").Number, 1)
+	rig.Equal(t, "the cost is an estimate", warned.CostEstimated, true)
 	rig.Contains(t, "the notice", d.AwaitNotice("claude_allowance").Message, "75%")
 	saidOnce(w, "Runs are billed as extra usage", "within Claude's allowance again")
+
+	answer(draft)
+	runs, last := w.Count("agent_runs"), w.Label("The last", "It has to wait.")
+	w.AwaitCount("flow_runs WHERE state = 'open' AND wait_reason LIKE '%allowance is nearly used%'", 1)
+	rig.Equal(t, "agent runs", w.Count("agent_runs"), runs)
+	letPausesLapse(w)
+	d.AwaitDraft(last.Number, 1)
+	saidOnce(w, "allowance is nearly used", "allowance is renewed")
 	nothingWasSpoiled(w)
 }
 

@@ -2,7 +2,6 @@ package limits_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -45,32 +44,29 @@ func TestAnAgentThatAlwaysFailsStopsAtTheItemsBudget(t *testing.T) {
 
 func TestARunThatHitsALimitKeepsItsWork(t *testing.T) {
 	t.Parallel()
-	for reason, limit := range map[string]func(*config.Config){
-		"budget_cap": func(c *config.Config) { c.Budget.RunUSD = 1.5 },
-		"max_turns":  func(c *config.Config) { c.Claude.MaxTurns = 2 },
-	} {
-		t.Run(reason, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
-				if c.Resumed {
-					return []model.Step{rig.Implements("done", "Adds the greeting.")}
-				}
-				look := model.Read("README.md").Costs(1)
-				return []model.Step{model.Write("greeting.txt", "hello\n").Costs(1), look, look, look}
-			})})
-			limit(w.Config)
-			d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
-			d.Approve(issue.Number)
-			it := awaitStop(d, issue.Number, work.NeedsHuman, reason)
-			rig.Contains(t, "the kept work", d.Run("diff", w.Ref(issue.Number)), "+hello")
-
-			retry(d, it.ID)
-			it = d.Await(issue.Number, work.PROpen)
-			rig.Equal(t, "runs", rig.Outcomes(it), "done "+reason+" done")
-			rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "hello\n")
-			rig.Equal(t, "the charge", fmt.Sprintf("%.4f", it.CostUSD), fmt.Sprintf("%.4f", w.Model.USD()))
-		})
+	look := model.Read("README.md")
+	w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
+		switch c.Run { // of one conversation
+		case 1:
+			return []model.Step{model.Write("greeting.txt", "hello\n"), look, look, look, look}
+		case 2:
+			return []model.Step{model.Write("farewell.txt", "goodbye\n").Costs(1), look.Costs(1), look.Costs(1), look.Costs(1)}
+		}
+		return []model.Step{rig.Implements("done", "Adds the greeting.")}
+	})})
+	w.Config.Claude.MaxTurns, w.Config.Budget.RunUSD = 3, 1.5
+	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+	d.Approve(issue.Number)
+	for _, limit := range []struct{ reason, kept string }{{"max_turns", "+hello"}, {"budget_cap", "+goodbye"}} {
+		it := awaitStop(d, issue.Number, work.NeedsHuman, limit.reason)
+		rig.Contains(t, "the kept work", d.Run("diff", w.Ref(issue.Number)), limit.kept)
+		retry(d, it.ID)
 	}
+
+	it := d.Await(issue.Number, work.PROpen)
+	rig.Equal(t, "runs", rig.Outcomes(it), "done max_turns budget_cap done")
+	rig.Equal(t, "the files", w.PushedFile("greeting.txt")+w.PushedFile("farewell.txt"), "hello\ngoodbye\n")
+	rig.Equal(t, "the charge", fmt.Sprintf("%.4f", it.CostUSD), fmt.Sprintf("%.4f", w.Model.USD()))
 }
 
 // $2.50 pays for two drafts and half of a third, which the day's end then cuts short.
@@ -108,27 +104,4 @@ func TestTwoInstancesShareTheDaysBudget(t *testing.T) {
 func subscribe(w *rig.World) {
 	w.Env["CLAUDE_CODE_OAUTH_TOKEN"] = w.Env["ANTHROPIC_API_KEY"]
 	delete(w.Env, "ANTHROPIC_API_KEY")
-}
-
-func TestStartsPauseWhenTheAllowanceIsNearlyUsed(t *testing.T) {
-	t.Parallel()
-	reset := time.Now().Add(time.Hour)
-	w := rig.New(t, rig.Options{Script: func(c model.Conversation) []model.Step {
-		if strings.Contains(c.Prompt, "The first") {
-			return []model.Step{rig.Drafts("Greet the reader.").NearLimit(0.9, reset)}
-		}
-		return []model.Step{rig.Drafts("Greet the reader.")}
-	}})
-	subscribe(w)
-	d := w.Serve()
-	first := d.AwaitDraft(w.Label("The first", "Its run is finished.").Number, 1)
-	rig.Equal(t, "the cost is an estimate", first.CostEstimated, true)
-	rig.Contains(t, "the notice", d.AwaitNotice("claude_allowance").Message, "90%")
-
-	second := w.Label("The second", "It has to wait.")
-	w.AwaitCount("flow_runs WHERE wait_reason LIKE '%allowance%'", 1)
-	rig.Equal(t, "agent runs", w.Count("agent_runs"), 1)
-	letPausesLapse(w)
-	d.AwaitDraft(second.Number, 1)
-	saidOnce(w, "allowance is nearly used", "allowance is renewed")
 }

@@ -99,7 +99,7 @@ workflows:
 
 func TestARefusedOrBadWorkflowCostsNothingAndStopsOneRepository(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{Script: usually})
+	w := rig.New(t, rig.Options{})
 	broken := w.GitHub.AddRepo("acme/broken", github.RepoOptions{Files: github.Files{".factory.yaml": "workflows:\n  mine:\n    steps: [publish]\n"}})
 	w.Config.Repos, w.Config.Approval.SelfApproval = append(w.Config.Repos, "acme/broken"), false
 	d := w.Serve()

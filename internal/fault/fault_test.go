@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -40,6 +42,39 @@ func TestATurnToWriteIsLookedForEachMinute(t *testing.T) {
 	}
 	i.Expect(0, "pauses")
 	i.Expect(0, "notices")
+}
+
+func TestGitHubsFaultsAreWaitedOutAndSaidOnce(t *testing.T) {
+	t.Parallel()
+	var said strings.Builder
+	ctx, i := t.Context(), flowtest.New(t)
+	i.Log = slog.New(slog.NewTextHandler(&said, nil))
+	faults := faultsOn(i, t.TempDir())
+	for _, c := range []struct {
+		fault        error
+		pauses       int
+		begins, ends string
+	}{
+		{&github.UnavailableError{Err: errors.New("503")}, 0, "GitHub is unavailable", "GitHub is answering again"},
+		{&github.RateLimitError{Limit: github.LimitPrimary, Left: time.Hour}, 1, "rate limit is reached", "rate limit has passed"},
+		{&github.RateLimitError{Limit: github.LimitSecondary, Left: time.Hour}, 1, "rate limit is reached", "rate limit has passed"},
+	} {
+		said.Reset()
+		for range 2 {
+			if faults.WaitFor(ctx, c.fault, true) == nil {
+				t.Errorf("%v is not waited out", c.fault)
+			}
+		}
+		i.Expect(c.pauses, "pauses WHERE scope = 'github' AND until > now() + interval '50 minutes'")
+
+		i.Exec("UPDATE pauses SET until = now()")
+		i.Check(errors.Join(faults.Pauses.EndExpired(ctx), faults.GitHubAnswers(ctx, time.Now().Add(time.Hour), nil)))
+		for _, title := range []string{c.begins, c.ends} {
+			if strings.Count(said.String(), title+`" event=`) != 1 {
+				t.Errorf("%q is not said once in:\n%s", title, &said)
+			}
+		}
+	}
 }
 
 func TestOnlyALaterPollClearsGitHubsNotice(t *testing.T) {
