@@ -22,6 +22,7 @@ func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 		status       int
 		begins, ends string
 	}{
+		"everything":    {"", http.StatusServiceUnavailable, "GitHub is unavailable", "GitHub is answering again"},
 		"only pushes":   {github.RouteGitPush, http.StatusBadGateway, "GitHub is unavailable", "GitHub is answering again"},
 		"refused token": {"", http.StatusUnauthorized, "GitHub refuses the token", "GitHub accepts the token again"},
 	} {
@@ -54,14 +55,33 @@ func TestGitHubsOutageIsWaitedOut(t *testing.T) {
 
 func TestARateLimitIsOneSharedPause(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{})
-	d := w.Serve()
-	w.GitHub.Once(github.RouteListComments, github.SecondaryLimit(3*time.Second))
-	for _, issue := range labelMany(w, 2) {
-		d.AwaitDraft(issue.Number, 1)
+	const length = 3 * time.Second
+	for name, c := range map[string]struct {
+		route string
+		fault func() github.Fault
+	}{
+		"403 with a reset time": {github.RouteListComments, func() github.Fault { return github.PrimaryLimit(time.Now().Add(length)) }},
+		"429 with Retry-After":  {github.RouteRemoveLabel, func() github.Fault { return github.SecondaryLimit(length) }},
+		"200 from GraphQL":      {github.RouteGraphQL, func() github.Fault { return github.GraphQLLimit(time.Now().Add(length)) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := rig.New(t, rig.Options{})
+			d := w.Serve()
+			var fired atomic.Bool
+			w.GitHub.Intercept(func(r github.Request) *github.Fault {
+				if r.Route == c.route && !fired.Swap(true) {
+					return new(c.fault())
+				}
+				return nil
+			})
+			for _, issue := range labelMany(w, 2) {
+				d.AwaitDraft(issue.Number, 1)
+			}
+			saidOnce(w, "rate limit is reached", "rate limit has passed")
+			nothingWasSpoiled(w)
+		})
 	}
-	saidOnce(w, "rate limit is reached", "rate limit has passed")
-	nothingWasSpoiled(w)
 }
 
 func TestAnotherInstanceKeepsToTheRateLimitWhateverItsClock(t *testing.T) {
@@ -153,7 +173,7 @@ func TestARefusedCredentialKeepsTheQueue(t *testing.T) {
 		return []model.Step{rig.Drafts("Greet the reader.")}
 	}})
 	w.Config.Claude.Concurrency = 2
-	d, issues := w.Serve(), labelMany(w, 4)
+	d, issues := w.Serve(), labelMany(w, 10)
 	w.AwaitCount("flow_runs WHERE wait_reason LIKE '%credential%'", len(issues))
 	if tried := w.Count("agent_runs"); tried > 2 {
 		t.Errorf("%d agents were started, though only two can have begun before the refusal", tried)
@@ -166,6 +186,23 @@ func TestARefusedCredentialKeepsTheQueue(t *testing.T) {
 		d.AwaitDraft(issue.Number, 1)
 	}
 	saidOnce(w, "Claude refuses the credential", "Claude accepts the credential again")
+	nothingWasSpoiled(w)
+}
+
+func TestClaudesOutageIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	var back atomic.Bool
+	w := rig.New(t, rig.Options{Script: func(model.Conversation) []model.Step {
+		if back.Load() {
+			return []model.Step{rig.Drafts("Greet the reader.")}
+		}
+		return []model.Step{model.Fail(http.StatusInternalServerError)}
+	}})
+	d, issue := w.Serve(), w.Label("Greet the reader", "We should say hello.")
+	d.AwaitNotice("claude_down")
+	back.Store(true)
+	d.AwaitDraft(issue.Number, 1)
+	saidOnce(w, "Claude's API is unavailable", "Claude's API is answering again")
 	nothingWasSpoiled(w)
 }
 
