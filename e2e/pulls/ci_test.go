@@ -1,7 +1,6 @@
 package pulls_test
 
 import (
-	"crypto/rand"
 	"strings"
 	"testing"
 
@@ -40,6 +39,9 @@ func TestOneRepairForEachSettledHead(t *testing.T) {
 	w.Repo.SetCheck(first, red)
 	p.awaitReadings()
 	p.awaitRow("ci = 'pending' AND NOT ci_rerun")
+	// A check that waits for a person is told of at once, and holds back neither the rerun nor the repair.
+	w.Repo.SetCheck(first, github.Check{Name: "sign-off", Conclusion: github.ActionRequired, External: true})
+	w.AwaitMessage(p.ref(), "needs a person", "A check waits for a person: sign-off.")
 	w.Repo.SetCheck(first, github.Check{Name: "lint", Conclusion: github.Success})
 	p.awaitRow("ci_rerun")
 	w.Repo.SetCheck(first, red)
@@ -66,23 +68,31 @@ func TestOutcomesThatCallForNoRepair(t *testing.T) {
 	w := newWorld(t, rig.Options{})
 	w.Config.Review.Auto = false
 	d := w.Serve()
-	pulls := ownPulls(d, "Unchecked", "Slow", "Inherited", "Flaky")
-	unchecked, slow, inherited, flaky := pulls[0], pulls[1], pulls[2], pulls[3]
+	pulls := ownPulls(d, "Unchecked", "Slow", "Stopped", "Inherited", "Flaky", "Lenient")
+	unchecked, slow, stopped, inherited, flaky, lenient := pulls[0], pulls[1], pulls[2], pulls[3], pulls[4], pulls[5]
 
+	w.Repo.SetCheck(lenient.head(), github.Check{Name: "nightly", Conclusion: github.Failure, MayFail: true})
+	lenient.check("test", github.Success)
+	w.Repo.SetCheck(stopped.head(), github.Check{Name: "test", Conclusion: github.Cancelled, Annotation: "The run was canceled by @maintainer."})
 	w.Repo.SetStatus("main", github.Status{Context: "audit", State: github.Failure})
 	w.Repo.SetStatus(inherited.head(), github.Status{Context: "audit", State: github.Failure})
 	w.Repo.SetCheck(flaky.head(), github.Check{Name: "test", Conclusion: github.Failure})
 	unchecked.age("2 minutes")
-	slow.failTwice(github.Check{Name: "test", Conclusion: github.TimedOut})
+	slow.failTwice(github.Check{Name: "test", Conclusion: github.Cancelled, Annotation: "The job has exceeded the maximum execution time of 5m0s"})
 	flaky.awaitRow("ci_rerun")
 	w.Repo.SetCheck(flaky.head(), github.Check{Name: "test", Conclusion: github.Success})
 
 	w.AwaitMessage(unchecked.ref(), "is ready to merge", "no CI checks")
 	w.AwaitMessage(slow.ref(), "needs a person", "CI timed out: test")
+	w.AwaitMessage(stopped.ref(), "needs a person", "CI was cancelled: test")
+	stopped.awaitRow("NOT ci_rerun")
 	w.AwaitMessage(inherited.ref(), "needs a person", "base branch fails the same", "audit")
+	w.AwaitMessage(lenient.ref(), "is ready to merge")
 	w.AwaitMessage(flaky.ref(), "is ready to merge", "CI is green")
-	flaky.age("2 minutes")
-	flaky.awaitRow("ci_due_at IS NULL")
+	for _, p := range []pull{flaky, lenient} {
+		p.age("2 minutes")
+		p.awaitRow("ci_due_at IS NULL")
+	}
 	for _, p := range pulls {
 		p.awaitRest()
 		rig.Equal(t, p.ref()+"follow-ups", p.causes(), "")
@@ -99,21 +109,23 @@ func TestOutcomesThatCallForNoRepair(t *testing.T) {
 			t.Errorf("an idle pull request costs a request: %s", request.Path)
 		}
 	}
+
+	merge := lenient.Merge(w.Maintainer)
+	w.Repo.SetCheck(merge, github.Check{Name: "Dependabot", Conclusion: github.Failure, Event: "dynamic"})
+	w.Repo.SetCheck(merge, github.Check{Name: "test", Conclusion: github.Success})
+	lenient.awaitRow("state = 'merged' AND ci = 'passed'")
 }
 
 func TestARedBaseExcusesOnlyItsOwnFailingTests(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
 		if c.Stage == model.Implement {
-			// Equal commits would share their checks.
-			return []model.Step{model.Write("greeting.txt", rand.Text()), rig.Implements("done", "Adds the greeting.")}
+			return []model.Step{model.Write("greeting.txt", "helo\n"), rig.Implements("done", "Adds the greeting.")}
 		}
 		return []model.Step{model.Bash("echo Hello > greeting.txt"), repairs("Spell the greeting")}
 	})})
 	w.Config.Review.Auto = false
-	d := w.Serve()
-	pulls := ownPulls(d, "Inherited", "Worse")
-	inherited, worse := pulls[0], pulls[1]
+	p := ownPulls(w.Serve(), "Greet")[0]
 	failing := func(tests ...string) github.Check {
 		const stamp = "2026-01-02T03:04:05.0000000Z "
 		var log strings.Builder
@@ -133,32 +145,17 @@ func TestARedBaseExcusesOnlyItsOwnFailingTests(t *testing.T) {
 	}
 
 	w.Repo.SetCheck("main", failing("TestOld"))
-	w.Repo.SetCheck(inherited.head(), failing("TestOld"))
-	w.AwaitMessage(inherited.ref(), "needs a person", "base branch fails the same", "test")
-	rig.SQL[int](w, "UPDATE pull_requests SET ci_due_at = now() WHERE ci = 'failed_on_base'")
-	inherited.awaitRow("ci = 'failed_on_base' AND ci_due_at > now()")
-	rig.Equal(t, "downloads of logs after a second look", downloads(), 2)
-
-	worse.failTwice(failing("TestOld", "TestNew"))
-	worse.await(work.PRFix, 1, work.RereviewRequested)
-	rig.Equal(t, "follow-ups for a new failure", worse.causes(), "ci")
-	rig.Equal(t, "follow-ups for the old one", inherited.causes(), "")
-	rig.Contains(t, "the repair's prompt", w.Model.Conversations(model.Repair)[0].Prompt, "shop.TestNew", "TestNew is wrong")
-}
-
-func TestARedBaseExcusesByNameWhenLogsCannotBeReached(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, rig.Options{})
-	w.Config.Review.Auto = false
-	w.GitHub.Intercept(func(r github.Request) *github.Fault {
-		if r.Route == github.RouteDownload {
-			return &github.Fault{Drop: true}
-		}
-		return nil
-	})
-	p := ownPulls(w.Serve(), "Greet")[0]
-	w.Repo.SetCheck("main", github.Check{Name: "test", Conclusion: github.Failure, Log: "1..1\nnot ok 1 old\n"})
-	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Failure, Log: "1..1\nnot ok 1 new\n"})
+	w.Repo.SetCheck(p.head(), failing("TestOld"))
 	w.AwaitMessage(p.ref(), "needs a person", "base branch fails the same", "test")
-	rig.Contains(t, "the daemon's log", p.d.Log(), "is judged without its log")
+	rig.SQL[int](w, "UPDATE pull_requests SET ci_due_at = now() WHERE ci = 'failed_on_base'")
+	p.awaitRow("ci = 'failed_on_base' AND ci_due_at > now()")
+	rig.Equal(t, "downloads of logs after a second look", downloads(), 2)
+	rig.Equal(t, "follow-ups for the old failure", p.causes(), "")
+
+	p.push("more.txt")
+	p.failTwice(failing("TestOld", "TestNew"))
+	p.age("6 minutes")
+	p.await(work.PRFix, 1, work.RereviewRequested)
+	rig.Equal(t, "follow-ups for a new failure", p.causes(), "ci")
+	rig.Contains(t, "the repair's prompt", w.Model.Conversations(model.Repair)[0].Prompt, "shop.TestNew", "TestNew is wrong")
 }

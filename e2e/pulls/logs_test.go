@@ -8,7 +8,7 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-func TestARepairDoesWithoutALogThatCannotBeReached(t *testing.T) {
+func TestARepairAndAComparisonDoWithoutLogsThatCannotBeReached(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, rig.Options{})
 	w.Config.Review.Auto = false
@@ -22,4 +22,9 @@ func TestARepairDoesWithoutALogThatCannotBeReached(t *testing.T) {
 	p.failTwice(github.Check{Name: "test", Conclusion: github.Failure, Log: "It is broken."})
 	p.await(work.PRFix, 1, work.RereviewRequested)
 	rig.Contains(t, "the daemon's log", p.d.Log(), "A repair goes on without a job's log")
+
+	w.Repo.SetCheck("main", github.Check{Name: "test", Conclusion: github.Failure, Log: "1..1\nnot ok 1 old\n"})
+	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Failure, Log: "1..1\nnot ok 1 new\n"})
+	w.AwaitMessage(p.ref(), "needs a person", "base branch fails the same", "test")
+	rig.Contains(t, "the daemon's log", p.d.Log(), "is judged without its log")
 }

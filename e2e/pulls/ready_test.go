@@ -1,7 +1,6 @@
 package pulls_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -28,9 +27,11 @@ func (p pull) wantReadyMessages(want int) {
 	rig.Equal(p.d.T, "messages that it is ready to merge", len(p.d.Messages(p.ref(), "ready to merge")), want)
 }
 
-func TestARequiredCheckThatNeverStartsIsNamed(t *testing.T) {
+func TestEachRuleOfTheBaseIsNamedUntilItIsMet(t *testing.T) {
 	t.Parallel()
-	w := unreviewed(t, rig.Options{}, github.Rule{RequiredChecks: []string{"build"}}, github.Rule{RequiredChecks: []string{"scan"}, Classic: true})
+	w := unreviewed(t, rig.Options{},
+		github.Rule{RequiredChecks: []string{"build"}, Approvals: 1, ResolveThreads: true}, github.Rule{RequiredChecks: []string{"scan"}, Classic: true})
+	w.Config.Review.Reviewers = []string{"maintainer"}
 	p := ownPulls(w.Serve(), "Greet")[0]
 	p.check("lint", github.Success)
 	p.awaitReadings()
@@ -38,12 +39,22 @@ func TestARequiredCheckThatNeverStartsIsNamed(t *testing.T) {
 	p.age("2 minutes")
 	w.AwaitMessage(p.ref(), "needs a person", "A required check has not started: build, scan.")
 	p.awaitHeld(work.CheckMissing)
-	p.wantReadyMessages(0)
+	rig.Equal(t, "messages that it is ready", len(w.Messages(p.ref(), "is ready")), 0)
 
+	p.SetDraft(true)
 	p.check("build", github.Success)
 	w.Repo.SetStatus(p.head(), github.Status{Context: "scan", State: github.Success})
 	p.recheck()
+	w.AwaitMessage(p.ref(), "is ready for review", "It is a draft.", "It lacks a required approval.", "Asked for a review: maintainer.")
+
+	p.Review(w.Maintainer, github.Approved, "", github.LineComment{Path: greetNotes, Line: 1, Body: "Nice."})
+	p.SetDraft(false)
+	w.AwaitMessage(p.ref(), "is no longer ready", "every conversation resolved")
+	p.wantReadyMessages(0)
+
+	p.Resolve(w.Maintainer, p.Threads()[0].ID)
 	w.AwaitMessage(p.ref(), "is ready to merge")
+	rig.Equal(t, "reviewers who are asked again", len(p.State().RequestedReviewers), 0)
 }
 
 func TestACheckThatTheTokenCannotReadStillCounts(t *testing.T) {
@@ -83,101 +94,7 @@ func declining() rig.Options {
 	})}
 }
 
-func TestARequestForChangesStandsUntilItsReviewerApproves(t *testing.T) {
-	t.Parallel()
-	for _, autoFix := range []bool{true, false} {
-		t.Run(fmt.Sprint("auto_fix is ", autoFix), func(t *testing.T) {
-			t.Parallel()
-			w := unreviewed(t, declining())
-			w.Config.Review.AutoFix = autoFix
-			p := ownPulls(w.Serve(), "Greet")[0]
-			p.Review(w.Maintainer, github.ChangesRequested, "Shorter, please.")
-			p.check("test", github.Success)
-			w.AwaitMessage(p.ref(), "needs a person", "A request for changes stands: maintainer.")
-			p.awaitRow("readiness->>'mover' = 'reviewer'")
-			rig.Equal(t, "it was answered", len(p.Comments()) == 1, autoFix)
-			p.wantReadyMessages(0)
-
-			p.Review(w.Maintainer, github.Approved, "")
-			w.AwaitMessage(p.ref(), "is ready to merge")
-		})
-	}
-}
-
-func TestADraftAndAMissingApprovalAreReadyForReview(t *testing.T) {
-	t.Parallel()
-	w := unreviewed(t, rig.Options{}, github.Rule{Approvals: 1, ResolveThreads: true})
-	w.Config.Review.Reviewers = []string{"maintainer"}
-	p := ownPulls(w.Serve(), "Greet")[0]
-	p.SetDraft(true)
-	p.check("test", github.Success)
-	w.AwaitMessage(p.ref(), "is ready for review", "It is a draft.", "It lacks a required approval.", "Asked for a review: maintainer.")
-
-	p.Review(w.Maintainer, github.Approved, "", github.LineComment{Path: greetNotes, Line: 1, Body: "Nice."})
-	p.SetDraft(false)
-	w.AwaitMessage(p.ref(), "is no longer ready", "every conversation resolved")
-	p.wantReadyMessages(0)
-
-	p.Resolve(w.Maintainer, p.Threads()[0].ID)
-	w.AwaitMessage(p.ref(), "is ready to merge")
-	rig.Equal(t, "reviewers who are asked again", len(p.State().RequestedReviewers), 0)
-}
-
-func TestReadyIsWithdrawnWhenACheckTurnsRedLater(t *testing.T) {
-	t.Parallel()
-	w := unreviewed(t, rig.Options{})
-	p := ownPulls(w.Serve(), "Greet")[0]
-	p.check("test", github.Success)
-	w.AwaitMessage(p.ref(), "is ready to merge")
-	p.age("7 minutes")
-	p.awaitRow("ci_due_at IS NULL AND due_at IS NULL AND fingerprint <> ''")
-
-	p.check("audit", github.Failure)
-	p.recheck()
-	w.AwaitMessage(p.ref(), "is no longer ready", "is being run again")
-	p.awaitHeld(work.CIRunning)
-
-	p.check("audit", github.Success)
-	w.AwaitCount("work_item_events WHERE message LIKE '%is ready to merge%'", 2)
-	p.awaitRow("ready")
-}
-
-func TestACheckThatWaitsForAPersonIsNotARunningOne(t *testing.T) {
-	t.Parallel()
-	w := unreviewed(t, rig.Options{})
-	p := ownPulls(w.Serve(), "Greet")[0]
-	p.check("test", "")
-	w.Repo.SetCheck(p.head(), github.Check{Name: "sign-off", Conclusion: github.ActionRequired, External: true})
-	w.AwaitMessage(p.ref(), "needs a person", "A check waits for a person: sign-off.")
-
-	p.failTwice(github.Check{Name: "test", Conclusion: github.Failure, Log: "boom"})
-	p.await(work.PRFix, 1, work.RereviewRequested)
-	rig.Equal(t, "follow-ups", p.causes(), "ci")
-}
-
-func TestJobsAreReadAsGitHubMeansThem(t *testing.T) {
-	t.Parallel()
-	w := unreviewed(t, rig.Options{})
-	pulls := ownPulls(w.Serve(), "Slow", "Stopped", "Lenient")
-	slow, stopped, lenient := pulls[0], pulls[1], pulls[2]
-
-	w.Repo.SetCheck(stopped.head(), github.Check{Name: "test", Conclusion: github.Cancelled, Annotation: "The run was canceled by @maintainer."})
-	w.Repo.SetCheck(lenient.head(), github.Check{Name: "nightly", Conclusion: github.Failure, MayFail: true})
-	lenient.check("test", github.Success)
-	slow.failTwice(github.Check{Name: "test", Conclusion: github.Cancelled, Annotation: "The job has exceeded the maximum execution time of 5m0s"})
-	w.AwaitMessage(slow.ref(), "needs a person", "CI timed out: test")
-	w.AwaitMessage(stopped.ref(), "needs a person", "CI was cancelled: test")
-	stopped.awaitRow("NOT ci_rerun")
-	w.AwaitMessage(lenient.ref(), "is ready to merge")
-	rig.Equal(t, "repairs", w.Count("follow_ups"), 0)
-
-	merge := lenient.Merge(w.Maintainer)
-	w.Repo.SetCheck(merge, github.Check{Name: "Dependabot", Conclusion: github.Failure, Event: "dynamic"})
-	w.Repo.SetCheck(merge, github.Check{Name: "test", Conclusion: github.Success})
-	lenient.awaitRow("state = 'merged' AND ci = 'passed'")
-}
-
-func TestRoundsLimitLoopsAndNotPeople(t *testing.T) {
+func TestARequestForChangesStandsAndRoundsLimitOnlyLoops(t *testing.T) {
 	t.Parallel()
 	w := unreviewed(t, declining())
 	critic := w.GitHub.AddBot("critic")
@@ -187,22 +104,29 @@ func TestRoundsLimitLoopsAndNotPeople(t *testing.T) {
 		return github.LineComment{Path: "greeting.txt", Line: 1, Body: body}
 	}
 
-	p.Review(critic, github.Commented, "I read one file, and have no comments.")
+	p.Review(w.Maintainer, github.ChangesRequested, "Shorter, please.")
 	p.check("test", github.Success)
+	w.AwaitMessage(p.ref(), "needs a person", "A request for changes stands: maintainer.")
+	p.awaitRow("readiness->>'mover' = 'reviewer'")
+	rig.Equal(t, "answers", len(p.Comments()), 1)
+	p.wantReadyMessages(0)
+
+	p.Review(critic, github.Commented, "I read one file, and have no comments.")
+	p.Review(w.Maintainer, github.Approved, "")
 	w.AwaitMessage(p.ref(), "is ready to merge")
 	p.awaitRest()
-	rig.Equal(t, "follow-ups for a bot's summary", p.causes(), "")
+	rig.Equal(t, "follow-ups, with none for the bot's summary", p.causes(), "feedback")
 
 	p.Review(w.Maintainer, github.Commented, "Looks good.")
-	p.await(work.PRFix, 1, work.Reviewed)
-	p.Review(critic, github.Commented, "", onLine("Well put."))
 	p.await(work.PRFix, 2, work.Reviewed)
+	p.Review(critic, github.Commented, "", onLine("Well put."))
+	p.await(work.PRFix, 3, work.Reviewed)
 	p.Review(critic, github.Commented, "", onLine("Say it in French."))
-	p.await(work.PRFix, 3, work.RereviewRequested)
+	p.await(work.PRFix, 4, work.RereviewRequested)
 
 	p.Review(critic, github.Commented, "", onLine("Once more in French."))
 	w.AwaitMessage(p.ref(), "needs a person", "`review.max_fix_rounds` is 1")
 	p.Review(w.Maintainer, github.ChangesRequested, "Yes, twice in French.")
-	p.await(work.PRFix, 4, work.RereviewRequested)
+	p.await(work.PRFix, 5, work.RereviewRequested)
 	rig.Equal(t, "greeting.txt", w.PushedFile("greeting.txt"), "Hello\nBonjour\nBonjour\n")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/atelier-works/factory/e2e/rig"
 	"github.com/atelier-works/factory/internal/sim/github"
 	"github.com/atelier-works/factory/internal/testkit"
+	"github.com/atelier-works/factory/internal/work"
 )
 
 func TestAPullRequestIsReadyOnlyWhileItIs(t *testing.T) {
@@ -35,27 +36,28 @@ func TestAPullRequestIsReadyOnlyWhileItIs(t *testing.T) {
 	p.age("5 minutes")
 	await(true, "passed")
 	rig.Equal(t, "messages of readiness", len(w.Messages(p.ref(), "is ready to merge")), 1)
-}
 
-func TestAPullRequestStaysReadyWhileGitHubLooksForConflicts(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, rig.Options{})
-	w.Config.Review.Auto = false
-	p := ownPulls(w.Serve(), "Greet")[0]
-	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
-	w.AwaitMessage(p.ref(), "is ready to merge")
+	p.age("2 minutes")
+	p.awaitRow("ci_due_at IS NULL AND due_at IS NULL AND fingerprint <> ''")
+	p.check("audit", github.Failure)
+	p.recheck()
+	w.AwaitMessage(p.ref(), "is no longer ready", "is being run again")
+	p.awaitHeld(work.CIRunning)
+	p.check("audit", github.Success)
+	w.AwaitCount("work_item_events WHERE message LIKE '%is ready to merge%'", 2)
+	await(true, "passed")
 	p.awaitRest()
 
-	// The doubt lasts a second, so every standing is recorded.
+	// It stays ready while GitHub looks for conflicts. That doubt is short, so every standing is recorded.
 	rig.SQL[int](w, "CREATE TABLE standings (ready boolean, standing text)")
 	rig.SQL[int](w, `CREATE FUNCTION record_standing() RETURNS trigger LANGUAGE plpgsql AS
 		$$ BEGIN INSERT INTO standings VALUES (NEW.ready, NEW.standing); RETURN NULL; END $$`)
 	rig.SQL[int](w, "CREATE TRIGGER record_standing AFTER UPDATE ON pull_requests FOR EACH ROW EXECUTE FUNCTION record_standing()")
 	// A recheck would take GitHub's one doubtful answer before a look could.
-	p.d.Run("schedules", "freeze", "watch_ci", "--for", "1h", "--reason", "Testing")
+	d.Run("schedules", "freeze", "watch_ci", "--for", "1h", "--reason", "Testing")
 	w.AwaitRequests(github.RouteListIssues, 2)
 	w.Repo.Commit(w.Maintainer, "main", "Move the base", github.Files{"other.txt": "apart\n"})
-	p.age("5 minutes")
+	p.age("1 second")
 	testkit.Eventually(t, "GitHub to be asked", func() bool { return w.Count("standings WHERE standing LIKE 'GitHub is working out%'") > 0 })
 	p.awaitRow("standing = 'It is ready to merge.'")
 	rig.Equal(t, "times that it was not ready", w.Count("standings WHERE NOT ready"), 0)

@@ -18,19 +18,15 @@ func TestABranchFromARedBaseIsUpdatedOnceThatIsMended(t *testing.T) {
 	t.Parallel()
 	w := unreviewed(t, rig.Options{})
 	w.Repo.SetCheck("main", github.Check{Name: "test", Conclusion: github.Failure})
-	pulls := ownPulls(w.Serve(), "Early", "Late")
-	early, late := pulls[0], pulls[1]
-	early.check("test", github.Failure)
-	w.AwaitMessage(early.ref(), "base branch fails the same")
+	p := ownPulls(w.Serve(), "Greet")[0]
+	p.check("test", github.Failure)
+	w.AwaitMessage(p.ref(), "base branch fails the same")
 
 	w.Repo.SetCheck(w.Repo.Commit(w.Maintainer, "main", "Mend the test", github.Files{"mend.txt": "mended\n"}), github.Check{Name: "test", Conclusion: github.Success})
-	late.check("test", github.Failure)
-	for _, p := range pulls {
-		p.awaitUpdate()
-		p.check("test", github.Success)
-		w.AwaitMessage(p.ref(), "is ready to merge", "Its base has been merged in")
-	}
-	rig.Equal(t, "items on the pull requests", w.Count("follow_ups"), 0)
+	p.awaitUpdate()
+	p.check("test", github.Success)
+	w.AwaitMessage(p.ref(), "is ready to merge", "Its base has been merged in")
+	rig.Equal(t, "items on the pull request", w.Count("follow_ups"), 0)
 }
 
 func TestABranchIsKeptUpToDateWhereTheRulesWantIt(t *testing.T) {

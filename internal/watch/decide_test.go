@@ -70,9 +70,12 @@ func TestDecide(t *testing.T) {
 		}, "ready needs_approval"},
 		"an allowed failure": {func(f *facts, _ *settings) { f.Unseen.Excused, f.MergeState = true, github.StateUnstable }, "ready"},
 
-		"a draft":               {func(f *facts, _ *settings) { f.Draft, f.MergeState = true, github.StateDraft }, "ready draft"},
-		"no approval":           {func(f *facts, _ *settings) { unapproved(f) }, "ready needs_approval"},
-		"changes requested":     {func(f *facts, _ *settings) { f.Needs.ChangesAsked = []string{"ann"} }, "stuck changes_requested"},
+		"a draft":           {func(f *facts, _ *settings) { f.Draft, f.MergeState = true, github.StateDraft }, "ready draft"},
+		"no approval":       {func(f *facts, _ *settings) { unapproved(f) }, "ready needs_approval"},
+		"changes requested": {func(f *facts, _ *settings) { f.Needs.ChangesAsked = []string{"ann"} }, "stuck changes_requested"},
+		"requested, fixes off": {func(f *facts, c *settings) {
+			f.Needs.ChangesAsked, f.Asked, f.ByPerson, c.Review.AutoFix = []string{"ann"}, true, true, false
+		}, "stuck changes_requested"},
 		"the reviewer is asked": {func(f *facts, _ *settings) { f.Needs.ChangesAsked, f.Reasked = []string{"ann"}, true }, "wait"},
 		"an open thread":        {func(f *facts, _ *settings) { blocked(f); f.Needs.OpenThreads = 1 }, "stuck open_threads"},
 		"newly blocked":         {func(f *facts, _ *settings) { blocked(f) }, "wait"},

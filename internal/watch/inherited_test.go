@@ -3,6 +3,10 @@ package watch
 import (
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/atelier-works/factory/internal/db"
+	"github.com/atelier-works/factory/internal/github"
 )
 
 func TestBreaksMore(t *testing.T) {
@@ -47,6 +51,28 @@ func TestBreaksMore(t *testing.T) {
 	} {
 		if got := breaksMore(asJob(c.base), asJob(c.change)); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)
+		}
+	}
+}
+
+func TestMendedSince(t *testing.T) {
+	const red, green, running = github.CheckFailed, github.CheckPassed, github.CheckPending
+	test := func(state github.CheckState) []github.Check { return []github.Check{{Name: "test", State: state}} }
+	for name, c := range map[string]struct {
+		atPoint, onBase github.CheckState
+		before, want    ciState
+	}{
+		"it fails only after the base was mended":    {red, green, ciPending, ciMendedOnBase},
+		"it was blamed on a base that broke later":   {green, green, ciFailedOnBase, ciMendedOnBase},
+		"the base was never red":                     {green, green, ciPending, ciFailed},
+		"the base is still red, in another way":      {red, red, ciPending, ciFailed},
+		"the base's check runs":                      {red, running, ciPending, ciPending},
+		"the base's check runs, after it was blamed": {red, running, ciFailedOnBase, ciFailedOnBase},
+	} {
+		now := time.Now()
+		row := db.PullRequest{CI: string(c.before), CIChecks: []string{"test"}, CISince: now}
+		if got := mendedSince(ciVerdict{State: ciFailed, Checks: test(red)}, test(c.atPoint), test(c.onBase), row, now).State; got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }
