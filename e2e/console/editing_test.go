@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,7 +18,7 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-func TestEditAnswerAndApprove(t *testing.T) {
+func TestEditAnswerApproveAndSteer(t *testing.T) {
 	t.Parallel()
 	for name, screen := range map[string]struct {
 		width      int64
@@ -25,18 +26,21 @@ func TestEditAnswerAndApprove(t *testing.T) {
 	}{"on a desktop by keyboard alone": {1280, true}, "on a phone": {375, false}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			editAnswerAndApprove(t, screen.width, screen.byKeyboard)
+			editAnswerApproveAndSteer(t, screen.width, screen.byKeyboard)
 		})
 	}
 }
 
-func editAnswerAndApprove(t *testing.T, width int64, byKeyboard bool) {
+func editAnswerApproveAndSteer(t *testing.T, width int64, byKeyboard bool) {
 	t.Helper()
 	const text, criterion, added, answer = "Add `hello.txt`.", "hello.txt says <b>hi</b>", "It ends in a newline", "No, French too"
-	prompts := make(chan string, 16)
+	const wish = "Say hola. " + hostile
+	respond := make(chan struct{})
 	w := rig.New(t, rig.Options{Script: rig.Implementing(func(c model.Conversation) []model.Step {
-		prompts <- c.FirstPrompt
-		return []model.Step{model.Bash("echo hi > hello.txt"), rig.Implements("done", "It greets.")}
+		if strings.Contains(c.Prompt, wish) {
+			return []model.Step{model.Write("hello.txt", "hola\n").Saying("In Spanish, then."), rig.Implements("done", "It greets.")}
+		}
+		return []model.Step{model.Wait(respond), model.Write("hello.txt", "hi\n"), rig.Implements("done", "It greets.")}
 	})})
 	d := w.Serve()
 	b := signedInBrowser(t, d, width)
@@ -60,9 +64,24 @@ func editAnswerAndApprove(t *testing.T, width int64, byKeyboard bool) {
 	b.await(`(refresh(), !` + one("#approve") + `.disabled)`)
 	b.press("#approve")
 
+	w.AwaitHeldAgent()
+	steer := itemPath(request.ItemID) + "/steer"
+	operator(d).post(steer, url.Values{"text": {" "}}).is(http.StatusConflict, "what the agent should know")
+	stranger(t, d.API.URL).post(steer, url.Values{"text": {"Say nothing."}}).is(http.StatusUnauthorized)
+	b.see("#standing", "Implementing")
+	b.write("#steer-text", wish)
+	b.press("#steer")
+	b.see("#steering .undelivered", wish, "No agent has it yet")
+	close(respond)
+	b.see("#transcript", "delivered at", wish, "In Spanish, then.") // without a reload
+	b.await("!" + one("#steering .undelivered"))
+	rig.Equal(t, "the message put markup into the page", b.holds(injected), false)
+
 	it := d.Await(issue.Number, work.PROpen)
+	rig.Equal(t, "the pushed file", w.PushedFile("hello.txt"), "hola\n")
+	rig.Equal(t, "messages", w.Count("steering_messages"), 1)
 	by := it.Approvals[0].DecidedBy
-	for what, got := range map[string]string{"the prompt": <-prompts, "the post": issue.Comments()[0].Body} {
+	for what, got := range map[string]string{"the prompt": w.Model.Conversations(model.Implement)[0].FirstPrompt, "the post": issue.Comments()[0].Body} {
 		rig.Contains(t, what, got, text, "hello.txt says", added, "Is English enough?", answer)
 		rig.Lacks(t, what, got, "greeting.txt", "Open questions")
 	}

@@ -81,3 +81,21 @@ func TestARepairIsToldFromAFix(t *testing.T) {
 		}
 	}
 }
+
+func TestSearch(t *testing.T) {
+	t.Parallel()
+	r := newRows(t)
+	r.item("issue", 1, 1, "picked", "Überweisung schlägt fehl")
+	r.item("issue", 1, 2, "picked", "Export of 100% fails")
+	r.item("issue", 2, 1, "picked", "Fix the C# port")
+	r.fillStandings()
+	for search, want := range map[string]string{
+		"überweisung": "[1]", "SCHLÄGT": "[1]", "fails  export": "[2]", "export fehl": "[]",
+		"%": "[2]", "_": "[]", `\`: "[]", "c#": "[3]", "100": "[2]", "2": "[2]",
+		"#1": "[3 1]", "acme/lib#1": "[3]", "ACME/app#1": "[1]", "lib#1": "[3]", "acme/lib#2": "[]", "#1 port": "[3]",
+		"https://github.com/acme/app/issues/2#top": "[2]",
+	} {
+		found := must(r.Journeys(t.Context(), view.JourneyFilter{Scope: view.Scope{All: true}, Search: search}, view.Page{})).Journeys
+		expect(t, search, each(found, func(j view.Journey) int64 { return j.ID }), want)
+	}
+}
