@@ -29,6 +29,8 @@ func openBrowser(t *testing.T, width int64, byKeyboard bool) *browser {
 		chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.UserDataDir(testkit.Dir(t)), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		// Without a GPU, the pulse of a busy badge keeps the processor at work.
+		chromedp.Flag("force-prefers-reduced-motion", true),
 		// The browser's own pages, which nobody sees here, take most of its start.
 		chromedp.Flag("disable-features", "Translate,OptimizationHints,MediaRouter,SpareRendererForSitePerProcess,"+
 			"InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"))
