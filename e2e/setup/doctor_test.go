@@ -137,7 +137,7 @@ func TestDoctorNamesWhatIsWrongWithTheHost(t *testing.T) {
 func TestDoctorNamesWhatIsWrongWithEachRepository(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, rig.Options{PrivateDatabase: true, Repo: withSettings("cheks: make")})
-	w.GitHub.AddRepo("acme/signed", github.RepoOptions{}).SetRules(github.Rule{Branches: "*", Signatures: true})
+	w.GitHub.AddRepo("acme/signed", github.RepoOptions{Files: github.Files{".gitleaks.toml": "[[rules]"}}).SetRules(github.Rule{Branches: "*", Signatures: true})
 	w.GitHub.AddRepo("acme/locked", github.RepoOptions{}).SetRules(github.Rule{Branches: "*", NoCreation: true})
 	w.GitHub.AddRepo("acme/quiet", github.RepoOptions{NoIssues: true})
 	w.GitHub.AddRepo("acme/old", github.RepoOptions{}).SetArchived(true)
@@ -149,7 +149,8 @@ func TestDoctorNamesWhatIsWrongWithEachRepository(t *testing.T) {
 		"acme/old permissions failed the repository is archived", "acme/absent permissions failed",
 		"other/public permissions failed factory's account may not write", "acme/* owner ok 4 repositories",
 		"acme/app settings failed .factory.yaml:1", "acme/signed rules failed commits must be signed",
-		"acme/locked rules warning", "acme/locked settings warning there are no checks", "acme/quiet permissions failed issues are turned off")
+		"acme/locked rules warning", "acme/locked settings warning there are no checks", "acme/quiet permissions failed issues are turned off",
+		"acme/signed gitleaks warning .gitleaks.toml is invalid", "line 1")
 
 	w.Env["GITHUB_TOKEN"] = w.Account.NewToken(github.TokenOptions{ReadOnly: true, Expires: time.Now().Add(48 * time.Hour)})
 	narrowed := report(t, host, 1, "--repo", "acme/locked")

@@ -45,6 +45,7 @@ func (e *exam) repository(ctx context.Context, info github.Repository, name stri
 		e.note("agents", name, verdict)
 	}
 	e.note("conventions", name, conventionsOf(source))
+	e.gitleaks(ctx, repo, source.DefaultSHA)
 	usable := source.Settings.Image == "" || e.note("image", name, e.image(ctx, &source))
 	if e.clone(ctx, repo, source); e.RunChecks && usable {
 		e.rehearse(ctx, repo, source)

@@ -54,11 +54,11 @@ func Commit(ctx context.Context, mirror *gitwt.Mirror, base, sha string, policy 
 }
 
 func judge(ctx context.Context, mirror *gitwt.Mirror, base, sha string, policy Policy) (Report, error) {
-	protected, err := newProtections(policy.Protected)
+	scanner, err := newScanner(ctx, mirror, policy)
 	if err != nil {
 		return Report{}, err
 	}
-	scanner, err := newScanner(ctx, mirror, policy)
+	protected, err := newProtections(scanner.rules, policy.Protected)
 	if err != nil {
 		return Report{}, err
 	}

@@ -118,11 +118,34 @@ func TestNestedRepositoriesSubmodulesAndHugeFiles(t *testing.T) {
 	equal(t, "faults", places(inspect(files{"a": strings.Repeat("\x00", maxBlob+1)}).Faults), "huge_file a")
 }
 
+func TestRulesMeanWhatTheyDoToGitleaks(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t)
+	const corp = "regex = 'corp-[0-9]{6}'\n"
+	for name, c := range map[string]struct{ rules, faults, asks string }{
+		"a built-in rule is amended":   {"[extend]\nuseDefault = true\n[[rules]]\nid = 'github-pat'\nkeywords = ['corp']\nentropy = 1\n" + corp, "secret corp:1", ""},
+		"or written anew":              {"[[rules]]\nid = 'github-pat'\n" + corp, "secret corp:1", ""},
+		"or disabled and written anew": {"[extend]\nuseDefault = true\ndisabledRules = ['github-pat']\n[[rules]]\nid = 'github-pat'\n" + corp, "secret corp:1", ""},
+		"loose types":                  {"[allowlists]\npaths = '^token$'\n[[rules]]\nid = 'own'\nkeywords = 'corp'\nentropy = '1.5'\n" + corp, "secret corp:1", ""},
+		"another file is extended":     {"[extend]\npath = './ci/Rules.toml'", "secret corp:1, secret token:1", "protected_path ci/Rules.toml"},
+		"and its rule disabled":        {"[extend]\npath = 'ci/Rules.toml'\ndisabledRules = ['own']", "secret token:1", "protected_path ci/Rules.toml"},
+		"it extends itself":            {"[extend]\npath = '.gitleaks.toml'", "secret token:1", ""},
+	} {
+		base := r.commit("", files{".gitleaks.toml": c.rules, "ci/Rules.toml": "[[rules]]\nid = 'own'\n" + corp})
+		report := r.inspect(base, r.commit(base, files{"corp": "corp-123456", "token": madeUpToken("leaked"), "ci/Rules.toml": "# none"}), Policy{})
+		equal(t, name+": faults", places(report.Faults), c.faults)
+		equal(t, name+": asks", places(report.Asks), c.asks)
+	}
+}
+
 func TestInvalidRulesForSecretsAskAPerson(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t)
 	for cause, rules := range map[string]string{
-		"missing closing )": "[allowlist]\npaths = ['.', '(']", "toml:": "[[rules]", "larger than 1 MiB": strings.Repeat("#", maxSettings+1),
+		"missing closing )": "[allowlist]\npaths = ['.', '(']", "line 2: toml:": "\n[[rules]", "larger than 1 MiB": strings.Repeat("#", maxSettings+1),
+		"own: both |regex| and |path| are empty": "[[rules]]\nid = 'own'\nregexp = 'x'", "|id| is missing": "[[rules]]\nregex = 'x'",
+		"invalid regex secret group":                              "[[rules]]\nid = 'github-pat'\nsecretGroup = 5",
+		"extends /etc/rules.toml, which is not in the repository": "[extend]\npath = '/etc/rules.toml'",
 	} {
 		base := r.commit("", files{".gitleaks.toml": rules})
 		asks := r.inspect(base, r.commit(base, files{"a": "harmless"}), Policy{}).Asks
@@ -162,11 +185,13 @@ func TestOnlyPointersGoWhereLFSIsDeclared(t *testing.T) {
 
 func TestEveryDefaultRuleCompiles(t *testing.T) {
 	t.Parallel()
-	rules, err := ruleFile{}.withDefaults()
+	r := newRepo(t)
+	sha := r.commit("", files{"a": ""})
+	rules, err := ReadRules(t.Context(), r.fetch(), sha)
 	if err != nil {
 		t.Fatal(err)
 	}
-	compiled, err := rules.compile(func(string) bool { return true })
+	compiled, err := rules.inForce.compile(func(string) bool { return true })
 	if err != nil || len(compiled.Rules) < 200 || len(compiled.Allowlists) == 0 || len(compiled.Rules["generic-api-key"].Allowlists) == 0 {
 		t.Errorf("%d rules and %d allow-lists: %v", len(compiled.Rules), len(compiled.Allowlists), err)
 	}

@@ -15,8 +15,17 @@ type protection struct {
 
 type protections []protection
 
-// newProtections returns the built-in protections and those of the extra globs.
-func newProtections(extra []string) (protections, error) {
+var escapeGlob = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
+// only is the glob that matches one path.
+func only(name string) string { return escapeGlob.Replace(strings.ToLower(name)) }
+
+// newProtections returns the built-in protections, which cover the files of the rules for secrets, and those of the extra globs.
+func newProtections(rules Rules, extra []string) (protections, error) {
+	scanning := []string{".gitleaks.toml", ".gitleaksignore"}
+	for _, name := range rules.Files {
+		scanning = append(scanning, only(name))
+	}
 	all := protections{
 		{"CI configuration", []string{
 			".github/workflows", ".github/actions", "**/action.{yml,yaml}", ".circleci", ".buildkite",
@@ -30,7 +39,7 @@ func newProtections(extra []string) (protections, error) {
 		{"code owners", []string{"codeowners", "{.github,docs}/codeowners"}},
 		{"submodule settings", []string{".gitmodules"}},
 		{"factory's settings", []string{".factory.{yaml,yml}"}},
-		{"secret scanning settings", []string{".gitleaks.toml", ".gitleaksignore"}},
+		{"secret scanning settings", scanning},
 	}
 	for _, written := range extra {
 		glob, valid := parseGlob(written)
@@ -60,12 +69,11 @@ func (all protections) covering(name string) string {
 
 // through adds the targets of protected symlinks, since editing one edits the protected file.
 func (all protections) through(l links) protections {
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 	extended := slices.Clone(all)
 	for _, name := range slices.Sorted(maps.Keys(l)) {
 		if what := all.covering(name); what != "" {
 			if target, inside := l.resolve(name); inside {
-				extended = append(extended, protection{what, []string{escape.Replace(strings.ToLower(target))}})
+				extended = append(extended, protection{what, []string{only(target)}})
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/zricethezav/gitleaks/v8/config"
 )
 
@@ -14,9 +13,9 @@ import (
 // compiles every rule at a cost of 32 MB, keeps global state, panics at a bad
 // pattern and reads any file that the configuration names.
 type ruleFile struct {
-	Extend struct{ DisabledRules []string }
-	Rules  []ruleText
-	allowTexts
+	Extend     config.Extend
+	Rules      []ruleText
+	allowTexts `mapstructure:",squash"`
 }
 
 type ruleText struct {
@@ -25,7 +24,7 @@ type ruleText struct {
 	Entropy         float64
 	Keywords        []string
 	SkipReport      bool
-	allowTexts
+	allowTexts      `mapstructure:",squash"`
 }
 
 type allowTexts struct {
@@ -43,38 +42,6 @@ func (a allowTexts) all() []allowText {
 		return a.Allowlists
 	}
 	return append([]allowText{*a.Allowlist}, a.Allowlists...)
-}
-
-// parseRules parses a repository's configuration and checks all its patterns.
-func parseRules(text []byte) (ruleFile, error) {
-	var file ruleFile
-	if err := toml.Unmarshal(text, &file); err != nil {
-		return ruleFile{}, err
-	}
-	if _, err := file.compile(func(string) bool { return true }); err != nil {
-		return ruleFile{}, err
-	}
-	return file, nil
-}
-
-// withDefaults returns gitleaks' own rules, extended by f.
-func (f ruleFile) withDefaults() (ruleFile, error) {
-	var merged ruleFile
-	if err := toml.Unmarshal([]byte(config.DefaultConfig), &merged); err != nil {
-		return ruleFile{}, err
-	}
-	merged.Allowlists = append(merged.Allowlists, f.all()...)
-	for _, rule := range f.Rules {
-		if i := slices.IndexFunc(merged.Rules, func(r ruleText) bool { return r.ID == rule.ID }); i >= 0 {
-			merged.Rules[i].Allowlists = append(merged.Rules[i].Allowlists, rule.all()...)
-		} else {
-			merged.Rules = append(merged.Rules, rule)
-		}
-	}
-	merged.Rules = slices.DeleteFunc(merged.Rules, func(r ruleText) bool {
-		return slices.Contains(f.Extend.DisabledRules, r.ID)
-	})
-	return merged, nil
 }
 
 // compile builds the rules that could match: those with a keyword that occurs, or with none.
@@ -99,7 +66,7 @@ func (f ruleFile) compile(occurs func(keyword string) bool) (config.Config, erro
 		for _, word := range keywords {
 			compiled.Keywords[word] = struct{}{}
 		}
-		compiled.Rules[text.ID] = config.Rule{
+		rule := config.Rule{
 			RuleID:      text.ID,
 			Regex:       patterns.optional(text.Regex),
 			Path:        patterns.optional(text.Path),
@@ -107,8 +74,12 @@ func (f ruleFile) compile(occurs func(keyword string) bool) (config.Config, erro
 			Entropy:     text.Entropy,
 			Keywords:    keywords,
 			SkipReport:  text.SkipReport,
-			Allowlists:  append(patterns.allowlists(text.all()...), targeted[text.ID]...),
 		}
+		if patterns.err == nil { // before it has its allow-lists, which are dear to validate
+			patterns.err = rule.Validate()
+		}
+		rule.Allowlists = append(patterns.allowlists(text.all()...), targeted[text.ID]...)
+		compiled.Rules[text.ID] = rule
 	}
 	return compiled, patterns.err
 }

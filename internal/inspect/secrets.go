@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,50 +16,33 @@ import (
 	"github.com/atelier-works/factory/internal/work"
 )
 
-const maxSettings = 1 << 20
-
 // scanner looks for secrets in one change. It holds the rules only for that long.
 type scanner struct {
 	known   *secret.Masker
-	own     ruleFile // the repository's additions
+	rules   Rules
 	ignored []string // fingerprints from .gitleaksignore
-	invalid error    // why its .gitleaks.toml does not count
 	inNames []string // what the rules found in file names
 }
 
 func newScanner(ctx context.Context, mirror *gitwt.Mirror, policy Policy) (*scanner, error) {
-	read := func(name string) ([]byte, error) {
-		content, err := mirror.ReadFile(ctx, policy.Default, name, maxSettings)
-		if errors.Is(err, gitwt.ErrNoFile) {
-			return nil, nil
-		}
-		return bytes.TrimPrefix(content, []byte("\ufeff")), err // some editors save a byte order mark
-	}
-	ignored, err := read(".gitleaksignore")
-	if err != nil && !errors.Is(err, gitwt.ErrTooLarge) {
+	ignored, err := readSettings(ctx, mirror, policy.Default, ".gitleaksignore")
+	if err != nil && !errors.Is(err, gitwt.ErrNoFile) && !errors.Is(err, gitwt.ErrTooLarge) {
 		return nil, err
 	}
 	s := &scanner{known: policy.Known}
 	for line := range strings.Lines(string(ignored)) {
 		s.ignored = append(s.ignored, strings.TrimSpace(line))
 	}
-	switch settings, err := read(".gitleaks.toml"); {
-	case errors.Is(err, gitwt.ErrTooLarge):
-		s.invalid = fmt.Errorf("it is larger than %d MiB", maxSettings>>20)
-	case err != nil:
-		return nil, err
-	default:
-		s.own, s.invalid = parseRules(settings)
-	}
-	return s, nil
+	s.rules, err = ReadRules(ctx, mirror, policy.Default)
+	return s, err
 }
 
 // unapplied asks a person, since the change may hold a secret that only the repository's own rules would find.
 func (s *scanner) unapplied() []Finding {
-	if s.invalid == nil {
+	if s.rules.Invalid == nil {
 		return nil
 	}
-	return []Finding{{Always: true, Detail: "the default branch's .gitleaks.toml is invalid (" + work.Code(s.invalid.Error()) +
+	return []Finding{{Always: true, Detail: "the default branch's .gitleaks.toml is invalid (" + work.Code(s.rules.Invalid.Error()) +
 		"), so its own rules for secrets were not applied; look for such secrets in the change, and mend the file"}}
 }
 
@@ -89,7 +71,7 @@ func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.
 		fragment := detect.Fragment{Raw: p.text, FilePath: p.path} //nolint:staticcheck // its successor is not accepted yet
 		for _, leak := range detector.DetectContext(ctx, fragment) {
 			finding := p.finding(leak.StartLine, "what looks like a secret (rule "+leak.RuleID+")")
-			if s.invalid != nil {
+			if s.rules.Invalid != nil {
 				finding.Detail += " (the default branch's .gitleaks.toml is invalid, so its allow-list does not apply)"
 			}
 			if p.kind == fileName && leak.Secret != "" {
@@ -107,10 +89,7 @@ func (s *scanner) scan(ctx context.Context, mirror *gitwt.Mirror, files []gitwt.
 }
 
 func (s *scanner) detector(passages iter.Seq[passage]) (*detect.Detector, error) {
-	rules, err := s.own.withDefaults()
-	if err != nil {
-		return nil, err
-	}
+	rules := s.rules.inForce
 	var unseen []string
 	for _, rule := range rules.Rules {
 		unseen = append(unseen, lowered(rule.Keywords)...)
