@@ -81,7 +81,7 @@ func TestAnOutageIsToldWithoutTheGatewaysPort(t *testing.T) {
 		"factory got no reply.":                 {Message: "factory got no reply"},
 	} {
 		got := classify(harness.Request{}, ending{facts: seen, Ending: harness.Ending{Upstream: &failure}}, testMasker())
-		if got.Message != "The model's API is unavailable. "+want {
+		if got.Message != "The request to the model failed. "+want {
 			t.Errorf("got %q, want it to end in %q", got.Message, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package claude_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,15 @@ func TestOutcomesOfClaudeCodeAlone(t *testing.T) {
 			test.setup(r)
 			t.Log(r.Run(test.want).Message)
 		})
+	}
+}
+
+func TestAnOutagesTranscriptDoesNotNameTheGateway(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Always(model.Fail(503)))
+	r.Run(harness.APIUnavailable)
+	if said := fmt.Sprint(harnesstest.EventsOf[harness.Entry](r)); !strings.Contains(said, "503") || strings.Contains(said, "127.0.0.1") {
+		t.Error(said)
 	}
 }
 

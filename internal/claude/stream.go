@@ -53,7 +53,9 @@ func (s *stream) read(data []byte, cut bool) {
 		if line.Subagent == "" {
 			s.seen.failure = line.Error
 		}
-		s.readMessage(line, cut)
+		if line.Error != "server_error" { // whose text sends the reader to the gateway's port
+			s.readMessage(line, cut)
+		}
 	case "user":
 		s.readMessage(line, cut)
 	case "stream_event":

@@ -29,7 +29,7 @@ func (q Request) Sentence(agent work.Agent, outcome Outcome, quote string) strin
 	case AccountBlocked:
 		return "The model's API refuses the account." + quote
 	case APIUnavailable:
-		return "The model's API is unavailable." + quote
+		return "The request to the model failed." + quote
 	case BadModel:
 		return fmt.Sprintf("The model %q does not exist or is closed to this account.", q.Model)
 	case PromptTooLong:
