@@ -31,7 +31,7 @@ var statusSentences = map[Status]string{
 	Reviewing:         "factory is reviewing the pull request.",
 	Reviewed:          "factory has read the pull request. This item pushed nothing to it.",
 	Fixing:            "factory is fixing the pull request.",
-	RereviewRequested: "factory pushed a fix to the pull request.",
+	RereviewRequested: "factory pushed a commit to the pull request.",
 	Auditing:          "factory is auditing its own records.",
 	Audited:           "The audit is finished.",
 }
