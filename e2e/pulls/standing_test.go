@@ -25,7 +25,7 @@ func TestAPullRequestIsReadyOnlyWhileItIs(t *testing.T) {
 	w.Repo.SetCheck(p.head(), github.Check{Name: "test", Conclusion: github.Success})
 	await(true, "passed")
 	w.AwaitMessage(p.ref(), "is ready to merge")
-	rig.Contains(t, "factory show", d.Run("show", "1"), fmt.Sprintf("Pull request #%d, open", p.Number), "It is ready to merge.", "CI: passed")
+	rig.Contains(t, "factory show", d.Run("show", "1"), fmt.Sprintf("Pull request #%d, open", p.Number), "It is ready to merge.", "CI: passed, on commit "+p.head()[:7])
 
 	w.Repo.SetCheck(p.push("more.txt"), github.Check{Name: "test"})
 	await(false, "pending")

@@ -161,7 +161,7 @@ func approvalBody(approval view.Approval) string {
 func pullText(pull view.PullRequest, own work.Standing) string {
 	text := pull.URL
 	if pull.CI != "" {
-		text = "CI: " + strings.ReplaceAll(pull.CI, "_", " ")
+		text = fmt.Sprintf("CI: %s, on commit %.7s", strings.ReplaceAll(pull.CI, "_", " "), pull.CISHA)
 	}
 	if pull.State == "open" && own.State == work.StandDone {
 		text += "\n" + pull.Standing

@@ -21,3 +21,10 @@ func TestAnIssueShowsWhatFollowedItsPullRequest(t *testing.T) {
 		t.Errorf("nothing followed, but it says:\n%s", text)
 	}
 }
+
+func TestCINamesItsCommit(t *testing.T) {
+	merged := view.PullRequest{State: "merged", CI: "pending", CISHA: "0123456789"}
+	if got, want := pullText(merged, work.Standing{}), "CI: pending, on commit 0123456"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -13,7 +13,7 @@ import (
 )
 
 const itemPull = `-- name: ItemPull :one
-SELECT p.number, p.url, p.state, p.standing, p.ready, p.stuck, p.ci, p.ci_checks
+SELECT p.number, p.url, p.state, p.standing, p.ready, p.stuck, p.ci, p.ci_sha, p.ci_checks
 FROM work_items w JOIN pull_requests p ON p.repo_id = w.repo_id AND p.number = CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END
 WHERE w.id = $1
 `
@@ -26,6 +26,7 @@ type ItemPullRow struct {
 	Ready    bool     `json:"ready"`
 	Stuck    string   `json:"stuck"`
 	CI       string   `json:"ci"`
+	CISHA    string   `json:"ci_sha"`
 	CIChecks []string `json:"ci_checks"`
 }
 
@@ -40,6 +41,7 @@ func (q *Queries) ItemPull(ctx context.Context, id int64) (ItemPullRow, error) {
 		&i.Ready,
 		&i.Stuck,
 		&i.CI,
+		&i.CISHA,
 		&i.CIChecks,
 	)
 	return i, err

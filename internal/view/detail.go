@@ -43,7 +43,8 @@ type PullRequest struct {
 	Standing string   `json:"standing" jsonschema:"What it waits for, as a sentence."`
 	Ready    bool     `json:"ready"`
 	Stuck    string   `json:"stuck" jsonschema:"The code of the reason why only a person can take it further."`
-	CI       string   `json:"ci" jsonschema:"How the checks of its head stand. Only factory's own pull requests have them read."`
+	CI       string   `json:"ci" jsonschema:"How the checks of a commit stand. They are read only for factory's own pull requests and for dependency updates."`
+	CISHA    string   `json:"ci_sha" jsonschema:"That commit: its head, or after a merge of factory's own the merge commit."`
 	CIChecks []string `json:"ci_checks" jsonschema:"The checks behind a bad outcome."`
 }
 

@@ -73,6 +73,6 @@ GROUP BY GROUPING SETS ((s.day), (r.name), (s.stage), (s.model))
 ORDER BY s.day DESC, 3 DESC, 2;
 
 -- name: ItemPull :one
-SELECT p.number, p.url, p.state, p.standing, p.ready, p.stuck, p.ci, p.ci_checks
+SELECT p.number, p.url, p.state, p.standing, p.ready, p.stuck, p.ci, p.ci_sha, p.ci_checks
 FROM work_items w JOIN pull_requests p ON p.repo_id = w.repo_id AND p.number = CASE WHEN w.kind = 'issue' THEN w.pr_number ELSE w.number END
 WHERE w.id = $1;
