@@ -19,10 +19,12 @@ type rows struct {
 	t *testing.T
 }
 
+const twoRepositories = "INSERT INTO repositories (id, name) VALUES (1, 'acme/app'), (2, 'acme/lib')"
+
 func newRows(t *testing.T) rows {
 	t.Helper()
-	r := rowsOfRelease1(t)
-	r.upgrade()
+	r := rows{view.Reader{DB: pgtest.Migrated(t), Memo: new(view.Memo)}, t}
+	r.exec(twoRepositories)
 	return r
 }
 
@@ -34,7 +36,7 @@ func rowsOfRelease1(t *testing.T) rows {
 	conn := stdlib.OpenDBFromPool(database.Pool)
 	defer conn.Close()
 	must(must(goose.NewProvider(goose.DialectPostgres, conn, migrations.Files)).UpTo(t.Context(), 11))
-	r.exec("INSERT INTO repositories (id, name) VALUES (1, 'acme/app'), (2, 'acme/lib')")
+	r.exec(twoRepositories)
 	return r
 }
 
