@@ -68,7 +68,7 @@ func BenchmarkPages(b *testing.B) {
 
 	paths := []string{
 		"/", "/items", "/items?cursor=5000", "/items?state=needs_person", "/items?state=merged", "/items?repo=1007", "/items?q=export",
-		"/items?q=absent", "/items/99999", "/items/99999?tab=reviews", "/approvals/49999", "/reports", "/reports?days=90", "/new", "/system",
+		"/items?q=absent", "/items/99999", "/items/99999?tab=reviews", "/approvals/149999", "/reports", "/reports?days=90", "/new", "/system",
 	}
 	for _, list := range []string{
 		"items", "items?status=failed", "items?standing=ready", "items?kind=audit", "items?repo=acme/service-7", "items?number=7", "items/99999",
